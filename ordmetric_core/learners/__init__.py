@@ -1,0 +1,1 @@
+"""Scikit-learn estimators on arrays. They know nothing of sites or files."""

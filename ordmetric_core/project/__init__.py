@@ -1,0 +1,1 @@
+"""The project file, and the folder that holds the projects of a user."""

@@ -1,0 +1,1 @@
+"""Sites and marks become scores."""

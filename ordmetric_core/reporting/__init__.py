@@ -1,0 +1,1 @@
+"""Figures, maps and files made from a ranking."""

@@ -1,0 +1,1 @@
+"""Files become a typed table of sites, and that table becomes features."""

@@ -1,0 +1,36 @@
+"""What each column of a site table is for."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    """A column's job. The values are stored in project files, so they never change."""
+
+    ID = "id"
+    NAME = "name"
+    LATITUDE = "latitude"
+    LONGITUDE = "longitude"
+    OUTCOME = "outcome"
+    NUMERIC = "numeric"
+    ORDINAL = "ordinal"
+    YES_NO = "yes_no"
+    NOMINAL = "nominal"
+    IGNORED = "ignored"
+
+    @property
+    def is_feature(self) -> bool:
+        return self in (Role.NUMERIC, Role.ORDINAL, Role.YES_NO, Role.NOMINAL)
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's name and role.
+
+    ``levels`` holds an ordinal column's levels from lowest to highest, a yes/no column's word for
+    no and then for yes, or a nominal column's categories. A cell's value is its level's position.
+    """
+
+    name: str
+    role: Role
+    levels: tuple[str, ...] = ()
