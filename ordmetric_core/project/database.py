@@ -1,0 +1,156 @@
+"""The SQLite layout of a project file, safe transactions on it, and plain words for its failures.
+
+Project files are opened only through SQLite. On POSIX, closing an ordinary handle on one would
+drop the locks that other threads of this process hold.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ordmetric_core.errors import InputError
+
+ENDING = ".ordmetric"
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"OrdM")
+BUSY_SECONDS = 10.0
+
+# The table has a record of its own, so that reading or changing anything else never touches it.
+_TABLES = {
+    "facts": "(name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "site_table": "(parquet BLOB NOT NULL)",
+    "sites": "(row INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE)",
+    "marks": "(row INTEGER PRIMARY KEY, position INTEGER NOT NULL, mark TEXT NOT NULL)",
+    "steps": "(number INTEGER PRIMARY KEY, changes TEXT NOT NULL, undone INTEGER NOT NULL)",
+    "receipts": "(age INTEGER PRIMARY KEY, client TEXT NOT NULL UNIQUE, sequence INTEGER NOT NULL)",
+}
+
+_DAMAGED = (
+    "The project file is damaged, and was left as it is. "
+    "Open an earlier copy, or start a new project from the table."
+)
+_FOREIGN = f"This is not an Ordmetric project file. Choose a {ENDING} file that Ordmetric saved."
+_MISSING = "The project file is not there: it may have been deleted or moved. Open another project."
+_LOCKED = "The project file is locked by another program. Close that program and try again."
+_READ_ONLY = (
+    "The project file or its folder is read-only, so the change was not saved. "
+    "Allow writing to both, or work on a copy."
+)
+_FAILURES = {
+    sqlite3.SQLITE_BUSY: _LOCKED,
+    sqlite3.SQLITE_LOCKED: _LOCKED,
+    sqlite3.SQLITE_READONLY: _READ_ONLY,
+    sqlite3.SQLITE_PERM: _READ_ONLY,
+    sqlite3.SQLITE_NOTADB: _FOREIGN,
+    sqlite3.SQLITE_CANTOPEN: (
+        "The project file cannot be opened. Check that you may read and write it and its folder."
+    ),
+    sqlite3.SQLITE_FULL: (
+        "The disk is full, so the change was not saved. Free some space and try again."
+    ),
+    sqlite3.SQLITE_IOERR: (
+        "The disk could not read or write the project file, so nothing was changed. "
+        "Check that the drive is connected and not full, and try again."
+    ),
+}
+
+
+class ProjectError(InputError):
+    """A project cannot be opened or saved. Its file is as it was."""
+
+
+def damaged() -> ProjectError:
+    return ProjectError(_DAMAGED)
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Report stored values that make no sense as damage."""
+    try:
+        yield
+    except ProjectError:
+        raise
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        raise damaged() from error
+
+
+def new_database() -> sqlite3.Connection:
+    """An empty project in memory."""
+    database = sqlite3.connect(":memory:")
+    database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    for name, columns in _TABLES.items():
+        database.execute(f"CREATE TABLE {name} {columns}")
+    return database
+
+
+@contextmanager
+def transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+    """One short connection that sees one state of the file, and commits all or nothing."""
+    # Without mode=rw, SQLite would create a file that is missing.
+    address = f"{path.absolute().as_uri()}?mode=rw".replace("file://", "file:////", _is_share(path))
+    with (
+        _explained(path),
+        closing(
+            sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
+        ) as database,
+    ):
+        database.execute("PRAGMA trusted_schema = OFF")
+        database.execute("PRAGMA synchronous = FULL")
+        database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        _check_format(database)
+        yield database
+        database.execute("COMMIT")
+
+
+@contextmanager
+def snapshot(data: bytes) -> Iterator[sqlite3.Connection]:
+    """A project file's bytes as a database in memory."""
+    if not data:
+        raise ProjectError(_FOREIGN)
+    with _explained(), closing(sqlite3.connect(":memory:")) as database:
+        database.deserialize(data)
+        database.execute("PRAGMA trusted_schema = OFF")
+        _check_format(database)
+        yield database
+
+
+def check_structure(database: sqlite3.Connection) -> None:
+    """Raise unless the file holds exactly this format's tables, and all its pages are sound."""
+    expected = {f"CREATE TABLE {name} {columns}" for name, columns in _TABLES.items()}
+    found = {sql for (sql,) in database.execute("SELECT sql FROM sqlite_master WHERE sql NOTNULL")}
+    if found != expected or database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+        raise damaged()
+
+
+def _is_share(path: Path) -> bool:
+    """SQLite refuses a host in a file address: a Windows share has to be part of the path."""
+    return path.absolute().drive.startswith("\\\\")
+
+
+def _check_format(database: sqlite3.Connection) -> None:
+    if database.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
+        raise ProjectError(_FOREIGN)
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT_VERSION:
+        raise ProjectError(
+            f"This project was saved by a newer Ordmetric (format {version}; this one reads up to "
+            f"{FORMAT_VERSION}), and was left as it is. Update Ordmetric to open it."
+        )
+    if version < 1:
+        raise damaged()
+
+
+@contextmanager
+def _explained(path: Path | None = None) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        if path is not None and not path.exists():
+            raise ProjectError(_MISSING) from error
+        primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        raise ProjectError(_FAILURES.get(primary_code, _DAMAGED)) from error
+    except UnicodeDecodeError as error:
+        # SQLite's own message can quote the damaged bytes.
+        raise damaged() from error

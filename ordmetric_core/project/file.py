@@ -1,0 +1,235 @@
+"""A project: one file that holds a table, its column roles, the marks and the settings."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.project import stored_marks, stored_sites
+from ordmetric_core.project.atomic import write_atomically
+from ordmetric_core.project.database import (
+    ENDING,
+    ProjectError,
+    check_structure,
+    damaged,
+    decoding,
+    new_database,
+    snapshot,
+    transaction,
+)
+from ordmetric_core.project.stored_sites import read_facts, write_facts
+from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.sites.columns import Column
+from ordmetric_core.sites.table import Sites
+
+__all__ = ["ENDING", "Project", "ProjectError", "ProjectState"]
+
+# Checking a whole file is too slow for every click, so it is repeated only when something other
+# than this process has touched the file.
+_sound_files: dict[Path, tuple[int, int, int]] = {}
+
+
+@dataclass(frozen=True)
+class ProjectState:
+    """Everything in a project but the table itself. ``marks`` is in the order made."""
+
+    name: str
+    table_digest: str
+    columns: tuple[Column, ...]
+    marks: dict[str, Mark]
+    settings: dict[str, Any]
+    site_count: int
+    can_undo: bool
+    can_redo: bool
+    modified: datetime
+
+
+class Project:
+    """A handle on a project file, safe to use from several threads and processes.
+
+    It keeps nothing in memory. Each call is one transaction, which is on disk when the call
+    returns; a call that raises has changed nothing.
+    """
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path).absolute()
+
+    @property
+    def id(self) -> str:
+        return self.path.stem
+
+    @classmethod
+    def create(
+        cls,
+        path: str | Path,
+        name: str,
+        sites: Sites,
+        marks: Mapping[str, Mark] = {},
+        settings: Mapping[str, Any] = {},
+    ) -> Self:
+        """Write a new project file. Its first marks are not an undo step."""
+        with closing(new_database()) as database:
+            stored_sites.write_sites(database, sites)
+            stored_marks.apply(database, marks)
+            _record_change(database, name=_checked_name(name), settings=dict(settings))
+            database.commit()
+            return cls._write_new(Path(path), database.serialize())
+
+    @classmethod
+    def from_bytes(cls, path: str | Path, data: bytes) -> Self:
+        """Write what ``to_bytes`` gave as a new project file, if every part of it can be read."""
+        with snapshot(data) as database:
+            _check_whole(database)
+            keys = [key for (key,) in database.execute("SELECT key FROM sites ORDER BY row")]
+            if keys != list(stored_sites.load_sites(database).keys):
+                raise damaged()
+        return cls._write_new(Path(path), data)
+
+    def read(self) -> ProjectState:
+        with transaction(self.path) as database:
+            return _read_state(database)
+
+    def load_sites(self) -> Sites:
+        with transaction(self.path) as database:
+            return stored_sites.load_sites(database)
+
+    def check(self) -> None:
+        """Raise ``ProjectError`` if the file is damaged, also in parts that ``read`` skips."""
+        with transaction(self.path) as database:
+            self._check_once(database)
+
+    def set_marks(
+        self, changes: Mapping[str, Mark | None], *, receipt: tuple[str, int] | None = None
+    ) -> None:
+        """Mark the given sites as one undo step; ``None`` erases. Other sites keep their marks.
+
+        ``receipt`` is a client's name and its number for this change, counted from 1. A change
+        whose number is not above ``acknowledged(client)`` is skipped, so resending is harmless.
+        """
+        with self._writing() as database:
+            if receipt is not None:
+                client, sequence = receipt
+                if sequence <= stored_marks.acknowledged(database, client):
+                    return
+                stored_marks.record_receipt(database, client, sequence)
+            if step := stored_marks.apply(database, changes):
+                stored_marks.record_step(database, step)
+                _record_change(database)
+
+    def acknowledged(self, client: str) -> int:
+        """The number of the client's last change that is on disk, or 0."""
+        with transaction(self.path) as database:
+            return stored_marks.acknowledged(database, client)
+
+    def undo(self) -> None:
+        """Take back the last change of marks, if there is one."""
+        self._take_step(back=True)
+
+    def redo(self) -> None:
+        """Repeat the change that was undone last, if there is one."""
+        self._take_step(back=False)
+
+    def change_columns(self, change: Callable[[Sites], Sites]) -> None:
+        """Replace the stored sites by ``change(sites)``, which must keep the rows in place."""
+        with self._writing() as database:
+            old = stored_sites.load_sites(database)
+            new = change(old)
+            if len(new.frame) != len(old.frame):
+                raise ValueError("A change of columns must keep every row.")
+            stored_sites.write_sites(database, new, old)
+            _record_change(database)
+
+    def update_settings(self, **values: Any) -> None:
+        """Set the given keys to JSON values. Other keys keep theirs."""
+        with self._writing() as database:
+            old = read_facts(database)["settings"]
+            if old | values != old:
+                _record_change(database, settings=old | values)
+
+    def rename(self, name: str) -> None:
+        with self._writing() as database:
+            _record_change(database, name=_checked_name(name))
+
+    def to_bytes(self) -> bytes:
+        """A whole copy of the file as it is at one moment."""
+        with transaction(self.path) as database:
+            return database.serialize()
+
+    @classmethod
+    def _write_new(cls, path: Path, data: bytes) -> Self:
+        try:
+            if path.exists():
+                raise ProjectError(f'"{path}" exists already, and was kept. Choose another name.')
+            # SQLite would play a deleted namesake's journal back into the new file.
+            Path(f"{path}-journal").unlink(missing_ok=True)
+            write_atomically(path, data)
+        except OSError as error:
+            raise ProjectError(
+                f'The project could not be saved in "{path.parent}": {error.strerror}. '
+                "Check that the folder exists, may be written to and has room."
+            ) from error
+        return cls(path)
+
+    def _take_step(self, *, back: bool) -> None:
+        with self._writing() as database:
+            if stored_marks.take_step(database, back=back):
+                _record_change(database)
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        with transaction(self.path, write=True) as database:
+            self._check_once(database)
+            yield database
+        self._remember_as_sound()
+
+    def _check_once(self, database: sqlite3.Connection) -> None:
+        if self.path not in _sound_files or _sound_files[self.path] != self._stamp():
+            _check_whole(database)
+            self._remember_as_sound()
+
+    def _remember_as_sound(self) -> None:
+        if stamp := self._stamp():
+            _sound_files[self.path] = stamp
+
+    def _stamp(self) -> tuple[int, int, int] | None:
+        try:
+            status = self.path.stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _read_state(database: sqlite3.Connection) -> ProjectState:
+    facts = read_facts(database)
+    with decoding():
+        return ProjectState(
+            name=str(facts["name"]),
+            table_digest=str(facts["table_digest"]),
+            columns=stored_sites.columns_from(facts),
+            marks=stored_marks.read_marks(database),
+            settings={**facts["settings"]},
+            site_count=int(facts["site_count"]),
+            can_undo=stored_marks.has_step(database, undone=False),
+            can_redo=stored_marks.has_step(database, undone=True),
+            modified=datetime.fromisoformat(facts["modified"]).astimezone(),
+        )
+
+
+def _check_whole(database: sqlite3.Connection) -> None:
+    check_structure(database)
+    stored_sites.read_parquet(database)
+    stored_marks.check_history(database, _read_state(database).site_count)
+
+
+def _record_change(database: sqlite3.Connection, **facts: Any) -> None:
+    write_facts(database, modified=datetime.now(UTC).isoformat(), **facts)
+
+
+def _checked_name(name: str) -> str:
+    if not name.strip():
+        raise InputError("A project's name cannot be empty. Type a name.")
+    return name.strip()
