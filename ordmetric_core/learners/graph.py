@@ -1,0 +1,54 @@
+"""The sparse neighbour graph that describes the shape of the data."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+from sklearn.neighbors import NearestNeighbors
+
+_PATH_SOURCES = 48
+
+
+def neighbour_graph(points: NDArray[np.float64], n_neighbors: int) -> sparse.csr_array:
+    """Join two distinct points when either is among the other's nearest; store their distance."""
+    count = len(points)
+    n_neighbors = min(n_neighbors, count - 1)
+    if n_neighbors == 0:
+        return sparse.csr_array((count, count))
+    search = NearestNeighbors(n_neighbors=n_neighbors).fit(points)
+    neighbours = search.kneighbors(return_distance=False)
+    # The search's own distances lose their digits for points that are very close.
+    lengths = np.column_stack([np.linalg.norm(points - points[to], axis=1) for to in neighbours.T])
+    starts = np.arange(count + 1) * n_neighbors
+    graph = sparse.csr_array((lengths.ravel(), neighbours.ravel(), starts), shape=(count, count))
+    return graph.maximum(graph.T).tocsr()
+
+
+def graph_laplacian(graph: sparse.csr_array) -> sparse.csr_array:
+    """The normalised Laplacian of equations 3 and 4, with a diagonal that makes rows sum to 0.
+
+    The paper's diagonal of ones charges even a constant score wherever degrees differ, which
+    makes a mark's influence die out within a few steps along the graph.
+    """
+    if graph.nnz == 0:
+        return graph
+    affinity = graph.copy()
+    affinity.data = np.exp(-0.5 * (graph.data / (2 * np.median(graph.data))) ** 2)
+    degrees = affinity.sum(axis=1)
+    scaling = sparse.diags_array(1 / np.sqrt(np.where(degrees > 0, degrees, 1.0)))
+    normalised = scaling @ affinity @ scaling
+    return (sparse.diags_array(normalised.sum(axis=1)) - normalised).tocsr()
+
+
+def path_dimension(graph: sparse.csr_array) -> float:
+    """How fast the number of points grows with distance along the graph: about 1 for a curve.
+
+    It is the exponent between the nearest tenth and the nearest half of all pairs, and infinite
+    where the graph is too broken to tell.
+    """
+    paths = dijkstra(graph, indices=np.arange(min(_PATH_SOURCES, graph.shape[0])))
+    paths = paths[paths > 0]
+    if len(paths) == 0:
+        return np.inf
+    near, far = np.quantile(paths, [0.1, 0.5], method="lower")
+    return float(np.log(5) / np.log(far / near)) if near < far < np.inf else np.inf

@@ -1,0 +1,32 @@
+"""An order for rows that depends on their contents alone."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def distinct_rows(X: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Find one copy of each row, in a scrambled order that shuffling ``X`` does not change.
+
+    Any leading part of that order is a fair sample, with no seed to set.
+
+    Returns
+    -------
+    distinct : ndarray of shape (n_distinct,)
+        Row numbers in ``X``.
+    copy_of : ndarray of shape (n_samples,)
+        Positions in ``distinct``, such that ``X[distinct][copy_of]`` equals ``X``.
+    """
+    _, distinct, copy_of = np.unique(_fingerprints(X), return_index=True, return_inverse=True)
+    return distinct, copy_of
+
+
+def _fingerprints(X: NDArray[np.float64]) -> NDArray[np.uint64]:
+    """Hash each row to 64 bits. A million rows hold a collision about once in 40 million tables."""
+    state = np.zeros(len(X), dtype=np.uint64)
+    for column in X.T:
+        state ^= (column + 0.0).view(np.uint64)  # Adding zero turns -0.0 into 0.0.
+        state += np.uint64(1)
+        for _ in range(2):
+            state ^= state >> np.uint64(32)
+            state *= np.uint64(0x9E3779B97F4A7C15)
+    return state

@@ -1,0 +1,132 @@
+"""The part of SSDML and SSKDML that does not depend on the labels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import check_array
+
+from ordmetric_core.learners.graph import graph_laplacian, neighbour_graph, path_dimension
+from ordmetric_core.learners.kernels import Kernel, typical_distance
+from ordmetric_core.learners.rows import distinct_rows
+
+MOST_GRAPH_ROWS = 30_000
+_CHUNK_ROWS = 2048
+# In typical distances. Beyond it, powers overflow and squared distances lose all their digits.
+_FARTHEST = 1e6
+
+# The automatic settings slide between these two, on a log scale, as the path dimension grows.
+_DIMENSIONS = (1.4, 1.7)
+_WIDTHS = (0.5, 2.0)
+_RIDGES = (1e-5, 0.1)
+
+
+class SmoothBasis:
+    """Coordinates in which a short weight vector means a score that is smooth along the data.
+
+    They are the centred kernel features Φ, whitened by ``(ΦᵀLΦ + εI)^(-1/2)``. That turns the
+    denominator of the paper's equation 5 into the identity, so that the two-concept score is
+    ``Z @ (Z[good].mean(0) - Z[bad].mean(0))``. Get one from ``SSKDML(...).prepare(X)``.
+
+    Attributes
+    ----------
+    kernel, width, ridge, n_neighbors : str, float, float, int
+        The settings used, with "auto" resolved. ε is ``ridge`` times the trace of ``ΦᵀLΦ``.
+    dimension : float
+        The data's path dimension, from which the automatic settings follow.
+    n_rows, n_landmarks : int
+        How many distinct rows the graph and the feature map were built on.
+    sampled : bool
+        Whether those ``n_rows`` are a sample, because there were more than 30,000.
+    exact : bool
+        Whether the feature map reproduces the kernel exactly on every row.
+    n_coordinates : int
+        The number of columns that ``transform`` returns.
+    """
+
+    def __init__(
+        self,
+        X: NDArray[np.float64],
+        *,
+        kernel: str,
+        width: float | str,
+        ridge: float | str,
+        n_neighbors: int,
+        n_landmarks: int,
+        degree: int,
+    ) -> None:
+        distinct, _ = distinct_rows(X)
+        rows = np.ascontiguousarray(X[distinct[:MOST_GRAPH_ROWS]])
+        self._origin = np.median(rows, axis=0)
+        self._unit = typical_distance(rows)
+        points = self._standardise(rows)
+        graph = neighbour_graph(points, n_neighbors)
+
+        self.kernel = kernel
+        self.dimension = path_dimension(graph)
+        self.width = self._automatic(_WIDTHS) if isinstance(width, str) else float(width)
+        self.ridge = self._automatic(_RIDGES) if isinstance(ridge, str) else float(ridge)
+        self.n_rows = len(points)
+        self.n_neighbors = min(n_neighbors, self.n_rows - 1)
+        self.n_landmarks = min(n_landmarks, self.n_rows)
+        self.sampled = len(distinct) > self.n_rows
+        self.exact = kernel == "linear" or len(distinct) == self.n_landmarks
+
+        self._kernel = Kernel(kernel, points[:n_landmarks].copy(), self.width, degree)
+        feature_map = self._kernel.feature_map()
+        features = np.empty((self.n_rows, feature_map.shape[1]))
+        for chunk in _chunks(self.n_rows):
+            features[chunk] = self._kernel(points[chunk]) @ feature_map
+        # The Laplacian cancels constants, so centring can wait: an outlier would spoil the digits.
+        whitening = _whitening(features.T @ (graph_laplacian(graph) @ features), self.ridge)
+        self._projection = feature_map @ whitening
+        self._centre = features.mean(axis=0) @ whitening
+        self.n_coordinates = len(whitening)
+
+    def transform(
+        self, X: ArrayLike, axes: NDArray[np.float64] | None = None
+    ) -> NDArray[np.float64]:
+        """Map rows, seen or unseen, to an array of shape (n_samples, n_coordinates).
+
+        With ``axes`` of shape (n_coordinates, k), return ``transform(X) @ axes`` without holding
+        the coordinates. Equal rows get equal results, bit for bit, in whatever order they come.
+        """
+        rows = check_array(X, dtype=np.float64, ensure_min_samples=0)
+        if rows.shape[1] != len(self._origin):
+            raise ValueError(
+                f"X has {rows.shape[1]} features, but the basis has {len(self._origin)}."
+            )
+        projection, centre = self._projection, self._centre
+        if axes is not None:
+            projection, centre = projection @ axes, centre @ axes
+        # A matrix product rounds differently from row to row, so the rows go in a fixed order.
+        distinct, copy_of = distinct_rows(rows)
+        result = np.empty((len(rows), len(centre)))
+        for chunk in _chunks(len(distinct)):
+            points = self._standardise(rows[distinct[chunk]])
+            result[distinct[chunk]] = self._kernel(points) @ projection - centre
+        originals = distinct[copy_of]
+        copies = np.flatnonzero(originals != np.arange(len(rows)))
+        for chunk in _chunks(len(copies)):
+            result[copies[chunk]] = result[originals[copies[chunk]]]
+        return result
+
+    def _standardise(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
+        reach = _FARTHEST * self._unit
+        return np.ascontiguousarray(np.clip(rows - self._origin, -reach, reach) / self._unit)
+
+    def _automatic(self, extremes: tuple[float, float]) -> float:
+        return float(np.exp(np.interp(self.dimension, _DIMENSIONS, np.log(extremes))))
+
+
+def _whitening(roughness: NDArray[np.float64], ridge: float) -> NDArray[np.float64]:
+    """``(roughness + εI)^(-1/2)``, where ε is ``ridge`` times the trace."""
+    eigenvalues, eigenvectors = np.linalg.eigh(roughness)
+    eigenvalues = np.maximum(eigenvalues, 0)
+    # Even a ridge of zero must leave copied and constant columns invertible.
+    epsilon = max(ridge, 1e-12) * (eigenvalues.sum() or 1.0)
+    return (eigenvectors / np.sqrt(eigenvalues + epsilon)) @ eigenvectors.T
+
+
+def _chunks(count: int) -> Iterator[slice]:
+    return (slice(start, start + _CHUNK_ROWS) for start in range(0, count, _CHUNK_ROWS))

@@ -1,0 +1,102 @@
+"""Semi-supervised distance metric learning, in its kernel form."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ordmetric_core.learners.concepts import ConceptLearner, check_count, check_setting
+from ordmetric_core.learners.kernels import KERNELS
+from ordmetric_core.learners.smooth_basis import SmoothBasis
+
+_LANDMARKS_PER_CONCEPT = 150
+
+
+class SSKDML(ConceptLearner):
+    """Find curved axes that part the labelled concepts and change slowly between neighbours.
+
+    Parameters
+    ----------
+    kernel : {"rbf", "linear", "polynomial"}, default="rbf"
+        With rows centred on their median and measured in typical (median) distances, these are
+        ``exp(-|x - z|² / width²)``, ``x·z`` and ``(1 + x·z) ** degree``.
+    width : float or "auto", default="auto"
+        The RBF kernel's width, as a multiple of the typical distance. "auto" is narrow for data
+        along a curve and wide for a cloud.
+    ridge : float or "auto", default="auto"
+        What is added to the diagonal of ``ΦᵀLΦ``, as a share of its trace. The larger it is, the
+        less the graph matters. "auto" is small for data along a curve and large for a cloud.
+    n_neighbors : int, default=10
+        Neighbours of each row in the graph.
+    n_landmarks : int or None, default=None
+        The kernel is exact up to this many distinct rows, and a Nyström approximation beyond.
+        None means 150 for each concept.
+    degree : int, default=2
+        The polynomial kernel's degree.
+    n_components : int or None, default=None
+        The most axes to keep. There are never more than one fewer than the concepts.
+
+    Attributes
+    ----------
+    basis_ : SmoothBasis
+        The label-free work, with the settings that were used.
+    classes_ : ndarray of shape (n_concepts,)
+        The labels, in ascending order.
+    axes_ : ndarray of shape (basis_.n_coordinates, n_axes)
+        The learned axes in that basis. If all concepts have the same mean, one axis of zeros.
+    eigenvalues_ : ndarray of shape (n_axes,)
+        Each axis's ratio of separation to roughness, largest first.
+
+    References
+    ----------
+    Y. Song, B. Zhang, W. Yin, C. Zhang and J. Dong (2007). Ranking with semi-supervised distance
+    metric learning and its application to housing potential estimation. CIKM '07.
+
+    Examples
+    --------
+    >>> angles = np.linspace(0, 1.5 * np.pi, 100)
+    >>> X = np.column_stack([np.cos(angles), np.sin(angles)])
+    >>> y = np.full(100, -1)
+    >>> y[0], y[-1] = 0, 1
+    >>> scores = SSKDML().fit(X, y).decision_function(X)
+    >>> bool(np.all(np.diff(scores[::10]) > 0))
+    True
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: str = "rbf",
+        width: float | str = "auto",
+        ridge: float | str = "auto",
+        n_neighbors: int = 10,
+        n_landmarks: int | None = None,
+        degree: int = 2,
+        n_components: int | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.width = width
+        self.ridge = ridge
+        self.n_neighbors = n_neighbors
+        self.n_landmarks = n_landmarks
+        self.degree = degree
+        self.n_components = n_components
+
+    def _build_basis(self, X: NDArray[np.float64], n_concepts: int) -> SmoothBasis:
+        if self.kernel not in KERNELS:
+            raise ValueError(f"kernel must be one of {', '.join(KERNELS)}; got {self.kernel!r}.")
+        n_landmarks = self.n_landmarks
+        if n_landmarks is None:
+            n_landmarks = _LANDMARKS_PER_CONCEPT * n_concepts
+        check_setting("width", self.width)
+        check_setting("ridge", self.ridge, zero_allowed=True)
+        check_count("n_neighbors", self.n_neighbors)
+        check_count("n_landmarks", n_landmarks)
+        check_count("degree", self.degree)
+        return SmoothBasis(
+            X,
+            kernel=self.kernel,
+            width=self.width,
+            ridge=self.ridge,
+            n_neighbors=self.n_neighbors,
+            n_landmarks=n_landmarks,
+            degree=self.degree,
+        )

@@ -1,0 +1,147 @@
+"""A table's features as finite numbers on one scale, free of units and outliers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.sites.columns import Column, Role
+
+if TYPE_CHECKING:
+    from ordmetric_core.sites.table import Sites
+
+# Keeps the matrix narrow when a column has hundreds of categories.
+MOST_CATEGORIES = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Some sites' features, as given and as encoded.
+
+    Attributes
+    ----------
+    columns : tuple of Column, length d
+        Every feature column, including those left out of ``matrix``.
+    values : ndarray of shape (n, d)
+        Numbers and level positions as given; NaN where missing.
+    matrix : ndarray of shape (n, p)
+        The encoded features: finite, and centred on the table that the encoder learned from.
+    sources : ndarray of shape (p,)
+        For each column of ``matrix``, the index in ``columns`` that it came from.
+    positions : ndarray of shape (n, 2)
+        Latitude and longitude; NaN where unknown.
+    """
+
+    columns: tuple[Column, ...]
+    values: NDArray[np.float64]
+    matrix: NDArray[np.float64]
+    sources: NDArray[np.intp]
+    positions: NDArray[np.float64]
+
+    def __len__(self) -> int:
+        return len(self.matrix)
+
+    def take(self, rows: ArrayLike | slice) -> Features:
+        """The given rows only: row numbers, a mask or a slice."""
+        if not isinstance(rows, slice):
+            rows = np.asarray(rows) if np.size(rows) else np.empty(0, dtype=np.intp)
+        return Features(
+            self.columns, self.values[rows], self.matrix[rows], self.sources, self.positions[rows]
+        )
+
+
+class Encoder:
+    """Learns each column's encoding from a table, then applies it to any rows.
+
+    Ordered columns become mid-ranks, and nominal columns become indicators. Either way a column's
+    total variance is at most 1. A missing cell is encoded as 0, the column's mean.
+
+    Attributes
+    ----------
+    notices : tuple of str
+        What was left out, in words for the user.
+    """
+
+    def __init__(self, sites: Sites) -> None:
+        self._columns = tuple(sites.feature_columns)
+        self._codes: dict[int, _Ranks | _Indicators] = {}
+        values = sites.feature_values
+        notices = []
+        for index, column in enumerate(self._columns):
+            cells = np.ascontiguousarray(values[:, index])
+            distinct, counts = np.unique(cells[np.isfinite(cells)], return_counts=True)
+            if len(distinct) < 2:
+                fault = "has only one value" if len(distinct) else "is empty"
+                notices.append(f'Column "{column.name}" {fault}, so it is left out of the ranking.')
+            elif column.role is Role.NOMINAL:
+                self._codes[index] = _Indicators(distinct, counts, column.levels)
+                if len(distinct) > MOST_CATEGORIES:
+                    notices.append(
+                        f'Column "{column.name}" has {len(distinct):,} categories. The '
+                        f"{MOST_CATEGORIES} most common are told apart; the rest count as one."
+                    )
+            else:
+                self._codes[index] = _Ranks(distinct, counts)
+        if not self._codes:
+            raise InputError(
+                "No feature differs from site to site, so there is nothing to rank by. "
+                "Choose as a feature at least one column whose values vary."
+            )
+        self.notices = tuple(notices)
+        self._sources = np.repeat(list(self._codes), [code.width for code in self._codes.values()])
+
+    def encode(self, values: ArrayLike, positions: ArrayLike) -> Features:
+        """Encode rows that have the table's feature columns, whether seen before or not."""
+        values = np.asarray(values, dtype=np.float64)
+        # Column-major, because it is filled a column at a time.
+        matrix = np.empty((len(values), len(self._sources)), order="F")
+        start = 0
+        for index, code in self._codes.items():
+            cells = np.ascontiguousarray(values[:, index])
+            block = matrix[:, start : start + code.width]
+            code.fill(block, cells)
+            block[~np.isfinite(cells)] = 0.0
+            start += code.width
+        return Features(
+            self._columns, values, matrix, self._sources, np.asarray(positions, dtype=np.float64)
+        )
+
+
+class _Ranks:
+    """Mid-ranks, interpolated between known values and held level beyond them."""
+
+    width = 1
+
+    def __init__(self, distinct: NDArray[np.float64], counts: NDArray[np.intp]) -> None:
+        total = int(counts.sum())
+        self._distinct = distinct
+        # Sites below minus sites above: a whole number, so it is exact and compact.
+        self._balance = (2 * np.cumsum(counts) - counts - total).astype(np.int32)
+        self._scale = np.sqrt(3.0) / total
+
+    def fill(self, block: NDArray[np.float64], cells: NDArray[np.float64]) -> None:
+        # Looking values up in order is several times faster on a large table.
+        order = np.argsort(cells)
+        block[order, 0] = self._scale * np.interp(cells[order], self._distinct, self._balance)
+
+
+class _Indicators:
+    """One centred indicator for each common category; their variances sum to less than 1."""
+
+    def __init__(
+        self, distinct: NDArray[np.float64], counts: NDArray[np.intp], levels: tuple[str, ...]
+    ) -> None:
+        # Names break ties, because the order of a nominal column's levels is arbitrary.
+        names = [levels[int(position)] for position in distinct]
+        common = np.lexsort((names, -counts))[:MOST_CATEGORIES]
+        self._categories = distinct[common]
+        self._shares = counts[common] / counts.sum()
+        self.width = len(common)
+
+    def fill(self, block: NDArray[np.float64], cells: NDArray[np.float64]) -> None:
+        for target, category, share in zip(block.T, self._categories, self._shares, strict=True):
+            np.subtract(cells == category, share, out=target)
