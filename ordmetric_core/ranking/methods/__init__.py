@@ -1,0 +1,16 @@
+"""The registry of ranking methods, which the pages, the command line and the benchmarks read."""
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.ranking.methods.base import Method
+from ordmetric_core.ranking.methods.semi_supervised import KernelMetric, LinearMetric
+
+METHODS: dict[str, type[Method]] = {method.key: method for method in (KernelMetric, LinearMetric)}
+DEFAULT_METHOD = "auto"
+
+
+def find_method(key: str) -> type[Method]:
+    if key == DEFAULT_METHOD:
+        return KernelMetric
+    if key not in METHODS:
+        raise InputError(f'There is no method "{key}". Choose one of: {", ".join(METHODS)}.')
+    return METHODS[key]

@@ -1,0 +1,91 @@
+"""What a ranking method is given, and what it gives back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.sites.encoding import Features
+
+Floats = NDArray[np.float64]
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The marked rows, with +1 for good, -1 for bad and 0 for middling."""
+
+    rows: Rows
+    targets: Floats
+
+    @property
+    def good(self) -> Rows:
+        return self.rows[self.targets > 0]
+
+    @property
+    def bad(self) -> Rows:
+        return self.rows[self.targets < 0]
+
+    @property
+    def neutral(self) -> Rows:
+        return self.rows[self.targets == 0]
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting of a method. ``choices`` maps what the dashboard offers to values, default first."""
+
+    key: str
+    label: str
+    help: str
+    choices: Mapping[str, Any]
+    advanced: bool = False
+
+    @property
+    def default(self) -> Any:
+        return next(iter(self.choices.values()))
+
+
+class Model(ABC):
+    """A frozen score function. Higher is better."""
+
+    notices: tuple[str, ...] = ()
+
+    @abstractmethod
+    def score(self, features: Features) -> Floats:
+        """Score any rows."""
+
+    def score_known(self, features: Features) -> Floats:
+        """Score the rows that the method was prepared on. Override this to reuse that work."""
+        return self.score(features)
+
+
+class Method(ABC):
+    """A way to rank. Creating one does all the work that does not depend on the marks."""
+
+    key: ClassVar[str]
+    label: ClassVar[str]
+    summary: ClassVar[str]
+    options: ClassVar[tuple[Option, ...]] = ()
+
+    def __init__(self, features: Features, chosen: Mapping[str, Any]) -> None:
+        self.features = features
+        self.settings = {option.key: option.default for option in self.options}
+        if unknown := [key for key in chosen if key not in self.settings]:
+            raise InputError(
+                f'The method "{self.key}" has no option "{unknown[0]}". '
+                f"Its options are: {', '.join(self.settings) or 'none'}."
+            )
+        self.settings.update(chosen)
+        self.prepare()
+
+    def prepare(self) -> None:  # noqa: B027 - a method may have nothing to prepare
+        """Do the work that every set of marks shares."""
+
+    @abstractmethod
+    def fit(self, examples: Examples) -> Model:
+        """Learn from examples, of which at least one is good and one is bad."""

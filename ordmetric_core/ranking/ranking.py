@@ -1,0 +1,130 @@
+"""A method prepared on a table, and the ranking that it gives for a set of marks."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.ranking.marks import Mark, SiteIds, Verdict, collect_marks
+from ordmetric_core.ranking.methods import find_method
+from ordmetric_core.ranking.methods.base import Examples, Floats, Model, Rows
+from ordmetric_core.ranking.prepared import PreparedSites
+from ordmetric_core.ranking.similarity import Similarity
+from ordmetric_core.sites.table import Sites
+
+# Digits beyond these are rounding noise, which must not decide between two sites that tie.
+_DECIMALS = 9
+
+
+def can_rank(marks: Mapping[str, Mark]) -> bool:
+    return any(mark.verdict is not Verdict.NEUTRAL for mark in marks.values())
+
+
+class Ranker:
+    """One method, prepared once on one table, for any number of sets of marks."""
+
+    def __init__(
+        self, prepared: PreparedSites, method: str, options: Mapping[str, Any] | None = None
+    ) -> None:
+        self.prepared = prepared
+        self.method = find_method(method)(prepared.features, options or {})
+
+    def fit(self, examples: Examples) -> Model:
+        if len(examples.good) and len(examples.bad):
+            return self.method.fit(examples)
+        return Similarity(self.prepared.features, examples)
+
+    def rank(self, marks: Mapping[str, Mark]) -> "Ranking":
+        if not can_rank(marks):
+            raise InputError("No site is marked good or bad. Mark a few of each, then rank again.")
+        return Ranking(self, dict(marks), self.fit(self.prepared.examples(marks)))
+
+
+class Ranking:
+    """Every site's score and rank for one set of marks. :func:`rank_sites` makes one.
+
+    Attributes
+    ----------
+    sites : Sites
+        The table, with each column's role.
+    marks : dict
+        The marks that were learned from, by site id as text.
+    method : str
+        The method's name in the registry.
+    """
+
+    def __init__(self, ranker: Ranker, marks: dict[str, Mark], model: Model) -> None:
+        self.ranker = ranker
+        self.sites = ranker.prepared.sites
+        self.marks = marks
+        self.method = ranker.method.key
+        self.model = model
+        scores = model.score_known(ranker.prepared.features)
+        self.values: Floats = _tidy(scores)[ranker.prepared.first_twin]
+
+    @property
+    def scores(self) -> "pd.Series[float]":
+        """Scores by site id, in input order. Higher is better."""
+        return pd.Series(self.values, index=self.sites.ids, name="score", copy=True)
+
+    @cached_property
+    def order(self) -> Rows:
+        """Row numbers, best first."""
+        return self.ranker.prepared.best_first(self.values)
+
+    @cached_property
+    def ranks(self) -> Rows:
+        """Each row's rank. The best site has rank 1."""
+        ranks = np.empty_like(self.order)
+        ranks[self.order] = np.arange(1, len(ranks) + 1)
+        return ranks
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The user's columns plus ``rank`` and ``score``, best first."""
+        added = {self.column_name("rank"): self.ranks, self.column_name("score"): self.values}
+        return self.sites.frame.assign(**added).iloc[self.order].reset_index(drop=True)
+
+    def column_name(self, name: str) -> str:
+        """The name of an added column: it gives way if the user's table has one like it."""
+        taken = {column.casefold() for column in self.sites.frame.columns}
+        while name in taken:
+            name = f"ordmetric_{name}"
+        return name
+
+    @cached_property
+    def notices(self) -> tuple[str, ...]:
+        """What the user should know about this ranking."""
+        notices = [*self.model.notices, *self.ranker.prepared.encoder.notices]
+        if np.ptp(self.values) == 0:
+            notices.append(
+                "The good and the bad examples have the same features, so all sites tie. "
+                "Mark sites that differ, or add a column that tells them apart."
+            )
+        notices += [
+            f'The table has its own "{name}" column, so the new one is "{self.column_name(name)}".'
+            for name in ("rank", "score")
+            if self.column_name(name) != name
+        ]
+        return tuple(notices)
+
+    def with_marks(self, good: SiteIds = (), bad: SiteIds = (), neutral: SiteIds = ()) -> "Ranking":
+        """Rank the same sites from these marks alone, reusing the prepared work."""
+        return self.ranker.rank(collect_marks(self.sites, good, bad, neutral))
+
+    def score(self, new_table: pd.DataFrame | Sites) -> "pd.Series[float]":
+        """Score new sites under the frozen model. A known site gets exactly its old score."""
+        new, features = self.ranker.prepared.encode_new(new_table)
+        known = self.ranker.prepared.known_rows(features)
+        scores = np.where(known >= 0, self.values[known], _tidy(self.model.score(features)))
+        return pd.Series(scores, index=new.ids, name="score")
+
+    def __repr__(self) -> str:
+        return f"<Ranking of {len(self.sites):,} sites by {self.method}, {len(self.marks)} marks>"
+
+
+def _tidy(scores: Floats) -> Floats:
+    return np.round(np.asarray(scores, dtype=np.float64), _DECIMALS) + 0.0  # no negative zero

@@ -1,0 +1,42 @@
+"""Colours. Blue against orange stays apart for colour-blind readers; marks differ by shape too."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ordmetric_core.ranking.marks import Verdict
+from ordmetric_core.ranking.methods.base import Rows
+
+MARK_COLOURS = {Verdict.GOOD: "#0b4f9e", Verdict.BAD: "#c2410c", Verdict.NEUTRAL: "#5f6b7a"}
+UNRANKED = "#7f93a8"
+
+# The share of the ranking at which each band ends, its name and its colour.
+_RANK_BANDS = (
+    (0.05, "Best 5%", "#14509b"),
+    (0.15, "Next 10%", "#3b8bd0"),
+    (0.35, "Next 20%", "#94c4e6"),
+    (0.65, "Middle 30%", "#d3cfc4"),
+    (0.85, "Next 20%", "#f6b667"),
+    (1.00, "Worst 15%", "#dd7318"),
+)
+
+
+@dataclass(frozen=True)
+class Colouring:
+    """A band for each site, and each band's name and colour."""
+
+    title: str
+    bands: NDArray[np.uint8]
+    labels: tuple[str, ...]
+    colours: tuple[str, ...]
+
+
+def colour_by_rank(ranks: Rows) -> Colouring:
+    ends, labels, colours = zip(*_RANK_BANDS, strict=True)
+    bands = np.searchsorted(ends, (ranks - 1) / len(ranks), side="right")
+    return Colouring("Rank", bands.astype(np.uint8), labels, colours)
+
+
+def colour_unranked(count: int) -> Colouring:
+    return Colouring("Sites", np.zeros(count, dtype=np.uint8), ("Not ranked yet",), (UNRANKED,))
