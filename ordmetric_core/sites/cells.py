@@ -1,0 +1,54 @@
+"""Cells as text. A column is interpreted through its distinct values, each of them once."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+_MISSING_WORDS = (
+    *("", "-", "--", "---", "\u2013", "\u2014", "?", ".", "..", "...", "n/a", "na", "n.a.", "n.a"),
+    *("nan", "<na>", "null", "\\n", "missing", "unknown", "not available", "no data", "n/d"),
+    *("tbd", "tbc", "k.a.", "#n/a", "#na", "#value!", "#div/0!", "#ref!", "#num!", "#name?"),
+)
+
+
+def holds_numbers(cells: pd.Series) -> bool:
+    """Whether the cells are stored as numbers (or as true and false), with no text to read."""
+    return pd.api.types.is_numeric_dtype(cells.dtype)
+
+
+def as_text(value: object) -> str:
+    """A value as the user would type it: 7, 7.0 and " 7" all give "7"."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value).strip()
+
+
+def distinct(cells: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
+    """Each cell's code and each code's trimmed text. An empty cell has the text ""."""
+    codes, values = pd.factorize(cells)
+    if isinstance(values.dtype, pd.StringDtype) or pd.api.types.is_integer_dtype(values.dtype):
+        texts = pd.Series(values).astype("str").str.strip()
+    else:
+        texts = pd.Series([as_text(value) for value in values], dtype="str")
+    if (codes < 0).any():
+        codes = np.where(codes < 0, len(texts), codes)
+        texts = pd.concat([texts, pd.Series([""], dtype="str")], ignore_index=True)
+    return codes, texts
+
+
+def texts_of(cells: pd.Series) -> pd.Index:
+    """Every cell's trimmed text."""
+    codes, texts = distinct(cells)
+    return pd.Index(texts).take(codes)
+
+
+def says_missing(texts: pd.Series) -> NDArray[np.bool_]:
+    """Which trimmed texts stand for "no value". "None" does not: it is often a real level."""
+    return texts.str.lower().isin(_MISSING_WORDS).to_numpy()
+
+
+def filled(cells: pd.Series) -> tuple[pd.Series, NDArray[np.intp]]:
+    """The distinct texts that hold a value, and the number of cells with each."""
+    codes, texts = distinct(cells)
+    keep = ~says_missing(texts)
+    return texts[keep].reset_index(drop=True), np.bincount(codes, minlength=len(texts))[keep]

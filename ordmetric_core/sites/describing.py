@@ -1,0 +1,180 @@
+"""From a DataFrame to sites: the user's choices first, and guesses for the rest."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.frames import plain_cells, plain_frame, unique_headings
+from ordmetric_core.sites.guessing import Guesses, coordinate_columns
+from ordmetric_core.sites.levels import level_key, unknown_levels
+from ordmetric_core.sites.numbers import decimal_mark, numbers_of
+from ordmetric_core.sites.roles import column_as, column_with_levels, feature_column
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.wording import about_column, listed, quoted, unknown_column
+
+IdChoice = str | Literal[False] | None
+LevelOrders = Mapping[str, Iterable[object]]
+
+
+def describe_sites(
+    table: pd.DataFrame | Sites,
+    *,
+    id: IdChoice = None,
+    lat: str | None = None,
+    lon: str | None = None,
+    features: Iterable[str] | None = None,
+    ordinal: LevelOrders | None = None,
+    outcome: str | None = None,
+) -> Sites:
+    """Give each column a role. What is not chosen here is guessed, or kept if `table` is a Sites.
+
+    ``id=False`` numbers the rows from 1. `ordinal` maps columns to their levels, lowest first.
+    """
+    if isinstance(table, Sites) and all(
+        choice is None for choice in (id, lat, lon, features, ordinal, outcome)
+    ):
+        return table
+    frame = table.frame if isinstance(table, Sites) else plain_frame(table)
+    notices: list[str] = []
+    if lat is not None and lon is not None:
+        lat, lon, notices = coordinate_columns(frame, _find(frame, lat), _find(frame, lon))
+    singles = {Role.LATITUDE: lat, Role.LONGITUDE: lon, Role.OUTCOME: outcome}
+    singles[Role.ID] = None if id is False else id
+    chosen = _chosen_columns(table, frame, singles, features, ordinal or {})
+
+    if isinstance(table, Sites):
+        dropped = list(table.feature_columns) if features is not None else []
+        dropped += [column for column in table.columns if id is False and column.role is Role.ID]
+        sites = table.with_columns([*(Column(c.name, Role.IGNORED) for c in dropped), *chosen])
+        return replace(sites, source_notices=(*sites.source_notices, *notices))
+
+    guesses = Guesses(frame, chosen)
+    guesses.coordinates()
+    guesses.outcome(announce=features is None)
+    if id is None:
+        guesses.id(None if table.index.name is None else str(table.index.name))
+    guesses.name()
+    columns = guesses.rest(as_features=features is None)
+    sites = Sites(frame, columns, (*notices, *guesses.notices))
+    return sites if id is False else _with_index_as_id(sites, table.index)
+
+
+def conform(known: Sites, table: pd.DataFrame | Sites) -> Sites:
+    """New rows with the roles and levels of `known`, and its features in the same order."""
+    frame = _with_known_headings(known, table)
+    columns = {name: Column(name, Role.IGNORED) for name in frame.columns}
+    columns |= {column.name: column for column in known.columns if column.name in columns}
+    for column in known.feature_columns:
+        if column.role in (Role.ORDINAL, Role.YES_NO):
+            _check_levels(frame[column.name], column)
+
+    notices = []
+    if isinstance(table, Sites):
+        # What was guessed about the new table's columns no longer holds.
+        guessed = tuple(about_column(name) for name in table.frame.columns)
+        notices += [notice for notice in table.source_notices if not notice.startswith(guessed)]
+    north, east = known.column_for(Role.LATITUDE), known.column_for(Role.LONGITUDE)
+    if north and east and north.name in columns and east.name in columns:
+        lat, lon, exchanged = coordinate_columns(frame, north.name, east.name)
+        columns |= {lat: Column(lat, Role.LATITUDE), lon: Column(lon, Role.LONGITUDE)}
+        notices += exchanged
+
+    sites = Sites(frame, tuple(columns.values()), tuple(notices))
+    sites = _with_known_decimal_marks(known, sites)
+    return sites if isinstance(table, Sites) else _with_index_as_id(sites, table.index)
+
+
+def _find(frame: pd.DataFrame, name: object) -> str:
+    if str(name) not in frame.columns:
+        raise unknown_column(str(name), list(frame.columns))
+    return str(name)
+
+
+def _chosen_columns(
+    table: pd.DataFrame | Sites,
+    frame: pd.DataFrame,
+    singles: Mapping[Role, str | None],
+    features: Iterable[str] | None,
+    ordinal: LevelOrders,
+) -> list[Column]:
+    ready = {c.name: c for c in table.feature_columns} if isinstance(table, Sites) else {}
+    orders = {_find(frame, name): levels for name, levels in ordinal.items()}
+    ready |= {name: column_with_levels(frame[name], Role.ORDINAL, orders[name]) for name in orders}
+    wanted = orders if features is None else [features] if isinstance(features, str) else features
+    names = [_find(frame, name) for name in wanted]
+    chosen = {name: ready.get(name) or feature_column(frame[name]) for name in names}
+    for role, choice in singles.items():
+        if choice is None:
+            continue
+        name = _find(frame, choice)
+        if role is Role.OUTCOME and name in orders and (features is None or name not in names):
+            chosen[name] = replace(ready[name], role=role)
+        elif name in chosen:
+            other = "a feature" if chosen[name].role.is_feature else f"the {chosen[name].role}"
+            raise InputError(
+                f"{about_column(name)}cannot be both the {role} and {other}. Choose one of the two."
+            )
+        else:
+            chosen[name] = column_as(frame[name], role)
+    return list(chosen.values())
+
+
+def _with_index_as_id(sites: Sites, index: pd.Index) -> Sites:
+    """Where no column holds ids, an index that does more than count the rows from 0 does."""
+    if sites.column_for(Role.ID) or index.nlevels > 1 or not index.is_unique:
+        return sites
+    if index.name is None and index.equals(pd.RangeIndex(len(index))):
+        return sites
+    if index.name is not None and str(index.name) in sites.frame.columns:
+        is_free = not sites.column(str(index.name)).role.is_feature
+        return sites.with_role(str(index.name), Role.ID) if is_free else sites
+    name = unique_headings([*sites.frame.columns, "id"])[-1]
+    frame = sites.frame.copy(deep=False)
+    frame.insert(0, name, plain_cells(pd.Series(index)))
+    return Sites(frame, (Column(name, Role.ID), *sites.columns), sites.source_notices)
+
+
+def _with_known_headings(known: Sites, table: pd.DataFrame | Sites) -> pd.DataFrame:
+    """The new table with headings spelt as in `known`, and its features in that order."""
+    frame = table.frame if isinstance(table, Sites) else plain_frame(table)
+    spare = {level_key(name): name for name in frame.columns if name not in known.frame.columns}
+    absent = [name for name in known.frame.columns if name not in frame.columns]
+    frame = frame.rename(columns={spare[key]: n for n in absent if (key := level_key(n)) in spare})
+    features = [column.name for column in known.feature_columns]
+    if missing := [name for name in features if name not in frame.columns]:
+        raise InputError(
+            f"The new sites lack the column{'s' * (len(missing) > 1)} "
+            f"{listed(map(quoted, missing))}, which the ranking uses. Add what is missing; "
+            "cells may be left empty."
+        )
+    in_order = iter(features)
+    return frame[[next(in_order) if name in features else name for name in frame.columns]]
+
+
+def _check_levels(cells: pd.Series, column: Column) -> None:
+    if unknown := unknown_levels(cells, column):
+        raise InputError(
+            f"{about_column(column.name)}of the new sites holds {listed(map(quoted, unknown))}, "
+            f"but the ranking knows only the levels {', '.join(map(quoted, column.levels))}. "
+            "Use one of those, or leave the cell empty."
+        )
+
+
+def _with_known_decimal_marks(known: Sites, sites: Sites) -> Sites:
+    """A few new rows may not show what 1,234 means. Where so, the known table decides."""
+    frame = sites.frame.copy(deep=False)
+    for column in sites.feature_columns:
+        cells = frame[column.name]
+        if column.role is Role.NUMERIC and cells.dtype.kind == "O" and not decimal_mark(cells):
+            own = sites.values(column.name)
+            mark = decimal_mark(known.frame[column.name]) or known.decimal_mark or "."
+            shown_by_new_rows = sites.decimal_mark == "," and known.decimal_mark != ","
+            values = own if shown_by_new_rows else numbers_of(cells, mark)
+            if not np.array_equal(values, own, equal_nan=True):
+                frame[column.name] = values
+    return replace(sites, frame=frame)

@@ -1,0 +1,134 @@
+"""Roles for the columns that the user has said nothing about."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.sites import headings
+from ordmetric_core.sites.cells import filled, holds_numbers
+from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.positions import are_exchanged, share_on_earth
+from ordmetric_core.sites.roles import column_as, guess_column
+from ordmetric_core.sites.wording import about_column, quoted
+
+_OVERRULE = "change its role on the Data page, or name it among the features"
+
+
+def coordinate_columns(frame: pd.DataFrame, north: str, east: str) -> tuple[str, str, list[str]]:
+    """The columns that really hold latitude and longitude, with a notice if they were exchanged."""
+    if not are_exchanged(frame[north], frame[east]):
+        return north, east, []
+    notice = (
+        f"{about_column(north)}holds longitudes and {quoted(east)} latitudes, "
+        "so latitude and longitude were exchanged."
+    )
+    return east, north, [notice]
+
+
+class Guesses:
+    """Fills in roles around the chosen ones, those for a single column first."""
+
+    def __init__(self, frame: pd.DataFrame, chosen: Iterable[Column]) -> None:
+        self.frame = frame
+        self.columns = {column.name: column for column in chosen}
+        self.notices: list[str] = []
+
+    def holder(self, role: Role) -> str | None:
+        return next((name for name, column in self.columns.items() if column.role is role), None)
+
+    def coordinates(self) -> None:
+        for north, east in headings.coordinate_pairs(list(self.frame.columns)):
+            placed = self.holder(Role.LATITUDE) and self.holder(Role.LONGITUDE)
+            if not placed and {north, east} <= set(self._open()):
+                self._place(north, east)
+            for name, role in ((north, Role.LATITUDE), (east, Role.LONGITUDE)):
+                if name not in self.columns:
+                    # The user may have named only the other one of the pair.
+                    other = Role.LONGITUDE if role is Role.LATITUDE else Role.LATITUDE
+                    wanted = self.holder(other) and not self.holder(role)
+                    self._assign(name, role if wanted else Role.IGNORED)
+
+    def id(self, index_name: str | None) -> None:
+        """Take the likeliest id. One with a few repeats is still taken, so that they are seen."""
+        likeness = {name: headings.id_likeness(name) for name in self._open()}
+        if index_name in likeness and self.frame[index_name].is_unique:
+            likeness[index_name] = 3
+        for name in sorted(likeness, key=lambda name: -likeness[name]):
+            if self._can_be_id(name, likeness[name]):
+                return self._assign(name, Role.ID)
+
+    def name(self) -> None:
+        texts = [name for name in self._open() if not holds_numbers(self.frame[name])]
+        for name in sorted(texts, key=lambda name: -headings.name_likeness(name)):
+            likeness = headings.name_likeness(name)
+            if likeness == 3 or (likeness and self._distinct_share(name) > 0.8):
+                return self._assign(name, Role.NAME)
+
+    def outcome(self, *, announce: bool) -> None:
+        likely = [name for name in self._open() if headings.outcome_likeness(name)]
+        for name in sorted(likely, key=lambda name: -headings.outcome_likeness(name)):
+            wanted = not self.holder(Role.OUTCOME) and self.frame[name].notna().any()
+            self._assign(name, Role.OUTCOME if wanted else Role.IGNORED)
+            if announce:
+                taken = self.columns[name].role is Role.OUTCOME
+                self.notices.append(
+                    f"{about_column(name)}{'is taken as the' if taken else 'looks like an'} "
+                    f"outcome, so the ranking does not use it. To use it, {_OVERRULE}."
+                )
+
+    def rest(self, *, as_features: bool) -> tuple[Column, ...]:
+        for name in self._open():
+            likeness = headings.id_likeness(name)
+            is_id = likeness > 1 or (likeness == 1 and self._can_be_id(name, likeness))
+            if as_features and not is_id:
+                self.columns[name] = guess_column(self.frame[name])
+            else:
+                self._assign(name, Role.IGNORED)
+        return tuple(self.columns[name] for name in self.frame.columns)
+
+    def _open(self) -> list[str]:
+        return [name for name in self.frame.columns if name not in self.columns]
+
+    def _assign(self, name: str, role: Role) -> None:
+        try:
+            self.columns[name] = column_as(self.frame[name], role)
+        except InputError as error:
+            self.columns[name] = Column(name, Role.IGNORED)
+            self.notices.append(str(error))
+
+    def _place(self, north: str, east: str) -> None:
+        north, east, notices = coordinate_columns(self.frame, north, east)
+        if share_on_earth(self.frame[north], self.frame[east]) >= 0.5:
+            self._assign(north, Role.LATITUDE)
+            self._assign(east, Role.LONGITUDE)
+        else:
+            notices.append(
+                f"{about_column(east)}and column {quoted(north)} look like projected coordinates, "
+                "not degrees, so they are neither drawn nor used as features. To see the sites "
+                "on a map, convert their coordinate system to latitude and longitude (WGS84)."
+            )
+        self.notices += notices
+
+    def _distinct_share(self, name: str) -> float:
+        cells = self.frame[name]
+        return cells.nunique() / max(cells.count(), 1)
+
+    def _can_be_id(self, name: str, likeness: int) -> bool:
+        cells = self.frame[name]
+        if likeness == 3:
+            return bool(cells.notna().any())
+        if cells.dtype.kind == "f" and (cells.dropna() % 1 != 0).any():
+            return False
+        if likeness == 2:
+            return self._distinct_share(name) >= 0.9 and cells.count() >= 0.9 * len(cells)
+        if likeness == 0 and (name != self.frame.columns[0] or holds_numbers(cells)):
+            return False
+        texts = filled(cells)[0]
+        if texts.nunique() < len(cells):
+            return False
+        # Under a heading that says nothing, only codes such as S-014 or 00103 pass.
+        is_code = texts.str.fullmatch(r"[A-Za-z]+[-_]?\d[\w-]*|\d+")
+        return likeness == 1 or bool(
+            is_code.all() and not texts.str.fullmatch(r"0|[1-9]\d{0,14}").all()
+        )

@@ -1,0 +1,120 @@
+"""What a column's heading says about its role."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_SITE = _set(
+    "site store shop location branch outlet property candidate unit parcel listing place row"
+    " record object point restaurant"
+)
+_ID = _set("id uid uuid guid fid gid oid objectid identifier pid")
+_NUMBER = _set("no nr num number code ref reference key index idx serial pin")
+_NAME = _set("name title nom nombre naam 名稱 名称 店名")
+_LABEL = _set(
+    "zip zipcode postcode postal plz phone telephone tel fax email url website address addr note"
+    " notes comment comments remark remarks description date datetime timestamp geometry geom wkt"
+    " coordinates coords latlon latlng geohash h3 fips geoid easting northing eastings northings"
+    " lat latitude lon lng longitude"
+)
+_MEASURE = _set("count distance dist share density per rate days years since signal coverage shops")
+_RESULT = _set("price prices revenue revenues sales turnover profit ebitda umsatz preis saleprice")
+_NOT_RESULT = _set(
+    "rent rental lease staff employee tax level band tier area floor space competitor competitors"
+    " parking fuel assistants people date year type"
+)
+_VERDICT = _set("target class rank ranking score outcome label performance success value mark")
+_VERDICT_PREFIX = _SITE | _set("final total overall actual median mean house home market sale")
+_COUNT = _set("n no num number count nb qty total age km m min")
+_AXES = (
+    (
+        _set("lat latitude breitengrad latitud 緯度 纬度"),
+        _set("lon lng long longitude langengrad laengengrad longitud 經度 经度 経度"),
+    ),
+    (_set("y ycoord northing northings"), _set("x xcoord easting eastings")),
+)
+_AXIS_NOISE = _SITE | _set("coord coordinate pos position gps geo utm wgs centroid center centre m")
+
+
+def words_of(heading: str) -> list[str]:
+    """The heading's words in lower case, with no accents: "SalePrice (€)" gives sale, price."""
+    text = "".join(
+        c for c in unicodedata.normalize("NFKD", heading) if not unicodedata.combining(c)
+    )
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text.replace("#", " number "))
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def id_likeness(heading: str) -> int:
+    """3 for the site's own id, 2 for any id, 1 for what may be one, and 0 for other headings."""
+    words = words_of(heading)
+    joined = "".join(words)
+    if joined == "id" or (joined.endswith("id") and joined[:-2] in _SITE):
+        return 3
+    if not words:
+        return 0
+    if words[0] in _ID or words[-1] in _ID:
+        return 2
+    if words[-1] in _NUMBER and set(words[:-1]) <= _SITE | _NUMBER:
+        return 2
+    return int(joined in _SITE or words[0] == "unnamed" or joined == "level0")
+
+
+def ends_like_a_code(heading: str) -> bool:
+    return bool(set(words_of(heading)[-1:]) & _NUMBER - {"index", "num"})
+
+
+def name_likeness(heading: str) -> int:
+    """3 for the site's own name, 2 for "store" and the like, 1 for other names and addresses."""
+    words = set(words_of(heading))
+    joined = "".join(words_of(heading))
+    if (words & _NAME and words <= _NAME | _SITE) or joined.removesuffix("name") in _SITE - words:
+        return 3
+    return 2 if joined in _SITE else int(bool(words & (_NAME | {"address", "label"})))
+
+
+def is_label(heading: str) -> bool:
+    """Whether the column holds postcodes, telephone numbers, dates, notes or the like."""
+    words = set(words_of(heading))
+    joined = "".join(words_of(heading))
+    named = bool(words & _LABEL) or joined in _LABEL or joined in ("mobile", "mobilenumber")
+    return named and not words & (_MEASURE | {"population", "income"})
+
+
+def outcome_likeness(heading: str) -> int:
+    """2 for a result in money, 1 for a verdict such as "class" or "score", and otherwise 0."""
+    words = words_of(heading)
+    measured = set(words[: words.index("per")] if "per" in words else words)
+    if measured & _RESULT and not measured & _NOT_RESULT:
+        return 2
+    measured = {word for word in measured if not word.isdigit()}
+    return int(bool(measured & _VERDICT) and measured <= _VERDICT | _VERDICT_PREFIX)
+
+
+def is_count(heading: str) -> bool:
+    """Whether the column counts things, so that a larger number may always turn up."""
+    words = words_of(heading)
+    plural = any(re.search(r"[^sui]s$", word) and word != "stars" for word in words)
+    return plural or bool(set(words) & _COUNT)
+
+
+def coordinate_pairs(headings: Sequence[str]) -> list[tuple[str, str]]:
+    """Pairs of headings like (lat, lon) or (y, x), the likeliest first."""
+    pairs = []
+    words = {heading: set(words_of(heading)) for heading in headings}
+    for place, (north_words, east_words) in enumerate(_AXES):
+        norths = [heading for heading in headings if words[heading] & north_words]
+        easts = [heading for heading in headings if words[heading] & east_words]
+        for north, east in ((n, e) for n in norths for e in easts if n != e):
+            rest, other_rest = words[north] - north_words, words[east] - east_words
+            # "x" and "y" turn up in many headings that are no coordinates.
+            plain = all(re.sub("[0-9]", "", word) in _AXIS_NOISE | {"", "twd"} for word in rest)
+            alike = rest - {"y", "n"} == other_rest - {"x", "e", "w"}
+            if alike and (place == 0 or plain):
+                pairs.append((place, len(rest), north, east))
+    return [(north, east) for _, _, north, east in sorted(pairs, key=lambda pair: pair[:2])]

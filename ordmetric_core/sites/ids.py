@@ -1,0 +1,64 @@
+"""Site ids: checking that they tell the sites apart, and finding sites by them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.sites.cells import as_text
+from ordmetric_core.sites.wording import MOST_LISTED, counted, listed, quoted
+
+_CURE = "Give each site an id of its own, choose another id column, or have the rows numbered."
+_MOST_SEARCHED_FOR_TYPOS = 25_000
+
+
+class IdError(InputError):
+    """An id is blank or repeated. Reading the table with ``id=False`` numbers the rows instead."""
+
+
+def check_ids(column: str, keys: pd.Index) -> None:
+    blank = np.flatnonzero(keys == "") + 1
+    if len(blank):
+        raise IdError(
+            f"The id column {quoted(column)} is empty in row{'s' * (len(blank) > 1)} "
+            f"{listed(blank)}, counting from the first site. {_CURE}"
+        )
+    if not keys.is_unique:
+        repeated = keys[keys.duplicated()].unique()
+        where = "; ".join(
+            f"{quoted(key)} is in rows {listed(np.flatnonzero(keys == key) + 1)}"
+            for key in repeated[:3]
+        )
+        raise IdError(
+            f"The id column {quoted(column)} repeats {counted(len(repeated), 'id')}: {where}, "
+            f"counting from the first site. {_CURE}"
+        )
+
+
+def find_rows(ids: Iterable[object], keys: pd.Index, names: pd.Index) -> NDArray[np.intp]:
+    wanted = [as_text(site) for site in ([ids] if isinstance(ids, str) else ids)]
+    rows = keys.get_indexer(pd.Index(wanted, dtype="str"))
+    for place in np.flatnonzero(rows < 0):
+        for spelling in (wanted[place].removesuffix(".0"), f"{wanted[place]}.0"):
+            if spelling in keys:
+                rows[place] = keys.get_indexer(pd.Index([spelling]))[0]
+    unknown = list(dict.fromkeys(wanted[place] for place in np.flatnonzero(rows < 0)))
+    if unknown:
+        hinted = [quoted(key) + _hint(key, keys, names) for key in unknown[:MOST_LISTED]]
+        source = f"column {quoted(keys.name)}" if keys.name else "the row numbers"
+        raise InputError(
+            f"No site has the id {listed(hinted, len(unknown))}. "
+            f"Use ids from {source}, such as {listed(map(quoted, keys[:2]))}."
+        )
+    return rows
+
+
+def _hint(key: str, keys: pd.Index, names: pd.Index) -> str:
+    alike = keys.str.lower().str.lstrip("0") == key.lower().lstrip("0")
+    near = list(keys[alike | (names.str.lower() == key.lower())][:1])
+    if not near and not key.isdigit() and len(keys) <= _MOST_SEARCHED_FOR_TYPOS:
+        near = get_close_matches(key, keys.tolist(), n=1, cutoff=0.8)
+    return f" (did you mean {quoted(near[0])}?)" if near else ""

@@ -1,0 +1,144 @@
+"""The levels of ordinal, yes/no and nominal columns: matching them, and knowing their order."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ordmetric_core.sites.cells import distinct, filled, says_missing
+from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.numbers import parse_numbers
+
+BLANK = "(blank)"  # the "no" of a column that holds only ticks
+
+_TICKS = ("x", "✓", "✔")
+_NO = ("no", "n", "false", "f", "0", "nein", "non", "nee", "nej", "falsch", "faux", "否", "無")
+_YES = ("yes", "y", "true", "t", "1", "ja", "oui", "si", "sí", "wahr", "vrai", "是", "有", *_TICKS)
+_MEANINGS = dict.fromkeys(_NO, "no") | dict.fromkeys(_YES, "yes")
+
+# Lowest first. Words joined by "/" share a step, so a column with two of them has no known order.
+_SCALES = (
+    "none terrible/awful verypoor/verybad poor/bad belowaverage/fair"
+    " average/typical/ok/okay/satisfactory/acceptable/medium/moderate/neutral aboveaverage good"
+    " verygood/vgood/great excellent outstanding/veryexcellent",
+    "verypoor poor fair belowaverage average aboveaverage good verygood excellent veryexcellent",
+    "none verylow/vlow low mediumlow/lowmedium/lowermiddle"
+    " medium/med/mid/middle/moderate/average/normal mediumhigh/uppermiddle high veryhigh/vhigh"
+    " extreme",
+    "stronglydisagree disagree somewhatdisagree/slightlydisagree"
+    " neutral/neither/undecided/neitheragreenordisagree somewhatagree/slightlyagree agree"
+    " stronglyagree",
+    "verydissatisfied/veryunsatisfied dissatisfied/unsatisfied neutral satisfied verysatisfied",
+    "veryunlikely unlikely neutral/possible likely verylikely",
+    "never rarely/seldom occasionally sometimes often/frequently usually/veryoften always",
+    "none tiny/verysmall/extrasmall small medium/med/mid large/big verylarge/extralarge/huge",
+    "xxs xs s m l xl xxl",
+    "none veryweak weak moderate/medium/average strong verystrong",
+    "none verylight light moderate/medium heavy veryheavy",
+    "veryquiet quiet moderate/medium/average/normal busy verybusy",
+    "verynear/veryclose near/close moderate/medium far veryfar",
+    "none few/some many",
+    "none/no partial/partly/limited full/yes",
+    "bronze silver gold platinum",
+)
+_NUMBER = r"[$€£]?([0-9][0-9.,]*)(k?)"
+_UNIT = r"(?:%|[^\W\d]+²?)?"
+_RANGES = (
+    (re.compile(rf"(?:<=?|≤|under|below|lessthan|upto){_NUMBER}{_UNIT}"), -1),
+    (re.compile(rf"{_NUMBER}{_UNIT}(?:orless|orfewer|andunder)"), -1),
+    (re.compile(rf"(?:>=?|≥|over|above|morethan){_NUMBER}{_UNIT}"), 2),
+    (re.compile(rf"{_NUMBER}{_UNIT}(?:\+{_UNIT}|(?:or|and)?(?:more|over|above))"), 2),
+    (re.compile(rf"{_NUMBER}%?(?:-|to|~)[$€£]?[0-9][0-9.,]*{_UNIT}"), 1),
+    (re.compile(rf"{_NUMBER}(?:stars?|-[^\W\d]+)?"), 0),
+)
+
+
+def level_key(text: str) -> str:
+    """What is left of a level without its case and spacing. 3 and 3.0 share a key."""
+    key = unicodedata.normalize("NFKC", text).casefold()
+    key = re.sub("[\u2010-\u2015\u2212]", "-", key)
+    key = re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])", "", key) or key
+    if re.fullmatch(r"-?[0-9]+(\.[0-9]+|,[0-9]{1,2})", key):
+        return key.replace(",", ".").rstrip("0").rstrip(".")
+    return key
+
+
+def level_positions(cells: pd.Series, column: Column) -> NDArray[np.float64]:
+    """Each cell's position among the column's levels, NaN where it is none of them."""
+    codes, texts = distinct(cells)
+    positions = {level_key(level): float(place) for place, level in enumerate(column.levels)}
+    if BLANK in positions:
+        positions[""] = positions[BLANK]
+    if column.role is Role.YES_NO:
+        meant = {_MEANINGS.get(key or "no"): place for key, place in positions.items()}
+        synonyms = {word: meant[meaning] for word, meaning in _MEANINGS.items() if meaning in meant}
+        positions = synonyms | positions
+    return np.array([positions.get(level_key(text), np.nan) for text in texts])[codes]
+
+
+def unknown_levels(cells: pd.Series, column: Column) -> list[str]:
+    """The column's values that are neither one of its levels nor a word for "missing"."""
+    texts = distinct(cells)[1]
+    unknown = np.isnan(level_positions(texts, column)) & ~says_missing(texts)
+    return sorted(set(texts[unknown]))
+
+
+def found_levels(cells: pd.Series) -> tuple[str, ...]:
+    """A column's levels, each in its commonest spelling, in an order that means nothing."""
+    texts, counts = filled(cells)
+    spellings: dict[str, str] = {}
+    for _, text in sorted(zip(-counts, texts, strict=True)):
+        spellings.setdefault(level_key(text), text)
+    return tuple(spellings[key] for key in sorted(spellings))
+
+
+def yes_no_levels(levels: Sequence[str]) -> tuple[str, str] | None:
+    """The words for no and yes, if every level means one of them."""
+    words = {_MEANINGS.get(level_key(level)): level for level in levels}
+    if not words or None in words:
+        return None
+    if len(levels) == 1 and level_key(levels[0]) in _TICKS:
+        return BLANK, levels[0]
+    return words.get("no", "no"), words.get("yes", "yes")
+
+
+def known_order(levels: Sequence[str]) -> tuple[str, ...] | None:
+    """The levels from lowest to highest, if they are words of one scale, numbers or ranges."""
+    keys = [level_key(level) for level in levels]
+    candidates: list[Sequence[float | None]] = [[_step(key, s) for key in keys] for s in _SCALES]
+    candidates.append(parse_numbers(pd.Series(levels, dtype="str")).tolist())
+    for steps in candidates:
+        known = [step for step in steps if step is not None and not np.isnan(step)]
+        if levels and len(set(known)) == len(levels):
+            return tuple(level for _, level in sorted(zip(known, levels, strict=True)))
+    starts = [start for key in keys if (start := _range_start(key))]
+    if levels and len(set(starts)) == len(levels):
+        return tuple(level for _, level in sorted(zip(starts, levels, strict=True)))
+    return None
+
+
+def is_open_or_range(level: str) -> bool:
+    """Whether a level is a band such as "10-20" or "5+"."""
+    start = _range_start(level_key(level))
+    return start is not None and start[1] != 0
+
+
+def _step(key: str, scale: str) -> int | None:
+    steps = [step.split("/") for step in scale.split()]
+    return next((place for place, words in enumerate(steps) if key in words), None)
+
+
+def _range_start(key: str) -> tuple[float, int] | None:
+    """Where a band starts, and a tie-break that puts "<10" before "10" before "10-20"."""
+    for pattern, side in _RANGES:
+        if match := pattern.fullmatch(key):
+            digits = re.sub(r"(?<!^0)[.,](?=[0-9]{3}(?![0-9]))", "", match[1]).replace(",", ".")
+            if digits.count(".") > 1:
+                return None
+            in_thousands = re.search(r"[0-9]k(?![a-z])|[0-9]k(?:to|or|and)", key)
+            scale = 1000 if in_thousands and float(digits) < 1000 else 1
+            return float(digits) * scale * (1000 if key.endswith("km") else 1), side
+    return None

@@ -1,0 +1,193 @@
+"""One column at a time: the role that its cells suggest, and the levels that a role needs."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.sites import headings
+from ordmetric_core.sites.cells import as_text, filled, holds_numbers
+from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.levels import (
+    found_levels,
+    is_open_or_range,
+    known_order,
+    level_key,
+    unknown_levels,
+    yes_no_levels,
+)
+from ordmetric_core.sites.numbers import numbers_of, parse_numbers
+from ordmetric_core.sites.positions import degrees_of
+from ordmetric_core.sites.wording import about_column, listed, quoted
+
+_TOP_RATING = 10
+_MOST_GUESSED_LEVELS = 100
+_MOST_LEVELS = 1_000
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = (
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d{8}t\d+)(?:[ t].*)?"
+    rf"|(?:19|20)\d\d[-/][01]\d|(?:\d\d?[-. ]+)?{_MONTH}[-., ]+(?:\d\d?,? )?\d{{2,4}}"
+)
+_CODE = r"0\d+|\d{16,}|\+\d[\d ()-]{7,}|\(?\d{2,4}\)?[ -]\d{3,4}-\d{4}|0\d+[ -][\d -]{5,}"
+_POSTCODE = r"[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}|\d{5}-\d{4}"
+
+
+def guess_column(cells: pd.Series) -> Column:
+    """A feature of the fitting kind, or an ignored column if the cells only label the sites."""
+    name = str(cells.name)
+    if _is_label(cells):
+        return Column(name, Role.IGNORED)
+    column = _measured_feature(cells)
+    if column is None and _are_categories(cells):
+        column = Column(name, Role.NOMINAL, found_levels(cells))
+    if column is None or (column.role is Role.NUMERIC and _are_serial_numbers(cells)):
+        return Column(name, Role.IGNORED)
+    return column
+
+
+def feature_column(cells: pd.Series) -> Column:
+    """The kind of feature that fits a column which the user wants as one."""
+    if cells.dtype.kind in "mM":
+        raise InputError(
+            f"{about_column(str(cells.name))}holds dates or times, which cannot be a feature. "
+            "Turn them into numbers, such as an age in years."
+        )
+    return _measured_feature(cells) or column_as(cells, Role.NOMINAL)
+
+
+def column_as(cells: pd.Series, role: Role) -> Column:
+    """The column in a chosen role, with its levels. Raises InputError if it cannot play it."""
+    name = str(cells.name)
+    if role in (Role.NUMERIC, Role.LATITUDE, Role.LONGITUDE):
+        _check_numbers(cells, role)
+    if role is Role.OUTCOME and not _are_numbers(cells):
+        guess = _measured_feature(cells)
+        return Column(name, role, guess.levels if guess else _few_levels(cells))
+    if role not in (Role.ORDINAL, Role.YES_NO, Role.NOMINAL):
+        return Column(name, role)
+    levels = _few_levels(cells)
+    if role is Role.ORDINAL:
+        levels = _declared_order(cells) or known_order(levels) or levels
+    if role is Role.YES_NO:
+        levels = yes_no_levels(levels) or known_order(levels) or levels
+    return column_with_levels(cells, role, levels)
+
+
+def column_with_levels(cells: pd.Series, role: Role, levels: Iterable[object]) -> Column:
+    """The column with the given levels, which must cover all of its values."""
+    column = Column(str(cells.name), role, tuple(as_text(level) for level in levels))
+    start, shown = about_column(column.name), listed(map(quoted, column.levels))
+    if isinstance(levels, str | set | frozenset) or not column.levels:
+        raise InputError(f"{start}needs its levels as a list, from lowest to highest.")
+    if len({level_key(level) for level in column.levels}) < len(column.levels):
+        raise InputError(f"{start}is given the same level twice in {shown}. List each once.")
+    if role is Role.YES_NO and len(column.levels) != 2:
+        raise InputError(
+            f"{start}cannot be yes/no, which takes two values: it has {shown}. "
+            "Make it ordinal or nominal."
+        )
+    if unknown := unknown_levels(cells, column):
+        raise InputError(
+            f"{start}holds {listed(map(quoted, unknown))}, but its levels are {shown}. "
+            "Correct those cells, or add them to the levels."
+        )
+    return column
+
+
+def _check_numbers(cells: pd.Series, role: Role) -> None:
+    values = numbers_of(cells) if role is Role.NUMERIC else degrees_of(cells)
+    start = about_column(str(cells.name))
+    if np.isnan(values).all():
+        raise InputError(f"{start}holds no numbers, so it cannot be {role}. Choose another role.")
+    limit = {Role.LATITUDE: 90, Role.LONGITUDE: 180}.get(role, np.inf)
+    if np.nanmin(np.abs(values)) > limit:
+        raise InputError(
+            f"{start}cannot be the {role}: its numbers are not between -{limit} and {limit}. "
+            "Choose a column of degrees (WGS84)."
+        )
+
+
+def _few_levels(cells: pd.Series) -> tuple[str, ...]:
+    count = cells.nunique()
+    levels = found_levels(cells) if count <= _MOST_LEVELS else ()
+    if not levels:
+        problem = f"has {count:,} different values" if count > _MOST_LEVELS else "is empty"
+        raise InputError(
+            f"{about_column(str(cells.name))}{problem}, so it cannot be read as levels or "
+            "categories. Choose another role, or leave it out."
+        )
+    return levels
+
+
+def _declared_order(cells: pd.Series) -> tuple[str, ...]:
+    if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
+        return tuple(as_text(level) for level in cells.dtype.categories)
+    return ()
+
+
+def _measured_feature(cells: pd.Series) -> Column | None:
+    """The column as a numeric, ordinal or yes/no feature, if it is one."""
+    name = str(cells.name)
+    if order := _declared_order(cells):
+        return Column(name, Role.ORDINAL, order)
+    few = cells.nunique() <= (_TOP_RATING + 1 if holds_numbers(cells) else _MOST_GUESSED_LEVELS)
+    levels = found_levels(cells) if few else ()
+    counts = headings.is_count(name)
+    numeric = _are_numbers(cells) and cells.dtype.kind != "b"
+    if (pair := yes_no_levels(levels)) and not (numeric and (counts or len(levels) == 1)):
+        return Column(name, Role.YES_NO, pair)
+    if numeric and not (any(map(is_open_or_range, levels)) and _is_scale(levels)):
+        keys = {level_key(level) for level in levels}
+        if len(keys) > 2 and not counts and keys <= set(map(str, range(_TOP_RATING + 1))):
+            # With no step left out, positions keep the distances between the numbers.
+            steps = range(min(map(int, keys)), max(map(int, keys)) + 1)
+            return Column(name, Role.ORDINAL, tuple(map(str, steps)))
+        return Column(name, Role.NUMERIC)
+    if len(levels) > 1 and (scale := known_order(levels)):
+        return Column(name, Role.ORDINAL, scale)
+    return None
+
+
+def _is_scale(levels: tuple[str, ...]) -> bool:
+    return len(levels) <= _TOP_RATING + 2 and known_order(levels) is not None
+
+
+def _are_numbers(cells: pd.Series) -> bool:
+    """Whether numbers fill most cells, or many do and the rest repeat a few words."""
+    if holds_numbers(cells):
+        return bool(cells.notna().any())
+    texts, counts = filled(cells)
+    is_number = ~np.isnan(parse_numbers(texts))
+    many_numbers = is_number.sum() >= max(5, 3 * (~is_number).sum())
+    return bool(counts[is_number].sum() > counts[~is_number].sum() or many_numbers)
+
+
+def _is_label(cells: pd.Series) -> bool:
+    if cells.dtype.kind in "mM" or headings.is_label(str(cells.name)):
+        return cells.dtype.kind != "b"
+    if holds_numbers(cells):
+        return False
+    texts = filled(cells)[0].str.lower()
+    return bool(texts.str.fullmatch(f"{_DATE}|{_CODE}|{_POSTCODE}").mean() > 0.5)
+
+
+def _are_serial_numbers(cells: pd.Series) -> bool:
+    """Whole numbers that name things: under a heading like "tract_code", or written as dates."""
+    if headings.ends_like_a_code(str(cells.name)) and cells.nunique() > cells.count() / 2:
+        return True
+    if cells.dtype.kind != "i" or not cells.dropna().between(19000101, 21001231).all():
+        return False
+    dates = pd.to_datetime(cells.dropna().astype("str"), format="%Y%m%d", errors="coerce")
+    return bool(dates.notna().all())
+
+
+def _are_categories(cells: pd.Series) -> bool:
+    """Whether the texts are short and shared between sites, unlike names and free text."""
+    if cells.nunique() > 3 * _MOST_GUESSED_LEVELS:
+        return False
+    levels, cell_count = found_levels(cells), filled(cells)[1].sum()
+    if not 0 < len(levels) <= _MOST_GUESSED_LEVELS or len(levels) == cell_count:
+        return False
+    is_short = np.mean([len(level.split()) for level in levels]) <= 5
+    return bool(is_short and len(levels) <= max(8, 0.6 * cell_count))
