@@ -32,8 +32,12 @@ def graph_laplacian(graph: sparse.csr_array) -> sparse.csr_array:
     """
     if graph.nnz == 0:
         return graph
+    # With many features all edges are nearly as long, so their spread is the scale that tells
+    # close from distant. The floor is for grids, where there is no spread.
+    short, middle, long = np.quantile(graph.data, [0.25, 0.5, 0.75])
+    sigma = max(long - short, 0.3 * middle)
     affinity = graph.copy()
-    affinity.data = np.exp(-0.5 * (graph.data / (2 * np.median(graph.data))) ** 2)
+    affinity.data = np.exp(-0.5 * (graph.data / sigma) ** 2)
     degrees = affinity.sum(axis=1)
     scaling = sparse.diags_array(1 / np.sqrt(np.where(degrees > 0, degrees, 1.0)))
     normalised = scaling @ affinity @ scaling

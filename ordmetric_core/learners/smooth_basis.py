@@ -15,10 +15,12 @@ _CHUNK_ROWS = 2048
 # In typical distances. Beyond it, powers overflow and squared distances lose all their digits.
 _FARTHEST = 1e6
 
-# The automatic settings slide between these two, on a log scale, as the path dimension grows.
-_DIMENSIONS = (1.4, 1.7)
-_WIDTHS = (0.5, 2.0)
-_RIDGES = (1e-5, 0.1)
+# A few labels spread along a graph only where it is nearly a curve. In two dimensions or more,
+# the smoothest fit is flat with a spike at each label, and well below one, the data are clumps.
+_CURVE_LIKENESS = ((0.5, 0.75, 1.35, 1.65), (0, 1, 1, 0))
+# For a cloud, and for a curve. The automatic settings slide between them on a log scale.
+_WIDTHS = (1.0, 0.5)
+_RIDGES = (0.1, 1e-4)
 
 
 class SmoothBasis:
@@ -116,7 +118,8 @@ class SmoothBasis:
         return np.ascontiguousarray(np.clip(rows - self._origin, -reach, reach) / self._unit)
 
     def _automatic(self, extremes: tuple[float, float]) -> float:
-        return float(np.exp(np.interp(self.dimension, _DIMENSIONS, np.log(extremes))))
+        cloud, curve = extremes
+        return float(cloud * (curve / cloud) ** np.interp(self.dimension, *_CURVE_LIKENESS))
 
 
 def _whitening(roughness: NDArray[np.float64], ridge: float) -> NDArray[np.float64]:

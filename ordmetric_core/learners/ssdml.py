@@ -15,7 +15,8 @@ class SSDML(ConceptLearner):
     ----------
     ridge : float or "auto", default="auto"
         What is added to the diagonal of ``XᵀLX``, as a share of its trace. The larger it is, the
-        less the graph matters. "auto" is small for data along a curve and large for a cloud.
+        less the graph matters. "auto" is small for data along a curve and large for a cloud;
+        with three concepts or more it is always small.
     n_neighbors : int, default=10
         Neighbours of each row in the graph.
     n_components : int or None, default=None

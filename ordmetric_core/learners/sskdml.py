@@ -7,7 +7,10 @@ from ordmetric_core.learners.concepts import ConceptLearner, check_count, check_
 from ordmetric_core.learners.kernels import KERNELS
 from ordmetric_core.learners.smooth_basis import SmoothBasis
 
-_LANDMARKS_PER_CONCEPT = 150
+_LANDMARKS_PER_AXIS = 300
+_MOST_LANDMARKS = 2000
+# Three concepts or more are classes rather than the ends of a scale: let the graph find them.
+_CLASS_RIDGE = 1e-6
 
 
 class SSKDML(ConceptLearner):
@@ -23,12 +26,13 @@ class SSKDML(ConceptLearner):
         along a curve and wide for a cloud.
     ridge : float or "auto", default="auto"
         What is added to the diagonal of ``ΦᵀLΦ``, as a share of its trace. The larger it is, the
-        less the graph matters. "auto" is small for data along a curve and large for a cloud.
+        less the graph matters. "auto" is small for data along a curve and large for a cloud;
+        with three concepts or more it is always small.
     n_neighbors : int, default=10
         Neighbours of each row in the graph.
     n_landmarks : int or None, default=None
         The kernel is exact up to this many distinct rows, and a Nyström approximation beyond.
-        None means 150 for each concept.
+        None means 300 for each concept after the first, up to 2,000.
     degree : int, default=2
         The polynomial kernel's degree.
     n_components : int or None, default=None
@@ -85,7 +89,7 @@ class SSKDML(ConceptLearner):
             raise ValueError(f"kernel must be one of {', '.join(KERNELS)}; got {self.kernel!r}.")
         n_landmarks = self.n_landmarks
         if n_landmarks is None:
-            n_landmarks = _LANDMARKS_PER_CONCEPT * n_concepts
+            n_landmarks = min(_LANDMARKS_PER_AXIS * (n_concepts - 1), _MOST_LANDMARKS)
         check_setting("width", self.width)
         check_setting("ridge", self.ridge, zero_allowed=True)
         check_count("n_neighbors", self.n_neighbors)
@@ -95,7 +99,7 @@ class SSKDML(ConceptLearner):
             X,
             kernel=self.kernel,
             width=self.width,
-            ridge=self.ridge,
+            ridge=_CLASS_RIDGE if self.ridge == "auto" and n_concepts > 2 else self.ridge,
             n_neighbors=self.n_neighbors,
             n_landmarks=n_landmarks,
             degree=self.degree,
