@@ -6,7 +6,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from sklearn.neighbors import NearestNeighbors
 
-_PATH_SOURCES = 48
+_PATH_SOURCES = 32
+# With more features than this, comparing all pairs in blocks is faster than a tree.
+_MOST_TREE_FEATURES = 12
 
 
 def neighbour_graph(points: NDArray[np.float64], n_neighbors: int) -> sparse.csr_array:
@@ -15,7 +17,8 @@ def neighbour_graph(points: NDArray[np.float64], n_neighbors: int) -> sparse.csr
     n_neighbors = min(n_neighbors, count - 1)
     if n_neighbors == 0:
         return sparse.csr_array((count, count))
-    search = NearestNeighbors(n_neighbors=n_neighbors).fit(points)
+    algorithm = "kd_tree" if points.shape[1] <= _MOST_TREE_FEATURES else "brute"
+    search = NearestNeighbors(n_neighbors=n_neighbors, algorithm=algorithm).fit(points)
     neighbours = search.kneighbors(return_distance=False)
     # The search's own distances lose their digits for points that are very close.
     lengths = np.column_stack([np.linalg.norm(points - points[to], axis=1) for to in neighbours.T])

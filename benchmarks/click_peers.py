@@ -1,0 +1,54 @@
+"""What a consultant could use instead, given the same marks and the same encoded features."""
+
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import scale
+
+from benchmarks.click_protocol import BAD, GOOD, Marks, Scorer
+from ordmetric_core.sites.encoding import Encoder
+from ordmetric_core.sites.table import Sites
+
+LOGISTIC = "Logistic regression"
+
+
+def peer_scorers(sites: Sites) -> dict[str, Scorer]:
+    """Each peer by name, ready to score these sites."""
+    matrix = Encoder(sites).encode(sites.feature_values, sites.positions).matrix
+    located = np.hstack([matrix, np.nan_to_num(scale(sites.positions))])
+    return {
+        "Distance to the good mean": partial(_distance_to_good, matrix),
+        "Equal weights, signs from the marks": partial(_equal_weights, matrix),
+        LOGISTIC: partial(_logistic, matrix),
+        f"{LOGISTIC}, with coordinates": partial(_logistic, located),
+        "Random forest": partial(_forest, matrix),
+        "Random forest, with coordinates": partial(_forest, located),
+    }
+
+
+def _mean(matrix: NDArray[np.float64], marks: Marks, kind: int) -> NDArray[np.float64]:
+    return matrix[[row for row, mark in marks.items() if mark == kind]].mean(axis=0)
+
+
+def _distance_to_good(matrix: NDArray[np.float64], marks: Marks) -> NDArray[np.float64]:
+    return -np.linalg.norm(matrix - _mean(matrix, marks, GOOD), axis=1)
+
+
+def _equal_weights(matrix: NDArray[np.float64], marks: Marks) -> NDArray[np.float64]:
+    # Rounding keeps noise from giving a sign to a feature on which the marks agree.
+    return matrix @ np.sign(np.round(_mean(matrix, marks, GOOD) - _mean(matrix, marks, BAD), 12))
+
+
+def _logistic(matrix: NDArray[np.float64], marks: Marks) -> NDArray[np.float64]:
+    rows = [row for row, mark in marks.items() if mark in (GOOD, BAD)]
+    model = LogisticRegression().fit(matrix[rows], [marks[row] for row in rows])
+    return model.decision_function(matrix)
+
+
+def _forest(matrix: NDArray[np.float64], marks: Marks) -> NDArray[np.float64]:
+    # On two kinds of mark this is the usual classifier; as a regressor it can use middling too.
+    model = RandomForestRegressor(max_features="sqrt", random_state=0)
+    return model.fit(matrix[list(marks)], list(marks.values())).predict(matrix)

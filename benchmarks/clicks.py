@@ -1,0 +1,62 @@
+"""How well a few clicks rank five real tables: ``python -m benchmarks.clicks --data FOLDER``.
+
+Exits with status 1 if, with 8 marks, SSKDML's mean AUROC is below logistic regression's.
+"""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.click_peers import LOGISTIC, peer_scorers
+from benchmarks.click_protocol import FIRST_RUN, product_scorer, run_protocol
+from benchmarks.site_tables import TABLE_FILES, load_table
+from ordmetric_core.ranking.methods import METHODS
+
+
+def measure(data: Path, draws: int) -> pd.DataFrame:
+    """Run the protocol for every method and peer on every table."""
+    results = []
+    for name in TABLE_FILES:
+        table = load_table(data, name)
+        scorers = {method: product_scorer(table, method) for method in METHODS}
+        results.append(run_protocol(table, scorers | peer_scorers(table.sites), draws))
+    return pd.concat(results, ignore_index=True)
+
+
+def markdown_table(results: pd.DataFrame) -> str:
+    """One run's AUROC on each table, then its mean AUROC and mean Spearman correlation."""
+    summary = results.pivot_table(values="AUROC", index="method", columns="table", sort=False)
+    means = results.groupby("method")[["AUROC", "Spearman"]].mean()
+    summary = summary.join(means.add_prefix("Mean "))
+    rows = [["Method", *summary.columns], ["---"] * (1 + summary.shape[1])]
+    rows += [[str(name), *(f"{value:.3f}" for value in row)] for name, row in summary.iterrows()]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="holds sites/ and poi/")
+    parser.add_argument("--draws", type=int, default=20, help="seeded draws of marks a table")
+    arguments = parser.parse_args()
+    if missing := [file for file in TABLE_FILES.values() if not (arguments.data / file).is_file()]:
+        parser.error(f"{arguments.data} lacks {', '.join(missing)}")
+    if arguments.draws < 2:
+        parser.error("--draws must be at least 2, to give a standard error")
+
+    results = measure(arguments.data, arguments.draws)
+    for run, figures in results.groupby("run", sort=False):
+        print(f"AUROC, {run} ({arguments.draws} draws)\n\n{markdown_table(figures)}\n")
+    first = results[results["run"] == FIRST_RUN]
+    by_draw = first.pivot_table(values="AUROC", index="draw", columns="method")
+    lead = by_draw["sskdml"] - by_draw[LOGISTIC]
+    met = lead.mean() >= 0
+    print(
+        f"With {FIRST_RUN}, SSKDML's mean AUROC minus logistic regression's is {lead.mean():+.3f} "
+        f"(standard error {lead.sem():.3f}): target {'met' if met else 'missed'}."
+    )
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,50 @@
+"""The five tables with a known outcome on which rankings are measured."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.sites.table import Sites
+
+TABLE_FILES = {
+    "Ames": "sites/ames.csv.gz",
+    "King County": "sites/king_county.csv.gz",
+    "California": "sites/california.csv.gz",
+    "Sindian": "sites/sindian.csv",
+    "Singapore": "poi/singapore_blocks.csv",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class SiteTable:
+    """Sites, and in the same order their ids and an outcome (higher is better) that they lack."""
+
+    name: str
+    sites: Sites
+    ids: NDArray[np.generic]
+    outcome: NDArray[np.float64]
+
+
+def load_table(data: Path, name: str, most_rows: int = 2000, seed: int = 0) -> SiteTable:
+    """Read a table as its folder's manifest describes it; a longer one is sampled."""
+    path = data / TABLE_FILES[name]
+    manifest = json.loads((path.parent / "manifest.json").read_text(encoding="utf-8"))[path.name]
+    frame = pd.read_csv(path, keep_default_na=False, na_values=[""])
+    rows = np.sort(np.random.default_rng(seed).permutation(len(frame))[:most_rows])
+    frame = frame.iloc[rows].reset_index(drop=True)
+    sites = describe_sites(
+        frame[[manifest["id"], manifest["lat"], manifest["lon"], *manifest["features"]]],
+        id=manifest["id"],
+        lat=manifest["lat"],
+        lon=manifest["lon"],
+        features=manifest["features"],
+        ordinal=manifest["ordinal"],
+    )
+    outcome = frame[manifest["outcome"]].to_numpy(dtype=np.float64)
+    sign = 1 if manifest["higher_is_better"] else -1
+    return SiteTable(name, sites, frame[manifest["id"]].to_numpy(), sign * outcome)
