@@ -67,7 +67,8 @@ def product_scorer(table: SiteTable, method: str) -> Scorer:
             [table.ids[row] for row, mark in marks.items() if mark == kind]
             for kind in (GOOD, MIDDLING, BAD)
         )
-        return ranking.with_marks(good=good, bad=bad, neutral=middling).scores.to_numpy()
+        scores = ranking.with_marks(good=good, bad=bad, neutral=middling).scores
+        return np.asarray(scores, dtype=np.float64)
 
     return score
 

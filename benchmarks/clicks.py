@@ -46,7 +46,7 @@ def main() -> int:
 
     results = measure(arguments.data, arguments.draws)
     for run, figures in results.groupby("run", sort=False):
-        print(f"AUROC, {run} ({arguments.draws} draws)\n\n{markdown_table(figures)}\n")
+        print(f"AUROC, {run!s} ({arguments.draws} draws)\n\n{markdown_table(figures)}\n")
     first = results[results["run"] == FIRST_RUN]
     by_draw = first.pivot_table(values="AUROC", index="draw", columns="method")
     lead = by_draw["sskdml"] - by_draw[LOGISTIC]

@@ -38,7 +38,7 @@ def graph_laplacian(graph: sparse.csr_array) -> sparse.csr_array:
     # With many features all edges are nearly as long, so their spread is the scale that tells
     # close from distant. The floor is for grids, where there is no spread.
     short, middle, long = np.quantile(graph.data, [0.25, 0.5, 0.75])
-    sigma = max(long - short, 0.3 * middle)
+    sigma = max(0.7 * (long - short), 0.25 * middle)
     affinity = graph.copy()
     affinity.data = np.exp(-0.5 * (graph.data / sigma) ** 2)
     degrees = affinity.sum(axis=1)

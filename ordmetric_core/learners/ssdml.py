@@ -17,8 +17,8 @@ class SSDML(ConceptLearner):
         What is added to the diagonal of ``XᵀLX``, as a share of its trace. The larger it is, the
         less the graph matters. "auto" is small for data along a curve and large for a cloud;
         with three concepts or more it is always small.
-    n_neighbors : int, default=10
-        Neighbours of each row in the graph.
+    n_neighbors : int or None, default=None
+        Neighbours of each row in the graph. None means 10, or 6 with three concepts or more.
     n_components : int or None, default=None
         The most axes to keep. There are never more than one fewer than the concepts.
 
@@ -40,7 +40,11 @@ class SSDML(ConceptLearner):
     """
 
     def __init__(
-        self, *, ridge: float | str = "auto", n_neighbors: int = 10, n_components: int | None = None
+        self,
+        *,
+        ridge: float | str = "auto",
+        n_neighbors: int | None = None,
+        n_components: int | None = None,
     ) -> None:
         self.ridge = ridge
         self.n_neighbors = n_neighbors

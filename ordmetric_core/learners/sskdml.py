@@ -9,8 +9,10 @@ from ordmetric_core.learners.smooth_basis import SmoothBasis
 
 _LANDMARKS_PER_AXIS = 300
 _MOST_LANDMARKS = 2000
-# Three concepts or more are classes rather than the ends of a scale: let the graph find them.
-_CLASS_RIDGE = 1e-6
+_SCALE_NEIGHBOURS = 10
+# Three concepts or more are classes rather than the ends of a scale. The graph can find those,
+# given few edges between them and a ridge small enough to let it lead.
+_CLASS_WIDTH, _CLASS_RIDGE, _CLASS_NEIGHBOURS = 0.75, 1e-5, 6
 
 
 class SSKDML(ConceptLearner):
@@ -23,13 +25,13 @@ class SSKDML(ConceptLearner):
         ``exp(-|x - z|² / width²)``, ``x·z`` and ``(1 + x·z) ** degree``.
     width : float or "auto", default="auto"
         The RBF kernel's width, as a multiple of the typical distance. "auto" is narrow for data
-        along a curve and wide for a cloud.
+        along a curve and wide for a cloud; with three concepts or more it is 0.75.
     ridge : float or "auto", default="auto"
         What is added to the diagonal of ``ΦᵀLΦ``, as a share of its trace. The larger it is, the
         less the graph matters. "auto" is small for data along a curve and large for a cloud;
         with three concepts or more it is always small.
-    n_neighbors : int, default=10
-        Neighbours of each row in the graph.
+    n_neighbors : int or None, default=None
+        Neighbours of each row in the graph. None means 10, or 6 with three concepts or more.
     n_landmarks : int or None, default=None
         The kernel is exact up to this many distinct rows, and a Nyström approximation beyond.
         None means 300 for each concept after the first, up to 2,000.
@@ -71,7 +73,7 @@ class SSKDML(ConceptLearner):
         kernel: str = "rbf",
         width: float | str = "auto",
         ridge: float | str = "auto",
-        n_neighbors: int = 10,
+        n_neighbors: int | None = None,
         n_landmarks: int | None = None,
         degree: int = 2,
         n_components: int | None = None,
@@ -87,20 +89,26 @@ class SSKDML(ConceptLearner):
     def _build_basis(self, X: NDArray[np.float64], n_concepts: int) -> SmoothBasis:
         if self.kernel not in KERNELS:
             raise ValueError(f"kernel must be one of {', '.join(KERNELS)}; got {self.kernel!r}.")
-        n_landmarks = self.n_landmarks
+        width, ridge = self.width, self.ridge
+        n_neighbors, n_landmarks = self.n_neighbors, self.n_landmarks
+        if n_concepts > 2:
+            width = _CLASS_WIDTH if width == "auto" else width
+            ridge = _CLASS_RIDGE if ridge == "auto" else ridge
+        if n_neighbors is None:
+            n_neighbors = _CLASS_NEIGHBOURS if n_concepts > 2 else _SCALE_NEIGHBOURS
         if n_landmarks is None:
             n_landmarks = min(_LANDMARKS_PER_AXIS * (n_concepts - 1), _MOST_LANDMARKS)
         check_setting("width", self.width)
         check_setting("ridge", self.ridge, zero_allowed=True)
-        check_count("n_neighbors", self.n_neighbors)
+        check_count("n_neighbors", n_neighbors)
         check_count("n_landmarks", n_landmarks)
         check_count("degree", self.degree)
         return SmoothBasis(
             X,
             kernel=self.kernel,
-            width=self.width,
-            ridge=_CLASS_RIDGE if self.ridge == "auto" and n_concepts > 2 else self.ridge,
-            n_neighbors=self.n_neighbors,
+            width=width,
+            ridge=ridge,
+            n_neighbors=n_neighbors,
             n_landmarks=n_landmarks,
             degree=self.degree,
         )

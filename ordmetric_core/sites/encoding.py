@@ -136,7 +136,7 @@ class _Indicators:
         self, distinct: NDArray[np.float64], counts: NDArray[np.intp], levels: tuple[str, ...]
     ) -> None:
         # Names break ties, because the order of a nominal column's levels is arbitrary.
-        names = [levels[int(position)] for position in distinct]
+        names = np.array([levels[int(position)] for position in distinct])
         common = np.lexsort((names, -counts))[:MOST_CATEGORIES]
         self._categories = distinct[common]
         self._shares = counts[common] / counts.sum()

@@ -3,6 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import spearmanr
 from sklearn.base import clone
+from sklearn.datasets import load_digits
+from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.estimator_checks import check_estimator
 
 from ordmetric_core.learners import smooth_basis
@@ -119,3 +121,18 @@ def test_a_bad_parameter_is_named_with_its_value(name, value):
 def test_fewer_than_two_concepts_are_refused(y):
     with pytest.raises(ValueError, match="at least 2 concepts"):
         SSKDML().fit(CLOUD, y)
+
+
+def test_many_concepts_retrieve_unseen_digits_better_than_plain_distance():
+    X, digits = load_digits(return_X_y=True)
+    seen, unseen = np.random.default_rng(0).permutation(len(X))[:800].reshape(2, -1)
+    y = np.full(len(seen), -1)
+    for digit in range(10):
+        y[np.flatnonzero(digits[seen] == digit)[:5]] = digit
+
+    def precision(points):
+        search = NearestNeighbors(n_neighbors=20).fit(points[seen])
+        found = search.kneighbors(points[unseen], return_distance=False)
+        return np.mean(digits[seen][found] == digits[unseen, None])
+
+    assert precision(SSKDML().fit(X[seen], y).transform(X)) > precision(X) + 0.05

@@ -39,7 +39,8 @@ def dense_laplacian(X, n_neighbors):
     near = (distances > 0) & (distances <= np.sort(distances, axis=1)[:, [n_neighbors]])
     edges = near | near.T
     short, middle, long = np.quantile(distances[edges], [0.25, 0.5, 0.75])
-    affinity = edges * np.exp(-(distances**2) / (2 * max(long - short, 0.3 * middle) ** 2))
+    sigma = max(0.7 * (long - short), 0.25 * middle)
+    affinity = edges * np.exp(-(distances**2) / (2 * sigma**2))
     normalised = affinity / np.sqrt(np.outer(affinity.sum(axis=1), affinity.sum(axis=1)))
     return np.diag(normalised.sum(axis=1)) - normalised
 
