@@ -37,7 +37,7 @@ class Examples:
 
 @dataclass(frozen=True)
 class Option:
-    """A setting of a method. ``choices`` maps what the dashboard offers to values, default first."""
+    """A method's setting. ``choices`` maps what the dashboard offers to values, default first."""
 
     key: str
     label: str

@@ -1,0 +1,18 @@
+"""The dashboard's entry point: `streamlit run app.py`."""
+
+import streamlit as st
+
+from ordmetric_core.resources import ASSETS
+from pages.components.messages import plain_errors
+from pages.components.navigation import build_navigation
+from pages.components.workspace import keep_project_in_address
+
+st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
+st.logo(str(ASSETS / "logo.svg"), size="large")
+st.html(ASSETS / "web" / "app.css")
+
+page = build_navigation()
+st.set_page_config(page_title=f"{page.title} · Ordmetric")
+keep_project_in_address()
+with plain_errors():
+    page.run()

@@ -1,0 +1,216 @@
+// All sites on one canvas, fed by typed arrays. One Leaflet marker a site would be far too slow.
+
+const SHAPES = {
+  good: [[0, -11], [10, 7], [-10, 7]],
+  bad: [[0, 11], [10, -7], [-10, -7]],
+  neutral: [[0, -10], [10, 0], [0, 10], [-10, 0]],
+};
+const BADGE_RADIUS = 9;
+const MOST_OUTLINED = 4000; // beyond this many visible sites, stamping pixels beats drawing paths
+
+function decode(base64, Type) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Type(bytes.buffer);
+}
+
+const SiteLayer = L.Layer.extend({
+  // Positions are Float32 offsets from an origin, which keeps them exact to well under a metre.
+  initialize(origin, offsets) {
+    this.count = offsets.length / 2;
+    this.origin = origin;
+    this.offsets = offsets;
+    this.world = new Float64Array(offsets.length).fill(NaN);
+    this.screen = new Float32Array(offsets.length);
+    this.visible = new Uint32Array(0);
+    this.bounds = L.latLngBounds([]);
+    for (let row = 0; row < this.count; row++) {
+      const position = this.position(row);
+      if (!position) continue;
+      const point = L.CRS.EPSG3857.latLngToPoint(position, 0);
+      this.world[2 * row] = point.x;
+      this.world[2 * row + 1] = point.y;
+      this.bounds.extend(position);
+    }
+  },
+
+  position(row) {
+    const lat = this.origin[0] + this.offsets[2 * row];
+    const lon = this.origin[1] + this.offsets[2 * row + 1];
+    return Number.isNaN(lat + lon) ? null : L.latLng(lat, lon);
+  },
+
+  onAdd(map) {
+    this.canvas = element("canvas", "sites leaflet-zoom-animated", map.getPanes().overlayPane);
+  },
+
+  onRemove() {
+    this.canvas.remove();
+  },
+
+  getEvents() {
+    return { moveend: this.draw, resize: this.draw, zoomanim: this.followZoom };
+  },
+
+  followZoom({ center, zoom }) {
+    const map = this._map;
+    if (!this.corner) return;
+    const origin = map.project(center, zoom).subtract(map.getSize().divideBy(2));
+    const offset = map.project(this.corner, zoom).subtract(origin);
+    const scale = map.getZoomScale(zoom, this.drawnZoom);
+    L.DomUtil.setTransform(this.canvas, map.containerPointToLayerPoint(offset), scale);
+  },
+
+  // look: bands, colours, markColours, marks (row to verdict), unsaved (likewise), top, selected.
+  show(look) {
+    this.look = look;
+    this.draw();
+  },
+
+  draw() {
+    const map = this._map;
+    const size = map.getSize();
+    if (!this.look || !size.x || !size.y) return;
+    const ratio = Math.min(window.devicePixelRatio || 1, 2);
+    this.corner = map.containerPointToLatLng([0, 0]);
+    this.drawnZoom = map.getZoom();
+    L.DomUtil.setPosition(this.canvas, map.containerPointToLayerPoint([0, 0]));
+    this.canvas.width = size.x * ratio;
+    this.canvas.height = size.y * ratio;
+    this.canvas.style.width = `${size.x}px`;
+    this.canvas.style.height = `${size.y}px`;
+    this.project(size);
+    const context = this.canvas.getContext("2d");
+    const room = Math.sqrt((size.x * size.y) / Math.max(this.visible.length, 1));
+    this.radius = Math.min(Math.max(0.5 * room ** 0.75, 1.2), 7);
+    context.scale(ratio, ratio);
+    if (this.visible.length > MOST_OUTLINED) this.stampDots(context, ratio);
+    else this.outlineDots(context);
+    this.drawOverlays(context);
+  },
+
+  project(size) {
+    const scale = 2 ** this._map.getZoom();
+    const corner = this._map.getPixelBounds().min;
+    const visible = new Uint32Array(this.count);
+    let count = 0;
+    for (let row = 0; row < this.count; row++) {
+      const x = (this.screen[2 * row] = this.world[2 * row] * scale - corner.x);
+      const y = (this.screen[2 * row + 1] = this.world[2 * row + 1] * scale - corner.y);
+      if (x > -10 && y > -10 && x < size.x + 10 && y < size.y + 10) visible[count++] = row;
+    }
+    this.visible = visible.subarray(0, count);
+  },
+
+  stampDots(context, ratio) {
+    const { width, height } = this.canvas;
+    const image = context.createImageData(width, height);
+    const pixels = new Uint32Array(image.data.buffer);
+    const inks = this.look.colours.map((colour) => {
+      const rgb = parseInt(colour.slice(1), 16);
+      return (0xff << 24) | ((rgb & 0xff) << 16) | (rgb & 0xff00) | (rgb >> 16);
+    });
+    const radius = this.radius * ratio;
+    const reach = Math.floor(radius);
+    const stamp = [];
+    for (let dy = -reach; dy <= reach; dy++) {
+      for (let dx = -reach; dx <= reach; dx++) {
+        if (dx * dx + dy * dy <= radius * radius) stamp.push(dy * width + dx);
+      }
+    }
+    for (const row of this.visible) {
+      const x = Math.round(this.screen[2 * row] * ratio);
+      const y = Math.round(this.screen[2 * row + 1] * ratio);
+      if (x < reach || y < reach || x >= width - reach || y >= height - reach) continue;
+      const ink = inks[this.look.bands[row]];
+      for (const step of stamp) pixels[y * width + x + step] = ink;
+    }
+    context.putImageData(image, 0, 0);
+  },
+
+  outlineDots(context) {
+    context.strokeStyle = "rgba(20, 30, 45, 0.45)";
+    context.lineWidth = 0.7;
+    for (const row of this.visible) {
+      context.fillStyle = this.look.colours[this.look.bands[row]];
+      this.circle(context, row, this.radius);
+      context.fill();
+      context.stroke();
+    }
+  },
+
+  circle(context, row, radius) {
+    context.beginPath();
+    context.arc(this.screen[2 * row], this.screen[2 * row + 1], radius, 0, 2 * Math.PI);
+  },
+
+  drawOverlays(context) {
+    const { top, marks, unsaved, selected, markColours } = this.look;
+    context.lineJoin = "round";
+    context.font = "600 11px system-ui, sans-serif";
+    context.textAlign = "center";
+    context.textBaseline = "middle";
+    for (const [row, text] of [...top].reverse()) {
+      this.circle(context, row, BADGE_RADIUS);
+      this.paint(context, "#fff", markColours.good, 1.5);
+      context.fillStyle = markColours.good;
+      context.fillText(text, this.screen[2 * row], this.screen[2 * row + 1] + 0.5);
+    }
+    for (const [row, verdict] of marks) {
+      this.shape(context, row, verdict);
+      this.paint(context, markColours[verdict], "#fff", 2);
+    }
+    // A mark is hollow until it is on disk.
+    for (const [row, verdict] of unsaved) {
+      this.shape(context, row, verdict);
+      this.paint(context, "#fff", markColours[verdict], 2);
+    }
+    const ring = selected.length === 1 ? 15 : this.radius + 1.5;
+    for (const row of selected) {
+      this.circle(context, row, ring);
+      this.paint(context, "transparent", "#c026d3", selected.length === 1 ? 2.5 : 1.2);
+    }
+  },
+
+  shape(context, row, verdict) {
+    context.beginPath();
+    for (const [dx, dy] of SHAPES[verdict]) {
+      context.lineTo(this.screen[2 * row] + dx, this.screen[2 * row + 1] + dy);
+    }
+    context.closePath();
+  },
+
+  paint(context, fill, stroke, width) {
+    Object.assign(context, { fillStyle: fill, strokeStyle: stroke, lineWidth: width });
+    context.fill();
+    context.stroke();
+  },
+
+  nearest(point, rows, reach) {
+    let best = -1;
+    let least = reach * reach;
+    for (const row of rows) {
+      const distance = (this.screen[2 * row] - point.x) ** 2 + (this.screen[2 * row + 1] - point.y) ** 2;
+      if (distance < least) [best, least] = [row, distance];
+    }
+    return best;
+  },
+
+  // The sites under the pointer: what is drawn on top wins, and all at its position come with it.
+  sitesAt(point) {
+    const { marks, top } = this.look;
+    let row = this.nearest(point, marks.keys(), BADGE_RADIUS);
+    if (row < 0) row = this.nearest(point, top.keys(), BADGE_RADIUS);
+    if (row < 0) row = this.nearest(point, this.visible, this.radius + 6);
+    if (row < 0) return [];
+    const [lat, lon] = [this.offsets[2 * row], this.offsets[2 * row + 1]];
+    const here = (other) => this.offsets[2 * other] === lat && this.offsets[2 * other + 1] === lon;
+    return Array.from(this.visible.filter(here));
+  },
+
+  sitesIn(box) {
+    const inside = (row) => box.contains([this.screen[2 * row], this.screen[2 * row + 1]]);
+    return Array.from(this.visible.filter(inside));
+  },
+});

@@ -1,0 +1,39 @@
+// A list of sites. A name selects its site, and the three shapes set or clear its mark.
+export default function ({ data, parentElement, setStateValue }) {
+  const list = parentElement.querySelector(".list");
+  const outbox = (list.outbox ??= new Outbox());
+  outbox.send = (mail) => setStateValue("mail", mail);
+  outbox.acknowledge(data.receipts);
+  const post = (event, row) => outbox.post({ ...event, rows: [row], table: data.table });
+
+  for (const [verdict, colour] of Object.entries(data.markColours)) {
+    list.style.setProperty(`--${verdict}`, colour);
+  }
+  // Rebuilding an unchanged list would swallow a click that is under way.
+  const content = JSON.stringify([data.table, data.sites]);
+  if (content === list.content) return;
+  list.content = content;
+  list.replaceChildren();
+  for (const site of data.sites) {
+    const line = element("div", site.selected ? "site selected" : "site", list);
+    line.setAttribute("role", "listitem");
+    const name = button("name", line, undefined, site.name, () =>
+      post({ action: "select", fly: true }, site.row),
+    );
+    element("i", "dot", name).style.background = site.colour;
+    if (site.rank) element("span", "rank", name, site.rank);
+    element("span", "label", name, site.name);
+    element("span", "detail", name, site.detail);
+    for (const [verdict, { label, glyph }] of Object.entries(VERDICTS)) {
+      const isSet = site.verdict === verdict;
+      const title = isSet ? `Remove the ${label.toLowerCase()} mark` : `Mark ${label.toLowerCase()}`;
+      const node = button(`mark ${verdict}`, line, glyph, title, () => {
+        node.classList.add("saving");
+        list.content = null;
+        post({ action: "mark", verdict: isSet ? null : verdict }, site.row);
+      });
+      node.setAttribute("aria-label", `${title}: ${site.name}`);
+      node.setAttribute("aria-pressed", isSet);
+    }
+  }
+}

@@ -1,0 +1,48 @@
+"""Settings of this computer. A project file from elsewhere cannot change them."""
+
+import json
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from ordmetric_core.errors import InputError
+
+OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
+_FILE = "preferences.json"
+
+
+@dataclass(frozen=True)
+class Preferences:
+    """Whether the map has a background, and where its tiles come from."""
+
+    show_tiles: bool = True
+    tile_address: str = OPENSTREETMAP
+    tile_credit: str = "© OpenStreetMap contributors"
+
+    @classmethod
+    def load(cls, folder: Path) -> "Preferences":
+        try:
+            return cls(**json.loads((folder / _FILE).read_text(encoding="utf-8")))
+        except FileNotFoundError:
+            return cls()
+        except (OSError, ValueError, TypeError):
+            # The lost setting may have been "no tiles", so send nothing until asked again.
+            return cls(show_tiles=False)
+
+    def save(self, folder: Path) -> None:
+        address = self.tile_address
+        has_parts = all(part in address for part in ("{z}", "{x}", "{y}"))
+        if not (address.startswith(("https://", "http://")) and has_parts):
+            raise InputError(
+                f'"{address}" is no tile address. It must start with https:// and hold {{z}}, '
+                f"{{x}} and {{y}}, as in {OPENSTREETMAP}."
+            )
+        draft = folder / f"{_FILE}.{os.getpid()}"
+        try:
+            draft.write_text(json.dumps(asdict(self)), encoding="utf-8")
+            draft.replace(folder / _FILE)
+        except OSError as error:
+            raise InputError(
+                f'The setting could not be saved in "{folder}": {error.strerror}. '
+                "Check the folder's permissions and free space."
+            ) from error

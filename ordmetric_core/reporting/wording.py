@@ -1,0 +1,33 @@
+"""Sites and their values, as a reader should see them."""
+
+from collections.abc import Sequence
+from numbers import Real
+
+import pandas as pd
+
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.table import Sites
+
+
+def display_names(sites: Sites, rows: Sequence[int] | None = None) -> "pd.Index[str]":
+    """Names, or "Site 17" where a table has only numbers for ids."""
+    names = sites.names if rows is None else sites.names[list(rows)]
+    if sites.column_for(Role.NAME) is None and pd.api.types.is_numeric_dtype(sites.ids):
+        return "Site " + names
+    return names
+
+
+def readable(value: object) -> str:
+    """A cell as text. Four-digit numbers get no comma, since many are years.
+
+    >>> [readable(value) for value in (1955, 221900.0, 0.123456, 4361.88, None, "Poor")]
+    ['1955', '221,900', '0.1235', '4361.88', '–', 'Poor']
+    """
+    if pd.isna(value):  # type: ignore[call-overload]
+        return "–"
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return str(value)
+    number = float(value)
+    if abs(number) < 10:
+        return f"{number:.4g}"
+    return f"{number:{',' if abs(number) >= 10_000 else ''}.2f}".rstrip("0").rstrip(".")

@@ -1,0 +1,74 @@
+"""Clicks from the map and from the lists: the other end of assets/web/outbox.js."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.ranking.marks import Mark, Verdict
+from pages.components.messages import guarded
+from pages.components.workspace import Workspace
+
+_MOST_SENDERS = 50
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Selected rows of one table. A new ``flight`` sends the map to them."""
+
+    table: str
+    rows: tuple[int, ...] = ()
+    flight: str | None = None
+
+
+def selection(workspace: Workspace) -> Selection:
+    nothing = Selection(workspace.state.table_digest)
+    current: Selection = st.session_state.get("selection", nothing)
+    return current if current.table == nothing.table else nothing
+
+
+def select(workspace: Workspace, rows: Sequence[int], fly: bool = False) -> None:
+    flight = secrets.token_hex(4) if fly else None
+    chosen = tuple(int(row) for row in rows)
+    st.session_state.selection = Selection(workspace.state.table_digest, chosen, flight)
+
+
+def mark_rows(
+    workspace: Workspace,
+    rows: Sequence[int],
+    verdict: Verdict | None,
+    receipt: tuple[str, int] | None = None,
+) -> None:
+    mark = Mark(verdict) if verdict else None
+    changes = dict.fromkeys(workspace.sites.keys[list(rows)], mark)
+    workspace.project.set_marks(changes, receipt=receipt)
+
+
+def receipts() -> dict[str, int]:
+    """The number of the last click that was dealt with, by sender."""
+    return dict(st.session_state.get("receipts", {}))
+
+
+def receive(workspace: Workspace, mail: Mapping[str, Any] | None) -> None:
+    if not mail or "client" not in mail:
+        return
+    client, seen = mail["client"], receipts()
+    last = seen.pop(client, 0)
+    for event in mail["events"]:
+        if event["sequence"] > last:
+            guarded(_handle)(workspace, client, event)
+            last = event["sequence"]
+    st.session_state.receipts = dict([*seen.items(), (client, last)][-_MOST_SENDERS:])
+
+
+def _handle(workspace: Workspace, client: str, event: Mapping[str, Any]) -> None:
+    if event["table"] != workspace.project.read().table_digest:
+        raise InputError("The table changed just before that click. Please click again.")
+    if event["action"] == "mark":
+        verdict = Verdict(event["verdict"]) if event["verdict"] else None
+        mark_rows(workspace, event["rows"], verdict, receipt=(client, event["sequence"]))
+    if event["action"] == "select" or event.get("select"):
+        select(workspace, event["rows"], fly=event.get("fly", False))

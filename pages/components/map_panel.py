@@ -1,0 +1,76 @@
+"""The panel beside the map: search, the top list and the marks."""
+
+from collections import Counter
+
+import streamlit as st
+
+from ordmetric_core.ranking.marks import Verdict
+from ordmetric_core.ranking.search import find_sites
+from ordmetric_core.sites.demos import DEMOS
+from pages.components.column_marks import column_marks_dialog
+from pages.components.inbox import select
+from pages.components.messages import counted, guarded, note, notes
+from pages.components.site_list import site_list
+from pages.components.workspace import Workspace
+
+_TOP = 10
+
+
+def search_box(workspace: Workspace) -> None:
+    def jump() -> None:
+        if text := st.session_state.search.strip():
+            rows = find_sites(workspace.sites, text)
+            if len(rows) == 1 or (len(rows) and workspace.sites.keys[rows[0]] == text):
+                select(workspace, rows[:1].tolist(), fly=True)
+
+    text = st.text_input(
+        "Search",
+        key="search",
+        type="search",
+        placeholder="Search by id or name",
+        label_visibility="collapsed",
+        on_change=guarded(jump),
+    ).strip()
+    if text:
+        rows = find_sites(workspace.sites, text)
+        st.caption(f"{counted(len(rows), 'site')} found")
+        site_list(workspace, rows.tolist(), "found_sites", page_size=5)
+
+
+def top_list(workspace: Workspace) -> None:
+    ranking = workspace.ranking
+    if ranking is None:
+        note(
+            "Mark a few sites that are certainly good, then a few that are certainly bad. "
+            "Four of each is a good start. All other sites are ranked from those."
+        )
+        return
+    notes(ranking.model.notices)
+    site_list(workspace, ranking.order[:_TOP].tolist(), "top_sites")
+
+
+def marks_list(workspace: Workspace) -> None:
+    marks = workspace.state.marks
+    counts = Counter(mark.verdict for mark in marks.values())
+    st.caption(", ".join(f"{counts[verdict]:,} {verdict.label.lower()}" for verdict in Verdict))
+    if marks:
+        keys = sorted(marks, key=lambda key: -marks[key].verdict.target)
+        site_list(workspace, workspace.sites.rows(keys).tolist(), "marked_sites", page_size=12)
+    with st.container(horizontal=True, gap="xsmall"):
+        if st.button("Marks from a column", size="small"):
+            column_marks_dialog(workspace)
+        st.button(
+            "Clear all",
+            size="small",
+            help="Undo brings them back.",
+            disabled=not marks,
+            on_click=guarded(workspace.project.set_marks),
+            args=(dict.fromkeys(marks),),
+        )
+
+
+def demo_note(workspace: Workspace) -> None:
+    """Say where a demo's example marks come from, for as long as any is in use."""
+    demo = DEMOS.get(workspace.state.settings.get("demo", ""))
+    if demo and any(key in workspace.state.marks for key in (*demo.good, *demo.bad)):
+        st.caption(demo.marks_note)

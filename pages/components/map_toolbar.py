@@ -1,0 +1,98 @@
+"""The bar above the map: undo and redo, the method, and the background map."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from ordmetric_core.project.library import Library
+from ordmetric_core.project.preferences import Preferences
+from ordmetric_core.ranking.methods import METHODS
+from ordmetric_core.ranking.methods.base import Option
+from pages.components.controls import stored
+from pages.components.messages import guarded, show_text
+from pages.components.workspace import Workspace
+
+
+def map_toolbar(workspace: Workspace) -> None:
+    project, state = workspace.project, workspace.state
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        show_text(state.name, "project-name")
+        st.button(
+            "Undo",
+            icon=":material/undo:",
+            disabled=not state.can_undo,
+            on_click=guarded(project.undo),
+        )
+        st.button(
+            "Redo",
+            icon=":material/redo:",
+            disabled=not state.can_redo,
+            on_click=guarded(project.redo),
+        )
+        label = f"Method: {workspace.method.label}"
+        method = st.popover(label, icon=":material/tune:", key="method_menu", on_change="rerun")
+        background = st.popover(
+            "Background",
+            icon=":material/layers:",
+            key="background_menu",
+            on_change="rerun",
+            disabled=not workspace.sites.has_positions,
+        )
+    # Closed menus are left empty, which keeps a click on the map quick.
+    if method.open:
+        with method, st.container(width=340):
+            _method_controls(workspace)
+    if background.open:
+        with background, st.container(width=340):
+            _background_controls()
+
+
+def _method_controls(workspace: Workspace) -> None:
+    method = workspace.method
+    st.selectbox(
+        "Method",
+        METHODS,
+        format_func=lambda key: METHODS[key].label,
+        **stored("method", method.key, lambda key: workspace.project.update_settings(method=key)),
+    )
+    st.caption(method.summary)
+    for option in method.options:
+        if not option.advanced:
+            _option_control(workspace, option)
+    if advanced := [option for option in method.options if option.advanced]:
+        with st.expander("Advanced"):
+            for option in advanced:
+                _option_control(workspace, option)
+
+
+def _option_control(workspace: Workspace, option: Option) -> None:
+    def save(label: str) -> None:
+        options = workspace.project.read().settings.get("options", {})
+        options.setdefault(workspace.method.key, {})[option.key] = option.choices[label]
+        workspace.project.update_settings(options=options)
+
+    value = workspace.options.get(option.key, option.default)
+    shown = next((label for label, choice in option.choices.items() if choice == value), None)
+    control = stored(f"option_{workspace.method.key}_{option.key}", shown, save)
+    st.selectbox(option.label, option.choices, help=option.help, **control)
+
+
+def _background_controls() -> None:
+    folder = Library().folder
+    preferences = Preferences.load(folder)
+
+    def save(field: str, value: Any) -> None:
+        replace(Preferences.load(folder), **{field: value}).save(folder)
+
+    def control(field: str) -> dict[str, Any]:
+        return stored(field, getattr(preferences, field), partial(save, field))
+
+    st.toggle("Show a background map", **control("show_tiles"))
+    st.caption(
+        "Its tiles are the only thing that Ordmetric fetches from the internet. The tile server "
+        "learns which area you look at, and nothing else."
+    )
+    st.text_input("Tile address", **control("tile_address"))
+    st.text_input("Credit for the tiles", **control("tile_credit"))

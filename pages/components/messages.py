@@ -1,0 +1,79 @@
+"""Showing text and errors. Streamlit reads most strings as Markdown, so users' text comes here."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+from ordmetric_core.errors import InputError
+
+_log = logging.getLogger("ordmetric")
+
+
+def show_text(text: str, style: Literal["strong", "quiet", "project-name"]) -> None:
+    st.html(f'<div class="{style}">{escape(text)}</div>')
+
+
+def note(text: str, tone: Literal["info", "warning", "error"] = "info") -> None:
+    role = "alert" if tone == "error" else "note"
+    st.html(f'<div class="note {tone}" role="{role}">{escape(text)}</div>')
+
+
+def notes(texts: Sequence[str]) -> None:
+    for text in texts:
+        note(text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _explain(error: Exception) -> str:
+    """Plain words for any error. A fault of ours is logged in full for whoever mends it."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "This computer ran out of memory. Close other programs, or use fewer columns."
+    _log.error("Unexpected error", exc_info=error)
+    return (
+        f"Ordmetric hit a fault of its own ({type(error).__name__}). Your saved work is safe. "
+        "Reload the page; if it happens again, report the details shown in the terminal."
+    )
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Show what goes wrong inside as a message, and go on with the rest of the page."""
+    try:
+        yield
+    except Exception as error:
+        note(_explain(error), "error")
+
+
+def guarded(action: Callable[..., object]) -> Callable[..., None]:
+    """Wrap a callback. It runs before the page does, so its error waits for `show_problem`."""
+
+    def run(*arguments: object) -> None:
+        try:
+            action(*arguments)
+        except Exception as error:
+            st.session_state.problem = _explain(error)
+        else:
+            st.session_state.pop("problem", None)
+
+    return run
+
+
+def has_problem() -> bool:
+    return "problem" in st.session_state
+
+
+def show_problem() -> None:
+    """Show why the last action failed, until it is dismissed or another one succeeds."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if has_problem():
+            note(st.session_state.problem, "error")
+            st.button("Dismiss", type="tertiary", on_click=st.session_state.pop, args=("problem",))

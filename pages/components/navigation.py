@@ -1,0 +1,42 @@
+"""The list of pages."""
+
+import streamlit as st
+from streamlit.navigation.page import Page
+
+_PAGES = {
+    "data": ("Data", ":material/table_chart:"),
+    "map": ("Map", ":material/map:"),
+    "ranking": ("Ranking", ":material/format_list_numbered:"),
+    "export": ("Export", ":material/download:"),
+}
+
+
+def script(page: str) -> str:
+    return f"pages/{page}.py"
+
+
+def build_navigation() -> Page:
+    st.session_state.has_navigation = True
+    # A default page has no address of its own, so a hidden one forwards to a page that has.
+    pages = [st.Page(_forward, title="Start", default=True, visibility="hidden")]
+    pages += [
+        st.Page(script(page), title=title, icon=icon, url_path=page)
+        for page, (title, icon) in _PAGES.items()
+    ]
+    return st.navigation(pages, position="top")
+
+
+def begin_page() -> None:
+    """Call first on every page: a cold link runs a page's script without app.py."""
+    if "has_navigation" not in st.session_state:
+        build_navigation()
+        st.rerun()
+
+
+def link_to(page: str, label: str) -> None:
+    st.page_link(script(page), label=label, icon=_PAGES[page][1])
+
+
+def _forward() -> None:
+    page = "map" if "project" in st.query_params else "data"
+    st.switch_page(script(page), query_params=st.query_params.to_dict())

@@ -1,0 +1,60 @@
+"""The card of the selected site, or of several."""
+
+from html import escape
+
+import numpy as np
+import streamlit as st
+
+from ordmetric_core.reporting.wording import display_names, readable
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.table import Sites
+from pages.components.inbox import select, selection
+from pages.components.messages import counted, show_text
+from pages.components.site_list import mark_buttons, site_list
+from pages.components.workspace import Workspace
+
+
+def selection_card(workspace: Workspace) -> None:
+    rows = selection(workspace).rows
+    if not rows:
+        return
+    sites, ranking = workspace.sites, workspace.ranking
+    with st.container(border=True, key="site_card", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            several = f"{counted(len(rows), 'site')} selected"
+            show_text(display_names(sites, rows)[0] if len(rows) == 1 else several, "strong")
+            st.button("Close", type="tertiary", size="small", on_click=select, args=(workspace, ()))
+        if len(rows) > 1:
+            mark_buttons(workspace, rows, "card")
+            best_first = sorted(rows, key=ranking.ranks.__getitem__) if ranking else rows
+            site_list(workspace, best_first, "selected_sites", page_size=10)
+            return
+        show_text(_standing(workspace, rows[0]), "quiet")
+        mark_buttons(workspace, rows, "card")
+        st.html(_facts(sites, rows[0]))
+        st.caption("Bars show where each value stands among all sites.")
+
+
+def _standing(workspace: Workspace, row: int) -> str:
+    sites, ranking = workspace.sites, workspace.ranking
+    parts = [f"Id {sites.keys[row]}"]
+    if ranking:
+        parts += [f"rank {ranking.ranks[row]:,} of {len(sites):,}"]
+        parts += [f"score {ranking.values[row]:.2f}"]
+    if mark := workspace.state.marks.get(sites.keys[row]):
+        parts += [f"marked {mark.verdict.label.lower()}"]
+    return " · ".join(parts)
+
+
+def _facts(sites: Sites, row: int) -> str:
+    lines = []
+    for column, values in zip(sites.feature_columns, sites.feature_values.T, strict=True):
+        bar = ""
+        if column.role in (Role.NUMERIC, Role.ORDINAL) and not np.isnan(values[row]):
+            below = np.count_nonzero(values < values[row]) + np.count_nonzero(values <= values[row])
+            share = below / 2 / np.count_nonzero(~np.isnan(values))
+            bar = f'<div class="bar" style="--share: {share:.0%}"></div>'
+        name, text = escape(column.name), escape(readable(sites.frame[column.name].iloc[row]))
+        cells = f'<td title="{name}">{name}</td><td title="{text}">{text}</td><td>{bar}</td>'
+        lines.append(f"<tr>{cells}</tr>")
+    return f'<table class="facts">{"".join(lines)}</table>'

@@ -1,0 +1,70 @@
+"""A list of sites that can be selected and marked, and the buttons that mark many at once."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from ordmetric_core.ranking.marks import Verdict
+from ordmetric_core.reporting.palette import MARK_COLOURS
+from ordmetric_core.reporting.wording import display_names
+from pages.components.inbox import mark_rows, receipts, receive, selection
+from pages.components.messages import guarded
+from pages.components.web_parts import web_part
+from pages.components.workspace import Workspace
+
+_BUTTONS = {
+    Verdict.GOOD: "▲ Good",
+    Verdict.NEUTRAL: "◆ Middling",
+    Verdict.BAD: "▼ Bad",
+    None: "Erase",
+}
+
+
+def site_list(workspace: Workspace, rows: Sequence[int], key: str, page_size: int = 50) -> None:
+    """Show these rows, a page at a time."""
+    body = st.container()
+    page_count = -(-len(rows) // page_size)
+    page = (
+        st.pagination(page_count, key=f"{key}_page", max_visible_pages=5) if page_count > 1 else 1
+    )
+    shown = [int(row) for row in rows[(page - 1) * page_size : page * page_size]]
+    sites, ranking, colouring = workspace.sites, workspace.ranking, workspace.colouring
+    selected = selection(workspace).rows
+    lines = [
+        {
+            "row": row,
+            "name": name,
+            "rank": f"{ranking.ranks[row]:,}" if ranking else None,
+            "detail": f"{ranking.values[row]:.2f}" if ranking else "",
+            "colour": colouring.colours[colouring.bands[row]],
+            "verdict": mark.verdict if (mark := workspace.state.marks.get(site)) else None,
+            "selected": selected == (row,),
+        }
+        for row, site, name in zip(
+            shown, sites.keys[shown], display_names(sites, shown), strict=True
+        )
+    ]
+    with body:
+        web_part("site_list")(
+            key=key,
+            data={
+                "sites": lines,
+                "table": workspace.state.table_digest,
+                "markColours": MARK_COLOURS,
+                "receipts": receipts(),
+            },
+            on_mail_change=lambda: receive(workspace, st.session_state[key].get("mail")),
+        )
+
+
+def mark_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
+    with st.container(horizontal=True, gap="xsmall", width="content"):
+        for verdict, label in _BUTTONS.items():
+            st.button(
+                label,
+                key=f"{key}_{verdict}",
+                size="small",
+                disabled=not len(rows),
+                on_click=guarded(mark_rows),
+                args=(workspace, rows, verdict),
+            )

@@ -1,0 +1,101 @@
+"""The marking map: one canvas layer inside streamlit-folium.
+
+The base map's script never changes, or the frame would reload and lose its view. Everything else
+travels as data in a feature group, which the frame runs on every change.
+"""
+
+import base64
+import json
+from typing import Any
+
+import folium
+import streamlit as st
+from branca.element import MacroElement
+from jinja2 import Template
+from streamlit.components.v1 import declare_component
+from streamlit_folium import st_folium
+
+from ordmetric_core.project.library import Library
+from ordmetric_core.project.preferences import Preferences
+from ordmetric_core.reporting.map_layer import packed, site_arrays
+from ordmetric_core.reporting.palette import MARK_COLOURS
+from ordmetric_core.resources import ASSETS
+from pages.components.inbox import receipts, receive, selection
+from pages.components.messages import has_problem
+from pages.components.workspace import Workspace
+
+_SCRIPTS = ("leaflet/leaflet.js", "dom.js", "outbox.js", "site_layer.js", "site_map.js")
+_STYLES = ("leaflet/leaflet.css", "site_map.css")
+_NUMBERED = 10
+_KEY = "site_map"
+
+
+class _Update(MacroElement):
+    _template = Template(
+        "{% macro script(this, kwargs) %}showSites(map_div, '{{ this.payload }}');{% endmacro %}"
+    )
+
+    def __init__(self, state: dict[str, Any]) -> None:
+        super().__init__()
+        # As base64, users' text is safe from folium's templates and its renaming of variables.
+        self.payload = base64.b64encode(json.dumps(state).encode()).decode("ascii")
+
+    def render(self, **kwargs: Any) -> None:
+        """Do nothing: folium would compile the payload as a template."""
+
+
+def show_map(workspace: Workspace) -> None:
+    group = folium.FeatureGroup(control=False)
+    group.add_child(_Update(_map_state(workspace)))
+    with st.container(key="map_frame"):
+        st_folium(
+            _base_map(),
+            key=_KEY,
+            feature_group_to_add=group,
+            returned_objects=[],
+            use_container_width=True,
+            render=False,
+            on_change=lambda: receive(workspace, st.session_state[_KEY]),
+        )
+
+
+def _base_map() -> folium.Map:
+    # Declaring a component serves its folder, so the map needs no network.
+    folder = f"../{declare_component('files', path=ASSETS / 'web').name}"
+    base = folium.Map(tiles=None, zoom_control=False, boxZoom=False, doubleClickZoom=False)
+    base.options.update(zoomSnap=0.25, maxZoom=20)
+    base.default_js = [(name, f"{folder}/{name}") for name in _SCRIPTS]
+    base.default_css = [(name, f"{folder}/{name}") for name in _STYLES]
+    return base
+
+
+def _map_state(workspace: Workspace) -> dict[str, Any]:
+    sites, ranking, colouring = workspace.sites, workspace.ranking, workspace.colouring
+    marks, selected = workspace.state.marks, selection(workspace)
+    preferences = Preferences.load(Library().folder)
+    tiles = {"address": preferences.tile_address, "credit": preferences.tile_credit}
+    mail = st.session_state.get(_KEY) or {}
+    top = ranking.order[:_NUMBERED].tolist() if ranking else []
+    return {
+        "version": workspace.sites_version,
+        "table": workspace.state.table_digest,
+        "sites": None if mail.get("has") == workspace.sites_version else site_arrays(sites),
+        "bands": packed(colouring.bands, "u1"),
+        "legend": {
+            "title": colouring.title,
+            "labels": colouring.labels,
+            "colours": colouring.colours,
+        },
+        "ranks": packed(ranking.ranks, "<u4") if ranking else None,
+        "top": [(row, str(place)) for place, row in enumerate(top, start=1)],
+        "marks": [
+            (int(row), mark.verdict)
+            for row, mark in zip(sites.rows(list(marks)), marks.values(), strict=True)
+        ],
+        "markColours": MARK_COLOURS,
+        "selected": packed(selected.rows, "<u4"),
+        "flight": selected.flight,
+        "tiles": tiles if preferences.show_tiles else None,
+        "receipts": receipts(),
+        "problem": has_problem(),
+    }

@@ -1,0 +1,133 @@
+"""The open project, and the work that is cached for it.
+
+The project file is the only truth: every run reads it again, so that tabs agree. Caches are keyed
+by content and shared by all tabs.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable
+from functools import cached_property
+from typing import NoReturn, TypeVar
+
+import streamlit as st
+
+from ordmetric_core.project.file import Project, ProjectError
+from ordmetric_core.project.library import Library
+from ordmetric_core.ranking.methods import DEFAULT_METHOD, find_method
+from ordmetric_core.ranking.prepared import PreparedSites
+from ordmetric_core.ranking.ranking import Ranker, Ranking, can_rank
+from ordmetric_core.reporting.palette import Colouring, colour_by_rank, colour_unranked
+from ordmetric_core.sites.table import Sites
+from pages.components.messages import note, plain_errors, show_problem
+from pages.components.navigation import link_to, script
+
+T = TypeVar("T")
+
+
+class Workspace:
+    """A project as it stands at the start of this run."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.state = project.read()
+        self.method = find_method(self.state.settings.get("method", DEFAULT_METHOD))
+        self.options = self.state.settings.get("options", {}).get(self.method.key, {})
+        self.sites_version = _digest(self.state.table_digest, self.state.columns)
+        self.ranker_version = _digest(self.sites_version, self.method.key, self.options)
+        self.ranking_version = _digest(self.ranker_version, self.state.marks)
+
+    @cached_property
+    def sites(self) -> Sites:
+        return _per_table("sites", self.sites_version, self.project.load_sites)
+
+    @cached_property
+    def prepared(self) -> PreparedSites:
+        return _per_table("features", self.sites_version, lambda: PreparedSites(self.sites))
+
+    def prepare(self) -> Ranker:
+        return _per_method(
+            self.ranker_version, lambda: Ranker(self.prepared, self.method.key, self.options)
+        )
+
+    @cached_property
+    def ranking(self) -> Ranking | None:
+        """None until a site is marked good or bad, or if ranking fails; the page then says why."""
+        if can_rank(self.state.marks):
+            with plain_errors():
+                return self.prepare().rank(self.state.marks)
+        return None
+
+    @cached_property
+    def colouring(self) -> Colouring:
+        if self.ranking is None:
+            return colour_unranked(len(self.sites))
+        return colour_by_rank(self.ranking.ranks)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()[:16]
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _per_table(what: str, version: str, _make: Callable[[], T]) -> T:
+    return _make()
+
+
+@st.cache_resource(max_entries=3, show_spinner="Learning how these sites relate…")
+def _per_method(version: str, _make: Callable[[], Ranker]) -> Ranker:
+    return _make()
+
+
+def keep_project_in_address() -> None:
+    """A refresh keeps only the address, and a page switch only the session: copy between them."""
+    if project_id := st.query_params.get("project") or st.session_state.get("project"):
+        st.session_state.project = project_id
+        if st.query_params.get("project") != project_id:
+            st.query_params["project"] = project_id
+
+
+def switch_to(project: Project, page: str) -> NoReturn:
+    st.session_state.project = project.id
+    st.switch_page(script(page), query_params={"project": project.id})
+
+
+def close_project() -> None:
+    st.session_state.pop("project", None)
+    st.query_params.pop("project", None)
+
+
+def open_workspace() -> Workspace | None:
+    """The open project, if there is one and it can be read."""
+    show_problem()
+    if "project" not in st.session_state:
+        return None
+    try:
+        return Workspace(Library().open(st.session_state.project))
+    except ProjectError as error:
+        note(str(error), "error")
+        return None
+
+
+def require_workspace() -> Workspace:
+    if workspace := open_workspace():
+        return workspace
+    stop_for("No sites yet", "Open a demo or your own table first.", "data", "Go to Data")
+
+
+def require_ranking(workspace: Workspace) -> Ranking:
+    if workspace.ranking:
+        return workspace.ranking
+    advice = "Mark a few sites that are certainly good and a few that are certainly bad."
+    stop_for("Nothing is ranked yet", advice, "map", "Go to the Map")
+
+
+def stop_for(title: str, advice: str, page: str, link: str) -> NoReturn:
+    """Say what the page lacks and where it is done, and end the page."""
+    with st.container(border=True, horizontal_alignment="center"):
+        st.space("medium")
+        st.subheader(title, text_alignment="center")
+        st.markdown(advice, text_alignment="center")
+        link_to(page, link)
+        st.space("medium")
+    st.stop()

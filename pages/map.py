@@ -1,0 +1,49 @@
+"""Mark sites and watch all of them recolour."""
+
+import streamlit as st
+
+from pages.components.map_panel import demo_note, marks_list, search_box, top_list
+from pages.components.map_toolbar import map_toolbar
+from pages.components.messages import note, plain_errors
+from pages.components.navigation import begin_page
+from pages.components.site_card import selection_card
+from pages.components.site_list import site_list
+from pages.components.site_map import show_map
+from pages.components.workspace import require_workspace
+
+begin_page()
+workspace = require_workspace()
+
+with st.container(key="map_page", gap="xsmall"):
+    map_toolbar(workspace)
+    wide, narrow = st.columns([5, 2])
+panel = narrow.container(key="map_panel", gap="xsmall")
+
+# The map must keep its place among the page's elements, so spinners and errors go to the panel.
+with panel, st.container():
+    _ = workspace.ranking
+
+with wide:
+    if workspace.sites.has_positions:
+        show_map(workspace)
+    else:
+        with st.container(key="list_frame"):
+            note("This table has no coordinates, so mark its sites in this list.")
+            site_list(workspace, range(len(workspace.sites)), "all_sites")
+
+with panel:
+    with st.container(gap="xsmall"):
+        search_box(workspace)
+    top, marks = st.tabs(["Top sites", "Marks"], key="panel_tab", on_change="rerun")
+    with top.container(gap="xsmall"):
+        top_list(workspace)
+    if marks.open:
+        with marks.container(gap="xsmall"):
+            marks_list(workspace)
+    with st.container():
+        selection_card(workspace)
+    demo_note(workspace)
+    if not workspace.state.marks:
+        # Prepare now, while the user looks for a first site, so that its click is answered at once.
+        with plain_errors():
+            workspace.prepare()

@@ -1,0 +1,197 @@
+"""A real server and a real browser, for the browser tests and the map benchmark."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).resolve().parents[2]
+PATIENCE = 60_000
+expect.set_options(timeout=PATIENCE)
+
+
+def launch_chromium(playwright):
+    """Chromium from ORDMETRIC_CHROMIUM, the PATH or Playwright's own store, else None."""
+    places = [
+        os.environ.get("ORDMETRIC_CHROMIUM"),
+        *map(shutil.which, ("chromium", "chromium-browser", "google-chrome")),
+        playwright.chromium.executable_path,
+    ]
+    path = next((place for place in places if place and Path(place).exists()), None)
+    flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    return path and playwright.chromium.launch(executable_path=path, args=flags)
+
+
+def offline_context(browser, **options):
+    """A browser window in which every request to another host fails and is recorded."""
+    context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options})
+    context.set_default_timeout(PATIENCE)
+    context.refused = []
+
+    def refuse(route):
+        context.refused.append(route.request.url)
+        route.abort()
+
+    context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
+    return context
+
+
+class Server:
+    def __init__(self, home, script=ROOT / "app.py"):
+        self.home, self.script = Path(home), script
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.home.mkdir(parents=True, exist_ok=True)
+        self.log = self.home / "server.log"
+
+    def start(self):
+        command = [sys.executable, "-m", "streamlit", "run", str(self.script)]
+        command += [f"--server.port={self.port}", "--server.address=127.0.0.1"]
+        command += ["--server.headless=true", "--browser.gatherUsageStats=false"]
+        environment = {**os.environ, "ORDMETRIC_HOME": str(self.home)}
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                command, cwd=ROOT, env=environment, stdout=log, stderr=log
+            )
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        deadline = time.monotonic() + PATIENCE / 1000
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                direct.open(f"{self.url}/_stcore/health", timeout=2).close()
+                return self
+            except OSError:
+                time.sleep(0.1)
+        self.kill()
+        raise RuntimeError(f"The server did not start:\n{self.log.read_text()}")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+def settle(page):
+    """Wait until the page's script has finished."""
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def go_to(page, title):
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
+    page.wait_for_url(f"**/{title.lower()}*")
+
+
+class MapPage:
+    """The map, driven with the mouse. Scripts in its frame only look; they never click."""
+
+    def __init__(self, page):
+        self.page = page
+        self.frame = page.frame_locator(".st-key-map_frame iframe")
+        self.root = self.frame.locator("#map_div")
+        expect(self.frame.locator(".status")).to_contain_text("saved")
+        settle(page)
+
+    def look(self, script, argument=None):
+        return self.root.evaluate(f"(root, argument) => {script}", argument)
+
+    def wait_until(self, script):
+        self.root.element_handle().owner_frame().wait_for_function(f"() => {script}")
+
+    def pick(self, tool):
+        self.frame.get_by_role("button", name=tool, exact=True).click()
+
+    def point(self, row):
+        x, y = self.look("[0, 1].map((axis) => siteMap.layer.screen[2 * argument + axis])", row)
+        box = self.root.bounding_box()
+        return box["x"] + x, box["y"] + y
+
+    def click(self, row):
+        self.page.mouse.click(*self.point(row))
+
+    def drag(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=4)
+        self.page.mouse.up()
+
+    def clear_rows(self, candidates, count):
+        """The first of these rows that stand alone, away from the controls and from one another."""
+        return self.look(
+            """{
+              const [candidates, count] = argument, layer = siteMap.layer, found = [];
+              const at = (row) => L.point(layer.screen[2 * row], layer.screen[2 * row + 1]);
+              for (const row of candidates) {
+                const point = at(row);
+                if (document.elementFromPoint(point.x, point.y) !== root) continue;
+                const corners = [[0, 0], [1, 0], [0, 1], [1, 1]].map((d) => point.floor().add(d));
+                if (corners.some((corner) => String(layer.sitesAt(corner)) !== String(row))) continue;
+                if (found.every((other) => at(other).distanceTo(point) > 25)) found.push(row);
+                if (found.length === count) return found;
+              }
+              throw new Error("too few sites stand alone");
+            }""",
+            [[int(row) for row in candidates], count],
+        )
+
+    def expect_marks(self, count):
+        expect(self.frame.locator(".status")).to_have_text(
+            f"{count} mark{'s' * (count != 1)} saved"
+        )
+
+    def view(self):
+        """The zoom and the corner's pixel, once the map is at rest."""
+        return self.look(
+            """new Promise(function check(resolve) {
+              const { map } = siteMap;
+              if (map._animatingZoom || map._panAnim?._inProgress) setTimeout(check, 20, resolve);
+              else resolve([map.getZoom(), map.getPixelBounds().min.round()]);
+            })"""
+        )
+
+    def pixels(self, colour):
+        """How many of the canvas's pixels have this colour."""
+        return self.look(
+            """{
+              const canvas = root.querySelector("canvas.sites");
+              const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+              let count = 0;
+              for (let i = 0; i < data.length; i += 4) {
+                count += ((data[i] << 16) | (data[i + 1] << 8) | data[i + 2]) === argument;
+              }
+              return count;
+            }""",
+            int(colour[1:], 16),
+        )
+
+
+def downloaded(page, label):
+    with page.expect_download() as download:
+        page.get_by_test_id("stDownloadButton").filter(has_text=label).first.locator(
+            "button"
+        ).last.click()
+    return download.value.path()
+
+
+def verdicts(project):
+    return {key: mark.verdict.value for key, mark in project.read().marks.items()}
+
+
+def upload(page, name, data, within=None):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    control = (within or page).locator("input[type=file]:enabled").first
+    control.wait_for(state="attached")
+    settle(page)
+    control.set_input_files(file)

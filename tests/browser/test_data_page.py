@@ -1,0 +1,56 @@
+import pytest
+from playwright.sync_api import expect
+
+from ordmetric_core.sites.columns import Role
+from tests.browser.driver import MapPage, downloaded, go_to, upload
+
+pytestmark = pytest.mark.browser
+
+
+def test_roles_and_levels_of_an_upload_can_be_corrected(page, server, library, shops):
+    page.goto(server.url)
+    upload(page, "shops.csv", shops.to_csv(index=False).encode())
+    expect(page.get_by_text("60 sites, 6 features")).to_be_visible()
+    page.locator(".st-key-column_6").get_by_role("combobox").click()
+    page.keyboard.type("Not used")
+    page.get_by_role("option", name="Not used").click()
+    expect(page.get_by_text("60 sites, 5 features")).to_be_visible()
+
+    page.locator(".st-key-column_7").get_by_role("button", name="Reorder").click()
+    page.get_by_title("Move good up").click()
+    expect(page.locator(".level .label")).to_have_text(["poor", "good", "fair"])
+    page.get_by_role("button", name="Done").click()
+    expect(page.get_by_text("poor < good < fair")).to_be_visible()
+    sites = library.open(library.entries()[0].id).load_sites()
+    assert sites.column("frontage").role is Role.IGNORED
+    assert sites.column("view").levels == ("poor", "good", "fair")
+
+
+def test_a_repeated_id_has_a_way_on(page, server, shops):
+    shops.loc[5, "id"] = "S04"
+    page.goto(server.url)
+    upload(page, "shops.csv", shops.to_csv(index=False).encode())
+    expect(page.get_by_role("alert")).to_contain_text("S04")
+    page.get_by_role("button", name="Number the rows instead").click()
+    expect(page.get_by_text("60 sites, 6 features")).to_be_visible()
+
+
+def test_a_project_is_renamed_downloaded_deleted_and_uploaded(page, visit, library, shops, clicks):
+    visit(shops, "data", **clicks)
+    page.get_by_role("tab", name="Open other sites").click()
+    page.get_by_role("button", name="Rename").click()
+    page.get_by_role("textbox", name="Name").fill("**Client** <A>")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".project-name")).to_have_text("**Client** <A>")
+    saved = downloaded(page, "Download").read_bytes()
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete for good").click()
+    expect(page.get_by_text("None yet")).to_be_visible()
+
+    upload(page, "cut.ordmetric", saved[: len(saved) // 2])
+    expect(page.get_by_role("alert")).to_contain_text("damaged")
+    assert library.entries() == []
+    upload(page, "whole.ordmetric", saved)
+    expect(page.locator(".project-name")).to_have_text("**Client** <A>")
+    go_to(page, "Map")
+    MapPage(page).expect_marks(8)

@@ -1,0 +1,118 @@
+"""From a demo to a downloaded ranking, and what must survive on the way."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from ordmetric_core import rank_sites
+from ordmetric_core.project.library import Library
+from ordmetric_core.reporting.palette import UNRANKED, colour_by_rank
+from ordmetric_core.sites.demos import DEMOS
+from ordmetric_core.sites.describing import describe_sites
+from tests.browser.driver import MapPage, Server, downloaded, go_to, verdicts
+
+pytestmark = pytest.mark.browser
+
+
+def test_king_county_is_marked_recoloured_kept_and_exported(page, server, library):
+    sites = DEMOS["king_county"].load()
+    page.goto(server.url)
+    page.locator(".st-key-blank_king_county button").click()
+    chart = MapPage(page)
+    assert chart.look("siteMap.layer.visible.length") == 21_613
+    assert chart.pixels(UNRANKED) > 10_000
+    view = chart.view()
+
+    cheapest_first = np.argsort(sites.values("price"))
+    good = chart.clear_rows(cheapest_first[::-1], 4)
+    for row in good:
+        chart.click(row)
+    chart.expect_marks(4)
+    chart.pick("Bad")
+    bad = []
+    for count in range(5, 9):
+        bad += chart.clear_rows([row for row in cheapest_first[:2000] if row not in bad], 1)
+        chart.click(bad[-1])
+        chart.expect_marks(count)
+
+    expected = rank_sites(sites, good=sites.keys[good], bad=sites.keys[bad])
+    colouring = colour_by_rank(expected.ranks)
+    assert chart.pixels(UNRANKED) < 100
+    assert all(chart.pixels(colour) > 500 for colour in colouring.colours)
+    assert chart.look("Array.from(siteMap.bands)") == colouring.bands.tolist()
+    expect(chart.frame.locator(".legend")).to_contain_text("Best 5%")
+    best = f"Site {sites.keys[expected.order[0]]}"
+    expect(page.locator(".st-key-top_sites .label").first).to_have_text(best)
+    assert chart.view() == view
+
+    page.reload()
+    MapPage(page).expect_marks(8)
+    go_to(page, "Export")
+    exported = pd.read_csv(downloaded(page, "CSV"))
+    assert list(exported.columns) == [*sites.frame.columns, "rank", "score"]
+    assert exported["id"].tolist() == expected.table["id"].tolist()
+    assert exported["score"].to_numpy() == pytest.approx(expected.table["score"], abs=1e-6)
+
+
+def test_a_demo_is_ranked_in_one_click_and_takes_ten_quick_ones(page, server, library):
+    page.goto(server.url)
+    page.locator(".st-key-ranked_king_county button").click()
+    chart = MapPage(page)
+    chart.expect_marks(8)
+    expect(page.get_by_text(DEMOS["king_county"].marks_note)).to_be_attached()
+    project = library.open(library.entries()[0].id)
+    sites, before = project.load_sites(), verdicts(project)
+    # The cheapest sites: no numbered badge will land on one of them between two clicks.
+    rows = chart.clear_rows(np.argsort(sites.values("price")), 18)
+    rows = [row for row in rows if sites.keys[row] not in before][:10]
+    chart.pick("Bad")
+    for point in [chart.point(row) for row in rows]:
+        page.mouse.click(*point)
+    chart.expect_marks(18)
+    assert verdicts(project) == before | dict.fromkeys(sites.keys[rows], "bad")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("data", "Only features shape the ranking"),
+        ("map", "Top sites"),
+        ("ranking", "not a probability"),
+        ("export", "Ranked list"),
+    ],
+)
+def test_a_cold_link_opens_its_page(page, home, shops, clicks, path, text):
+    sites = describe_sites(shops)
+    project = Library(home).create("Shops", sites, rank_sites(sites, **clicks).marks)
+    with Server(home) as cold:
+        page.goto(f"{cold.url}/{path}?project={project.id}")
+        expect(page.get_by_text(text)).to_be_visible()
+        expect(page.get_by_test_id("stTopNavLink").first).to_contain_text("Data")
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        page.close()
+
+
+def test_two_tabs_and_a_killed_server_lose_no_mark(page, home, shops):
+    project = Library(home).create("Shops", describe_sites(shops))
+    with Server(home) as server:
+        other = page.context.new_page()
+        for tab in (page, other):
+            tab.goto(f"{server.url}/map?project={project.id}")
+        first, second = MapPage(page), MapPage(other)
+        rows = first.clear_rows(range(60), 3)
+        first.click(rows[0])
+        first.expect_marks(1)
+        second.pick("Bad")
+        second.click(rows[1])
+        second.expect_marks(2)
+
+        server.kill()
+        assert list(verdicts(project).values()) == ["good", "bad"]
+        first.click(rows[2])
+        expect(first.frame.locator(".status")).to_have_text("Saving…")
+        server.start()
+        first.expect_marks(3)
+        assert list(verdicts(project).values()) == ["good", "bad", "good"]
+        page.close()
+        other.close()

@@ -1,0 +1,39 @@
+import pandas as pd
+import pytest
+
+from ordmetric_core import InputError
+from ordmetric_core.ranking.column_marks import marks_from_extremes, marks_from_words
+from ordmetric_core.ranking.marks import Mark, Verdict
+from ordmetric_core.ranking.search import find_sites
+from ordmetric_core.sites.describing import describe_sites
+
+GOOD, BAD = Mark(Verdict.GOOD), Mark(Verdict.BAD)
+
+
+@pytest.fixture
+def sites():
+    table = {
+        "id": ["a1", "a", "b", "c"],
+        "name": ["Mill (old)", "Dock", "MILL", "Park"],
+        "verdict": [" Good", None, "BAD", "unsure"],
+        "revenue": [5.0, None, 1.0, 9.0],
+    }
+    return describe_sites(pd.DataFrame(table))
+
+
+def test_words_match_whatever_their_case(sites):
+    verdicts = {"good": Verdict.GOOD, "bad": Verdict.BAD}
+    assert marks_from_words(sites, "verdict", verdicts) == {"a1": GOOD, "b": BAD}
+
+
+def test_extremes_skip_gaps_and_follow_the_direction(sites):
+    assert marks_from_extremes(sites, "revenue", 1) == {"c": GOOD, "b": BAD}
+    assert marks_from_extremes(sites, "revenue", 1, False) == {"b": GOOD, "c": BAD}
+    with pytest.raises(InputError, match="too few"):
+        marks_from_extremes(sites, "revenue", 2)
+
+
+def test_search_puts_whole_matches_first_and_takes_text_literally(sites):
+    assert find_sites(sites, " mill ").tolist() == [2, 0]
+    assert find_sites(sites, "a").tolist() == [1, 0, 3]
+    assert find_sites(sites, "(").tolist() == [0]
