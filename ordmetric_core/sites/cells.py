@@ -1,5 +1,7 @@
 """Cells as text. A column is interpreted through its distinct values, each of them once."""
 
+import unicodedata
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -20,7 +22,7 @@ def as_text(value: object) -> str:
     """A value as the user would type it: 7, 7.0 and " 7" all give "7"."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
-    return str(value).strip()
+    return unicodedata.normalize("NFC", str(value).strip())
 
 
 def distinct(cells: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
@@ -28,6 +30,8 @@ def distinct(cells: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
     codes, values = pd.factorize(cells)
     if isinstance(values.dtype, pd.StringDtype) or pd.api.types.is_integer_dtype(values.dtype):
         texts = pd.Series(values).astype("str").str.strip()
+        if not texts.str.isascii().all():
+            texts = texts.str.normalize("NFC")
     else:
         texts = pd.Series([as_text(value) for value in values], dtype="str")
     if (codes < 0).any():

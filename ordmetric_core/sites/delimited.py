@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, takewhile
 
 import pandas as pd
 import pyarrow as pa
@@ -31,6 +31,8 @@ _NOT_TEXT = "The file is not a table of text, or is damaged. Save it again as CS
 def read_delimited(data: bytes, id: object) -> tuple[pd.DataFrame, list[str]]:
     """The table in a CSV file, and notices about what was left out."""
     data, notices = _as_utf8(data)
+    if data.startswith(b"```"):  # pasted with its Markdown fence
+        data = re.sub(rb"(?m)^```\w*\r?$", b"", data)
     declared = re.match(rb'"?sep=([\t;|,])"?[\t;|,]*\r?\n', data)
     data = data[declared.end() :] if declared else data
     sample = data[:_SAMPLE_BYTES].decode(errors="ignore")
@@ -73,7 +75,11 @@ def _as_utf8(data: bytes) -> tuple[bytes, list[str]]:
     except UnicodeError:
         raise InputError(_NOT_TEXT) from None
     data = data.removesuffix(b"\x1a")
-    if b"\0" in data or len(re.findall(rb"[\x01-\x08\x0e-\x1f]", data[:2000])) > 20:
+    # Fixed-width exports pad a text with NULs; anywhere else they mean a binary or damaged file.
+    if b"\0" in data:
+        data = re.sub(rb'\0{1,255}(?=["\t;|,\r\n])', b"", data)
+    controls = len(re.findall(rb"[\x01-\x08\x0e-\x1a]", data[:2000]))
+    if b"\0" in data or controls > len(data[:2000]) / 100:
         raise InputError(_NOT_TEXT)
     return data, notices
 
@@ -106,15 +112,24 @@ def _legacy_encoding(data: bytes) -> str:
 def _separator(lines: list[str]) -> str:
     """The separator that cuts most rows into the same number of cells."""
 
-    def fit(separator: str) -> tuple[int, int]:
+    def fitting_rows(separator: str) -> int:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        rows = islice(reader, _SAMPLE_ROWS)
+        rows = list(islice(reader, _SAMPLE_ROWS))
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        return max(((count * min(w, 3), w) for w, count in widths.items()), default=(0, 0))
+        if not widths:
+            return 0
+        width, count = widths.most_common(1)[0]
+        # A mark inside the cells of every site is no separator if the headings go without it.
+        above = takewhile(lambda row: len(row) != width, rows)
+        uncut = [row[0] for row in above if len(row) == 1][-1:]
+        is_inside = any(
+            text.count(other) >= max(width, 3) for text in uncut for other in _SEPARATORS
+        )
+        return 1 if is_inside else count + 1
 
-    # A single column is "separated" by anything that it does not contain.
-    best = max(_SEPARATORS, key=fit)
-    return best if fit(best)[0] else ","
+    # In a tie the comma loses, as it is the likeliest to stand inside cells.
+    best = max(_SEPARATORS, key=fitting_rows)
+    return best if fitting_rows(best) else ","
 
 
 def _regular_body(data: bytes, separator: str, width: int) -> pd.DataFrame | None:
@@ -163,7 +178,10 @@ def _irregular_body(
             f"Line {line} has a quotation mark that is not closed where its cell ends, or the "
             "file is cut off there. Correct that line, or save the file again as CSV."
         ) from None
-    if short_lines and short_lines == [last_line] and not data.endswith((b"\n", b"\r")):
+    is_stump = (
+        bool(rows) and width > 1 and bool(re.fullmatch(r"\w+", "".join(row))) and len(row) == 1
+    )
+    if rows and (short_lines == [last_line] or is_stump) and not data.endswith((b"\n", b"\r")):
         raise InputError(
             f"The file stops in the middle of line {last_line}, so it seems to be cut off. Save "
             "or copy it again; if it is whole, end that line with a line break."

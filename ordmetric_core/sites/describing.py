@@ -12,7 +12,7 @@ from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.frames import plain_cells, plain_frame, unique_headings
 from ordmetric_core.sites.guessing import Guesses, coordinate_columns
 from ordmetric_core.sites.levels import level_key, unknown_levels
-from ordmetric_core.sites.numbers import decimal_mark, numbers_of
+from ordmetric_core.sites.numbers import ambiguous_example, decimal_mark, numbers_of
 from ordmetric_core.sites.roles import column_as, column_with_levels, feature_column
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.sites.wording import about_column, listed, quoted, unknown_column
@@ -67,24 +67,31 @@ def describe_sites(
 def conform(known: Sites, table: pd.DataFrame | Sites) -> Sites:
     """New rows with the roles and levels of `known`, and its features in the same order."""
     frame = _with_known_headings(known, table)
-    columns = {name: Column(name, Role.IGNORED) for name in frame.columns}
-    columns |= {column.name: column for column in known.columns if column.name in columns}
     for column in known.feature_columns:
         if column.role in (Role.ORDINAL, Role.YES_NO):
             _check_levels(frame[column.name], column)
 
+    is_numbered = isinstance(table, Sites) and not table.column_for(Role.ID)
+    placed_anew = (Role.LATITUDE, Role.LONGITUDE, *([Role.ID] if is_numbered else []))
+    shared = [column for column in known.columns if column.name in frame.columns]
+    chosen = [column for column in shared if column.role not in placed_anew]
     notices = []
     if isinstance(table, Sites):
         # What was guessed about the new table's columns no longer holds.
         guessed = tuple(about_column(name) for name in table.frame.columns)
         notices += [notice for notice in table.source_notices if not notice.startswith(guessed)]
     north, east = known.column_for(Role.LATITUDE), known.column_for(Role.LONGITUDE)
-    if north and east and north.name in columns and east.name in columns:
+    if north and east and north in shared and east in shared:
         lat, lon, exchanged = coordinate_columns(frame, north.name, east.name)
-        columns |= {lat: Column(lat, Role.LATITUDE), lon: Column(lon, Role.LONGITUDE)}
+        chosen += [Column(lat, Role.LATITUDE), Column(lon, Role.LONGITUDE)]
         notices += exchanged
 
-    sites = Sites(frame, tuple(columns.values()), tuple(notices))
+    guesses = Guesses(frame, chosen)
+    guesses.coordinates()
+    if not is_numbered:
+        guesses.id(None)
+    guesses.name()
+    sites = Sites(frame, guesses.rest(as_features=False), (*notices, *guesses.notices))
     sites = _with_known_decimal_marks(known, sites)
     return sites if isinstance(table, Sites) else _with_index_as_id(sites, table.index)
 
@@ -167,14 +174,24 @@ def _check_levels(cells: pd.Series, column: Column) -> None:
 
 def _with_known_decimal_marks(known: Sites, sites: Sites) -> Sites:
     """A few new rows may not show what 1,234 means. Where so, the known table decides."""
+    numeric = [column.name for column in sites.feature_columns if column.role is Role.NUMERIC]
+    unsure = [
+        n for n in numeric if not _shown_mark(sites.frame[n]) and ambiguous_example(sites.frame[n])
+    ]
+    if not unsure:
+        return sites
+    # A column that shows another mark than it used to means a file from another locale.
+    shared = [name for name in sites.frame.columns if name in known.frame.columns]
+    pairs = {(_shown_mark(known.frame[name]), _shown_mark(sites.frame[name])) for name in shared}
+    changed = "," if (".", ",") in pairs else "." if (",", ".") in pairs else None
     frame = sites.frame.copy(deep=False)
-    for column in sites.feature_columns:
-        cells = frame[column.name]
-        if column.role is Role.NUMERIC and cells.dtype.kind == "O" and not decimal_mark(cells):
-            own = sites.values(column.name)
-            mark = decimal_mark(known.frame[column.name]) or known.decimal_mark or "."
-            shown_by_new_rows = sites.decimal_mark == "," and known.decimal_mark != ","
-            values = own if shown_by_new_rows else numbers_of(cells, mark)
-            if not np.array_equal(values, own, equal_nan=True):
-                frame[column.name] = values
+    for name in unsure:
+        mark = changed or decimal_mark(known.frame[name]) or known.decimal_mark or "."
+        values = numbers_of(frame[name], mark)
+        if not np.array_equal(values, sites.values(name), equal_nan=True):
+            frame[name] = values
     return replace(sites, frame=frame)
+
+
+def _shown_mark(cells: pd.Series) -> str | None:
+    return "." if cells.dtype.kind == "f" else decimal_mark(cells)

@@ -50,7 +50,7 @@ def plain_cells(cells: pd.Series) -> pd.Series:
             return cells
         return cells.cat.rename_categories(unique_headings(dtype.categories))
     if isinstance(dtype, pd.SparseDtype):
-        return plain_cells(cells.sparse.to_dense())
+        return plain_cells(pd.Series(cells.to_numpy()))
     if isinstance(dtype, pd.StringDtype):
         return cells.astype("str")
     if dtype == np.float16:

@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.sites.cells import says_missing
 from ordmetric_core.sites.frames import unique_headings
 from ordmetric_core.sites.headings import id_likeness
-from ordmetric_core.sites.numbers import numbers_of, stored_plainly, table_decimal_mark
+from ordmetric_core.sites.numbers import decimal_mark, numbers_of, stored_plainly
 from ordmetric_core.sites.wording import counted, listed, quoted
 
 _SUMMARY = (
@@ -18,6 +19,7 @@ _SUMMARY = (
     r"|合計|合计|總計|总计)(?:[ :(].*)?"
 )
 _MOST_FOOTER_ROWS = 10
+_ROWS_UNDER_UNITS = 30
 _SAMPLE_ROWS = 2_000
 
 
@@ -73,7 +75,7 @@ def table_from_grid(
         notices.append(f"Repeated headings were renamed to {listed(renamed)}.")
 
     sample = body.iloc[np.flatnonzero(keep)[:: max(1, len(body) // _SAMPLE_ROWS)]]
-    mark = table_decimal_mark(sample) or ("." if point_is_usual else None)
+    marks = {decimal_mark(cells) for _, cells in sample.items()}
     columns = {}
     for place, name in enumerate(list(body.columns)):
         cells = body.pop(name)
@@ -81,7 +83,7 @@ def table_from_grid(
             columns[name] = stored_plainly(
                 cells if keep.all() else cells[keep].reset_index(drop=True),
                 whole_only=name == id or id_likeness(name) > 1,
-                point_is_decimal=mark == ".",
+                point_is_decimal="," not in marks and (point_is_usual or "." in marks),
             )
     return pd.DataFrame(columns, copy=False), notices
 
@@ -94,7 +96,7 @@ def _site_rows(
     keep = sizes > 0
     if not keep.any():
         return keep, []
-    first_filled = is_filled.argmax(axis=1)
+    first, first_filled = int(keep.argmax()), is_filled.argmax(axis=1)
     is_summary = np.zeros(len(body), dtype=bool)
     is_header = keep.copy()
     for place, heading in enumerate(header):
@@ -105,7 +107,7 @@ def _site_rows(
             is_header[is_header] = cells[is_header].fillna("").str.strip(" \ufeff") == heading
 
     is_note = np.zeros(len(body), dtype=bool)
-    for row in np.flatnonzero(keep)[: -_MOST_FOOTER_ROWS - 1 : -1]:
+    for row in np.flatnonzero(keep)[: -_MOST_FOOTER_ROWS - 1 : -1].tolist():
         text = str(body.iat[row, first_filled[row]]).strip()
         is_alone = sizes[row] == 1 and np.median(sizes[keep]) > 2
         is_note[row] = is_alone and bool(re.search(r"\w:|\s.*\s|^[#*(]", text))
@@ -123,20 +125,31 @@ def _site_rows(
         is_summary[:] = False
 
     notices = []
+    is_header[first] |= _holds_units(body.iloc[first : first + _ROWS_UNDER_UNITS])
     kinds = {"total row": is_summary, "note row": is_note & ~is_summary, "heading row": is_header}
     for kind, is_kind in kinds.items():
         if len(rows := np.flatnonzero(is_kind)):
-            starts_of_rows = (quoted(body.iat[row, first_filled[row]]) for row in rows)
+            starts_of_rows = (quoted(body.iat[row, first_filled[row]]) for row in rows.tolist())
             verb = "was" if len(rows) == 1 else "were"
             notices.append(f"{counted(len(rows), kind)} {verb} left out: {listed(starts_of_rows)}.")
             keep[rows] = False
     return keep, notices
 
 
+def _holds_units(top: pd.DataFrame) -> bool:
+    """Whether the first row is a second row of headings: words such as EUR above the numbers."""
+    row = top.iloc[0].fillna("").str.strip()
+    if len(top) < 3 or _numbers(row.tolist()):
+        return False
+    numeric = [np.isfinite(numbers_of(cells.iloc[1:])).mean() > 0.8 for _, cells in top.items()]
+    words = row[np.array(numeric) & ~says_missing(row)]
+    return bool(np.isnan(numbers_of(words)).all() and words.nunique() > (row.iloc[0] != ""))
+
+
 def _adds_up(row: pd.Series, sites: pd.DataFrame) -> bool:
     """Whether some cell of the row is the sum or the mean of its column."""
     for name, cells in sites.items():
-        values, value = numbers_of(cells), numbers_of(pd.Series([row[name]], dtype="str"))[0]
+        values, value = numbers_of(cells), numbers_of(pd.Series([row[str(name)]], dtype="str"))[0]
         if len(np.unique(values[~np.isnan(values)])) > 1:
             summaries = [np.nansum(values), np.nanmean(values)]
             if np.isclose(value, summaries, rtol=1e-4).any():

@@ -8,6 +8,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.sites import headings
 from ordmetric_core.sites.cells import filled, holds_numbers
 from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.levels import off_scale
 from ordmetric_core.sites.positions import are_exchanged, share_on_earth
 from ordmetric_core.sites.roles import column_as, guess_column
 from ordmetric_core.sites.wording import about_column, quoted
@@ -51,6 +52,8 @@ class Guesses:
 
     def id(self, index_name: str | None) -> None:
         """Take the likeliest id. One with a few repeats is still taken, so that they are seen."""
+        if self.holder(Role.ID):
+            return
         likeness = {name: headings.id_likeness(name) for name in self._open()}
         if index_name in likeness and self.frame[index_name].is_unique:
             likeness[index_name] = 3
@@ -59,6 +62,8 @@ class Guesses:
                 return self._assign(name, Role.ID)
 
     def name(self) -> None:
+        if self.holder(Role.NAME):
+            return
         texts = [name for name in self._open() if not holds_numbers(self.frame[name])]
         for name in sorted(texts, key=lambda name: -headings.name_likeness(name)):
             likeness = headings.name_likeness(name)
@@ -82,7 +87,7 @@ class Guesses:
             likeness = headings.id_likeness(name)
             is_id = likeness > 1 or (likeness == 1 and self._can_be_id(name, likeness))
             if as_features and not is_id:
-                self.columns[name] = guess_column(self.frame[name])
+                self._guess_feature(name)
             else:
                 self._assign(name, Role.IGNORED)
         return tuple(self.columns[name] for name in self.frame.columns)
@@ -96,6 +101,20 @@ class Guesses:
         except InputError as error:
             self.columns[name] = Column(name, Role.IGNORED)
             self.notices.append(str(error))
+
+    def _guess_feature(self, name: str) -> None:
+        column = self.columns[name] = guess_column(self.frame[name])
+        if column.role is Role.IGNORED and self.frame[name].notna().any():
+            self.notices.append(
+                f"{about_column(name)}looks like labels, codes, dates or free text, so the "
+                f"ranking does not use it. To use it, {_OVERRULE}."
+            )
+        elif column.role is Role.NOMINAL and (odd := off_scale(column.levels)):
+            self.notices.append(
+                f"{about_column(name)}looks like a scale, but the place of {quoted(odd)} on it is "
+                "not known, so its levels count as unordered. Correct it, or make the column "
+                "ordinal and give the order."
+            )
 
     def _place(self, north: str, east: str) -> None:
         north, east, notices = coordinate_columns(self.frame, north, east)

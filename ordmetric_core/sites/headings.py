@@ -22,15 +22,18 @@ _LABEL = _set(
     " coordinates coords latlon latlng geohash h3 fips geoid easting northing eastings northings"
     " lat latitude lon lng longitude"
 )
+_WHOLE_LABELS = _set("mobile mobilenumber mark marks verdict")
 _MEASURE = _set("count distance dist share density per rate days years since signal coverage shops")
 _RESULT = _set("price prices revenue revenues sales turnover profit ebitda umsatz preis saleprice")
 _NOT_RESULT = _set(
     "rent rental lease staff employee tax level band tier area floor space competitor competitors"
     " parking fuel assistants people date year type"
 )
-_VERDICT = _set("target class rank ranking score outcome label performance success value mark")
-_VERDICT_PREFIX = _SITE | _set("final total overall actual median mean house home market sale")
-_COUNT = _set("n no num number count nb qty total age km m min")
+_VERDICT = _set("target class rank ranking score outcome label performance success value")
+_VERDICT_PREFIX = _SITE | _set("final total overall actual house home market sale")
+_COUNT = _set(
+    "n no num number count nb qty total age km m min bath bedroom room kitchen floor storey"
+)
 _AXES = (
     (
         _set("lat latitude breitengrad latitud 緯度 纬度"),
@@ -82,7 +85,7 @@ def is_label(heading: str) -> bool:
     """Whether the column holds postcodes, telephone numbers, dates, notes or the like."""
     words = set(words_of(heading))
     joined = "".join(words_of(heading))
-    named = bool(words & _LABEL) or joined in _LABEL or joined in ("mobile", "mobilenumber")
+    named = bool(words & _LABEL) or joined in _LABEL or joined in _WHOLE_LABELS
     return named and not words & (_MEASURE | {"population", "income"})
 
 
@@ -93,6 +96,8 @@ def outcome_likeness(heading: str) -> int:
     if measured & _RESULT and not measured & _NOT_RESULT:
         return 2
     measured = {word for word in measured if not word.isdigit()}
+    if measured & _VERDICT_PREFIX:
+        measured -= {"median", "mean", "average"}
     return int(bool(measured & _VERDICT) and measured <= _VERDICT | _VERDICT_PREFIX)
 
 
@@ -115,6 +120,7 @@ def coordinate_pairs(headings: Sequence[str]) -> list[tuple[str, str]]:
             # "x" and "y" turn up in many headings that are no coordinates.
             plain = all(re.sub("[0-9]", "", word) in _AXIS_NOISE | {"", "twd"} for word in rest)
             alike = rest - {"y", "n"} == other_rest - {"x", "e", "w"}
-            if alike and (place == 0 or plain):
+            only_pair = len(norths) == len(easts) == 1 and "long" not in words[east]
+            if (alike or only_pair) if place == 0 else (alike and plain):
                 pairs.append((place, len(rest), north, east))
     return [(north, east) for _, _, north, east in sorted(pairs, key=lambda pair: pair[:2])]

@@ -60,7 +60,7 @@ def level_key(text: str) -> str:
     """What is left of a level without its case and spacing. 3 and 3.0 share a key."""
     key = unicodedata.normalize("NFKC", text).casefold()
     key = re.sub("[\u2010-\u2015\u2212]", "-", key)
-    key = re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])", "", key) or key
+    key = re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])|(?<=[^\W\d])\.$", "", key) or key
     if re.fullmatch(r"-?[0-9]+(\.[0-9]+|,[0-9]{1,2})", key):
         return key.replace(",", ".").rstrip("0").rstrip(".")
     return key
@@ -120,6 +120,16 @@ def known_order(levels: Sequence[str]) -> tuple[str, ...] | None:
     return None
 
 
+def off_scale(levels: Sequence[str]) -> str | None:
+    """The one level, such as a misspelling, that keeps the others from being a known scale."""
+    keys = {level_key(level): level for level in levels}
+    for scale in _SCALES:
+        odd = [level for key, level in keys.items() if _step(key, scale) is None]
+        if len(odd) == 1 and len(levels) > 2:
+            return odd[0]
+    return None
+
+
 def is_open_or_range(level: str) -> bool:
     """Whether a level is a band such as "10-20" or "5+"."""
     start = _range_start(level_key(level))
@@ -133,6 +143,8 @@ def _step(key: str, scale: str) -> int | None:
 
 def _range_start(key: str) -> tuple[float, int] | None:
     """Where a band starts, and a tie-break that puts "<10" before "10" before "10-20"."""
+    if key == "more":
+        return np.inf, 2
     for pattern, side in _RANGES:
         if match := pattern.fullmatch(key):
             digits = re.sub(r"(?<!^0)[.,](?=[0-9]{3}(?![0-9]))", "", match[1]).replace(",", ".")

@@ -53,7 +53,7 @@ def doubtful_numbers(cells: pd.Series, table_mark: str | None) -> list[str]:
             "with no conversion. Put them in one unit."
         )
     example = None if decimal_mark(cells) else ambiguous_example(cells)
-    if example and (table_mark is None or ("." in example and table_mark == ",")):
+    if example and table_mark != ".":
         thousands = "." if table_mark == "," else ","
         reading = "separates thousands" if thousands in example else "is a decimal point"
         notices.append(

@@ -17,7 +17,7 @@ _CURRENCY = (
     r"(?:[A-Z]{1,3}\$|\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|RMB|TWD|NTD|SGD|HKD|AUD|NZD|CAD|INR|SEK|NOK"
     r"|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|AED|KRW|kr\.?|Fr\.|Rs\.?|zł|Kč|元|円)"
 )
-_MEASURE = r"(?:%|m²|m2|sqm|sq\.? ?ft|ft²|ft|km|mi|m|ha|min)"
+_MEASURE = r"(?:%|m2|sqm|sq\.? ?ft|ft2|ft|km|mi|m|ha|min)"
 _UNIT = rf"^{_CURRENCY} ?| ?(?:{_CURRENCY}|{_MEASURE})$"
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
 _AMBIGUOUS = r"[1-9][0-9]{0,2}[.,][0-9]{3}"
@@ -48,10 +48,9 @@ def _replaced(texts: pd.Series, *changes: tuple[str, str]) -> pd.Series:
 
 
 def _signed(texts: pd.Series) -> pd.Series:
-    """The texts with plain spaces, and with a minus in front for each way to write one."""
+    """The texts with plain digits and spaces, and a minus in front of each negative one."""
     return _replaced(
-        texts,
-        (r"\p{Zs}+", " "),
+        texts if texts.str.isascii().all() else texts.str.normalize("NFKC"),
         ("\u2019", "'"),
         ("[\u2212\u2013]", "-"),
         (r"^['+]|[.,]-$", ""),
@@ -69,7 +68,7 @@ def parse_numbers(texts: pd.Series, decimal: str = ".") -> NDArray[np.float64]:
     values = np.full(len(texts), np.nan)
     plain = _matches(texts, rf"-?[0-9]+(?:\.[0-9]+)?{_EXPONENT}" if decimal == "." else "-?[0-9]+")
     values[plain] = _floats(texts[plain])
-    rest = ~plain & _matches(texts, "[^0-9]{0,8}[0-9].*")
+    rest = ~plain & _matches(texts, "[^0-9]{0,8}[0-9０-９].*")
     if rest.any():
         signed = _signed(texts[rest])
         digits = _digits(signed)
@@ -140,7 +139,7 @@ def units_of(cells: pd.Series) -> list[str]:
     texts = distinct(cells)[1]
     texts = texts[~_matches(texts, "[-0-9.,]*")]
     signed = _signed(texts[~np.isnan(parse_numbers(texts))])
-    units = _replaced(signed, (rf"[0-9]+{_EXPONENT}|[-.,' ]", ""))
+    units = _replaced(signed, (rf"^-?([^0-9.,]*)[0-9.,' ]+{_EXPONENT}", r"\1"), ("[. ]", ""))
     return sorted(set(units.unique()) - {""})
 
 

@@ -39,11 +39,11 @@ def guess_column(cells: pd.Series) -> Column:
     if _is_label(cells):
         return Column(name, Role.IGNORED)
     column = _measured_feature(cells)
-    if column is None and _are_categories(cells):
-        column = Column(name, Role.NOMINAL, found_levels(cells))
-    if column is None or (column.role is Role.NUMERIC and _are_serial_numbers(cells)):
-        return Column(name, Role.IGNORED)
-    return column
+    if column and not (_are_numbers(cells) and _name_things(cells)):
+        return column
+    if _are_categories(cells):
+        return Column(name, Role.NOMINAL, found_levels(cells))
+    return Column(name, Role.IGNORED)
 
 
 def feature_column(cells: pd.Series) -> Column:
@@ -164,16 +164,25 @@ def _are_numbers(cells: pd.Series) -> bool:
 
 
 def _is_label(cells: pd.Series) -> bool:
-    if cells.dtype.kind in "mM" or headings.is_label(str(cells.name)):
-        return cells.dtype.kind != "b"
+    if cells.dtype.kind in "mM":
+        return True
+    if headings.is_label(str(cells.name)):
+        # "has_website" holding yes and no is a feature.
+        return (
+            cells.nunique() > 2 or len(found := found_levels(cells)) < 2 or not yes_no_levels(found)
+        )
     if holds_numbers(cells):
         return False
     texts = filled(cells)[0].str.lower()
     return bool(texts.str.fullmatch(f"{_DATE}|{_CODE}|{_POSTCODE}").mean() > 0.5)
 
 
-def _are_serial_numbers(cells: pd.Series) -> bool:
-    """Whole numbers that name things: under a heading like "tract_code", or written as dates."""
+def _name_things(cells: pd.Series) -> bool:
+    """Whether numbers are no amounts: they are declared categories, codes, or dates."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return not cells.dtype.ordered
+    if headings.words_of(str(cells.name))[-1:] == ["code"]:
+        return True
     if headings.ends_like_a_code(str(cells.name)) and cells.nunique() > cells.count() / 2:
         return True
     if cells.dtype.kind != "i" or not cells.dropna().between(19000101, 21001231).all():
