@@ -45,8 +45,9 @@ def main() -> int:
         parser.error("--draws must be at least 2, to give a standard error")
 
     results = measure(arguments.data, arguments.draws)
-    for run, figures in results.groupby("run", sort=False):
-        print(f"AUROC, {run!s} ({arguments.draws} draws)\n\n{markdown_table(figures)}\n")
+    for run in results["run"].unique():
+        figures = results[results["run"] == run]
+        print(f"AUROC, {run} ({arguments.draws} draws)\n\n{markdown_table(figures)}\n")
     first = results[results["run"] == FIRST_RUN]
     by_draw = first.pivot_table(values="AUROC", index="draw", columns="method")
     lead = by_draw["sskdml"] - by_draw[LOGISTIC]
