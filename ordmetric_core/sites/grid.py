@@ -141,6 +141,8 @@ def _holds_units(top: pd.DataFrame) -> bool:
     row = top.iloc[0].fillna("").str.strip()
     if len(top) < 3 or _numbers(row.tolist()):
         return False
+    if len(row) > 2 and says_missing(row).all():
+        return True
     numeric = [np.isfinite(numbers_of(cells.iloc[1:])).mean() > 0.8 for _, cells in top.items()]
     words = row[np.array(numeric) & ~says_missing(row)]
     return bool(np.isnan(numbers_of(words)).all() and words.nunique() > (row.iloc[0] != ""))

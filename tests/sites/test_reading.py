@@ -38,6 +38,7 @@ SAME_TABLE = {
     "title": f"Shops, spring survey\nClient:,Acme\n\n{CLEAN}".encode(),
     "group headings": f"Shop,,Place,,Figures,,Other\n{CLEAN}".encode(),
     "units": f"{HEADER},,deg,deg,EUR,a day,\n{ROWS}".encode(),
+    "dashes for units": f"{HEADER},,-,-,-,-,\n{ROWS}".encode(),
     "empty rows": CLEAN.replace("Poor\n", "Poor\n\n  \n,,,,,,\n").encode(),
     "total and note": f"{CLEAN}Total,,,,4330.75,16425,\nSource: own survey".encode(),
     "repeated headings": CLEAN.replace("Poor\n", f"Poor\n{HEADER}").encode(),
