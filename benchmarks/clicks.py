@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.click_peers import LOGISTIC, peer_scorers
-from benchmarks.click_protocol import FIRST_RUN, product_scorer, run_protocol
+from benchmarks.click_protocol import FIRST_RUN, LONGER_RUN, product_scorer, run_protocol
 from benchmarks.site_tables import TABLE_FILES, load_table
 from ordmetric_core.ranking.methods import METHODS
 
@@ -45,16 +45,17 @@ def main() -> int:
         parser.error("--draws must be at least 2, to give a standard error")
 
     results = measure(arguments.data, arguments.draws)
-    for run in results["run"].unique():
+    for run in (FIRST_RUN, LONGER_RUN):
         figures = results[results["run"] == run]
         print(f"AUROC, {run} ({arguments.draws} draws)\n\n{markdown_table(figures)}\n")
     first = results[results["run"] == FIRST_RUN]
     by_draw = first.pivot_table(values="AUROC", index="draw", columns="method")
     lead = by_draw["sskdml"] - by_draw[LOGISTIC]
+    error = lead.std() / len(lead) ** 0.5
     met = lead.mean() >= 0
     print(
         f"With {FIRST_RUN}, SSKDML's mean AUROC minus logistic regression's is {lead.mean():+.3f} "
-        f"(standard error {lead.sem():.3f}): target {'met' if met else 'missed'}."
+        f"(standard error {error:.3f}): target {'met' if met else 'missed'}."
     )
     return 0 if met else 1
 

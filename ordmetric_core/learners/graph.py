@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
 _PATH_SOURCES = 32
@@ -47,15 +48,26 @@ def graph_laplacian(graph: sparse.csr_array) -> sparse.csr_array:
     return (sparse.diags_array(normalised.sum(axis=1)) - normalised).tocsr()
 
 
-def path_dimension(graph: sparse.csr_array) -> float:
-    """How fast the number of points grows with distance along the graph: about 1 for a curve.
+def path_shape(points: NDArray[np.float64], graph: sparse.csr_array) -> tuple[float, float]:
+    """Describe the data by the shortest paths from its first few points.
 
-    It is the exponent between the nearest tenth and the nearest half of all pairs, and infinite
-    where the graph is too broken to tell.
+    Returns
+    -------
+    dimension : float
+        The exponent with which the number of pairs grows with path length, from the nearest tenth
+        to the nearest half: about 1 for a curve, and infinite if the graph is too broken to tell.
+    detour : float
+        How much longer than a straight line the longest paths are: about 1 unless the data bend.
     """
-    paths = dijkstra(graph, indices=np.arange(min(_PATH_SOURCES, graph.shape[0])))
-    paths = paths[paths > 0]
+    sources = np.arange(min(_PATH_SOURCES, len(points)))
+    paths, straight = dijkstra(graph, indices=sources), cdist(points[sources], points)
+    paths, straight = paths[straight > 0], straight[straight > 0]
     if len(paths) == 0:
-        return np.inf
+        return np.inf, 1.0
     near, far = np.quantile(paths, [0.1, 0.5], method="lower")
-    return float(np.log(5) / np.log(far / near)) if near < far < np.inf else np.inf
+    if not near < far < np.inf:
+        return np.inf, 1.0
+    joined = np.isfinite(paths)
+    longest = joined & (paths >= np.quantile(paths[joined], 0.95))
+    detour = np.median(paths[longest] / straight[longest])
+    return float(np.log(5) / np.log(far / near)), float(detour)

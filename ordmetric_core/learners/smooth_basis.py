@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from sklearn.utils import check_array
 
-from ordmetric_core.learners.graph import graph_laplacian, neighbour_graph, path_dimension
+from ordmetric_core.learners.graph import graph_laplacian, neighbour_graph, path_shape
 from ordmetric_core.learners.kernels import Kernel, typical_distance
 from ordmetric_core.learners.rows import distinct_rows
 
@@ -17,7 +18,9 @@ _FARTHEST = 1e6
 
 # A few labels spread along a graph only where it is nearly a curve. In two dimensions or more,
 # the smoothest fit is flat with a spike at each label, and well below one, the data are clumps.
-_CURVE_LIKENESS = ((0.5, 0.75, 1.35, 1.65), (0, 1, 1, 0))
+_THINNESS_BY_DIMENSION = ((0.5, 0.75, 1.35, 1.65), (0, 1, 1, 0))
+# Unless the curve bends, straight distances say the same as the graph, and with less noise.
+_BEND_BY_DETOUR = ((1.2, 1.45), (0, 1))
 # For a cloud, and for a curve. The automatic settings slide between them on a log scale.
 _WIDTHS = (1.0, 0.5)
 _RIDGES = (0.1, 1e-4)
@@ -34,8 +37,8 @@ class SmoothBasis:
     ----------
     kernel, width, ridge, n_neighbors : str, float, float, int
         The settings used, with "auto" resolved. ε is ``ridge`` times the trace of ``ΦᵀLΦ``.
-    dimension : float
-        The data's path dimension, from which the automatic settings follow.
+    curve_likeness : float
+        From 0 for a cloud to 1 for a thin, bent curve. The automatic settings follow from it.
     n_rows, n_landmarks : int
         How many distinct rows the graph and the feature map were built on.
     sampled : bool
@@ -65,9 +68,9 @@ class SmoothBasis:
         graph = neighbour_graph(points, n_neighbors)
 
         self.kernel = kernel
-        self.dimension = path_dimension(graph)
-        self.width = self._automatic(_WIDTHS) if isinstance(width, str) else float(width)
-        self.ridge = self._automatic(_RIDGES) if isinstance(ridge, str) else float(ridge)
+        self.curve_likeness = _curve_likeness(points, graph)
+        self.width = _resolve(width, _WIDTHS, self.curve_likeness)
+        self.ridge = _resolve(ridge, _RIDGES, self.curve_likeness)
         self.n_rows = len(points)
         self.n_neighbors = min(n_neighbors, self.n_rows - 1)
         self.n_landmarks = min(n_landmarks, self.n_rows)
@@ -117,9 +120,20 @@ class SmoothBasis:
         reach = _FARTHEST * self._unit
         return np.ascontiguousarray(np.clip(rows - self._origin, -reach, reach) / self._unit)
 
-    def _automatic(self, extremes: tuple[float, float]) -> float:
-        cloud, curve = extremes
-        return float(cloud * (curve / cloud) ** np.interp(self.dimension, *_CURVE_LIKENESS))
+
+def _curve_likeness(points: NDArray[np.float64], graph: sparse.csr_array) -> float:
+    """1 for points along a thin, bent curve, 0 for a cloud, and in between where it is unclear."""
+    # A column of few levels cuts a cloud into stripes, which the graph would take for a curve.
+    if any(1 < len(np.unique(column)) < np.sqrt(len(points)) for column in points.T):
+        return 0.0
+    dimension, detour = path_shape(points, graph)
+    thinness = np.interp(dimension, *_THINNESS_BY_DIMENSION)
+    return float(thinness * np.interp(detour, *_BEND_BY_DETOUR))
+
+
+def _resolve(setting: float | str, extremes: tuple[float, float], curve_likeness: float) -> float:
+    cloud, curve = extremes
+    return cloud * (curve / cloud) ** curve_likeness if setting == "auto" else float(setting)
 
 
 def _whitening(roughness: NDArray[np.float64], ridge: float) -> NDArray[np.float64]:

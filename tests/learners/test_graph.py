@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
-from ordmetric_core.learners.graph import graph_laplacian, neighbour_graph, path_dimension
+from ordmetric_core.learners.graph import graph_laplacian, neighbour_graph, path_shape
 from ordmetric_core.learners.rows import distinct_rows
 
 
@@ -20,12 +20,16 @@ def test_laplacian_of_three_points_in_a_row():
     assert_allclose(laplacian.toarray() * np.sqrt(2), [[1, -1, 0], [-1, 2, -1], [0, -1, 1]])
 
 
-def test_path_dimension_tells_a_curve_from_a_cloud():
+def test_path_shape_tells_an_arc_from_a_line_and_a_cloud():
     random = np.random.default_rng(0)
     angles = random.uniform(0, 5, 400)
     arc = np.column_stack([np.cos(angles), np.sin(angles)])
-    assert path_dimension(neighbour_graph(arc, 10)) == pytest.approx(1, abs=0.15)
-    assert path_dimension(neighbour_graph(random.normal(size=(400, 4)), 10)) > 2
+    line, cloud = np.column_stack([angles, angles]), random.normal(size=(400, 4))
+    dimension, detour = path_shape(arc, neighbour_graph(arc, 10))
+    assert dimension == pytest.approx(1, abs=0.15)
+    assert detour > 2
+    assert path_shape(line, neighbour_graph(line, 10)) == pytest.approx((1, 1), abs=0.15)
+    assert path_shape(cloud, neighbour_graph(cloud, 10))[0] > 2
 
 
 def test_distinct_rows_come_in_one_order_however_they_are_shuffled():

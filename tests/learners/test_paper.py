@@ -101,3 +101,12 @@ def test_unseen_points_fall_into_place_on_the_u():
     X, y, _ = u_shape(200, 0.1)
     unseen, _, along = u_shape(200, 0.1, seed=1)
     assert spearmanr(SSKDML().fit(X, y).decision_function(unseen), along).statistic > 0.98
+
+
+def test_only_a_bent_curve_gets_the_settings_for_a_curve():
+    X, _, along = u_shape(300, 0.1)
+    line = np.column_stack([along, along])
+    stripes = np.column_stack([(along > 3.5) * 0.5, X[:, 1]])
+    cloud = np.random.default_rng(0).normal(size=(300, 3))
+    ridges = [SSKDML().prepare(points).ridge for points in (X, line, stripes, cloud)]
+    assert ridges == pytest.approx([1e-4, 0.1, 0.1, 0.1])
