@@ -7,7 +7,6 @@ from pages.components.messages import plain_errors
 from pages.components.navigation import build_navigation
 from pages.components.workspace import keep_project_in_address
 
-st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
 st.logo(str(ASSETS / "logo.svg"), size="large")
 st.html(ASSETS / "web" / "app.css")
 

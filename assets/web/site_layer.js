@@ -130,7 +130,7 @@ const SiteLayer = L.Layer.extend({
   },
 
   outlineDots(context) {
-    context.strokeStyle = "rgba(20, 30, 45, 0.45)";
+    context.strokeStyle = getComputedStyle(this.canvas).color;
     context.lineWidth = 0.7;
     for (const row of this.visible) {
       context.fillStyle = this.look.colours[this.look.bands[row]];

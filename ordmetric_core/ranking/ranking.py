@@ -127,4 +127,4 @@ class Ranking:
 
 
 def _tidy(scores: Floats) -> Floats:
-    return np.round(np.asarray(scores, dtype=np.float64), _DECIMALS) + 0.0  # no negative zero
+    return np.asarray(np.round(scores, _DECIMALS) + 0.0, dtype=np.float64)  # no negative zero

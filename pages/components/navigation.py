@@ -3,6 +3,8 @@
 import streamlit as st
 from streamlit.navigation.page import Page
 
+from ordmetric_core.resources import ASSETS
+
 _PAGES = {
     "data": ("Data", ":material/table_chart:"),
     "map": ("Map", ":material/map:"),
@@ -17,6 +19,8 @@ def script(page: str) -> str:
 
 def build_navigation() -> Page:
     st.session_state.has_navigation = True
+    # Without an icon of our own, the browser would fetch the page's icon from a font service.
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
     # A default page has no address of its own, so a hidden one forwards to a page that has.
     pages = [st.Page(_forward, title="Start", default=True, visibility="hidden")]
     pages += [

@@ -40,8 +40,9 @@ class _Update(MacroElement):
         # As base64, users' text is safe from folium's templates and its renaming of variables.
         self.payload = base64.b64encode(json.dumps(state).encode()).decode("ascii")
 
-    def render(self, **kwargs: Any) -> None:
+    def render(self, **kwargs: Any) -> Any:
         """Do nothing: folium would compile the payload as a template."""
+        return ""
 
 
 def show_map(workspace: Workspace) -> None:

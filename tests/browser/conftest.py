@@ -48,7 +48,7 @@ def page(browser, server, library):
     yield context.new_page()
     context.close()
     assert not errors
-    assert all(url.startswith("https://tile.openstreetmap.org/") for url in context.refused)
+    assert not [url for url in context.refused if "//tile.openstreetmap.org/" not in url]
     assert "Traceback" not in server.log.read_text()[logged:]
 
 

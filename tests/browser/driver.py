@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
-PATIENCE = 60_000
+PATIENCE = 45_000
 expect.set_options(timeout=PATIENCE)
 
 
@@ -137,7 +137,7 @@ class MapPage:
                 const point = at(row);
                 if (document.elementFromPoint(point.x, point.y) !== root) continue;
                 const corners = [[0, 0], [1, 0], [0, 1], [1, 1]].map((d) => point.floor().add(d));
-                if (corners.some((corner) => String(layer.sitesAt(corner)) !== String(row))) continue;
+                if (corners.some((at) => String(layer.sitesAt(at)) !== String(row))) continue;
                 if (found.every((other) => at(other).distanceTo(point) > 25)) found.push(row);
                 if (found.length === count) return found;
               }
@@ -166,7 +166,8 @@ class MapPage:
         return self.look(
             """{
               const canvas = root.querySelector("canvas.sites");
-              const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+              const { width, height } = canvas;
+              const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
               let count = 0;
               for (let i = 0; i < data.length; i += 4) {
                 count += ((data[i] << 16) | (data[i + 1] << 8) | data[i + 2]) === argument;

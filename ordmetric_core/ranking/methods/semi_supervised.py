@@ -20,7 +20,7 @@ _WIDTH = Option(
     "How smooth",
     "A smooth ranking follows broad trends. A detailed one follows each example closely, and "
     "needs more marks. This is the width of the RBF kernel.",
-    {"Automatic": "auto", "Detailed": 0.25, "Balanced": 0.7, "Smooth": 2.0},
+    {"Automatic": "auto", "Detailed": 0.4, "Balanced": 1.0, "Smooth": 2.5},
 )
 _KERNEL = Option(
     "kernel",
@@ -53,7 +53,7 @@ class _Axis(Model):
     offset: float
 
     def score(self, features: Features) -> Floats:
-        return self.basis.transform(features.matrix) @ self.direction - self.offset
+        return self.basis.transform(features.matrix, self.direction[:, None])[:, 0] - self.offset
 
     def score_known(self, features: Features) -> Floats:
         return self.coordinates @ self.direction - self.offset
