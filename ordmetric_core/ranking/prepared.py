@@ -57,4 +57,4 @@ class PreparedSites:
 
 def _fingerprint(features: Features) -> NDArray[np.uint64]:
     frame = pd.DataFrame(features.matrix, copy=False)
-    return pd.util.hash_pandas_object(frame, index=False).to_numpy(dtype=np.uint64)
+    return np.asarray(pd.util.hash_pandas_object(frame, index=False), dtype=np.uint64)

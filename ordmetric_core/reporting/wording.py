@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Real
+from typing import Any
 
 import pandas as pd
 
@@ -17,13 +18,13 @@ def display_names(sites: Sites, rows: Sequence[int] | None = None) -> "pd.Index[
     return names
 
 
-def readable(value: object) -> str:
+def readable(value: Any) -> str:
     """A cell as text. Four-digit numbers get no comma, since many are years.
 
     >>> [readable(value) for value in (1955, 221900.0, 0.123456, 4361.88, None, "Poor")]
     ['1955', '221,900', '0.1235', '4361.88', '–', 'Poor']
     """
-    if pd.isna(value):  # type: ignore[call-overload]
+    if pd.isna(value):
         return "–"
     if isinstance(value, bool) or not isinstance(value, Real):
         return str(value)
