@@ -80,7 +80,7 @@ def take_step(database: sqlite3.Connection, *, back: bool) -> bool:
 def check_history(database: sqlite3.Connection, site_count: int) -> None:
     """Raise unless every step could be undone and redone."""
     with decoding():
-        texts = set()
+        texts: set[str] = set()
         for (changes,) in database.execute("SELECT changes FROM steps"):
             for row, before, after in json.loads(changes):
                 if row not in range(site_count):

@@ -17,7 +17,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.project.atomic import write_atomically
 
 if TYPE_CHECKING:
-    from ordmetric_core.ranking.api import Ranking
+    from ordmetric_core.ranking.ranking import Ranking
 
 # Spreadsheets skip leading blanks, and East Asian editions accept the full-width signs too.
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")

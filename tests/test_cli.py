@@ -1,0 +1,140 @@
+import io
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ordmetric_core import __version__, launcher, rank_sites, read_sites
+from ordmetric_core.cli import main
+from ordmetric_core.project.file import Project
+from ordmetric_core.project.library import Library
+from ordmetric_core.resources import APP_FOLDER
+
+RANK = ["rank", "shops.csv", "--good", "s1,s2", "--bad", "s3"]
+
+
+def write_shops(count):
+    random = np.random.default_rng(0)
+    numbers = random.normal(size=(count, 5)) + np.array([47, 8, 0, 0, 0])
+    table = pd.DataFrame(numbers.round(4), columns=["lat", "lon", "size", "rent, net", "takings"])
+    table.insert(0, "id", [f"s{row}" for row in range(count)])
+    table.to_csv("shops.csv", index=False)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ORDMETRIC_HOME", "projects")
+    monkeypatch.delenv("ORDMETRIC_DEBUG", raising=False)
+    write_shops(40)
+
+
+def test_rank_prints_what_the_library_computes(capsys):
+    options = ["--neutral=s4", "--method=ssdml", '--features=size, "rent, net"', "--good=s5"]
+    assert main([*RANK, *options, "--outcome=takings", "--id=id", "--lat=lat", "--lon=lon"]) == 0
+    sites = read_sites("shops.csv", features=["size", "rent, net"])
+    marks = {"good": ["s1", "s2", "s5"], "bad": ["s3"], "neutral": ["s4"]}
+    expected = rank_sites(sites, **marks, method="ssdml").table.reset_index(drop=True)
+    printed = capsys.readouterr().out
+    assert not printed.startswith("\ufeff")
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(printed)), expected, check_dtype=False)
+
+
+def test_only_good_marks_rank_with_a_notice_on_standard_error(capsys):
+    assert main(["rank", "shops.csv", "--good", "s7"]) == 0
+    printed = capsys.readouterr()
+    assert pd.read_csv(io.StringIO(printed.out))["id"][0] == "s7"
+    assert "similar" in printed.err.lower()
+
+
+def test_out_and_save(capsys):
+    assert main([*RANK, "--out", "list.geojson", "--save", "p.ordmetric", "--method", "ssdml"]) == 0
+    assert capsys.readouterr().out == ""
+    assert len(json.loads(Path("list.geojson").read_bytes())["features"]) == 40
+    state = Project("p.ordmetric").read()
+    assert (state.name, state.settings) == ("shops", {"method": "ssdml"})
+    verdicts = {key: mark.verdict for key, mark in state.marks.items()}
+    assert verdicts == {"s1": "good", "s2": "good", "s3": "bad"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["rank", "shops.csv"], "--good"),
+        (["rank", "absent.csv", "--good=s1"], "absent.csv"),
+        (["rank", "absent.csv", "--good=s1", "--out=list.doc"], "list.doc"),
+        ([*RANK, "--good=[/bold]"], "[/bold]"),
+        ([*RANK, "--bad=s1"], "s1"),
+        ([*RANK, "--method=magic"], "magic"),
+        ([*RANK, "--features=height"], "height"),
+        ([*RANK, "--colour"], "--colour"),
+        ([*RANK, "--out=./shops.csv"], "is the input file"),
+        ([*RANK, "--save=shops.csv"], "is the input file"),
+        ([*RANK, "--out=a.csv", "--save=a.csv"], "also the --out"),
+        ([*RANK, "--out=no/list.csv"], "does not exist"),
+        ([*RANK, "--out=\x1b[2J"], r"\x1b[2J"),
+        ([*RANK, "--save=."], "is a folder"),
+        (["--port=many"], "--port"),
+        (["absent.csv"], "absent.csv"),
+        (["absent.ordmetric"], "not there"),
+    ],
+)
+def test_bad_input_gets_one_plain_message(capsys, arguments, cause):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert main(arguments) == 2
+    printed = capsys.readouterr()
+    (message,) = printed.err.splitlines()
+    assert cause in message and "unexpected" not in message and printed.out == ""
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_saved_project_is_never_overwritten(capsys):
+    Path("p.ordmetric").write_text("a week's marks")
+    assert main([*RANK, "--save=p.ordmetric"]) == 2
+    assert "exists already" in capsys.readouterr().err
+    assert Path("p.ordmetric").read_text() == "a week's marks"
+
+
+def test_an_unexpected_failure_is_one_line(capsys, monkeypatch):
+    monkeypatch.setattr(launcher, "choose_port", lambda _: 1 / 0)
+    assert main([]) == 2
+    (message,) = capsys.readouterr().err.splitlines()
+    assert "ZeroDivisionError" in message
+
+
+def test_a_closed_pipe_is_no_failure(tmp_path):
+    command = [sys.executable, "-m", "ordmetric_core", "rank", tmp_path / "shops.csv", *RANK[2:]]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=APP_FOLDER, **pipes) as process:
+        process.stdout.close()
+        assert b"Error" not in process.stderr.read()
+    assert process.returncode == 0
+
+
+def test_version(capsys):
+    assert main(["--version"]) == 0
+    assert capsys.readouterr().out == f"ordmetric {__version__}\n"
+
+
+def test_a_busy_port_is_refused_before_a_project_is_made(capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert main(["shops.csv", f"--port={port}"]) == 2
+    assert f"Port {port} is in use" in capsys.readouterr().err
+    assert Library().entries() == []
+
+
+@pytest.mark.parametrize(("file", "mark_count"), [("shops.csv", 0), ("saved.db", 3)])
+def test_a_file_opens_on_the_map(monkeypatch, file, mark_count):
+    served = []
+    monkeypatch.setattr(launcher, "serve", lambda *where, open_browser: served.append(where[1:]))
+    assert main([*RANK, "--save=saved.db"]) == 0
+    assert main([file, "--no-browser"]) == 0
+    (entry,) = Library().entries()
+    assert (entry.name, entry.site_count, entry.mark_count) == ("shops", 40, mark_count)
+    assert served == [(Path("projects").absolute(), f"map?project={entry.id}")]
