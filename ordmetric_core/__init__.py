@@ -5,17 +5,32 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ordmetric_core.errors import InputError
+    from ordmetric_core.learners.ordinal.kernel_regression import OrdinalKernelRegressor
+    from ordmetric_core.learners.ordinal.lmnn import LMNN
+    from ordmetric_core.learners.ordinal.ordinal_lmnn import OrdinalLMNN
     from ordmetric_core.learners.ssdml import SSDML
     from ordmetric_core.learners.sskdml import SSKDML
     from ordmetric_core.ranking.api import rank_sites
     from ordmetric_core.sites.reading import read_sites
 
 __version__ = "0.1.0"
-__all__ = ["SSDML", "SSKDML", "InputError", "rank_sites", "read_sites"]
+__all__ = [
+    "LMNN",
+    "SSDML",
+    "SSKDML",
+    "InputError",
+    "OrdinalKernelRegressor",
+    "OrdinalLMNN",
+    "rank_sites",
+    "read_sites",
+]
 
 # Names load on first use, so that the command line starts without pandas or scikit-learn.
 _HOMES = {
     "InputError": "errors",
+    "LMNN": "learners.ordinal.lmnn",
+    "OrdinalKernelRegressor": "learners.ordinal.kernel_regression",
+    "OrdinalLMNN": "learners.ordinal.ordinal_lmnn",
     "SSDML": "learners.ssdml",
     "SSKDML": "learners.sskdml",
     "rank_sites": "ranking.api",

@@ -1,0 +1,1 @@
+"""Metric learning for ordinal data (Shi, Li and Sha, 2016)."""

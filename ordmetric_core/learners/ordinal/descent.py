@@ -1,0 +1,120 @@
+"""L-BFGS on the factor L, the logarithms of the widths, and the shapes, all at once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.optimize import Bounds, OptimizeResult, minimize
+
+from ordmetric_core.learners.ordinal.distributions import SHAPE_BOUNDS, Floats
+from ordmetric_core.learners.ordinal.latent import LatentRows, Loss, Parameters, prior
+
+# Called with the share of the work that is done, and the loss. It may raise, to cancel.
+Monitor = Callable[[float, float], object]
+
+# The least gap between thresholds, in the first intervals' widths; its inverse is the greatest.
+LEAST_WIDTH = 1e-3
+
+
+@dataclass
+class Problem:
+    """The rows, what is to be learned from them, and the record of the loss so far."""
+
+    rows: LatentRows
+    shrinkage: float
+    learn_metric: bool
+    n_shape_parameters: int
+    monitor: Monitor | None = None
+    loss_curve: list[float] = field(default_factory=list)
+
+    def evaluate(self, parameters: Parameters, loss: Loss) -> tuple[float, Parameters]:
+        """The loss plus the prior, and the gradient of that sum."""
+        value, gradient = self.rows.evaluate(parameters, loss)
+        if not self.shrinkage:
+            return value, gradient
+        penalty, pull = prior(parameters)
+        return value + self.shrinkage * penalty, Parameters(
+            gradient.factor + self.shrinkage * pull.factor,
+            gradient.widths + self.shrinkage * pull.widths,
+            gradient.shapes,
+        )
+
+    def report(self, done: float, value: float) -> None:
+        self.loss_curve.append(value)
+        if self.monitor:
+            self.monitor(done, value)
+
+
+def descend(
+    problem: Problem,
+    start: Parameters,
+    loss: Loss,
+    steps: int,
+    progress: tuple[float, float] = (0.0, 1.0),
+    tolerance: float = 1e-6,
+) -> tuple[Parameters, float]:
+    """Take up to ``steps`` steps, reporting progress within the given range."""
+    packing = _Packing(problem, start)
+    reported = len(problem.loss_curve)
+    unit = 0.0
+
+    def objective(vector: Floats) -> tuple[float, Floats]:
+        nonlocal unit
+        parameters = packing.unpack(vector)
+        value, gradient = problem.evaluate(parameters, loss)
+        # L-BFGS-B's first step is the gradient itself, so the loss is scaled to keep that short.
+        unit = unit or max(10 * abs(value), 1e-12)
+        return value / unit, packing.pack_gradient(parameters, gradient) / unit
+
+    def after_step(intermediate_result: OptimizeResult) -> None:
+        share = (len(problem.loss_curve) - reported + 1) / steps
+        done = progress[0] + share * (progress[1] - progress[0])
+        problem.report(done, intermediate_result.fun * unit)
+
+    result = minimize(
+        objective,
+        packing.start,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=packing.bounds,
+        callback=after_step,
+        options={"maxiter": steps, "ftol": tolerance / 10, "gtol": 1e-9},
+    )
+    return packing.unpack(result.x), float(result.fun * unit)
+
+
+class _Packing:
+    """Parameters as one vector whose entries are all of about the same size."""
+
+    def __init__(self, problem: Problem, start: Parameters) -> None:
+        self._first = start
+        self._learn_metric = problem.learn_metric
+        self._free = problem.n_shape_parameters
+        self._size = float(np.sqrt((start.factor**2).sum() / len(start.factor))) or 1.0
+        # A fixed metric still needs its scale, which stands for the scale of all thresholds.
+        factor = start.factor.ravel() / self._size if self._learn_metric else np.ones(1)
+        shapes = start.shapes[:, : self._free]
+        self.start = np.concatenate([factor, np.log(start.widths), shapes.ravel()])
+        self._splits = np.cumsum([len(factor), len(start.widths)])
+        limits = np.tile([-np.inf, np.inf], (len(self.start), 1))
+        limits[self._splits[0] : self._splits[1]] = np.log([LEAST_WIDTH, 1 / LEAST_WIDTH])
+        limits[self._splits[1] :] = np.tile(np.array(SHAPE_BOUNDS)[: self._free], (len(shapes), 1))
+        self.bounds = Bounds(*limits.T) if len(start.widths) else None
+
+    def unpack(self, vector: Floats) -> Parameters:
+        first, (widths_start, shapes_start) = self._first, self._splits
+        if self._learn_metric:
+            factor = vector[:widths_start].reshape(first.factor.shape) * self._size
+        else:
+            factor = vector[0] * first.factor
+        shapes = first.shapes.copy()
+        shapes[:, : self._free] = vector[shapes_start:].reshape(len(shapes), self._free)
+        return Parameters(factor, np.exp(vector[widths_start:shapes_start]), shapes)
+
+    def pack_gradient(self, parameters: Parameters, gradient: Parameters) -> Floats:
+        if self._learn_metric:
+            factor = gradient.factor.ravel() * self._size
+        else:
+            factor = np.array([(gradient.factor * self._first.factor).sum()])
+        widths = gradient.widths * parameters.widths
+        return np.concatenate([factor, widths, gradient.shapes[:, : self._free].ravel()])

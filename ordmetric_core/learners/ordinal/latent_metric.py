@@ -1,0 +1,120 @@
+"""What the estimators built on expected distances share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import ThreadpoolController
+
+from ordmetric_core.learners.concepts import check_count
+from ordmetric_core.learners.ordinal.descent import Monitor, Problem
+from ordmetric_core.learners.ordinal.distributions import DISTRIBUTIONS, Floats
+from ordmetric_core.learners.ordinal.latent import LatentRows, LatentScales, Parameters
+from ordmetric_core.learners.ordinal.levels import LevelCoder
+from ordmetric_core.learners.rows import distinct_rows
+
+
+class LatentMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """A metric, thresholds and shapes, however they are learned."""
+
+    distribution: str
+    levels: str | ArrayLike | None
+    scales: ArrayLike | None
+    n_bins: int | None
+    shrinkage: float
+    learn_metric = True
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Map rows to ``Lμ``, of shape (n_samples, n_features)."""
+        return self._embed(X)[0]
+
+    def spread(self, X: ArrayLike) -> Floats:
+        """Each row's variance term ``tr(M Var[z])``, of shape (n_samples,)."""
+        return self._embed(X)[1]
+
+    def expected_distances(self, X: ArrayLike, Y: ArrayLike | None = None) -> Floats:
+        """The paper's equation 3 between all rows of X and of Y. It is a squared distance."""
+        points, spreads = self._embed(X)
+        others, other_spreads = (points, spreads) if Y is None else self._embed(Y)
+        return np.asarray(cdist(points, others, "sqeuclidean") + spreads[:, None] + other_spreads)
+
+    def _embed(self, X: ArrayLike) -> tuple[Floats, Floats]:
+        check_is_fitted(self)
+        rows = validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
+        return self._scales.embed(self._parameters, self._coder.code(rows))
+
+    def _validate(self, X: ArrayLike, y: ArrayLike, **checks: Any) -> tuple[Floats, NDArray[Any]]:
+        if self.distribution not in DISTRIBUTIONS:
+            raise ValueError(
+                f"distribution must be one of {', '.join(DISTRIBUTIONS)}; "
+                f"got {self.distribution!r}."
+            )
+        check_number("shrinkage", self.shrinkage, zero_allowed=True)
+        if self.n_bins is not None:
+            check_count("n_bins", self.n_bins)
+        return validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan", **checks)
+
+    def _pose(
+        self, X: Floats, groups: NDArray[Any], monitor: Monitor | None
+    ) -> tuple[Problem, Parameters, NDArray[np.intp]]:
+        """The problem, its first parameters, and the rows' order in it: by group, then content."""
+        levels = np.zeros(X.shape[1]) if self.levels is None else self.levels
+        self._coder = LevelCoder(np.sort(X, axis=0), levels, self.scales, self.n_bins)
+        self._scales = LatentScales(self._coder.n_levels, self._coder.weights)
+        coded = self._coder.code(X)
+        order = np.lexsort((distinct_rows(coded)[1], groups))
+        shape, n_free = DISTRIBUTIONS[self.distribution]
+        rows = LatentRows(self._scales, coded[order])
+        problem = Problem(rows, self.shrinkage, self.learn_metric, n_free, monitor)
+        return problem, self._scales.start(shape), order
+
+    def _keep(self, problem: Problem, parameters: Parameters) -> None:
+        """Publish the result. Thresholds get a mean width of 1, and their scale moves into L."""
+        scales = self._scales
+        self._parameters = parameters
+        self._n_features_out = len(parameters.factor)
+        self.components_ = parameters.factor * scales.weights
+        self.thresholds_ = [np.empty(0) for _ in scales.weights]
+        self.shapes_ = np.full((len(scales.weights), 3), np.nan)
+        self.shapes_[scales.ordinal] = parameters.shapes
+        for column, start, count in zip(scales.ordinal, scales.starts, scales.counts, strict=True):
+            widths = parameters.widths[start : start + count]
+            edges = np.concatenate([[0], np.cumsum(widths)]) / widths.mean()
+            self.thresholds_[column] = edges + self._coder.lowest[column] - 0.5
+            self.components_[:, column] *= widths.mean()
+        self.metric_ = self.components_.T @ self.components_
+        self.loss_curve_ = np.array(problem.loss_curve)
+        if problem.monitor:
+            problem.monitor(1.0, problem.loss_curve[-1] if problem.loss_curve else 0.0)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = True
+        return tags
+
+
+def check_number(name: str, value: object, zero_allowed: bool = False) -> None:
+    is_number = isinstance(value, int | float | np.number) and np.isfinite(value)
+    if not is_number or value < 0 or (value == 0 and not zero_allowed):  # type: ignore[operator]
+        least = "0 or more" if zero_allowed else "above 0"
+        raise ValueError(f"{name} must be a number {least}; got {value!r}.")
+
+
+@cache
+def _thread_controller() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@contextmanager
+def single_blas_thread() -> Iterator[None]:
+    """BLAS's own threads would only fight with the solver's over these thin matrices."""
+    with _thread_controller().limit(limits=1, user_api="blas"):
+        yield

@@ -1,0 +1,111 @@
+"""Large-margin nearest neighbours that also learns how far apart ordinal levels lie."""
+
+from numpy.typing import ArrayLike
+
+from ordmetric_core.learners.ordinal.large_margin import LargeMarginClassifier
+
+
+class OrdinalLMNN(LargeMarginClassifier):
+    """Learn a metric together with the latent interval that each ordinal level stands for.
+
+    Parameters
+    ----------
+    distribution : {"uniform", "beta", "beta_rectangular"}, default="uniform"
+        How a latent value is spread over its interval. The parameters are learned.
+    push_weight : float, default=1.0
+        λ in the paper's equation 7: the weight of pushing impostors away.
+    margin : float, default=1.0
+        γ in equation 7. The loss grows with it and the prior does not, so a smaller margin keeps
+        the result nearer the identity and equal spacing.
+    n_neighbors : int, default=3
+        The neighbours that vote in ``predict``.
+    n_targets : int or None, default=None
+        The target neighbours of each row. None means ``n_neighbors``.
+    levels : "auto" or array-like of shape (n_features,), default="auto"
+        Each column's number of levels, which are then numbered from 0; or 0 for a numeric column.
+        "auto" takes whole numbers that span at most 32 values as levels.
+    scales : array-like of shape (n_features,) or None, default=None
+        Each column's typical spread: the metric starts at ``diag(1 / scales²)``. None means 1 for
+        levels, and the standard deviation for numbers.
+    n_bins : int or None, default=None
+        If given, numeric columns are cut into this many equally full levels.
+    shrinkage : float, default=1.0
+        The strength of a prior for the first metric and equal spacing. It is fixed, so it fades as
+        rows are added. 0 gives the paper's objective.
+    learn_metric : bool, default=True
+        False learns the thresholds alone, which is the paper's Thresh-Eucl.
+    solver : {"fast", "paper"}, default="fast"
+        L-BFGS on everything at once, or the paper's alternation.
+    target_rounds : int, default=4
+        How often the targets are chosen anew under the metric so far. 0 keeps the first choice.
+    max_rounds : int, default=10
+        The most rounds on the final targets.
+
+    Attributes
+    ----------
+    thresholds_ : list of ndarray
+        For each column with k levels, k + 1 rising thresholds; empty for a numeric column. They are
+        scaled to a mean width of 1, and start half a level below the first level's number.
+    metric_, components_ : ndarray of shape (n_features, n_features)
+        M and L, with ``M = LᵀL``, for latent values on the scale of ``thresholds_``.
+    shapes_ : ndarray of shape (n_features, 3)
+        Each ordinal column's (α, β, θ), where θ is the Beta part's share.
+    targets_ : ndarray of shape (n_samples, n_targets)
+        Each training row's final target neighbours, padded with -1.
+    objective_ : float
+        Equation 7 at the end, with the exact hinge, plus the prior.
+    loss_curve_ : ndarray
+        The loss after each step.
+
+    Notes
+    -----
+    A missing cell counts as its column's median. A level that training never saw keeps its place in
+    the order; beyond the known levels, each lies one average step further out.
+
+    References
+    ----------
+    Y. Shi, W. Li and F. Sha (2016). Metric learning for ordinal data. AAAI-16.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = [[size, colour] for size in range(4) for colour in range(4)] * 3
+    >>> y = [size >= 1 for size, _ in X]
+    >>> model = OrdinalLMNN().fit(X, y)
+    >>> model.predict([[0, 2], [1, 2]])
+    array([False,  True])
+    >>> widths = np.diff(model.thresholds_[0])
+    >>> bool(widths[0] > widths[3])
+    True
+    """
+
+    def __init__(
+        self,
+        distribution: str = "uniform",
+        push_weight: float = 1.0,
+        margin: float = 1.0,
+        n_neighbors: int = 3,
+        *,
+        n_targets: int | None = None,
+        levels: str | ArrayLike = "auto",
+        scales: ArrayLike | None = None,
+        n_bins: int | None = None,
+        shrinkage: float = 1.0,
+        learn_metric: bool = True,
+        solver: str = "fast",
+        target_rounds: int = 4,
+        max_rounds: int = 10,
+    ) -> None:
+        self.distribution = distribution
+        self.push_weight = push_weight
+        self.margin = margin
+        self.n_neighbors = n_neighbors
+        self.n_targets = n_targets
+        self.levels = levels
+        self.scales = scales
+        self.n_bins = n_bins
+        self.shrinkage = shrinkage
+        self.learn_metric = learn_metric
+        self.solver = solver
+        self.target_rounds = target_rounds
+        self.max_rounds = max_rounds
