@@ -71,8 +71,8 @@ def test_the_wheel_holds_the_whole_dashboard_and_no_litter(wheel):
 
 
 def test_the_installed_command_ranks_king_county(ordmetric, installed):
-    (demo,) = [demo for key, demo in DEMOS.items() if "king" in key]
-    (table,) = Path(installed["purelib"], "ordmetric_core/dashboard/assets/demos").glob("king*")
+    demo = DEMOS["king_county"]
+    table = Path(installed["purelib"], "ordmetric_core/dashboard/assets/demos", demo.file)
     marks = ["--good", ",".join(demo.good), "--bad", ",".join(demo.bad)]
     ranked = pd.read_csv(io.StringIO(run(ordmetric, "rank", table, *marks, "--outcome", "price")))
     assert len(ranked) == 21_613
