@@ -1,0 +1,164 @@
+"""Kernel regression on expected distances, trained on leave-one-out squared error."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import RegressorMixin
+
+from ordmetric_core.learners.concepts import check_count
+from ordmetric_core.learners.ordinal.descent import Monitor, Problem, descend
+from ordmetric_core.learners.ordinal.distributions import Floats
+from ordmetric_core.learners.ordinal.latent import Loss, Parameters
+from ordmetric_core.learners.ordinal.latent_metric import LatentMetric, single_blas_thread
+
+# Weights are held for this many pairs at a time, which fits a processor's cache.
+_BLOCK_PAIRS = 100_000
+# Beyond this many rows, an even sample along the outcome is left out in turn. All rows still vote.
+_MOST_LEFT_OUT = 1500
+# First guesses at the mean squared distance from the centre, in squared bandwidths.
+_FIRST_SIZES = (1.0, 4.0, 16.0, 64.0, 256.0)
+# Smaller weights change no sum, and slow the arithmetic down as they near underflow.
+_LEAST_EXPONENT = -60.0
+
+
+class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
+    """Predict an outcome as the training outcomes' mean, weighted by exp(-expected distance).
+
+    The metric, whose scale is the bandwidth, the thresholds and the shapes minimise the sum of
+    squared leave-one-out errors of the standardised outcome, plus the prior.
+
+    Parameters
+    ----------
+    distribution, levels, scales, n_bins, shrinkage, learn_metric
+        As in :class:`OrdinalLMNN`.
+    max_steps : int, default=60
+        The most steps of L-BFGS.
+
+    Attributes
+    ----------
+    thresholds_, metric_, components_, shapes_, loss_curve_
+        As in :class:`OrdinalLMNN`.
+    objective_ : float
+        The sum of squared errors at the end, plus the prior.
+
+    References
+    ----------
+    Y. Shi, W. Li and F. Sha (2016). Metric learning for ordinal data. AAAI-16.
+
+    Examples
+    --------
+    >>> X = [[size, colour] for size in range(4) for colour in range(4)] * 3
+    >>> y = [[10, 50, 55, 60][size] for size, _ in X]
+    >>> OrdinalKernelRegressor().fit(X, y).predict([[0, 2], [2, 2]]).round()
+    array([10., 55.])
+    """
+
+    def __init__(
+        self,
+        distribution: str = "uniform",
+        *,
+        levels: str | ArrayLike = "auto",
+        scales: ArrayLike | None = None,
+        n_bins: int | None = None,
+        shrinkage: float = 1.0,
+        learn_metric: bool = True,
+        max_steps: int = 60,
+    ) -> None:
+        self.distribution = distribution
+        self.levels = levels
+        self.scales = scales
+        self.n_bins = n_bins
+        self.shrinkage = shrinkage
+        self.learn_metric = learn_metric
+        self.max_steps = max_steps
+
+    def fit(self, X: ArrayLike, y: ArrayLike, monitor: Monitor | None = None) -> Self:
+        """Learn from X of shape (n_samples, n_features), with two rows or more, and the outcomes y.
+
+        ``monitor(share_done, loss)`` is called after each step. If it raises, the fit ends.
+        """
+        check_count("max_steps", self.max_steps)
+        rows, outcomes = self._validate(X, y, y_numeric=True, ensure_min_samples=2)
+        outcomes = outcomes.astype(np.float64)
+        problem, parameters, order = self._pose(rows, outcomes, monitor)
+        outcomes = outcomes[order]
+        left_out = np.linspace(0, len(rows) - 1, min(len(rows), _MOST_LEFT_OUT))
+        loss = partial(left_out_error, _standardised(outcomes), left_out.round().astype(np.intp))
+        with single_blas_thread():
+            parameters = _first_bandwidth(problem, parameters, loss)
+            if np.ptp(outcomes):
+                parameters, _ = descend(problem, parameters, loss, self.max_steps, tolerance=1e-4)
+            self.objective_ = problem.evaluate(parameters, loss)[0]
+        self._outcomes = outcomes
+        self._points, self._spreads = problem.rows.embed(parameters)
+        self._keep(problem, parameters)
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """The weighted mean of the training outcomes, in their own units."""
+        queries = self.transform(X)
+        blocks = _exponents(queries, self._points, self._spreads)
+        lowest = self._outcomes[0]
+        rises = self._outcomes - lowest
+        return lowest + np.concatenate([_softmax(exponents) @ rises for _, exponents in blocks])
+
+
+def left_out_error(
+    outcomes: Floats, left_out: NDArray[np.intp], points: Floats, spreads: Floats
+) -> tuple[float, Floats, Floats]:
+    """The squared errors of predicting each of some rows from all others, and the gradients."""
+    value, by_points, by_spreads = 0.0, np.zeros_like(points), np.zeros_like(spreads)
+    for block, exponents in _exponents(points[left_out], points, spreads):
+        rows = left_out[block]
+        exponents[np.arange(len(rows)), rows] = -np.inf
+        weights = _softmax(exponents)
+        predictions = weights @ outcomes
+        errors = predictions - outcomes[rows]
+        value += float(errors @ errors)
+        by_exponents = weights * (outcomes - predictions[:, None])
+        by_exponents *= 2 * errors[:, None]
+        by_points[rows] += 2 * (by_exponents @ points)
+        by_points += 2 * (by_exponents.T @ points[rows])
+        by_spreads -= by_exponents.sum(axis=0)
+    return value, by_points + 2 * by_spreads[:, None] * points, by_spreads
+
+
+def _exponents(queries: Floats, points: Floats, spreads: Floats) -> Iterator[tuple[slice, Floats]]:
+    """Negative expected distances in blocks of queries, without the terms that a query shares."""
+    centre = points.mean(axis=0)
+    queries, points = 2 * (queries - centre), points - centre
+    lengths = (points**2).sum(axis=1) + spreads
+    size = max(_BLOCK_PAIRS // len(points), 8)
+    for first in range(0, len(queries), size):
+        block = slice(first, first + size)
+        yield block, queries[block] @ points.T - lengths
+
+
+def _softmax(exponents: Floats) -> Floats:
+    """Turn exponents into weights, in place."""
+    exponents -= exponents.max(axis=1, keepdims=True)
+    weights = np.exp(np.maximum(exponents, _LEAST_EXPONENT, out=exponents), out=exponents)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights
+
+
+def _standardised(outcomes: Floats) -> Floats:
+    span = np.ptp(outcomes)
+    if not span:
+        return np.zeros_like(outcomes)
+    # Through the span first, so that no square overflows or vanishes.
+    shares = (outcomes - outcomes.min()) / span
+    return np.asarray((shares - shares.mean()) / shares.std())
+
+
+def _first_bandwidth(problem: Problem, parameters: Parameters, loss: Loss) -> Parameters:
+    """Scale the first metric: a kernel far too wide or too narrow has no gradient to follow."""
+    points, spreads = problem.rows.embed(parameters)
+    size = points.var(axis=0).sum() + spreads.mean() or 1.0
+    scales = np.array(_FIRST_SIZES) / size
+    errors = [loss(points * np.sqrt(scale), spreads * scale)[0] for scale in scales]
+    return replace(parameters, factor=parameters.factor * np.sqrt(scales[np.argmin(errors)]))
