@@ -1,0 +1,90 @@
+"""The twelve methods of the ordinal LMNN paper's tables, each tuned on the validation part."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from benchmarks.uci_sets import Part, Split
+from ordmetric_core import LMNN, OrdinalLMNN
+from ordmetric_core.learners.ordinal.baselines import EuclideanNeighbours, encode_levels
+from ordmetric_core.learners.ordinal.distributions import DISTRIBUTIONS
+from ordmetric_core.learners.ordinal.gower import ExGower
+from ordmetric_core.learners.ordinal.tuning import tune
+
+# The validation error and the test error.
+Errors = tuple[float, float]
+
+# Fewer finishing rounds than the default, which halves the benchmark's time.
+_ROUNDS = 4
+_PUSH_WEIGHTS = [{"push_weight": weight} for weight in (1.0, 4.0, 16.0)]
+
+
+def _errors(model: Any, validation: Part, test: Part) -> Errors:
+    return 1 - model.score(*validation), 1 - model.score(*test)
+
+
+def _tuned(model: Any, parts: list[Part], grid: list[dict[str, Any]] | None) -> Errors:
+    training, validation, test = parts
+    return _errors(tune(model, *training, validation, grid=grid).best, validation, test)
+
+
+def _parts(split: Split, encoding: str = "real") -> list[Part]:
+    parts = (split.training, split.validation, split.test)
+    return [(encode_levels(X, split.n_levels, encoding), y) for X, y in parts]
+
+
+def _euclidean(encoding: str, split: Split) -> Errors:
+    training, *others = _parts(split, encoding)
+    return _errors(EuclideanNeighbours().fit(*training), *others)
+
+
+def _lmnn(encoding: str, split: Split) -> Errors:
+    parts = _parts(split, encoding)
+    # As in the paper, learning starts from the Euclidean metric on the encoding.
+    model = LMNN(scales=np.ones(parts[0][0].shape[1]), margin=0.1, max_rounds=_ROUNDS)
+    return _tuned(model, parts, _PUSH_WEIGHTS)
+
+
+def _gower(split: Split) -> Errors:
+    return _errors(ExGower(split.n_levels).fit(*split.training), split.validation, split.test)
+
+
+def _learned_gower(split: Split) -> Errors:
+    grid = [
+        {"push_weight": weight, "margin": margin} for weight in (1, 8) for margin in (0.2, 0.01)
+    ]
+    return _tuned(ExGower(split.n_levels), _parts(split), grid)
+
+
+def _thresholds_only(split: Split) -> Errors:
+    model = OrdinalLMNN(levels=split.n_levels, learn_metric=False, margin=0.1, max_rounds=_ROUNDS)
+    grid: list[dict[str, Any]] = [
+        {"distribution": name, "push_weight": weight} for name in DISTRIBUTIONS for weight in (1, 8)
+    ]
+    return _tuned(model, _parts(split), grid)
+
+
+def _ordinal(distribution: str, split: Split) -> Errors:
+    model = OrdinalLMNN(distribution, levels=split.n_levels, max_rounds=_ROUNDS)
+    return _tuned(model, _parts(split), None)
+
+
+VARIANTS = {
+    "Ord-LMNN-Uni": partial(_ordinal, "uniform"),
+    "Ord-LMNN-Beta": partial(_ordinal, "beta"),
+    "Ord-LMNN-RecBeta": partial(_ordinal, "beta_rectangular"),
+}
+PAPER_METHODS: dict[str, Callable[[Split], Errors]] = {
+    "Real-Eucl": partial(_euclidean, "real"),
+    "Real-LMNN": partial(_lmnn, "real"),
+    "Binary-Eucl": partial(_euclidean, "binary"),
+    "Binary-LMNN": partial(_lmnn, "binary"),
+    "Binary-Ord-Eucl": partial(_euclidean, "binary_ord"),
+    "Binary-Ord-LMNN": partial(_lmnn, "binary_ord"),
+    "Ex-Gower": _gower,
+    "Ex-Gower*": _learned_gower,
+    "Thresh-Eucl": _thresholds_only,
+    **VARIANTS,
+}
