@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.marks import SiteIds, collect_marks
 from ordmetric_core.ranking.methods import DEFAULT_METHOD
 from ordmetric_core.ranking.prepared import PreparedSites
@@ -43,7 +44,9 @@ def rank_sites(
     method : str
         A name from the registry of methods.
     options : dict
-        The method's settings, such as ``{"kernel": "polynomial"}``.
+        The method's settings, such as ``{"kernel": "polynomial"}``. With
+        ``{"learn_from": column}``, ordinal LMNN learns from that column and takes no marks; add
+        ``"classes"``, worst first, or ``"higher_is_better": False`` where needed.
 
     Raises
     ------
@@ -61,4 +64,9 @@ def rank_sites(
         table, id=id, lat=lat, lon=lon, features=features, ordinal=ordinal, outcome=outcome
     )
     marks = collect_marks(sites, good, bad, neutral)
-    return Ranker(PreparedSites(sites), method, options).rank(marks)
+    ranker = Ranker(PreparedSites(sites), method, options)
+    if marks and ranker.target:
+        raise InputError(
+            "A ranking learns from marks or from a column, not from both. Leave one of them out."
+        )
+    return ranker.rank(marks)

@@ -36,6 +36,11 @@ class PreparedSites:
         order = np.lexsort((targets, self._fingerprints[rows]))
         return Examples(rows[order], targets[order])
 
+    def content_order(self, values: Floats) -> Rows:
+        """All rows, by their features, then these values, then their ids."""
+        rows = self._by_id
+        return rows[np.lexsort((values[rows], self._fingerprints[rows]))]
+
     def best_first(self, scores: Floats) -> Rows:
         """Rows by falling score. Equal scores go by id, so that shuffling changes no rank."""
         return self._by_id[np.argsort(-scores[self._by_id], kind="stable")]

@@ -9,10 +9,13 @@ import pandas as pd
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.marks import Mark, SiteIds, Verdict, collect_marks
-from ordmetric_core.ranking.methods import find_method
-from ordmetric_core.ranking.methods.base import Examples, Floats, Model, Rows
+from ordmetric_core.ranking.methods import DEFAULT_METHOD, find_method
+from ordmetric_core.ranking.methods.base import Examples, Floats, Model, Monitor, Rows
+from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.similarity import Similarity
+from ordmetric_core.ranking.target import TARGET_OPTIONS, read_target
+from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites
 
 # Digits beyond these are rounding noise, which must not decide between two sites that tie.
@@ -23,24 +26,50 @@ def can_rank(marks: Mapping[str, Mark]) -> bool:
     return any(mark.verdict is not Verdict.NEUTRAL for mark in marks.values())
 
 
+def has_both_kinds(marks: Mapping[str, Mark]) -> bool:
+    return {Verdict.GOOD, Verdict.BAD} <= {mark.verdict for mark in marks.values()}
+
+
 class Ranker:
     """One method, prepared once on one table, for any number of sets of marks."""
 
     def __init__(
         self, prepared: PreparedSites, method: str, options: Mapping[str, Any] | None = None
     ) -> None:
+        options = options or {}
+        self.target = read_target(prepared.sites, options)
+        if self.target:
+            if method not in (DEFAULT_METHOD, OrdinalMetric.key):
+                raise InputError(
+                    f'The method "{method}" cannot learn from a column. Use "{OrdinalMetric.key}".'
+                )
+            method = OrdinalMetric.key
+            if prepared.sites.column(self.target.column).role.is_feature:
+                prepared = PreparedSites(prepared.sites.with_role(self.target.column, Role.IGNORED))
         self.prepared = prepared
-        self.method = find_method(method)(prepared.features, options or {})
+        own = {key: value for key, value in options.items() if key not in TARGET_OPTIONS}
+        self.method = find_method(method)(prepared.features, own)
 
-    def fit(self, examples: Examples) -> Model:
+    def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
         if len(examples.good) and len(examples.bad):
-            return self.method.fit(examples)
+            return self.method.fit(examples, monitor)
         return Similarity(self.prepared.features, examples)
 
-    def rank(self, marks: Mapping[str, Mark]) -> "Ranking":
+    def rank(self, marks: Mapping[str, Mark], monitor: Monitor | None = None) -> "Ranking":
+        """Learn from the column that the options name, or else from the marks."""
+        if self.target and isinstance(self.method, OrdinalMetric):
+            rows = self.target.sample(self.prepared.content_order(self.target.values))
+            model = self.method.fit_column(self.target, rows, monitor)
+            return Ranking(self, {}, model, rows, self.target.column)
+        return self.rank_from_marks(marks, monitor)
+
+    def rank_from_marks(
+        self, marks: Mapping[str, Mark], monitor: Monitor | None = None
+    ) -> "Ranking":
         if not can_rank(marks):
             raise InputError("No site is marked good or bad. Mark a few of each, then rank again.")
-        return Ranking(self, dict(marks), self.fit(self.prepared.examples(marks)))
+        examples = self.prepared.examples(marks)
+        return Ranking(self, dict(marks), self.fit(examples, monitor), examples.rows)
 
 
 class Ranking:
@@ -54,9 +83,22 @@ class Ranking:
         The marks that were learned from, by site id as text.
     method : str
         The method's name in the registry.
+    training_rows : ndarray
+        The numbers of the rows that the model learned from. Evidence must leave them out.
+    learned_from : str or None
+        The column that was learned from in place of marks.
     """
 
-    def __init__(self, ranker: Ranker, marks: dict[str, Mark], model: Model) -> None:
+    def __init__(
+        self,
+        ranker: Ranker,
+        marks: dict[str, Mark],
+        model: Model,
+        training_rows: Rows,
+        learned_from: str | None = None,
+    ) -> None:
+        self.training_rows: Rows = np.sort(training_rows)
+        self.learned_from = learned_from
         self.ranker = ranker
         self.sites = ranker.prepared.sites
         self.marks = marks
@@ -113,7 +155,7 @@ class Ranking:
 
     def with_marks(self, good: SiteIds = (), bad: SiteIds = (), neutral: SiteIds = ()) -> "Ranking":
         """Rank the same sites from these marks alone, reusing the prepared work."""
-        return self.ranker.rank(collect_marks(self.sites, good, bad, neutral))
+        return self.ranker.rank_from_marks(collect_marks(self.sites, good, bad, neutral))
 
     def score(self, new_table: pd.DataFrame | Sites) -> "pd.Series[float]":
         """Score new sites under the frozen model. A known site gets exactly its old score."""
@@ -123,7 +165,8 @@ class Ranking:
         return pd.Series(scores, index=new.ids, name="score")
 
     def __repr__(self) -> str:
-        return f"<Ranking of {len(self.sites):,} sites by {self.method}, {len(self.marks)} marks>"
+        source = f'from "{self.learned_from}"' if self.learned_from else f"{len(self.marks)} marks"
+        return f"<Ranking of {len(self.sites):,} sites by {self.method}, {source}>"
 
 
 def _tidy(scores: Floats) -> Floats:

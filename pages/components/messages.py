@@ -1,6 +1,5 @@
 """Showing text and errors. Streamlit reads most strings as Markdown, so users' text comes here."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
@@ -8,9 +7,7 @@ from typing import Literal
 
 import streamlit as st
 
-from ordmetric_core.errors import InputError
-
-_log = logging.getLogger("ordmetric")
+from ordmetric_core.jobs import explain
 
 
 def show_text(text: str, style: Literal["strong", "quiet", "project-name"]) -> None:
@@ -31,26 +28,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _explain(error: Exception) -> str:
-    """Plain words for any error. A fault of ours is logged in full for whoever mends it."""
-    if isinstance(error, InputError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "This computer ran out of memory. Close other programs, or use fewer columns."
-    _log.error("Unexpected error", exc_info=error)
-    return (
-        f"Ordmetric hit a fault of its own ({type(error).__name__}). Your saved work is safe. "
-        "Reload the page; if it happens again, report the details shown in the terminal."
-    )
-
-
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """Show what goes wrong inside as a message, and go on with the rest of the page."""
     try:
         yield
     except Exception as error:
-        note(_explain(error), "error")
+        note(explain(error), "error")
 
 
 def guarded(action: Callable[..., object]) -> Callable[..., None]:
@@ -60,7 +44,7 @@ def guarded(action: Callable[..., object]) -> Callable[..., None]:
         try:
             action(*arguments)
         except Exception as error:
-            st.session_state.problem = _explain(error)
+            st.session_state.problem = explain(error)
         else:
             st.session_state.pop("problem", None)
 

@@ -8,19 +8,21 @@ import hashlib
 import json
 from collections.abc import Callable
 from functools import cached_property
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
 
 from ordmetric_core.project.file import Project, ProjectError
 from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.methods import DEFAULT_METHOD, find_method
+from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from ordmetric_core.ranking.prepared import PreparedSites
-from ordmetric_core.ranking.ranking import Ranker, Ranking, can_rank
+from ordmetric_core.ranking.ranking import Ranker, Ranking, can_rank, has_both_kinds
 from ordmetric_core.reporting.palette import Colouring, colour_by_rank, colour_unranked
 from ordmetric_core.sites.table import Sites
 from pages.components.messages import note, plain_errors, show_problem
 from pages.components.navigation import link_to, script
+from pages.components.training_job import Training, train
 
 T = TypeVar("T")
 
@@ -32,10 +34,27 @@ class Workspace:
         self.project = project
         self.state = project.read()
         self.method = find_method(self.state.settings.get("method", DEFAULT_METHOD))
-        self.options = self.state.settings.get("options", {}).get(self.method.key, {})
+        self.options = self.options_of(self.method.key)
         self.sites_version = _digest(self.state.table_digest, self.state.columns)
-        self.ranker_version = _digest(self.sites_version, self.method.key, self.options)
-        self.ranking_version = _digest(self.ranker_version, self.state.marks)
+        self._training: Training | None = None
+
+    def options_of(self, method: str) -> dict[str, Any]:
+        return dict(self.state.settings.get("options", {}).get(method, {}))
+
+    def save_options(self, **values: Any) -> None:
+        """Change these options of the chosen method."""
+        options = self.project.read().settings.get("options", {})
+        options.setdefault(self.method.key, {}).update(values)
+        self.project.update_settings(options=options)
+
+    @property
+    def ranking_version(self) -> str:
+        """Changes whenever the ranking that is shown, or a mark, does."""
+        trained = self.training.shown_version if self.training else None
+        return _digest(self._ranker_version(self.method.key), self.state.marks, trained)
+
+    def _ranker_version(self, method: str) -> str:
+        return _digest(self.sites_version, method, self.options_of(method))
 
     @cached_property
     def sites(self) -> Sites:
@@ -45,14 +64,42 @@ class Workspace:
     def prepared(self) -> PreparedSites:
         return _per_table("features", self.sites_version, lambda: PreparedSites(self.sites))
 
-    def prepare(self) -> Ranker:
+    def prepare(self, method: str | None = None) -> Ranker:
+        key = method or self.method.key
         return _per_method(
-            self.ranker_version, lambda: Ranker(self.prepared, self.method.key, self.options)
+            self._ranker_version(key), lambda: Ranker(self.prepared, key, self.options_of(key))
         )
+
+    def ordinal_training(self) -> Training:
+        """Ordinal LMNN for the current inputs, whichever method is chosen. Asking starts it."""
+        if self._training is None:
+            key, marks = OrdinalMetric.key, self.state.marks
+            from_column = self.options_of(key).get("learn_from") is not None
+            self._training = Training()
+            if from_column or has_both_kinds(marks):
+                self._training = train(
+                    slot=("training", self.project.path, self.state.table_digest),
+                    version=_digest(self._ranker_version(key), None if from_column else marks),
+                    prepare=lambda: self.prepare(key),
+                    marks=marks,
+                )
+        return self._training
+
+    @property
+    def training(self) -> Training | None:
+        """The background training behind the chosen method's ranking, if it needs one."""
+        if self.method is OrdinalMetric and self.ordinal_training().has_examples:
+            return self.ordinal_training()
+        return None
 
     @cached_property
     def ranking(self) -> Ranking | None:
-        """None until a site is marked good or bad, or if ranking fails; the page then says why."""
+        """None until there is something to learn from, or if ranking fails; the page says why.
+
+        With background training it may be stale, or not there yet: show ``ranking_status``.
+        """
+        if self.training:
+            return self.training.ranking
         if can_rank(self.state.marks):
             with plain_errors():
                 return self.prepare().rank(self.state.marks)
@@ -118,6 +165,8 @@ def require_workspace() -> Workspace:
 def require_ranking(workspace: Workspace) -> Ranking:
     if workspace.ranking:
         return workspace.ranking
+    if workspace.training:
+        stop_for("Nothing is ranked yet", "Training has not finished.", "map", "Go to the Map")
     advice = "Mark a few sites that are certainly good and a few that are certainly bad."
     stop_for("Nothing is ranked yet", advice, "map", "Go to the Map")
 

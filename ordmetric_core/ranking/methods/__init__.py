@@ -2,9 +2,12 @@
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.methods.base import Method
+from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from ordmetric_core.ranking.methods.semi_supervised import KernelMetric, LinearMetric
 
-METHODS: dict[str, type[Method]] = {method.key: method for method in (KernelMetric, LinearMetric)}
+METHODS: dict[str, type[Method]] = {
+    method.key: method for method in (KernelMetric, LinearMetric, OrdinalMetric)
+}
 DEFAULT_METHOD = "auto"
 
 

@@ -1,7 +1,7 @@
 """What a ranking method is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -13,6 +13,8 @@ from ordmetric_core.sites.encoding import Features
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
+# Called during training with the share that is done, and the loss. It may raise, to cancel.
+Monitor = Callable[[float, float], object]
 
 
 @dataclass(frozen=True)
@@ -87,5 +89,5 @@ class Method(ABC):
         """Do the work that every set of marks shares."""
 
     @abstractmethod
-    def fit(self, examples: Examples) -> Model:
+    def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
         """Learn from examples, of which at least one is good and one is bad."""

@@ -8,7 +8,7 @@ import numpy as np
 from ordmetric_core.learners.smooth_basis import SmoothBasis
 from ordmetric_core.learners.ssdml import SSDML
 from ordmetric_core.learners.sskdml import SSKDML
-from ordmetric_core.ranking.methods.base import Examples, Floats, Method, Model, Option
+from ordmetric_core.ranking.methods.base import Examples, Floats, Method, Model, Monitor, Option
 from ordmetric_core.sites.encoding import Features
 
 # A middling mark is a vaguer statement than a good or a bad one: it takes this many to move their
@@ -66,7 +66,7 @@ class _SemiSupervised(Method):
         self.basis = self.estimator(**self.settings).prepare(self.features.matrix)
         self.coordinates = self.basis.transform(self.features.matrix)
 
-    def fit(self, examples: Examples) -> Model:
+    def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
         """Take the paper's axis, scaled so that good examples average +1 and bad ones -1."""
         good = self.coordinates[examples.good].mean(axis=0)
         bad = self.coordinates[examples.bad].mean(axis=0)

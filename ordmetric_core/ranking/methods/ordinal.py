@@ -1,0 +1,114 @@
+"""Ranking by ordinal LMNN (Shi, Li and Sha, 2016). Its learners load late, as Numba is slow."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.ranking.methods.base import Examples, Floats, Method, Monitor, Option, Rows
+from ordmetric_core.ranking.methods.ordinal_inputs import OrdinalCoder
+from ordmetric_core.ranking.methods.ordinal_model import ClassesModel, MarksModel, OrdinalModel
+from ordmetric_core.ranking.target import Target
+
+_SHRINKAGE = 1.0
+# With fewer rows, a validation part is too small to tell two settings apart.
+_FEWEST_TO_TUNE = 100
+
+_BINS = Option(
+    "n_bins",
+    "Numbers",
+    "Cut into equally full levels, a number gets learned intervals too. That needs many examples.",
+    {"Keep as they are": None, "Cut into 4 levels": 4, "Cut into 8 levels": 8},
+)
+_DISTRIBUTION = Option(
+    "distribution",
+    "Distribution",
+    "How a level's hidden value is spread over its interval.",
+    {"Uniform": "uniform", "Beta": "beta", "Beta-rectangular": "beta_rectangular"},
+    advanced=True,
+)
+_TUNED = (
+    f"Automatic is tuned on held-out rows when there are {_FEWEST_TO_TUNE} examples or more, and "
+    "is 1 otherwise. Learning from a number does not use it."
+)
+_PUSH_WEIGHT = Option(
+    "push_weight",
+    "Push weight λ",
+    f"The weight of pushing other classes away, in the paper's equation 7. {_TUNED}",
+    {"Automatic": "auto", "0.25": 0.25, "1": 1.0, "4": 4.0, "16": 16.0},
+    advanced=True,
+)
+_MARGIN = Option(
+    "margin",
+    "Margin γ",
+    f"The margin in equation 7. A smaller one keeps nearer to equal spacing. {_TUNED}",
+    {"Automatic": "auto", "0.1": 0.1, "1": 1.0, "10": 10.0},
+    advanced=True,
+)
+
+
+class OrdinalMetric(Method):
+    key = "ordinal_lmnn"
+    label = "Ordinal LMNN"
+    summary = "Learns how far apart the levels of each scale lie, from your marks or from a column."
+    options = (_BINS, _DISTRIBUTION, _PUSH_WEIGHT, _MARGIN)
+
+    def prepare(self) -> None:
+        self._check_settings()
+        self.coder = OrdinalCoder(self.features, self.settings["n_bins"])
+
+    def fit(self, examples: Examples, monitor: Monitor | None = None) -> OrdinalModel:
+        """Good, bad and middling are three classes."""
+        X, y = self.coder.code(self.features.take(examples.rows)), examples.targets
+        return MarksModel(self.coder, self._classifier(X, y, monitor), X, y)
+
+    def fit_column(self, target: Target, rows: Rows, monitor: Monitor | None) -> OrdinalModel:
+        """Learn from these rows of a class column or a numeric outcome."""
+        X = self.coder.code(self.features.take(rows))
+        y = target.values[rows] * (1 if target.higher_is_better else -1)
+        filled = np.count_nonzero(np.isfinite(target.values))
+        sample = f"a sample of {len(rows):,} of " if len(rows) < filled else ""
+        notice = f'Learned from "{target.column}" on {sample}the {filled:,} sites that have it.'
+        if target.classes:
+            return ClassesModel(self.coder, self._classifier(X, y, monitor), X, y, [notice])
+
+        from ordmetric_core.learners.ordinal.kernel_regression import OrdinalKernelRegressor
+
+        regressor = OrdinalKernelRegressor(**self._shared_parameters()).fit(X, y, monitor=monitor)
+        return OrdinalModel(self.coder, regressor, X, y, [notice])
+
+    def _classifier(self, X: Floats, y: Floats, monitor: Monitor | None) -> Any:
+        from ordmetric_core.learners.ordinal.ordinal_lmnn import OrdinalLMNN
+
+        chosen = {key: self.settings[key] for key in (_PUSH_WEIGHT.key, _MARGIN.key)}
+        fixed = {key: value for key, value in chosen.items() if value != "auto"}
+        estimator = OrdinalLMNN(**self._shared_parameters(), **fixed)
+        if len(y) < _FEWEST_TO_TUNE or fixed == chosen:
+            return estimator.fit(X, y, monitor=monitor)
+
+        from ordmetric_core.learners.ordinal.tuning import tune
+
+        return tune(estimator, X, y, monitor=monitor).best
+
+    def _shared_parameters(self) -> dict[str, Any]:
+        return {
+            "distribution": self.settings["distribution"],
+            "levels": [len(column.levels) for column in self.coder.inputs],
+            "scales": self.coder.scales,
+            "shrinkage": _SHRINKAGE,
+        }
+
+    def _check_settings(self) -> None:
+        def refuse(key: str, wanted: str) -> InputError:
+            return InputError(f'The option "{key}" is {self.settings[key]!r}. Give {wanted}.')
+
+        if self.settings["distribution"] not in _DISTRIBUTION.choices.values():
+            raise refuse("distribution", f"one of: {', '.join(_DISTRIBUTION.choices.values())}")
+        bins = self.settings["n_bins"]
+        if bins is not None and not (isinstance(bins, Integral) and int(bins) >= 2):
+            raise refuse("n_bins", "a whole number of 2 or more, or None")
+        for key in (_PUSH_WEIGHT.key, _MARGIN.key):
+            value = self.settings[key]
+            if value != "auto" and not (isinstance(value, Real) and 0 < float(value) < np.inf):
+                raise refuse(key, 'a number above 0, or "auto"')

@@ -1,0 +1,94 @@
+"""Scores from a fitted ordinal learner."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.special import logsumexp
+from sklearn.base import is_regressor
+from sklearn.utils import gen_batches
+
+from ordmetric_core.ranking.methods.base import Floats, Model
+from ordmetric_core.ranking.methods.ordinal_inputs import OrdinalCoder
+from ordmetric_core.sites.encoding import Features
+
+_CELLS_AT_ONCE = 2**21
+
+
+class OrdinalModel(Model):
+    """A fitted estimator, with scores scaled so that its best rows average +1 and its worst -1.
+
+    Attributes
+    ----------
+    estimator : OrdinalLMNN or OrdinalKernelRegressor
+    X, y : ndarray
+        The training data. A higher y is better, so an outcome may be negated.
+    inputs : tuple of Input
+        What each column of X is.
+    is_regression : bool
+    """
+
+    def __init__(
+        self, coder: OrdinalCoder, estimator: Any, X: Floats, y: Floats, notices: Sequence[str] = ()
+    ) -> None:
+        self._coder = coder
+        self.estimator, self.X, self.y = estimator, X, y
+        self.inputs = coder.inputs
+        self.is_regression = bool(is_regressor(estimator))
+        self.notices = tuple(notices)
+        raw = self._in_batches(X)
+        low, high = np.quantile(y, [0.1, 0.9]) if self.is_regression else (y.min(), y.max())
+        if low == high:
+            low, high = y.min(), y.max()
+        best, worst = raw[y >= high].mean(), raw[y <= low].mean()
+        self._middle = (best + worst) / 2
+        self._factor = 2 / (best - worst) if best - worst > 1e-9 * np.abs(raw).max() + 1e-12 else 0
+
+    def score(self, features: Features) -> Floats:
+        raw = self._in_batches(self._coder.code(features))
+        return np.asarray((raw - self._middle) * self._factor)
+
+    def _in_batches(self, X: Floats) -> Floats:
+        size = max(_CELLS_AT_ONCE // max(self.X.shape), 1)
+        return np.concatenate([self._raw(X[batch]) for batch in gen_batches(len(X), size)])
+
+    def _raw(self, X: Floats) -> Floats:
+        """Scores before scaling. For an outcome, that is its prediction."""
+        return np.asarray(self.estimator.predict(X))
+
+    def _soft_distances(self, X: Floats, classes: Sequence[float], softness: float) -> Floats:
+        """Each row's expected distance to each class: between the least and the mean one."""
+        closeness = self.estimator.expected_distances(X, self.X) / -softness
+        members = [closeness[:, self.y == label] for label in classes]
+        means = [logsumexp(part, axis=1) - np.log(part.shape[1]) for part in members]
+        return np.asarray(-softness * np.column_stack(means))
+
+
+class MarksModel(OrdinalModel):
+    """The soft expected distance to the bad marks, minus that to the good ones."""
+
+    # In mean distances between two marks. A few marks are best pooled.
+    softness = 1.0
+
+    def _raw(self, X: Floats) -> Floats:
+        # The marks' mean squared distance, without a table of all pairs.
+        spread = self.estimator.transform(self.X).var(axis=0).sum()
+        usual = 2 * (spread + self.estimator.spread(self.X).mean()) or 1.0
+        bad, good = self._soft_distances(X, (-1, 1), self.softness * usual).T
+        return np.asarray(bad - good)
+
+
+class ClassesModel(OrdinalModel):
+    """The classes' mean position, weighted by the inverse square of their soft expected distance.
+
+    Weights that fell off exponentially would leave the sites deep inside a class tied.
+    """
+
+    # In margins. A class may have any shape, so only its nearest members count.
+    softness = 0.1
+
+    def _raw(self, X: Floats) -> Floats:
+        classes = np.unique(self.y)
+        distances = self._soft_distances(X, classes.tolist(), self.softness * self.estimator.margin)
+        weights = np.maximum(distances, 1e-12) ** -2.0
+        return np.asarray(weights @ classes / weights.sum(axis=1))

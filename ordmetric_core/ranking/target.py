@@ -1,0 +1,94 @@
+"""A column to learn from in place of marks: ordered classes, or a number such as revenue."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.ranking.methods.base import Floats, Rows
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.levels import found_levels, known_order, level_positions, yes_no_levels
+from ordmetric_core.sites.roles import column_with_levels
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.wording import about_column, listed, quoted
+
+# The options that describe the column, beside the method's own.
+TARGET_OPTIONS = ("learn_from", "classes", "higher_is_better")
+MOST_CLASSES = 20
+# Training time grows with the square of the rows, and intervals settle long before this many.
+MOST_ROWS = 2000
+# A sample keeps this many of each class, so that a rare one is not lost.
+_KEPT_OF_A_CLASS = 25
+_FEWEST_NUMBERS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """Each row's number, or its class's position from worst to best; NaN where it has none."""
+
+    column: str
+    values: Floats
+    classes: tuple[str, ...] = ()
+    higher_is_better: bool = True
+
+    def sample(self, order: Rows) -> Rows:
+        """The filled rows, or ``MOST_ROWS`` of them, shuffled from the given order."""
+        rows = order[np.isfinite(self.values[order])]
+        rows = np.random.default_rng(0).permutation(rows)
+        kept = np.zeros(len(rows), dtype=bool)
+        for position in range(len(self.classes)):
+            kept[np.flatnonzero(self.values[rows] == position)[:_KEPT_OF_A_CLASS]] = True
+        return rows[np.sort(np.argsort(~kept, kind="stable")[:MOST_ROWS])]
+
+
+def guess_classes(sites: Sites, name: str) -> tuple[tuple[str, ...], bool]:
+    """A column's classes, none if it holds numbers, and whether their order is known."""
+    column = sites.column(name)
+    if column.levels and column.role in (Role.ORDINAL, Role.YES_NO):
+        return column.levels, True
+    if not column.levels and np.isfinite(sites.values(name)).any():
+        return (), True
+    found = found_levels(sites.frame[name])
+    if column.role is Role.OUTCOME and column.levels not in ((), found):
+        return column.levels, True
+    order = yes_no_levels(found) or known_order(found)
+    return order or found, order is not None
+
+
+def read_target(sites: Sites, options: Mapping[str, Any]) -> Target | None:
+    """The column that the options name, if they name one."""
+    if options.get("learn_from") is None:
+        return None
+    name = str(options["learn_from"])
+    guessed, is_ordered = guess_classes(sites, name)
+    classes: Sequence[object] = options.get("classes") or guessed
+    start = about_column(name)
+    if len(classes) > MOST_CLASSES and not isinstance(classes, str):
+        raise InputError(
+            f"{start}has {len(classes):,} classes, and at most {MOST_CLASSES} can be learned. "
+            "Choose a column of a few classes, or of numbers."
+        )
+    if classes and not is_ordered and not options.get("classes"):
+        raise InputError(
+            f"{start}holds {listed(map(quoted, classes))}, whose order is not known. "
+            "Give its classes from worst to best."
+        )
+    if classes:
+        column = column_with_levels(sites.frame[name], Role.ORDINAL, classes)
+        values, names = level_positions(sites.frame[name], column), column.levels
+    else:
+        values, names = sites.values(name), ()
+    filled = values[np.isfinite(values)]
+    if len(np.unique(filled)) < 2:
+        raise InputError(
+            f"{start}has fewer than two different values, so there is nothing to learn from it. "
+            "Choose another column."
+        )
+    if not names and len(filled) < _FEWEST_NUMBERS:
+        raise InputError(
+            f"{start}has a number for only {len(filled)} sites. Fill in at least "
+            f"{_FEWEST_NUMBERS}, or learn from marks."
+        )
+    return Target(name, values, names, bool(options.get("higher_is_better", True)))

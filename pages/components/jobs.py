@@ -1,0 +1,25 @@
+"""The progress of any background job."""
+
+from typing import Any
+
+import streamlit as st
+
+from ordmetric_core.jobs import Job, State
+from ordmetric_core.reporting.loss_figure import loss_figure
+
+
+@st.fragment(run_every=0.6)
+def job_progress(job: Job[Any], key: str) -> None:
+    """Show a running job with its loss curve and a way to cancel. When it ends, the page reruns."""
+    if job.state is not State.RUNNING:
+        st.rerun()
+    with st.container(border=True, key=f"job_{key}", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.progress(job.progress, f"{job.message}… {job.progress:.0%}")
+            st.button("Cancel", key=f"cancel_{key}", size="small", on_click=job.cancel)
+        if len(job.losses) > 1:
+            loss_chart(job, key)
+
+
+def loss_chart(job: Job[Any], key: str) -> None:
+    st.plotly_chart(loss_figure(job.losses[:]), key=f"loss_{key}", config={"staticPlot": True})
