@@ -1,5 +1,8 @@
 """The two inner loops of LMNN. They release the GIL, so that a thread pool can share the rows."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -16,8 +19,19 @@ _FAST = {"reassoc", "contract", "nsz", "arcp"}
 _STRIDE = 64
 
 
+def _kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    def compile_lazily(function: Callable[..., Any]) -> Any:
+        try:
+            return njit(nogil=True, cache=True, fastmath=_FAST, **options)(function)
+        except RuntimeError:
+            # No folder is writable, so each process compiles for itself.
+            return njit(nogil=True, fastmath=_FAST, **options)(function)
+
+    return compile_lazily
+
+
 @njit(inline="always")
-def _distance(points: Floats, spreads: Floats, first: int, second: int) -> float:
+def _distance(points: Floats, spreads: Floats, first: int, second: Any) -> float:
     total = spreads[first] + spreads[second]
     for axis in range(points.shape[1]):
         total += (points[first, axis] - points[second, axis]) ** 2
@@ -26,7 +40,7 @@ def _distance(points: Floats, spreads: Floats, first: int, second: int) -> float
 
 @njit(inline="always")
 def _add_gradient(
-    points: Floats, first: int, second: int, weight: float, by_points: Floats, by_spreads: Floats
+    points: Floats, first: int, second: Any, weight: float, by_points: Floats, by_spreads: Floats
 ) -> None:
     for axis in range(points.shape[1]):
         step = 2 * weight * (points[first, axis] - points[second, axis])
@@ -36,7 +50,7 @@ def _add_gradient(
     by_spreads[second] += weight
 
 
-@njit(nogil=True, cache=True, fastmath=_FAST, error_model="numpy")
+@_kernel(error_model="numpy")
 def triplet_loss(
     points: Floats,
     spreads: Floats,
@@ -94,7 +108,7 @@ def _any_below(line: Distances, start: int, end: int, bound: float) -> bool:
     return count > 0
 
 
-@njit(nogil=True, cache=True, fastmath=_FAST)
+@_kernel()
 def _keep_nearest(line: Distances, start: int, end: int, best: Distances, rows: Indices) -> None:
     """Merge ``line[start:end]`` into the rising list ``best``."""
     last = len(best) - 1
@@ -111,7 +125,7 @@ def _keep_nearest(line: Distances, start: int, end: int, best: Distances, rows: 
                 best[place], rows[place] = line[other], other
 
 
-@njit(nogil=True, cache=True, fastmath=_FAST)
+@_kernel()
 def _collect(line: Distances, bound: Distances, found: Indices) -> int:
     """List the places below ``bound[0]`` and count them, also beyond the room in ``found``."""
     count = 0
@@ -126,7 +140,7 @@ def _collect(line: Distances, bound: Distances, found: Indices) -> int:
     return count
 
 
-@njit(nogil=True, cache=True, fastmath=_FAST)
+@_kernel()
 def _trim(line: Distances, reach: float, low: float, bound: Distances, found: Indices) -> int:
     """Fill ``found`` with about the nearest, by bisection. Returns how many are within reach."""
     high = bound[0]
@@ -143,7 +157,7 @@ def _trim(line: Distances, reach: float, low: float, bound: Distances, found: In
     return inside
 
 
-@njit(nogil=True, cache=True, fastmath=_FAST)
+@_kernel()
 def scan_rows(
     lines: Distances,
     first_row: int,

@@ -16,9 +16,10 @@ from ordmetric_core.learners.ordinal.latent_metric import (
     check_number,
     single_blas_thread,
 )
+from ordmetric_core.learners.ordinal.paper_solver import solve_paper
 from ordmetric_core.learners.ordinal.triplets import Triplets
 
-_SOLVERS = {"fast": solve_fast}
+_SOLVERS = {"fast": solve_fast, "paper": solve_paper}
 
 
 class LargeMarginClassifier(ClassifierMixin, LatentMetric):
@@ -55,12 +56,12 @@ class LargeMarginClassifier(ClassifierMixin, LatentMetric):
             )
             self.objective_ = problem.evaluate(parameters, triplets.loss)[0]
             points, spreads = problem.rows.embed(parameters)
-        self._keep(problem, parameters)
         self.targets_ = np.empty_like(triplets.targets)
         self.targets_[order] = np.where(triplets.targets < 0, -1, order[triplets.targets])
         # With √v as one more coordinate, which is 0 for queries, an ordinary search is exact.
         self._search = NearestNeighbors(n_neighbors=min(self.n_neighbors, len(points)))
         self._search.fit(np.column_stack([points, np.sqrt(spreads)]))
+        self._keep(problem, parameters)
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -75,7 +76,10 @@ class LargeMarginClassifier(ClassifierMixin, LatentMetric):
             raise ValueError(f"solver must be one of {', '.join(_SOLVERS)}; got {self.solver!r}.")
         check_number("push_weight", self.push_weight)
         check_number("margin", self.margin)
-        check_number("target_rounds", self.target_rounds, zero_allowed=True)
+        if not isinstance(self.target_rounds, int | np.integer) or self.target_rounds < 0:
+            raise ValueError(
+                f"target_rounds must be a whole number, 0 or more; got {self.target_rounds!r}."
+            )
         check_count("n_neighbors", self.n_neighbors)
         check_count("max_rounds", self.max_rounds)
         if self.n_targets is not None:

@@ -57,9 +57,8 @@ class LatentScales:
         """Each slot's latent mean and variance, weighted."""
         mean, variance = moments(parameters.shapes)
         widths = parameters.widths * self.slot_weights
-        return self.sums_before(widths) + mean[self.owners] * widths, variance[
-            self.owners
-        ] * widths**2
+        means = self.sums_before(widths) + mean[self.owners] * widths
+        return means, variance[self.owners] * widths**2
 
     def embed(self, parameters: Parameters, coded: Floats) -> tuple[Floats, Floats]:
         """Points and spreads of any rows.
@@ -118,7 +117,8 @@ class LatentRows:
         by_factor[:, scales.ordinal] += 2 * ordinal_factor * (by_spreads @ variances)
 
         slots, n_slots, owners = self._slots.ravel(), len(scales.owners), scales.owners
-        by_means = np.bincount(slots, (by_points @ ordinal_factor).ravel(), n_slots)
+        by_cells = (by_points @ ordinal_factor).ravel()
+        by_means = np.bincount(slots, by_cells, n_slots).astype(np.float64, copy=False)
         by_variances = np.bincount(slots, np.repeat(by_spreads, len(scales.ordinal)), n_slots)
         by_variances = by_variances * (ordinal_factor**2).sum(axis=0)[owners]
 

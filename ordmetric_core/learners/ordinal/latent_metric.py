@@ -1,8 +1,9 @@
 """What the estimators built on expected distances share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,8 @@ class LatentMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return self._scales.embed(self._parameters, self._coder.code(rows))
 
     def _validate(self, X: ArrayLike, y: ArrayLike, **checks: Any) -> tuple[Floats, NDArray[Any]]:
+        # A fit that fails or is cancelled must not leave the last one's metric on new levels.
+        self.__dict__.pop("_parameters", None)
         if self.distribution not in DISTRIBUTIONS:
             raise ValueError(
                 f"distribution must be one of {', '.join(DISTRIBUTIONS)}; "
@@ -94,6 +97,9 @@ class LatentMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         if problem.monitor:
             problem.monitor(1.0, problem.loss_curve[-1] if problem.loss_curve else 0.0)
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_parameters")
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
@@ -108,13 +114,34 @@ def check_number(name: str, value: object, zero_allowed: bool = False) -> None:
         raise ValueError(f"{name} must be a number {least}; got {value!r}.")
 
 
-@cache
-def _thread_controller() -> ThreadpoolController:
-    return ThreadpoolController()
+class _SingleBlasThread:
+    """BLAS's own threads would only fight with the solver's over these thin matrices.
+
+    The limit holds for the whole process, so of several fits at once the last to end lifts it.
+    """
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._users = 0
+        self._limit = ExitStack()
+
+    @cached_property
+    def _controller(self) -> ThreadpoolController:
+        return ThreadpoolController()
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._limit.enter_context(self._controller.limit(limits=1, user_api="blas"))
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limit.close()
 
 
-@contextmanager
-def single_blas_thread() -> Iterator[None]:
-    """BLAS's own threads would only fight with the solver's over these thin matrices."""
-    with _thread_controller().limit(limits=1, user_api="blas"):
-        yield
+single_blas_thread = _SingleBlasThread()

@@ -51,7 +51,7 @@ class LevelCoder:
         known = [column if len(column) else np.zeros(1) for column in known]
         self.n_levels, self.lowest = _count_levels(known, levels)
         self._cuts: dict[int, Floats] = {}
-        for index in np.flatnonzero(self.n_levels == 0):
+        for index in np.flatnonzero(self.n_levels == 0).tolist():
             if n_bins is None:
                 self.lowest[index] = np.median(known[index])
             else:
@@ -119,5 +119,7 @@ def _checked(name: str, values: ArrayLike, count: int, least: float) -> Floats:
     array = np.asarray(values, dtype=np.float64)
     if array.shape != (count,) or not np.all(np.isfinite(array) & (array >= least)):
         kind = "positive number" if least else "count of 0 or more"
-        raise ValueError(f"{name} must hold one {kind} for each of {count} columns; got {values}.")
+        raise ValueError(
+            f"{name} must hold one {kind} for each of {count} columns; got {values!r}."
+        )
     return array

@@ -58,7 +58,7 @@ class Triplets:
         return how many that violate the margin were not listed.
         """
         n_rows = len(points)
-        dtype = np.float32 if n_rows > _SINGLE_PRECISION_ROWS else np.float64
+        dtype: type[np.floating] = np.float32 if n_rows > _SINGLE_PRECISION_ROWS else np.float64
         centred = points - points.mean(axis=0)
         # A row's own length and spread add the same to all its distances, so they are left out.
         lengths = (centred**2).sum(axis=1) + spreads

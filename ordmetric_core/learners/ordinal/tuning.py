@@ -21,7 +21,7 @@ Model = TypeVar("Model", bound=LargeMarginClassifier | OrdinalKernelRegressor)
 _MARGIN_GRID = [
     {"push_weight": push_weight, "margin": margin}
     for margin in (1.0, 0.03)
-    for push_weight in (1.0, 0.25, 4.0)
+    for push_weight in (1.0, 4.0, 16.0)
 ]
 _SHRINKAGE_GRID = [{"shrinkage": shrinkage} for shrinkage in (1.0, 0.1, 10.0)]
 _HOLD_ONE_IN = 4
@@ -63,7 +63,7 @@ def tune(
     monitor : callable or None
         ``monitor(share_done, loss)`` spans all the fits. If it raises, tuning ends.
     grid : list of dict or None
-        Settings to try; the earlier wins a tie. None means push weights of 1, 0.25 and 4 with
+        Settings to try; the earlier wins a tie. None means push weights of 1, 4 and 16 with
         margins of 1 and 0.03, or for the regressor a shrinkage of 1, 0.1 and 10.
     """
     if grid is None:
