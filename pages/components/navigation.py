@@ -9,6 +9,7 @@ _PAGES = {
     "data": ("Data", ":material/table_chart:"),
     "map": ("Map", ":material/map:"),
     "ranking": ("Ranking", ":material/format_list_numbered:"),
+    "intervals": ("Intervals", ":material/straighten:"),
     "export": ("Export", ":material/download:"),
 }
 

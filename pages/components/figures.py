@@ -1,0 +1,17 @@
+"""The one way that pages show a Plotly figure."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+
+def show_figure(figure: go.Figure, key: str, *, toolbar: bool = True) -> None:
+    """Show a figure in the page's theme. ``key`` also names the picture that can be saved."""
+    # Listing the buttons keeps out any that would link or upload to Plotly's own site.
+    buttons = [["toImage", "resetViews"]]
+    config = {
+        "displaylogo": False,
+        "displayModeBar": "hover" if toolbar else False,
+        "modeBarButtons": buttons,
+        "toImageButtonOptions": {"filename": key, "scale": 2},
+    }
+    st.plotly_chart(figure, key=key, config=config)

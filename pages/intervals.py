@@ -1,0 +1,35 @@
+"""See how far apart the levels of each scale lie, under the client's own level names."""
+
+import streamlit as st
+
+from ordmetric_core.evaluation.intervals import describe_columns, read_intervals
+from pages.components.interval_refits import refits_for
+from pages.components.interval_views import feature_view, metric_view, overview, source_line
+from pages.components.navigation import begin_page
+from pages.components.training import training_status
+from pages.components.workspace import require_workspace, stop_for
+
+begin_page()
+workspace = require_workspace()
+
+st.title("Learned intervals")
+training = workspace.ordinal_training()
+if not training.has_examples:
+    advice = (
+        "Mark both good and bad sites, or choose Ordinal LMNN as the method and let it learn from "
+        "a column. This page then shows how far apart levels such as poor, fair and good lie."
+    )
+    stop_for("Nothing is learned yet", advice, "map", "Go to the Map")
+training_status(workspace)
+ranking, model = training.ranking, training.model
+if ranking is None or model is None:
+    st.stop()
+
+columns = describe_columns(model, ranking.ranker.prepared.features)
+intervals = read_intervals(model.estimator, model.X, columns)
+with st.container(gap="xsmall"):
+    source_line(intervals, ranking)
+    refits = refits_for(workspace, model, columns, intervals)
+overview(intervals, refits)
+feature_view(intervals, refits)
+metric_view(intervals)
