@@ -1,6 +1,7 @@
 """How well a few clicks rank five real tables: ``python -m benchmarks.clicks --data FOLDER``.
 
-Exits with status 1 if, with 8 marks, SSKDML's mean AUROC is below logistic regression's.
+Exits with status 1 if, with 8 marks, SSKDML's mean AUROC is below logistic regression's, or
+ordinal LMNN's is more than 0.02 below SSKDML's.
 """
 
 import argparse
@@ -12,6 +13,9 @@ from benchmarks.click_peers import LOGISTIC, peer_scorers
 from benchmarks.click_protocol import FIRST_RUN, LONGER_RUN, product_scorer, run_protocol
 from benchmarks.site_tables import TABLE_FILES, load_table
 from ordmetric_core.ranking.methods import METHODS
+
+# A method, its peer, and how far below that peer it may fall.
+TARGETS = (("sskdml", LOGISTIC, 0.0), ("ordinal_lmnn", "sskdml", 0.02))
 
 
 def measure(data: Path, draws: int) -> pd.DataFrame:
@@ -50,14 +54,17 @@ def main() -> int:
         print(f"AUROC, {run} ({arguments.draws} draws)\n\n{markdown_table(figures)}\n")
     first = results[results["run"] == FIRST_RUN]
     by_draw = first.pivot_table(values="AUROC", index="draw", columns="method")
-    lead = by_draw["sskdml"] - by_draw[LOGISTIC]
-    error = lead.std() / len(lead) ** 0.5
-    met = lead.mean() >= 0
-    print(
-        f"With {FIRST_RUN}, SSKDML's mean AUROC minus logistic regression's is {lead.mean():+.3f} "
-        f"(standard error {error:.3f}): target {'met' if met else 'missed'}."
-    )
-    return 0 if met else 1
+    missed = False
+    for method, peer, allowance in TARGETS:
+        lead = by_draw[method] - by_draw[peer]
+        met = lead.mean() >= -allowance
+        missed |= not met
+        print(
+            f"With {FIRST_RUN}, the mean AUROC of {method} minus that of {peer} is "
+            f"{lead.mean():+.3f} (standard error {lead.std() / len(lead) ** 0.5:.3f}): "
+            f"target {'met' if met else 'missed'}."
+        )
+    return int(missed)
 
 
 if __name__ == "__main__":

@@ -87,9 +87,18 @@ def _column(help: str) -> typer.models.OptionInfo:
 @app.command()
 def rank(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with one site a row.")],
-    good: Annotated[list[str], _ids("Sites that are certainly good.")],
+    good: Annotated[list[str] | None, _ids("Sites that are certainly good.")] = None,
     bad: Annotated[list[str] | None, _ids("Sites that are certainly bad.")] = None,
     neutral: Annotated[list[str] | None, _ids("Middling sites.")] = None,
+    learn_from: Annotated[
+        str | None, _column("Learn from these classes or numbers, in place of marks.")
+    ] = None,
+    classes: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="That column's classes, worst first.")
+    ] = None,
+    lower_is_better: Annotated[
+        bool, typer.Option("--lower-is-better", help="That column's low values are the best.")
+    ] = False,
     method: Annotated[str, typer.Option(metavar="NAME", help="The ranking method.")] = "auto",
     features: Annotated[
         list[str] | None, typer.Option(metavar="A,B", help="The columns to rank by.")
@@ -115,6 +124,14 @@ def rank(
     from ordmetric_core.reporting import exports
     from ordmetric_core.sites.reading import read_sites
 
+    options: dict[str, object] = {}
+    if learn_from is not None:
+        options["learn_from"] = learn_from
+        options |= {"classes": _split(classes) or None, "higher_is_better": not lower_is_better}
+    elif classes or lower_is_better:
+        raise InputError("--classes and --lower-is-better describe a column. Add --learn-from.")
+    elif not good:
+        raise InputError("Name some good sites with --good, or a column with --learn-from.")
     _check_targets(file, out, save)
     if out is not None:
         exports.format_for(out)
@@ -122,7 +139,12 @@ def rank(
     named_features = None if features is None else _split(features)
     sites = read_sites(file, id=id, lat=lat, lon=lon, features=named_features, outcome=outcome)
     ranking = rank_sites(
-        sites, good=_split(good), bad=_split(bad), neutral=_split(neutral), method=method
+        sites,
+        good=_split(good),
+        bad=_split(bad),
+        neutral=_split(neutral),
+        method=method,
+        options=options,
     )
     _report([*sites.notices, *ranking.notices])
 
@@ -132,7 +154,9 @@ def rank(
         exports.export(ranking, out)
         _report([f'Wrote {len(ranking.order):,} ranked sites to "{out}".'])
     if save is not None:
-        settings = {"method": method}
+        settings: dict[str, object] = {"method": method}
+        if options:
+            settings = {"method": ranking.method, "options": {ranking.method: options}}
         Project.create(save, _project_name(file), ranking.sites, ranking.marks, settings)
         _report([f'Saved the project as "{save}".'])
 

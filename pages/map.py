@@ -9,6 +9,7 @@ from pages.components.navigation import begin_page
 from pages.components.site_card import selection_card
 from pages.components.site_list import site_list
 from pages.components.site_map import show_map
+from pages.components.training import ranking_status
 from pages.components.workspace import require_workspace
 
 begin_page()
@@ -20,7 +21,8 @@ with st.container(key="map_page", gap="xsmall"):
 panel = narrow.container(key="map_panel", gap="xsmall")
 
 # The map must keep its place among the page's elements, so spinners and errors go to the panel.
-with panel, st.container():
+status = panel.container()
+with status:
     _ = workspace.ranking
 
 with wide:
@@ -30,6 +32,10 @@ with wide:
         with st.container(key="list_frame"):
             note("This table has no coordinates, so mark its sites in this list.")
             site_list(workspace, range(len(workspace.sites)), "all_sites")
+
+# After the map, since the end of training reruns the page from here.
+with status:
+    ranking_status(workspace)
 
 with panel:
     with st.container(gap="xsmall"):
@@ -43,7 +49,7 @@ with panel:
     with st.container():
         selection_card(workspace)
     demo_note(workspace)
-    if not workspace.state.marks:
+    if not workspace.state.marks and not workspace.training:
         # Prepare now, while the user looks for a first site, so that its click is answered at once.
         with plain_errors():
             workspace.prepare()

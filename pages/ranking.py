@@ -5,6 +5,7 @@ import streamlit as st
 from pages.components.messages import notes
 from pages.components.navigation import begin_page
 from pages.components.ranking_table import ranking_table
+from pages.components.training import ranking_status
 from pages.components.workspace import require_workspace
 
 begin_page()
@@ -13,5 +14,9 @@ workspace = require_workspace()
 st.title("Ranking")
 with st.container():
     ranking = workspace.ranking
-    notes(ranking.notices if ranking else ["Nothing is ranked yet. Tick some sites and mark them."])
+    ranking_status(workspace)
+    if ranking:
+        notes(ranking.notices)
+    elif not workspace.training:
+        notes(["Nothing is ranked yet. Tick some sites and mark them."])
 ranking_table(workspace)

@@ -33,6 +33,14 @@ class Target:
     classes: tuple[str, ...] = ()
     higher_is_better: bool = True
 
+    @property
+    def direction(self) -> str:
+        """Which end is better, in words."""
+        if not self.classes:
+            return f"{'Higher' if self.higher_is_better else 'Lower'} is better."
+        ordered = self.classes if self.higher_is_better else self.classes[::-1]
+        return f"Worst to best: {', '.join(ordered)}."
+
     def sample(self, order: Rows) -> Rows:
         """The filled rows, or ``MOST_ROWS`` of them, shuffled from the given order."""
         rows = order[np.isfinite(self.values[order])]
@@ -57,6 +65,14 @@ def guess_classes(sites: Sites, name: str) -> tuple[tuple[str, ...], bool]:
     return order or found, order is not None
 
 
+def numbers_as_classes(sites: Sites, name: str) -> tuple[str, ...]:
+    """A numeric column's values as classes, lowest first; none if they are too many."""
+    values = sites.values(name)
+    if len(np.unique(values[np.isfinite(values)])) > MOST_CLASSES:
+        return ()
+    return known_order(found_levels(sites.frame[name])) or ()
+
+
 def read_target(sites: Sites, options: Mapping[str, Any]) -> Target | None:
     """The column that the options name, if they name one."""
     if options.get("learn_from") is None:
@@ -73,7 +89,7 @@ def read_target(sites: Sites, options: Mapping[str, Any]) -> Target | None:
     if classes and not is_ordered and not options.get("classes"):
         raise InputError(
             f"{start}holds {listed(map(quoted, classes))}, whose order is not known. "
-            "Give its classes from worst to best."
+            "Give its classes from worst to best (on the command line, with --classes)."
         )
     if classes:
         column = column_with_levels(sites.frame[name], Role.ORDINAL, classes)

@@ -25,6 +25,8 @@ class Demo:
     bad: tuple[str, ...]
     file: str
     roles: dict[str, Any] = field(repr=False, compare=False)
+    # The project settings that it opens ranked with.
+    settings: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def load(self) -> "Sites":
         # Listing the demos should not have to wait for pandas.

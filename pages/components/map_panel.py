@@ -39,6 +39,9 @@ def search_box(workspace: Workspace) -> None:
 
 def top_list(workspace: Workspace) -> None:
     ranking = workspace.ranking
+    if ranking is None and workspace.training:
+        st.caption("The best sites appear here when training ends.")
+        return
     if ranking is None:
         note(
             "Mark a few sites that are certainly good, then a few that are certainly bad. "

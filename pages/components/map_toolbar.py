@@ -10,8 +10,11 @@ from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import Option
+from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from pages.components.controls import stored
+from pages.components.learn_from import learn_from_controls
 from pages.components.messages import guarded, show_text
+from pages.components.training import last_loss_curve
 from pages.components.workspace import Workspace
 
 
@@ -58,6 +61,8 @@ def _method_controls(workspace: Workspace) -> None:
         **stored("method", method.key, lambda key: workspace.project.update_settings(method=key)),
     )
     st.caption(method.summary)
+    if method is OrdinalMetric:
+        learn_from_controls(workspace)
     for option in method.options:
         if not option.advanced:
             _option_control(workspace, option)
@@ -65,13 +70,12 @@ def _method_controls(workspace: Workspace) -> None:
         with st.expander("Advanced"):
             for option in advanced:
                 _option_control(workspace, option)
+    last_loss_curve(workspace)
 
 
 def _option_control(workspace: Workspace, option: Option) -> None:
     def save(label: str) -> None:
-        options = workspace.project.read().settings.get("options", {})
-        options.setdefault(workspace.method.key, {})[option.key] = option.choices[label]
-        workspace.project.update_settings(options=options)
+        workspace.save_options(**{option.key: option.choices[label]})
 
     value = workspace.options.get(option.key, option.default)
     shown = next((label for label, choice in option.choices.items() if choice == value), None)

@@ -14,7 +14,7 @@ from pages.components.workspace import switch_to
 
 def demo_cards() -> None:
     st.subheader("Try a demo")
-    grid = st.grid(3, min_column_width=300)
+    grid = st.grid(4, min_column_width=300)
     for demo in DEMOS.values():
         with grid.card(demo.title, key=f"demo_{demo.key}"), plain_errors():
             st.write(demo.summary)
@@ -31,7 +31,8 @@ def demo_cards() -> None:
 def _open_demo(demo: Demo, with_marks: bool) -> None:
     sites = demo.load()
     marks = collect_marks(sites, demo.good, demo.bad) if with_marks else {}
-    switch_to(Library().create(demo.title, sites, marks, {"demo": demo.key}), "map")
+    settings = {"demo": demo.key} | (demo.settings if with_marks else {})
+    switch_to(Library().create(demo.title, sites, marks, settings), "map")
 
 
 def upload_card() -> None:

@@ -56,7 +56,8 @@ def ranking_table(workspace: Workspace) -> None:
 def _score_note(workspace: Workspace) -> str:
     if workspace.ranking is None:
         return ""
-    return "A higher score means more like your good sites. It is not a probability."
+    meaning = "is better" if workspace.ranking.learned_from else "means more like your good sites"
+    return f"A higher score {meaning}. It is not a probability."
 
 
 def _shown_table(workspace: Workspace, rows: Rows) -> tuple[pd.DataFrame, dict[str, Any]]:

@@ -36,14 +36,14 @@ _PUSH_WEIGHT = Option(
     "push_weight",
     "Push weight λ",
     f"The weight of pushing other classes away, in the paper's equation 7. {_TUNED}",
-    {"Automatic": "auto", "0.25": 0.25, "1": 1.0, "4": 4.0, "16": 16.0},
+    {"Automatic": "auto", "1": 1.0, "4": 4.0, "16": 16.0},
     advanced=True,
 )
 _MARGIN = Option(
     "margin",
     "Margin γ",
     f"The margin in equation 7. A smaller one keeps nearer to equal spacing. {_TUNED}",
-    {"Automatic": "auto", "0.1": 0.1, "1": 1.0, "10": 10.0},
+    {"Automatic": "auto", "1": 1.0, "0.03": 0.03},
     advanced=True,
 )
 
@@ -69,7 +69,10 @@ class OrdinalMetric(Method):
         y = target.values[rows] * (1 if target.higher_is_better else -1)
         filled = np.count_nonzero(np.isfinite(target.values))
         sample = f"a sample of {len(rows):,} of " if len(rows) < filled else ""
-        notice = f'Learned from "{target.column}" on {sample}the {filled:,} sites that have it.'
+        notice = (
+            f'Learned from "{target.column}" on {sample}the {filled:,} sites that have it, not '
+            f"from marks. {target.direction}"
+        )
         if target.classes:
             return ClassesModel(self.coder, self._classifier(X, y, monitor), X, y, [notice])
 
@@ -80,16 +83,22 @@ class OrdinalMetric(Method):
 
     def _classifier(self, X: Floats, y: Floats, monitor: Monitor | None) -> Any:
         from ordmetric_core.learners.ordinal.ordinal_lmnn import OrdinalLMNN
-
-        chosen = {key: self.settings[key] for key in (_PUSH_WEIGHT.key, _MARGIN.key)}
-        fixed = {key: value for key, value in chosen.items() if value != "auto"}
-        estimator = OrdinalLMNN(**self._shared_parameters(), **fixed)
-        if len(y) < _FEWEST_TO_TUNE or fixed == chosen:
-            return estimator.fit(X, y, monitor=monitor)
-
         from ordmetric_core.learners.ordinal.tuning import tune
 
-        return tune(estimator, X, y, monitor=monitor).best
+        grid = [
+            {"push_weight": push_weight, "margin": margin}
+            for margin in self._candidates(_MARGIN)
+            for push_weight in self._candidates(_PUSH_WEIGHT)
+        ]
+        estimator = OrdinalLMNN(**self._shared_parameters(), **grid[0])
+        if len(y) < _FEWEST_TO_TUNE or len(grid) == 1:
+            return estimator.fit(X, y, monitor=monitor)
+        return tune(estimator, X, y, monitor=monitor, grid=grid).best
+
+    def _candidates(self, option: Option) -> list[Any]:
+        """The chosen value or, for "auto", each one on offer."""
+        chosen = self.settings[option.key]
+        return list(option.choices.values())[1:] if chosen == "auto" else [chosen]
 
     def _shared_parameters(self) -> dict[str, Any]:
         return {

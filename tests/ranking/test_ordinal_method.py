@@ -1,0 +1,120 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import spearmanr
+from sklearn.base import clone
+
+from ordmetric_core import InputError, rank_sites
+from ordmetric_core.cli import main
+from ordmetric_core.project.file import Project
+from ordmetric_core.ranking import target
+from ordmetric_core.sites.demos import DEMOS
+
+TIERS = ["tin", "jade", "opal"]
+
+
+@pytest.fixture
+def tiered(shops):
+    """Every third shop has no tier."""
+    tiers = pd.Series(np.repeat(TIERS[::-1], 20))
+    return shops.assign(tier=tiers.where(shops.index % 3 > 0))
+
+
+def test_the_score_is_the_soft_distance_to_bad_minus_that_to_good(shops, clicks):
+    ranking = rank_sites(shops, **clicks, neutral=["S30"], method="ordinal_lmnn")
+    model = ranking.model
+    assert model.estimator.classes_.tolist() == [-1, 0, 1]
+    assert ranking.training_rows.tolist() == [0, 1, 2, 3, 30, 56, 57, 58, 59]
+    X = ranking.ranker.method.coder.code(ranking.ranker.prepared.features)
+    softness = model.softness * model.estimator.expected_distances(model.X).mean()
+    near = np.exp(-model.estimator.expected_distances(X, model.X) / softness)
+    naive = np.log(near[:, model.y > 0].mean(axis=1) / near[:, model.y < 0].mean(axis=1))
+    good, bad = naive[:4].mean(), naive[-4:].mean()
+    assert ranking.values == pytest.approx((2 * naive - good - bad) / (good - bad), abs=1e-7)
+
+
+def test_the_model_names_its_inputs_and_can_be_fitted_again(shops, clicks):
+    ranking = rank_sites(shops, **clicks, method="ordinal_lmnn", options={"n_bins": 4})
+    model = ranking.model
+    levels = {column.name: column.levels for column in model.inputs}
+    assert levels["view"] == ("poor", "fair", "good")
+    assert (levels["parking"], levels["format"]) == (("no", "yes"), ())
+    quarters = np.sort(shops["footfall"]).reshape(4, 15)
+    assert levels["footfall"] == tuple(f"{part[0]:g} to {part[-1]:g}" for part in quarters)
+    assert all(ranking.sites.feature_columns[c.index].name == c.name for c in model.inputs)
+    again = clone(model.estimator).fit(model.X, model.y)
+    assert again.metric_ == pytest.approx(model.estimator.metric_)
+
+
+def test_a_class_column_ranks_the_sites_that_lack_it_and_is_no_feature(tiered, clicks):
+    ranking = rank_sites(tiered, options={"learn_from": "tier", "classes": TIERS})
+    assert ranking.method == "ordinal_lmnn"
+    assert "tier" not in [column.name for column in ranking.model.inputs]
+    assert ranking.training_rows.tolist() == np.flatnonzero(tiered["tier"].notna()).tolist()
+    assert spearmanr(ranking.values[::3], tiered["revenue"][::3]).statistic > 0.8
+    assert ranking.score(tiered.drop(columns="tier")).equals(ranking.scores)
+    assert ranking.with_marks(**clicks).learned_from is None
+    turned = rank_sites(tiered, options={"learn_from": "tier", "classes": TIERS[::-1]})
+    assert spearmanr(turned.values, ranking.values).statistic < -0.95
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_partly_filled_outcome_is_learned_in_either_direction(shops, sign):
+    table = shops.assign(revenue=shops["revenue"].where(shops.index % 2 > 0))
+    ranking = rank_sites(table, options={"learn_from": "revenue", "higher_is_better": sign > 0})
+    assert ranking.model.is_regression
+    assert sign * spearmanr(ranking.values[::2], shops["revenue"][::2]).statistic > 0.8
+
+
+def test_the_sample_keeps_a_rare_class_and_ignores_row_order(shops, monkeypatch):
+    monkeypatch.setattr(target, "MOST_ROWS", 30)
+    table = shops.assign(kind=["star", *["plain"] * 59])
+    options = {"learn_from": "kind", "classes": ["plain", "star"]}
+    ranking = rank_sites(table, options=options)
+    assert len(ranking.training_rows) == 30
+    assert ranking.training_rows[0] == 0
+    assert "a sample of 30 of the 60" in ranking.notices[0]
+    shuffled = rank_sites(table.sample(frac=1, random_state=0), options=options)
+    assert shuffled.table["id"].tolist() == ranking.table["id"].tolist()
+
+
+def test_car_opens_with_its_classes_in_order():
+    demo = DEMOS["car"]
+    options = demo.settings["options"]["ordinal_lmnn"] | {"push_weight": 4, "margin": 1}
+    table = rank_sites(demo.load(), method=demo.settings["method"], options=options).table
+    means = table.groupby("class")["score"].mean().sort_values()
+    assert means.index.tolist() == ["unacc", "acc", "good", "vgood"]
+    assert means[["unacc", "vgood"]].tolist() == pytest.approx([-1, 1])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"options": {"learn_from": "tiers"}}, "tiers"),
+        ({"options": {"learn_from": "tier"}}, "order is not known"),
+        ({"options": {"learn_from": "tier", "classes": TIERS[:2]}}, "opal"),
+        ({"options": {"learn_from": "name"}}, "60 classes"),
+        ({"options": {"learn_from": "flat"}}, "fewer than two"),
+        ({"options": {"learn_from": "revenue"}, "method": "ssdml"}, "cannot learn from a column"),
+        ({"options": {"learn_from": "revenue"}, "good": "S00"}, "not from both"),
+        ({"options": {"margin": -1}, "method": "ordinal_lmnn"}, "above 0"),
+        ({"options": {"n_bins": 1}, "method": "ordinal_lmnn"}, "2 or more"),
+        ({"options": {"distribution": "normal"}, "method": "ordinal_lmnn"}, "uniform"),
+    ],
+)
+def test_bad_arguments_are_named(tiered, arguments, message):
+    with pytest.raises(InputError, match=message):
+        rank_sites(tiered.assign(flat=3.5), **arguments)
+
+
+def test_the_command_learns_from_a_column_and_saves_that_choice(tiered, tmp_path):
+    source, out, saved = (tmp_path / name for name in ("in.csv", "out.csv", "p.ordmetric"))
+    tiered.to_csv(source, index=False)
+    words = ["rank", str(source), "--classes=tin,jade,opal", f"--out={out}", f"--save={saved}"]
+    assert main(words) == 2
+    assert main([*words, "--learn-from=tier"]) == 0
+    settings = Project(saved).read().settings
+    again = rank_sites(
+        tiered, method=settings["method"], options=settings["options"]["ordinal_lmnn"]
+    )
+    assert pd.read_csv(out)["id"].tolist() == again.table["id"].tolist()
