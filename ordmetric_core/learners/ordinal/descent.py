@@ -14,6 +14,8 @@ Monitor = Callable[[float, float], object]
 
 # The least gap between thresholds, in the first intervals' widths; its inverse is the greatest.
 LEAST_WIDTH = 1e-3
+# The loss is far flatter in the shapes, so they are packed as log(1 + shape) over this.
+_SHAPE_PACE = 4.0
 
 
 @dataclass
@@ -93,12 +95,13 @@ class _Packing:
         self._size = float(np.sqrt((start.factor**2).sum() / len(start.factor))) or 1.0
         # A fixed metric still needs its scale, which stands for the scale of all thresholds.
         factor = start.factor.ravel() / self._size if self._learn_metric else np.ones(1)
-        shapes = start.shapes[:, : self._free]
+        shapes = np.log1p(start.shapes[:, : self._free]) / _SHAPE_PACE
         self.start = np.concatenate([factor, np.log(start.widths), shapes.ravel()])
         self._splits = np.cumsum([len(factor), len(start.widths)])
         limits = np.tile([-np.inf, np.inf], (len(self.start), 1))
         limits[self._splits[0] : self._splits[1]] = np.log([LEAST_WIDTH, 1 / LEAST_WIDTH])
-        limits[self._splits[1] :] = np.tile(np.array(SHAPE_BOUNDS)[: self._free], (len(shapes), 1))
+        shape_limits = np.log1p(SHAPE_BOUNDS)[: self._free] / _SHAPE_PACE
+        limits[self._splits[1] :] = np.tile(shape_limits, (len(shapes), 1))
         self.bounds = Bounds(*limits.T) if len(start.widths) else None
 
     def unpack(self, vector: Floats) -> Parameters:
@@ -108,7 +111,8 @@ class _Packing:
         else:
             factor = vector[0] * first.factor
         shapes = first.shapes.copy()
-        shapes[:, : self._free] = vector[shapes_start:].reshape(len(shapes), self._free)
+        free = np.expm1(_SHAPE_PACE * vector[shapes_start:])
+        shapes[:, : self._free] = free.reshape(len(shapes), self._free)
         return Parameters(factor, np.exp(vector[widths_start:shapes_start]), shapes)
 
     def pack_gradient(self, parameters: Parameters, gradient: Parameters) -> Floats:
@@ -117,4 +121,5 @@ class _Packing:
         else:
             factor = np.array([(gradient.factor * self._first.factor).sum()])
         widths = gradient.widths * parameters.widths
-        return np.concatenate([factor, widths, gradient.shapes[:, : self._free].ravel()])
+        shapes = gradient.shapes * (1 + parameters.shapes) * _SHAPE_PACE
+        return np.concatenate([factor, widths, shapes[:, : self._free].ravel()])
