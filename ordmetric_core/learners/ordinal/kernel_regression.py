@@ -20,9 +20,10 @@ _BLOCK_PAIRS = 100_000
 # Beyond this many rows, an even sample along the outcome is left out in turn. All rows still vote.
 _MOST_LEFT_OUT = 1500
 # First guesses at the mean squared distance from the centre, in squared bandwidths.
-_FIRST_SIZES = (1.0, 4.0, 16.0, 64.0, 256.0)
+_FIRST_SIZES = (0.25, 2.0, 16.0, 128.0, 1024.0)
 # Smaller weights change no sum, and slow the arithmetic down as they near underflow.
 _LEAST_EXPONENT = -60.0
+_TOLERANCE = 1e-4
 
 
 class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
@@ -36,7 +37,7 @@ class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
     distribution, levels, scales, n_bins, shrinkage, learn_metric
         As in :class:`OrdinalLMNN`.
     max_steps : int, default=60
-        The most steps of L-BFGS.
+        The most steps of L-BFGS from one start.
 
     Attributes
     ----------
@@ -89,9 +90,8 @@ class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
         left_out = np.linspace(0, len(rows) - 1, min(len(rows), _MOST_LEFT_OUT))
         loss = partial(left_out_error, _standardised(outcomes), left_out.round().astype(np.intp))
         with single_blas_thread():
-            parameters = _first_bandwidth(problem, parameters, loss)
             if np.ptp(outcomes):
-                parameters, _ = descend(problem, parameters, loss, self.max_steps, tolerance=1e-4)
+                parameters = _train(problem, parameters, loss, self.max_steps)
             self.objective_ = problem.evaluate(parameters, loss)[0]
         self._outcomes = outcomes
         self._points, self._spreads = problem.rows.embed(parameters)
@@ -155,10 +155,19 @@ def _standardised(outcomes: Floats) -> Floats:
     return np.asarray((shares - shares.mean()) / shares.std())
 
 
-def _first_bandwidth(problem: Problem, parameters: Parameters, loss: Loss) -> Parameters:
-    """Scale the first metric: a kernel far too wide or too narrow has no gradient to follow."""
-    points, spreads = problem.rows.embed(parameters)
+def _train(problem: Problem, first: Parameters, loss: Loss, steps: int) -> Parameters:
+    """Descend from a wide kernel, whose error has the fewest local minima.
+
+    A wide kernel is blind to fine patterns. If a narrower one does better untrained, start again
+    from there.
+    """
+    points, spreads = problem.rows.embed(first)
     size = points.var(axis=0).sum() + spreads.mean() or 1.0
     scales = np.array(_FIRST_SIZES) / size
-    errors = [loss(points * np.sqrt(scale), spreads * scale)[0] for scale in scales]
-    return replace(parameters, factor=parameters.factor * np.sqrt(scales[np.argmin(errors)]))
+    starts = [replace(first, factor=first.factor * np.sqrt(scale)) for scale in scales]
+    parameters, least = descend(problem, starts[0], loss, steps, (0.0, 0.8), _TOLERANCE)
+    errors = [problem.evaluate(start, loss)[0] for start in starts]
+    if min(errors) < least:
+        start = starts[np.argmin(errors)]
+        parameters, _ = descend(problem, start, loss, steps, (0.8, 1.0), _TOLERANCE)
+    return parameters
