@@ -11,7 +11,9 @@ from ordmetric_core.ranking.methods.ordinal_inputs import OrdinalCoder
 from ordmetric_core.ranking.methods.ordinal_model import ClassesModel, MarksModel, OrdinalModel
 from ordmetric_core.ranking.target import Target
 
-_SHRINKAGE = 1.0
+# Marks are a few extremes, which almost any feature tells apart by chance, so they need a much
+# stronger prior than a column that covers the whole range.
+_MARKS_SHRINKAGE, _COLUMN_SHRINKAGE = 100.0, 1.0
 # With fewer rows, a validation part is too small to tell two settings apart.
 _FEWEST_TO_TUNE = 100
 
@@ -61,7 +63,7 @@ class OrdinalMetric(Method):
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> OrdinalModel:
         """Good, bad and middling are three classes."""
         X, y = self.coder.code(self.features.take(examples.rows)), examples.targets
-        return MarksModel(self.coder, self._classifier(X, y, monitor), X, y)
+        return MarksModel(self.coder, self._classifier(X, y, _MARKS_SHRINKAGE, monitor), X, y)
 
     def fit_column(self, target: Target, rows: Rows, monitor: Monitor | None) -> OrdinalModel:
         """Learn from these rows of a class column or a numeric outcome."""
@@ -74,14 +76,15 @@ class OrdinalMetric(Method):
             f"from marks. {target.direction}"
         )
         if target.classes:
-            return ClassesModel(self.coder, self._classifier(X, y, monitor), X, y, [notice])
+            classifier = self._classifier(X, y, _COLUMN_SHRINKAGE, monitor)
+            return ClassesModel(self.coder, classifier, X, y, [notice])
 
         from ordmetric_core.learners.ordinal.kernel_regression import OrdinalKernelRegressor
 
-        regressor = OrdinalKernelRegressor(**self._shared_parameters()).fit(X, y, monitor=monitor)
-        return OrdinalModel(self.coder, regressor, X, y, [notice])
+        regressor = OrdinalKernelRegressor(shrinkage=_COLUMN_SHRINKAGE, **self._shared_parameters())
+        return OrdinalModel(self.coder, regressor.fit(X, y, monitor=monitor), X, y, [notice])
 
-    def _classifier(self, X: Floats, y: Floats, monitor: Monitor | None) -> Any:
+    def _classifier(self, X: Floats, y: Floats, shrinkage: float, monitor: Monitor | None) -> Any:
         from ordmetric_core.learners.ordinal.ordinal_lmnn import OrdinalLMNN
         from ordmetric_core.learners.ordinal.tuning import tune
 
@@ -90,7 +93,7 @@ class OrdinalMetric(Method):
             for margin in self._candidates(_MARGIN)
             for push_weight in self._candidates(_PUSH_WEIGHT)
         ]
-        estimator = OrdinalLMNN(**self._shared_parameters(), **grid[0])
+        estimator = OrdinalLMNN(shrinkage=shrinkage, **self._shared_parameters(), **grid[0])
         if len(y) < _FEWEST_TO_TUNE or len(grid) == 1:
             return estimator.fit(X, y, monitor=monitor)
         return tune(estimator, X, y, monitor=monitor, grid=grid).best
@@ -105,7 +108,6 @@ class OrdinalMetric(Method):
             "distribution": self.settings["distribution"],
             "levels": [len(column.levels) for column in self.coder.inputs],
             "scales": self.coder.scales,
-            "shrinkage": _SHRINKAGE,
         }
 
     def _check_settings(self) -> None:
