@@ -18,6 +18,8 @@ from ordmetric_core import OrdinalLMNN
 
 _HERE = Path(__file__).parent
 _FEW_SPLITS = {"Nursery": 5, "Magic": 5}
+# The grids were chosen on splits with lower seeds.
+_SEEDS = range(1000, 2000)
 _CHOSEN = "Ord-LMNN, chosen on validation"
 
 
@@ -36,7 +38,7 @@ def measure(data: Path, splits: int, file: Path) -> pd.DataFrame:
         (name, seed, method)
         for method in reversed(PAPER_METHODS)
         for name in SET_FILES
-        for seed in range(min(splits, _FEW_SPLITS.get(name, splits)))
+        for seed in _SEEDS[: min(splits, _FEW_SPLITS.get(name, splits))]
     ]
     jobs = [delayed(run_one)(data, *task) for task in tasks if task not in done]
     file.parent.mkdir(parents=True, exist_ok=True)

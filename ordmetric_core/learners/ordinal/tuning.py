@@ -17,11 +17,11 @@ from ordmetric_core.learners.rows import distinct_rows
 
 Model = TypeVar("Model", bound=LargeMarginClassifier | OrdinalKernelRegressor)
 
-# The margin only acts against the fixed prior, so its values lie far apart.
+# The margin only acts against the fixed prior, so its values lie far apart. Noisy classes want the
+# prior to lead and clean ones want a hard push. The most cautious pair is first, to win a tie.
 _MARGIN_GRID = [
     {"push_weight": push_weight, "margin": margin}
-    for margin in (1.0, 0.03)
-    for push_weight in (1.0, 4.0, 16.0)
+    for push_weight, margin in ((1.0, 1e-4), (1.0, 0.01), (4.0, 0.1), (16.0, 1.0))
 ]
 _SHRINKAGE_GRID = [{"shrinkage": shrinkage} for shrinkage in (1.0, 0.1, 10.0)]
 _HOLD_ONE_IN = 4
@@ -63,8 +63,8 @@ def tune(
     monitor : callable or None
         ``monitor(share_done, loss)`` spans all the fits. If it raises, tuning ends.
     grid : list of dict or None
-        Settings to try; the earlier wins a tie. None means push weights of 1, 4 and 16 with
-        margins of 1 and 0.03, or for the regressor a shrinkage of 1, 0.1 and 10.
+        Settings to try; the earlier wins a tie. None means four pairs of push weight and
+        margin, from (1, 0.0001) to (16, 1), or for the regressor a shrinkage of 1, 0.1 and 10.
     """
     if grid is None:
         grid = _MARGIN_GRID if is_classifier(estimator) else _SHRINKAGE_GRID
