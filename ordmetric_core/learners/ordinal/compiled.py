@@ -152,8 +152,14 @@ def _trim(line: Distances, reach: float, low: float, bound: Distances, found: In
             low = bound[0]
     bound[0] = reach
     inside = _collect(line, bound, found)
-    bound[0] = high
-    _collect(line, bound, found)
+    # The certainly near go first, or an early row at the edge could crowd out the nearest of all.
+    bound[0] = low
+    below = bound[0]
+    count = _collect(line, bound, found)
+    for other in range(len(line)):
+        if count < len(found) and below <= line[other] < high:
+            found[count] = other
+            count += 1
     return inside
 
 
