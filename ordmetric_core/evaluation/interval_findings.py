@@ -6,18 +6,20 @@ from enum import Enum, auto
 import numpy as np
 from numpy.typing import NDArray
 
-from ordmetric_core.evaluation.interval_resampling import COVERAGE, Refits, band
+from ordmetric_core.evaluation.interval_resampling import Refits, band
 from ordmetric_core.evaluation.intervals import Intervals, Scale
+from ordmetric_core.learners.ordinal.distributions import Floats
 
 # With fewer rows the prior sets the spacing, so refits agree with one another and prove nothing.
 LEAST_ROWS = 30
 LEAST_LEVEL_ROWS = 5
-# Equal spacing is also what the prior gives, so calling it a finding takes more rows.
-_ROWS_PER_INPUT_FOR_EVEN = 10
+# Equal spacing is also what the prior gives, so calling it a finding takes this many rows for
+# each input, and for each unit of the prior's strength.
+_ROWS_FOR_EVEN = 10
 # As a share of what each feature would weigh if all weighed the same.
 _LEAST_WEIGHT = 0.1
 # Steps nearer than this ratio are called equal, unless refits put them further apart than twice.
-_EVEN, _EVEN_IN_REFITS = 1.4, 2.0
+_EVEN, _EVEN_IN_REFITS = 1.25, 2.0
 # A longer step must stay this much longer in refits.
 _STILL_LONGER = 1.1
 # Beyond it the shorter step is next to nothing, and the ratio's digits are noise.
@@ -56,48 +58,52 @@ def find_spacing(intervals: Intervals, feature: str, refits: Refits | None = Non
         )
     if too_few_rows(intervals):
         return Finding(
-            Spacing.TOO_FEW, "There are too few sites to tell how the levels are spaced."
+            Spacing.TOO_FEW, "There are too few examples to tell how the levels are spaced."
         )
     filled = scale.counts >= LEAST_LEVEL_ROWS
     known = np.flatnonzero(filled[:-1] & filled[1:])
     if len(known) < 2:
-        sentence = "Too few sites lie at its levels to tell how they are spaced."
+        sentence = "Too few examples lie at its levels to tell how they are spaced."
         return Finding(Spacing.TOO_FEW, sentence, _thin_levels(scale))
     if intervals.weights[feature] < _LEAST_WEIGHT / len(intervals.weights):
         sentence = "It has almost no weight, so its spacing means nothing."
         return Finding(Spacing.WEIGHTLESS, sentence)
 
-    steps = None if refits is None else np.array([fit.steps for fit in refits.scales(feature)])
-    if scale.steps[known].max() < _EVEN * scale.steps[known].min():
-        found = _even(intervals, scale, known, steps)
+    ratios, ends = _ratios(scale, known), None
+    if refits is not None:
+        ends = band(ratios, [_ratios(fit, known) for fit in refits.scales(feature)])
+    if ratios.max() < _EVEN:
+        found = _even(intervals, len(known) == len(scale.steps), ends)
     else:
-        found = _uneven(scale, known, steps)
+        found = _uneven(scale, known, ratios, ends)
     unchecked = "Not yet checked by resampling." if refits is None else ""
     details = filter(None, (found.detail, unchecked, _thin_levels(scale)))
     return Finding(found.spacing, found.sentence, " ".join(details))
 
 
-def _even(
-    intervals: Intervals, scale: Scale, known: NDArray[np.intp], steps: NDArray[np.float64] | None
-) -> Finding:
-    if intervals.n_rows < _ROWS_PER_INPUT_FOR_EVEN * len(intervals.inputs):
+def _ratios(scale: Scale, known: NDArray[np.intp]) -> Floats:
+    """Each of the known steps over each other one."""
+    return scale.steps[known, None] / scale.steps[known]
+
+
+def _even(intervals: Intervals, all_known: bool, ends: Floats | None) -> Finding:
+    if intervals.n_rows < _ROWS_FOR_EVEN * max(len(intervals.inputs), intervals.shrinkage):
         detail = "They are still near equal spacing, where learning starts."
-        return Finding(Spacing.TOO_FEW, "There are too few sites to tell the steps apart.", detail)
-    if steps is not None:
-        low, high = band(steps[:, known, None] / steps[:, None, known])
-        if max(high.max(), 1 / low.min()) > _EVEN_IN_REFITS:
-            sentence = "No step stands out, but the spacing changes too much in resampling to tell."
-            return Finding(Spacing.UNSETTLED, sentence)
-    which = "All steps" if len(known) == len(scale.steps) else "The steps with enough sites"
+        return Finding(
+            Spacing.TOO_FEW, "There are too few examples to tell the steps apart.", detail
+        )
+    if ends is not None and ends.max() > _EVEN_IN_REFITS:
+        sentence = "No step stands out, but the spacing changes too much in resampling to tell."
+        return Finding(Spacing.UNSETTLED, sentence)
+    which = "All steps" if all_known else "The steps with enough examples"
     detail = "Learning starts from equal spacing, and found little reason to leave it."
     return Finding(Spacing.EVEN, f"{which} count about the same.", detail)
 
 
-def _uneven(scale: Scale, known: NDArray[np.intp], steps: NDArray[np.float64] | None) -> Finding:
+def _uneven(scale: Scale, known: NDArray[np.intp], ratios: Floats, ends: Floats | None) -> Finding:
     """The most unequal pair of steps that resampling bears out."""
-    ratios = scale.steps[known, None] / scale.steps[known]
-    if steps is not None:
-        low, high = band(steps[:, known, None] / steps[:, None, known])
+    if ends is not None:
+        low, high = ends
         ratios = np.where(low >= _STILL_LONGER, ratios, 0)
         if ratios.max() < _EVEN:
             sentence = "The steps look unequal, but change too much in resampling to tell."
@@ -107,12 +113,12 @@ def _uneven(scale: Scale, known: NDArray[np.intp], steps: NDArray[np.float64] | 
         f"from {scale.levels[i]} to {scale.levels[i + 1]}" for i in known[list(pair)]
     )
     sentence = f"The step {longer} counts {_times(ratios[pair])} as much as {shorter}."
-    if steps is None:
+    if ends is None:
         return Finding(Spacing.UNEVEN, sentence)
     reach = f"{_figure(low[pair])} to {_figure(high[pair])}"
     if high[pair] > _GREATEST_RATIO:
         reach = f"at least {_figure(min(low[pair], _GREATEST_RATIO))}"
-    return Finding(Spacing.UNEVEN, sentence, f"In {COVERAGE:.0%} of refits: {reach} times.")
+    return Finding(Spacing.UNEVEN, sentence, f"In resampling: {reach} times.")
 
 
 def _times(ratio: float) -> str:
@@ -138,4 +144,4 @@ def _thin_levels(scale: Scale) -> str:
     thin = [scale.levels[index] for index in np.flatnonzero(scale.counts < LEAST_LEVEL_ROWS)]
     if not thin:
         return ""
-    return f"Not compared, with under {LEAST_LEVEL_ROWS} sites each: {', '.join(thin)}."
+    return f"Not compared, with under {LEAST_LEVEL_ROWS} examples each: {', '.join(thin)}."

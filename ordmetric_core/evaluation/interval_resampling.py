@@ -12,9 +12,9 @@ from ordmetric_core.evaluation.intervals import Column, Intervals, Scale, read_i
 from ordmetric_core.learners.ordinal.distributions import Floats
 from ordmetric_core.learners.ordinal.latent_metric import LatentMetric
 
-REFITS = 40
+_REFITS = 40
 # The share of the refits that a band holds.
-COVERAGE = 0.9
+_COVERAGE = 0.9
 _OUTCOME_STRATA = 4
 
 
@@ -31,10 +31,14 @@ class Refits:
         return [fit.weights[feature] for fit in self.fits]
 
 
-def band(values: ArrayLike) -> Floats:
-    """The low and the high end of the middle ``COVERAGE`` of values, with one refit a row."""
-    tail = (1 - COVERAGE) / 2
-    return np.quantile(np.asarray(values, dtype=np.float64), [tail, 1 - tail], axis=0)
+def band(fitted: ArrayLike, refitted: ArrayLike) -> Floats:
+    """The low and the high end of most refits, one a row, widened to hold the full fit's value.
+
+    Halves have sparser neighbourhoods, so they can all lie to one side of the full fit.
+    """
+    tail = (1 - _COVERAGE) / 2
+    low, high = np.quantile(np.asarray(refitted, dtype=np.float64), [tail, 1 - tail], axis=0)
+    return np.array([np.minimum(low, fitted), np.maximum(high, fitted)])
 
 
 def refit_on_halves(
@@ -43,7 +47,7 @@ def refit_on_halves(
     y: NDArray[Any],
     columns: Sequence[Column],
     report: Callable[[float], object] = lambda share: None,
-    count: int = REFITS,
+    count: int = _REFITS,
 ) -> Refits:
     """Fit the estimator again on seeded random halves of each class.
 

@@ -42,7 +42,7 @@ class Intervals:
 
     ``weights`` holds each feature's share of the distance and ``scales`` each ordinal feature's
     levels. ``metric`` is M for standardised inputs, with a trace of 1; ``inputs`` names its rows.
-    A category is one feature but several inputs.
+    A category is one feature but several inputs. ``shrinkage`` is the prior's strength.
     """
 
     weights: dict[str, float]
@@ -50,6 +50,7 @@ class Intervals:
     inputs: tuple[str, ...]
     metric: Floats
     n_rows: int
+    shrinkage: float
 
     def heaviest_first(self) -> list[str]:
         return sorted(self.weights, key=lambda feature: -self.weights[feature])
@@ -114,7 +115,8 @@ def read_intervals(estimator: LatentMetric, X: Floats, columns: Sequence[Column]
     deviations = np.sqrt(np.diag(covariance))
     metric = estimator.metric_ * np.outer(deviations, deviations)
     names = tuple(column.name for column in columns)
-    return Intervals(weights, scales, names, metric / (np.trace(metric) or 1.0), len(X))
+    metric /= np.trace(metric) or 1.0
+    return Intervals(weights, scales, names, metric, len(X), estimator.shrinkage)
 
 
 def _level_means(thresholds: Floats, shape: Floats) -> Floats:

@@ -28,7 +28,7 @@ def faded(colour: str, opacity: float) -> str:
 
 
 GRID = faded(MUTED, 0.2)
-DIVERGING = [(0.0, CONTRAST), (0.5, faded(MUTED, 0.06)), (1.0, ACCENT)]
+DIVERGING = [(0, CONTRAST), (0.5, faded(CONTRAST, 0)), (0.5, faded(ACCENT, 0)), (1, ACCENT)]
 
 
 def plain(text: str) -> str:

@@ -1,13 +1,14 @@
 """Figures of what an ordinal model learned."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from ordmetric_core.evaluation.interval_findings import LEAST_LEVEL_ROWS
-from ordmetric_core.evaluation.interval_resampling import COVERAGE, Refits, band
+from ordmetric_core.evaluation.interval_resampling import Refits, band
 from ordmetric_core.evaluation.intervals import Intervals
 from ordmetric_core.learners.ordinal.distributions import density
 from ordmetric_core.reporting.figure_style import (
@@ -20,7 +21,7 @@ from ordmetric_core.reporting.figure_style import (
     plain,
 )
 
-_BAND_NAME = f"{COVERAGE:.0%} of refits"
+_BAND_NAME = "Range in resampling"
 _MOST_NUMBERED_CELLS = 10
 
 
@@ -48,7 +49,7 @@ def threshold_figure(intervals: Intervals, feature: str, refits: Refits | None =
         hoverinfo="skip",
     )
     if refits:
-        low, high = band([fit.thresholds for fit in refits.scales(feature)])
+        low, high = band(scale.thresholds, [fit.thresholds for fit in refits.scales(feature)])
         outline = np.r_[places, places[::-1]], np.r_[low, high[::-1]]
         figure.add_trace(_area(*outline, faded(ACCENT, 0.2), name=_BAND_NAME))
     figure.update_xaxes(_named_ticks(scale.levels, places[:-1] + 0.5), showgrid=False)
@@ -60,8 +61,9 @@ def band_figure(intervals: Intervals, feature: str, refits: Refits | None = None
     scale = intervals.scales[feature]
     rows = np.arange(len(scale.levels))
     figure = new_figure(_scale_height(len(rows)))
-    inside = np.linspace(0.01, 0.99, 50)
-    heights = density(scale.shape, inside)
+    inside = np.linspace(0, 1, 51)
+    # A Beta density can be infinite at its ends.
+    heights = density(scale.shape, inside.clip(0.01, 0.99))
     heights = np.r_[0, 0.7 * heights / heights.max(), 0]
     for row, start, end in zip(rows, scale.thresholds[:-1], scale.thresholds[1:], strict=True):
         colour = ACCENT if scale.counts[row] >= LEAST_LEVEL_ROWS else MUTED
@@ -79,7 +81,7 @@ def band_figure(intervals: Intervals, feature: str, refits: Refits | None = None
         hovertemplate="%{text}: %{x:.2f}<extra></extra>",
     )
     figure.add_scatter(
-        x=(rows + 0.5) / len(rows),
+        x=replace(scale, thresholds=np.linspace(0, 1, len(rows) + 1)).means,
         y=rows,
         name="Equal spacing",
         mode="markers",
@@ -87,13 +89,14 @@ def band_figure(intervals: Intervals, feature: str, refits: Refits | None = None
         hoverinfo="skip",
     )
     if refits:
-        figure.add_trace(_ranges(band([fit.means for fit in refits.scales(feature)]), ACCENT))
+        ends = band(scale.means, [fit.means for fit in refits.scales(feature)])
+        figure.add_trace(_ranges(ends, ACCENT))
     labels = [
         f"{axis_label(level)} ({count:,})"
         for level, count in zip(scale.levels, scale.counts, strict=True)
     ]
     figure.update_yaxes(tickvals=rows, ticktext=labels, showgrid=False, fixedrange=True)
-    figure.update_yaxes(title_text="Level (sites)", range=[-0.5, len(rows) - 0.5])
+    figure.update_yaxes(title_text="Level (examples)", range=[-0.5, len(rows) - 0.5])
     return figure.update_xaxes(title_text="Learned scale", range=[-0.02, 1.02], fixedrange=True)
 
 
@@ -117,7 +120,9 @@ def weight_figure(intervals: Intervals, refits: Refits | None = None) -> go.Figu
             )
     if refits:
         weights = np.transpose([refits.weights(feature) for feature in features])
-        figure.add_trace(_ranges(band(weights), MUTED))
+        figure.add_trace(
+            _ranges(band([intervals.weights[name] for name in features], weights), MUTED)
+        )
     labels = [f"{axis_label(name)}  {intervals.weights[name]:.1%}" for name in features]
     figure.update_yaxes(tickvals=rows, ticktext=labels, range=[len(rows) - 0.5, -0.5])
     figure.update_yaxes(showgrid=False, fixedrange=True)
@@ -144,6 +149,10 @@ def metric_figure(intervals: Intervals, most: int | None = None) -> go.Figure:
             "tickvals": ticks,
             "ticktext": [f"{tick * abs(tick):.2g}" for tick in ticks],
             "thickness": 12,
+            "lenmode": "pixels",
+            "len": 280,
+            "y": 1,
+            "yanchor": "top",
             "outlinewidth": 0,
         },
         customdata=metric,

@@ -23,7 +23,8 @@ from pages.components.messages import counted, note, show_text
 from pages.components.navigation import link_to
 
 _OVERVIEW_HEIGHT = 430
-_HEAVIEST_INPUTS = 20
+# With more rows than the last of these, the heat map's labels would overlap.
+_METRIC_SIZES = (20, 40, 70)
 _TOLD = (Spacing.UNEVEN, Spacing.EVEN)
 
 
@@ -34,7 +35,7 @@ def source_line(intervals: Intervals, ranking: Ranking) -> None:
     else:
         source = f'"{ranking.learned_from}" at {counted(intervals.n_rows, "site")}'
         cure = "Fill that column in for more sites."
-    show_text(f"Learned by ordinal LMNN from {source}.", "quiet")
+    show_text(f"Learned from {source}.", "quiet")
     if too_few_rows(intervals):
         note(
             f"That is too few to tell how levels are spaced: it takes at least {LEAST_ROWS}. "
@@ -103,7 +104,7 @@ def feature_view(intervals: Intervals, refits: Refits | None) -> None:
             show_figure(band_figure(intervals, feature, refits), "intervals")
             st.caption(
                 "Each band is a level's interval, shaded by its fitted density. A step runs from "
-                "one mean to the next. Grey levels have too few sites to tell."
+                "one mean to the next. Grey levels have too few examples to tell."
             )
 
 
@@ -114,9 +115,13 @@ def metric_view(intervals: Intervals) -> None:
         "distance alone. Blue: being higher in both adds up. Orange: one offsets the other."
     )
     count = len(intervals.inputs)
-    most = None
-    if count > _HEAVIEST_INPUTS:
-        label = f"Show all {count} rows, not just the {_HEAVIEST_INPUTS} heaviest"
-        most = None if st.toggle(label, key="whole_metric") else _HEAVIEST_INPUTS
+    most = _METRIC_SIZES[0]
+    if count > most:
+        most = st.radio(
+            f"Rows shown, of {count} (each category of a feature has its own)",
+            sorted({min(size, count) for size in _METRIC_SIZES}),
+            horizontal=True,
+            key="metric_rows",
+        )
     with st.container(width=760 if count <= 10 else "stretch"):
         show_figure(metric_figure(intervals, most), "metric")

@@ -7,7 +7,6 @@ from ordmetric_core import rank_sites
 from ordmetric_core.evaluation.interval_findings import Spacing, find_spacing
 from ordmetric_core.evaluation.interval_resampling import (
     Refits,
-    band,
     random_halves,
     refit_on_halves,
 )
@@ -31,12 +30,14 @@ def planted(count=240):
     return X, np.array([0, 3, 3.5])[X[:, 0].astype(int)] + X[:, 1]
 
 
-def stated(widths, counts=None, weight=0.5, n_rows=200, n_inputs=2):
+def stated(widths, counts=None, weight=0.5, n_rows=200, n_inputs=2, shrinkage=1):
     thresholds = np.cumsum([0, *widths]) / sum(widths)
     counts = np.array(counts or [50] * len(widths))
     scale = Scale(LEVELS[: len(widths)], thresholds, np.ones(3), counts)
     weights = {"seats": weight, "rent": 1 - weight}
-    return Intervals(weights, {"seats": scale}, ("x",) * n_inputs, np.eye(n_inputs), n_rows)
+    return Intervals(
+        weights, {"seats": scale}, ("x",) * n_inputs, np.eye(n_inputs), n_rows, shrinkage
+    )
 
 
 def refits(*all_widths):
@@ -109,8 +110,7 @@ def test_an_outcome_is_resampled_too_and_always_alike():
     X, outcome, columns = six_scales()
     model = OrdinalKernelRegressor().fit(X, outcome)
     first, second = (refit_on_halves(model, X, outcome, columns, count=4) for _ in range(2))
-    low, high = band(first.weights("seats"))
-    assert max(first.weights("noise")) < low < high
+    assert max(first.weights("noise")) < min(first.weights("seats")) < max(first.weights("seats"))
     assert first.weights("seats") == pytest.approx(second.weights("seats"))
 
 
@@ -135,7 +135,9 @@ def test_halves_repeat_no_row_keep_every_class_and_ignore_row_order():
 def test_the_sentence_compares_steps_between_means_and_not_widths():
     found = find_spacing(stated([11, 1, 1]), "seats", refits(*[[7, 1, 1], [15, 1, 1]] * 10))
     assert found.sentence == "The step from 2 to 4 counts six times as much as from 4 to more."
-    assert found.detail == "In 90% of refits: 4 to 8 times."
+    assert found.detail == "In resampling: 4 to 8 times."
+    lopsided = find_spacing(stated([11, 1, 1]), "seats", refits([5, 1, 1], [5, 1, 1]))
+    assert lopsided.detail == "In resampling: 3 to 6 times."
     assert find_spacing(stated([11, 1, 1]), "seats").detail == "Not yet checked by resampling."
     assert find_spacing(stated([1, 9, 1]), "seats").sentence == "All steps count about the same."
 
@@ -143,7 +145,7 @@ def test_the_sentence_compares_steps_between_means_and_not_widths():
 def test_a_level_that_few_sites_have_is_left_out_and_named():
     found = find_spacing(stated([1, 1, 3, 90], counts=[50, 50, 50, 4]), "seats")
     assert found.sentence == "The step from 4 to more counts twice as much as from 2 to 4."
-    assert found.detail.endswith("under 5 sites each: bus.")
+    assert found.detail.endswith("under 5 examples each: bus.")
 
 
 @pytest.mark.parametrize(
@@ -152,6 +154,7 @@ def test_a_level_that_few_sites_have_is_left_out_and_named():
         (stated([11, 1, 1], n_rows=29), refits([11, 1, 1]), Spacing.TOO_FEW),
         (stated([1, 1, 1], n_rows=8), refits([1, 1, 1]), Spacing.TOO_FEW),
         (stated([1, 1, 1], n_inputs=65), refits([1, 1, 1]), Spacing.TOO_FEW),
+        (stated([1, 1, 1], shrinkage=100), refits([1, 1, 1]), Spacing.TOO_FEW),
         (stated([11, 1, 1], counts=[90, 0, 90]), None, Spacing.TOO_FEW),
         (stated([11, 1, 1], weight=0.01), refits([11, 1, 1]), Spacing.WEIGHTLESS),
         (stated([11, 1, 1]), refits(*[[11, 1, 1]] * 8, *[[1, 1, 2]] * 2), Spacing.UNSETTLED),

@@ -32,7 +32,7 @@ def words(app):
 
 def figures_with_ranges(app):
     figures = [json.loads(chart.proto.spec)["data"] for chart in app.get("plotly_chart")]
-    return sum(any("refits" in trace.get("name", "") for trace in data) for data in figures)
+    return sum(any("resampling" in trace.get("name", "") for trace in data) for data in figures)
 
 
 def test_without_marks_it_says_what_to_do(shops):

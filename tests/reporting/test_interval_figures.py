@@ -14,7 +14,7 @@ from ordmetric_core.reporting.interval_figures import (
 def learned(first=0.6, name="seats", levels=("2", "4", "more")):
     scale = Scale(levels, np.array([0, first, 0.9, 1]), np.array([3.0, 1, 1]), np.array([9, 8, 0]))
     metric = np.array([[0.25, -0.16], [-0.16, 0.75]])
-    return Intervals({"rent": 0.25, name: 0.75}, {name: scale}, ("rent", name), metric, 17)
+    return Intervals({"rent": 0.25, name: 0.75}, {name: scale}, ("rent", name), metric, 17, 1.0)
 
 
 REFITS = Refits(tuple(learned(first) for first in np.linspace(0.5, 0.7, 21)))
@@ -29,7 +29,7 @@ def test_the_threshold_curve_lies_in_its_band_beside_equal_spacing():
     traces = named(figure)
     assert list(traces["Learned"].y) == [0, 0.6, 0.9, 1]
     assert (list(traces["Equal spacing"].x), list(traces["Equal spacing"].y)) == ([0, 3], [0, 1])
-    outline = traces["90% of refits"]
+    outline = traces["Range in resampling"]
     assert outline.y[outline.x == 1] == pytest.approx([0.51, 0.69])
     assert figure.layout.xaxis.ticktext == ("2", "4", "more")
 
