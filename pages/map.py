@@ -30,8 +30,13 @@ with wide:
         show_map(workspace)
     else:
         with st.container(key="list_frame"):
-            note("This table has no coordinates, so mark its sites in this list.")
-            site_list(workspace, range(len(workspace.sites)), "all_sites")
+            # While marks are being made, the list must not move under the pointer.
+            if (ranking := workspace.ranking) and ranking.learned_from:
+                note("This table has no coordinates, so its sites are listed here, best first.")
+                site_list(workspace, ranking.order.tolist(), "all_sites")
+            else:
+                note("This table has no coordinates, so mark its sites in this list.")
+                site_list(workspace, range(len(workspace.sites)), "all_sites")
 
 # After the map, since the end of training reruns the page from here.
 with status:

@@ -13,7 +13,11 @@ def loss_figure(losses: Sequence[float]) -> go.Figure:
         layout={
             "height": 130,
             "margin": {"l": 0, "r": 4, "t": 4, "b": 0},
-            "xaxis": {"title": {"text": "Step", "standoff": 2}},
-            "yaxis": {"title": {"text": "Loss", "standoff": 4}, "rangemode": "tozero", "nticks": 4},
+            "xaxis": {"title": {"text": "Step", "standoff": 8}},
+            "yaxis": {
+                "title": {"text": "Loss", "standoff": 12},
+                "rangemode": "tozero",
+                "nticks": 4,
+            },
         },
     )

@@ -53,12 +53,17 @@ def map_toolbar(workspace: Workspace) -> None:
 
 
 def _method_controls(workspace: Workspace) -> None:
+    def choose(key: str) -> None:
+        workspace.project.update_settings(method=key)
+        # The menu's label changes, which would close it before the new options are seen.
+        st.session_state.method_menu = True
+
     method = workspace.method
     st.selectbox(
         "Method",
         METHODS,
         format_func=lambda key: METHODS[key].label,
-        **stored("method", method.key, lambda key: workspace.project.update_settings(method=key)),
+        **stored("method", method.key, choose),
     )
     st.caption(method.summary)
     if method is OrdinalMetric:

@@ -1,46 +1,85 @@
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import MapPage, go_to, settle
+from tests.browser.driver import ROOT, MapPage, Server, go_to, settle
+
+# Run as the server's Python starts: while the file exists, training stalls after two steps.
+HOLD_TRAINING = """
+import os, sys, time
+sys.path.insert(0, {root!r})
+from ordmetric_core.jobs import Job, State
+
+def report(job, *values, report=Job.report):
+    while len(job.losses) > 1 and job.state is State.RUNNING and os.path.exists({hold!r}):
+        time.sleep(0.05)
+    report(job, *values)
+
+Job.report = report
+"""
 
 
-def choose(page, label, choice):
-    settle(page)
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=choice, exact=True).click()
+@pytest.fixture
+def hold(tmp_path):
+    return tmp_path / "hold"
 
 
-def test_training_from_marks_and_from_cars_classes(page, server, visit, shops, clicks):
+@pytest.fixture
+def server(browser, tmp_path, hold, monkeypatch):
+    """A server whose training the test can hold, so that it never races a fast computer."""
+    (tmp_path / "sitecustomize.py").write_text(HOLD_TRAINING.format(root=str(ROOT), hold=str(hold)))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with Server(tmp_path / "projects") as running:
+        yield running
+
+
+def test_training_from_marks_and_from_cars_classes(page, visit, hold, shops, clicks):
+    progress, stale = page.locator(".st-key-job_training"), page.get_by_text("Stale:")
     visit(shops, **clicks)
     site_map = MapPage(page)
     site_map.look("(window.sameFrame = true)")
     page.get_by_role("button", name="Method").click()
-    choose(page, "Method", "Ordinal LMNN")
+    settle(page)
+    page.get_by_role("combobox", name="Method").click()
+    page.get_by_role("option", name="Ordinal LMNN").click()
     expect(page.get_by_text("Loss during training")).to_be_visible()
     expect(page.locator(".st-key-top_sites .label")).to_have_count(10)
 
-    # Quick clicks start and replace jobs, and none of them may be lost to the polling.
+    # No click may be lost, nor the frame reloaded, while the page polls a job.
+    hold.touch()
     page.keyboard.press("Escape")
     site_map.pick("Good")
-    for row in site_map.clear_rows(range(4, 30), 5):
+    first, *others = site_map.clear_rows(range(4, 30), 5)
+    site_map.click(first)
+    expect(progress.locator(".js-line")).to_be_attached()
+    for row in others:
         site_map.click(row)
+        page.wait_for_timeout(200)
     site_map.expect_marks(13)
+    expect(stale).to_be_visible()
+    hold.unlink()
+    expect(stale).to_have_count(0)
     assert site_map.look("window.sameFrame")
 
+    hold.touch()
     go_to(page, "Data")
     page.get_by_role("tab", name="Open other").click()
     page.locator(".st-key-ranked_car button").click()
-    progress = page.locator(".st-key-job_training")
-    expect(progress.locator(".js-line")).to_be_attached()
     progress.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Train again").click()
     expect(progress).to_be_visible()
     go_to(page, "Ranking")
+    expect(page.get_by_role("heading", name="Ranking")).to_be_visible()
+    expect(progress.locator(".js-line")).to_be_attached()
+    hold.unlink()
     expect(page.get_by_text("Worst to best: unacc, acc, good, vgood")).to_be_visible()
 
+    hold.touch()
     go_to(page, "Map")
     page.get_by_role("button", name="Method").click()
-    page.get_by_role("button", name="Move vgood up").click()
-    expect(page.get_by_text("Stale:")).to_be_visible()
+    page.get_by_title("Move vgood up").click()
+    expect(stale).to_be_visible()
     page.reload()
+    expect(stale).to_be_visible()
+    hold.unlink()
     expect(page.get_by_text("Worst to best: unacc, acc, vgood, good")).to_be_visible()
-    expect(page.get_by_text("Stale:")).to_have_count(0)
+    expect(stale).to_have_count(0)

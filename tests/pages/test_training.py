@@ -75,3 +75,22 @@ def test_an_old_ranking_is_labelled_stale_everywhere_until_training_ends(project
 def test_a_column_that_cannot_be_learned_from_is_explained_once(project):
     project.update_settings(options={"ordinal_lmnn": {"learn_from": "format"}})
     assert text(visit(project, "map")).count("order is not known") == 1
+
+
+def test_the_menu_chooses_a_column_and_its_direction_and_goes_back_to_marks(project):
+    app = visit(project, "map")
+
+    def in_menu():
+        app.session_state["method_menu"] = True
+        return app.run()
+
+    in_menu().selectbox(key="learn_from").set_value("revenue").run()
+    in_menu().radio(key="higher_is_better").set_value(False).run()
+    assert job_of(project).wait(60)
+    assert "Lower is better" in text(app.run())
+    scores = job_of(project).result.scores
+    assert scores["S59"] > scores["S00"]
+
+    in_menu().selectbox(key="learn_from").set_value("").run()
+    assert job_of(project).wait(60)
+    assert len(job_of(project).result.marks) == 8
