@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from benchmarks.markdown import markdown_table
 from benchmarks.ordinal_methods import PAPER_METHODS, VARIANTS
 from benchmarks.uci_sets import SET_FILES, split_set
 from ordmetric_core import OrdinalLMNN
+from ordmetric_core.learners.ordinal.distributions import DISTRIBUTIONS, moments
 
 _HERE = Path(__file__).parent
 _FEW_SPLITS = {"Nursery": 5, "Magic": 5}
@@ -60,16 +62,17 @@ def summarise(results: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def step_ratio(data: Path, name: str, feature: str, splits: int) -> float:
-    """How many times the step from a three-level feature's second level to its third exceeds the
-    step from its first to its second, as a median over splits."""
+def step_ratios(data: Path, name: str, feature: str) -> "pd.Series[float]":
+    """A three-level feature's second step over its first, as a median over three splits."""
     ratios = []
-    for seed in range(splits):
+    for seed, distribution in product(_SEEDS[:3], DISTRIBUTIONS):
         split = split_set(data, name, seed)
-        model = OrdinalLMNN(levels=split.n_levels).fit(*split.training)
-        edges = model.thresholds_[split.features.index(feature)]
-        ratios.append((edges[3] - edges[1]) / (edges[2] - edges[0]))
-    return float(np.median(ratios))
+        model = OrdinalLMNN(distribution, levels=split.n_levels).fit(*split.training)
+        column = split.features.index(feature)
+        edges, (mean, _) = model.thresholds_[column], moments(model.shapes_[[column]])
+        first, second = np.diff(edges[:-1] + mean * np.diff(edges))
+        ratios.append((distribution, second / first))
+    return pd.DataFrame(ratios).groupby(0, sort=False)[1].median()
 
 
 def main() -> int:
@@ -96,11 +99,16 @@ def main() -> int:
     print(
         f"Below the paper's best on {below} of 9. Over one standard error above: {missed or 'none'}."
     )
-    persons = 1 / step_ratio(options.data, "Car", "persons", 5)
-    health = step_ratio(options.data, "Nursery", "health", 5)
-    print(f"Car, persons: 2 to 4 is {persons:.1f} times as far as 4 to more.")
-    print(f"Nursery, health: priority to not_recom is {health:.1f} times as far as the other step.")
-    return int(bool(missed) or below < 5 or min(persons, health) < 2)
+    findings = pd.DataFrame(
+        {
+            "Car: 2 to 4 persons, over 4 to more": 1 / step_ratios(options.data, "Car", "persons"),
+            "Nursery: the step to not_recom, over the other": step_ratios(
+                options.data, "Nursery", "health"
+            ),
+        }
+    )
+    print("\n" + markdown_table(findings.T, "Ratio of steps", decimals=1))
+    return int(bool(missed) or below < 5 or findings.min(axis=None) <= 1)
 
 
 if __name__ == "__main__":

@@ -2,16 +2,21 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise, product
 
 import numpy as np
 
 from ordmetric_core.learners.ordinal.descent import Problem, descend
+from ordmetric_core.learners.ordinal.distributions import SHAPE_BOUNDS
 from ordmetric_core.learners.ordinal.latent import Parameters
 from ordmetric_core.learners.ordinal.triplets import Triplets
 
 _STEPS = 12
+# The first rounds of the finish are short, since the cache still changes. Later ones polish.
+_SHORT_ROUNDS, _LONG_STEPS = 4, 40
 # The hinge's rounded part, in margins: wide while the targets move, narrow for the finish.
-_ROUGH, _FINE = 0.2, 0.05
+_ROUGH, _FINE, _FINEST = 0.2, 0.05, 0.02
+_SETTLED = 2e-3
 
 
 def solve_fast(
@@ -22,23 +27,35 @@ def solve_fast(
     The finish ends when no impostor outside the cache violates the margin and the loss has
     settled, or after ``rounds`` rounds.
     """
-    rows = problem.rows
-    marks = np.linspace(0, 1, target_rounds + rounds + 1)
-    for number in range(target_rounds):
+    progress = pairwise(np.linspace(0, 1, target_rounds + rounds + 1))
+    for _ in range(target_rounds):
         loss = partial(triplets.loss, smoothing=_ROUGH)
-        parameters, _ = descend(
-            problem, parameters, loss, _STEPS, (marks[number], marks[number + 1])
-        )
-        triplets.search(*rows.embed(parameters), retarget=True)
-    loss = partial(triplets.loss, smoothing=_FINE)
-    for number in range(target_rounds, target_rounds + rounds):
-        before, _ = problem.evaluate(parameters, loss)
-        parameters, after = descend(
-            problem, parameters, loss, _STEPS, (marks[number], marks[number + 1])
-        )
-        missed = triplets.search(*rows.embed(parameters), retarget=False)
-        if not missed and before - after <= 2e-3 * after:
-            break
+        parameters, _ = descend(problem, parameters, loss, _STEPS, next(progress))
+        triplets.search(*problem.rows.embed(parameters), retarget=True)
+    for polish in (False, True):
+        loss = partial(triplets.loss, smoothing=_FINEST if polish else _FINE)
+        for _ in range(rounds - _SHORT_ROUNDS if polish else min(rounds, _SHORT_ROUNDS)):
+            before, _ = problem.evaluate(parameters, loss)
+            if polish and problem.n_shape_parameters:
+                parameters = _try_skewed_shapes(problem, triplets, parameters)
+            steps = _LONG_STEPS if polish else _STEPS
+            parameters, after = descend(problem, parameters, loss, steps, next(progress))
+            missed = triplets.search(*problem.rows.embed(parameters), retarget=False)
+            if not missed and before - after <= _SETTLED * after:
+                break
+    return parameters
+
+
+def _try_skewed_shapes(problem: Problem, triplets: Triplets, parameters: Parameters) -> Parameters:
+    """A symmetric shape is often a local minimum, so jump to the two most skewed in turn."""
+    least, _ = problem.evaluate(parameters, triplets.loss)
+    low, high = SHAPE_BOUNDS[0]
+    for column, skewed in product(range(len(parameters.shapes)), [(low, high), (high, low)]):
+        trial = replace(parameters, shapes=parameters.shapes.copy())
+        trial.shapes[column, :2] = skewed
+        value, _ = problem.evaluate(trial, triplets.loss)
+        if value < least:
+            parameters, least = trial, value
     return parameters
 
 
