@@ -11,6 +11,7 @@ import pandas as pd
 
 from benchmarks.click_peers import LOGISTIC, peer_scorers
 from benchmarks.click_protocol import FIRST_RUN, LONGER_RUN, product_scorer, run_protocol
+from benchmarks.markdown import markdown_table
 from benchmarks.site_tables import TABLE_FILES, load_table
 from ordmetric_core.ranking.methods import METHODS
 
@@ -28,14 +29,11 @@ def measure(data: Path, draws: int) -> pd.DataFrame:
     return pd.concat(results, ignore_index=True)
 
 
-def markdown_table(results: pd.DataFrame) -> str:
+def summary_table(results: pd.DataFrame) -> str:
     """One run's AUROC on each table, then its mean AUROC and mean Spearman correlation."""
     summary = results.pivot_table(values="AUROC", index="method", columns="table", sort=False)
     means = results.groupby("method")[["AUROC", "Spearman"]].mean()
-    summary = summary.join(means.add_prefix("Mean "))
-    rows = [["Method", *summary.columns], ["---"] * (1 + summary.shape[1])]
-    rows += [[str(name), *(f"{value:.3f}" for value in row)] for name, row in summary.iterrows()]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return markdown_table(summary.join(means.add_prefix("Mean ")), "Method")
 
 
 def main() -> int:
@@ -51,7 +49,7 @@ def main() -> int:
     results = measure(arguments.data, arguments.draws)
     for run in (FIRST_RUN, LONGER_RUN):
         figures = results[results["run"] == run]
-        print(f"AUROC, {run} ({arguments.draws} draws)\n\n{markdown_table(figures)}\n")
+        print(f"AUROC, {run} ({arguments.draws} draws)\n\n{summary_table(figures)}\n")
     first = results[results["run"] == FIRST_RUN]
     by_draw = first.pivot_table(values="AUROC", index="draw", columns="method")
     missed = False

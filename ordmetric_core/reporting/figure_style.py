@@ -5,15 +5,11 @@ Backgrounds are clear, text takes the page's colour, and the rest is readable on
 
 from html import escape
 
-import numpy as np
 import plotly.graph_objects as go
 
-from ordmetric_core.reporting.palette import UNRANKED, colour_by_rank
+from ordmetric_core.reporting.palette import BLUE, ORANGE, UNRANKED
 
-# The map's middle blue and deep orange, which both stand out on white and on dark.
-_RANK_COLOURS = colour_by_rank(np.ones(1, dtype=np.intp)).colours
-ACCENT, CONTRAST = _RANK_COLOURS[1], _RANK_COLOURS[-1]
-MUTED = UNRANKED
+ACCENT, CONTRAST, MUTED = BLUE, ORANGE, UNRANKED
 _LONGEST_LABEL = 28
 
 

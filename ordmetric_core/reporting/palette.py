@@ -10,15 +10,17 @@ from ordmetric_core.ranking.methods.base import Rows
 
 MARK_COLOURS = {Verdict.GOOD: "#0b4f9e", Verdict.BAD: "#c2410c", Verdict.NEUTRAL: "#5f6b7a"}
 UNRANKED = "#7f93a8"
+# Both stand out on white and on dark.
+BLUE, ORANGE = "#3b8bd0", "#dd7318"
 
 # The share of the ranking at which each band ends, its name and its colour.
 _RANK_BANDS = (
     (0.05, "Best 5%", "#14509b"),
-    (0.15, "Next 10%", "#3b8bd0"),
+    (0.15, "Next 10%", BLUE),
     (0.35, "Next 20%", "#94c4e6"),
     (0.65, "Middle 30%", "#d3cfc4"),
     (0.85, "Next 20%", "#f6b667"),
-    (1.00, "Worst 15%", "#dd7318"),
+    (1.00, "Worst 15%", ORANGE),
 )
 
 

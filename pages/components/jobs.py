@@ -6,6 +6,7 @@ import streamlit as st
 
 from ordmetric_core.jobs import Job, State
 from ordmetric_core.reporting.loss_figure import loss_figure
+from pages.components.figures import show_figure
 
 
 @st.fragment(run_every=0.6)
@@ -22,4 +23,4 @@ def job_progress(job: Job[Any], key: str) -> None:
 
 
 def loss_chart(job: Job[Any], key: str) -> None:
-    st.plotly_chart(loss_figure(job.losses[:]), key=f"loss_{key}", config={"staticPlot": True})
+    show_figure(loss_figure(job.losses[:]), f"loss_{key}", toolbar=False)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import Bounds, OptimizeResult, minimize
 
 from ordmetric_core.learners.ordinal.distributions import SHAPE_BOUNDS, Floats
@@ -14,6 +15,7 @@ Monitor = Callable[[float, float], object]
 
 # The least gap between thresholds, in the first intervals' widths; its inverse is the greatest.
 LEAST_WIDTH = 1e-3
+_MOST_BOUNDED = 2000
 # The loss is far flatter in the shapes, so they are packed as log(1 + shape) over this.
 _SHAPE_PACE = 4.0
 
@@ -66,7 +68,8 @@ def descend(
         value, gradient = problem.evaluate(parameters, loss)
         # L-BFGS-B's first step is the gradient itself, so the loss is scaled to keep that short.
         unit = unit or max(10 * abs(value), 1e-12)
-        return value / unit, packing.pack_gradient(parameters, gradient) / unit
+        slope = np.where(packing.outside(vector), 0, packing.pack_gradient(parameters, gradient))
+        return value / unit, slope / unit
 
     def after_step(intermediate_result: OptimizeResult) -> None:
         share = (len(problem.loss_curve) - reported + 1) / steps
@@ -102,10 +105,19 @@ class _Packing:
         limits[self._splits[0] : self._splits[1]] = np.log([LEAST_WIDTH, 1 / LEAST_WIDTH])
         shape_limits = np.log1p(SHAPE_BOUNDS)[: self._free] / _SHAPE_PACE
         limits[self._splits[1] :] = np.tile(shape_limits, (len(shapes), 1))
-        self.bounds = Bounds(*limits.T) if len(start.widths) else None
+        self._low, self._high = limits.T
+        # SciPy goes through bounds in Python, which for a large metric outlasts the solving.
+        # There, clipping has to do.
+        self.bounds = (
+            Bounds(*limits.T) if len(start.widths) and len(limits) <= _MOST_BOUNDED else None
+        )
+
+    def outside(self, vector: Floats) -> NDArray[np.bool_]:
+        return np.asarray((vector < self._low) | (vector > self._high))
 
     def unpack(self, vector: Floats) -> Parameters:
         first, (widths_start, shapes_start) = self._first, self._splits
+        vector = np.clip(vector, self._low, self._high)
         if self._learn_metric:
             factor = vector[:widths_start].reshape(first.factor.shape) * self._size
         else:

@@ -96,7 +96,8 @@ class OrdinalMetric(Method):
         estimator = OrdinalLMNN(shrinkage=shrinkage, **self._shared_parameters(), **grid[0])
         if len(y) < _FEWEST_TO_TUNE or len(grid) == 1:
             return estimator.fit(X, y, monitor=monitor)
-        return tune(estimator, X, y, monitor=monitor, grid=grid).best
+        all_automatic = self.settings[_MARGIN.key] == self.settings[_PUSH_WEIGHT.key] == "auto"
+        return tune(estimator, X, y, monitor=monitor, grid=None if all_automatic else grid).best
 
     def _candidates(self, option: Option) -> list[Any]:
         """The chosen value or, for "auto", each one on offer."""
