@@ -118,3 +118,10 @@ def test_the_command_learns_from_a_column_and_saves_that_choice(tiered, tmp_path
         tiered, method=settings["method"], options=settings["options"]["ordinal_lmnn"]
     )
     assert pd.read_csv(out)["id"].tolist() == again.table["id"].tolist()
+
+
+def test_on_car_four_persons_and_more_lie_close():
+    model = rank_sites(DEMOS["car"].load(), options={"learn_from": "class"}).model
+    edges = model.estimator.thresholds_[[column.name for column in model.inputs].index("persons")]
+    two_to_four, four_to_more = edges[2:] - edges[:-2]
+    assert two_to_four > 2 * four_to_more

@@ -15,6 +15,7 @@ from ordmetric_core.ranking.target import Target
 # stronger prior than a column that covers the whole range.
 _MARKS_SHRINKAGE, _COLUMN_SHRINKAGE = 100.0, 1.0
 # With fewer rows, a validation part is too small to tell two settings apart.
+_ROWS_A_TARGET, _MOST_TARGETS = 50, 30
 _FEWEST_TO_TUNE = 100
 
 _BINS = Option(
@@ -93,7 +94,11 @@ class OrdinalMetric(Method):
             for margin in self._candidates(_MARGIN)
             for push_weight in self._candidates(_PUSH_WEIGHT)
         ]
-        estimator = OrdinalLMNN(shrinkage=shrinkage, **self._shared_parameters(), **grid[0])
+        # Spacing shows only where a row's targets lie at other levels, so many rows need many.
+        n_targets = int(np.clip(len(y) // _ROWS_A_TARGET, 3, _MOST_TARGETS))
+        estimator = OrdinalLMNN(
+            n_targets=n_targets, shrinkage=shrinkage, **self._shared_parameters(), **grid[0]
+        )
         if len(y) < _FEWEST_TO_TUNE or len(grid) == 1:
             return estimator.fit(X, y, monitor=monitor)
         all_automatic = self.settings[_MARGIN.key] == self.settings[_PUSH_WEIGHT.key] == "auto"
