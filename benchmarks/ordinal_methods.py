@@ -52,10 +52,13 @@ def _gower(split: Split) -> Errors:
 
 
 def _learned_gower(split: Split) -> Errors:
-    grid = [
-        {"push_weight": weight, "margin": margin} for weight in (1, 8) for margin in (0.2, 0.01)
+    models = [
+        ExGower(split.n_levels, push_weight, margin).fit(*split.training)
+        for push_weight in (1, 8)
+        for margin in (0.2, 0.01)
     ]
-    return _tuned(ExGower(split.n_levels), _parts(split), grid)
+    best = max(models, key=lambda model: model.score(*split.validation))
+    return _errors(best, split.validation, split.test)
 
 
 def _thresholds_only(split: Split) -> Errors:

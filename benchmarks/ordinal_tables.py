@@ -97,7 +97,8 @@ def main() -> int:
     missed = [name for name, gap in gaps.items() if gap > float(best[name].split("±")[1])]
     below = sum(gap < 0 for gap in gaps.values())
     print(
-        f"Below the paper's best on {below} of 9. Over one standard error above: {missed or 'none'}."
+        f"Below the paper's best on {below} of 9. "
+        f"More than a standard error above: {missed or 'none'}."
     )
     findings = pd.DataFrame(
         {
@@ -108,7 +109,7 @@ def main() -> int:
         }
     )
     print("\n" + markdown_table(findings.T, "Ratio of steps", decimals=1))
-    return int(bool(missed) or below < 5 or findings.min(axis=None) <= 1)
+    return int(bool(missed) or below < 5 or findings.to_numpy().min() <= 1)
 
 
 if __name__ == "__main__":
