@@ -109,7 +109,7 @@ def main() -> int:
         }
     )
     print("\n" + markdown_table(findings.T, "Ratio of steps", decimals=1))
-    return int(bool(missed) or below < 5 or findings.to_numpy().min() <= 1)
+    return int(bool(missed) or below < 5 or bool((findings.max() < 2).any()))
 
 
 if __name__ == "__main__":

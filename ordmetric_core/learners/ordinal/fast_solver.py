@@ -42,6 +42,9 @@ def solve_fast(
             parameters, after = descend(problem, parameters, loss, steps, next(progress))
             missed = triplets.search(*problem.rows.embed(parameters), retarget=False)
             if not missed and before - after <= _SETTLED * after:
+                # After the rounds with moving targets, only shapes have much left to gain.
+                if target_rounds and not problem.n_shape_parameters:
+                    return parameters
                 break
     return parameters
 

@@ -85,7 +85,7 @@ class LatentRows:
 
     def __init__(self, scales: LatentScales, coded: Floats) -> None:
         self.scales = scales
-        self._slots = coded[:, scales.ordinal].astype(np.intp) + scales.starts
+        self._slots = coded[:, scales.ordinal].astype(np.intp, order="C") + scales.starts
         self._numbers = coded * scales.weights
         self._all_ordinal = len(scales.ordinal) == coded.shape[1]
 
@@ -96,7 +96,7 @@ class LatentRows:
         """Weighted latent means of all columns, and variances of the ordinal ones."""
         slot_means, slot_variances = self.scales.level_moments(parameters)
         if self._all_ordinal:
-            return slot_means[self._slots], slot_variances[self._slots]
+            return slot_means.take(self._slots), slot_variances.take(self._slots)
         means = self._numbers.copy()
         means[:, self.scales.ordinal] = slot_means[self._slots]
         return means, slot_variances[self._slots]
