@@ -93,7 +93,8 @@ def _search(
     for number, settings in enumerate(grid):
         part = _within(monitor, number / len(grid), (number + 1) / len(grid))
         model = clone(estimator).set_params(**settings).fit(*training, part)
-        score = float(model.score(*validation))
+        # Rounded, since the last digits depend on the order of the rows and must not break a tie.
+        score = round(float(model.score(*validation)), 10)
         if all(score > trial.score for trial in trials):
             best = model
         trials.append(Trial(dict(settings), score))

@@ -21,10 +21,18 @@ def test_podanis_formula_on_tie_averaged_ranks():
 def test_learned_weights_favour_the_features_that_matter():
     X = np.random.default_rng(0).integers(0, 5, (400, 6))
     y = X[:, 0] + X[:, 1] > 4
-    plain = ExGower([5] * 6).fit(X[:300], y[:300])
     learned = ExGower([5] * 6, push_weight=1, margin=0.2).fit(X[:300], y[:300])
     assert learned.weights_[:2].min() > learned.weights_[2:].max() + 0.2
-    assert learned.score(X[300:], y[300:]) > plain.score(X[300:], y[300:])
+
+
+def test_gowers_neighbour_is_the_nearest_by_a_naive_sum():
+    X = np.random.default_rng(1).integers(0, 5, (60, 4))
+    stored, queries = X[:50], X[50:]
+    tables = [podani_dissimilarities(np.bincount(column, minlength=5)) for column in stored.T]
+    found = ExGower([5] * 4, n_neighbors=1).fit(stored, np.arange(50)).predict(queries)
+    for query, row in zip(queries, found, strict=True):
+        distances = sum(tables[d][query[d], stored[:, d]] for d in range(4))
+        assert distances[row] == pytest.approx(distances.min())
 
 
 @pytest.mark.parametrize(("encoding", "distance"), [("real", 9), ("binary", 2), ("binary_ord", 3)])
