@@ -65,6 +65,13 @@ class Model(ABC):
         """Score the rows that the method was prepared on. Override this to reuse that work."""
         return self.score(features)
 
+    def project(self, features: Features) -> Floats | None:
+        """Rows on the model's own axes, if it has more than the score.
+
+        Straight distances between the results are the model's learned distances.
+        """
+        return None
+
 
 class Method(ABC):
     """A way to rank. Creating one does all the work that does not depend on the marks."""
