@@ -23,6 +23,7 @@ from ordmetric_core.project.database import (
 )
 from ordmetric_core.project.stored_sites import read_facts, write_facts
 from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.ranking.methods import DEFAULT_METHOD
 from ordmetric_core.sites.columns import Column
 from ordmetric_core.sites.table import Sites
 
@@ -46,6 +47,13 @@ class ProjectState:
     can_undo: bool
     can_redo: bool
     modified: datetime
+
+    @property
+    def method(self) -> str:
+        return str(self.settings.get("method", DEFAULT_METHOD))
+
+    def options_of(self, method: str) -> dict[str, Any]:
+        return dict(self.settings.get("options", {}).get(method, {}))
 
 
 class Project:

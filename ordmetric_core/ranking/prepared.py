@@ -22,12 +22,13 @@ class PreparedSites:
         self.encoder = Encoder(sites)
         self.features = self.encoder.encode(sites.feature_values, sites.positions)
         self._fingerprints = _fingerprint(self.features)
-        self._distinct, self._first_rows, twins = np.unique(
+        # One row for each set of features, in a scrambled order that the table's does not change.
+        self._distinct, self.distinct_rows, twins = np.unique(
             self._fingerprints, return_index=True, return_inverse=True
         )
         # For each row, the first row with the same features. Twins copy its score, since a matrix
         # product may round equal rows differently.
-        self.first_twin: Rows = self._first_rows[twins]
+        self.first_twin: Rows = self.distinct_rows[twins]
 
     def examples(self, marks: Mapping[str, Mark]) -> Examples:
         """The marks as rows, in an order that depends on neither the table's nor the clicks'."""
@@ -53,7 +54,7 @@ class PreparedSites:
         """For each of these rows, a known row with the same features, or -1."""
         prints = _fingerprint(features)
         places = np.searchsorted(self._distinct, prints).clip(max=len(self._distinct) - 1)
-        return np.where(self._distinct[places] == prints, self._first_rows[places], -1)
+        return np.where(self._distinct[places] == prints, self.distinct_rows[places], -1)
 
     @cached_property
     def _by_id(self) -> Rows:

@@ -1,6 +1,6 @@
 """A method prepared on a table, and the ranking that it gives for a set of marks."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.ranking.geometry import Geometry
 from ordmetric_core.ranking.marks import Mark, SiteIds, Verdict, collect_marks
 from ordmetric_core.ranking.methods import DEFAULT_METHOD, find_method
 from ordmetric_core.ranking.methods.base import Examples, Floats, Model, Monitor, Rows
@@ -16,6 +17,7 @@ from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.similarity import Similarity
 from ordmetric_core.ranking.target import TARGET_OPTIONS, read_target
 from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.encoding import Features
 from ordmetric_core.sites.table import Sites
 
 # Digits beyond these are rounding noise, which must not decide between two sites that tie.
@@ -127,15 +129,20 @@ class Ranking:
     @property
     def table(self) -> pd.DataFrame:
         """The user's columns plus ``rank`` and ``score``, best first."""
-        added = {self.column_name("rank"): self.ranks, self.column_name("score"): self.values}
+        added = {
+            free_name(self.sites, "rank"): self.ranks,
+            free_name(self.sites, "score"): self.values,
+        }
         return self.sites.frame.assign(**added).iloc[self.order].reset_index(drop=True)
 
-    def column_name(self, name: str) -> str:
-        """The name of an added column: it gives way if the user's table has one like it."""
-        taken = {column.casefold() for column in self.sites.frame.columns}
-        while name in taken:
-            name = f"ordmetric_{name}"
-        return name
+    @cached_property
+    def geometry(self) -> Geometry:
+        return Geometry(self.model, self.ranker.prepared.features, self.values)
+
+    def similar(self, site_id: Hashable, n: int = 5) -> list[Any]:
+        """The ids of the sites most like this one under the learned metric, nearest first."""
+        (row,) = self.sites.rows([site_id])
+        return list(self.sites.ids[self.geometry.similar(row, n)].tolist())
 
     @cached_property
     def notices(self) -> tuple[str, ...]:
@@ -147,9 +154,9 @@ class Ranking:
                 "Mark sites that differ, or add a column that tells them apart."
             )
         notices += [
-            f'The table has its own "{name}" column, so the new one is "{self.column_name(name)}".'
+            f'The table has its own "{name}" column, so the new one is "{free}".'
             for name in ("rank", "score")
-            if self.column_name(name) != name
+            if (free := free_name(self.sites, name)) != name
         ]
         return tuple(notices)
 
@@ -160,13 +167,23 @@ class Ranking:
     def score(self, new_table: pd.DataFrame | Sites) -> "pd.Series[float]":
         """Score new sites under the frozen model. A known site gets exactly its old score."""
         new, features = self.ranker.prepared.encode_new(new_table)
+        return pd.Series(self.score_features(features), index=new.ids, name="score")
+
+    def score_features(self, features: Features) -> Floats:
         known = self.ranker.prepared.known_rows(features)
-        scores = np.where(known >= 0, self.values[known], _tidy(self.model.score(features)))
-        return pd.Series(scores, index=new.ids, name="score")
+        return np.where(known >= 0, self.values[known], _tidy(self.model.score(features)))
 
     def __repr__(self) -> str:
         source = f'from "{self.learned_from}"' if self.learned_from else f"{len(self.marks)} marks"
         return f"<Ranking of {len(self.sites):,} sites by {self.method}, {source}>"
+
+
+def free_name(sites: Sites, name: str) -> str:
+    """The name of an added column: it gives way if the user's table has one like it."""
+    taken = {column.casefold() for column in sites.frame.columns}
+    while name in taken:
+        name = f"ordmetric_{name}"
+    return name
 
 
 def _tidy(scores: Floats) -> Floats:

@@ -17,7 +17,10 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.project.atomic import write_atomically
 
 if TYPE_CHECKING:
+    from ordmetric_core.ranking.new_sites import NewSites
     from ordmetric_core.ranking.ranking import Ranking
+
+    Listing = Ranking | NewSites
 
 # Spreadsheets skip leading blanks, and East Asian editions accept the full-width signs too.
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -31,7 +34,7 @@ class Format:
 
     label: str
     mime: str
-    write: Callable[[Ranking], bytes]
+    write: Callable[[Listing], bytes]
     needs_positions: bool = False
 
 
@@ -44,9 +47,9 @@ def format_for(path: str | Path) -> Format:
     return FORMATS[ending]
 
 
-def export(ranking: Ranking, path: str | Path) -> None:
+def export(listing: Listing, path: str | Path) -> None:
     """Write the ranked list to ``path``. If that fails, an earlier file there is kept."""
-    data = format_for(path).write(ranking)
+    data = format_for(path).write(listing)
     try:
         write_atomically(Path(path), data)
     except OSError as error:
@@ -56,17 +59,17 @@ def export(ranking: Ranking, path: str | Path) -> None:
         ) from error
 
 
-def plain_csv(ranking: Ranking) -> bytes:
+def plain_csv(listing: Listing) -> bytes:
     """CSV for other programs: no byte order mark, and rows that end in a bare line feed."""
     # Pieces at even places lie outside quotes, where a line end is not part of a cell.
-    pieces = _csv_text(ranking.table).split('"')
+    pieces = _csv_text(listing.table).split('"')
     pieces[::2] = [piece.replace("\r\n", "\n") for piece in pieces[::2]]
     return '"'.join(pieces).encode()
 
 
-def _write_csv(ranking: Ranking) -> bytes:
+def _write_csv(listing: Listing) -> bytes:
     # Without the byte order mark, Excel reads UTF-8 as the system's older encoding.
-    return _csv_text(ranking.table).encode("utf-8-sig")
+    return _csv_text(listing.table).encode("utf-8-sig")
 
 
 def _csv_text(table: pd.DataFrame) -> str:
@@ -86,8 +89,8 @@ def _as_text(cell: Any) -> Any:
     return cell
 
 
-def _write_geojson(ranking: Ranking) -> bytes:
-    sites, table = ranking.sites, ranking.table
+def _write_geojson(listing: Listing) -> bytes:
+    sites, table = listing.sites, listing.table
     if not sites.has_positions:
         raise InputError(
             "GeoJSON needs positions, and this table has none. "
@@ -95,8 +98,8 @@ def _write_geojson(ranking: Ranking) -> bytes:
         )
     names = [str(name) for name in table.columns]
     columns = [[_json_value(cell) for cell in cells.tolist()] for _, cells in table.items()]
-    keys = np.asarray(sites.keys, dtype=object)[ranking.order]
-    positions = sites.positions[ranking.order].tolist()
+    keys = np.asarray(sites.keys, dtype=object)[listing.order]
+    positions = sites.positions[listing.order].tolist()
     features = [
         {
             "type": "Feature",

@@ -9,7 +9,9 @@ _PAGES = {
     "data": ("Data", ":material/table_chart:"),
     "map": ("Map", ":material/map:"),
     "ranking": ("Ranking", ":material/format_list_numbered:"),
+    "evidence": ("Evidence", ":material/fact_check:"),
     "intervals": ("Intervals", ":material/straighten:"),
+    "embedding": ("Embedding", ":material/scatter_plot:"),
     "export": ("Export", ":material/download:"),
 }
 

@@ -48,6 +48,9 @@ class OrdinalModel(Model):
         raw = self._in_batches(self._coder.code(features))
         return np.asarray((raw - self._middle) * self._factor)
 
+    def project(self, features: Features) -> Floats:
+        return np.asarray(self.estimator.transform(self._coder.code(features)))
+
     def _in_batches(self, X: Floats) -> Floats:
         size = max(_CELLS_AT_ONCE // max(self.X.shape), 1)
         return np.concatenate([self._raw(X[batch]) for batch in gen_batches(len(X), size)])
