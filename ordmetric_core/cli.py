@@ -5,13 +5,16 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlencode
 
 import typer
 
 from ordmetric_core import __version__, launcher
 from ordmetric_core.errors import InputError
+
+if TYPE_CHECKING:
+    from ordmetric_core.reporting.exports import Listing
 
 _FAILED = 2
 _INTERRUPTED = 130
@@ -84,6 +87,11 @@ def _column(help: str) -> typer.models.OptionInfo:
     return typer.Option(metavar="COLUMN", help=help)
 
 
+_Out = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write here; the ending picks the format.")
+]
+
+
 @app.command()
 def rank(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with one site a row.")],
@@ -107,9 +115,7 @@ def rank(
     id: Annotated[str | None, _column("The sites' ids.")] = None,
     lat: Annotated[str | None, _column("The latitudes.")] = None,
     lon: Annotated[str | None, _column("The longitudes.")] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write here; the ending picks the format.")
-    ] = None,
+    out: _Out = None,
     save: Annotated[
         Path | None, typer.Option(metavar="PROJECT", help="Also save a new project file.")
     ] = None,
@@ -121,7 +127,6 @@ def rank(
     """
     from ordmetric_core.project.file import Project
     from ordmetric_core.ranking.api import rank_sites
-    from ordmetric_core.reporting import exports
     from ordmetric_core.sites.reading import read_sites
 
     options: dict[str, object] = {}
@@ -133,8 +138,6 @@ def rank(
     elif not good:
         raise InputError("Name some good sites with --good, or a column with --learn-from.")
     _check_targets(file, out, save)
-    if out is not None:
-        exports.format_for(out)
 
     named_features = None if features is None else _split(features)
     sites = read_sites(file, id=id, lat=lat, lon=lon, features=named_features, outcome=outcome)
@@ -148,17 +151,47 @@ def rank(
     )
     _report([*sites.notices, *ranking.notices])
 
-    if out is None:
-        _print_bytes(exports.plain_csv(ranking))
-    else:
-        exports.export(ranking, out)
-        _report([f'Wrote {len(ranking.order):,} ranked sites to "{out}".'])
+    _deliver(ranking, out)
     if save is not None:
         settings: dict[str, object] = {"method": method}
         if options:
             settings = {"method": ranking.method, "options": {ranking.method: options}}
         Project.create(save, _project_name(file), ranking.sites, ranking.marks, settings)
         _report([f'Saved the project as "{save}".'])
+
+
+@app.command()
+def score(
+    project: Annotated[Path, typer.Argument(metavar="PROJECT", help="A saved project file.")],
+    file: Annotated[Path, typer.Argument(metavar="NEW_FILE", help="A table of new sites.")],
+    out: _Out = None,
+) -> None:
+    """Score the sites in NEW_FILE with the model of a saved PROJECT.
+
+    Each gets a score, the rank that it would take, its most similar known sites, and a warning if
+    it is unlike anything seen.
+    """
+    from ordmetric_core.project.file import Project
+    from ordmetric_core.project.saved_ranking import saved_ranking
+    from ordmetric_core.ranking.new_sites import NewSites
+    from ordmetric_core.sites.reading import read_sites
+
+    for source in (project, file):
+        _check_targets(source, out, None)
+    table = read_sites(file)
+    scored = NewSites(saved_ranking(Project(project)), table)
+    _report([*scored.sites.notices, *scored.notices])
+    _deliver(scored, out)
+
+
+def _deliver(listing: "Listing", out: Path | None) -> None:
+    from ordmetric_core.reporting import exports
+
+    if out is None:
+        _print_bytes(exports.plain_csv(listing))
+    else:
+        exports.export(listing, out)
+        _report([f'Wrote {len(listing.order):,} ranked sites to "{out}".'])
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -199,6 +232,8 @@ def _split(values: list[str] | None) -> list[str]:
 
 def _check_targets(source: Path, out: Path | None, save: Path | None) -> None:
     """Refuse, before any work, a place to write that cannot be used or would lose something."""
+    from ordmetric_core.reporting.exports import format_for
+
     for option, target in (("--out", out), ("--save", save)):
         if target is None:
             continue
@@ -218,6 +253,8 @@ def _check_targets(source: Path, out: Path | None, save: Path | None) -> None:
         except OSError as error:
             problem = f"cannot be used ({error.strerror})"
         raise InputError(f'"{target}" {problem}. Give {option} another name.')
+    if out is not None:
+        format_for(out)
 
 
 def _is_project(file: Path) -> bool:

@@ -138,3 +138,21 @@ def test_a_file_opens_on_the_map(monkeypatch, file, mark_count):
     (entry,) = Library().entries()
     assert (entry.name, entry.site_count, entry.mark_count) == ("shops", 40, mark_count)
     assert served == [(Path("projects").absolute(), f"map?project={entry.id}")]
+
+
+def test_score_gives_known_sites_their_old_score(capsys):
+    assert main([*RANK, "--method=ssdml", "--save=saved.ordmetric", "--out=ranked.csv"]) == 0
+    ranked = pd.read_csv("ranked.csv")
+    ranked[5:8].drop(columns=["rank", "score"]).assign(id=list("abc")).to_csv(
+        "new.csv", index=False
+    )
+    assert main(["score", "saved.ordmetric", "new.csv"]) == 0
+    scored = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert scored[["rank", "score"]].equals(ranked[["rank", "score"]][5:8].reset_index(drop=True))
+    assert scored["similar_sites"].str.split("; ").str[0].tolist() == ranked["id"][5:8].tolist()
+
+    ranked.drop(columns="size").to_csv("new.csv", index=False)
+    assert main(["score", "saved.ordmetric", "new.csv"]) == 2
+    assert 'lack the column "size"' in capsys.readouterr().err
+    assert main(["score", "shops.csv", "new.csv"]) == 2
+    assert "project" in capsys.readouterr().err

@@ -5,6 +5,7 @@ const SHAPES = {
   bad: [[0, 11], [10, -7], [-10, -7]],
   neutral: [[0, -10], [10, 0], [0, 10], [-10, 0]],
 };
+const SELECTED = "#c026d3";
 const BADGE_RADIUS = 9;
 const MOST_OUTLINED = 4000; // beyond this many visible sites, stamping pixels beats drawing paths
 
@@ -62,7 +63,8 @@ const SiteLayer = L.Layer.extend({
     L.DomUtil.setTransform(this.canvas, map.containerPointToLayerPoint(offset), scale);
   },
 
-  // look: bands, colours, markColours, marks (row to verdict), unsaved (likewise), top, selected.
+  // look: bands, colours, markColours, marks (row to verdict), unsaved (likewise), top,
+  // selected, similar.
   show(look) {
     this.look = look;
     this.draw();
@@ -146,7 +148,14 @@ const SiteLayer = L.Layer.extend({
   },
 
   drawOverlays(context) {
-    const { top, marks, unsaved, selected, markColours } = this.look;
+    const { top, marks, unsaved, selected, similar, markColours } = this.look;
+    for (const row of similar) {
+      context.beginPath();
+      for (const end of [selected[0], row]) context.lineTo(this.screen[2 * end], this.screen[2 * end + 1]);
+      this.paint(context, "transparent", SELECTED, 1.5);
+      this.circle(context, row, 7);
+      this.paint(context, this.look.colours[this.look.bands[row]], SELECTED, 2);
+    }
     context.lineJoin = "round";
     context.font = "600 11px system-ui, sans-serif";
     context.textAlign = "center";
@@ -169,7 +178,7 @@ const SiteLayer = L.Layer.extend({
     const ring = selected.length === 1 ? 15 : this.radius + 1.5;
     for (const row of selected) {
       this.circle(context, row, ring);
-      this.paint(context, "transparent", "#c026d3", selected.length === 1 ? 2.5 : 1.2);
+      this.paint(context, "transparent", SELECTED, selected.length === 1 ? 2.5 : 1.2);
     }
   },
 

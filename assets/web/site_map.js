@@ -159,6 +159,7 @@ class SiteMap {
       unsaved,
       top: new Map(state.top),
       selected: this.selected,
+      similar: state.similar,
     });
     const saved = state.marks.length === 1 ? "1 mark saved" : `${state.marks.length} marks saved`;
     this.status.textContent = waiting.length ? "Saving…" : state.problem ? "Not saved" : saved;

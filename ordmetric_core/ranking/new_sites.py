@@ -1,4 +1,4 @@
-"""New sites under a frozen model: their scores, their places, and the known sites most like them."""
+"""New sites under a frozen model: their scores, their places and their most similar sites."""
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,15 @@ class NewSites:
         self.ranks = 1 + np.searchsorted(-ranking.values[ranking.order], -self.values)
         self.similar = geometry.nearest(geometry.place(features, self.values), _SIMILAR)
         self.warnings = (novelty or Novelty(prepared)).warnings(features)
+
+    @property
+    def notices(self) -> list[str]:
+        doubtful = sum(map(bool, self.warnings))
+        notice = (
+            f"The score is a guess for {doubtful:,} of the {len(self.warnings):,} new sites. "
+            f'The "{free_name(self.sites, "warning")}" column says why.'
+        )
+        return [notice] if doubtful else []
 
     @property
     def table(self) -> pd.DataFrame:

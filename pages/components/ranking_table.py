@@ -9,7 +9,7 @@ import streamlit as st
 from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.ranking.search import find_sites
 from ordmetric_core.sites.columns import Role
-from pages.components.inbox import select
+from pages.components.inbox import select, selection
 from pages.components.messages import counted
 from pages.components.navigation import script
 from pages.components.site_list import mark_buttons
@@ -28,6 +28,9 @@ def ranking_table(workspace: Workspace) -> None:
     rows = ranking.order if ranking else np.arange(len(sites))
     if text:
         rows = rows[np.isin(rows, find_sites(sites, text))]
+    selected = selection(workspace).rows
+    if len(selected) > 1 and bar.toggle(f"Only the {len(selected):,} selected", value=True):
+        rows = rows[np.isin(rows, selected)]
     body, foot = st.container(), st.container(horizontal=True, vertical_alignment="center")
     foot.caption(f"{len(rows):,} of {counted(len(sites), 'site')}. {_score_note(workspace)}")
     page_count = -(-len(rows) // _PAGE_SIZE)
@@ -38,9 +41,9 @@ def ranking_table(workspace: Workspace) -> None:
     # Streamlit reports ticks by position, so each new order of rows gets a fresh table.
     ticks = body.dataframe(
         table,
-        key=f"ranking_{workspace.ranking_version}_{page}_{text}",
+        key=f"ranking_{workspace.ranking_version}_{hash(rows.tobytes())}",
         hide_index=True,
-        height=480,
+        height=450,
         placeholder="",
         column_config=columns,
         on_select="rerun",

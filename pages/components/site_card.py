@@ -13,6 +13,8 @@ from pages.components.messages import counted, show_text
 from pages.components.site_list import mark_buttons, site_list
 from pages.components.workspace import Workspace
 
+_SIMILAR = 5
+
 
 def selection_card(workspace: Workspace) -> None:
     rows = selection(workspace).rows
@@ -31,8 +33,26 @@ def selection_card(workspace: Workspace) -> None:
             return
         show_text(_standing(workspace, rows[0]), "quiet")
         mark_buttons(workspace, rows, "card")
-        st.html(_facts(sites, rows[0]))
-        st.caption("Bars show where each value stands among all sites.")
+        facts, similar = st.tabs(["Features", "Similar sites"], key="card_tab", on_change="rerun")
+        if facts.open:
+            facts.html(_facts(sites, rows[0]))
+            facts.caption("Bars show where each value stands among all sites.")
+        if similar.open:
+            with similar:
+                site_list(workspace, similar_rows(workspace), "similar_sites")
+                st.caption(
+                    "The nearest under the learned distance. Lines lead to them on the map."
+                    if ranking
+                    else "Mark some sites first: similarity is learned from the marks."
+                )
+
+
+def similar_rows(workspace: Workspace) -> list[int]:
+    """The sites most like the selected one, while its card shows them."""
+    rows, ranking = selection(workspace).rows, workspace.ranking
+    if len(rows) != 1 or not ranking or st.session_state.get("card_tab") != "Similar sites":
+        return []
+    return list(ranking.geometry.similar(rows[0], _SIMILAR).tolist())
 
 
 def _standing(workspace: Workspace, row: int) -> str:

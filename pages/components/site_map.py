@@ -22,6 +22,7 @@ from ordmetric_core.reporting.palette import MARK_COLOURS
 from ordmetric_core.resources import ASSETS
 from pages.components.inbox import receipts, receive, selection
 from pages.components.messages import has_problem
+from pages.components.site_card import similar_rows
 from pages.components.workspace import Workspace
 
 _SCRIPTS = ("leaflet/leaflet.js", "dom.js", "outbox.js", "site_layer.js", "site_map.js")
@@ -95,6 +96,7 @@ def _map_state(workspace: Workspace) -> dict[str, Any]:
         ],
         "markColours": MARK_COLOURS,
         "selected": packed(selected.rows, "<u4"),
+        "similar": similar_rows(workspace),
         "flight": selected.flight,
         "tiles": tiles if preferences.show_tiles else None,
         "receipts": receipts(),

@@ -80,6 +80,8 @@ def test_a_demo_is_ranked_in_one_click_and_takes_ten_quick_ones(page, server, li
         ("map", "Top sites"),
         ("ranking", "not a probability"),
         ("intervals", "too few to tell how levels are spaced"),
+        ("evidence", "AUROC"),
+        ("embedding", "Colour by"),
         ("export", "Ranked list"),
     ],
 )
@@ -88,7 +90,7 @@ def test_a_cold_link_opens_its_page(page, home, shops, clicks, path, text):
     project = Library(home).create("Shops", sites, rank_sites(sites, **clicks).marks)
     with Server(home) as cold:
         page.goto(f"{cold.url}/{path}?project={project.id}")
-        expect(page.get_by_text(text)).to_be_visible()
+        expect(page.get_by_text(text).first).to_be_visible()
         expect(page.get_by_test_id("stTopNavLink").first).to_contain_text("Data")
         expect(page.get_by_role("dialog")).to_have_count(0)
         page.close()

@@ -1,0 +1,119 @@
+"""Scoring sites that are typed in or uploaded."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ordmetric_core.ranking.new_sites import NewSites
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.exports import FORMATS
+from ordmetric_core.reporting.wording import display_names
+from ordmetric_core.sites.columns import Column
+from ordmetric_core.sites.reading import ENDINGS, read_sites
+from ordmetric_core.sites.table import Sites
+from pages.components.downloads import download
+from pages.components.messages import guarded, notes, plain_errors, show_text
+from pages.components.workspace import Workspace, require_ranking
+
+_MOST_SHOWN = 5_000
+
+
+def new_sites_panel(workspace: Workspace) -> None:
+    ranking = require_ranking(workspace)
+    st.caption("New sites are scored by the model as it stands. They do not change it.")
+    entry, results = st.columns([1, 2], gap="medium")
+    with entry:
+        source = st.segmented_control(
+            "Source",
+            ["Type in", "Upload"],
+            default="Type in",
+            required=True,
+            label_visibility="collapsed",
+        )
+        if source == "Upload":
+            upload = st.file_uploader("A table with the same feature columns", type=ENDINGS)
+        else:
+            _entry_form(workspace, ranking.sites)
+    with results, plain_errors():
+        typed = workspace.state.settings.get("new_sites", [])
+        if source == "Upload" and upload:
+            _show(
+                workspace, ranking, read_sites(upload.getvalue(), name=upload.name), upload.file_id
+            )
+        elif source != "Upload" and typed:
+            forget = guarded(partial(workspace.project.update_settings, new_sites=[]))
+            try:
+                _show(workspace, ranking, _typed_table(ranking.sites, typed), repr(typed))
+            finally:
+                st.button("Remove the typed sites", type="tertiary", on_click=forget)
+        else:
+            notes(["Each new site gets a score, a rank and its most similar known sites here."])
+
+
+def _entry_form(workspace: Workspace, sites: Sites) -> None:
+    with st.form("new_site", clear_on_submit=True):
+        name = st.text_input("Name", placeholder="Optional")
+        with st.container(
+            height=290 if len(sites.feature_columns) > 6 else "content", border=False
+        ):
+            cells = {
+                column.name: _field(column, f"new_{place}")
+                for place, column in enumerate(sites.feature_columns)
+            }
+        if st.form_submit_button("Score this site", type="primary"):
+            typed = workspace.project.read().settings.get("new_sites", [])
+            site = {"name": name.strip() or f"New site {len(typed) + 1}", "cells": cells}
+            workspace.project.update_settings(new_sites=[*typed, site])
+            st.rerun()
+
+
+def _field(column: Column, key: str) -> Any:
+    with st.container(key=key):
+        name, field = st.columns(2, vertical_alignment="center")
+    with name:
+        show_text(column.name, "quiet")
+    look: dict[str, Any] = {
+        "key": f"{key}_value",
+        "placeholder": "Unknown",
+        "label_visibility": "collapsed",
+    }
+    if column.levels:
+        return field.selectbox("Level", column.levels, index=None, **look)
+    return field.number_input("Number", value=None, format="%g", **look)
+
+
+def _typed_table(sites: Sites, typed: list[dict[str, Any]]) -> pd.DataFrame:
+    names = [column.name for column in sites.feature_columns]
+    table = pd.DataFrame([site["cells"] for site in typed]).reindex(columns=names)
+    table.insert(0, "site name" if "name" in names else "name", [site["name"] for site in typed])
+    return table
+
+
+@st.cache_resource(max_entries=2, show_spinner="Scoring…")
+def _score(version: tuple[str, str], _ranking: Ranking, _table: pd.DataFrame | Sites) -> NewSites:
+    return NewSites(_ranking, _table)
+
+
+def _show(
+    workspace: Workspace, ranking: Ranking, table: pd.DataFrame | Sites, version: str
+) -> None:
+    scored = _score((workspace.ranking_version, version), ranking, table)
+    notes([*scored.sites.notices, *scored.notices])
+    rows = scored.ranks.argsort(kind="stable")[:_MOST_SHOWN]
+    similar = display_names(ranking.sites, scored.similar[rows].ravel().tolist()).to_numpy()
+    shown = {
+        "New site": scored.sites.names[rows],
+        f"Rank among {len(ranking.sites):,}": scored.ranks[rows],
+        "Score": scored.values[rows].round(2),
+        "Most like": [", ".join(names) for names in similar.reshape(len(rows), -1)],
+        "Warning": [scored.warnings[row] for row in rows],
+    }
+    st.dataframe(pd.DataFrame(shown), hide_index=True)
+    if len(rows) < len(scored.ranks):
+        st.caption(f"These are the best {len(rows):,}. The download has all of them.")
+    kind = FORMATS["csv"]
+    download(
+        kind.label, partial(kind.write, scored), f"{workspace.state.name} new sites.csv", kind.mime
+    )
