@@ -1,0 +1,145 @@
+"""Every method in the registry, judged on the same sites."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.evidence import BASELINE, BASELINE_LABEL, FLATTERY, leak_warnings
+from ordmetric_core.evaluation.holdout import (
+    Measures,
+    hold_out,
+    leaving_sites_to_judge,
+    measure_auroc,
+)
+from ordmetric_core.evaluation.pair_out import Pairs, choose_pairs, leave_pair_out, require_marks
+from ordmetric_core.evaluation.roc import score_steps
+from ordmetric_core.evaluation.truth import Truth, read_truth
+from ordmetric_core.evaluation.uncertainty import is_ahead
+from ordmetric_core.jobs import explain
+from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.ranking.methods import METHODS
+from ordmetric_core.ranking.methods.base import Floats, Rows
+from ordmetric_core.ranking.prepared import PreparedSites
+from ordmetric_core.ranking.ranking import Ranker
+from ordmetric_core.ranking.target import TARGET_OPTIONS
+
+# Called with the share that is done and what is being done. It may raise, to cancel.
+Report = Callable[[float, str], object]
+
+
+@dataclass(eq=False)
+class Entry:
+    """One row. It has ``measures`` or a ``problem``. ``key`` is None if it cannot be adopted."""
+
+    key: str | None
+    label: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+    measures: Measures | None = None
+    problem: str | None = None
+    notices: tuple[str, ...] = ()
+    is_behind: bool = False
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Entries best first, then failures. ``is_behind`` means behind the first, beyond noise."""
+
+    entries: tuple[Entry, ...]
+    sample: str
+    truth: Truth | None
+    warnings: tuple[str, ...]
+
+    @property
+    def measured(self) -> list[tuple[Entry, Measures]]:
+        return [(entry, entry.measures) for entry in self.entries if entry.measures]
+
+
+def compare_methods(
+    prepared: PreparedSites,
+    marks: Mapping[str, Mark],
+    settings: Mapping[str, Any],
+    report: Report = lambda share, doing: None,
+) -> Comparison:
+    """Fit each method with its options in ``settings``, and judge all as the truth there says."""
+    truth, examples = read_truth(prepared.sites, settings), prepared.examples(marks)
+    entries = _entries(settings.get("options", {}))
+    if truth is None:
+        pairs = choose_pairs(examples)
+        _try_each(entries, report, lambda entry, step: _on_pairs(entry, prepared, pairs, step))
+        return Comparison(_ranked(entries), pairs.sample, None, (FLATTERY,))
+
+    require_marks(examples, 1)
+    hold_out(truth, prepared.sites, marks).require_enough()
+    scores: dict[Entry, Floats] = {}
+    learned: list[Rows] = []
+
+    def fit(entry: Entry, step: Callable[[float], object]) -> None:
+        def monitor(share: float, loss: float) -> None:
+            step(share)
+
+        ranking = Ranker(prepared, entry.key or BASELINE, entry.options).rank(marks, monitor)
+        ranking = leaving_sites_to_judge(ranking, truth, marks, monitor)
+        score_steps(ranking.values)  # refuses missing scores here, in the method's own row
+        hold_out(truth, prepared.sites, marks, ranking.training_rows).require_enough()
+        entry.notices, scores[entry] = ranking.model.notices, ranking.values
+        learned.append(ranking.training_rows)
+
+    _try_each(entries, report, fit)
+    held = hold_out(truth, prepared.sites, marks, *learned)
+    found = measure_auroc(held, list(scores.values()), lambda: report(0.95, "Resampling"))
+    for entry, measures in zip(scores, found, strict=True):
+        entry.measures = measures
+    return Comparison(_ranked(entries), held.sample, truth, leak_warnings(truth, prepared.sites))
+
+
+def _entries(saved: Mapping[str, Mapping[str, Any]]) -> list[Entry]:
+    entries = [Entry(key, method.label, saved.get(key, {})) for key, method in METHODS.items()]
+    if any(saved.get(BASELINE, {}).values()):
+        entries.append(Entry(None, BASELINE_LABEL))
+    return entries
+
+
+def _on_pairs(
+    entry: Entry, prepared: PreparedSites, pairs: Pairs, step: Callable[[float], object]
+) -> None:
+    options = {key: value for key, value in entry.options.items() if key not in TARGET_OPTIONS}
+    ranker = Ranker(prepared, entry.key or BASELINE, options)
+    entry.notices = ranker.fit(pairs.examples).notices
+    if entry.options.get("learn_from"):
+        entry.notices += ("Judged as learned from the marks, not from its column.",)
+    entry.measures = leave_pair_out(ranker, pairs, step)
+
+
+def _try_each(
+    entries: list[Entry], report: Report, work: Callable[[Entry, Callable[[float], object]], None]
+) -> None:
+    stops: list[Exception] = []
+
+    def step(place: int, share: float) -> None:
+        try:
+            report(0.95 * (place + share) / len(entries), f"Trying {entries[place].label}")
+        except Exception as stop:
+            stops.append(stop)
+            raise
+
+    for place, entry in enumerate(entries):
+        step(place, 0)
+        try:
+            work(entry, partial(step, place))
+        except Exception as error:
+            # A cancellation passes through the method too, and is not its failure.
+            if stops:
+                raise stops[0] from None
+            entry.problem = explain(error)
+
+
+def _ranked(entries: list[Entry]) -> tuple[Entry, ...]:
+    aurocs = {entry: entry.measures.auroc for entry in entries if entry.measures}
+    if not aurocs:
+        raise InputError(f"No method could rank these sites. {entries[0].problem}")
+    leader, *others = sorted(aurocs, key=lambda entry: -round(aurocs[entry].value, 12))
+    for entry in others:
+        entry.is_behind = is_ahead(aurocs[leader], aurocs[entry], len(others))
+    return (leader, *others, *(entry for entry in entries if entry not in aurocs))

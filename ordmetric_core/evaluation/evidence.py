@@ -1,0 +1,104 @@
+"""How far to trust one ranking, beside a simple baseline."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.holdout import (
+    HeldOut,
+    Measures,
+    hold_out,
+    leaving_sites_to_judge,
+    measure_all,
+)
+from ordmetric_core.evaluation.pair_out import choose_pairs, leave_pair_out, require_marks
+from ordmetric_core.evaluation.truth import Truth, read_truth
+from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.ranking.methods.base import Examples, Floats
+from ordmetric_core.ranking.ranking import Ranker, Ranking
+from ordmetric_core.sites.table import Sites
+
+BASELINE, BASELINE_LABEL = "weighted_sum", "Equal weights"
+FLATTERY = (
+    "This figure comes from your marks alone. You probably marked clear-cut sites, and those "
+    "flatter it: ordinary sites are harder to tell apart. An outcome column, even for a few dozen "
+    "sites, gives firmer evidence."
+)
+DEFAULT_TOP = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """``held`` and ``scores`` (of all rows) are None for leave-pair-out on the marks."""
+
+    label: str
+    sample: str
+    measures: Measures
+    baseline: Measures
+    warnings: tuple[str, ...]
+    held: HeldOut | None = None
+    scores: Floats | None = None
+    top: int = 0
+
+
+def ranking_evidence(
+    ranking: Ranking,
+    settings: Mapping[str, Any],
+    marks: Mapping[str, Mark] | None = None,
+    report: Callable[[float], object] = lambda share: None,
+) -> Evidence:
+    """Judge a ranking as a project's settings say. If that cannot be done, InputError says why.
+
+    Give the project's ``marks`` too, so that they are left out even if the ranking was learned
+    from a column. ``settings["evidence_top"]`` is the N of precision in the top N.
+    """
+    truth = read_truth(ranking.sites, settings)
+    label, prepared = ranking.ranker.method.label, ranking.ranker.prepared
+    baseline = Ranker(prepared, BASELINE)
+    if truth is None:
+        if ranking.learned_from:
+            raise InputError(
+                f'This ranking was learned from "{ranking.learned_from}", not from marks. '
+                "Choose that column, or another, to judge it against."
+            )
+        pairs = choose_pairs(prepared.examples(ranking.marks))
+        own = leave_pair_out(ranking.ranker, pairs, report)
+        return Evidence(label, pairs.sample, own, leave_pair_out(baseline, pairs), (FLATTERY,))
+
+    marks = {**ranking.marks, **(marks or {})}
+    judged = leaving_sites_to_judge(ranking, truth, marks, lambda share, _: report(share))
+    held = hold_out(truth, ranking.sites, marks, judged.training_rows).require_enough()
+    examples = _examples(judged)
+    # With one kind of mark, the ranker would fall back on similarity, which is no weighted sum.
+    require_marks(examples, 1)
+    simple = Ranking(baseline, {}, baseline.fit(examples), examples.rows)
+    top = int(np.clip(settings.get("evidence_top", DEFAULT_TOP), 1, len(held.rows) // 2))
+    own, other = measure_all(held, [judged.values, simple.values], top, lambda: report(0.5))
+    warnings = leak_warnings(truth, ranking.sites)
+    if judged is not ranking:
+        warnings += (
+            f'The ranking learned from nearly every site that has "{truth.column}". These figures '
+            "are for the same method, learned again with a third of those sites set aside.",
+        )
+    return Evidence(label, held.sample, own, other, warnings, held, judged.values, top)
+
+
+def leak_warnings(truth: Truth, sites: Sites) -> tuple[str, ...]:
+    if not sites.column(truth.column).role.is_feature:
+        return ()
+    return (
+        f'"{truth.column}" is also a feature, so the ranking can see the answers and these figures '
+        "are too good. Make it the outcome on the Data page.",
+    )
+
+
+def _examples(ranking: Ranking) -> Examples:
+    """What the ranking learned from, as examples: a column's sites are split at their mean."""
+    target = ranking.ranker.target
+    if not (ranking.learned_from and target):
+        return ranking.ranker.prepared.examples(ranking.marks)
+    merit = target.values[ranking.training_rows] * (1 if target.higher_is_better else -1)
+    return Examples(ranking.training_rows, np.where(merit > merit.mean(), 1.0, -1.0))

@@ -1,0 +1,76 @@
+"""Leave-pair-out AUROC (Airola et al., 2011): the evidence that the marks alone can give."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.holdout import FEWEST_OF_A_KIND, Measures
+from ordmetric_core.evaluation.roc import score_steps
+from ordmetric_core.evaluation.uncertainty import area_estimate, resample_weights
+from ordmetric_core.ranking.methods.base import Examples, Rows
+from ordmetric_core.ranking.ranking import Ranker
+
+MOST_PAIRS = 64
+
+
+class TooFewMarksError(InputError):
+    """Its message says how many more are needed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Pairs of a good and a bad example, as rows of shape (pairs, 2)."""
+
+    examples: Examples
+    rows: Rows
+
+    @property
+    def sample(self) -> str:
+        good, bad = len(self.examples.good), len(self.examples.bad)
+        some = f" of the {good * bad:,}" if len(self.rows) < good * bad else ""
+        return f"{len(self.rows)}{some} pairs of {good:,} good and {bad:,} bad marks"
+
+
+def require_marks(examples: Examples, fewest: int) -> None:
+    counts = {"good": len(examples.good), "bad": len(examples.bad)}
+    if more := [
+        f"{fewest - count} more {kind}" for kind, count in counts.items() if count < fewest
+    ]:
+        raise TooFewMarksError(
+            f"Too few marks: add {' and '.join(more)} on the Map. "
+            f"This takes at least {fewest} of each."
+        )
+
+
+def choose_pairs(examples: Examples) -> Pairs:
+    """Every pair, or ``MOST_PAIRS`` that use the marks about equally often."""
+    require_marks(examples, FEWEST_OF_A_KIND)
+    random = np.random.default_rng(0)
+    good, bad = random.permutation(examples.good), random.permutation(examples.bad)
+    turns = np.arange(min(len(good) * len(bad), MOST_PAIRS))
+    laps = turns // np.lcm(len(good), len(bad))
+    return Pairs(examples, np.c_[good[turns % len(good)], bad[(turns + laps) % len(bad)]])
+
+
+def leave_pair_out(
+    ranker: Ranker, pairs: Pairs, report: Callable[[float], object] = lambda share: None
+) -> Measures:
+    """How often a pair is put in the right order by a model that is fitted without it."""
+    examples, wins = pairs.examples, np.empty(len(pairs.rows))
+    for turn, pair in enumerate(pairs.rows):
+        report(turn / len(wins))
+        kept = ~np.isin(examples.rows, pair)
+        model = ranker.fit(Examples(examples.rows[kept], examples.targets[kept]))
+        good, bad = score_steps(model.score(ranker.prepared.features.take(pair)).round(9))
+        wins[turn] = (1 + bad - good) / 2
+
+    # Sites are resampled, not pairs, since pairs that share a site rise and fall together.
+    used, places = np.unique(pairs.rows.ravel(), return_inverse=True)
+    is_good = np.isin(used, examples.good)
+    weights = np.array(list(resample_weights(is_good)))[:, places.reshape(-1, 2)].prod(axis=2)
+    weights = weights[weights.any(axis=1)]
+    resampled = weights @ wins / weights.sum(axis=1)
+    sizes = int(is_good.sum()), int((~is_good).sum()), len(wins)
+    return Measures(area_estimate(float(wins.mean()), resampled, *sizes))
