@@ -1,7 +1,11 @@
 """An order for rows that depends on their contents alone."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
+
+_BATCH_ROWS = 2048
 
 
 def distinct_rows(X: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -18,6 +22,15 @@ def distinct_rows(X: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.
     """
     _, distinct, copy_of = np.unique(_fingerprints(X), return_index=True, return_inverse=True)
     return distinct, copy_of
+
+
+def in_fixed_order(
+    function: Callable[[NDArray[np.float64]], NDArray[np.float64]], X: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Apply a row-wise function in small batches, so that shuffling ``X`` changes no digit."""
+    distinct, copy_of = distinct_rows(X)
+    batches = np.split(distinct, range(_BATCH_ROWS, len(distinct), _BATCH_ROWS))
+    return np.concatenate([function(np.ascontiguousarray(X[rows])) for rows in batches])[copy_of]
 
 
 def _fingerprints(X: NDArray[np.float64]) -> NDArray[np.uint64]:

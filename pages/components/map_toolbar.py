@@ -11,10 +11,12 @@ from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import Option
 from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
+from ordmetric_core.ranking.methods.rules_of_thumb import WEIGHTS
 from pages.components.controls import stored
 from pages.components.learn_from import learn_from_controls
 from pages.components.messages import guarded, show_text
 from pages.components.training import last_loss_curve
+from pages.components.weights import weights_editor
 from pages.components.workspace import Workspace
 
 
@@ -69,7 +71,9 @@ def _method_controls(workspace: Workspace) -> None:
     if method is OrdinalMetric:
         learn_from_controls(workspace)
     for option in method.options:
-        if not option.advanced:
+        if option is WEIGHTS:
+            weights_editor(workspace)
+        elif not option.advanced:
             _option_control(workspace, option)
     if advanced := [option for option in method.options if option.advanced]:
         with st.expander("Advanced"):

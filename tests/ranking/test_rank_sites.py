@@ -72,6 +72,10 @@ AWKWARD = {
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_tables_give_finite_repeatable_scores(shops, clicks, case, method):
     table = AWKWARD[case](shops)
+    if case == "a disconnected graph" and method in ("laplacian_eigenmaps", "lle", "ltsa"):
+        with pytest.raises(InputError, match=r"at least 6 sites that differ.*has 2"):
+            rank_sites(table, **clicks, method=method)
+        return
     ranking = rank_sites(table, **clicks, method=method)
     assert_good_on_top(ranking, **clicks)
     assert rank_sites(table, **clicks, method=method).scores.equals(ranking.scores)
@@ -91,6 +95,9 @@ def test_identical_rows_marked_oppositely(shops, method):
     assert_good_on_top(ranking, ["S00"], ["S59"])
     assert ranking.scores["S30"] == ranking.scores["twin"]
     alone = ranking.with_marks(good=["S30"], bad=["twin"])
+    if method == "distance_to_good":  # It never looks at the bad marks.
+        assert alone.scores["twin"] == alone.scores.max() > alone.scores.min()
+        return
     assert (alone.scores == 0).all()
     assert "all sites tie" in " ".join(alone.notices)
 

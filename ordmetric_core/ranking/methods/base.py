@@ -9,12 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.learners.rows import in_fixed_order
 from ordmetric_core.sites.encoding import Features
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 # Called during training with the share that is done, and the loss. It may raise, to cancel.
 Monitor = Callable[[float, float], object]
+
+ORDMETRIC, PAPER_BASELINES, CONSULTANTS = (
+    "Ordmetric",
+    "The paper's baselines",
+    "What consultants use",
+)
 
 
 @dataclass(frozen=True)
@@ -73,12 +80,28 @@ class Model(ABC):
         return None
 
 
+@dataclass(frozen=True)
+class Formula(Model):
+    """A score that is a plain function of the encoded features."""
+
+    function: Callable[[Floats], Floats]
+    notices: tuple[str, ...] = ()
+
+    def score(self, features: Features) -> Floats:
+        return in_fixed_order(self.function, features.matrix)
+
+
+def sample_notice(label: str, size: int) -> tuple[str, ...]:
+    return (f"{label} learned the table's shape from a sample of {size:,} sites, then scored all.",)
+
+
 class Method(ABC):
     """A way to rank. Creating one does all the work that does not depend on the marks."""
 
     key: ClassVar[str]
     label: ClassVar[str]
     summary: ClassVar[str]
+    family: ClassVar[str] = ORDMETRIC
     options: ClassVar[tuple[Option, ...]] = ()
 
     def __init__(self, features: Features, chosen: Mapping[str, Any]) -> None:

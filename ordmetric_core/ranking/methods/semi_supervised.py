@@ -8,7 +8,15 @@ import numpy as np
 from ordmetric_core.learners.smooth_basis import SmoothBasis
 from ordmetric_core.learners.ssdml import SSDML
 from ordmetric_core.learners.sskdml import SSKDML
-from ordmetric_core.ranking.methods.base import Examples, Floats, Method, Model, Monitor, Option
+from ordmetric_core.ranking.methods.base import (
+    Examples,
+    Floats,
+    Method,
+    Model,
+    Monitor,
+    Option,
+    sample_notice,
+)
 from ordmetric_core.sites.encoding import Features
 
 # A middling mark is a vaguer statement than a good or a bad one: it takes this many to move their
@@ -51,6 +59,7 @@ class _Axis(Model):
     coordinates: Floats
     direction: Floats
     offset: float
+    notices: tuple[str, ...]
 
     def score(self, features: Features) -> Floats:
         return self.basis.transform(features.matrix, self.direction[:, None])[:, 0] - self.offset
@@ -78,7 +87,8 @@ class _SemiSupervised(Method):
             miss = away @ direction
             turn = _reciprocal(away - miss * half_step, scale=away)
             direction = direction - count / (count + _MIDDLING_HALFWAY) * miss * turn
-        return _Axis(self.basis, self.coordinates, direction, float(middle @ direction))
+        notices = sample_notice(self.label, self.basis.n_rows) if self.basis.sampled else ()
+        return _Axis(self.basis, self.coordinates, direction, float(middle @ direction), notices)
 
 
 def _reciprocal(vector: Floats, scale: Floats) -> Floats:

@@ -1,0 +1,73 @@
+"""Laplacian eigenmaps, LLE and LTSA, extended to rows that they have not seen.
+
+Each function embeds distinct rows, at least ``FEWEST_ROWS`` of them. Any other row is placed at
+the mean of its nearest embedded rows, weighted by inverse distance.
+"""
+
+import numpy as np
+from sklearn.neighbors import KNeighborsRegressor, kneighbors_graph
+
+from ordmetric_core.learners.projections import (
+    VARIANCE_FLOOR,
+    Floats,
+    Projection,
+    heat_affinity,
+    pca,
+)
+
+FEWEST_ROWS = 6
+_PLACING_NEIGHBOURS = 10
+# Shared among all of a row's pairs. It joins a broken graph, whose axes rounding would decide.
+_FAINT_TIE = 1e-4
+
+
+def laplacian_eigenmaps(X: Floats, n_axes: int, n_neighbors: int = 10) -> Projection:
+    """The smoothest functions on the neighbour graph (Belkin and Niyogi, 2003)."""
+    from sklearn.manifold import spectral_embedding
+
+    affinity = heat_affinity(X, n_neighbors).toarray() + _FAINT_TIE / len(X)
+    return _extend(X, spectral_embedding(affinity, n_components=n_axes, random_state=0))
+
+
+def lle(X: Floats, n_axes: int, n_neighbors: int = 10) -> Projection:
+    """Locally linear embedding (Roweis and Saul, 2000)."""
+    return _locally_linear(X, min(n_axes, _dimension(X)), n_neighbors, "standard")
+
+
+def ltsa(X: Floats, n_axes: int, n_neighbors: int = 20) -> Projection:
+    """Local tangent space alignment (Zhang and Zha, 2004)."""
+    # scikit-learn aligns a row only as another's neighbour. A row that is nobody's would be free,
+    # and would take a whole axis for itself.
+    while len(X) > n_neighbors + 1:
+        wanted = np.unique(kneighbors_graph(X, n_neighbors).indices)
+        if len(wanted) == len(X):
+            break
+        X = X[wanted]
+    # With tangents as wide as the space, every linear function aligns, and none comes first.
+    n_axes = max(min(n_axes, _dimension(X) - 1, n_neighbors - 2), 1)
+    return _locally_linear(X, n_axes, n_neighbors, "ltsa")
+
+
+def _locally_linear(X: Floats, n_axes: int, n_neighbors: int, method: str) -> Projection:
+    from sklearn.manifold import locally_linear_embedding
+
+    embedding, _ = locally_linear_embedding(
+        X,
+        n_neighbors=min(n_neighbors, len(X) - 1),
+        n_components=n_axes,
+        method=method,
+        eigen_solver="dense",
+    )
+    return _extend(X, embedding)
+
+
+def _dimension(X: Floats) -> int:
+    return pca(X, X.shape[1])(X[:1]).shape[1]
+
+
+def _extend(X: Floats, embedding: Floats) -> Projection:
+    variances = embedding.var(axis=0)
+    real = variances >= VARIANCE_FLOOR * variances.max()
+    placing = KNeighborsRegressor(min(_PLACING_NEIGHBOURS, len(X)), weights="distance")
+    predict: Projection = placing.fit(X, embedding[:, real]).predict
+    return predict
