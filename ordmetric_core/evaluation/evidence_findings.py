@@ -1,0 +1,52 @@
+"""What the evidence says, in a consultant's words."""
+
+from ordmetric_core.evaluation.comparison import Comparison
+from ordmetric_core.evaluation.evidence import Evidence
+from ordmetric_core.evaluation.uncertainty import is_ahead
+from ordmetric_core.sites.wording import listed
+
+
+def meaning(evidence: Evidence) -> str:
+    auroc = evidence.measures.auroc
+    pair = (
+        "Of a good and a bad site that it did not learn from, the ranking puts"
+        if evidence.held
+        else "With one good and one bad mark hidden from it, the method puts"
+    )
+    text = f"{pair} the good one higher {auroc.value:.0%} of the time. A coin would get 50%."
+    if auroc.high < 0.5:
+        suspect = "which direction is better, and your marks" if evidence.held else "your marks"
+        return f"{text} This is worse than chance: check {suspect}."
+    if auroc.low <= 0.5:
+        return f"{text} The interval includes 50%, so this could be luck."
+    return text
+
+
+def against_baseline(evidence: Evidence) -> str:
+    own, simple = evidence.measures.auroc, evidence.baseline.auroc
+    gap, baseline = abs(own.value - simple.value), "a plain sum with equal weights"
+    if gap < 0.0005:
+        return f"It is level with {baseline}."
+    side = "ahead of" if own.value > simple.value else "behind"
+    is_clear = is_ahead(own, simple) or is_ahead(simple, own)
+    return (
+        f"It is {gap:.3f} {side} {baseline}, which is {'beyond' if is_clear else 'within'} noise."
+    )
+
+
+def lead(comparison: Comparison) -> str:
+    (leader, first), *others = comparison.measured
+    if not others:
+        return f"Only {leader.label} could be judged."
+    runner_up, second = others[0]
+    gap = first.auroc.value - second.auroc.value
+    close = [entry.label for entry, _ in others if not entry.is_behind]
+    if not close:
+        return f"{leader.label} leads {runner_up.label} by {gap:.3f}. Its lead is beyond noise."
+    start = (
+        f"{leader.label} and {runner_up.label} are level at the top."
+        if gap < 0.0005
+        else f"{leader.label} leads {runner_up.label} by {gap:.3f}."
+    )
+    rivals = "any other method" if len(close) == len(others) else listed(close)
+    return f"{start} The lead is within noise: {leader.label} cannot be told from {rivals}."

@@ -1,0 +1,23 @@
+"""See how far to trust the ranking, and whether another method would do better."""
+
+import streamlit as st
+
+from pages.components.evidence_comparison import comparison_view
+from pages.components.evidence_truth import truth_controls
+from pages.components.evidence_views import evidence_view
+from pages.components.navigation import begin_page
+from pages.components.training import ranking_status
+from pages.components.workspace import require_ranking, require_workspace
+
+begin_page()
+workspace = require_workspace()
+
+st.title("Evidence")
+ranking_status(workspace)
+# A method that fails or still trains must not hide the comparison, where another can be adopted.
+ranking = workspace.ranking if workspace.state.marks else require_ranking(workspace)
+truth = truth_controls(workspace)
+with st.container(key="evidence"):
+    can_compare = evidence_view(workspace, ranking)
+if can_compare:
+    comparison_view(workspace, truth)
