@@ -77,12 +77,12 @@ def _headline(evidence: Evidence) -> None:
     for warning in evidence.warnings:
         note(warning, "warning")
     held, own, simple = evidence.held, evidence.measures, evidence.baseline
+    top = f"Good among the top {evidence.top:,}"
     cards = [
         ("AUROC" if held else "Leave-pair-out AUROC", _AUROC, ".3f", own.auroc, simple.auroc),
         ("AUROCCH", _HULL, ".3f", own.hull_area, simple.hull_area),
         ("Spearman's correlation", _SPEARMAN, ".2f", own.spearman, simple.spearman),
-        (f"Good among the top {evidence.top:,}", _precision_help(evidence), ".0%")
-        + (own.precision, simple.precision),
+        (top, _precision_help(evidence), ".0%", own.precision, simple.precision),
     ]
     with st.container(gap="xsmall"):
         show_text(f"{meaning(evidence)} {against_baseline(evidence)}", "strong")

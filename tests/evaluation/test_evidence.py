@@ -1,0 +1,164 @@
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from ordmetric_core import rank_sites
+from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation import comparison, uncertainty
+from ordmetric_core.evaluation.comparison import compare_methods
+from ordmetric_core.evaluation.evidence import ranking_evidence
+from ordmetric_core.evaluation.evidence_findings import lead, meaning
+from ordmetric_core.evaluation.pair_out import MOST_PAIRS, choose_pairs, leave_pair_out
+from ordmetric_core.evaluation.truth import read_truth
+from ordmetric_core.ranking.methods import METHODS
+from ordmetric_core.ranking.methods.base import Examples, Method
+from ordmetric_core.ranking.ranking import Ranker
+from ordmetric_core.sites.describing import describe_sites
+
+MARKS_ONLY = {"truth": {"column": None}}
+FEATURES = ["footfall", "vacancy", "frontage", "view"]
+
+
+@pytest.fixture(autouse=True)
+def few_resamples(monkeypatch):
+    monkeypatch.setattr(uncertainty, "_MOST_RESAMPLES", 100)
+
+
+@pytest.fixture
+def ranking(shops, clicks):
+    return rank_sites(shops, **clicks, neutral=["S30"])
+
+
+@pytest.mark.parametrize(
+    ("choice", "rule", "is_good"),
+    [
+        ({"column": "sales"}, "above 3", [0, 0, 0, 1, 1]),
+        ({"column": "sales", "higher_is_better": False, "cut": 2}, "below 2", [1, 0, 0, 0, 0]),
+        ({"column": "my_rank"}, "below 2", [1, 0, 0, 0, 0]),
+        ({"column": "won"}, "yes", [1, 1, 1, 1, 0]),
+        ({"column": "won", "higher_is_better": False}, "no", [0, 0, 0, 0, 1]),
+        ({"column": "grade", "cut": "poor"}, "fair or good", [0, 1, 1, 1, 0]),
+    ],
+)
+def test_truth_columns_of_each_kind(shops, choice, rule, is_good):
+    table = shops[:5].assign(
+        sales=[1, 2, 3, 4, 50],
+        my_rank=[1, None, 3, 2, None],
+        won=["yes"] * 4 + ["no"],
+        grade=["poor", "fair", "good", "good", "poor"],
+    )
+    truth = read_truth(describe_sites(table, features=FEATURES), {"truth": choice})
+    assert truth.rule == f'"{choice["column"]}" is {rule}'
+    assert truth.is_good.tolist() == is_good
+
+
+def test_marked_and_unfilled_sites_are_left_out(shops, clicks):
+    shops.loc[10:14, "revenue"] = np.nan
+    ranking = rank_sites(shops, **clicks, neutral=["S30"])
+    evidence = ranking_evidence(ranking, {})
+    rows = [row for row in range(4, 56) if row not in (10, 11, 12, 13, 14, 30)]
+    assert evidence.held.rows.tolist() == rows and not evidence.warnings
+    truth = shops.revenue[rows] > shops.revenue.median()
+    simple = rank_sites(shops, **clicks, method="weighted_sum")
+    for found, scores in ((evidence.measures, ranking.values), (evidence.baseline, simple.values)):
+        assert found.auroc.value == pytest.approx(roc_auc_score(truth, scores[rows]))
+
+
+def test_a_ranking_that_learned_from_every_site_is_learned_again_without_some(ranking):
+    learned = Ranker(ranking.ranker.prepared, "ordinal_lmnn", {"learn_from": "revenue"}).rank({})
+    evidence = ranking_evidence(learned, {}, ranking.marks)
+    assert 11 <= len(evidence.held.rows) <= 20 and "set aside" in evidence.warnings[0]
+    assert not set(evidence.held.rows) & set(ranking.training_rows)
+    assert not np.allclose(evidence.scores, learned.values)
+
+
+def test_unsound_truths_are_called_out(ranking):
+    def judge(**truth):
+        return ranking_evidence(ranking, {"truth": truth})
+
+    assert "also a feature" in judge(column="footfall").warnings[0]
+    assert "worse than chance" in meaning(judge(column="revenue", higher_is_better=False))
+    with pytest.raises(InputError, match="leaves 0 good and 51 bad"):
+        judge(column="revenue", cut=1e9)
+    with pytest.raises(InputError, match="3 different labels"):
+        judge(column="format")
+
+
+def test_a_shuffled_outcome_centres_on_a_half(shops, clicks):
+    random = np.random.default_rng(0)
+    shuffled = {f"shuffle_{turn}": random.permutation(shops.revenue) for turn in range(40)}
+    ranking = rank_sites(shops.assign(**shuffled), **clicks, features=FEATURES)
+    found = [ranking_evidence(ranking, {"truth": {"column": c}}).measures.auroc for c in shuffled]
+    assert np.mean([auroc.value for auroc in found]) == pytest.approx(0.5, abs=0.035)
+    assert np.mean([auroc.low <= 0.5 <= auroc.high for auroc in found]) >= 0.9
+
+
+def test_random_marks_centre_on_a_half_though_they_fit_themselves(shops, ranking):
+    random, ranker = np.random.default_rng(0), ranking.ranker
+    is_good, targets = (shops.revenue > shops.revenue.median()).to_numpy(), np.repeat([1.0, -1], 4)
+    pair_out, held_out, own = [], [], []
+    for _ in range(150):
+        examples = Examples(random.choice(60, 8, replace=False), targets)
+        pair_out.append(leave_pair_out(ranker, choose_pairs(examples)).auroc.value)
+        scores = ranker.fit(examples).score_known(ranker.prepared.features)
+        held_out.append(roc_auc_score(*(np.delete(v, examples.rows) for v in (is_good, scores))))
+        own.append(roc_auc_score(targets, scores[examples.rows]))
+    assert np.mean(pair_out) == pytest.approx(0.5, abs=0.06)
+    assert np.mean(held_out) == pytest.approx(0.5, abs=0.06)
+    assert np.mean(own) > 0.8
+
+
+def test_a_perfect_score_on_eight_marks_is_not_certain(ranking):
+    evidence = ranking_evidence(ranking, MARKS_ONLY)
+    assert evidence.measures.auroc.value == 1 and evidence.measures.auroc.low < 0.65
+    assert evidence.measures.roc is None and "flatter" in evidence.warnings[0]
+
+
+def test_too_few_marks_say_how_many_more(ranking):
+    with pytest.raises(InputError, match="add 1 more good and 2 more bad"):
+        ranking_evidence(ranking.with_marks(["S00", "S01"], ["S59"]), MARKS_ONLY)
+
+
+@pytest.mark.parametrize(("good", "bad"), [(3, 3), (4, 6), (12, 18), (100, 100)])
+def test_pairs_are_distinct_capped_and_spread_over_the_marks(good, bad):
+    examples = Examples(np.arange(good + bad), np.repeat([1.0, -1], [good, bad]))
+    rows = choose_pairs(examples).rows
+    assert len({tuple(pair) for pair in rows}) == len(rows) == min(good * bad, MOST_PAIRS)
+    assert len(np.unique(rows)) == min(good, MOST_PAIRS) + min(bad, MOST_PAIRS)
+    assert (rows[:, 0] < good).all() and (rows[:, 1] >= good).all()
+
+
+class Broken(Method):
+    key = label = "broken"
+
+    def fit(self, examples, monitor=None):
+        raise InputError("It needs more sites.")
+
+
+@pytest.mark.parametrize("truth", [{}, MARKS_ONLY])
+def test_the_comparison_uses_saved_options_and_survives_a_failure(ranking, monkeypatch, truth):
+    methods = {"broken": Broken} | {key: METHODS[key] for key in ("weighted_sum", "sskdml")}
+    monkeypatch.setattr(comparison, "METHODS", methods)
+    monkeypatch.setitem(METHODS, "broken", Broken)
+    settings = truth | {"options": {"weighted_sum": {"weights": {"footfall": -1}}}}
+    found = compare_methods(ranking.ranker.prepared, ranking.marks, settings)
+    *_, backwards, broken = found.entries
+    assert (broken.key, broken.problem) == ("broken", "It needs more sites.")
+    assert backwards.is_behind and backwards.measures.auroc.value < 0.1
+    alone, aurocs = ranking_evidence(ranking, settings), {e.key: m.auroc for e, m in found.measured}
+    assert aurocs["sskdml"].value == pytest.approx(alone.measures.auroc.value)
+    assert aurocs[None].value == pytest.approx(alone.baseline.auroc.value)
+    assert "within noise" in lead(found)
+
+
+def test_cancelling_inside_a_method_ends_the_comparison(ranking):
+    asked = []
+
+    def report(share, doing):
+        asked.append(doing)
+        if share > 0:
+            raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        compare_methods(ranking.ranker.prepared, ranking.marks, MARKS_ONLY, report)
+    assert set(asked) == {"Trying SSKDML"}

@@ -1,0 +1,59 @@
+import threading
+
+from streamlit.testing.v1 import AppTest
+
+from ordmetric_core.jobs import JOBS
+from ordmetric_core.project.library import Library
+from ordmetric_core.ranking.marks import collect_marks
+from ordmetric_core.resources import APP_FOLDER
+from ordmetric_core.sites.describing import describe_sites
+from pages.components import evidence_comparison
+
+
+def open_page(table, **marks):
+    sites = describe_sites(table)
+    project = Library().create("Shops", sites, collect_marks(sites, **marks))
+    app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
+    app.session_state["project"] = project.id
+    return app.run().switch_page("pages/evidence.py").run(), project
+
+
+def words(app, project):
+    assert JOBS.current(("evidence", project.path)).wait(60)
+    assert not app.run().exception
+    text = " ".join(element.proto.body for element in app.get("html"))
+    assert "fault of its own" not in text
+    return text
+
+
+def test_with_too_few_marks_no_figure_is_shown(shops):
+    app, project = open_page(shops.drop(columns="revenue"), good=["S00"], bad=["S58", "S59"])
+    assert "add 2 more good and 1 more bad" in words(app, project)
+    assert not app.metric and not app.get("plotly_chart")
+
+
+def test_direction_and_cut_are_saved_and_a_bad_cut_can_be_undone(shops, clicks):
+    app, project = open_page(shops, **clicks)
+    words(app, project)
+    auroc = float(app.metric[0].value)
+    app.selectbox(key="truth_direction").set_value(False).run()
+    assert "worse than chance" in words(app, project)
+    assert abs(float(app.metric[0].value) + auroc - 1) < 0.02
+
+    app.number_input(key="truth_cut").set_value(0.0).run()
+    assert "leaves 0 good" in words(app, project) and not app.metric
+    saved = project.read().settings["truth"]
+    assert saved == {"column": "revenue", "higher_is_better": False, "cut": 0}
+    app.number_input(key="truth_cut").set_value(None).run()
+    assert f"below {shops.revenue.median():g}" in words(app, project)
+
+
+def test_the_comparison_can_be_cancelled(shops, clicks, monkeypatch):
+    go_on = threading.Event()
+    monkeypatch.setattr(evidence_comparison, "compare_methods", lambda *_: go_on.wait(60))
+    app, project = open_page(shops, **clicks)
+    app.button(key="compare").click().run()
+    app.button(key="cancel_comparison").click().run()
+    go_on.set()
+    assert "comparison was cancelled" in words(app, project)
+    assert not app.button(key="compare").disabled

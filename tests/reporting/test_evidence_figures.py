@@ -1,0 +1,21 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from ordmetric_core import rank_sites
+from ordmetric_core.evaluation.evidence import ranking_evidence
+from ordmetric_core.reporting.evidence_figures import MOST_POINTS, outcome_figure, roc_figure
+
+
+def test_a_large_table_is_thinned_without_changing_the_picture():
+    size, noise = np.random.default_rng(0).normal(size=(2, 5000))
+    table = pd.DataFrame({"id": range(5000), "size": size, "revenue": size + noise})
+    ranking = rank_sites(table, good=[size.argmax()], bad=[size.argmin()], method="weighted_sum")
+    evidence = ranking_evidence(ranking, {})
+    curve, hull, _ = roc_figure(evidence).data
+    assert len(curve.x) <= 600
+    assert np.trapezoid(curve.y, curve.x) == pytest.approx(evidence.measures.auroc.value, abs=1e-3)
+    assert np.trapezoid(hull.y, hull.x) == pytest.approx(evidence.measures.hull_area.value)
+    good, bad = outcome_figure(evidence, ranking.sites).data
+    assert len(good.x) + len(bad.x) == MOST_POINTS
+    assert min(good.y) > table.revenue.median() >= max(bad.y)
