@@ -19,6 +19,10 @@ FEWEST_ROWS = 6
 _PLACING_NEIGHBOURS = 10
 # Shared among all of a row's pairs. It joins a broken graph, whose axes rounding would decide.
 _FAINT_TIE = 1e-4
+_LEAST_WANTED = 0.3
+# With scikit-learn's 0.001, neighbours that outnumber the features rebuild every linear function
+# almost exactly, and which of them comes first is chance.
+_LLE_RIDGE = 0.1
 
 
 def laplacian_eigenmaps(X: Floats, n_axes: int, n_neighbors: int = 10) -> Projection:
@@ -29,20 +33,21 @@ def laplacian_eigenmaps(X: Floats, n_axes: int, n_neighbors: int = 10) -> Projec
     return _extend(X, spectral_embedding(affinity, n_components=n_axes, random_state=0))
 
 
-def lle(X: Floats, n_axes: int, n_neighbors: int = 10) -> Projection:
+def lle(X: Floats, n_axes: int, n_neighbors: int = 20) -> Projection:
     """Locally linear embedding (Roweis and Saul, 2000)."""
     return _locally_linear(X, min(n_axes, _dimension(X)), n_neighbors, "standard")
 
 
 def ltsa(X: Floats, n_axes: int, n_neighbors: int = 20) -> Projection:
     """Local tangent space alignment (Zhang and Zha, 2004)."""
-    # scikit-learn aligns a row only as another's neighbour. A row that is nobody's would be free,
-    # and would take a whole axis for itself.
+    # scikit-learn aligns a row only as another's neighbour. A row that few others want is almost
+    # free, and would take a whole axis for itself. It is placed afterwards, like an unseen one.
     while len(X) > n_neighbors + 1:
-        wanted = np.unique(kneighbors_graph(X, n_neighbors).indices)
-        if len(wanted) == len(X):
+        wanted = np.bincount(kneighbors_graph(X, n_neighbors).indices, minlength=len(X))
+        kept = wanted >= _LEAST_WANTED * n_neighbors
+        if kept.all():
             break
-        X = X[wanted]
+        X = X[kept]
     # With tangents as wide as the space, every linear function aligns, and none comes first.
     n_axes = max(min(n_axes, _dimension(X) - 1, n_neighbors - 2), 1)
     return _locally_linear(X, n_axes, n_neighbors, "ltsa")
@@ -55,6 +60,7 @@ def _locally_linear(X: Floats, n_axes: int, n_neighbors: int, method: str) -> Pr
         X,
         n_neighbors=min(n_neighbors, len(X) - 1),
         n_components=n_axes,
+        reg=_LLE_RIDGE,
         method=method,
         eigen_solver="dense",
     )
