@@ -4,7 +4,6 @@ Exits with status 1 if, with 8 marks, SSKDML's mean AUROC is below logistic regr
 ordinal LMNN's is more than 0.02 below SSKDML's.
 """
 
-import argparse
 from pathlib import Path
 
 import pandas as pd
@@ -12,19 +11,21 @@ import pandas as pd
 from benchmarks.click_peers import LOGISTIC, peer_scorers
 from benchmarks.click_protocol import FIRST_RUN, LONGER_RUN, product_scorer, run_protocol
 from benchmarks.markdown import markdown_table
-from benchmarks.site_tables import TABLE_FILES, load_table
+from benchmarks.site_tables import TABLE_FILES, load_table, parse_arguments
 from ordmetric_core.ranking.methods import METHODS
+from ordmetric_core.ranking.methods.base import ORDMETRIC
 
 # A method, its peer, and how far below that peer it may fall.
 TARGETS = (("sskdml", LOGISTIC, 0.0), ("ordinal_lmnn", "sskdml", 0.02))
 
 
 def measure(data: Path, draws: int) -> pd.DataFrame:
-    """Run the protocol for every method and peer on every table."""
+    """Run the protocol for Ordmetric's own methods and every peer on every table."""
+    own = [key for key, method in METHODS.items() if method.family == ORDMETRIC]
     results = []
     for name in TABLE_FILES:
         table = load_table(data, name)
-        scorers = {method: product_scorer(table, method) for method in METHODS}
+        scorers = {method: product_scorer(table, method) for method in own}
         results.append(run_protocol(table, scorers | peer_scorers(table.sites), draws))
     return pd.concat(results, ignore_index=True)
 
@@ -37,19 +38,11 @@ def summary_table(results: pd.DataFrame) -> str:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="holds sites/ and poi/")
-    parser.add_argument("--draws", type=int, default=20, help="seeded draws of marks a table")
-    arguments = parser.parse_args()
-    if missing := [file for file in TABLE_FILES.values() if not (arguments.data / file).is_file()]:
-        parser.error(f"{arguments.data} lacks {', '.join(missing)}")
-    if arguments.draws < 2:
-        parser.error("--draws must be at least 2, to give a standard error")
-
-    results = measure(arguments.data, arguments.draws)
+    data, draws = parse_arguments(__doc__)
+    results = measure(data, draws)
     for run in (FIRST_RUN, LONGER_RUN):
         figures = results[results["run"] == run]
-        print(f"AUROC, {run} ({arguments.draws} draws)\n\n{summary_table(figures)}\n")
+        print(f"AUROC, {run} ({draws} draws)\n\n{summary_table(figures)}\n")
     first = results[results["run"] == FIRST_RUN]
     by_draw = first.pivot_table(values="AUROC", index="draw", columns="method")
     missed = False

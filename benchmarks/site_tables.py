@@ -1,5 +1,6 @@
 """The five tables with a known outcome on which rankings are measured."""
 
+import argparse
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,3 +49,16 @@ def load_table(data: Path, name: str, most_rows: int = 2000, seed: int = 0) -> S
     outcome = frame[manifest["outcome"]].to_numpy(dtype=np.float64)
     sign = 1 if manifest["higher_is_better"] else -1
     return SiteTable(name, sites, frame[manifest["id"]].to_numpy(), sign * outcome)
+
+
+def parse_arguments(description: str | None) -> tuple[Path, int]:
+    """The data folder and the number of draws, from the command line."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, required=True, help="holds sites/ and poi/")
+    parser.add_argument("--draws", type=int, default=20, help="seeded draws of marks a table")
+    arguments = parser.parse_args()
+    if missing := [file for file in TABLE_FILES.values() if not (arguments.data / file).is_file()]:
+        parser.error(f"{arguments.data} lacks {', '.join(missing)}")
+    if arguments.draws < 2:
+        parser.error("--draws must be at least 2, to give a standard error")
+    return arguments.data, arguments.draws
