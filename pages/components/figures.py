@@ -1,11 +1,22 @@
 """The one way that pages show a Plotly figure."""
 
+from collections.abc import Callable
+
 import plotly.graph_objects as go
 import streamlit as st
 
 
-def show_figure(figure: go.Figure, key: str, *, toolbar: bool = True) -> None:
-    """Show a figure in the page's theme. ``key`` also names the picture that can be saved."""
+def show_figure(
+    figure: go.Figure,
+    key: str,
+    *,
+    toolbar: bool = True,
+    on_select: Callable[[], None] | None = None,
+) -> None:
+    """Show a figure in the page's theme. ``key`` also names the picture that can be saved.
+
+    With ``on_select``, points can be selected and the wheel zooms.
+    """
     # Listing the buttons keeps out any that would link or upload to Plotly's own site.
     buttons = [["toImage", "resetViews"]]
     config = {
@@ -14,4 +25,7 @@ def show_figure(figure: go.Figure, key: str, *, toolbar: bool = True) -> None:
         "modeBarButtons": buttons,
         "toImageButtonOptions": {"filename": key, "scale": 2},
     }
-    st.plotly_chart(figure, key=key, config=config)
+    if on_select:
+        st.plotly_chart(figure, key=key, config=config | {"scrollZoom": True}, on_select=on_select)
+    else:
+        st.plotly_chart(figure, key=key, config=config)

@@ -50,8 +50,12 @@ class Workspace:
     @property
     def ranking_version(self) -> str:
         """Changes whenever the ranking that is shown, or a mark, does."""
-        trained = self.training.shown_version if self.training else None
-        return _digest(self._ranker_version(self.method.key), self.state.marks, trained)
+        return self.ranking_version_of(self.method.key)
+
+    def ranking_version_of(self, method: str) -> str:
+        training = self.training_of(method)
+        trained = training.shown_version if training else None
+        return _digest(self._ranker_version(method), self.state.marks, trained)
 
     def _ranker_version(self, method: str) -> str:
         return _digest(self.sites_version, method, self.options_of(method))
@@ -88,7 +92,10 @@ class Workspace:
     @property
     def training(self) -> Training | None:
         """The background training behind the chosen method's ranking, if it needs one."""
-        if self.method is OrdinalMetric and self.ordinal_training().has_examples:
+        return self.training_of(self.method.key)
+
+    def training_of(self, method: str) -> Training | None:
+        if method == OrdinalMetric.key and self.ordinal_training().has_examples:
             return self.ordinal_training()
         return None
 
@@ -98,11 +105,16 @@ class Workspace:
 
         With background training it may be stale, or not there yet: show ``ranking_status``.
         """
-        if self.training:
-            return self.training.ranking
+        with plain_errors():
+            return self.ranking_by(self.method.key)
+        return None
+
+    def ranking_by(self, method: str) -> Ranking | None:
+        """As :attr:`ranking`, for any method, but a failure is raised."""
+        if training := self.training_of(method):
+            return training.ranking
         if can_rank(self.state.marks):
-            with plain_errors():
-                return self.prepare().rank(self.state.marks)
+            return self.prepare(method).rank(self.state.marks)
         return None
 
     @cached_property

@@ -1,0 +1,191 @@
+"""Sites as points in two or three dimensions, by projection or by multidimensional scaling."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.embedding_scaling import Scaling, stress
+from ordmetric_core.ranking.methods.base import Floats, Rows
+from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
+from ordmetric_core.ranking.methods.ordinal_model import OrdinalModel
+from ordmetric_core.ranking.ranking import Ranking
+
+SAMPLE_SIZE, TOP_SITES, LANDMARKS = 5000, 100, 300
+_CHECKED_SITES = 500
+# An axis whose spread is below this share of the coordinates' size is rounding noise.
+_NOISE = 1e-6
+_VERDICTS = ((0.1, "a faithful picture"), (0.2, "a fair picture"), (np.inf, "only a rough picture"))
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """Some rows' coordinates, and what they mean. There may be fewer axes than were asked for.
+
+    Attributes
+    ----------
+    rows : ndarray of shape (m,)
+    coordinates : ndarray of shape (m, len(axes))
+    axes : tuple of str
+        What each axis is.
+    reading : str
+        How to read the picture, and how far to trust it.
+    place : callable
+        Coordinates for further rows, in the same picture.
+    stress : float or None
+        For multidimensional scaling, the relative error of its distances.
+    """
+
+    rows: Rows
+    coordinates: Floats
+    axes: tuple[str, ...]
+    reading: str
+    place: Callable[[Rows], Floats]
+    stress: float | None = None
+
+    def including(self, rows: Sequence[int] | Rows) -> "Embedding":
+        """The same picture with these rows in it too. No site moves."""
+        new = np.setdiff1d(np.asarray(rows, dtype=np.intp), self.rows)
+        if not len(new):
+            return self
+        coordinates = np.vstack([self.coordinates, self.place(new)])
+        return replace(self, rows=np.concatenate([self.rows, new]), coordinates=coordinates)
+
+
+def project_sites(ranking: Ranking, dimensions: int) -> Embedding:
+    """The model's own axes, or else its score and the principal axes of what remains."""
+    rows, points = _sample(ranking), ranking.geometry.points
+    known = points(rows)
+    if ranking.geometry.has_own_axes:
+        directions, axes, reading = _own_axes(known, ranking.values[rows], dimensions)
+        centre = known.mean(axis=0)
+
+        def place(rows: Rows) -> Floats:
+            return (points(rows) - centre) @ directions
+    else:
+        scored = int(np.ptp(ranking.values) > 0)
+        rest = _principal_axes(known[:, 1:], np.abs(known).max())[:, : dimensions - scored]
+        axes = ["Learned score"] * scored
+        axes += [f"Remaining variation {number + 1} (not learned)" for number in range(len(rest.T))]
+        reading = (
+            "This method learns one axis, the score: good against bad gives no more. Any other "
+            "axis shows how the sites' features differ apart from that."
+            if scored
+            else "All sites have the same score, so no axis here is learned."
+        )
+
+        def place(rows: Rows) -> Floats:
+            return np.hstack([ranking.values[rows, None][:, :scored], points(rows)[:, 1:] @ rest])
+
+    reading += _shortage(len(axes), dimensions)
+    return Embedding(rows, place(rows), tuple(axes), reading, place).including(_key_rows(ranking))
+
+
+def scale_distances(ranking: Ranking, dimensions: int) -> Embedding:
+    """Multidimensional scaling of the learned distances, as in the ordinal paper's Figure 2."""
+    rows = _sample(ranking)
+    points, spreads = ranking.geometry.points(rows), _spreads(ranking, rows)
+    landmarks = _landmarks(points)
+    directions = _principal_axes(points[landmarks], np.abs(points).max())[:, :dimensions]
+    shortage = _shortage(len(directions.T), dimensions)
+    start = points @ _towards_better(directions, points, ranking.values[rows])
+    scaling = Scaling(points[landmarks], spreads[landmarks], start[landmarks])
+
+    def place(rows: Rows) -> Floats:
+        return scaling.place(ranking.geometry.points(rows), _spreads(ranking, rows))
+
+    is_whole = len(landmarks) == len(rows)
+    layout = scaling.layout if is_whole else scaling.place(points, spreads)
+    # Landmarks come first in the sample, and would flatter the figure.
+    checked = slice(-_CHECKED_SITES, None)
+    error = stress(points[checked], spreads[checked], layout[checked])
+    verdict = next(words for limit, words in _VERDICTS if error < limit)
+    reading = (
+        f"Sites lie as far apart as {_distance_words(ranking)}. The axes have no meaning of their "
+        f"own. Distances are off by about {error:.0%} (stress, among {len(layout[checked]):,} "
+        f"sites): {verdict}."
+    )
+    if not is_whole:
+        reading += f" Sites are placed from {len(landmarks)} landmarks."
+    axes = tuple(f"Scaling axis {number + 1}" for number in range(len(layout.T)))
+    embedding = Embedding(rows, layout, axes, reading + shortage, place, error)
+    return embedding.including(_key_rows(ranking))
+
+
+def _sample(ranking: Ranking) -> Rows:
+    """Rows in a seeded random order that does not depend on the table's."""
+    order = ranking.ranker.prepared.content_order(ranking.values)
+    return np.random.default_rng(0).permutation(order)[:SAMPLE_SIZE]
+
+
+def _key_rows(ranking: Ranking) -> Rows:
+    return np.concatenate([ranking.sites.rows(list(ranking.marks)), ranking.order[:TOP_SITES]])
+
+
+def _landmarks(points: Floats) -> Rows:
+    """All of a few points, or else the first distinct ones, since twins would add nothing."""
+    if len(points) <= LANDMARKS:
+        return np.arange(len(points))
+    return np.sort(np.unique(points, axis=0, return_index=True)[1])[:LANDMARKS]
+
+
+def _spreads(ranking: Ranking, rows: Rows) -> Floats:
+    """The variance terms of ordinal LMNN's expected distance. Other methods have none."""
+    method, model = ranking.ranker.method, ranking.model
+    if isinstance(method, OrdinalMetric) and isinstance(model, OrdinalModel):
+        return np.asarray(model.estimator.spread(method.coder.code(method.features.take(rows))))
+    return np.zeros(len(rows))
+
+
+def _distance_words(ranking: Ranking) -> str:
+    if isinstance(ranking.model, OrdinalModel):
+        return "their expected distances say, which include each level's variance"
+    if ranking.geometry.has_own_axes:
+        return "this method's distances say"
+    return "the learned score and their remaining features put them"
+
+
+def _own_axes(points: Floats, scores: Floats, dimensions: int) -> tuple[Floats, list[str], str]:
+    """Directions in the model's space, their names, and a sentence about them."""
+    size, variances = np.abs(points).max(), points.var(axis=0)
+    principal = _principal_axes(points, size)
+    varying = np.flatnonzero(np.sqrt(variances) > _NOISE * size)
+    if len(points.T) <= 3 and len(varying) == len(principal.T):
+        directions = np.eye(len(points.T))[:, varying[:dimensions]]
+        name, reading = "Learned axis", "These are the method's own axes."
+    else:
+        directions = _towards_better(principal[:, :dimensions], points, scores)
+        name = "Learned direction"
+        reading = f"These are the main directions among the method's {len(points.T):,} axes."
+    shares = (points @ directions).var(axis=0) / (variances.sum() or 1.0)
+    axes = [f"{name} {number} ({share:.0%})" for number, share in enumerate(shares, 1)]
+    return directions, axes, f"{reading} They show {shares.sum():.0%} of the sites' variance there."
+
+
+def _principal_axes(points: Floats, size: float) -> Floats:
+    """Directions as columns, widest first, without those that hold only rounding noise."""
+    if not points.size:
+        return np.empty((0, 0))
+    _, lengths, directions = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    kept = directions[lengths > _NOISE * size * np.sqrt(len(points))]
+    heaviest = kept[np.arange(len(kept)), np.abs(kept).argmax(axis=1)]
+    return np.asarray(kept.T * np.sign(heaviest))
+
+
+def _towards_better(directions: Floats, points: Floats, scores: Floats) -> Floats:
+    """Turn each direction so that scores rise along it, and two pictures are easy to compare."""
+    return np.where((scores - scores.mean()) @ points @ directions < 0, -directions, directions)
+
+
+def _shortage(count: int, dimensions: int) -> str:
+    if not count:
+        raise InputError(
+            "This method puts all sites in one place, so there is nothing to draw. "
+            "Mark sites that differ, or choose another method."
+        )
+    if count == dimensions:
+        return ""
+    return (
+        f" The sites differ along only {('one axis', 'two axes')[count - 1]}, so no more is drawn."
+    )

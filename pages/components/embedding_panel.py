@@ -1,0 +1,114 @@
+"""One method's embedding, and the selection that it shares with the map."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from ordmetric_core.evaluation.embedding import TOP_SITES, Embedding, project_sites, scale_distances
+from ordmetric_core.ranking.methods import METHODS
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.embedding_colours import (
+    Shading,
+    shade_by_column,
+    shade_by_score,
+    shade_plainly,
+)
+from ordmetric_core.reporting.embedding_figures import embedding_figure
+from pages.components.embedding_controls import COLUMN, MARK, PROJECTION, SCORE, Choices
+from pages.components.figures import show_figure
+from pages.components.inbox import select, selection
+from pages.components.messages import guarded, note, plain_errors, show_text
+from pages.components.navigation import link_to
+from pages.components.workspace import Workspace
+
+_HEIGHT = 440
+
+
+def method_choice(workspace: Workspace, side: int) -> str:
+    """The first panel starts on the map's method, and the second on another."""
+    keys, chosen = list(METHODS), workspace.method.key
+    first = next(key for key in keys if key != chosen) if side else chosen
+    return st.selectbox(
+        "Second method" if side else "Method",
+        keys,
+        index=keys.index(first),
+        format_func=lambda key: METHODS[key].label,
+        key=f"embedding_method_{side}_{chosen}",
+        persist_state="session",
+        label_visibility="collapsed",
+        width=320,
+    )
+
+
+def embedding_panel(workspace: Workspace, method: str, choices: Choices, key: str) -> None:
+    with plain_errors():
+        if ranking := workspace.ranking_by(method):
+            _plot(workspace, ranking, choices, key)
+        elif not workspace.training_of(method):
+            note(f"{METHODS[method].label} learns from marks. Mark a few good and bad sites first.")
+            link_to("map", "Go to the Map")
+
+
+def _plot(workspace: Workspace, ranking: Ranking, choices: Choices, key: str) -> None:
+    version = workspace.ranking_version_of(ranking.method)
+    embedding = _embed(version, choices.view, choices.dimensions, ranking)
+    highlight = _highlight(workspace, key, (version, choices))
+    shading = _shading(workspace, ranking, choices.colour)
+    marks = workspace.state.marks
+    embedding = embedding.including([*workspace.sites.rows(list(marks)), *highlight.rows])
+    figure = embedding_figure(embedding, ranking, shading, marks, highlight.rows, _HEIGHT)
+    if len(embedding.axes) == 3:
+        show_figure(figure, key)
+    else:
+        figure.update_layout(dragmode=choices.drag, selectionrevision=highlight.revision)
+        show_figure(figure, key, on_select=guarded(lambda: select(workspace, _picked(key))))
+    words = [embedding.reading, *ranking.model.notices]
+    if len(embedding.rows) < len(workspace.sites):
+        words.append(
+            f"{len(embedding.rows):,} of {len(workspace.sites):,} sites are drawn and can be "
+            f"selected: a random sample, the marks, the top {TOP_SITES} and the selection."
+        )
+    show_text(" ".join(words), "quiet")
+
+
+@st.cache_resource(max_entries=6, show_spinner="Laying out the sites…")
+def _embed(version: str, view: str, dimensions: int, _ranking: Ranking) -> Embedding:
+    return (project_sites if view == PROJECTION else scale_distances)(_ranking, dimensions)
+
+
+def _shading(workspace: Workspace, ranking: Ranking, colour: str) -> Shading:
+    if colour == SCORE:
+        return shade_by_score(ranking)
+    if colour == MARK:
+        return shade_plainly(workspace.sites)
+    name, target = colour.removeprefix(COLUMN), ranking.ranker.target
+    classes = target.classes if target and target.column == name else ()
+    return shade_by_column(workspace.sites, name, classes)
+
+
+@dataclass(frozen=True)
+class _Highlight:
+    picture: object = None
+    rows: tuple[int, ...] = ()
+    revision: int = 0
+
+
+def _highlight(workspace: Workspace, key: str, picture: object) -> _Highlight:
+    """The selection to draw into the figure.
+
+    Any change to a figure resets its zoom. So the plot in which the selection was made, and which
+    shows it already, keeps its figure. A new revision clears an outdated box or lasso.
+    """
+    last: _Highlight = st.session_state.get(f"{key}_highlight", _Highlight())
+    rows, picked = selection(workspace).rows, _picked(key)
+    if picked and picked == rows and picture == last.picture:
+        return last
+    st.session_state[f"{key}_highlight"] = new = _Highlight(
+        picture, rows, last.revision + bool(picked)
+    )
+    return new
+
+
+def _picked(key: str) -> tuple[int, ...]:
+    points = (st.session_state.get(key) or {}).get("selection", {}).get("points", ())
+    return tuple(sorted({int(point["customdata"]) for point in points if "customdata" in point}))

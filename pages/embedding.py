@@ -1,0 +1,52 @@
+"""Explore the sites in two and three dimensions, and mark them from there."""
+
+import streamlit as st
+
+from ordmetric_core.ranking.ranking import can_rank
+from pages.components.embedding_controls import embedding_controls
+from pages.components.embedding_panel import embedding_panel, method_choice
+from pages.components.inbox import selection
+from pages.components.messages import note
+from pages.components.navigation import begin_page, link_to
+from pages.components.site_card import selection_card
+from pages.components.training import training_status
+from pages.components.workspace import require_workspace, stop_for
+
+begin_page()
+workspace = require_workspace()
+
+st.title("Embedding")
+if not can_rank(workspace.state.marks) and not workspace.ordinal_training().has_examples:
+    advice = (
+        "Mark a few sites that are certainly good and a few that are certainly bad. This page then "
+        "shows all sites as each method sees them."
+    )
+    stop_for("Nothing is learned yet", advice, "map", "Go to the Map")
+
+choices = embedding_controls(workspace)
+*panels, beside = st.columns([3, 3, 2.2] if choices.side_by_side else [6, 2.2])
+# Training's status can be shown only once: in its method's panel, or else beside the card.
+status = beside.container() if workspace.training else None
+for side, panel in enumerate(panels):
+    with panel.container(gap="xsmall", key=f"embedding_panel_{side}"):
+        method = method_choice(workspace, side)
+        above_plot = st.container()
+        if workspace.training_of(method):
+            status = above_plot
+        embedding_panel(workspace, method, choices, f"embedding_{side + 1}")
+
+with beside:
+    if selection(workspace).rows:
+        selection_card(workspace)
+        link_to("map", "See on the Map")
+    elif choices.dimensions == 2:
+        note(
+            "Select sites in the plot to read and mark them here. They are then selected on the "
+            "map too. Scroll to zoom."
+        )
+    else:
+        note("Drag to turn the plot, and scroll to zoom. To select sites, switch to 2-D.")
+
+if status is not None:
+    with status:
+        training_status(workspace)
