@@ -12,7 +12,7 @@ from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.ranking.methods.base import Floats, Rows
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.embedding_colours import SEQUENTIAL, Shading
-from ordmetric_core.reporting.figure_style import GRID, MUTED, axis_label, faded, new_figure, plain
+from ordmetric_core.reporting.figure_style import MUTED, axis_label, faded, new_figure, plain
 from ordmetric_core.reporting.palette import MARK_COLOURS
 from ordmetric_core.reporting.wording import display_names, readable
 
@@ -22,8 +22,8 @@ _WEBGL_FROM = 1000
 # The map's shapes, and their stand-ins in 3-D, where Plotly has no triangles.
 _SHAPES = {
     Verdict.GOOD: ("triangle-up", "square"),
-    Verdict.NEUTRAL: ("diamond", "diamond"),
-    Verdict.BAD: ("triangle-down", "cross"),
+    Verdict.NEUTRAL: ("diamond", "cross"),
+    Verdict.BAD: ("triangle-down", "diamond"),
 }
 
 
@@ -47,7 +47,7 @@ def embedding_figure(
     for position, (label, colour) in enumerate(zip(shading.labels, shading.colours, strict=True)):
         if (shading.values[rows[unmarked]] == position).any():
             plot.add_legend_entry(axis_label(label, 20), colour)
-    size = plot.size + (9 if len(marks) <= 100 else 3)
+    size = plot.size + (10 if len(marks) <= 100 else 3)
     for verdict, shapes in _SHAPES.items():
         plot.add_sites(
             np.isin(rows, marked[verdicts == verdict.value]),
@@ -59,7 +59,7 @@ def embedding_figure(
             line={"color": "white", "width": 1.5},
         )
     if plot.is_solid:
-        ring = {"color": _SELECTED, "symbol": "circle-open", "size": plot.size + 6}
+        ring = {"color": _SELECTED, "symbol": "circle-open", "size": plot.size + 3, "opacity": 1}
         plot.add_sites(plot.is_selected, "Selected", **ring)
     return plot.finish()
 
@@ -86,7 +86,9 @@ class _Plot:
         if not which.any():
             return
         outline = {"color": _OUTLINE, "width": 0 if self.is_solid else 0.5}
-        marker = {"size": self.size, "opacity": 0.9, "line": outline} | marker
+        # A solid cloud would hide the marks inside it.
+        opacity = 0.4 if self.is_solid and self.is_crowded else 0.9
+        marker = {"size": self.size, "opacity": opacity, "line": outline} | marker
         trace = self._trace(
             **self._axes(self.embedding.coordinates[which]),
             mode="markers",
@@ -115,9 +117,10 @@ class _Plot:
         # Only where distances are the point must both axes have one scale.
         is_to_scale = self.embedding.stress is not None
         legend = {"itemclick": False, "itemdoubleclick": False, "font_size": 12}
-        figure.update_layout(showlegend=True, legend=legend)
+        toolbar = {"bgcolor": faded(MUTED, 0), "color": MUTED, "activecolor": MUTED}
+        figure.update_layout(showlegend=True, legend=legend, modebar=toolbar)
         if self.is_solid:
-            style = {"gridcolor": GRID, "zeroline": False, "showspikes": False, "tickfont_size": 10}
+            style = {"gridcolor": MUTED, "showgrid": True, "showspikes": False, "tickfont_size": 10}
             scene = {
                 f"{letter}axis": style | {"title": {"text": title, "font_size": 11}}
                 for letter, title in zip("xyz", titles, strict=True)
@@ -125,7 +128,7 @@ class _Plot:
             return figure.update_layout(
                 scene=scene,
                 scene_aspectmode="data" if is_to_scale else "cube",
-                scene_camera={"eye": {"x": 1.0, "y": -1.8, "z": 0.8}, "center": {"z": -0.15}},
+                scene_camera={"eye": {"x": 1.2, "y": -2.0, "z": 0.9}, "center": {"z": -0.15}},
             )
         figure.update_xaxes(title_text=titles[0])
         if len(titles) == 1:

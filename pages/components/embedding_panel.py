@@ -57,11 +57,13 @@ def _plot(workspace: Workspace, ranking: Ranking, choices: Choices, key: str) ->
     marks = workspace.state.marks
     embedding = embedding.including([*workspace.sites.rows(list(marks)), *highlight.rows])
     figure = embedding_figure(embedding, ranking, shading, marks, highlight.rows, _HEIGHT)
+    alt = f"Sites as {ranking.ranker.method.label} sees them"
     if len(embedding.axes) == 3:
-        show_figure(figure, key)
+        show_figure(figure, key, alt=alt)
     else:
         figure.update_layout(dragmode=choices.drag, selectionrevision=highlight.revision)
-        show_figure(figure, key, on_select=guarded(lambda: select(workspace, _picked(key))))
+        pass_on = guarded(lambda: select(workspace, _picked(key)))
+        show_figure(figure, key, alt=alt, on_select=pass_on)
     words = [embedding.reading, *ranking.model.notices]
     if len(embedding.rows) < len(workspace.sites):
         words.append(

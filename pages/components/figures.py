@@ -11,11 +11,12 @@ def show_figure(
     key: str,
     *,
     toolbar: bool = True,
+    alt: str | None = None,
     on_select: Callable[[], None] | None = None,
 ) -> None:
     """Show a figure in the page's theme. ``key`` also names the picture that can be saved.
 
-    With ``on_select``, points can be selected and the wheel zooms.
+    With ``on_select``, points can be selected and the wheel zooms. ``alt`` is for screen readers.
     """
     # Listing the buttons keeps out any that would link or upload to Plotly's own site.
     buttons = [["toImage", "resetViews"]]
@@ -26,6 +27,5 @@ def show_figure(
         "toImageButtonOptions": {"filename": key, "scale": 2},
     }
     if on_select:
-        st.plotly_chart(figure, key=key, config=config | {"scrollZoom": True}, on_select=on_select)
-    else:
-        st.plotly_chart(figure, key=key, config=config)
+        config["scrollZoom"] = True
+    st.plotly_chart(figure, key=key, config=config, on_select=on_select or "ignore", alt=alt)
