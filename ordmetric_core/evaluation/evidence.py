@@ -1,5 +1,6 @@
 """How far to trust one ranking, beside a simple baseline."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -27,7 +28,7 @@ FLATTERY = (
     "flatter it: ordinary sites are harder to tell apart. An outcome column, even for a few dozen "
     "sites, gives firmer evidence."
 )
-DEFAULT_TOP = 20
+_USUAL_TOP = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,8 @@ def ranking_evidence(
     # With one kind of mark, the ranker would fall back on similarity, which is no weighted sum.
     require_marks(examples, 1)
     simple = Ranking(baseline, {}, baseline.fit(examples), examples.rows)
-    top = int(np.clip(settings.get("evidence_top", DEFAULT_TOP), 1, len(held.rows) // 2))
+    usual_top = min(_USUAL_TOP, math.ceil(len(held.rows) / 4))
+    top = int(np.clip(settings.get("evidence_top", usual_top), 1, len(held.rows) // 2))
     own, other = measure_all(held, [judged.values, simple.values], top, lambda: report(0.5))
     warnings = leak_warnings(truth, ranking.sites)
     if judged is not ranking:

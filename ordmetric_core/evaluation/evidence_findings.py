@@ -5,11 +5,14 @@ from ordmetric_core.evaluation.evidence import Evidence
 from ordmetric_core.evaluation.uncertainty import is_ahead
 from ordmetric_core.sites.wording import listed
 
+# A smaller gap would be shown as 0.000.
+_LEVEL = 0.0005
+
 
 def meaning(evidence: Evidence) -> str:
     auroc = evidence.measures.auroc
     pair = (
-        "Of a good and a bad site that it did not learn from, the ranking puts"
+        "Given one good and one bad site that it did not learn from, the ranking puts"
         if evidence.held
         else "With one good and one bad mark hidden from it, the method puts"
     )
@@ -25,13 +28,11 @@ def meaning(evidence: Evidence) -> str:
 def against_baseline(evidence: Evidence) -> str:
     own, simple = evidence.measures.auroc, evidence.baseline.auroc
     gap, baseline = abs(own.value - simple.value), "a plain sum with equal weights"
-    if gap < 0.0005:
-        return f"It is level with {baseline}."
+    if gap < _LEVEL:
+        return f"Its AUROC is level with {baseline}."
     side = "ahead of" if own.value > simple.value else "behind"
-    is_clear = is_ahead(own, simple) or is_ahead(simple, own)
-    return (
-        f"It is {gap:.3f} {side} {baseline}, which is {'beyond' if is_clear else 'within'} noise."
-    )
+    reach = "beyond" if is_ahead(own, simple) or is_ahead(simple, own) else "within"
+    return f"Its AUROC is {gap:.3f} {side} {baseline}, which is {reach} noise."
 
 
 def lead(comparison: Comparison) -> str:
@@ -43,10 +44,10 @@ def lead(comparison: Comparison) -> str:
     close = [entry.label for entry, _ in others if not entry.is_behind]
     if not close:
         return f"{leader.label} leads {runner_up.label} by {gap:.3f}. Its lead is beyond noise."
-    start = (
-        f"{leader.label} and {runner_up.label} are level at the top."
-        if gap < 0.0005
-        else f"{leader.label} leads {runner_up.label} by {gap:.3f}."
-    )
     rivals = "any other method" if len(close) == len(others) else listed(close)
-    return f"{start} The lead is within noise: {leader.label} cannot be told from {rivals}."
+    if gap < _LEVEL:
+        return f"No method leads beyond noise: {leader.label} cannot be told from {rivals}."
+    return (
+        f"{leader.label} leads by {gap:.3f}, which is within noise: "
+        f"it cannot be told from {rivals}."
+    )

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.evaluation.roc import Flags, Roc, area, pool_into_hull, roc_curve, score_steps
+from ordmetric_core.evaluation.roc import (
+    Flags,
+    Roc,
+    area,
+    pool_into_hull,
+    roc_curve,
+    score_steps,
+    step_totals,
+)
 from ordmetric_core.evaluation.truth import Truth
 from ordmetric_core.evaluation.uncertainty import (
     Estimate,
@@ -123,7 +131,7 @@ def measure_all(
         tick()
         good_weights = weights * held.is_good
         bad_weights = weights - good_weights
-        truth_ranks = _unit_ranks(np.bincount(truth_steps, weights))[truth_steps] * weights
+        truth_ranks = _unit_ranks(step_totals(truth_steps, weights))[truth_steps] * weights
         found = []
         for curve in curves:
             good, bad = curve.counts(good_weights, bad_weights)
@@ -156,15 +164,14 @@ class _Steps:
         self.roc = roc_curve(held.is_good, scores[held.rows])
 
     def counts(self, good_weights: Floats, bad_weights: Floats) -> tuple[Floats, Floats]:
-        good, bad = np.bincount(self.steps, good_weights), np.bincount(self.steps, bad_weights)
-        return good.astype(np.float64, copy=False), bad.astype(np.float64, copy=False)
+        return step_totals(self.steps, good_weights), step_totals(self.steps, bad_weights)
 
 
 def _area(held: HeldOut, value: float, resampled: Floats) -> Estimate:
-    return area_estimate(min(value, 1), resampled, held.good, held.bad, held.good * held.bad)
+    return area_estimate(min(value, 1), resampled, held.good, held.bad)
 
 
-def _unit_ranks(sizes: np.ndarray) -> Floats:
+def _unit_ranks(sizes: Floats) -> Floats:
     """Each step's mean rank, centred and scaled so that a dot product is a correlation."""
     ranks = np.cumsum(sizes) - (sizes + sizes.sum()) / 2
     return np.asarray(ranks / (np.sqrt(sizes @ ranks**2) or 1.0), dtype=np.float64)

@@ -8,11 +8,19 @@ import numpy as np
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.holdout import FEWEST_OF_A_KIND, Measures
 from ordmetric_core.evaluation.roc import score_steps
-from ordmetric_core.evaluation.uncertainty import area_estimate, resample_weights
+from ordmetric_core.evaluation.uncertainty import (
+    bootstrap_estimate,
+    resample_weights,
+    score_interval,
+    widened,
+)
 from ordmetric_core.ranking.methods.base import Examples, Rows
 from ordmetric_core.ranking.ranking import Ranker
 
 MOST_PAIRS = 64
+# Each mark is both tested and learned from. Two marks that happen to be alike help each other
+# twice, which about doubles the variance that an independent test set would have.
+_EXTRA_VARIANCE = 2.0
 
 
 class TooFewMarksError(InputError):
@@ -72,5 +80,11 @@ def leave_pair_out(
     weights = np.array(list(resample_weights(is_good)))[:, places.reshape(-1, 2)].prod(axis=2)
     weights = weights[weights.any(axis=1)]
     resampled = weights @ wins / weights.sum(axis=1)
-    sizes = int(is_good.sum()), int((~is_good).sum()), len(wins)
-    return Measures(area_estimate(float(wins.mean()), resampled, *sizes))
+    auroc, pairs_a_site = (
+        float(wins.mean()),
+        len(wins) * (1 / is_good.sum() + 1 / (~is_good).sum()) / 2,
+    )
+    estimate = bootstrap_estimate(auroc, auroc + (resampled - auroc) * np.sqrt(_EXTRA_VARIANCE))
+    return Measures(
+        widened(estimate, *score_interval(auroc, len(wins) / _EXTRA_VARIANCE, pairs_a_site))
+    )

@@ -44,7 +44,7 @@ def roc_curve(truth: ArrayLike, scores: ArrayLike) -> Roc:
     if is_good.all() or not is_good.any():
         raise InputError("A ROC curve needs both good and bad sites. Move the cut between them.")
     steps = score_steps(scores)
-    good, bad = np.bincount(steps, is_good), np.bincount(steps, ~is_good)
+    good, bad = step_totals(steps, is_good), step_totals(steps, ~is_good)
     return Roc(*_rates(good, bad), *_rates(*pool_into_hull(good, bad)))
 
 
@@ -54,6 +54,11 @@ def score_steps(scores: ArrayLike) -> Rows:
     if not np.isfinite(values).all():
         raise InputError("Some sites got no score, so the ranking cannot be judged.")
     return np.unique(-values, return_inverse=True)[1]
+
+
+def step_totals(steps: Rows, weights: Floats | Flags) -> Floats:
+    """How many sites each step holds, where a site counts as often as its weight says."""
+    return np.bincount(steps, weights).astype(np.float64, copy=False)
 
 
 def area(good: Floats, bad: Floats) -> float:

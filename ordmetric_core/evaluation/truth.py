@@ -70,8 +70,10 @@ def read_truth(sites: Sites, settings: Mapping[str, Any]) -> Truth | None:
     choice = settings.get("truth") or {}
     if choice.get("column") != name:
         choice = {}
-    values, classes = _values(sites, name)
-    higher = bool(choice.get("higher_is_better", _guess_direction(name, classes, settings)))
+    learning = _learning_options(name, settings)
+    values, classes = _values(sites, name, tuple(map(str, learning.get("classes") or ())))
+    usual = learning.get("higher_is_better", bool(classes) or not _RANK_NAME.search(name))
+    higher = bool(choice.get("higher_is_better", usual))
     cut = choice.get("cut")
     if classes:
         cut = classes.index(cut) if cut in (classes[:-1] if higher else classes[1:]) else None
@@ -81,8 +83,8 @@ def read_truth(sites: Sites, settings: Mapping[str, Any]) -> Truth | None:
     return Truth(name, values, classes, higher, float(cut))
 
 
-def _values(sites: Sites, name: str) -> tuple[Floats, tuple[str, ...]]:
-    classes, is_ordered = guess_classes(sites, name)
+def _values(sites: Sites, name: str, given: tuple[str, ...]) -> tuple[Floats, tuple[str, ...]]:
+    classes, is_ordered = (given, True) if given else guess_classes(sites, name)
     if len(classes) > (MOST_CLASSES if is_ordered else 2):
         raise InputError(
             f"{about_column(name)}holds {len(classes):,} different labels, which do not say what "
@@ -102,13 +104,10 @@ def _values(sites: Sites, name: str) -> tuple[Floats, tuple[str, ...]]:
     return values, classes
 
 
-def _guess_direction(name: str, classes: tuple[str, ...], settings: Mapping[str, Any]) -> bool:
-    if classes:
-        return True
-    for options in settings.get("options", {}).values():
-        if options.get("learn_from") == name:
-            return bool(options.get("higher_is_better", True))
-    return not _RANK_NAME.search(name)
+def _learning_options(name: str, settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    """What the user has already said about this column, if a method learns from it."""
+    saved = settings.get("options", {}).values()
+    return next((options for options in saved if options.get("learn_from") == name), {})
 
 
 def _median_cut(merit: Floats, on_a_value: bool) -> float:

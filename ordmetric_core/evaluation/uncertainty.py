@@ -1,7 +1,7 @@
 """95% intervals, and whether one figure's lead over another is beyond noise."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.optimize import brentq
@@ -13,7 +13,7 @@ from ordmetric_core.ranking.methods.base import Floats
 _TAIL = 0.025
 _Z = float(ndtri(1 - _TAIL))
 # Below this many sites of a kind, resampling alone is too sure: a perfect score never varies.
-SMALL_SAMPLE = 30
+_SMALL_SAMPLE = 30
 _FEWEST_RESAMPLES, _MOST_RESAMPLES, _DRAWN_ROWS = 100, 1000, 1_000_000
 # With fewer resamples the tails' percentiles are too rough, so the spread is used instead.
 _ENOUGH_FOR_PERCENTILES = 400
@@ -55,16 +55,21 @@ def bootstrap_estimate(value: float, resampled: Floats, lowest: float = 0.0) -> 
     return Estimate(value, float(low), float(high), resampled)
 
 
-def area_estimate(value: float, resampled: Floats, good: int, bad: int, pairs: int) -> Estimate:
+def area_estimate(value: float, resampled: Floats, good: int, bad: int) -> Estimate:
     """The bootstrap's interval, widened on a small sample to hold the score interval too."""
     estimate = bootstrap_estimate(value, resampled)
-    if min(good, bad) >= SMALL_SAMPLE and pairs == good * bad and 0 < value < 1:
+    if min(good, bad) >= _SMALL_SAMPLE and 0 < value < 1:
         return estimate
-    low, high = score_interval(value, pairs, (pairs / good + pairs / bad) / 2)
-    return Estimate(value, min(low, estimate.low), max(high, estimate.high), resampled, True)
+    return widened(estimate, *score_interval(value, good * bad, (good + bad) / 2))
 
 
-def score_interval(share: float, trials: int, pairs_a_site: float = 1) -> tuple[float, float]:
+def widened(estimate: Estimate, low: float, high: float) -> Estimate:
+    return replace(
+        estimate, low=min(low, estimate.low), high=max(high, estimate.high), is_small=True
+    )
+
+
+def score_interval(share: float, trials: float, pairs_a_site: float = 1) -> tuple[float, float]:
     """Wilson's interval or, for pairs that share sites, Newcombe's (2006, method 5) for AUROC.
 
     >>> [round(end, 3) for end in score_interval(1.0, 10)]

@@ -95,12 +95,15 @@ def _result(workspace: Workspace, comparison: Comparison) -> None:
         note("As above, clear-cut marks flatter these figures." if warning == FLATTERY else warning)
     with st.container(border=True, gap="xsmall"):
         auroc = "AUROC" if comparison.truth else "Leave-pair-out AUROC"
-        headings = ("Method", "From 0 to 1; the tick is chance", f"{auroc} (95% interval)")
+        headings = ("Method", "0 to 1, with a tick at chance", f"{auroc} (95% interval)")
         for cell, text in zip(st.columns(_WIDTHS), (*headings, "Against the best"), strict=False):
             cell.caption(text)
         for entry in comparison.entries:
             _row(workspace, entry, is_first=entry is comparison.entries[0])
-    st.caption("The best of many tries is partly luck, so expect a little less of it on new sites.")
+    st.caption(
+        "This holds for your present marks; other marks may favour another method. "
+        "The best of many tries is partly lucky, so expect a little less on new sites."
+    )
     if comparison.truth:
         _curves(workspace, comparison)
 

@@ -99,11 +99,12 @@ def test_random_marks_centre_on_a_half_though_they_fit_themselves(shops, ranking
     pair_out, held_out, own = [], [], []
     for _ in range(150):
         examples = Examples(random.choice(60, 8, replace=False), targets)
-        pair_out.append(leave_pair_out(ranker, choose_pairs(examples)).auroc.value)
+        pair_out.append(leave_pair_out(ranker, choose_pairs(examples)).auroc)
         scores = ranker.fit(examples).score_known(ranker.prepared.features)
         held_out.append(roc_auc_score(*(np.delete(v, examples.rows) for v in (is_good, scores))))
         own.append(roc_auc_score(targets, scores[examples.rows]))
-    assert np.mean(pair_out) == pytest.approx(0.5, abs=0.06)
+    assert np.mean([auroc.value for auroc in pair_out]) == pytest.approx(0.5, abs=0.06)
+    assert np.mean([auroc.low <= 0.5 <= auroc.high for auroc in pair_out]) >= 0.9
     assert np.mean(held_out) == pytest.approx(0.5, abs=0.06)
     assert np.mean(own) > 0.8
 
@@ -148,7 +149,7 @@ def test_the_comparison_uses_saved_options_and_survives_a_failure(ranking, monke
     alone, aurocs = ranking_evidence(ranking, settings), {e.key: m.auroc for e, m in found.measured}
     assert aurocs["sskdml"].value == pytest.approx(alone.measures.auroc.value)
     assert aurocs[None].value == pytest.approx(alone.baseline.auroc.value)
-    assert "within noise" in lead(found)
+    assert "cannot be told from" in lead(found)
 
 
 def test_cancelling_inside_a_method_ends_the_comparison(ranking):
