@@ -160,7 +160,8 @@ def _own_axes(points: Floats, scores: Floats, dimensions: int) -> tuple[Floats, 
         reading = f"These are the main directions among the method's {len(points.T):,} axes."
     shares = (points @ directions).var(axis=0) / (variances.sum() or 1.0)
     axes = [f"{name} {number} ({share:.0%})" for number, share in enumerate(shares, 1)]
-    return directions, axes, f"{reading} They show {shares.sum():.0%} of the sites' variance there."
+    reading += " Each percentage is a share of the variance along all of the method's axes."
+    return directions, axes, reading
 
 
 def _principal_axes(points: Floats, size: float) -> Floats:

@@ -7,7 +7,7 @@ from sklearn.utils import gen_batches
 
 from ordmetric_core.ranking.methods.base import Floats
 
-_PLACING_STEPS = 40
+_PLACING_STEPS = 30
 _ROWS_AT_ONCE = 250
 
 
@@ -31,8 +31,11 @@ class Scaling:
     def _place(self, points: Floats, spreads: Floats) -> Floats:
         apart = cdist(points, self._points, "sqeuclidean")
         wanted = np.sqrt(apart + spreads[:, None] + self._spreads)
-        places = self.layout[apart.argmin(axis=1)]
         centre = self.layout.mean(axis=0)
+        # Start by trilateration, which is exact if the distances fit into the layout's axes.
+        offsets = self.layout - centre
+        excess = (offsets**2).sum(axis=1) - wanted**2
+        places = centre + excess @ np.linalg.pinv(offsets, rcond=1e-6).T / 2
         # SMACOF's step for one free point. A landmark that it sits on gives no direction.
         least = 1e-9 * np.abs(self.layout).max()
         for _ in range(_PLACING_STEPS):

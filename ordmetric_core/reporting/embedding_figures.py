@@ -54,7 +54,7 @@ def embedding_figure(
             f"Marked {verdict.label.lower()}",
             color=MARK_COLOURS[verdict],
             symbol=shapes[plot.is_solid],
-            size=size * (0.75 if plot.is_solid else 1),
+            size=size * (0.55 if plot.is_solid else 1),
             opacity=1,
             line={"color": "white", "width": 1.5},
         )

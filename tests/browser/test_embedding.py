@@ -41,7 +41,7 @@ def draw_every_method(page, fewest):
 
 
 def drag_box(page):
-    """Drag over the plot's middle. Return the rows that are surely inside, and those that may be."""
+    """Drag over the plot's middle. Return the rows surely inside, and those that may be."""
     box, points = plot(page).bounding_box(), plot(page).evaluate(POINTS)
     left, right = (round(box["x"] + share * box["width"]) for share in (0.4, 0.65))
     top, bottom = (round(box["y"] + share * box["height"]) for share in (0.35, 0.65))
