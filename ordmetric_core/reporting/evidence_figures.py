@@ -31,14 +31,17 @@ MOST_HIGHLIGHTS = len(_HIGHLIGHTS)
 def roc_figure(evidence: Evidence) -> go.Figure:
     """The ranking's curve and convex hull beside the baseline's curve. It needs a truth column."""
     figure = _roc_axes()
+    # Drawn first, so that it lies underneath, but listed last.
+    if roc := evidence.baseline.roc:
+        line = {"color": CONTRAST, "width": 1.6}
+        _add_curve(
+            figure, roc.false_rates, roc.true_rates, BASELINE_LABEL, line=line, legendrank=2000
+        )
     if roc := evidence.measures.roc:
         line = {"color": ACCENT, "width": 2.5}
         _add_curve(figure, roc.false_rates, roc.true_rates, evidence.label, line=line)
         line = {"color": ACCENT, "width": 1.2, "dash": "dash"}
         _add_curve(figure, roc.hull_false_rates, roc.hull_true_rates, "Convex hull", line=line)
-    if roc := evidence.baseline.roc:
-        line = {"color": CONTRAST, "width": 1.6}
-        _add_curve(figure, roc.false_rates, roc.true_rates, BASELINE_LABEL, line=line, zorder=-1)
     return figure
 
 

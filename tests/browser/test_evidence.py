@@ -1,0 +1,59 @@
+import re
+
+from playwright.sync_api import expect
+
+from ordmetric_core.ranking.marks import collect_marks
+from ordmetric_core.ranking.methods import METHODS
+from ordmetric_core.sites.demos import DEMOS
+from tests.browser.driver import settle
+
+FIGURE = re.compile(r"[01]\.\d{3} \([01]\.\d{3} to [01]\.\d{3}\)")
+
+
+def compare_every_method(page):
+    settle(page)
+    page.locator(".st-key-compare button").click()
+    expect(page.locator(".st-key-comparison")).to_contain_text("noise", timeout=120_000)
+    for key in METHODS:
+        expect(page.locator(f".st-key-method_{key}")).to_contain_text(FIGURE)
+    expect(page.locator(".st-key-roc_of_all_methods .scatterlayer .js-line")).to_have_count(
+        len(METHODS)
+    )
+
+
+def adopt(page, project, key):
+    """The headline must then give the figure that the method's row gave."""
+    figure = FIGURE.search(page.locator(f".st-key-method_{key}").inner_text())[0][:5]
+    settle(page)
+    page.locator(f".st-key-adopt_{key} button").click()
+    expect(page.locator(".st-key-evidence")).to_contain_text(f"{METHODS[key].label}, on ")
+    expect(page.get_by_test_id("stMetricValue").first).to_have_text(figure)
+    assert project.read().settings["method"] == key
+
+
+def test_every_method_on_47_sites(page, visit, shops, clicks):
+    project = visit(shops.drop(range(20, 33)), "evidence", **clicks)
+    expect(page.locator(".st-key-evidence")).to_contain_text("39 held-out sites")
+    expect(page.locator(".st-key-roc .scatterlayer .js-line")).to_have_count(3)
+    expect(page.locator(".st-key-score_against_outcome .scatterlayer .point")).to_have_count(39)
+    compare_every_method(page)
+    adopt(page, project, "pca")
+    expect(page.get_by_text("Stale:")).to_have_count(0)
+
+    settle(page)
+    page.get_by_role("combobox", name="Judge against").click()
+    page.get_by_role("option", name="My marks only").click()
+    expect(page.locator(".st-key-evidence")).to_contain_text("16 pairs of 4 good and 4 bad marks")
+    expect(page.get_by_text("Stale:")).to_be_visible()
+    assert project.read().settings["truth"] == {"column": None}
+
+
+def test_every_method_on_king_county(page, server, library):
+    demo = DEMOS["king_county"]
+    sites = demo.load()
+    project = library.create(demo.title, sites, collect_marks(sites, demo.good, demo.bad))
+    page.goto(f"{server.url}/evidence?project={project.id}")
+    expect(page.locator(".st-key-evidence")).to_contain_text("21,605 held-out sites")
+    compare_every_method(page)
+    expect(page.locator(".st-key-method_ltsa")).to_contain_text("sample")
+    adopt(page, project, "logistic_regression")
