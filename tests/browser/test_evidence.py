@@ -41,7 +41,11 @@ def test_every_method_on_47_sites(page, visit, shops, clicks):
     expect(page.get_by_text("Stale:")).to_have_count(0)
 
     settle(page)
-    page.get_by_role("combobox", name="Judge against").click()
+    # Scrolling closes an open menu, so let the scroll end first.
+    choice = page.get_by_role("combobox", name="Judge against")
+    choice.hover()
+    expect(choice).to_be_in_viewport()
+    choice.click()
     page.get_by_role("option", name="My marks only").click()
     expect(page.locator(".st-key-evidence")).to_contain_text("16 pairs of 4 good and 4 bad marks")
     expect(page.get_by_text("Stale:")).to_be_visible()
