@@ -79,7 +79,11 @@ def comparison_view(workspace: Workspace, truth: Truth | None) -> None:
 def _version(workspace: Workspace, truth: Truth | None) -> Hashable:
     """The comparison's inputs. The method in use is not one, so adopting another keeps it fresh."""
     options = [
-        {name: value for name, value in workspace.options_of(key).items() if value is not None}
+        {
+            name: value
+            for name, value in workspace.state.options_of(key).items()
+            if value is not None
+        }
         for key in METHODS
     ]
     marks = frozenset(workspace.state.marks.items())

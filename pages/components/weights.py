@@ -30,7 +30,7 @@ def weights_editor(workspace: Workspace) -> None:
         saved = Workspace(project).options_of(WeightedSum.key).get(WEIGHTS.key) or {}
         save(saved | {name: weight})
 
-    weights = workspace.options_of(WeightedSum.key).get(WEIGHTS.key)
+    weights = workspace.state.options_of(WeightedSum.key).get(WEIGHTS.key)
     st.toggle("Use my own weights", **stored("own_weights", weights is not None, switch))
     if weights is None:
         st.caption("Every feature counts the same. Your marks say whether more or less is better.")

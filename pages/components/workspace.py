@@ -14,7 +14,7 @@ import streamlit as st
 
 from ordmetric_core.project.file import Project, ProjectError
 from ordmetric_core.project.library import Library
-from ordmetric_core.ranking.methods import DEFAULT_METHOD, find_method
+from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking, can_rank, has_both_kinds
@@ -33,13 +33,10 @@ class Workspace:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.state = project.read()
-        self.method = find_method(self.state.settings.get("method", DEFAULT_METHOD))
-        self.options = self.options_of(self.method.key)
+        self.method = find_method(self.state.method)
+        self.options = self.state.options_of(self.method.key)
         self.sites_version = _digest(self.state.table_digest, self.state.columns)
         self._training: Training | None = None
-
-    def options_of(self, method: str) -> dict[str, Any]:
-        return dict(self.state.settings.get("options", {}).get(method, {}))
 
     def save_options(self, **values: Any) -> None:
         """Change these options of the chosen method."""
@@ -58,7 +55,7 @@ class Workspace:
         return _digest(self._ranker_version(method), self.state.marks, trained)
 
     def _ranker_version(self, method: str) -> str:
-        return _digest(self.sites_version, method, self.options_of(method))
+        return _digest(self.sites_version, method, self.state.options_of(method))
 
     @cached_property
     def sites(self) -> Sites:
@@ -71,14 +68,15 @@ class Workspace:
     def prepare(self, method: str | None = None) -> Ranker:
         key = method or self.method.key
         return _per_method(
-            self._ranker_version(key), lambda: Ranker(self.prepared, key, self.options_of(key))
+            self._ranker_version(key),
+            lambda: Ranker(self.prepared, key, self.state.options_of(key)),
         )
 
     def ordinal_training(self) -> Training:
         """Ordinal LMNN for the current inputs, whichever method is chosen. Asking starts it."""
         if self._training is None:
             key, marks = OrdinalMetric.key, self.state.marks
-            from_column = self.options_of(key).get("learn_from") is not None
+            from_column = self.state.options_of(key).get("learn_from") is not None
             self._training = Training()
             if from_column or has_both_kinds(marks):
                 self._training = train(
