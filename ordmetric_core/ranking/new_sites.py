@@ -1,5 +1,7 @@
 """New sites under a frozen model: their scores, their places and their most similar sites."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -49,7 +51,7 @@ class NewSites:
     def table(self) -> pd.DataFrame:
         """The user's columns, then rank, score, the ids of similar sites and any warning."""
         keys = np.asarray(self._known.keys, dtype=object)[self.similar]
-        added = {
+        added: dict[str, Any] = {
             "rank": self.ranks,
             "score": self.values,
             "similar_sites": ["; ".join(ids) for ids in keys],

@@ -27,7 +27,7 @@ def weights_editor(workspace: Workspace) -> None:
         save(_equal_weights(workspace) if own else None)
 
     def change(name: str, weight: float) -> None:
-        saved = Workspace(project).options_of(WeightedSum.key).get(WEIGHTS.key) or {}
+        saved = Workspace(project).state.options_of(WeightedSum.key).get(WEIGHTS.key) or {}
         save(saved | {name: weight})
 
     weights = workspace.state.options_of(WeightedSum.key).get(WEIGHTS.key)
