@@ -70,7 +70,7 @@ def leave_pair_out(
     for turn, pair in enumerate(pairs.rows):
         report(turn / len(wins))
         kept = ~np.isin(examples.rows, pair)
-        model = ranker.fit(Examples(examples.rows[kept], examples.targets[kept]))
+        model = ranker.fit(examples.take(kept))
         good, bad = score_steps(model.score(ranker.prepared.features.take(pair)).round(9))
         wins[turn] = (1 + bad - good) / 2
 

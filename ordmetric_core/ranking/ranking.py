@@ -139,6 +139,18 @@ class Ranking:
     def geometry(self) -> Geometry:
         return Geometry(self.model, self.ranker.prepared.features, self.values)
 
+    def explain(self, site_id: Hashable) -> "pd.Series[float]":
+        """Each feature's contribution to a site's score. They add up to it, less the mean score."""
+        from ordmetric_core.ranking.contributions import explain_site
+
+        return explain_site(self, self.sites.rows([site_id])[0])
+
+    def suggest(self, n: int = 1) -> list[Any]:
+        """The ids of the unmarked sites whose answers would teach most, the best first."""
+        from ordmetric_core.ranking.suggestions import suggest_rows
+
+        return list(self.sites.ids[suggest_rows(self.ranker, self.marks, n)].tolist())
+
     def similar(self, site_id: Hashable, n: int = 5) -> list[Any]:
         """The ids of the sites most like this one under the learned metric, nearest first."""
         (row,) = self.sites.rows([site_id])

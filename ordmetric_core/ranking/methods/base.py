@@ -26,10 +26,18 @@ ORDMETRIC, PAPER_BASELINES, CONSULTANTS = (
 
 @dataclass(frozen=True)
 class Examples:
-    """The marked rows, with +1 for good, -1 for bad and 0 for middling."""
+    """The marked rows, with +1 for good, -1 for bad and 0 for middling.
+
+    ``kinds`` numbers the good examples' kinds from 1, with 0 for none. None means no kinds at all.
+    """
 
     rows: Rows
     targets: Floats
+    kinds: Rows | None = None
+
+    def take(self, kept: NDArray[np.bool_] | Rows) -> "Examples":
+        kinds = None if self.kinds is None else self.kinds[kept]
+        return Examples(self.rows[kept], self.targets[kept], kinds)
 
     @property
     def good(self) -> Rows:
@@ -79,6 +87,10 @@ class Model(ABC):
         """
         return None
 
+    def draw_scores(self, features: Features, count: int) -> Floats | None:
+        """Seeded draws of the prepared rows' scores, (n, count), if the model knows its doubt."""
+        return None
+
 
 @dataclass(frozen=True)
 class Formula(Model):
@@ -103,6 +115,7 @@ class Method(ABC):
     summary: ClassVar[str]
     family: ClassVar[str] = ORDMETRIC
     options: ClassVar[tuple[Option, ...]] = ()
+    uses_position = False
 
     def __init__(self, features: Features, chosen: Mapping[str, Any]) -> None:
         self.features = features
