@@ -29,9 +29,10 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Mark:
-    """The user's word on one site."""
+    """The user's word on one site. A good one may be of a named kind, such as "mall"."""
 
     verdict: Verdict
+    kind: str = ""
 
 
 def collect_marks(
