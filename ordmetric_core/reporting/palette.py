@@ -22,6 +22,14 @@ _RANK_BANDS = (
     (0.85, "Next 20%", "#f6b667"),
     (1.00, "Worst 15%", ORANGE),
 )
+# The same for a rank range's width, as a share of the table. One hue, darker for more doubt.
+_DOUBT_BANDS = (
+    (0.2, "Under 20% of ranks", "#e3d7ee"),
+    (0.4, "20 to 40%", "#bfa3dc"),
+    (0.6, "40 to 60%", "#9668c4"),
+    (0.8, "60 to 80%", "#6b35a0"),
+    (1.0, "80% or more", "#3d1366"),
+)
 
 
 @dataclass(frozen=True)
@@ -40,5 +48,11 @@ def colour_by_rank(ranks: Rows) -> Colouring:
     return Colouring("Rank", bands.astype(np.uint8), labels, colours)
 
 
-def colour_unranked(count: int) -> Colouring:
-    return Colouring("Sites", np.zeros(count, dtype=np.uint8), ("Not ranked yet",), (UNRANKED,))
+def colour_by_doubt(low: Rows, high: Rows) -> Colouring:
+    ends, labels, colours = zip(*_DOUBT_BANDS, strict=True)
+    bands = np.searchsorted(ends, (high - low) / len(low), side="right")
+    return Colouring("Width of rank range", bands.astype(np.uint8), labels, colours)
+
+
+def colour_unranked(count: int, label: str = "Not ranked yet") -> Colouring:
+    return Colouring("Sites", np.zeros(count, dtype=np.uint8), (label,), (UNRANKED,))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from ordmetric_core.evaluation.stability import Stability
 from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.ranking.search import find_sites
 from ordmetric_core.sites.columns import Role
@@ -13,6 +14,7 @@ from pages.components.inbox import select, selection
 from pages.components.messages import counted
 from pages.components.navigation import script
 from pages.components.site_list import mark_buttons
+from pages.components.stability import range_columns, ranges_for
 from pages.components.workspace import Workspace
 
 # A browser shows this many rows without delay.
@@ -37,7 +39,9 @@ def ranking_table(workspace: Workspace) -> None:
     page = foot.pagination(page_count) if page_count > 1 else 1
     rows = rows[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]
 
-    table, columns = _shown_table(workspace, rows)
+    with foot:
+        stability = ranges_for(workspace, at_once=True)
+    table, columns = _shown_table(workspace, rows, stability)
     # Streamlit reports ticks by position, so each new order of rows gets a fresh table.
     ticks = body.dataframe(
         table,
@@ -63,7 +67,9 @@ def _score_note(workspace: Workspace) -> str:
     return f"A higher score {meaning}. It is not a probability."
 
 
-def _shown_table(workspace: Workspace, rows: Rows) -> tuple[pd.DataFrame, dict[str, Any]]:
+def _shown_table(
+    workspace: Workspace, rows: Rows, stability: Stability | None
+) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Our columns, then the user's with id and name first. Numbering them rules out clashes."""
     sites, ranking, marks = workspace.sites, workspace.ranking, workspace.state.marks
     shown: list[tuple[Any, Any]] = []
@@ -74,6 +80,8 @@ def _shown_table(workspace: Workspace, rows: Rows) -> tuple[pd.DataFrame, dict[s
         )
         rank = st.column_config.NumberColumn("Rank", pinned=True)
         shown += [(ranking.ranks[rows], rank), (ranking.values[rows], score)]
+    if stability:
+        shown += range_columns(stability, rows)
     verdicts = [marks[key].verdict.label if key in marks else "" for key in sites.keys[rows]]
     shown += [(verdicts, "Mark")]
     for column in sorted(sites.columns, key=lambda column: column.role not in (Role.ID, Role.NAME)):

@@ -12,16 +12,23 @@ from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
 
+from ordmetric_core.jobs import Job
 from ordmetric_core.project.file import Project, ProjectError
 from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking, can_rank, has_both_kinds
-from ordmetric_core.reporting.palette import Colouring, colour_by_rank, colour_unranked
+from ordmetric_core.reporting.palette import (
+    Colouring,
+    colour_by_doubt,
+    colour_by_rank,
+    colour_unranked,
+)
 from ordmetric_core.sites.table import Sites
 from pages.components.messages import note, plain_errors, show_problem
 from pages.components.navigation import link_to, script
+from pages.components.stability_job import cancel_outdated, ranges_job
 from pages.components.training_job import Training, train
 
 T = TypeVar("T")
@@ -37,6 +44,7 @@ class Workspace:
         self.options = self.state.options_of(self.method.key)
         self.sites_version = _digest(self.state.table_digest, self.state.columns)
         self._training: Training | None = None
+        self.colouring_awaits: Job[Any] | None = None
 
     def save_options(self, **values: Any) -> None:
         """Change these options of the chosen method."""
@@ -104,6 +112,7 @@ class Workspace:
         With background training it may be stale, or not there yet: show ``ranking_status``.
         """
         with plain_errors():
+            cancel_outdated(self.project.path, self.ranking_version)
             return self.ranking_by(self.method.key)
         return None
 
@@ -115,11 +124,22 @@ class Workspace:
             return self.prepare(method).rank(self.state.marks)
         return None
 
+    @property
+    def colours_doubt(self) -> bool:
+        """Whether this tab colours sites by uncertainty, not by rank."""
+        return bool(st.session_state.get("colours_doubt"))
+
     @cached_property
     def colouring(self) -> Colouring:
         if self.ranking is None:
             return colour_unranked(len(self.sites))
-        return colour_by_rank(self.ranking.ranks)
+        if not self.colours_doubt:
+            return colour_by_rank(self.ranking.ranks)
+        job = ranges_job(self.project.path, self.ranking_version, self.ranking, patience=1.5)
+        if job.result:
+            return colour_by_doubt(job.result.low, job.result.high)
+        self.colouring_awaits = None if job.error else job
+        return colour_unranked(len(self.sites), "No rank ranges" if job.error else "Working…")
 
 
 def _digest(*parts: object) -> str:

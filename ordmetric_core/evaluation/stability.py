@@ -1,0 +1,132 @@
+"""How far the marks pin each site's rank down."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.ranking.methods.base import Floats, Rows
+from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
+from ordmetric_core.ranking.ranking import Ranking, has_both_kinds
+
+# Called with the share that is done. It may raise, to cancel.
+Report = Callable[[float], object]
+
+# How often a range held the true rank, by method. benchmarks/rank_ranges.py checks these.
+COVERAGE = {"auto": 0.8, "sskdml": 0.4}
+_TAIL = 0.05
+# Large tables get fewer draws, so that memory stays bounded.
+_MOST_DRAWS, _FEWEST_DRAWS, _MOST_CELLS = 200, 40, 8_000_000
+_REFITS, _SLOW_REFITS = 60, 20
+_LARGE_TABLE, _MANY_MARKS = 50_000, 200
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    """One value for each row of the table, from ``draws`` rankings that the marks also allow.
+
+    ``low`` to ``high`` holds the middle 90% of a site's ranks, and always its own rank.
+    ``top_share`` is how often it is among the best ``top``. ``resampled`` means that the rankings
+    are refits on part of the marks, not draws from the model's own doubt.
+    """
+
+    low: Rows
+    high: Rows
+    score_deviation: Floats
+    top_share: Floats
+    top: int
+    draws: int
+    resampled: bool
+    coverage: float | None
+
+    @property
+    def meaning(self) -> str:
+        """What a range says, and how often such ranges were right."""
+        source = "refits on part of your marks" if self.resampled else "rankings that fit the marks"
+        record = (
+            "How often this method's ranges hold the true rank has not been measured."
+            if self.coverage is None
+            else "On five public tables, the true rank fell inside such a range about "
+            f"{round(10 * self.coverage)} times in 10."
+        )
+        return (
+            f"A range covers most of a site's ranks in {self.draws} {source}. It says how far the "
+            f"marks pin the rank down, not what the features cannot see. {record}"
+        )
+
+
+def is_slow_to_refit(ranking: Ranking) -> bool:
+    return (
+        ranking.method == OrdinalMetric.key
+        or len(ranking.sites) > _LARGE_TABLE
+        or len(ranking.marks) > _MANY_MARKS
+    )
+
+
+def rank_stability(ranking: Ranking, top: int = 10, report: Report | None = None) -> Stability:
+    """Raises InputError, with the reason, for a ranking that can be given no range."""
+    if top < 1:
+        raise InputError(f"The top list cannot have {top} sites. Ask for 1 or more.")
+    if ranking.learned_from:
+        raise InputError(
+            "No rank range is given for a ranking learned from a column. "
+            "The Evidence page tests it on sites that it has not seen."
+        )
+    prepared, size = ranking.ranker.prepared, len(ranking.sites)
+    count = int(np.clip(_MOST_CELLS // size, _FEWEST_DRAWS, _MOST_DRAWS))
+    drawn = ranking.model.draw_scores(prepared.features, count)
+    if drawn is None:
+        count = _SLOW_REFITS if is_slow_to_refit(ranking) else _REFITS
+    samples = _refitted_scores(ranking, count, report) if drawn is None else iter(drawn.T)
+
+    ranks = np.empty((count, size), dtype=np.int32)
+    places = np.arange(1, size + 1)
+    shifts, squares = np.zeros(size), np.zeros(size)
+    for number, scores in enumerate(samples):
+        if report:
+            report(number / count)
+        # Rounding noise must not decide between sites that tie.
+        ranks[number, prepared.best_first(np.round(scores, 9))] = places
+        shift = scores - ranking.values
+        shifts += shift
+        squares += shift**2
+    top_share = (ranks <= top).mean(axis=0)
+    ranks.sort(axis=0)
+    left_out = int(_TAIL * count)
+    return Stability(
+        low=np.minimum(ranks[left_out], ranking.ranks),
+        high=np.maximum(ranks[-1 - left_out], ranking.ranks),
+        score_deviation=np.sqrt(np.maximum(squares - shifts**2 / count, 0) / (count - 1)),
+        top_share=top_share,
+        top=min(top, size),
+        draws=count,
+        resampled=drawn is None,
+        coverage=COVERAGE.get(ranking.method) if has_both_kinds(ranking.marks) else None,
+    )
+
+
+def _refitted_scores(ranking: Ranking, count: int, report: Report | None) -> Iterator[Floats]:
+    """A bootstrap within each verdict. A mark drawn twice counts once, as methods expect."""
+    examples = ranking.ranker.prepared.examples(ranking.marks)
+    if 1 in (len(examples.good), len(examples.bad)):
+        raise InputError(
+            "One mark of a kind is too few for a rank range. Mark at least two good and two bad "
+            "sites."
+        )
+    keys = ranking.sites.keys[examples.rows]
+    groups = [np.flatnonzero(examples.targets == target) for target in np.unique(examples.targets)]
+    random = np.random.default_rng(0)
+    for number in range(count):
+        kept = np.unique(np.concatenate([random.choice(group, len(group)) for group in groups]))
+        marks = {key: ranking.marks[key] for key in keys[kept]}
+        yield refit(ranking, marks, report, number / count).values
+
+
+def refit(ranking: Ranking, marks: dict[str, Mark], report: Report | None, done: float) -> Ranking:
+    """The ranking for other marks. Reporting during the fit lets a slow one be cancelled."""
+    if report is None:
+        return ranking.ranker.rank_from_marks(marks)
+    report(done)
+    return ranking.ranker.rank_from_marks(marks, lambda _share, _loss: report(done))

@@ -1,0 +1,128 @@
+"""How sure the ranking is, in the pieces that the Map page and the tables show."""
+
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from ordmetric_core.evaluation.influence import Influence, contradicting_marks
+from ordmetric_core.evaluation.stability import Stability
+from ordmetric_core.jobs import Job, State
+from ordmetric_core.ranking.methods.base import Rows
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.wording import display_names
+from pages.components.controls import stored
+from pages.components.inbox import select
+from pages.components.messages import guarded, note
+from pages.components.stability_job import ranges_job, review_job
+from pages.components.workspace import Workspace
+
+T = TypeVar("T")
+# Seconds that a page without a map waits for a result, before it goes on without it.
+PATIENCE = 0.3
+
+
+def result_of(job: Job[T]) -> T | None:
+    """The job's result. Until it is there, None, and the page reruns when it comes."""
+    if job.state is State.RUNNING:
+        _rerun_after(job)
+    return job.result
+
+
+@st.fragment(run_every=0.7)
+def _rerun_after(job: Job[Any]) -> None:
+    # A job is cancelled by a run with newer marks, which needs no help.
+    if job.state in (State.DONE, State.FAILED):
+        st.rerun()
+
+
+def current_ranking(workspace: Workspace) -> Ranking | None:
+    """None while training is behind the marks, since refits would only slow it down."""
+    ranking, training = workspace.ranking, workspace.training
+    return None if training and training.stale else ranking
+
+
+def ranges_for(workspace: Workspace, at_once: bool = False) -> Stability | None:
+    if (ranking := current_ranking(workspace)) is None or ranking.learned_from:
+        return None
+    patience = PATIENCE if at_once else 0
+    return result_of(
+        ranges_job(workspace.project.path, workspace.ranking_version, ranking, patience)
+    )
+
+
+def rank_range_text(workspace: Workspace, row: int) -> str:
+    """A site's range in words; empty while there is none. Call it after the map is drawn."""
+    if (stability := ranges_for(workspace)) is None:
+        return ""
+    return (
+        f"Rank range {stability.low[row]:,} to {stability.high[row]:,}; "
+        f"in the top {stability.top} in {stability.top_share[row]:.0%} of trials."
+    )
+
+
+def range_columns(stability: Stability, rows: Rows) -> list[tuple[Any, Any]]:
+    """Values and column settings for a table of these rows."""
+    column = st.column_config.NumberColumn
+    how_often = f"How often the site is in the top {stability.top}, in {stability.draws} trials."
+    return [
+        (stability.low[rows], column("Rank from", help=stability.meaning)),
+        (stability.high[rows], column("Rank to", help=stability.meaning)),
+        (
+            100 * stability.top_share[rows],
+            column(f"In top {stability.top}", format="%.0f%%", help=how_often),
+        ),
+    ]
+
+
+def colour_control(workspace: Workspace) -> None:
+    """One element, which computes nothing. The page must also show :func:`marks_advice`."""
+
+    def save(choice: str) -> None:
+        st.session_state.colours_doubt = choice == "Uncertainty"
+
+    st.segmented_control(
+        "Colour by",
+        ("Rank", "Uncertainty"),
+        required=True,
+        label_visibility="collapsed",
+        **stored("colour_by", "Uncertainty" if workspace.colours_doubt else "Rank", save),
+    )
+
+
+def marks_advice(workspace: Workspace) -> None:
+    """Whether to stop marking, and a mark that looks wrong. Call it after the map is drawn."""
+    with st.container(key="marks_advice", gap="xsmall"):
+        if workspace.colouring_awaits:
+            _rerun_after(workspace.colouring_awaits)
+        if (ranking := current_ranking(workspace)) is None:
+            return
+        path, version = workspace.project.path, workspace.ranking_version
+        if workspace.colours_doubt and (reason := ranges_job(path, version, ranking, 0).error):
+            note(reason)
+        if len(ranking.marks) < 3:
+            return
+        job = review_job(path, version, ranking, 0)
+        if job.error:
+            note(job.error, "error")
+        elif (review := result_of(job)) is None:
+            st.caption("Checking how much the top list still moves…")
+        else:
+            if review.settling:
+                st.caption(review.settling.sentence)
+            for mark in contradicting_marks(ranking, review.influences)[:1]:
+                note(contradiction_text(workspace, mark), "warning")
+                st.button(
+                    "Go to this mark",
+                    key="go_to_contradiction",
+                    size="small",
+                    on_click=guarded(select),
+                    args=(workspace, [mark.row], True),
+                )
+
+
+def contradiction_text(workspace: Workspace, mark: Influence) -> str:
+    return (
+        f"You marked {display_names(workspace.sites, [mark.row])[0]} as {mark.verdict}, but your "
+        f"other marks rank it {mark.rank_without:,} of {len(workspace.sites):,}. Keep the mark if "
+        "you are sure."
+    )
