@@ -1,0 +1,80 @@
+import time
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from ordmetric_core.jobs import State
+from ordmetric_core.project.library import Library
+from ordmetric_core.ranking.api import rank_sites
+from ordmetric_core.ranking.marks import collect_marks
+from ordmetric_core.sites.describing import describe_sites
+from pages.components import stability_job
+
+
+def views():
+    import streamlit as st
+
+    from pages.components.ranking_table import ranking_table
+    from pages.components.stability import colour_control, marks_advice, rank_range_text
+    from pages.components.stability_panel import stability_panel
+    from pages.components.workspace import require_workspace
+
+    workspace = require_workspace()
+    colour_control(workspace)
+    st.text(workspace.colouring.title)
+    stability_panel(workspace)
+    ranking_table(workspace)
+    marks_advice(workspace)
+    st.text(rank_range_text(workspace, 0))
+
+
+def words(app):
+    assert not app.exception
+    texts = [element.value for element in (*app.caption, *app.text)]
+    return " ".join(texts + [element.proto.body for element in app.get("html")])
+
+
+def finished(table, method="auto", **marks):
+    sites = describe_sites(table.drop(columns="revenue"))
+    project = Library().create("Shops", sites, collect_marks(sites, **marks))
+    project.update_settings(method=method)
+    app = AppTest.from_function(views, default_timeout=60)
+    app.session_state["project"] = project.id
+    app.run()
+    for task in stability_job._TASKS:
+        if job := stability_job._JOBS.current((task, project.path)):
+            assert job.wait(60)
+    return app.run()
+
+
+def test_ranges_a_wrong_mark_and_the_uncertainty_colours_are_shown(shops, clicks):
+    app = finished(shops, good=clicks["good"][1:], bad=["S00", *clicks["bad"]])
+    for expected in ("times in 10", "Rank range ", "You marked Shop 0 as bad", "your last"):
+        assert expected in words(app)
+    assert len(app.get("plotly_chart")) == 1
+    assert ["In top 10" in table.proto.columns for table in app.dataframe] == [True, True]
+    app.button(key="go_to_contradiction").click().run()
+    assert app.session_state["selection"].rows == (0,) and app.session_state["selection"].flight
+    assert app.text[0].value == "Rank"
+    app.segmented_control(key="colour_by").set_value("Uncertainty").run()
+    assert app.text[0].value == "Width of rank range"
+
+
+@pytest.mark.parametrize(
+    ("marks", "expected"),
+    [({}, "once the sites are ranked"), ({"good": ["S00"]}, "too few for a rank range")],
+)
+def test_too_few_marks_are_explained(shops, marks, expected):
+    assert expected in words(finished(shops, "sskdml", **marks))
+
+
+def test_a_quick_second_click_cancels_work_before_it_starts(shops, clicks, tmp_path, monkeypatch):
+    ranking, calls = rank_sites(shops, **clicks), []
+    monkeypatch.setattr(stability_job, "rank_stability", lambda *_: calls.append(1))
+    monkeypatch.setattr(stability_job, "_PAUSE", 0.3)
+    job = stability_job.ranges_job(tmp_path, "first", ranking, patience=0)
+    stability_job.cancel_outdated(tmp_path, "second")
+    time.sleep(0.4)
+    assert job.state is State.CANCELLED and not calls
+    # An undo brings the first version back.
+    assert stability_job.ranges_job(tmp_path, "first", ranking, patience=30).state is State.DONE
