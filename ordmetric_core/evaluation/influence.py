@@ -12,7 +12,7 @@ from ordmetric_core.ranking.ranking import Ranking, can_rank, has_both_kinds
 _MOST_CHECKED, _MOST_CHECKED_IF_SLOW = 40, 12
 # A mark is contradicted if, without it, its site falls in this share at the wrong end of the
 # ranking, and scores at least this far along the way from its own side's marks to the others'.
-_WRONG_END, _FAR_ALONG = 0.25, 0.7
+_WRONG_END, _FAR_ALONG = 0.15, 0.7
 _FEWEST_WITNESSES = 2
 _RECENT_MARKS, _SETTLED_SHARE = 5, 0.8
 

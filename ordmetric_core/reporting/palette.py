@@ -6,15 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ordmetric_core.ranking.marks import Verdict
-from ordmetric_core.ranking.methods.base import Rows
+from ordmetric_core.ranking.methods.base import Floats, Rows
 
 MARK_COLOURS = {Verdict.GOOD: "#0b4f9e", Verdict.BAD: "#c2410c", Verdict.NEUTRAL: "#5f6b7a"}
 UNRANKED = "#7f93a8"
 # Both stand out on white and on dark.
 BLUE, ORANGE = "#3b8bd0", "#dd7318"
 
+_Bands = tuple[tuple[float, str, str], ...]
 # The share of the ranking at which each band ends, its name and its colour.
-_RANK_BANDS = (
+_RANK_BANDS: _Bands = (
     (0.05, "Best 5%", "#14509b"),
     (0.15, "Next 10%", BLUE),
     (0.35, "Next 20%", "#94c4e6"),
@@ -23,12 +24,12 @@ _RANK_BANDS = (
     (1.00, "Worst 15%", ORANGE),
 )
 # The same for a rank range's width, as a share of the table. One hue, darker for more doubt.
-_DOUBT_BANDS = (
-    (0.2, "Under 20% of ranks", "#e3d7ee"),
-    (0.4, "20 to 40%", "#bfa3dc"),
-    (0.6, "40 to 60%", "#9668c4"),
-    (0.8, "60 to 80%", "#6b35a0"),
-    (1.0, "80% or more", "#3d1366"),
+_DOUBT_BANDS: _Bands = (
+    (0.1, "Under 10% of ranks", "#e3d7ee"),
+    (0.2, "10 to 20%", "#bfa3dc"),
+    (0.4, "20 to 40%", "#9668c4"),
+    (0.6, "40 to 60%", "#6b35a0"),
+    (1.0, "60% or more", "#3d1366"),
 )
 
 
@@ -43,15 +44,17 @@ class Colouring:
 
 
 def colour_by_rank(ranks: Rows) -> Colouring:
-    ends, labels, colours = zip(*_RANK_BANDS, strict=True)
-    bands = np.searchsorted(ends, (ranks - 1) / len(ranks), side="right")
-    return Colouring("Rank", bands.astype(np.uint8), labels, colours)
+    return _banded("Rank", (ranks - 1) / len(ranks), _RANK_BANDS)
 
 
 def colour_by_doubt(low: Rows, high: Rows) -> Colouring:
-    ends, labels, colours = zip(*_DOUBT_BANDS, strict=True)
-    bands = np.searchsorted(ends, (high - low) / len(low), side="right")
-    return Colouring("Width of rank range", bands.astype(np.uint8), labels, colours)
+    return _banded("Width of rank range", (high - low) / len(low), _DOUBT_BANDS)
+
+
+def _banded(title: str, shares: Floats, bands: _Bands) -> Colouring:
+    ends, labels, colours = zip(*bands, strict=True)
+    places = np.searchsorted(ends, shares, side="right")
+    return Colouring(title, places.astype(np.uint8), labels, colours)
 
 
 def colour_unranked(count: int, label: str = "Not ranked yet") -> Colouring:

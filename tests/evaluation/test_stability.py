@@ -62,8 +62,8 @@ def test_an_unmeasured_method_claims_no_figure(table, clicks):
 
 
 def test_wider_ranges_get_later_bands():
-    high = np.array([1, 3, 4, 6, 8, 10, 10, 10, 10, 10])
-    assert colour_by_doubt(np.ones(10, int), high).bands[:6].tolist() == [0, 1, 1, 2, 3, 4]
+    high = np.array([1, 2, 3, 4, 6, 8, 10, 10, 10, 10])
+    assert colour_by_doubt(np.ones(10, int), high).bands[:6].tolist() == [0, 1, 2, 2, 3, 4]
 
 
 @both_methods
