@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.ranking.marks import SiteIds, collect_marks
+from ordmetric_core.ranking.marks import GoodIds, SiteIds, collect_marks
 from ordmetric_core.ranking.methods import DEFAULT_METHOD
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking
@@ -16,7 +16,7 @@ from ordmetric_core.sites.table import Sites
 
 def rank_sites(
     table: pd.DataFrame | Sites,
-    good: SiteIds = (),
+    good: GoodIds = (),
     bad: SiteIds = (),
     neutral: SiteIds = (),
     *,
@@ -35,7 +35,8 @@ def rank_sites(
     ----------
     table : DataFrame, or what :func:`read_sites` returns
     good, bad, neutral : lists of site ids
-        With only good sites, the ranking is by similarity to them.
+        With only good sites, the ranking is by similarity to them. ``good`` may also be a dict
+        from each kind of good site to its ids: a site like any one kind then ranks high.
     id, lat, lon, outcome : column names, guessed where left out
         These columns are never features.
     features : list of column names, guessed where left out

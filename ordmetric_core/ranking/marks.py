@@ -1,6 +1,6 @@
 """What the user has said about sites."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -8,6 +8,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.sites.table import Sites
 
 SiteIds = Iterable[Hashable] | str | int | None
+GoodIds = SiteIds | Mapping[str, SiteIds]
 
 
 class Verdict(StrEnum):
@@ -35,20 +36,35 @@ class Mark:
     kind: str = ""
 
 
+def tidy_kind(name: object) -> str:
+    return "" if name is None else " ".join(str(name).split())
+
+
+def kind_names(marks: Mapping[str, Mark]) -> list[str]:
+    """The good marks' kinds by their numbers. Number 0 is "", which stands for no kind."""
+    return sorted({"", *(mark.kind for mark in marks.values() if mark.verdict is Verdict.GOOD)})
+
+
 def collect_marks(
-    sites: Sites, good: SiteIds = (), bad: SiteIds = (), neutral: SiteIds = ()
+    sites: Sites, good: GoodIds = (), bad: SiteIds = (), neutral: SiteIds = ()
 ) -> dict[str, Mark]:
     """Turn lists of ids into marks by site key. A site may be in one list only."""
+    by_kind = good.items() if isinstance(good, Mapping) else [("", good)]
+    lists = [(Mark(Verdict.GOOD, tidy_kind(kind)), ids) for kind, ids in by_kind]
+    lists += [(Mark(Verdict.BAD), bad), (Mark(Verdict.NEUTRAL), neutral)]
     marks: dict[str, Mark] = {}
-    for verdict, ids in ((Verdict.GOOD, good), (Verdict.BAD, bad), (Verdict.NEUTRAL, neutral)):
+    for mark, ids in lists:
         for key in sites.keys[sites.rows(_as_list(ids))]:
-            earlier = marks.setdefault(key, Mark(verdict)).verdict
-            if earlier is not verdict:
+            if (earlier := marks.setdefault(key, mark)) != mark:
                 raise InputError(
-                    f'Site "{key}" is marked both {earlier} and {verdict}. '
+                    f'Site "{key}" is marked both {_described(earlier)} and {_described(mark)}. '
                     "Take it out of one of the two lists."
                 )
     return marks
+
+
+def _described(mark: Mark) -> str:
+    return f'{mark.verdict} ("{mark.kind}")' if mark.kind else mark.verdict
 
 
 def _as_list(ids: SiteIds) -> list[Hashable]:

@@ -1,6 +1,6 @@
 """A method prepared on a table, and the ranking that it gives for a set of marks."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,13 +9,15 @@ import pandas as pd
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.geometry import Geometry
-from ordmetric_core.ranking.marks import Mark, SiteIds, Verdict, collect_marks
+from ordmetric_core.ranking.kinds import SeveralKinds, fit_kinds
+from ordmetric_core.ranking.marks import GoodIds, Mark, SiteIds, Verdict, collect_marks, kind_names
 from ordmetric_core.ranking.methods import DEFAULT_METHOD, find_method
 from ordmetric_core.ranking.methods.base import Examples, Floats, Model, Monitor, Rows
 from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.similarity import Similarity
 from ordmetric_core.ranking.target import TARGET_OPTIONS, read_target
+from ordmetric_core.ranking.twins import Twins
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.encoding import Features
 from ordmetric_core.sites.table import Sites
@@ -51,8 +53,11 @@ class Ranker:
         self.prepared = prepared
         own = {key: value for key, value in options.items() if key not in TARGET_OPTIONS}
         self.method = find_method(method)(prepared.features, own)
+        self.twins = Twins(prepared.features, True) if self.method.uses_position else prepared.twins
 
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
+        if several := fit_kinds(self.method, examples, monitor):
+            return several
         if len(examples.good) and len(examples.bad):
             return self.method.fit(examples, monitor)
         return Similarity(self.prepared.features, examples)
@@ -107,7 +112,7 @@ class Ranking:
         self.method = ranker.method.key
         self.model = model
         scores = model.score_known(ranker.prepared.features)
-        self.values: Floats = _tidy(scores)[ranker.prepared.first_twin]
+        self.values: Floats = _tidy(scores)[ranker.twins.first]
 
     @property
     def scores(self) -> "pd.Series[float]":
@@ -138,6 +143,14 @@ class Ranking:
     @cached_property
     def geometry(self) -> Geometry:
         return Geometry(self.model, self.ranker.prepared.features, self.values)
+
+    def likest_kinds(self, rows: Sequence[int]) -> list[str]:
+        """The kind of good that each of these rows is most like. "" stands for no kind."""
+        if not isinstance(self.model, SeveralKinds) or not rows:
+            return [""] * len(rows)
+        names = kind_names(self.marks)
+        features = self.ranker.prepared.features.take(list(rows))
+        return [names[number] for number in self.model.likest_kind(features)]
 
     def explain(self, site_id: Hashable) -> "pd.Series[float]":
         """Each feature's contribution to a site's score. They add up to it, less the mean score."""
@@ -172,7 +185,7 @@ class Ranking:
         ]
         return tuple(notices)
 
-    def with_marks(self, good: SiteIds = (), bad: SiteIds = (), neutral: SiteIds = ()) -> "Ranking":
+    def with_marks(self, good: GoodIds = (), bad: SiteIds = (), neutral: SiteIds = ()) -> "Ranking":
         """Rank the same sites from these marks alone, reusing the prepared work."""
         return self.ranker.rank_from_marks(collect_marks(self.sites, good, bad, neutral))
 
@@ -182,7 +195,7 @@ class Ranking:
         return pd.Series(self.score_features(features), index=new.ids, name="score")
 
     def score_features(self, features: Features) -> Floats:
-        known = self.ranker.prepared.known_rows(features)
+        known = self.ranker.twins.find(features)
         return np.where(known >= 0, self.values[known], _tidy(self.model.score(features)))
 
     def __repr__(self) -> str:
