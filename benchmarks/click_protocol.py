@@ -10,9 +10,11 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.site_tables import SiteTable
 from ordmetric_core.ranking.api import rank_sites
+from ordmetric_core.ranking.ranking import Ranking
 
 GOOD, MIDDLING, BAD = 1, 0, -1
 FIRST_RUN, LONGER_RUN = "8 marks", "+ 22 random"
+SUGGESTED_RUN, WRONG_RUN = "+ 22 suggested", "8 marks, one wrong"
 
 # Marks go from a row number to GOOD, MIDDLING or BAD. A scorer gives every row a score.
 Marks = dict[int, int]
@@ -58,19 +60,37 @@ def judge(
     }
 
 
-def product_scorer(table: SiteTable, method: str) -> Scorer:
-    """Score with one of Ordmetric's methods, through the public interface."""
+def product_ranker(table: SiteTable, method: str) -> Callable[[Marks], Ranking]:
+    """Rank with one of Ordmetric's methods, through the public interface."""
     ranking = rank_sites(table.sites, good=[table.ids[0]], bad=[table.ids[1]], method=method)
 
-    def score(marks: Marks) -> NDArray[np.float64]:
+    def rank(marks: Marks) -> Ranking:
         good, middling, bad = (
             [table.ids[row] for row, mark in marks.items() if mark == kind]
             for kind in (GOOD, MIDDLING, BAD)
         )
-        scores = ranking.with_marks(good=good, bad=bad, neutral=middling).scores
-        return np.asarray(scores, dtype=np.float64)
+        return ranking.with_marks(good=good, bad=bad, neutral=middling)
 
-    return score
+    return rank
+
+
+def product_scorer(table: SiteTable, method: str) -> Scorer:
+    rank = product_ranker(table, method)
+    return lambda marks: np.asarray(rank(marks).scores, dtype=np.float64)
+
+
+def all_runs(table: SiteTable, draws: int) -> Iterator[tuple[int, str, Marks]]:
+    """:func:`drawn_marks`, with a run of sites that ``auto`` asks for and one with a wrong mark."""
+    rank, answer = product_ranker(table, "auto"), answers(table.outcome)
+    for draw, run, marks in drawn_marks(table.outcome, draws):
+        yield draw, run, marks
+        if run == FIRST_RUN:
+            wrong = list(marks)[draw % len(marks)]
+            yield draw, WRONG_RUN, marks | {wrong: -marks[wrong]}
+            for _ in range(22):
+                (row,) = table.sites.rows(rank(marks).suggest(1))
+                marks = marks | {int(row): int(answer[row])}
+            yield draw, SUGGESTED_RUN, marks
 
 
 def run_protocol(table: SiteTable, scorers: Mapping[str, Scorer], draws: int = 20) -> pd.DataFrame:
@@ -78,6 +98,6 @@ def run_protocol(table: SiteTable, scorers: Mapping[str, Scorer], draws: int = 2
     return pd.DataFrame(
         {"table": table.name, "draw": draw, "run": run, "method": method}
         | judge(scorer(marks), table.outcome, marks)
-        for draw, run, marks in drawn_marks(table.outcome, draws)
+        for draw, run, marks in all_runs(table, draws)
         for method, scorer in scorers.items()
     )

@@ -17,7 +17,7 @@ class Novelty:
         known = prepared.features
         self._low, self._high = np.fmin.reduce(known.values), np.fmax.reduce(known.values)
         self._is_number = np.array([column.role is Role.NUMERIC for column in known.columns])
-        distinct = prepared.distinct_rows
+        distinct = prepared.twins.distinct_rows
         self._search = NearestNeighbors().fit(known.matrix[distinct])
         # The loneliest known sites set the bar, each measured to its nearest different site.
         gaps, _ = self._search.kneighbors(known.matrix[distinct[:_PROBES]], 2)

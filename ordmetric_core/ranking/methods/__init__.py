@@ -2,6 +2,7 @@
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.methods import discriminants, rules_of_thumb, unsupervised
+from ordmetric_core.ranking.methods.auto import Auto
 from ordmetric_core.ranking.methods.base import Method
 from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from ordmetric_core.ranking.methods.semi_supervised import KernelMetric, LinearMetric
@@ -9,6 +10,7 @@ from ordmetric_core.ranking.methods.semi_supervised import KernelMetric, LinearM
 METHODS: dict[str, type[Method]] = {
     method.key: method
     for method in (
+        Auto,
         KernelMetric,
         LinearMetric,
         OrdinalMetric,
@@ -26,12 +28,10 @@ METHODS: dict[str, type[Method]] = {
         discriminants.Logistic,
     )
 }
-DEFAULT_METHOD = "auto"
+DEFAULT_METHOD = Auto.key
 
 
 def find_method(key: str) -> type[Method]:
-    if key == DEFAULT_METHOD:
-        return KernelMetric
     if key not in METHODS:
         raise InputError(f'There is no method "{key}". Choose one of: {", ".join(METHODS)}.')
     return METHODS[key]
