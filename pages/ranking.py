@@ -1,4 +1,4 @@
-"""Read the ranked list, mark sites from it, and score new ones."""
+"""Read the ranked list, mark sites from it, see the reasons, and score new ones."""
 
 import streamlit as st
 
@@ -6,7 +6,10 @@ from pages.components.messages import notes
 from pages.components.navigation import begin_page
 from pages.components.new_sites import new_sites_panel
 from pages.components.ranking_table import ranking_table
+from pages.components.stability_panel import stability_panel
 from pages.components.training import ranking_status
+from pages.components.why_overall import what_matters_panel
+from pages.components.why_site import why_site_panel
 from pages.components.workspace import require_workspace
 
 begin_page()
@@ -20,10 +23,15 @@ with st.container():
         notes(ranking.notices)
     elif not workspace.training:
         notes(["Nothing is ranked yet. Tick some sites and mark them."])
-known, new = st.tabs(["All sites", "New sites"], key="ranking_tab", on_change="rerun")
-if known.open:
-    with known:
-        ranking_table(workspace)
-if new.open:
-    with new:
-        new_sites_panel(workspace)
+panels = {
+    "All sites": ranking_table,
+    "What matters": what_matters_panel,
+    "Why this site": why_site_panel,
+    "How sure": stability_panel,
+    "New sites": new_sites_panel,
+}
+tabs = st.tabs(list(panels), key="ranking_tab", on_change="rerun")
+for tab, panel in zip(tabs, panels.values(), strict=True):
+    if tab.open:
+        with tab:
+            panel(workspace)

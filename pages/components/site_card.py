@@ -11,6 +11,8 @@ from ordmetric_core.sites.table import Sites
 from pages.components.inbox import select, selection
 from pages.components.messages import counted, show_text
 from pages.components.site_list import mark_buttons, site_list
+from pages.components.stability import rank_range_text
+from pages.components.why_site import why_card
 from pages.components.workspace import Workspace
 
 _SIMILAR = 5
@@ -32,11 +34,17 @@ def selection_card(workspace: Workspace) -> None:
             site_list(workspace, best_first, "selected_sites", page_size=10)
             return
         show_text(_standing(workspace, rows[0]), "quiet")
+        show_text(rank_range_text(workspace, rows[0]), "quiet")
         mark_buttons(workspace, rows, "card")
-        facts, similar = st.tabs(["Features", "Similar sites"], key="card_tab", on_change="rerun")
+        facts, why, similar = st.tabs(
+            ["Features", "Why", "Similar sites"], key="card_tab", on_change="rerun"
+        )
         if facts.open:
             facts.html(_facts(sites, rows[0]))
             facts.caption("Bars show where each value stands among all sites.")
+        if why.open:
+            with why:
+                why_card(workspace, rows[0])
         if similar.open:
             with similar:
                 site_list(workspace, similar_rows(workspace), "similar_sites")
@@ -62,7 +70,8 @@ def _standing(workspace: Workspace, row: int) -> str:
         parts += [f"rank {ranking.ranks[row]:,} of {len(sites):,}"]
         parts += [f"score {ranking.values[row]:.2f}"]
     if mark := workspace.state.marks.get(sites.keys[row]):
-        parts += [f"marked {mark.verdict.label.lower()}"]
+        kind = f" ({mark.kind})" if mark.kind else ""
+        parts += [f"marked {mark.verdict.label.lower()}{kind}"]
     return " · ".join(parts)
 
 

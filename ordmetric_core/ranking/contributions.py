@@ -1,0 +1,160 @@
+"""Each feature's share of a score: Shapley values, for any model that can score rows.
+
+A path turns one site into another a feature at a time, and each feature is credited with the change
+of score at its step. The steps of any path add up to the whole change, so sampling paths leaves the
+total exact. Each path is also walked in reverse, which is exact if features act at most in pairs.
+"""
+
+from itertools import permutations
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.utils import gen_batches
+
+from ordmetric_core.ranking.methods.base import Floats, Rows
+from ordmetric_core.sites.encoding import Features
+
+if TYPE_CHECKING:
+    from ordmetric_core.ranking.ranking import Ranking
+
+_BACKGROUND_SITES = 24
+_CANDIDATES_IN_A_BAND = 64
+_ORDERS_FOR_A_PAIR = 48
+_CELLS_AT_ONCE = 2**21
+
+
+def explain_site(ranking: "Ranking", row: int) -> "pd.Series[float]":
+    """Contributions that add up to the score less ``attrs["baseline"]``, the table's mean score."""
+    table = explain_sites(ranking, [row])
+    contributions = pd.Series(table.to_numpy()[0], index=table.columns, name="contribution")
+    contributions.attrs = table.attrs
+    return contributions
+
+
+def explain_sites(ranking: "Ranking", rows: ArrayLike, rough: bool = False) -> pd.DataFrame:
+    """As :func:`explain_site`, with one line for each of these rows, by site id.
+
+    ``rough`` samples a quarter of the paths, which is enough for an average over sites.
+    """
+    rows = np.asarray(rows, dtype=np.intp)
+    parts = _shapley(ranking, rows, *background(ranking), orders_each=2 if rough else 8)
+    table = pd.DataFrame(parts, index=ranking.sites.ids[rows], columns=factor_names(ranking))
+    table.attrs["baseline"] = float(ranking.values.mean())
+    return table
+
+
+def explain_difference(ranking: "Ranking", row: int, other: int) -> "pd.Series[float]":
+    """Contributions that add up to one site's score less ``attrs["baseline"]``, the other's."""
+    # Always walking the same way makes B against A the exact opposite of A against B.
+    high, low = sorted((row, other), key=ranking.ranks.__getitem__)
+    (parts,) = _shapley(ranking, np.array([high]), np.array([low]), np.ones(1), _ORDERS_FOR_A_PAIR)
+    signed = parts if high == row else -parts
+    contributions = pd.Series(signed, index=factor_names(ranking), name="contribution")
+    contributions.attrs["baseline"] = float(ranking.values[other])
+    return contributions
+
+
+def factor_columns(ranking: "Ranking") -> dict[str, int]:
+    """The features that can affect a score, each with its place among the feature columns."""
+    features = ranking.ranker.prepared.features
+    return {features.columns[index].name: int(index) for index in np.unique(features.sources)}
+
+
+def position_name(ranking: "Ranking") -> str | None:
+    """What position is called, if it counts. The name gives way to a user's column."""
+    if not (ranking.ranker.method.uses_position and ranking.sites.has_positions):
+        return None
+    taken = {column.name.casefold() for column in ranking.sites.columns}
+    name = "position"
+    while name in taken:
+        name += " (map)"
+    return name
+
+
+def factor_names(ranking: "Ranking") -> list[str]:
+    position = position_name(ranking)
+    return [*factor_columns(ranking), *([position] if position else [])]
+
+
+def typical_rows(ranking: "Ranking", count: int) -> Rows:
+    """One row from each band of scores, chosen so that their features average like the table's."""
+    prepared = ranking.ranker.prepared
+    rows = prepared.content_order(ranking.values)
+    rows = rows[np.argsort(ranking.values[rows], kind="stable")]
+    chosen, total = [], np.zeros(prepared.features.matrix.shape[1])
+    for band in np.array_split(rows, min(count, len(rows))):
+        candidates = band[:: -(-len(band) // _CANDIDATES_IN_A_BAND)]
+        totals = total + prepared.features.matrix[candidates]  # The matrix is centred.
+        best = np.square(totals).sum(axis=1).round(9).argmin()
+        chosen.append(candidates[best])
+        total = totals[best]
+    return np.array(chosen, dtype=np.intp)
+
+
+def background(ranking: "Ranking") -> tuple[Rows, Floats]:
+    """A few rows that stand for the table, and weights under which their mean score is its mean."""
+    rows = typical_rows(ranking, _BACKGROUND_SITES)
+    weights = np.full(len(rows), 1 / len(rows))
+    own_mean = ranking.values[rows].mean()
+    gap = ranking.values.mean() - own_mean
+    if abs(gap) < 1e-12:
+        return rows, weights
+    # The best or the worst site lies beyond the mean, so a little of it always closes the gap.
+    ordered = ranking.ranker.prepared.content_order(ranking.values)
+    extreme = ordered[np.argmax(np.sign(gap) * ranking.values[ordered])]
+    share = gap / (ranking.values[extreme] - own_mean)
+    return np.append(rows, extreme), np.append((1 - share) * weights, share)
+
+
+def _shapley(
+    ranking: "Ranking", rows: Rows, origins: Rows, weights: Floats, orders_each: int
+) -> Floats:
+    """The weighted mean credit along paths from each origin to each row, (rows, factors)."""
+    count = len(factor_names(ranking))
+    turns = _turns(count, len(origins), orders_each)
+    repeats = len(turns) // len(origins)
+    origins, weights = np.repeat(origins, repeats), np.repeat(weights / repeats, repeats)
+    parts = np.empty((len(rows), count))
+    for line, row in zip(parts, rows, strict=True):
+        steps = np.diff(_scores_along(ranking, row, origins, turns), axis=1)
+        line[:] = weights @ np.take_along_axis(steps, turns, axis=1)
+    return parts
+
+
+def _turns(count: int, origins: int, orders_each: int) -> Rows:
+    """For each path, the step at which each factor changes. Up to four factors get every order."""
+    if count <= 4:
+        return np.tile(np.array(list(permutations(range(count)))), (origins, 1))
+    forward = np.random.default_rng(0).random((origins * orders_each // 2, count)).argsort(axis=1)
+    return np.stack([forward, count - 1 - forward], axis=1).reshape(-1, count)
+
+
+def _scores_along(ranking: "Ranking", row: int, origins: Rows, turns: Rows) -> Floats:
+    """The score at every stop of every path, (paths, factors + 1)."""
+    known = ranking.ranker.prepared.features
+    paths, count = turns.shape
+    used = list(factor_columns(ranking).values())
+    scores = np.empty((paths, count + 1))
+    scores[:, 0], scores[:, -1] = ranking.values[origins], ranking.values[row]
+    if count == 1:
+        return scores
+    all_paths, all_stops = np.divmod(np.arange(paths * (count - 1)), count - 1)
+    size = max(_CELLS_AT_ONCE // (known.matrix.shape[1] + len(known.columns)), 1)
+    for batch in gen_batches(len(all_paths), size):
+        path, stop = all_paths[batch], all_stops[batch] + 1
+        changed = turns[path] < stop[:, None]
+        cells = np.zeros((len(path), len(known.columns)), dtype=bool)
+        cells[:, used] = changed[:, : len(used)]
+        moved = changed[:, len(used) :].any(axis=1, keepdims=True)
+        start = known.take(origins[path])
+        mixed = Features(
+            known.columns,
+            np.where(cells, known.values[row], start.values),
+            np.where(cells[:, known.sources], known.matrix[row], start.matrix),
+            known.sources,
+            np.where(moved, known.positions[row], start.positions),
+        )
+        scores[path, stop] = ranking.model.score(mixed)
+    return scores

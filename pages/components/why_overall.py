@@ -1,0 +1,57 @@
+"""Which features matter, and the score's response to each."""
+
+import pandas as pd
+import streamlit as st
+
+from ordmetric_core.evaluation.importance import Response, importance, responses
+from ordmetric_core.ranking.contributions import position_name
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.reason_figures import importance_figure, response_figure
+from ordmetric_core.reporting.reason_wording import importance_sentence, response_sentence
+from pages.components.figures import show_figure
+from pages.components.messages import note, plain_errors, show_text
+from pages.components.why_site import NO_REASONS
+from pages.components.workspace import Workspace
+
+_CURVES_AT_FIRST = 4
+
+
+def what_matters_panel(workspace: Workspace) -> None:
+    if not (ranking := workspace.ranking):
+        st.caption(NO_REASONS)
+        return
+    with plain_errors():
+        sizes = _importance(workspace.ranking_version, ranking)
+        note(importance_sentence(sizes))
+        overall, curves = st.columns([2, 3], gap="large")
+        with overall:
+            show_figure(importance_figure(sizes), "importance", alt="Each feature's importance")
+            st.caption(
+                "This describes the ranking, not cause and effect. Features that go together "
+                "share the credit."
+            )
+        with curves:
+            names = [name for name in sizes.index if name != position_name(ranking)]
+            chosen = st.multiselect(
+                "The mean score if every site had the same…", names, names[:_CURVES_AT_FIRST]
+            )
+            _curves(_responses(workspace.ranking_version, chosen, ranking))
+
+
+def _curves(found: list[Response]) -> None:
+    for start in range(0, len(found), 2):
+        for place, cell in zip(range(start, len(found)), st.columns(2), strict=False):
+            with cell:
+                figure = response_figure(found[place], found)
+                show_figure(figure, f"response_{place}", alt="The score against one feature")
+                show_text(response_sentence(found[place]), "quiet")
+
+
+@st.cache_resource(max_entries=8, show_spinner="Working out what matters…")
+def _importance(version: str, _ranking: Ranking) -> "pd.Series[float]":
+    return importance(_ranking)
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _responses(version: str, names: list[str], _ranking: Ranking) -> list[Response]:
+    return responses(_ranking, names)

@@ -1,0 +1,54 @@
+from streamlit.testing.v1 import AppTest
+
+from ordmetric_core.project.library import Library
+from ordmetric_core.ranking.marks import collect_marks
+from ordmetric_core.resources import APP_FOLDER
+from ordmetric_core.sites.describing import describe_sites
+from pages.components.inbox import Selection
+
+
+def open_page(table, page, selected=(), **marks):
+    sites = describe_sites(table)
+    project = Library().create("Shops", sites, collect_marks(sites, **marks))
+    app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
+    app.session_state["project"] = project.id
+    app.session_state["selection"] = Selection(project.read().table_digest, selected)
+    return app.run().switch_page(f"pages/{page}.py")
+
+
+def read(app, tab, key="ranking_tab"):
+    app.session_state[key] = tab
+    assert not app.run().exception
+    text = " ".join(element.proto.body for element in app.get("html"))
+    assert 'role="alert"' not in text
+    return text
+
+
+def test_what_matters(shops, clicks):
+    app = open_page(shops, "ranking", **clicks)
+    assert "The score depends most on" in read(app, "What matters")
+    assert len(app.get("plotly_chart")) == 5
+
+
+def test_why_starts_from_the_selection_and_compares_with_a_search(shops, clicks):
+    app = open_page(shops, "ranking", selected=(55,), **clicks)
+    assert "Shop 55 ranks" in read(app, "Why this site")
+    app.text_input(key="why_search_1").set_value("s04")
+    assert "Shop 4 beats Shop 55" in read(app, "Why this site")
+    app.text_input(key="why_search_0").set_value("nowhere")
+    assert "No id or name holds" in read(app, "Why this site")
+
+
+def test_the_card_explains_only_when_asked(shops, clicks):
+    app = open_page(shops, "embedding", selected=(5,), **clicks)
+    assert "Shop 5 ranks" not in read(app, "Features", "card_tab")
+    text = read(app, "Why", "card_tab")
+    assert "Shop 5 ranks" in text
+    assert "Its nearest bad example is Shop 5" in text
+
+
+def test_without_marks_the_tabs_say_what_to_do(shops):
+    app = open_page(shops, "ranking")
+    for tab in ("What matters", "Why this site"):
+        read(app, tab)
+        assert any("Mark some sites first" in caption.value for caption in app.caption)
