@@ -16,7 +16,9 @@ Report = Callable[[float], object]
 
 # How often a range held the true rank, by method. benchmarks/rank_ranges.py checks these.
 COVERAGE = {"auto": 0.8, "sskdml": 0.4}
-_TAIL = 0.05
+# The share of a site's ranks left out at each end. The middle 90% of a model's own draws would span
+# three quarters of the table; refits vary far less.
+_DRAWN_TAIL, _REFITTED_TAIL = 0.15, 0.05
 # Large tables get fewer draws, so that memory stays bounded.
 _MOST_DRAWS, _FEWEST_DRAWS, _MOST_CELLS = 200, 40, 8_000_000
 _REFITS, _SLOW_REFITS = 60, 20
@@ -27,7 +29,7 @@ _LARGE_TABLE, _MANY_MARKS = 50_000, 200
 class Stability:
     """One value for each row of the table, from ``draws`` rankings that the marks also allow.
 
-    ``low`` to ``high`` holds the middle 90% of a site's ranks, and always its own rank.
+    ``low`` to ``high`` holds the middle 70% of a site's ranks (90% of refits), and its own rank.
     ``top_share`` is how often it is among the best ``top``. ``resampled`` means that the rankings
     are refits on part of the marks, not draws from the model's own doubt.
     """
@@ -94,7 +96,7 @@ def rank_stability(ranking: Ranking, top: int = 10, report: Report | None = None
         squares += shift**2
     top_share = (ranks <= top).mean(axis=0)
     ranks.sort(axis=0)
-    left_out = int(_TAIL * count)
+    left_out = round(count * (_REFITTED_TAIL if drawn is None else _DRAWN_TAIL))
     return Stability(
         low=np.minimum(ranks[left_out], ranking.ranks),
         high=np.maximum(ranks[-1 - left_out], ranking.ranks),

@@ -28,8 +28,8 @@ def test_draws_are_summed_up_as_a_naive_count_does(table, clicks, monkeypatch):
     monkeypatch.setattr(type(ranking.model), "draw_scores", lambda *_: drawn)
     found = rank_stability(ranking, top=7)
     ranks = np.sort(1 + (drawn[None] > drawn[:, None]).sum(axis=1), axis=1)
-    assert found.low.tolist() == np.minimum(ranks[:, 10], ranking.ranks).tolist()
-    assert found.high.tolist() == np.maximum(ranks[:, 189], ranking.ranks).tolist()
+    assert found.low.tolist() == np.minimum(ranks[:, 30], ranking.ranks).tolist()
+    assert found.high.tolist() == np.maximum(ranks[:, 169], ranking.ranks).tolist()
     assert found.top_share == pytest.approx((ranks <= 7).mean(axis=1))
     assert found.score_deviation == pytest.approx(drawn.std(axis=1, ddof=1))
 
