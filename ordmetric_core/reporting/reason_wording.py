@@ -108,7 +108,7 @@ def _reasons(effects: "pd.Series[float]", detail: Callable[[str], str]) -> list[
     """The main reasons, and the main one to the contrary."""
     return [
         _listed([f"{name} ({text})" if (text := detail(name)) else name for name in names])
-        for names in (effects.index[places] for places in leading(effects.to_numpy(np.float64)))
+        for names in (effects.index[places] for places in leading(np.asarray(effects, np.float64)))
     ]
 
 
