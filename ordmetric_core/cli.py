@@ -96,6 +96,10 @@ _Out = Annotated[
 def rank(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with one site a row.")],
     good: Annotated[list[str] | None, _ids("Sites that are certainly good.")] = None,
+    kind: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=ID,ID", help="Good sites of one kind. Repeat for each kind."),
+    ] = None,
     bad: Annotated[list[str] | None, _ids("Sites that are certainly bad.")] = None,
     neutral: Annotated[list[str] | None, _ids("Middling sites.")] = None,
     learn_from: Annotated[
@@ -108,6 +112,15 @@ def rank(
         bool, typer.Option("--lower-is-better", help="That column's low values are the best.")
     ] = False,
     method: Annotated[str, typer.Option(metavar="NAME", help="The ranking method.")] = "auto",
+    no_position: Annotated[
+        bool, typer.Option("--no-position", help="Do not let position shape the ranking.")
+    ] = False,
+    more_is_better: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Features of which more is better.")
+    ] = None,
+    less_is_better: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Features of which less is better.")
+    ] = None,
     features: Annotated[
         list[str] | None, typer.Option(metavar="A,B", help="The columns to rank by.")
     ] = None,
@@ -135,15 +148,25 @@ def rank(
         options |= {"classes": _split(classes) or None, "higher_is_better": not lower_is_better}
     elif classes or lower_is_better:
         raise InputError("--classes and --lower-is-better describe a column. Add --learn-from.")
-    elif not good:
+    elif not good and not kind:
         raise InputError("Name some good sites with --good, or a column with --learn-from.")
+    if no_position:
+        options["position"] = False
+    if directions := _directions(_split(more_is_better), _split(less_is_better)):
+        options["directions"] = directions
+    if (no_position or directions) and (method != "auto" or learn_from is not None):
+        raise InputError(
+            '--no-position, --more-is-better and --less-is-better belong to the method "auto". '
+            "Leave them out, or leave out --method and --learn-from."
+        )
+    good_by_kind = _good_by_kind(_split(good), kind or [])
     _check_targets(file, out, save)
 
     named_features = None if features is None else _split(features)
     sites = read_sites(file, id=id, lat=lat, lon=lon, features=named_features, outcome=outcome)
     ranking = rank_sites(
         sites,
-        good=_split(good),
+        good=good_by_kind,
         bad=_split(bad),
         neutral=_split(neutral),
         method=method,
@@ -228,6 +251,24 @@ def _split(values: list[str] | None) -> list[str]:
         (line for value in values or [] for line in value.splitlines()), skipinitialspace=True
     )
     return [item.strip() for row in rows for item in row if item.strip()]
+
+
+def _good_by_kind(unnamed: list[str], kinds: list[str]) -> dict[str, list[str]]:
+    good = {"": unnamed}
+    for text in kinds:
+        name, _, ids = text.partition("=")
+        if not name.strip() or not _split([ids]):
+            raise InputError(f'--kind "{text}" needs a name and ids, as in --kind mall=12,40.')
+        good.setdefault(name, []).extend(_split([ids]))
+    return good
+
+
+def _directions(more: list[str], less: list[str]) -> dict[str, int]:
+    if both := [name for name in more if name in less]:
+        raise InputError(
+            f'"{both[0]}" is in both --more-is-better and --less-is-better. Take it out of one.'
+        )
+    return dict.fromkeys(more, 1) | dict.fromkeys(less, -1)
 
 
 def _check_targets(source: Path, out: Path | None, save: Path | None) -> None:

@@ -2,13 +2,16 @@
 
 import streamlit as st
 
+from pages.components.inbox import stop_asking
 from pages.components.map_panel import demo_note, marks_list, search_box, top_list
 from pages.components.map_toolbar import map_toolbar
 from pages.components.messages import note, plain_errors
 from pages.components.navigation import begin_page
+from pages.components.next_site import NEXT_SITE, next_site
 from pages.components.site_card import selection_card
 from pages.components.site_list import site_list
 from pages.components.site_map import show_map
+from pages.components.stability import marks_advice
 from pages.components.training import ranking_status
 from pages.components.workspace import require_workspace
 
@@ -45,14 +48,23 @@ with status:
 with panel:
     with st.container(gap="xsmall"):
         search_box(workspace)
-    top, marks = st.tabs(["Top sites", "Marks"], key="panel_tab", on_change="rerun")
+    top, asking, marks = st.tabs(
+        ["Top sites", NEXT_SITE, "Marks"], key="panel_tab", on_change="rerun"
+    )
     with top.container(gap="xsmall"):
         top_list(workspace)
+    if asking.open:
+        with asking.container(gap="xsmall"):
+            next_site(workspace)
+    else:
+        stop_asking()
     if marks.open:
         with marks.container(gap="xsmall"):
             marks_list(workspace)
     with st.container():
         selection_card(workspace)
+    with st.container(gap="xsmall"):
+        marks_advice(workspace)
     demo_note(workspace)
     if not workspace.state.marks and not workspace.training:
         # Prepare now, while the user looks for a first site, so that its click is answered at once.

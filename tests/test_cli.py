@@ -156,3 +156,28 @@ def test_score_gives_known_sites_their_old_score(capsys):
     assert 'lack the column "size"' in capsys.readouterr().err
     assert main(["score", "shops.csv", "new.csv"]) == 2
     assert "project" in capsys.readouterr().err
+
+
+def test_kinds_position_and_directions_are_saved():
+    kinds = ["--kind", "mall=s4,s5", "--kind", "high street=s6"]
+    priors = ["--no-position", "--more-is-better=size", '--less-is-better="rent, net"']
+    assert main([*RANK, *kinds, *priors, "--save", "p.ordmetric"]) == 0
+    state = Project("p.ordmetric").read()
+    named = {key: mark.kind for key, mark in state.marks.items() if mark.kind}
+    assert named == {"s4": "mall", "s5": "mall", "s6": "high street"}
+    directions = {"size": 1, "rent, net": -1}
+    assert state.options_of(state.method) == {"position": False, "directions": directions}
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--kind=s4,s5"], "needs a name and ids"),
+        (["--kind=mall=s1"], "marked both"),
+        (["--more-is-better=size", "--less-is-better=size"], "in both"),
+        (["--no-position", "--method=ssdml"], 'belong to the method "auto"'),
+    ],
+)
+def test_kinds_and_directions_that_make_no_sense_are_refused(words, cause, capsys):
+    assert main([*RANK, *words]) == 2
+    assert cause in capsys.readouterr().err

@@ -10,7 +10,7 @@ export default function ({ data, parentElement, setStateValue }) {
     list.style.setProperty(`--${verdict}`, colour);
   }
   // Rebuilding an unchanged list would swallow a click that is under way.
-  const content = JSON.stringify([data.table, data.sites]);
+  const content = JSON.stringify([data.table, data.sites, data.kinds]);
   if (content === list.content) return;
   list.content = content;
   list.replaceChildren();
@@ -23,7 +23,21 @@ export default function ({ data, parentElement, setStateValue }) {
     element("i", "dot", name).style.background = site.colour;
     if (site.rank) element("span", "rank", name, site.rank);
     element("span", "label", name, site.name);
+    const canChangeKind = site.verdict === "good" && data.kinds.length > 0;
+    const tag = site.like ? `like ${site.like}` : site.kind;
+    if (tag && !canChangeKind) element("span", "kind", name, tag).title = tag;
     element("span", "detail", name, site.detail);
+    if (canChangeKind) {
+      const choice = element("select", "kind", line);
+      choice.setAttribute("aria-label", `Kind of ${site.name}`);
+      for (const kind of ["", ...data.kinds]) {
+        choice.add(new Option(kind || "no kind", kind, false, kind === site.kind));
+      }
+      choice.onchange = () => {
+        list.content = null;
+        post({ action: "mark", verdict: "good", kind: choice.value }, site.row);
+      };
+    }
     for (const [verdict, { label, glyph }] of Object.entries(VERDICTS)) {
       const isSet = site.verdict === verdict;
       const title = isSet ? `Remove the ${label.toLowerCase()} mark` : `Mark ${label.toLowerCase()}`;

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.ranking.marks import Mark, Verdict
+from ordmetric_core.ranking.marks import Mark, Verdict, tidy_kind
 from pages.components.messages import guarded
 from pages.components.workspace import Workspace
 
@@ -36,13 +36,47 @@ def select(workspace: Workspace, rows: Sequence[int], fly: bool = False) -> None
     st.session_state.selection = Selection(workspace.state.table_digest, chosen, flight)
 
 
+def ask(workspace: Workspace, row: int) -> None:
+    st.session_state.question = (workspace.state.table_digest, row)
+    select(workspace, [row], fly=True)
+
+
+def stop_asking() -> None:
+    st.session_state.pop("question", None)
+
+
+def question(workspace: Workspace) -> int | None:
+    """The row that the user was asked about, until it is marked or skipped."""
+    table, row = st.session_state.get("question", (None, 0))
+    if table != workspace.state.table_digest:
+        return None
+    key = workspace.sites.keys[row]
+    return None if key in workspace.state.marks or key in skipped_keys(workspace) else int(row)
+
+
+def skipped_keys(workspace: Workspace) -> list[str]:
+    """The sites that the user does not know. Another id column may have left some keys unknown."""
+    keys = workspace.state.settings.get("skipped", [])
+    return [key for key in keys if key in workspace.sites.keys]
+
+
+def skip(workspace: Workspace, row: int) -> None:
+    earlier = workspace.project.read().settings.get("skipped", [])
+    workspace.project.update_settings(skipped=sorted({*earlier, workspace.sites.keys[row]}))
+
+
 def mark_rows(
     workspace: Workspace,
     rows: Sequence[int],
     verdict: Verdict | None,
     receipt: tuple[str, int] | None = None,
+    kind: str | None = None,
 ) -> None:
+    """A good mark gets this kind, or else the one that is chosen in the toolbar."""
     mark = Mark(verdict) if verdict else None
+    if verdict is Verdict.GOOD:
+        chosen = workspace.project.read().settings.get("kind") if kind is None else kind
+        mark = Mark(verdict, tidy_kind(chosen))
     changes = dict.fromkeys(workspace.sites.keys[list(rows)], mark)
     workspace.project.set_marks(changes, receipt=receipt)
 
@@ -69,6 +103,7 @@ def _handle(workspace: Workspace, client: str, event: Mapping[str, Any]) -> None
         raise InputError("The table changed just before that click. Please click again.")
     if event["action"] == "mark":
         verdict = Verdict(event["verdict"]) if event["verdict"] else None
-        mark_rows(workspace, event["rows"], verdict, receipt=(client, event["sequence"]))
+        receipt = (client, event["sequence"])
+        mark_rows(workspace, event["rows"], verdict, receipt, event.get("kind"))
     if event["action"] == "select" or event.get("select"):
         select(workspace, event["rows"], fly=event.get("fly", False))

@@ -9,7 +9,9 @@ from ordmetric_core.ranking.search import find_sites
 from ordmetric_core.sites.demos import DEMOS
 from pages.components.column_marks import column_marks_dialog
 from pages.components.inbox import select
+from pages.components.kinds import kinds_on_offer
 from pages.components.messages import counted, guarded, note, notes
+from pages.components.next_site import start_button
 from pages.components.site_list import site_list
 from pages.components.workspace import Workspace
 
@@ -47,6 +49,7 @@ def top_list(workspace: Workspace) -> None:
             "Mark a few sites that are certainly good, then a few that are certainly bad. "
             "Four of each is a good start. All other sites are ranked from those."
         )
+        start_button()
         return
     notes(ranking.model.notices)
     site_list(workspace, ranking.order[:_TOP].tolist(), "top_sites")
@@ -58,7 +61,8 @@ def marks_list(workspace: Workspace) -> None:
     st.caption(", ".join(f"{counts[verdict]:,} {verdict.label.lower()}" for verdict in Verdict))
     if marks:
         keys = sorted(marks, key=lambda key: -marks[key].verdict.target)
-        site_list(workspace, workspace.sites.rows(keys).tolist(), "marked_sites", page_size=12)
+        rows = workspace.sites.rows(keys).tolist()
+        site_list(workspace, rows, "marked_sites", page_size=12, kinds=kinds_on_offer(workspace))
     with st.container(horizontal=True, gap="xsmall"):
         if st.button("Marks from a column", size="small"):
             column_marks_dialog(workspace)

@@ -1,4 +1,4 @@
-"""The bar above the map: undo and redo, the method, and the background map."""
+"""The bar above the map: the kind of good, undo and redo, the method, and how the map looks."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,12 +9,16 @@ import streamlit as st
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.ranking.methods import METHODS
+from ordmetric_core.ranking.methods.auto import DIRECTIONS
 from ordmetric_core.ranking.methods.base import Option
 from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from ordmetric_core.ranking.methods.rules_of_thumb import WEIGHTS
 from pages.components.controls import stored
+from pages.components.directions import directions_editor
+from pages.components.kinds import kind_control
 from pages.components.learn_from import learn_from_controls
 from pages.components.messages import guarded, show_text
+from pages.components.stability import colour_control
 from pages.components.training import last_loss_curve
 from pages.components.weights import weights_editor
 from pages.components.workspace import Workspace
@@ -24,6 +28,7 @@ def map_toolbar(workspace: Workspace) -> None:
     project, state = workspace.project, workspace.state
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         show_text(state.name, "project-name")
+        kind_control(workspace)
         st.button(
             "Undo",
             icon=":material/undo:",
@@ -38,6 +43,7 @@ def map_toolbar(workspace: Workspace) -> None:
         )
         label = f"Method: {workspace.method.label}"
         method = st.popover(label, icon=":material/tune:", key="method_menu", on_change="rerun")
+        colour_control(workspace)
         background = st.popover(
             "Background",
             icon=":material/layers:",
@@ -73,6 +79,8 @@ def _method_controls(workspace: Workspace) -> None:
     for option in method.options:
         if option is WEIGHTS:
             weights_editor(workspace)
+        elif option is DIRECTIONS:
+            directions_editor(workspace)
         elif not option.advanced:
             _option_control(workspace, option)
     if advanced := [option for option in method.options if option.advanced]:

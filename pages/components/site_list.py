@@ -7,7 +7,7 @@ import streamlit as st
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.reporting.palette import MARK_COLOURS
 from ordmetric_core.reporting.wording import display_names
-from pages.components.inbox import mark_rows, receipts, receive, selection
+from pages.components.inbox import mark_rows, question, receipts, receive, selection, skip
 from pages.components.messages import guarded
 from pages.components.web_parts import web_part
 from pages.components.workspace import Workspace
@@ -20,8 +20,14 @@ _BUTTONS = {
 }
 
 
-def site_list(workspace: Workspace, rows: Sequence[int], key: str, page_size: int = 50) -> None:
-    """Show these rows, a page at a time."""
+def site_list(
+    workspace: Workspace,
+    rows: Sequence[int],
+    key: str,
+    page_size: int = 50,
+    kinds: Sequence[str] = (),
+) -> None:
+    """Show these rows, a page at a time. Good marks can be changed to any of ``kinds``."""
     body = st.container()
     page_count = -(-len(rows) // page_size)
     page = (
@@ -30,6 +36,9 @@ def site_list(workspace: Workspace, rows: Sequence[int], key: str, page_size: in
     shown = [int(row) for row in rows[(page - 1) * page_size : page * page_size]]
     sites, ranking, colouring = workspace.sites, workspace.ranking, workspace.colouring
     selected = selection(workspace).rows
+    # Every site is nearest to some kind, which says little of one in the lower half.
+    high = [row for row in shown if ranking and 2 * ranking.ranks[row] <= len(sites)]
+    likest = dict(zip(high, ranking.likest_kinds(high), strict=True)) if ranking else {}
     lines = [
         {
             "row": row,
@@ -38,6 +47,8 @@ def site_list(workspace: Workspace, rows: Sequence[int], key: str, page_size: in
             "detail": f"{ranking.values[row]:.2f}" if ranking else "",
             "colour": colouring.colours[colouring.bands[row]],
             "verdict": mark.verdict if (mark := workspace.state.marks.get(site)) else None,
+            "kind": mark.kind if mark else "",
+            "like": "" if mark else likest.get(row, ""),
             "selected": selected == (row,),
         }
         for row, site, name in zip(
@@ -49,6 +60,7 @@ def site_list(workspace: Workspace, rows: Sequence[int], key: str, page_size: in
             key=key,
             data={
                 "sites": lines,
+                "kinds": list(kinds),
                 "table": workspace.state.table_digest,
                 "markColours": MARK_COLOURS,
                 "receipts": receipts(),
@@ -58,8 +70,17 @@ def site_list(workspace: Workspace, rows: Sequence[int], key: str, page_size: in
 
 
 def mark_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
-    with st.container(horizontal=True, gap="xsmall", width="content"):
+    """For the site that the user is asked about, "Don't know" takes the place of "Erase"."""
+    asked = len(rows) == 1 and rows[0] == question(workspace)
+    if asked:
+        # With its own keys, the second half of a double click cannot answer the next question.
+        key = f"{key}_{rows[0]}"
+    with st.container(horizontal=True, gap="xxsmall" if asked else "xsmall", width="content"):
         for verdict, label in _BUTTONS.items():
+            if asked and verdict is None:
+                answer = guarded(lambda: skip(workspace, rows[0]))
+                st.button("Don't know", key=f"{key}_skip", size="small", on_click=answer)
+                continue
             st.button(
                 label,
                 key=f"{key}_{verdict}",
