@@ -29,7 +29,7 @@ class Defaults:
     # The same for features blended with their neighbourhood averages.
     blend_worth: float = 3.0
     # The share of the features' variance that one favourite feature may take.
-    favourite_share: float = 0.3
+    favourite_share: float = 0.1
     # A mark's variance about the score. It is high, because a click is only a rough statement.
     noise: float = 1.5
 

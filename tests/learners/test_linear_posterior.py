@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.stats import multivariate_normal
+
+from ordmetric_core.learners.linear_posterior import LinearPosterior, log_evidence
+
+
+def problem(count):
+    random = np.random.default_rng(count)
+    rows, targets = random.normal(size=(count, 6)), random.normal(size=count)
+    return random.uniform(0.1, 2, 6), rows, targets, random.uniform(0.2, 1, count)
+
+
+@pytest.mark.parametrize("count", [0, 3, 20])
+def test_mean_covariance_and_draws_agree_with_the_textbook_inverse(count):
+    variances, rows, targets, noise = problem(count)
+    posterior = LinearPosterior(variances, rows, targets, noise)
+    covariance = np.linalg.inv(np.diag(1 / variances) + rows.T / noise @ rows)
+    assert_allclose(posterior.covariance, covariance, atol=1e-10)
+    assert_allclose(posterior.mean, covariance @ rows.T @ (targets / noise), atol=1e-10)
+    draws = posterior.draw(40_000)
+    assert_allclose(draws.mean(axis=1), posterior.mean, atol=0.03)
+    assert_allclose(np.cov(draws), covariance, atol=0.05)
+
+
+def test_the_most_telling_rows_are_those_that_refitting_finds():
+    posterior = LinearPosterior(*problem(3))
+    pool = np.random.default_rng(0).normal(size=(30, 6))
+    chosen = posterior.most_telling(pool, pool.T @ pool, 0.5, 4)
+    for place, row in enumerate(chosen):
+        after = [posterior.observe(pool[[n]], np.zeros(1), np.array([0.5])) for n in range(30)]
+        doubts = np.array([np.trace(pool @ one.covariance @ pool.T) for one in after])
+        doubts[chosen[:place]] = np.inf
+        assert row == doubts.argmin()
+        posterior = after[row]
+
+
+def test_evidence_is_the_normal_density():
+    variances, rows, targets, _ = problem(5)
+    kernel = rows * variances @ rows.T
+    density = multivariate_normal(cov=kernel + 0.3 * np.eye(5)).logpdf(targets)
+    assert log_evidence(kernel[None], targets, 0.3) == pytest.approx(
+        density + 2.5 * np.log(2 * np.pi)
+    )

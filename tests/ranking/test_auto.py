@@ -1,0 +1,107 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import spearmanr
+
+from ordmetric_core import InputError, rank_sites
+from ordmetric_core.ranking.prepared import PreparedSites
+from ordmetric_core.ranking.ranking import Ranker
+from ordmetric_core.ranking.suggestions import suggest_rows
+from ordmetric_core.sites.describing import describe_sites
+
+
+@pytest.fixture
+def town():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(400, 3)), columns=["size", "age", "noise"])
+    return table.assign(
+        id=range(400), lat=random.uniform(10, 10.2, 400), lon=random.uniform(20, 20.2, 400)
+    )
+
+
+def ends(values, count=10):
+    order = np.argsort(np.asarray(values))
+    return {"good": order[-count:], "bad": order[:count]}
+
+
+def agreement(ranking, values):
+    return spearmanr(ranking.scores, values).statistic
+
+
+def test_the_marks_decide_how_much_position_matters(town):
+    central = -np.hypot(town["lat"] - 10.1, town["lon"] - 20.1)
+    by_place = rank_sites(town, **ends(central))
+    by_size = by_place.with_marks(**ends(town["size"]))
+    assert agreement(by_place, central) > 0.85
+    assert agreement(by_size, town["size"]) > 0.9
+    assert by_place.model.position_share > 2 * by_size.model.position_share
+
+
+def test_without_position_a_model_carries_to_another_city(town):
+    marks = ends(town["size"] + 10 * town["lat"])
+    moved = town.assign(lat=town["lat"].to_numpy()[::-1] + 30)
+    portable = rank_sites(town, **marks, options={"position": False})
+    assert portable.score(moved).equals(portable.scores)
+    assert portable.scores.equals(rank_sites(town.drop(columns=["lat", "lon"]), **marks).scores)
+    local = rank_sites(town, **marks)
+    assert np.isfinite(local.score(moved)).all()
+    assert not local.score(moved).equals(local.scores)
+
+
+def test_the_date_line_a_stray_site_and_gaps_do_no_harm(town):
+    east = town["lon"].copy()
+    town["lon"] = (east + 159.9 + 180) % 360 - 180
+    town.loc[5, ["lat", "lon"]] = 50, 8
+    town.loc[6:9, "lat"] = np.nan
+    assert agreement(rank_sites(town, **ends(east)), east) > 0.85
+
+
+@pytest.mark.parametrize(("name", "sign"), [("age", 1), ("age", -1), ("size", -1)])
+def test_a_stated_direction_holds_even_against_the_marks(town, name, sign):
+    ranking = rank_sites(town, **ends(town["size"], 4), options={"directions": {name: sign}})
+    change = ranking.score(town.assign(**{name: town[name] + 0.5})) - ranking.scores
+    assert sign * change.mean() > 0.02
+
+
+def test_a_direction_that_the_marks_show_changes_nothing(town):
+    marks = ends(town["size"])
+    stated = rank_sites(town, **marks, options={"directions": {"size": 1, "gone": 1}})
+    assert stated.scores.equals(rank_sites(town, **marks).scores)
+    assert '"gone" is unused' in stated.notices[0]
+    with pytest.raises(InputError, match="1 if more is better"):
+        rank_sites(town, **marks, options={"directions": {"size": "more"}})
+
+
+def test_middling_marks_draw_their_sites_to_the_middle(town):
+    marks, middling = ends(town["size"], 4), np.argsort(town["size"].to_numpy())[-40:-30]
+    before = rank_sites(town, **marks)
+    after = before.with_marks(**marks, neutral=middling)
+    assert after.scores[middling].mean() < before.scores[middling].mean() - 0.1
+
+
+def test_doubt_falls_as_marks_are_added(town):
+    def doubt(count):
+        ranking = rank_sites(town, **ends(town["size"], count))
+        return ranking.model.draw_scores(ranking.ranker.prepared.features, 200).std(axis=1).mean()
+
+    assert doubt(40) < 0.7 * doubt(3)
+
+
+@pytest.mark.parametrize("method", ["auto", "sskdml"])
+def test_suggestions_are_new_distinct_and_independent_of_row_order(town, method):
+    marks = ends(town["size"], 4)
+    ranking = rank_sites(town, **marks, method=method)
+    asked = ranking.suggest(10)
+    assert len(set(asked) - {*marks["good"], *marks["bad"]}) == 10
+    assert rank_sites(town[::-1], **marks, method=method).suggest(10) == asked
+    assert (len(ranking.suggest(1000)), ranking.suggest(0)) == (392, [])
+
+
+def test_a_varied_start_visits_each_cluster(town):
+    cluster = np.arange(400) % 3
+    for number, name in enumerate(["size", "age", "noise"]):
+        town[name] = 0.1 * town[name] + (cluster == number)
+    ranker = Ranker(PreparedSites(describe_sites(town)), "auto")
+    start = suggest_rows(ranker, {}, 4)
+    assert set(cluster[start]) == {0, 1, 2}
+    assert start[0] not in suggest_rows(ranker, {}, 4, skipped=[str(start[0])])
