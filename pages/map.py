@@ -7,7 +7,7 @@ from pages.components.map_panel import demo_note, marks_list, search_box, top_li
 from pages.components.map_toolbar import map_toolbar
 from pages.components.messages import note, plain_errors
 from pages.components.navigation import begin_page
-from pages.components.next_site import NEXT_SITE, next_site
+from pages.components.next_site import NEXT_SITE, next_site, skipped_button
 from pages.components.site_card import selection_card
 from pages.components.site_list import site_list
 from pages.components.site_map import show_map
@@ -65,6 +65,8 @@ with panel:
         selection_card(workspace)
     with st.container(gap="xsmall"):
         marks_advice(workspace)
+        if asking.open:
+            skipped_button(workspace)
     demo_note(workspace)
     if not workspace.state.marks and not workspace.training:
         # Prepare now, while the user looks for a first site, so that its click is answered at once.

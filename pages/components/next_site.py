@@ -23,11 +23,10 @@ def next_site(workspace: Workspace) -> None:
     if workspace.options.get("learn_from") is not None:
         note("This ranking learns from a column, so more marks would not change it.")
         return
-    skipped = skipped_keys(workspace)
     row = question(workspace)
     if row is None:
         with plain_errors():
-            _ask_anew(workspace, skipped)
+            _ask_anew(workspace)
             note("No site is left to ask about.")
     elif selection(workspace).rows == (row,):
         show_text("Is this site good, middling or bad?", "strong")
@@ -38,7 +37,10 @@ def next_site(workspace: Workspace) -> None:
         )
     else:
         st.button("Back to the suggested site", on_click=select, args=(workspace, [row], True))
-    if skipped:
+
+
+def skipped_button(workspace: Workspace) -> None:
+    if skipped := skipped_keys(workspace):
         st.button(
             f"Offer {counted(len(skipped), 'skipped site')} again",
             type="tertiary",
@@ -47,9 +49,9 @@ def next_site(workspace: Workspace) -> None:
         )
 
 
-def _ask_anew(workspace: Workspace, skipped: list[str]) -> None:
+def _ask_anew(workspace: Workspace) -> None:
     """Rerun the page if there is a site to ask about, since the map has to fly there."""
-    rows = suggest_rows(workspace.prepare(), workspace.state.marks, 1, skipped)
+    rows = suggest_rows(workspace.prepare(), workspace.state.marks, 1, skipped_keys(workspace))
     if len(rows):
         ask(workspace, int(rows[0]))
         st.rerun()

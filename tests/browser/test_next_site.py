@@ -51,3 +51,7 @@ def test_answering_suggested_sites_with_two_kinds_of_good(page, visit, shops):
     page.get_by_label(f"Kind of {asked[0]}", exact=True).select_option("<b>street")
     expect(page.locator(".st-key-marked_sites option", has_text="mall")).to_have_count(0)
     assert {mark.kind for mark in project.read().marks.values()} == {"", "<b>street"}
+    page.locator(".st-key-kind").get_by_role("button", name="Clear").click()
+    page.get_by_role("tab", name="Next site").click()
+    answer("Good")
+    assert list(project.read().marks.values())[-1].kind == ""

@@ -6,13 +6,14 @@ from ordmetric_core.sites.describing import describe_sites
 
 def asking_page():
     from pages.components.inbox import selection
-    from pages.components.next_site import next_site
+    from pages.components.next_site import next_site, skipped_button
     from pages.components.site_list import mark_buttons
     from pages.components.workspace import require_workspace
 
     workspace = require_workspace()
     next_site(workspace)
     mark_buttons(workspace, selection(workspace).rows, "card")
+    skipped_button(workspace)
 
 
 def directions_page():
