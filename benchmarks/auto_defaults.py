@@ -3,7 +3,6 @@
 It uses other rows and other draws than the click benchmark reports on.
 """
 
-import argparse
 from dataclasses import astuple
 from itertools import product
 from pathlib import Path
@@ -14,7 +13,7 @@ import pandas as pd
 from benchmarks.click_peers import LOGISTIC, peer_scorers
 from benchmarks.click_protocol import first_marks, judge
 from benchmarks.markdown import markdown_table
-from benchmarks.site_tables import TABLE_FILES, load_table
+from benchmarks.site_tables import TABLE_FILES, load_table, parse_arguments
 from ordmetric_core.ranking.methods.auto import Auto
 from ordmetric_core.ranking.methods.auto_prior import Defaults
 from ordmetric_core.ranking.methods.base import Examples
@@ -42,11 +41,8 @@ def measure(data: Path, name: str, draws: int) -> dict[object, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="holds sites/ and poi/")
-    parser.add_argument("--draws", type=int, default=20)
-    options = parser.parse_args()
-    results = {name: measure(options.data, name, options.draws) for name in TABLE_FILES}
+    data, draws = parse_arguments(__doc__)
+    results = {name: measure(data, name, draws) for name in TABLE_FILES}
     rows = {}
     for name, own in results.items():
         others = [result for other, result in results.items() if other != name]

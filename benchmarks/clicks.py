@@ -47,7 +47,7 @@ def leads(results: pd.DataFrame) -> pd.DataFrame:
         add(f"{run}: auto over the best peer ({peer})", gaps, target)
         if run != WRONG_RUN:
             worst = gaps.groupby("table").mean().idxmin()
-            add(f"The same on its worst table ({worst})", gaps[worst], -0.015)
+            add(f"{run}: the same on its worst table ({worst})", gaps[worst], -0.015)
     add(
         "auto: suggested over random", auroc[SUGGESTED_RUN, "auto"] - auroc[LONGER_RUN, "auto"], 0.0
     )
@@ -59,8 +59,8 @@ def leads(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def main() -> int:
-    arguments = parse_arguments(__doc__)
-    jobs = [delayed(measure)(arguments.data, name, arguments.draws) for name in TABLE_FILES]
+    data, draws = parse_arguments(__doc__)
+    jobs = [delayed(measure)(data, name, draws) for name in TABLE_FILES]
     results = pd.concat(Parallel(n_jobs=-1)(jobs), ignore_index=True)
     first = results[results["run"] == FIRST_RUN]
     by_run = results.pivot_table("AUROC", "method", "run", sort=False)[_RUNS]

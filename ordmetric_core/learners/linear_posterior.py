@@ -44,18 +44,24 @@ class LinearPosterior:
         return np.asarray(prior + self._gain @ (self.targets[:, None] - self.rows @ prior - errors))
 
     def most_telling(
-        self, candidates: Floats, moments: Floats, noise: float, count: int
+        self,
+        candidates: Floats,
+        moments: Floats,
+        noise: float,
+        count: int,
+        worth: Floats | float = 1.0,
     ) -> list[int]:
         """Choose, one by one, the candidate rows whose observation most lowers the mean variance.
 
-        The mean is over rows whose second moments are ``moments``.
+        The mean is over rows whose second moments are ``moments``. Each candidate's gain counts
+        ``worth`` times.
         """
         reach = candidates @ self.covariance
         effect = reach @ moments
         chosen: list[int] = []
         for _ in range(min(count, len(candidates))):
             doubt = np.einsum("ij,ij->i", reach, candidates) + noise
-            gains = np.einsum("ij,ij->i", reach, effect) / doubt
+            gains = worth * np.einsum("ij,ij->i", reach, effect) / doubt
             gains[chosen] = -np.inf
             chosen.append(best := int(gains.argmax()))
             shared = (candidates @ reach[best] / doubt[best])[:, None]

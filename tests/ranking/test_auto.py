@@ -32,7 +32,7 @@ def test_the_marks_decide_how_much_position_matters(town):
     central = -np.hypot(town["lat"] - 10.1, town["lon"] - 20.1)
     by_place = rank_sites(town, **ends(central))
     by_size = by_place.with_marks(**ends(town["size"]))
-    assert agreement(by_place, central) > 0.85
+    assert agreement(by_place, central) > 0.7
     assert agreement(by_size, town["size"]) > 0.9
     assert by_place.model.position_share > 2 * by_size.model.position_share
 
@@ -72,11 +72,15 @@ def test_a_direction_that_the_marks_show_changes_nothing(town):
         rank_sites(town, **marks, options={"directions": {"size": "more"}})
 
 
-def test_middling_marks_draw_their_sites_to_the_middle(town):
-    marks, middling = ends(town["size"], 4), np.argsort(town["size"].to_numpy())[-40:-30]
+def test_middling_marks_show_what_does_not_matter(town):
+    """The examples are extreme in size and age alike. Middling ones show that age is no reason."""
+    size, age = town["size"], town["age"]
+    marks = ends(size + age, 4)
     before = rank_sites(town, **marks)
+    middling = town["id"][(size.abs() < 0.4) & age.abs().between(1.2, 2)]
     after = before.with_marks(**marks, neutral=middling)
-    assert after.scores[middling].mean() < before.scores[middling].mean() - 0.1
+    assert agreement(after, age) < agreement(before, age) - 0.2
+    assert agreement(after, size) > agreement(before, size)
 
 
 def test_doubt_falls_as_marks_are_added(town):

@@ -42,6 +42,8 @@ _SAMPLE = 2000
 _SLOPE_PROBES = 200
 # A stated direction holds the score's mean slope at least this many prior deviations from zero.
 _LEAST_SLOPE = 0.8
+# Suggestions favour sites within about this many deviations of the middle score.
+_ASKING_WIDTH, _ANSWER_NOISE = 0.6, 0.3
 _SINGLE_PRECISION_ROWS = 50_000
 
 
@@ -87,7 +89,11 @@ class Auto(Method):
         fresh = first[~np.isin(places, self._copy_of[examples.rows])][: max(_SAMPLE, count)]
         posterior, _ = self._posterior(examples)
         rows = self._rows_of(allowed[fresh])
-        best = fresh[posterior.most_telling(rows, self._moments, self._prior.noise, count)]
+        # An answer is only good, middling or bad, so a site that is surely extreme tells little.
+        scores, worth = rows @ posterior.mean, np.ones(len(rows))
+        if len(rows) and (spread := scores.std()) > 1e-9:
+            worth = np.exp(-(((scores - np.median(scores)) / (_ASKING_WIDTH * spread)) ** 2) / 2)
+        best = fresh[posterior.most_telling(rows, self._moments, _ANSWER_NOISE, count, worth)]
         return np.concatenate([allowed[best], np.delete(allowed, best)])[:count]
 
     def known_scores(self, weights: Floats) -> Floats:

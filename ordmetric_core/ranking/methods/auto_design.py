@@ -35,9 +35,12 @@ class Design:
     def __init__(self, features: Features, fair_order: Rows, with_position: bool) -> None:
         self.basis = SSKDML().prepare(features.matrix)
         anchors = features.take(fair_order[:_ANCHORS])
-        spreads = np.linalg.eigvalsh(np.atleast_2d(np.cov(anchors.matrix.T)))
+        spreads = np.linalg.eigvalsh(
+            np.atleast_2d(np.cov(anchors.matrix.T, bias=True)).astype(np.float64)
+        )
         self.dimension = float(spreads.sum() ** 2 / max((spreads**2).sum(), 1e-300)) or 1.0
-        self.places, self.clustering = None, 0.0
+        self.places: Places | None = None
+        self.clustering = 0.0
         is_placed = np.isfinite(features.positions).all(axis=1)
         placed = features.take(fair_order[is_placed[fair_order]][:_ANCHORS])
         if with_position and len(np.unique(placed.positions, axis=0)) >= _FEWEST_POSITIONS:

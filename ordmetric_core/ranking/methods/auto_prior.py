@@ -10,9 +10,9 @@ from ordmetric_core.ranking.methods.auto_design import Design
 from ordmetric_core.ranking.methods.base import Floats, Rows
 
 _POSITION_WEIGHTS = {"trend": 2, "broad": 1, "local": 0.3, "remoteness": 0.5, "neighbourhood": 1}
-# Candidates multiply position's odds by these; the first all but leaves position out.
-_ODDS_FACTORS = np.exp([-4, -1.5, -0.5, 0.5, 1.5])
-_ODDS_CHANCES = np.array([0.08, 0.23, 0.23, 0.23, 0.23])
+# Candidates multiply position's odds by these; the ends all but leave position, or features, out.
+_ODDS_FACTORS = np.exp([-4, -1.5, -0.5, 0.5, 1.5, 4])
+_ODDS_CHANCES = np.array([0.08, 0.22, 0.22, 0.22, 0.22, 0.04])
 # Where features show less clustering than this, position is less likely to matter.
 _USUAL_CLUSTERING, _LEAST_ODDS = 0.1, 0.15
 _NO_FAVOURITE = 0.3
