@@ -41,7 +41,7 @@ class Design:
         self.dimension = float(spreads.sum() ** 2 / max((spreads**2).sum(), 1e-300)) or 1.0
         self.places: Places | None = None
         self.clustering = 0.0
-        is_placed = np.isfinite(features.positions).all(axis=1)
+        is_placed = np.isfinite(features.positions.sum(axis=1))
         placed = features.take(fair_order[is_placed[fair_order]][:_ANCHORS])
         if with_position and len(np.unique(placed.positions, axis=0)) >= _FEWEST_POSITIONS:
             self.places = Places(placed.positions, placed.matrix)
@@ -60,7 +60,7 @@ class Design:
             self.width += size
 
     def transform(self, features: Features, dtype: type = np.float64) -> Floats:
-        design = np.empty((len(features), self.width), dtype=dtype)
+        design: Floats = np.empty((len(features), self.width), dtype=dtype)
         for batch in gen_batches(len(features), _BATCH):
             for name, block in self._raw_blocks(features.take(batch)).items():
                 mean, scale = self._scalings[name]
