@@ -61,7 +61,7 @@ def drag_box(page):
 
 def test_47_sites_with_every_method_view_and_tool(page, visit, shops):
     visit(shops[:47], "embedding", good=["S00", "S01", "S02"], bad=["S44", "S45", "S46"])
-    wait_for_plot(page, "SSKDML")
+    wait_for_plot(page, "Automatic")
     choose(page, "Distances")
     expect(page.get_by_text("Scaling axis 1")).to_be_visible()
     draw_every_method(page, 47)
@@ -89,7 +89,7 @@ def test_king_county_with_every_method_then_a_drag_and_a_mark(page, server, libr
     sites = demo.load()
     project = library.create(demo.title, sites, collect_marks(sites, demo.good, demo.bad))
     page.goto(f"{server.url}/embedding?project={project.id}")
-    wait_for_plot(page, "SSKDML")
+    wait_for_plot(page, "Automatic")
     expect(page.get_by_text("of 21,613 sites are drawn")).to_be_visible()
     draw_every_method(page, 5000)
     expect(page.locator(".no-webgl")).to_have_count(0)

@@ -138,7 +138,7 @@ class Broken(Method):
 
 @pytest.mark.parametrize("truth", [{}, MARKS_ONLY])
 def test_the_comparison_uses_saved_options_and_survives_a_failure(ranking, monkeypatch, truth):
-    methods = {"broken": Broken} | {key: METHODS[key] for key in ("weighted_sum", "sskdml")}
+    methods = {"broken": Broken} | {key: METHODS[key] for key in ("weighted_sum", "auto")}
     monkeypatch.setattr(comparison, "METHODS", methods)
     monkeypatch.setitem(METHODS, "broken", Broken)
     settings = truth | {"options": {"weighted_sum": {"weights": {"footfall": -1}}}}
@@ -147,7 +147,7 @@ def test_the_comparison_uses_saved_options_and_survives_a_failure(ranking, monke
     assert (broken.key, broken.problem) == ("broken", "It needs more sites.")
     assert backwards.is_behind and backwards.measures.auroc.value < 0.1
     alone, aurocs = ranking_evidence(ranking, settings), {e.key: m.auroc for e, m in found.measured}
-    assert aurocs["sskdml"].value == pytest.approx(alone.measures.auroc.value)
+    assert aurocs["auto"].value == pytest.approx(alone.measures.auroc.value)
     assert aurocs[None].value == pytest.approx(alone.baseline.auroc.value)
     assert "cannot be told from" in lead(found)
 
@@ -162,4 +162,4 @@ def test_cancelling_inside_a_method_ends_the_comparison(ranking):
 
     with pytest.raises(TimeoutError):
         compare_methods(ranking.ranker.prepared, ranking.marks, MARKS_ONLY, report)
-    assert set(asked) == {"Trying SSKDML"}
+    assert set(asked) == {"Trying Automatic"}
