@@ -30,6 +30,7 @@ def describe_sites(
     features: Iterable[str] | None = None,
     ordinal: LevelOrders | None = None,
     outcome: str | None = None,
+    crs: str | None = None,
 ) -> Sites:
     """Give each column a role. What is not chosen here is guessed, or kept if `table` is a Sites.
 
