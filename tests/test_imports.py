@@ -44,7 +44,7 @@ def forbidden_imports(module, source):
 
 
 def test_imports_point_backwards():
-    assert "cli.py" in MODULES
+    assert "cli/rank.py" in MODULES
     found = {name: forbidden_imports(name, (PACKAGE / name).read_bytes()) for name in MODULES}
     assert {name: imports for name, imports in found.items() if imports} == {}
 
@@ -55,7 +55,7 @@ def test_imports_point_backwards():
         ("sites/a.py", "from ordmetric_core.ranking.marks import Mark"),
         ("sites/a.py", "from ordmetric_core import rank_sites"),
         ("learners/a.py", "from ..sites import table"),
-        ("cli.py", "def late():\n    import streamlit"),
+        ("cli/rank.py", "def late():\n    import streamlit"),
     ],
 )
 def test_a_wrong_import_is_noticed(module, source):
