@@ -43,20 +43,38 @@ def read_sites(
     features: Iterable[str] | None = None,
     ordinal: LevelOrders | None = None,
     outcome: str | None = None,
+    sheet: str | None = None,
+    crs: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
 ) -> Sites:
-    """Read a CSV, gzipped CSV or Parquet file, given by its path or as its bytes.
-
-    `name` is what messages call the file. The other choices are those of `describe_sites`.
-    """
-    name = name or ("the file" if isinstance(source, bytes) else str(fspath(source)))
-    try:
-        frame, notices = _read_table(source if isinstance(source, bytes) else _load(source), id)
-    except InputError as error:
-        raise InputError(f"Cannot read {name}. {error}") from None
+    """Read a file of sites. The choices are those of `read_table` and `describe_sites`."""
+    frame, notices = read_table(
+        source, name=name, id=id, sheet=sheet, crs=crs, decimal=decimal, encoding=encoding
+    )
     sites = describe_sites(
-        frame, id=id, lat=lat, lon=lon, features=features, ordinal=ordinal, outcome=outcome
+        frame, id=id, lat=lat, lon=lon, features=features, ordinal=ordinal, outcome=outcome, crs=crs
     )
     return replace(sites, source_notices=(*notices, *sites.source_notices)) if notices else sites
+
+
+def read_table(
+    source: str | PathLike[str] | bytes,
+    *,
+    name: str | None = None,
+    id: IdChoice = None,
+    sheet: str | None = None,
+    crs: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table in a file, given by its path or as its bytes, and notices. No role is guessed."""
+    name = name or ("the file" if isinstance(source, bytes) else str(fspath(source)))
+    try:
+        return _read_table(source if isinstance(source, bytes) else _load(source), id)
+    except InputError as error:
+        error.args = (f"Cannot read {name}. {error}",)
+        raise
 
 
 def _load(path: str | PathLike[str]) -> bytes:
