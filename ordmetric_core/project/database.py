@@ -23,6 +23,7 @@ _TABLES = {
     "sites": "(row INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE)",
     "marks": "(row INTEGER PRIMARY KEY, position INTEGER NOT NULL, mark TEXT NOT NULL)",
     "steps": "(number INTEGER PRIMARY KEY, changes TEXT NOT NULL, undone INTEGER NOT NULL)",
+    "attachments": "(name TEXT PRIMARY KEY, data BLOB NOT NULL)",
     "receipts": "(age INTEGER PRIMARY KEY, client TEXT NOT NULL UNIQUE, sequence INTEGER NOT NULL)",
 }
 
