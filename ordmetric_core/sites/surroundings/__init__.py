@@ -1,0 +1,1 @@
+"""Points of interest become features that say what lies around each site."""
