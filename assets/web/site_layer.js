@@ -82,19 +82,22 @@ const SiteLayer = L.Layer.extend({
     this.canvas.height = size.y * ratio;
     this.canvas.style.width = `${size.x}px`;
     this.canvas.style.height = `${size.y}px`;
-    this.project(size);
+    this.project(map);
     const context = this.canvas.getContext("2d");
     const room = Math.sqrt((size.x * size.y) / Math.max(this.visible.length, 1));
     this.radius = Math.min(Math.max(0.5 * room ** 0.75, 1.2), 7);
     context.scale(ratio, ratio);
     if (this.visible.length > MOST_OUTLINED) this.stampDots(context, ratio);
+    else if (this.corners) this.fillHexagons(context);
     else this.outlineDots(context);
+    if (this.points) this.drawPoints(context);
     this.drawOverlays(context);
   },
 
-  project(size) {
-    const scale = 2 ** this._map.getZoom();
-    const corner = this._map.getPixelBounds().min;
+  project(map) {
+    const size = map.getSize();
+    const scale = 2 ** map.getZoom();
+    const corner = map.getPixelBounds().min;
     const visible = new Uint32Array(this.count);
     let count = 0;
     for (let row = 0; row < this.count; row++) {
@@ -139,6 +142,33 @@ const SiteLayer = L.Layer.extend({
       this.circle(context, row, this.radius);
       context.fill();
       context.stroke();
+    }
+  },
+
+  fillHexagons(context) {
+    const degree = (256 * 2 ** this._map.getZoom()) / 360;
+    context.globalAlpha = 0.75;
+    for (const row of this.visible) {
+      const stretch = 1 / Math.cos((this.position(row).lat * Math.PI) / 180);
+      context.beginPath();
+      for (let corner = 12 * row; corner < 12 * row + 12; corner += 2) {
+        const [dx, dy] = [this.corners[corner + 1] * degree, -this.corners[corner] * degree * stretch];
+        context.lineTo(this.screen[2 * row] + dx, this.screen[2 * row + 1] + dy);
+        this.radius = Math.hypot(dx, dy);
+      }
+      context.closePath();
+      this.paint(context, this.look.colours[this.look.bands[row]], "#fff", 0.6);
+    }
+    context.globalAlpha = 1;
+  },
+
+  drawPoints(context) {
+    const { places, groups, colours } = this.points;
+    places.project(this._map);
+    const side = places.visible.length > 3000 ? 2 : places.visible.length > 600 ? 3 : 5;
+    for (const row of places.visible) {
+      context.fillStyle = colours[groups[row]];
+      context.fillRect(places.screen[2 * row] - side / 2, places.screen[2 * row + 1] - side / 2, side, side);
     }
   },
 

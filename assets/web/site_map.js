@@ -90,11 +90,18 @@ class SiteMap {
     if (!this.tip.hidden) this.hover(this.pointer);
   }
 
-  loadSites({ version, sites }) {
+  loadSites({ version, view, sites }) {
+    this.viewKey = `ordmetric.view.${view}`;
     this.layer?.remove();
     this.version = version;
     this.names = sites.names;
     this.layer = new SiteLayer(sites.origin, decode(sites.offsets, Float32Array));
+    this.layer.corners = sites.corners && decode(sites.corners, Float32Array);
+    this.layer.points = sites.points && {
+      ...sites.points,
+      places: new SiteLayer(sites.origin, decode(sites.points.offsets, Float32Array)),
+      groups: decode(sites.points.groups, Uint8Array),
+    };
     this.layer.addTo(this.map);
     this.placed = false;
     this.resized();
@@ -104,7 +111,7 @@ class SiteMap {
   resized() {
     this.map.invalidateSize();
     if (this.placed || !this.layer || this.root.clientHeight < 100) return;
-    const view = JSON.parse(sessionStorage.getItem(`ordmetric.view.${this.version}`));
+    const view = JSON.parse(sessionStorage.getItem(this.viewKey));
     this.placed = true;
     if (view) this.map.setView(view.center, view.zoom, { animate: false });
     else this.fit();
@@ -119,7 +126,7 @@ class SiteMap {
   rememberView() {
     if (!this.placed) return;
     const view = { center: this.map.getCenter(), zoom: this.map.getZoom() };
-    sessionStorage.setItem(`ordmetric.view.${this.version}`, JSON.stringify(view));
+    sessionStorage.setItem(this.viewKey, JSON.stringify(view));
   }
 
   fly(flight) {
@@ -166,14 +173,16 @@ class SiteMap {
   }
 
   drawLegend() {
-    const { title, labels, colours } = this.state.legend;
     this.legend.replaceChildren();
-    element("strong", "", this.legend, title);
-    labels.forEach((label, band) => {
-      const line = element("div", "", this.legend);
-      element("i", "swatch", line).style.background = colours[band];
-      element("span", "", line, label);
-    });
+    for (const [key, swatch] of [[this.state.legend, "swatch"], [this.layer.points, "swatch point"]]) {
+      if (!key) continue;
+      element("strong", "", this.legend, key.title);
+      key.labels.forEach((label, band) => {
+        const line = element("div", "", this.legend);
+        element("i", swatch, line).style.background = key.colours[band];
+        element("span", "", line, label);
+      });
+    }
     for (const [verdict, colour] of Object.entries(this.state.markColours)) {
       this.root.style.setProperty(`--${verdict}`, colour);
     }

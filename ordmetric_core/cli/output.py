@@ -46,7 +46,7 @@ def deliver(listing: "Listing", out: Path | None) -> None:
         _print_bytes(exports.plain_csv(listing))
     else:
         exports.export(listing, out)
-        report([f'Wrote {len(listing.order):,} ranked sites to "{out}".'])
+        report([f'Wrote {len(listing.order):,} sites to "{out}".'])
 
 
 def _print_bytes(data: bytes) -> None:

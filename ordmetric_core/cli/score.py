@@ -21,12 +21,14 @@ def score(
     """
     from ordmetric_core.project.file import Project
     from ordmetric_core.project.saved_ranking import saved_ranking
+    from ordmetric_core.project.surroundings import enrich_new_sites
     from ordmetric_core.ranking.new_sites import NewSites
     from ordmetric_core.sites.reading import read_sites
 
     for source in (project, file):
         check_targets(source, out, None)
     table = read_sites(file)
-    scored = NewSites(saved_ranking(Project(project)), table)
+    ranking = saved_ranking(Project(project))
+    scored = NewSites(ranking, enrich_new_sites(Project(project), ranking.sites, table))
     report([*scored.sites.notices, *scored.notices])
     deliver(scored, out)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,13 +19,21 @@ from ordmetric_core.project.atomic import write_atomically
 if TYPE_CHECKING:
     from ordmetric_core.ranking.new_sites import NewSites
     from ordmetric_core.ranking.ranking import Ranking
+    from ordmetric_core.sites.table import Sites
 
-    Listing = Ranking | NewSites
+    Listing: TypeAlias = "Ranking | NewSites | Unranked"
 
 # Spreadsheets skip leading blanks, and East Asian editions accept the full-width signs too.
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 # A signed number or a lone dash starts like a formula, but has nothing in it to run.
 _HARMLESS = re.compile(r" *(-|[+-][.,]?\d[\d., ]*([eE][+-]?\d+)?%?) *")
+
+
+class Unranked:
+    """Sites to be written as they are."""
+
+    def __init__(self, sites: Sites) -> None:
+        self.sites, self.table, self.order = sites, sites.frame, np.arange(len(sites))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.methods.base import Floats, Rows
 
 MARK_COLOURS = {Verdict.GOOD: "#0b4f9e", Verdict.BAD: "#c2410c", Verdict.NEUTRAL: "#5f6b7a"}
+# For points of interest, which are drawn as small squares over the ranks' blue and orange.
+CATEGORY_COLOURS = ("#aa3377", "#117733", "#222222", "#ddcc00", "#00b3a4", "#8866ee", "#888888")
 UNRANKED = "#7f93a8"
 # Both stand out on white and on dark.
 BLUE, ORANGE = "#3b8bd0", "#dd7318"

@@ -2,11 +2,13 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ordmetric_core.resources import ASSETS
 
 if TYPE_CHECKING:
+    from ordmetric_core.sites.surroundings.points import Points
     from ordmetric_core.sites.table import Sites
 
 _FOLDER = ASSETS / "demos"
@@ -27,11 +29,22 @@ class Demo:
     roles: dict[str, Any] = field(repr=False, compare=False)
     # The project settings that it opens ranked with.
     settings: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    # For a file of points in place of sites: the hexagons' resolution, and the features' recipe.
+    hexagons: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    @cached_property
+    def points(self) -> "Points":
+        from ordmetric_core.sites.surroundings.points import read_points
+
+        return read_points(_FOLDER / self.file)
 
     def load(self) -> "Sites":
         # Listing the demos should not have to wait for pandas.
         from ordmetric_core.sites.reading import read_sites
+        from ordmetric_core.sites.surroundings.hexagons import cover
 
+        if self.hexagons:
+            return cover(self.points.bounds, self.hexagons["resolution"])
         return read_sites(_FOLDER / self.file, **self.roles)
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
+from ordmetric_core.project.surroundings import stored_surroundings
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.auto import DIRECTIONS
 from ordmetric_core.ranking.methods.base import Option
@@ -57,6 +58,12 @@ def map_toolbar(workspace: Workspace) -> None:
             _method_controls(workspace)
     if background.open:
         with background, st.container(width=340):
+            if stored_surroundings(state):
+                shown = state.settings.get("show_points", True)
+                control = stored(
+                    "show_points", shown, lambda on: project.update_settings(show_points=on)
+                )
+                st.toggle("Show the points of interest", **control)
             _background_controls()
 
 

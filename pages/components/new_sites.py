@@ -6,15 +6,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from ordmetric_core.project.file import Project
+from ordmetric_core.project.surroundings import enrich_new_sites, stored_surroundings
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.exports import FORMATS
 from ordmetric_core.reporting.wording import display_names
-from ordmetric_core.sites.columns import Column
-from ordmetric_core.sites.reading import ENDINGS, read_sites
+from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 from pages.components.downloads import download
 from pages.components.messages import guarded, notes, plain_errors, show_text
+from pages.components.uploading import ask_for_file
 from pages.components.workspace import Workspace, require_ranking
 
 _MOST_SHOWN = 5_000
@@ -33,34 +35,43 @@ def new_sites_panel(workspace: Workspace) -> None:
             label_visibility="collapsed",
         )
         if source == "Upload":
-            upload = st.file_uploader("A table with the same feature columns", type=ENDINGS)
+            upload = ask_for_file("A table with the same feature columns", "new_sites")
+            table = upload.sites() if upload else None
         else:
-            _entry_form(workspace, ranking.sites)
+            _entry_form(workspace, _asked_columns(workspace, ranking.sites))
     with results, plain_errors():
         typed = workspace.state.settings.get("new_sites", [])
-        if source == "Upload" and upload:
-            _show(
-                workspace, ranking, read_sites(upload.getvalue(), name=upload.name), upload.file_id
-            )
+        if source == "Upload" and upload and table:
+            _show(workspace, ranking, table, upload.version)
         elif source != "Upload" and typed:
             forget = guarded(partial(workspace.project.update_settings, new_sites=[]))
             try:
-                _show(workspace, ranking, _typed_table(ranking.sites, typed), repr(typed))
+                _show(
+                    workspace,
+                    ranking,
+                    _typed_table(_asked_columns(workspace, ranking.sites), typed),
+                    repr(typed),
+                )
             finally:
                 st.button("Remove the typed sites", type="tertiary", on_click=forget)
         else:
             notes(["Each new site gets a score, a rank and its most similar known sites here."])
 
 
-def _entry_form(workspace: Workspace, sites: Sites) -> None:
+def _asked_columns(workspace: Workspace, sites: Sites) -> list[Column]:
+    """The features, but for those that follow from the position, and then the position."""
+    surroundings = stored_surroundings(workspace.state)
+    derived = surroundings.columns if surroundings else ()
+    position = filter(None, map(sites.column_for, (Role.LATITUDE, Role.LONGITUDE)))
+    return [column for column in (*sites.feature_columns, *position) if column.name not in derived]
+
+
+def _entry_form(workspace: Workspace, columns: list[Column]) -> None:
     with st.form("new_site", clear_on_submit=True):
         name = st.text_input("Name", placeholder="Optional")
-        with st.container(
-            height=290 if len(sites.feature_columns) > 6 else "content", border=False
-        ):
+        with st.container(height=290 if len(columns) > 6 else "content", border=False):
             cells = {
-                column.name: _field(column, f"new_{place}")
-                for place, column in enumerate(sites.feature_columns)
+                column.name: _field(column, f"new_{place}") for place, column in enumerate(columns)
             }
         if st.form_submit_button("Score this site", type="primary"):
             typed = workspace.project.read().settings.get("new_sites", [])
@@ -81,25 +92,29 @@ def _field(column: Column, key: str) -> Any:
     }
     if column.levels:
         return field.selectbox("Level", column.levels, index=None, **look)
-    return field.number_input("Number", value=None, format="%g", **look)
+    return field.number_input(
+        "Number", value=None, format="%.5f" if not column.role.is_feature else "%g", **look
+    )
 
 
-def _typed_table(sites: Sites, typed: list[dict[str, Any]]) -> pd.DataFrame:
-    names = [column.name for column in sites.feature_columns]
+def _typed_table(columns: list[Column], typed: list[dict[str, Any]]) -> pd.DataFrame:
+    names = [column.name for column in columns]
     table = pd.DataFrame([site["cells"] for site in typed]).reindex(columns=names)
     table.insert(0, "site name" if "name" in names else "name", [site["name"] for site in typed])
     return table
 
 
 @st.cache_resource(max_entries=2, show_spinner="Scoring…")
-def _score(version: tuple[str, str], _ranking: Ranking, _table: pd.DataFrame | Sites) -> NewSites:
-    return NewSites(_ranking, _table)
+def _score(
+    version: tuple[str, str], _project: Project, _ranking: Ranking, _table: pd.DataFrame | Sites
+) -> NewSites:
+    return NewSites(_ranking, enrich_new_sites(_project, _ranking.sites, _table))
 
 
 def _show(
     workspace: Workspace, ranking: Ranking, table: pd.DataFrame | Sites, version: str
 ) -> None:
-    scored = _score((workspace.ranking_version, version), ranking, table)
+    scored = _score((workspace.ranking_version, version), workspace.project, ranking, table)
     notes([*scored.sites.notices, *scored.notices])
     rows = scored.ranks.argsort(kind="stable")[:_MOST_SHOWN]
     similar = display_names(ranking.sites, scored.similar[rows].ravel().tolist()).to_numpy()

@@ -17,6 +17,7 @@ from streamlit_folium import st_folium
 
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
+from ordmetric_core.project.surroundings import Surroundings, stored_points, stored_surroundings
 from ordmetric_core.reporting.map_layer import packed, site_arrays
 from ordmetric_core.reporting.palette import MARK_COLOURS
 from ordmetric_core.resources import ASSETS
@@ -71,17 +72,27 @@ def _base_map() -> folium.Map:
     return base
 
 
+def _static_arrays(workspace: Workspace, surroundings: Surroundings | None) -> dict[str, Any]:
+    points = stored_points(workspace.project, surroundings) if surroundings else None
+    return site_arrays(workspace.sites, points)
+
+
 def _map_state(workspace: Workspace) -> dict[str, Any]:
     sites, ranking, colouring = workspace.sites, workspace.ranking, workspace.colouring
     marks, selected = workspace.state.marks, selection(workspace)
     preferences = Preferences.load(Library().folder)
     tiles = {"address": preferences.tile_address, "credit": preferences.tile_credit}
+    surroundings = stored_surroundings(workspace.state)
+    if not workspace.state.settings.get("show_points", True):
+        surroundings = None
+    version = workspace.sites_version + (surroundings.digest if surroundings else "")
     mail = st.session_state.get(_KEY) or {}
     top = ranking.order[:_NUMBERED].tolist() if ranking else []
     return {
-        "version": workspace.sites_version,
+        "version": version,
+        "view": workspace.sites_version,
         "table": workspace.state.table_digest,
-        "sites": None if mail.get("has") == workspace.sites_version else site_arrays(sites),
+        "sites": None if mail.get("has") == version else _static_arrays(workspace, surroundings),
         "bands": packed(colouring.bands, "u1"),
         "legend": {
             "title": colouring.title,

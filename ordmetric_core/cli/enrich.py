@@ -1,0 +1,63 @@
+"""``ordmetric enrich``."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ordmetric_core.cli.options import Out, column_option, split
+from ordmetric_core.cli.output import check_targets, deliver, report
+from ordmetric_core.errors import InputError
+
+
+def enrich(
+    pois: Annotated[
+        Path, typer.Option(metavar="FILE", help="A table of points, or an .osm.pbf extract.")
+    ],
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", help="A table of sites.")] = None,
+    radius: Annotated[
+        list[str] | None,
+        typer.Option(metavar="METRES", help="Count within these; by default a square kilometre."),
+    ] = None,
+    hexagons: Annotated[
+        int | None,
+        typer.Option(
+            metavar="RESOLUTION", help="In place of FILE, cover the points with H3 cells."
+        ),
+    ] = None,
+    category: Annotated[str | None, column_option("The points' categories.")] = None,
+    groups: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own table of OpenStreetMap tags.")
+    ] = None,
+    crs: Annotated[
+        str | None, typer.Option(metavar="EPSG:N", help="The system of projected coordinates.")
+    ] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="FILE's sheet or layer.")
+    ] = None,
+    out: Out = None,
+) -> None:
+    """Add features from the points of interest around each site in FILE.
+
+    For each category: counts, shares of the count, and the distance to the nearest.
+    """
+    from ordmetric_core.reporting.exports import Unranked
+    from ordmetric_core.sites.reading import read_sites
+    from ordmetric_core.sites.surroundings.features import Recipe, enrich_sites
+    from ordmetric_core.sites.surroundings.hexagons import cover
+    from ordmetric_core.sites.surroundings.points import read_points
+
+    if (file is None) == (hexagons is None):
+        raise InputError("Give either a FILE of sites, or --hexagons with a resolution such as 9.")
+    for source in filter(None, (file, pois)):
+        check_targets(source, out, None)
+    try:
+        radii = tuple(map(float, split(radius)))
+    except ValueError:
+        raise InputError("--radius takes numbers of metres, such as 250,1000.") from None
+    recipe = Recipe(radii, square_km=not radii)
+    points = read_points(pois, category=category, crs=crs, groups=groups)
+    sites = read_sites(file, crs=crs, sheet=sheet) if file else cover(points.bounds, hexagons or 0)
+    enriched = enrich_sites(sites, points, recipe)
+    report([*points.notices, *enriched.notices])
+    deliver(Unranked(enriched), out)
