@@ -11,6 +11,7 @@ from ordmetric_core.ranking.methods import DEFAULT_METHOD
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.sites.systems import NO_MAP
 from ordmetric_core.sites.table import Sites
 
 
@@ -23,6 +24,7 @@ def rank_sites(
     id: str | None = None,
     lat: str | None = None,
     lon: str | None = None,
+    crs: str | None = None,
     features: Sequence[str] | None = None,
     ordinal: Mapping[str, Sequence[Any]] | None = None,
     outcome: str | None = None,
@@ -39,6 +41,9 @@ def rank_sites(
         from each kind of good site to its ids: a site like any one kind then ranks high.
     id, lat, lon, outcome : column names, guessed where left out
         These columns are never features.
+    crs : str
+        The system of projected coordinates, such as ``"EPSG:3826"``. Without it they are left
+        unused, with a notice.
     features : list of column names, guessed where left out
     ordinal : dict
         Each ordinal column's levels, lowest first.
@@ -61,8 +66,10 @@ def rank_sites(
     >>> rank_sites(shops, good=["a"], bad=["b"], method="ssdml").table["id"].tolist()
     ['a', 'c', 'e', 'd', 'b']
     """
+    if crs is None and not isinstance(table, Sites):
+        crs = NO_MAP
     sites = describe_sites(
-        table, id=id, lat=lat, lon=lon, features=features, ordinal=ordinal, outcome=outcome
+        table, id=id, lat=lat, lon=lon, features=features, ordinal=ordinal, outcome=outcome, crs=crs
     )
     marks = collect_marks(sites, good, bad, neutral)
     ranker = Ranker(PreparedSites(sites), method, options)

@@ -10,10 +10,13 @@ import pandas as pd
 from ordmetric_core.errors import InputError
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.frames import plain_cells, plain_frame, unique_headings
-from ordmetric_core.sites.guessing import Guesses, coordinate_columns
+from ordmetric_core.sites.guessing import Guesses
 from ordmetric_core.sites.levels import level_key, unknown_levels
 from ordmetric_core.sites.numbers import ambiguous_example, decimal_mark, numbers_of
+from ordmetric_core.sites.placing import Placed, place_sites, system_used
+from ordmetric_core.sites.positions import holds_coordinates
 from ordmetric_core.sites.roles import column_as, column_with_levels, feature_column
+from ordmetric_core.sites.systems import NO_MAP
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.sites.wording import about_column, listed, quoted, unknown_column
 
@@ -35,24 +38,39 @@ def describe_sites(
     """Give each column a role. What is not chosen here is guessed, or kept if `table` is a Sites.
 
     ``id=False`` numbers the rows from 1. `ordinal` maps columns to their levels, lowest first.
+    `crs` is the system of projected coordinates, or "none" to go on without them.
     """
     if isinstance(table, Sites) and all(
-        choice is None for choice in (id, lat, lon, features, ordinal, outcome)
+        choice is None for choice in (id, lat, lon, features, ordinal, outcome, crs)
     ):
         return table
     frame = table.frame if isinstance(table, Sites) else plain_frame(table)
-    notices: list[str] = []
+    singles = {Role.OUTCOME: outcome, Role.ID: None if id is False else id}
+    named = None
     if lat is not None and lon is not None:
-        lat, lon, notices = coordinate_columns(frame, _find(frame, lat), _find(frame, lon))
-    singles = {Role.LATITUDE: lat, Role.LONGITUDE: lon, Role.OUTCOME: outcome}
-    singles[Role.ID] = None if id is False else id
+        named = _find(frame, lat), _find(frame, lon)
+    else:
+        singles |= {Role.LATITUDE: lat, Role.LONGITUDE: lon}
     chosen = _chosen_columns(table, frame, singles, features, ordinal or {})
+    is_open = not isinstance(table, Sites) or (crs is not None and not table.has_positions)
+    placed = Placed(frame)
+    if named or (is_open and lat is None and lon is None):
+        placed = _placed_around(chosen, frame, named, crs)
+    frame, notices = placed.frame, placed.notices
+    chosen += placed.columns
 
     if isinstance(table, Sites):
         dropped = list(table.feature_columns) if features is not None else []
         dropped += [column for column in table.columns if id is False and column.role is Role.ID]
+        added = [Column(name, Role.IGNORED) for name in frame.columns[len(table.columns) :]]
+        is_converted = any(column.role is Role.LATITUDE for column in placed.columns)
+        answered = tuple(about_column(column.name) for column in placed.columns if is_converted)
+        kept = tuple(text for text in table.source_notices if not text.startswith(answered))
+        table = Sites(frame, (*table.columns, *added), kept)
         sites = table.with_columns([*(Column(c.name, Role.IGNORED) for c in dropped), *chosen])
-        return replace(sites, source_notices=(*sites.source_notices, *notices))
+        return replace(
+            sites, source_notices=tuple(dict.fromkeys((*sites.source_notices, *notices)))
+        )
 
     guesses = Guesses(frame, chosen)
     guesses.coordinates()
@@ -66,7 +84,7 @@ def describe_sites(
 
 
 def conform(known: Sites, table: pd.DataFrame | Sites) -> Sites:
-    """New rows with the roles and levels of `known`, and its features in the same order."""
+    """New rows with the roles, levels and coordinate system of `known`, and its features' order."""
     frame = _with_known_headings(known, table)
     for column in known.feature_columns:
         if column.role in (Role.ORDINAL, Role.YES_NO):
@@ -82,12 +100,18 @@ def conform(known: Sites, table: pd.DataFrame | Sites) -> Sites:
         guessed = tuple(about_column(name) for name in table.frame.columns)
         notices += [notice for notice in table.source_notices if not notice.startswith(guessed)]
     north, east = known.column_for(Role.LATITUDE), known.column_for(Role.LONGITUDE)
-    if north and east and north in shared and east in shared:
-        lat, lon, exchanged = coordinate_columns(frame, north.name, east.name)
-        chosen += [Column(lat, Role.LATITUDE), Column(lon, Role.LONGITUDE)]
-        notices += exchanged
+    named = (north.name, east.name) if north and east and {north, east} <= set(shared) else None
+    if named and not holds_coordinates(frame[named[0]], frame[named[1]]):
+        named = None
+    # Degrees that a table holds as `known` does have been converted already.
+    crs = None if named else system_used(known.source_notices)
+    taken = [column.name for column in chosen if column.role is not Role.IGNORED]
+    placed = place_sites(frame, named, crs or NO_MAP, taken)
+    frame = placed.frame
+    notices += placed.notices
+    unplaced = [Column(c.name, Role.IGNORED) for c in (north, east) if c and c in shared]
 
-    guesses = Guesses(frame, chosen)
+    guesses = Guesses(frame, [*chosen, *unplaced, *placed.columns])
     guesses.coordinates()
     if not is_numbered:
         guesses.id(None)
@@ -101,6 +125,23 @@ def _find(frame: pd.DataFrame, name: object) -> str:
     if str(name) not in frame.columns:
         raise unknown_column(str(name), list(frame.columns))
     return str(name)
+
+
+def _placed_around(
+    chosen: list[Column], frame: pd.DataFrame, named: tuple[str, str] | None, crs: str | None
+) -> Placed:
+    for column in chosen:
+        if named and column.name in named:
+            role = Role.LATITUDE if column.name == named[0] else Role.LONGITUDE
+            raise _two_roles(column, role)
+    return place_sites(frame, named, crs, [column.name for column in chosen])
+
+
+def _two_roles(column: Column, role: Role) -> InputError:
+    other = "a feature" if column.role.is_feature else f"the {column.role}"
+    return InputError(
+        f"{about_column(column.name)}cannot be both the {role} and {other}. Choose one of the two."
+    )
 
 
 def _chosen_columns(
@@ -123,10 +164,7 @@ def _chosen_columns(
         if role is Role.OUTCOME and name in orders and (features is None or name not in names):
             chosen[name] = replace(ready[name], role=role)
         elif name in chosen:
-            other = "a feature" if chosen[name].role.is_feature else f"the {chosen[name].role}"
-            raise InputError(
-                f"{about_column(name)}cannot be both the {role} and {other}. Choose one of the two."
-            )
+            raise _two_roles(chosen[name], role)
         else:
             chosen[name] = column_as(frame[name], role)
     return list(chosen.values())

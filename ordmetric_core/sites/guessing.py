@@ -9,22 +9,10 @@ from ordmetric_core.sites import headings
 from ordmetric_core.sites.cells import filled, holds_numbers
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import off_scale
-from ordmetric_core.sites.positions import are_exchanged, share_on_earth
 from ordmetric_core.sites.roles import column_as, guess_column
 from ordmetric_core.sites.wording import about_column, quoted
 
 _OVERRULE = "change its role on the Data page, or name it among the features"
-
-
-def coordinate_columns(frame: pd.DataFrame, north: str, east: str) -> tuple[str, str, list[str]]:
-    """The columns that really hold latitude and longitude, with a notice if they were exchanged."""
-    if not are_exchanged(frame[north], frame[east]):
-        return north, east, []
-    notice = (
-        f"{about_column(north)}holds longitudes and {quoted(east)} latitudes, "
-        "so latitude and longitude were exchanged."
-    )
-    return east, north, [notice]
 
 
 class Guesses:
@@ -39,10 +27,8 @@ class Guesses:
         return next((name for name, column in self.columns.items() if column.role is role), None)
 
     def coordinates(self) -> None:
+        """Keep spare coordinates out of the features, and complete a pair that is half chosen."""
         for north, east in headings.coordinate_pairs(list(self.frame.columns)):
-            placed = self.holder(Role.LATITUDE) and self.holder(Role.LONGITUDE)
-            if not placed and {north, east} <= set(self._open()):
-                self._place(north, east)
             for name, role in ((north, Role.LATITUDE), (east, Role.LONGITUDE)):
                 if name not in self.columns:
                     # The user may have named only the other one of the pair.
@@ -115,19 +101,6 @@ class Guesses:
                 "not known, so its levels count as unordered. Correct it, or make the column "
                 "ordinal and give the order."
             )
-
-    def _place(self, north: str, east: str) -> None:
-        north, east, notices = coordinate_columns(self.frame, north, east)
-        if share_on_earth(self.frame[north], self.frame[east]) >= 0.5:
-            self._assign(north, Role.LATITUDE)
-            self._assign(east, Role.LONGITUDE)
-        else:
-            notices.append(
-                f"{about_column(east)}and column {quoted(north)} look like projected coordinates, "
-                "not degrees, so they are neither drawn nor used as features. To see the sites "
-                "on a map, convert their coordinate system to latitude and longitude (WGS84)."
-            )
-        self.notices += notices
 
     def _distinct_share(self, name: str) -> float:
         cells = self.frame[name]

@@ -36,12 +36,37 @@ _COUNT = _set(
 )
 _AXES = (
     (
-        _set("lat latitude breitengrad latitud 緯度 纬度"),
-        _set("lon lng long longitude langengrad laengengrad longitud 經度 经度 経度"),
+        _set(
+            "lat latitude lattitude latitud latitudine breitengrad breedtegraad breddegrad gpslat"
+            " geolat latdd широта 緯度 纬度"
+        ),
+        _set(
+            "lon lng long longitude longtitude longitud longitudine langengrad laengengrad"
+            " lengtegraad lengdegrad gpslon gpslng gpslong geolon geolng londd долгота"
+            " 經度 经度 経度"
+        ),
     ),
-    (_set("y ycoord northing northings"), _set("x xcoord easting eastings")),
+    (
+        _set(
+            "y ycoord ycoordinate ycord ypos coordy posy pointy utmy northing northings hochwert"
+            " nordwert y坐標 y座標 y坐标 縱坐標"
+        ),
+        _set(
+            "x xcoord xcoordinate xcord xpos coordx posx pointx utmx easting eastings rechtswert"
+            " ostwert x坐標 x座標 x坐标 橫坐標"
+        ),
+    ),
 )
-_AXIS_NOISE = _SITE | _set("coord coordinate pos position gps geo utm wgs centroid center centre m")
+_POSITION = _set(
+    "coord coords coordinate coordinates koordinate koordinaten coordonnees coordenadas pos"
+    " position gps geo geolocation geopoint geom geometry wkt centroid 座標 坐標 坐标 經緯度 经纬度"
+)
+_SYSTEMS = _set("utm wgs twd tm epsg etrs nad osgb bng os rd lambert l lv gk mga svy sweref grid")
+_AXIS_NOISE = _SITE | _POSITION | _SYSTEMS | _set("center centre m ft feet metres meters proj map")
+_KINDS = _set(
+    "type kind category district region city town country county state province borough ward"
+    " neighbourhood neighborhood brand chain owner landlord manager agent format colour color"
+)
 
 
 def words_of(heading: str) -> list[str]:
@@ -108,6 +133,26 @@ def is_count(heading: str) -> bool:
     return plural or bool(set(words) & _COUNT)
 
 
+def names_a_kind(heading: str) -> bool:
+    """Whether the column holds places, brands or types, which have no order."""
+    return bool(set(words_of(heading)[-1:]) & _KINDS)
+
+
+def names_a_position(heading: str) -> bool:
+    """Whether the column may hold both of a site's coordinates."""
+    words = set(words_of(heading))
+    return bool(words & (_POSITION | {"location", "point"})) or puts_east_first(heading) is not None
+
+
+def puts_east_first(heading: str) -> bool | None:
+    """True for "lon, lat" or "XY", False for "latlng", and None if the heading gives no order."""
+    text = " ".join(words_of(heading))
+    north, east = r"(?:lat(?:itude)?|northing|y)", r"(?:lo?ng?(?:itude)?|easting|x)"
+    if re.search(rf"\b{east} ?(?:and )?{north}\b", text):
+        return True
+    return False if re.search(rf"\b{north} ?(?:and )?{east}\b", text) else None
+
+
 def coordinate_pairs(headings: Sequence[str]) -> list[tuple[str, str]]:
     """Pairs of headings like (lat, lon) or (y, x), the likeliest first."""
     pairs = []
@@ -118,7 +163,7 @@ def coordinate_pairs(headings: Sequence[str]) -> list[tuple[str, str]]:
         for north, east in ((n, e) for n in norths for e in easts if n != e):
             rest, other_rest = words[north] - north_words, words[east] - east_words
             # "x" and "y" turn up in many headings that are no coordinates.
-            plain = all(re.sub("[0-9]", "", word) in _AXIS_NOISE | {"", "twd"} for word in rest)
+            plain = all(re.sub("[0-9]", "", word) in _AXIS_NOISE | {""} for word in rest)
             alike = rest - {"y", "n"} == other_rest - {"x", "e", "w"}
             only_pair = len(norths) == len(easts) == 1 and "long" not in words[east]
             if (alike or only_pair) if place == 0 else (alike and plain):

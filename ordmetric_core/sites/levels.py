@@ -52,7 +52,7 @@ _RANGES = (
     (re.compile(rf"(?:>=?|≥|over|above|morethan){_NUMBER}{_UNIT}"), 2),
     (re.compile(rf"{_NUMBER}{_UNIT}(?:\+{_UNIT}|(?:or|and)?(?:more|over|above))"), 2),
     (re.compile(rf"{_NUMBER}%?(?:-|to|~)[$€£]?[0-9][0-9.,]*{_UNIT}"), 1),
-    (re.compile(rf"{_NUMBER}(?:stars?|-[^\W\d]+)?"), 0),
+    (re.compile(rf"{_NUMBER}(?:stars?|[-=:)][^\W\d]+|\([^\W\d]+\)|(?<=\.)[^\W\d]+)?"), 0),
 )
 
 

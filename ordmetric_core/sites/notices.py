@@ -8,6 +8,7 @@ from ordmetric_core.sites.cells import texts_of
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import level_key
 from ordmetric_core.sites.numbers import ambiguous_example, decimal_mark, units_of
+from ordmetric_core.sites.positions import degrees_of, run_to_360
 from ordmetric_core.sites.wording import MOST_LISTED, about_column, counted, listed, quoted
 
 
@@ -76,6 +77,15 @@ def undrawn_sites(
         f"{counted(len(rows), 'site')} cannot be drawn on the map, as "
         f"{listed(map(quoted, coordinates.columns))} give no usable position in "
         f"{_places(rows, keys, texts)}. Such sites are still ranked."
+    ]
+
+
+def wrapped_longitudes(cells: pd.Series) -> list[str]:
+    if not run_to_360(degrees_of(cells)):
+        return []
+    return [
+        f"{about_column(str(cells.name))}counts longitudes from 0 to 360, so those above 180 are "
+        "read as west of Greenwich."
     ]
 
 

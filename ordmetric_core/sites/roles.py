@@ -100,7 +100,7 @@ def _check_numbers(cells: pd.Series, role: Role) -> None:
     start = about_column(str(cells.name))
     if np.isnan(values).all():
         raise InputError(f"{start}holds no numbers, so it cannot be {role}. Choose another role.")
-    limit = {Role.LATITUDE: 90, Role.LONGITUDE: 180}.get(role, np.inf)
+    limit = {Role.LATITUDE: 90, Role.LONGITUDE: 360}.get(role, np.inf)
     if np.nanmin(np.abs(values)) > limit:
         raise InputError(
             f"{start}cannot be the {role}: its numbers are not between -{limit} and {limit}. "

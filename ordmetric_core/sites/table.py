@@ -16,6 +16,7 @@ from ordmetric_core.sites.ids import IdError, check_ids, find_rows
 from ordmetric_core.sites.levels import level_positions
 from ordmetric_core.sites.numbers import decimal_mark, numbers_of, table_decimal_mark
 from ordmetric_core.sites.positions import degrees_of, positions_of
+from ordmetric_core.sites.questions import outcome_copies
 from ordmetric_core.sites.roles import column_as, column_with_levels
 from ordmetric_core.sites.wording import about_column, unknown_column
 
@@ -137,7 +138,8 @@ class Sites:
                 found += notices.doubtful_numbers(cells, self.decimal_mark)
         if self._coordinates:
             found += notices.undrawn_sites(self.frame[self._coordinates], self.positions, self.keys)
-        return tuple(found)
+            found += notices.wrapped_longitudes(self.frame[self._coordinates[1]])
+        return (*found, *outcome_copies(self))
 
     def with_role(self, name: str, role: Role | str) -> "Sites":
         """The table with one role changed. A role for one column only leaves its old holder."""

@@ -109,7 +109,9 @@ def test_small_whole_numbers_keep_their_distances():
 
 
 def test_projected_coordinates_are_no_features():
-    sites = describe_sites(pd.DataFrame({"x": [3e5, 4e5], "y": [2e6, 3e6], "rent": [20, 30]}))
+    sites = describe_sites(
+        pd.DataFrame({"x": [3e5, 4e5], "y": [2e6, 3e6], "rent": [20, 30]}), crs="none"
+    )
     assert [column.name for column in sites.feature_columns] == ["rent"]
     assert not sites.has_positions
     assert "projected" in sites.notices[0]

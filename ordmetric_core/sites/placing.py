@@ -1,0 +1,205 @@
+"""Finding a table's positions. Where they are not plain degrees, two columns are added for them."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.sites import headings, systems
+from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.frames import unique_headings
+from ordmetric_core.sites.numbers import decimal_mark, numbers_of, table_decimal_mark
+from ordmetric_core.sites.points import holds_points, points_of
+from ordmetric_core.sites.positions import (
+    are_exchanged,
+    are_given,
+    holds_coordinates,
+    positions_of,
+    share_on_earth,
+)
+from ordmetric_core.sites.wording import about_column, listed, quoted
+
+_CONVERTED = "Positions were converted from the coordinate system "
+_EXCHANGED = "so latitude and longitude were exchanged."
+
+
+@dataclass(frozen=True)
+class Placed:
+    """The table with any added columns, and the roles of the columns that hold positions."""
+
+    frame: pd.DataFrame
+    columns: tuple[Column, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+def place_sites(
+    frame: pd.DataFrame,
+    named: tuple[str, str] | None,
+    crs: str | None,
+    taken: Collection[str] = (),
+) -> Placed:
+    """Positions from the `named` north and east columns, or else from the likeliest not `taken`.
+
+    Projected coordinates need `crs`: None raises OpenQuestionError, and "none" leaves them unused.
+    """
+    if crs is not None:
+        crs = str(crs).strip() or None
+    if crs and crs.lower() == systems.NO_MAP:
+        crs = systems.NO_MAP
+    elif crs:
+        systems.system_named(crs)
+    free = [name for name in frame.columns if name not in taken]
+    points = [name for name in free if holds_points(frame[name])]
+    if named:
+        placed = _from_named(frame, *named, crs)
+    else:
+        placed = _from_likeliest(frame, [name for name in free if name not in points], points, crs)
+    held = {column.name for column in placed.columns}
+    spare = (Column(name, Role.IGNORED) for name in points if name not in held)
+    return replace(placed, columns=(*placed.columns, *spare))
+
+
+def system_used(source_notices: Iterable[str]) -> str | None:
+    """The coordinate system of a converted table. Its notice is the record that a project keeps."""
+    pattern = re.compile(f'{_CONVERTED}"(.*?)" [(]', re.DOTALL)
+    return next((match[1] for text in source_notices if (match := pattern.match(text))), None)
+
+
+def _from_named(frame: pd.DataFrame, north: str, east: str, crs: str | None) -> Placed:
+    if north == east:
+        if not holds_points(frame[north].rename("position")):
+            raise InputError(
+                f"{about_column(north)}cannot be both the latitude and the longitude, as its cells "
+                'are no pairs such as "25.03, 121.5". Name two columns.'
+            )
+        return _from_points(frame, north, crs)
+    for name in (north, east):
+        if not holds_coordinates(frame[name], frame[name]):
+            raise InputError(
+                f"{about_column(name)}holds no numbers, so it cannot give a position. "
+                "Choose another column."
+            )
+    return _from_pair(frame, north, east, crs)
+
+
+def _from_likeliest(
+    frame: pd.DataFrame, names: list[str], points: list[str], crs: str | None
+) -> Placed:
+    pairs = [
+        (north, east)
+        for north, east in headings.coordinate_pairs(names)
+        if holds_coordinates(frame[north], frame[east])
+    ]
+    for north, east in pairs:
+        if _are_degrees(frame[north], frame[east]):
+            return _from_pair(frame, north, east, crs)
+    # Positions in degrees need no question, so they come first.
+    for name in points:
+        first, second = map(pd.Series, points_of(frame[name]).pairs.T)
+        if holds_coordinates(first, second) and _are_degrees(first, second):
+            return _from_points(frame, name, crs)
+    if pairs:
+        return _from_pair(frame, *pairs[0], crs)
+    return _from_points(frame, points[0], crs) if points else Placed(frame)
+
+
+def _are_degrees(first: pd.Series, second: pd.Series) -> bool:
+    return share_on_earth(first, second) >= 0.5 or share_on_earth(second, first) >= 0.5
+
+
+def _from_pair(frame: pd.DataFrame, north: str, east: str, crs: str | None) -> Placed:
+    if not _are_degrees(frame[north], frame[east]):
+        marks = (decimal_mark(frame[name]) for name in (east, north))
+        mark = next(filter(None, marks), None) or table_decimal_mark(frame) or "."
+        pairs = np.column_stack([numbers_of(frame[name], mark) for name in (east, north)])
+        return _converted(frame, [east, north], pairs, crs)
+    notices: tuple[str, ...] = ()
+    if are_exchanged(frame[north], frame[east]):
+        notices = (
+            f"{about_column(north)}holds longitudes and {quoted(east)} latitudes, {_EXCHANGED}",
+        )
+        north, east = east, north
+    if _is_other_datum(crs):
+        pairs = positions_of(frame[north], frame[east])[:, ::-1]
+        placed = _converted(frame, [east, north], pairs, crs)
+        return replace(placed, notices=(*notices, *placed.notices))
+    return Placed(frame, (Column(north, Role.LATITUDE), Column(east, Role.LONGITUDE)), notices)
+
+
+def _from_points(frame: pd.DataFrame, name: str, crs: str | None) -> Placed:
+    points = points_of(frame[name])
+    crs = points.crs or crs if crs in (None, systems.NO_MAP) else crs
+    first, second = map(pd.Series, points.pairs.T)
+    if not _are_degrees(first, second):
+        pairs = points.pairs[:, ::-1] if points.east_first is False else points.pairs
+        return _converted(frame, [name], pairs, crs)
+    north, east = (second, first) if points.east_first else (first, second)
+    notices = []
+    if are_exchanged(north, east):
+        north, east = east, north
+        notices.append(f"{about_column(name)}is possible only the other way round, {_EXCHANGED}")
+    positions = positions_of(north, east)
+    if _is_other_datum(crs):
+        return _converted(frame, [name], positions[:, ::-1], crs)
+    return _with_added(frame, [name], positions, "Positions were read", notices)
+
+
+def _is_other_datum(crs: str | None) -> bool:
+    if crs is None or crs == systems.NO_MAP:
+        return False
+    system = systems.system_named(crs)
+    return system.is_geographic and not systems.is_wgs84(system)
+
+
+def _converted(
+    frame: pd.DataFrame, sources: list[str], pairs: NDArray[np.float64], crs: str | None
+) -> Placed:
+    subject = about_column(sources[0]) + (
+        f"and column {quoted(sources[1])} look" if sources[1:] else "looks"
+    )
+    problem = f"{subject} like projected coordinates, not degrees"
+    if crs is None:
+        raise systems.ask_for_system(f"{problem}.")
+    if crs == systems.NO_MAP or not are_given(pairs).any():
+        notice = (
+            f"{problem}, so they are neither drawn nor used as features. To see the sites on a "
+            "map, read the table again with its coordinate system (crs)."
+        )
+        return Placed(frame, tuple(Column(name, Role.IGNORED) for name in sources), (notice,))
+    system = systems.system_named(crs)
+    positions, exchanged = systems.to_degrees(pairs, system)
+    notices = [
+        f"The sites lie in the area of {quoted(system.name)} only with easting and northing the "
+        "other way round, so the two were exchanged. Check the map."
+    ]
+    start = f'{_CONVERTED}"{crs}" ({system.name}), read'
+    return _with_added(frame, sources, positions, start, notices if exchanged else [])
+
+
+def _with_added(
+    frame: pd.DataFrame,
+    sources: list[str],
+    positions: NDArray[np.float64],
+    start: str,
+    notices: list[str],
+) -> Placed:
+    # Spreadsheets and GIS programs take "Latitude" and "latitude" for the same heading.
+    lower_case = dict.fromkeys(name.lower() for name in frame.columns)
+    north, east = unique_headings([*lower_case, "latitude", "longitude"])[-2:]
+    notice = (
+        f"{start} from {listed(map(quoted, sources))} into the added columns "
+        f"{quoted(north)} and {quoted(east)}."
+    )
+    return Placed(
+        frame.assign(**{north: positions[:, 0], east: positions[:, 1]}),
+        (
+            *(Column(name, Role.IGNORED) for name in sources),
+            Column(north, Role.LATITUDE),
+            Column(east, Role.LONGITUDE),
+        ),
+        (notice, *notices),
+    )
