@@ -11,13 +11,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from ordmetric_core.errors import InputError
-from ordmetric_core.sites.grid import find_header, table_from_grid
-from ordmetric_core.sites.wording import listed
+from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.sites import limits
+from ordmetric_core.sites.grid import SAMPLE_ROWS_FOR_HEADER, find_header, table_from_grid
+from ordmetric_core.sites.wording import listed, quoted
 
 _SEPARATORS = ("\t", ";", "|", ",")
 _SAMPLE_BYTES = 500_000
-_SAMPLE_ROWS = 200
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -28,9 +28,8 @@ _LEGACY_ENCODINGS = "cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp932 cp94
 _NOT_TEXT = "The file is not a table of text, or is damaged. Save it again as CSV (UTF-8)."
 
 
-def read_delimited(data: bytes, id: object) -> tuple[pd.DataFrame, list[str]]:
-    """The table in a CSV file, and notices about what was left out."""
-    data, notices = _as_utf8(data)
+def read_delimited(data: bytes, id: object, decimal: str | None) -> tuple[pd.DataFrame, list[str]]:
+    """The table in a CSV file in UTF-8, and notices about what was left out."""
     if data.startswith(b"```"):  # pasted with its Markdown fence
         data = re.sub(rb"(?m)^```\w*\r?$", b"", data)
     declared = re.match(rb'"?sep=([\t;|,])"?[\t;|,]*\r?\n', data)
@@ -40,23 +39,38 @@ def read_delimited(data: bytes, id: object) -> tuple[pd.DataFrame, list[str]]:
     try:
         separator = declared[1].decode() if declared else _separator(lines)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        records = [(row, reader.line_num) for row in islice(reader, _SAMPLE_ROWS)]
+        records = [(row, reader.line_num) for row in islice(reader, SAMPLE_ROWS_FOR_HEADER)]
     except csv.Error:
         raise InputError(
             "The file has a cell with no end. Check it for a quotation mark that is not closed."
         ) from None
     place, titles = find_header([row for row, _ in records])
     header, header_lines = records[place]
+    limits.check_shape(max(data.count(b"\n"), data.count(b"\r")) - header_lines, len(header))
     rest = data[len("".join(lines[:header_lines]).encode()) :]
     body, repairs = _regular_body(rest, separator, len(header)), list[str]()
     if body is None:
         body, repairs = _irregular_body(rest, separator, len(header), header_lines)
     del data, rest
-    frame, left_out = table_from_grid(header, body, id=id, point_is_usual=separator == ",")
-    return frame, notices + titles + repairs + left_out
+    frame, left_out = table_from_grid(
+        header, body, id=id, point_is_usual=separator == ",", decimal=decimal
+    )
+    return frame, titles + repairs + left_out
 
 
-def _as_utf8(data: bytes) -> tuple[bytes, list[str]]:
+def as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
+    """Text in UTF-8, and a notice if its encoding had to be guessed."""
+    if chosen:
+        try:
+            data = data.decode(chosen).encode()
+        except (LookupError, ValueError):
+            raise OpenQuestionError(
+                f"Its text is not in an encoding called {quoted(chosen)}. Name another with "
+                "--encoding, such as utf-8, cp1252 or big5.",
+                "encoding",
+                {name: name for name in ["utf-8", *_LEGACY_ENCODINGS.split()]},
+                free_text=True,
+            ) from None
     encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
     start = data[:1000]
     if encoding is None and start.count(0) > len(start) / 4:
@@ -69,7 +83,7 @@ def _as_utf8(data: bytes) -> tuple[bytes, list[str]]:
                 encoding = _legacy_encoding(data)
                 notices.append(
                     f"The file is not UTF-8, and was read as {encoding}. If some letters look "
-                    "wrong, save it again as CSV (UTF-8)."
+                    "wrong, name the encoding with --encoding."
                 )
         data = data.decode(encoding).encode() if encoding else data
     except UnicodeError:
@@ -114,7 +128,7 @@ def _separator(lines: list[str]) -> str:
 
     def fitting_rows(separator: str) -> int:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        rows = list(islice(reader, _SAMPLE_ROWS))
+        rows = list(islice(reader, SAMPLE_ROWS_FOR_HEADER))
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if not widths:
             return 0
@@ -134,15 +148,15 @@ def _separator(lines: list[str]) -> str:
 
 def _regular_body(data: bytes, separator: str, width: int) -> pd.DataFrame | None:
     """The fast way, for files whose rows all have the headings' width and sound quoting."""
-    quoted = b'"' in data
-    if quoted and (data.count(b'"') % 2 or f'{separator} "'.encode() in data):
+    has_quotes = b'"' in data
+    if has_quotes and (data.count(b'"') % 2 or f'{separator} "'.encode() in data):
         return None
     names = [str(place) for place in range(width)]
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(column_names=names),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()),
                 null_values=[""],

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.sites.cells import as_text
@@ -24,6 +25,15 @@ def unique_headings(headings: Iterable[object]) -> list[str]:
             name = f"{first} ({copy})"
         names[name] = None
     return list(names)
+
+
+def frame_from_arrow(table: pa.Table) -> pd.DataFrame:
+    frame: pd.DataFrame = table.to_pandas()
+    for name, cells in zip(table.column_names, table.columns, strict=True):
+        # pandas would turn whole numbers with gaps into floats, and round the long ones.
+        if pa.types.is_signed_integer(cells.type) and cells.null_count and name in frame.columns:
+            frame[name] = pd.array(cells.to_pandas(integer_object_nulls=True), dtype="Int64")
+    return frame
 
 
 def plain_frame(table: object) -> pd.DataFrame:

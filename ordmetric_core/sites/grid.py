@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 from ordmetric_core.errors import InputError
 from ordmetric_core.sites.cells import says_missing
 from ordmetric_core.sites.frames import unique_headings
-from ordmetric_core.sites.headings import id_likeness
-from ordmetric_core.sites.numbers import decimal_mark, numbers_of, stored_plainly
+from ordmetric_core.sites.headings import coordinate_pairs, id_likeness
+from ordmetric_core.sites.numbers import decimal_mark, numbers_of, settled, stored_plainly
 from ordmetric_core.sites.wording import counted, listed, quoted
 
 _SUMMARY = (
     r"(?i)(?:(?:grand |sub-? ?)?totals?|totaal|totale|sum|summe|gesamt|average|avg|mean|median"
     r"|合計|合计|總計|总计)(?:[ :(].*)?"
 )
+SAMPLE_ROWS_FOR_HEADER = 200
 _MOST_FOOTER_ROWS = 10
 _ROWS_UNDER_UNITS = 30
 _SAMPLE_ROWS = 2_000
@@ -57,12 +58,16 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]]:
 
 
 def table_from_grid(
-    header: Sequence[str], body: pd.DataFrame, *, id: object, point_is_usual: bool
+    header: Sequence[str],
+    body: pd.DataFrame,
+    *,
+    id: object,
+    point_is_usual: bool,
+    decimal: str | None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """The sites below the headings, with plain numbers stored as numbers, and notices.
 
-    `body` holds text and is emptied on the way, to save memory. With `point_is_usual`, 1.234 has
-    a decimal point unless other cells show a decimal comma.
+    `body` holds text and is emptied on the way, to save memory.
     """
     header = [" ".join(heading.split()) for heading in header]
     body.columns = pd.Index(unique_headings(header))
@@ -74,18 +79,51 @@ def table_from_grid(
     if renamed:
         notices.append(f"Repeated headings were renamed to {listed(renamed)}.")
 
-    sample = body.iloc[np.flatnonzero(keep)[:: max(1, len(body) // _SAMPLE_ROWS)]]
-    marks = {decimal_mark(cells) for _, cells in sample.items()}
     columns = {}
     for place, name in enumerate(list(body.columns)):
         cells = body.pop(name)
         if header[place] or is_filled[keep, place].any():
-            columns[name] = stored_plainly(
-                cells if keep.all() else cells[keep].reset_index(drop=True),
-                whole_only=name == id or id_likeness(name) > 1,
-                point_is_decimal="," not in marks and (point_is_usual or "." in marks),
-            )
-    return pd.DataFrame(columns, copy=False), notices
+            columns[name] = cells if keep.all() else cells[keep].reset_index(drop=True)
+    texts = pd.DataFrame(columns, copy=False)
+    del columns
+    return typed_columns(texts, id=id, point_is_usual=point_is_usual, decimal=decimal), notices
+
+
+def typed_columns(
+    texts: pd.DataFrame, *, id: object, point_is_usual: bool, decimal: str | None
+) -> pd.DataFrame:
+    """The columns of text, which are taken out of `texts`, with plain numbers stored as numbers.
+
+    With `point_is_usual`, 1.234 has a decimal point unless other cells show a decimal comma.
+    """
+    settle_decimals(texts, id, decimal)
+    sample = texts.iloc[:: max(1, len(texts) // _SAMPLE_ROWS)]
+    marks = {decimal_mark(cells) for _, cells in sample.items()}
+    del sample
+    columns = {
+        name: stored_plainly(
+            texts.pop(name),
+            whole_only=holds_ids(name, id),
+            point_is_decimal="," not in marks and (point_is_usual or "." in marks),
+        )
+        for name in list(texts.columns)
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def settle_decimals(frame: pd.DataFrame, id: object, decimal: str | None) -> None:
+    """Respell cells like 1,234 in place, for the given decimal mark. Ids and degrees are spared."""
+    if decimal is None:
+        return
+    names: list[str] = list(frame.select_dtypes("str").columns)
+    coordinates = {name for pair in coordinate_pairs(list(map(str, names))) for name in pair}
+    for name in names:
+        if name not in coordinates and not holds_ids(str(name), id):
+            frame[name] = settled(frame[name], decimal)
+
+
+def holds_ids(name: str, id: object) -> bool:
+    return name == id or id_likeness(name) > 1
 
 
 def _site_rows(
@@ -104,7 +142,7 @@ def _site_rows(
         if (starts := keep & (first_filled == place)).any():
             is_summary[starts] = cells[starts].str.strip().str.fullmatch(_SUMMARY)
         if is_header.any():
-            is_header[is_header] = cells[is_header].fillna("").str.strip(" \ufeff") == heading
+            is_header[is_header] = _tidied(cells[is_header]) == heading.lower()
 
     is_note = np.zeros(len(body), dtype=bool)
     for row in np.flatnonzero(keep)[: -_MOST_FOOTER_ROWS - 1 : -1].tolist():
@@ -134,6 +172,11 @@ def _site_rows(
             notices.append(f"{counted(len(rows), kind)} {verb} left out: {listed(starts_of_rows)}.")
             keep[rows] = False
     return keep, notices
+
+
+def _tidied(cells: pd.Series) -> pd.Series:
+    spaced = cells.fillna("").str.replace("[\\s\u00a0\ufeff]+", " ", regex=True)
+    return spaced.str.strip().str.lower()
 
 
 def _holds_units(top: pd.DataFrame) -> bool:

@@ -132,6 +132,19 @@ def ambiguous_example(cells: pd.Series) -> str | None:
     return min(digits[_matches(digits, _AMBIGUOUS)], default=None)
 
 
+def settled(cells: pd.Series, decimal: str) -> pd.Series:
+    """A column of text in which cells like 1,234 are respelt, so that they have one reading."""
+    if not ambiguous_example(cells):
+        return cells
+    is_ambiguous = _matches(_digits(_signed(cells.str.strip())), _AMBIGUOUS)
+    respelt = _replaced(
+        cells,
+        (rf"([0-9][{decimal}][0-9]{{3}})", r"\10"),
+        (rf"([0-9])[{'.' if decimal == ',' else ','}]([0-9]{{3}})", r"\1\2"),
+    )
+    return cells.mask(is_ambiguous, respelt.set_axis(cells.index))
+
+
 def units_of(cells: pd.Series) -> list[str]:
     """The currencies and units that stand beside a column's numbers."""
     if holds_numbers(cells):

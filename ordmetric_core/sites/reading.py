@@ -1,36 +1,58 @@
 """Reading a file of sites. Its content decides the format, since endings are often wrong."""
 
-import gzip
-import zlib
+import re
+import zipfile
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 import pyarrow as pa
 
-from ordmetric_core.errors import InputError
-from ordmetric_core.sites.delimited import read_delimited
+from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.sites import limits
+from ordmetric_core.sites.archives import gunzipped, member_bytes, members, open_zip
+from ordmetric_core.sites.choosing import choose_part
+from ordmetric_core.sites.delimited import as_utf8, read_delimited
 from ordmetric_core.sites.describing import IdChoice, LevelOrders, describe_sites
+from ordmetric_core.sites.frames import frame_from_arrow
+from ordmetric_core.sites.grid import settle_decimals
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.workbooks import is_workbook, read_workbook
 
-ENDINGS = ("csv", "tsv", "txt", "gz", "parquet")
+if TYPE_CHECKING:
+    from ordmetric_core.sites.layers import Layer
 
-_MOST_UNPACKED_BYTES = 2 * 1024**3
-_OTHER_FORMATS = {
-    b"PK\x03\x04": "a workbook or a zip archive",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook",
-    b"%PDF": "a PDF document",
-    b"SQLite format 3": "a database or a project file",
-    b'{"': "JSON",
-    b"{\n": "JSON",
-    b"{\r": "JSON",
-    b"[{": "JSON",
-    b"<?xml": "XML",
-    b"<!DOCTYPE": "a web page",
-    b"<html": "a web page",
+ENDINGS = (
+    *("csv", "tsv", "txt", "gz", "zip", "parquet", "xlsx", "xlsm", "xls", "ods"),
+    *("geojson", "json", "gpkg", "kml", "kmz"),
+)
+
+_DECIMAL_MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
+_SAVE_AS = "Save the table of sites as CSV or XLSX."
+_REFUSED = {
+    b"%PDF": f"The file is a PDF document. {_SAVE_AS}",
+    b"SQLite format 3": f"The file is a database or a project file. {_SAVE_AS}",
+    b"\0\0\x27\x0a": "A shapefile is several files. Zip its .shp, .shx, .dbf and .prj together.",
 }
+
+
+@dataclass(frozen=True)
+class _Choices:
+    id: IdChoice
+    sheet: str | None
+    crs: str | None
+    decimal: str | None
+    encoding: str | None
+
+
+@dataclass
+class _Table:
+    frame: pd.DataFrame
+    notices: list[str]
+    is_in_degrees: bool = False
 
 
 def read_sites(
@@ -49,9 +71,8 @@ def read_sites(
     encoding: str | None = None,
 ) -> Sites:
     """Read a file of sites. The choices are those of `read_table` and `describe_sites`."""
-    frame, notices = read_table(
-        source, name=name, id=id, sheet=sheet, crs=crs, decimal=decimal, encoding=encoding
-    )
+    table = _read(source, name, _Choices(id, sheet, crs, decimal, encoding))
+    frame, notices, crs = table.frame, table.notices, None if table.is_in_degrees else crs
     sites = describe_sites(
         frame, id=id, lat=lat, lon=lon, features=features, ordinal=ordinal, outcome=outcome, crs=crs
     )
@@ -68,10 +89,24 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The table in a file, given by its path or as its bytes, and notices. No role is guessed."""
+    """The table in a file, given by its path or as its bytes, and notices. No role is guessed.
+
+    `name` is what messages call the file, and `id` a column to keep as written. `sheet` names a
+    sheet, a layer or a file in an archive. The shapes of a GIS file become the columns latitude
+    and longitude, with `crs` as their system if the file states none. `decimal` is "." or ",".
+    """
+    table = _read(source, name, _Choices(id, sheet, crs, decimal, encoding))
+    return table.frame, table.notices
+
+
+def _read(source: str | PathLike[str] | bytes, name: str | None, choices: _Choices) -> _Table:
     name = name or ("the file" if isinstance(source, bytes) else str(fspath(source)))
     try:
-        return _read_table(source if isinstance(source, bytes) else _load(source), id)
+        if choices.decimal and choices.decimal not in _DECIMAL_MARKS:
+            offered = {"Point (1,234.5)": ".", "Comma (1.234,5)": ","}
+            raise OpenQuestionError('--decimal must be "." or ",".', "decimal", offered)
+        choices = replace(choices, decimal=_DECIMAL_MARKS.get(choices.decimal or ""))
+        return _read_bytes(source if isinstance(source, bytes) else _load(source), choices)
     except InputError as error:
         error.args = (f"Cannot read {name}. {error}",)
         raise
@@ -81,7 +116,11 @@ def _load(path: str | PathLike[str]) -> bytes:
     if "://" in str(path):
         raise InputError("Web addresses are not opened. Download the file, and give its path.")
     try:
-        return Path(path).expanduser().read_bytes()
+        file = Path(path).expanduser()
+        limits.check_bytes(file.stat().st_size)
+        return file.read_bytes()
+    except InputError:
+        raise
     except FileNotFoundError:
         raise InputError("There is no such file. Check its name and its folder.") from None
     except IsADirectoryError:
@@ -91,41 +130,90 @@ def _load(path: str | PathLike[str]) -> bytes:
         raise InputError(f"{reason}. Check the path, and that you may open the file.") from None
 
 
-def _read_table(data: bytes, id: IdChoice) -> tuple[pd.DataFrame, list[str]]:
-    if data.startswith(b"\x1f\x8b"):
-        data = _unpacked(data)
+def _read_bytes(data: bytes, choices: _Choices, *, is_packed: bool = False) -> _Table:
+    if not is_packed:
+        limits.check_bytes(len(data))
+        data = gunzipped(data) if data.startswith(b"\x1f\x8b") else data
+    archive = open_zip(data) if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) else None
+    if archive and not is_workbook(archive):
+        if is_packed and not members(archive, "kml"):
+            raise InputError("The archive holds another archive. Unpack it, and give that one.")
+        return _read_archive(archive, choices, is_packed)
+    if archive or data.startswith(b"\xd0\xcf\x11\xe0"):
+        return _Table(*read_workbook(data, archive, choices.id, choices.sheet, choices.decimal))
     if data.startswith(b"PAR1") and b"\0" in data[:1000]:
-        return _read_parquet(data), []
-    for start, kind in _OTHER_FORMATS.items():
+        frame = _read_parquet(data)
+        settle_decimals(frame, choices.id, choices.decimal)
+        return _Table(frame, [])
+    if data.startswith(b"SQLite format 3\0") and data[68:70] == b"GP":
+        from ordmetric_core.sites.gis_binary import read_geopackage
+
+        return _placed(read_geopackage(data, choices.sheet), choices)
+    for start, refusal in _REFUSED.items():
         if data.startswith(start):
-            raise InputError(f"The file is {kind}. Save the table of sites as CSV or Parquet.")
-    return read_delimited(data, id)
+            raise InputError(refusal)
+    data, notices = as_utf8(data, choices.encoding)
+    table = _read_text(data, choices)
+    return replace(table, notices=notices + table.notices)
 
 
-def _unpacked(data: bytes) -> bytes:
-    pieces, size = [], 0
-    try:
-        with gzip.open(pa.BufferReader(data)) as file:
-            while size <= _MOST_UNPACKED_BYTES and (piece := file.read(2**24)):
-                pieces.append(piece)
-                size += len(piece)
-    except (OSError, EOFError, zlib.error):
-        raise InputError("The gzip file is damaged or cut off. Copy or pack it again.") from None
-    if size > _MOST_UNPACKED_BYTES:
-        raise InputError("The file unpacks to more than 2 GB. Leave out some rows or columns.")
-    return b"".join(pieces)
+def _read_text(text: bytes, choices: _Choices) -> _Table:
+    if re.match(rb'\s*(\[\s*)?\{\s*"', text):
+        from ordmetric_core.sites.gis_text import read_geojson
+
+        return _placed(read_geojson(text), choices)
+    if re.match(rb"(?i)\s*<(\?xml|!|html|table|kml|OGRVRT)", text):
+        from ordmetric_core.sites.gis_text import read_kml
+
+        if not re.search(rb"<(\w+:)?kml\b", text[:5000]):
+            raise InputError(f"The file is XML or a web page. {_SAVE_AS}")
+        return _placed(read_kml(text, choices.id, choices.decimal), choices)
+    return _Table(*read_delimited(text, choices.id, choices.decimal))
+
+
+def _read_archive(archive: zipfile.ZipFile, choices: _Choices, is_packed: bool) -> _Table:
+    endings = {"kml"} if is_packed else {*ENDINGS, "shp"} - {"zip", "gz"}
+    names = members(archive, *endings)
+    if not names:
+        raise InputError(f"The archive or document holds no table. {_SAVE_AS}")
+    likely = [name for name in names if not name.lower().endswith((".txt", ".json"))]
+    # With one table in the archive, `sheet` can only mean a part of that table.
+    is_for_member = len(likely or names) == 1 and choices.sheet not in names
+    name, notices = choose_part(names, likely, None if is_for_member else choices.sheet, "file")
+    if name.lower().endswith(".shp"):
+        from ordmetric_core.sites.gis_binary import read_shapefile
+
+        table = _placed(read_shapefile(archive, name, choices.encoding), choices)
+    else:
+        inner = choices if is_for_member else replace(choices, sheet=None)
+        try:
+            table = _read_bytes(member_bytes(archive, name), inner, is_packed=True)
+        except OpenQuestionError as error:
+            if error.argument != "sheet" or is_for_member:
+                raise
+            raise InputError(f"Unpack {name} first, as it holds several tables.") from None
+    return replace(table, notices=notices + table.notices)
+
+
+def _placed(layer: "Layer", choices: _Choices) -> _Table:
+    from ordmetric_core.sites.layers import table_from_layer
+
+    settle_decimals(layer.attributes, choices.id, choices.decimal)
+    frame, notices = table_from_layer(layer, choices.crs)
+    return _Table(frame, notices, is_in_degrees=frame.shape != layer.attributes.shape)
 
 
 def _read_parquet(data: bytes) -> pd.DataFrame:
     import pyarrow.parquet
 
     try:
-        table = pyarrow.parquet.ParquetFile(pa.BufferReader(data)).read()
-        frame: pd.DataFrame = table.to_pandas()
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        about = file.metadata
+        limits.check_shape(about.num_rows, about.num_columns)
+        groups = map(about.row_group, range(about.num_row_groups))
+        limits.check_unpacked(sum(group.total_byte_size for group in groups))
+        return frame_from_arrow(file.read())
+    except InputError:
+        raise
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
         raise InputError("The Parquet file is damaged or cut off. Copy or save it again.") from None
-    for name, cells in zip(table.column_names, table.columns, strict=True):
-        # pandas would turn whole numbers with gaps into floats, and round the long ones.
-        if pa.types.is_signed_integer(cells.type) and cells.null_count and name in frame.columns:
-            frame[name] = pd.array(cells.to_pandas(integer_object_nulls=True), dtype="Int64")
-    return frame
