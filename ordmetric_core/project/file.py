@@ -25,6 +25,7 @@ from ordmetric_core.project.stored_sites import read_facts, write_facts
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods import DEFAULT_METHOD
 from ordmetric_core.sites.columns import Column
+from ordmetric_core.sites.revision import new_rows
 from ordmetric_core.sites.table import Sites
 
 __all__ = ["ENDING", "Project", "ProjectError", "ProjectState"]
@@ -149,6 +150,38 @@ class Project:
             if len(new.frame) != len(old.frame):
                 raise ValueError("A change of columns must keep every row.")
             stored_sites.write_sites(database, new, old)
+            _record_change(database)
+
+    def attach(
+        self, name: str, data: bytes | None, change: Callable[[Sites, Any], tuple[Sites, Any]]
+    ) -> None:
+        """Store or remove a large value, together with what follows from it.
+
+        ``change`` gets the sites and the setting of the same name, and returns both anew.
+        """
+        with self._writing() as database:
+            old, settings = stored_sites.load_sites(database), read_facts(database)["settings"]
+            new, settings[name] = change(old, settings.get(name))
+            stored_sites.write_sites(database, new, old)
+            database.execute("DELETE FROM attachments WHERE name = ?", (name,))
+            if data is not None:
+                database.execute("INSERT INTO attachments VALUES (?, ?)", (name, data))
+            _record_change(database, settings=settings)
+
+    def attachment(self, name: str) -> bytes:
+        with transaction(self.path) as database, decoding():
+            query = "SELECT data FROM attachments WHERE name = ?"
+            return bytes(database.execute(query, (name,)).fetchone()[0])
+
+    def replace_table(self, sites: Sites) -> None:
+        """Store a revised table. Marks and their history follow their sites by id.
+
+        The marks of sites that are gone are dropped. ``sites.revision.carry_over`` keeps the roles.
+        """
+        with self._writing() as database:
+            old = stored_sites.load_sites(database)
+            stored_marks.move_rows(database, new_rows(old, sites).tolist())
+            stored_sites.write_sites(database, sites)
             _record_change(database)
 
     def update_settings(self, **values: Any) -> None:

@@ -5,7 +5,7 @@ Marks and history name a site by its row, so they stay with it when another colu
 
 import json
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -75,6 +75,21 @@ def take_step(database: sqlite3.Connection, *, back: bool) -> bool:
             _put(database, row, before if back else after)
     database.execute("UPDATE steps SET undone = ? WHERE number = ?", (back, number))
     return True
+
+
+def move_rows(database: sqlite3.Connection, rows: Sequence[int]) -> None:
+    """Move each row's mark and history to ``rows[row]``, or drop them where that is -1."""
+    marks = database.execute("SELECT row, position, mark FROM marks").fetchall()
+    database.execute("DELETE FROM marks")
+    for row, position, text in marks:
+        if rows[row] >= 0:
+            _put(database, rows[row], (position, text))
+    for number, text in database.execute("SELECT number, changes FROM steps").fetchall():
+        if kept := [(rows[row], *rest) for row, *rest in json.loads(text) if rows[row] >= 0]:
+            query = "UPDATE steps SET changes = ? WHERE number = ?"
+            database.execute(query, (json.dumps(kept), number))
+        else:
+            database.execute("DELETE FROM steps WHERE number = ?", (number,))
 
 
 def check_history(database: sqlite3.Connection, site_count: int) -> None:

@@ -1,6 +1,7 @@
 """Each column's role and the order of its levels."""
 
 from functools import partial
+from typing import Literal
 
 import streamlit as st
 
@@ -8,12 +9,13 @@ from ordmetric_core.reporting.wording import readable
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.demos import DEMOS
 from pages.components.controls import stored
+from pages.components.distribution import distribution
+from pages.components.level_order import ask_for_order, has_known_order, order_dialog
 from pages.components.messages import counted, guarded, notes, show_text
 from pages.components.navigation import script
-from pages.components.web_parts import web_part
 from pages.components.workspace import Workspace
 
-_ROLE_LABELS = {
+ROLE_LABELS = {
     Role.NUMERIC: "Feature: number",
     Role.ORDINAL: "Feature: ordered levels",
     Role.YES_NO: "Feature: yes or no",
@@ -41,7 +43,12 @@ def table_summary(workspace: Workspace) -> None:
     if demo := DEMOS.get(workspace.state.settings.get("demo", "")):
         st.caption(demo.credit)
     if sites.notices:
-        with st.expander(f"{counted(len(sites.notices), 'note')} on this table", expanded=True):
+        title = f"{counted(len(sites.notices), 'note')} on repairs, guesses and gaps"
+        height: int | Literal["content"] = 230 if len(sites.notices) > 5 else "content"
+        with (
+            st.expander(title, expanded=True),
+            st.container(height=height, border=False, gap="xsmall"),
+        ):
             notes(sites.notices)
 
 
@@ -52,52 +59,43 @@ def column_roles(workspace: Workspace) -> None:
     with st.container(gap="xsmall"):
         for place, column in list(enumerate(columns))[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]:
             _column_line(workspace, column, f"column_{place}")
+    order_dialog(workspace)
 
 
 def _column_line(workspace: Workspace, column: Column, key: str) -> None:
     def set_role(role: Role) -> None:
-        workspace.project.change_columns(lambda sites: sites.with_role(column.name, role))
+        if role is Role.ORDINAL and not has_known_order(workspace.sites, column.name):
+            ask_for_order(workspace, column.name)
+        else:
+            workspace.project.change_columns(lambda sites: sites.with_role(column.name, role))
 
-    name, role, values, action = st.container(key=key).columns(
-        [3, 3, 6, 2], vertical_alignment="center"
+    name, role, shape, values, action = st.container(key=key).columns(
+        [3, 3, 3, 5, 1.4], vertical_alignment="center"
     )
     with name:
         show_text(column.name, "strong")
     role.selectbox(
         "Role",
-        _ROLE_LABELS,
-        format_func=_ROLE_LABELS.__getitem__,
+        ROLE_LABELS,
+        format_func=ROLE_LABELS.__getitem__,
         label_visibility="collapsed",
         **stored(f"{key}_role", column.role, set_role),
     )
+    with shape:
+        distribution(workspace, column)
     with values:
         show_text(_sample(workspace, column), "quiet")
-    if column.role is Role.ORDINAL and action.button("Reorder", key=f"{key}_order", size="small"):
-        _order_dialog(workspace, column.name)
+    if _is_ordered(column):
+        reorder = guarded(partial(ask_for_order, workspace, column.name))
+        action.button("Reorder", key=f"{key}_order", size="small", on_click=reorder)
+
+
+def _is_ordered(column: Column) -> bool:
+    return bool(column.levels) and column.role in (Role.ORDINAL, Role.OUTCOME)
 
 
 def _sample(workspace: Workspace, column: Column) -> str:
-    if column.role is Role.ORDINAL:
+    if _is_ordered(column):
         return " < ".join(column.levels)
     cells = workspace.sites.frame[column.name].dropna().head(200).unique()
     return " · ".join(readable(cell)[:40] for cell in cells[:4]) + (" …" if len(cells) > 4 else "")
-
-
-@st.dialog("Order of the levels", on_dismiss="rerun")
-def _order_dialog(workspace: Workspace, name: str) -> None:
-    def save(key: str) -> None:
-        order = st.session_state[key]["order"]
-        workspace.project.change_columns(lambda sites: sites.with_levels(name, order))
-
-    show_text(name, "strong")
-    st.caption("Lowest at the top. Drag a level, or use its arrows. Each move is saved.")
-    levels = next(
-        column.levels for column in workspace.project.read().columns if column.name == name
-    )
-    web_part("level_order")(
-        key="level_order",
-        data={"levels": levels},
-        on_order_change=guarded(partial(save, "level_order")),
-    )
-    if st.button("Done", type="primary"):
-        st.rerun()

@@ -1,6 +1,10 @@
+import io
+
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.sites.columns import Role
 from tests.browser.driver import MapPage, downloaded, go_to, upload
 
@@ -19,7 +23,7 @@ def test_roles_and_levels_of_an_upload_can_be_corrected(page, server, library, s
     page.locator(".st-key-column_7").get_by_role("button", name="Reorder").click()
     page.get_by_title("Move good up").click()
     expect(page.locator(".level .label")).to_have_text(["poor", "good", "fair"])
-    page.get_by_role("button", name="Done").click()
+    page.get_by_role("button", name="Save this order").click()
     expect(page.get_by_text("poor < good < fair")).to_be_visible()
     sites = library.open(library.entries()[0].id).load_sites()
     assert sites.column("frontage").role is Role.IGNORED
@@ -33,6 +37,40 @@ def test_a_repeated_id_has_a_way_on(page, server, shops):
     expect(page.get_by_role("alert")).to_contain_text("S04")
     page.get_by_role("button", name="Number the rows instead").click()
     expect(page.get_by_text("60 sites, 6 features")).to_be_visible()
+
+
+def test_questions_are_answered_and_the_table_is_replaced(page, server, library, shops):
+    shops["finish"] = ["basic", "luxe", "comfy"] * 20
+    workbook = io.BytesIO()
+    with pd.ExcelWriter(workbook) as writer:
+        shops[:50].to_excel(writer, sheet_name="North", index=False)
+        shops.to_excel(writer, sheet_name="South", index=False)
+    page.goto(server.url)
+    upload(page, "shops.xlsx", workbook.getvalue())
+    page.get_by_role("combobox", name="Your answer").click()
+    page.get_by_role("option", name="South").click()
+    expect(page.get_by_text("60 sites, 7 features")).to_be_visible()
+    page.get_by_role("button", name="Put in order").last.click()
+    page.get_by_title("Move luxe up").click()
+    expect(page.locator(".level .label")).to_have_text(["basic", "luxe", "comfy"])
+    page.get_by_role("button", name="Save this order").click()
+    expect(page.get_by_text("basic < luxe < comfy")).to_be_visible()
+
+    project, good = library.open(library.entries()[0].id), Mark(Verdict.GOOD)
+    project.set_marks({"S00": good, "S01": good})
+    shops.loc[5, "finish"] = "bare"
+    page.get_by_role("tab", name="Replace the table").click()
+    upload(
+        page, "new.csv", shops[:0:-1].to_csv(index=False).encode(), page.locator(".st-key-revised")
+    )
+    expect(page.get_by_text("1 mark would have no site any more: S00")).to_be_visible()
+    page.get_by_role("combobox", name="Place").click()
+    page.get_by_role("option", name="Lowest").click()
+    page.get_by_role("button", name="Replace the table").click()
+    expect(page.get_by_text("has 59 sites and 1 mark")).to_be_visible()
+    assert project.read().marks == {"S01": good}
+    assert project.load_sites().column("finish").levels == ("bare", "basic", "luxe", "comfy")
+    assert [entry.mark_count for entry in library.entries()] == [1, 2]
 
 
 def test_a_project_is_renamed_downloaded_deleted_and_uploaded(page, visit, library, shops, clicks):

@@ -1,0 +1,75 @@
+"""What only the user can say about a column: its order, and whether it gives the outcome away."""
+
+from functools import partial
+
+import streamlit as st
+
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.questions import outcome_copies, unordered_columns
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.wording import listed, quoted
+from pages.components.level_order import ask_for_order
+from pages.components.messages import counted, guarded, note, show_text
+from pages.components.workspace import Workspace
+
+_MOST_ASKED_AT_ONCE = 4
+
+
+def column_questions(workspace: Workspace) -> None:
+    copies, unordered = _doubtful_columns(workspace.sites_version, workspace.sites)
+    settings = workspace.state.settings
+    for place, name in enumerate(copies):
+        if name not in settings.get("kept_features", []):
+            _warn_of_copy(workspace, name, f"copy_{place}")
+    if asked := [name for name in unordered if name not in settings.get("kept_categories", [])]:
+        _ask_about_orders(workspace, asked)
+
+
+@st.cache_data(max_entries=8, show_spinner=False)
+def _doubtful_columns(version: str, _sites: Sites) -> tuple[list[str], list[str]]:
+    return outcome_copies(_sites), unordered_columns(_sites)
+
+
+def _keep(workspace: Workspace, setting: str, names: list[str]) -> None:
+    earlier = workspace.project.read().settings.get(setting, [])
+    workspace.project.update_settings(**{setting: sorted({*earlier, *names})})
+
+
+def _warn_of_copy(workspace: Workspace, name: str, key: str) -> None:
+    def set_aside() -> None:
+        workspace.project.change_columns(lambda sites: sites.with_role(name, Role.IGNORED))
+
+    with st.container(horizontal=True, vertical_alignment="center", key=key):
+        note(
+            f"The feature {quoted(name)} looks like a copy of the outcome. If it is not known "
+            "before a site is chosen, it makes the ranking look better than it is.",
+            "warning",
+        )
+        st.button("Set it aside", key=f"{key}_aside", on_click=guarded(set_aside))
+        keep = guarded(partial(_keep, workspace, "kept_features", [name]))
+        st.button("Keep it", key=f"{key}_keep", type="tertiary", on_click=keep)
+
+
+def _ask_about_orders(workspace: Workspace, names: list[str]) -> None:
+    keep = guarded(partial(_keep, workspace, "kept_categories"))
+    order = guarded(partial(ask_for_order, workspace))
+    with st.container(border=True, gap="xsmall", key="order_questions"):
+        st.markdown(
+            "**Do these levels run from low to high?** Until you put them in order, they count "
+            "as categories with no order."
+        )
+        for place, name in enumerate(names[:_MOST_ASKED_AT_ONCE]):
+            title, levels, actions = st.columns([3, 8, 4.4], vertical_alignment="center")
+            with title:
+                show_text(name, "strong")
+            with levels:
+                show_text(listed(workspace.sites.column(name).levels), "quiet")
+            with actions.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
+                for label, action in (
+                    ("Put in order", partial(order, name)),
+                    ("Keep as categories", partial(keep, [name])),
+                ):
+                    st.button(label, key=f"{label}_{place}", size="small", on_click=action)
+        if len(names) > _MOST_ASKED_AT_ONCE:
+            label = f"Keep all {counted(len(names), 'such column')} as categories"
+            st.button(label, type="tertiary", on_click=keep, args=(names,))
