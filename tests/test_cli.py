@@ -181,3 +181,35 @@ def test_kinds_position_and_directions_are_saved():
 def test_kinds_and_directions_that_make_no_sense_are_refused(words, cause, capsys):
     assert main([*RANK, *words]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_projected_coordinates_rank_and_score_as_their_twin_in_degrees(capsys):
+    from pyproj import Transformer
+
+    table = pd.read_csv("shops.csv")
+    swiss = Transformer.from_crs(4326, 2056, always_xy=True).transform(table.lon, table.lat)
+    projected = table.drop(columns=["lat", "lon"]).assign(x=swiss[0], y=swiss[1])
+    projected.to_csv("swiss.csv", index=False)
+
+    def printed(*words):
+        assert main(words) == 0
+        return pd.read_csv(io.StringIO(capsys.readouterr().out))
+
+    command = ["rank", "swiss.csv", *RANK[2:]]
+    assert main(command) == 2
+    assert "--crs" in capsys.readouterr().err
+    ranked = printed(*command, "--crs", "EPSG:2056", "--save", "p.ordmetric")
+    assert ranked["id"].tolist() == printed(*RANK)["id"].tolist()
+    scored = printed("score", "p.ordmetric", "swiss.csv")
+    np.testing.assert_allclose(scored["latitude"], table["lat"], atol=1e-6, rtol=0)
+
+
+def test_levels_and_numbered_rows(capsys):
+    Path("views.csv").write_text("id,view\na,sea\na,yard\nb,street\n")
+    command = ["rank", "views.csv", "--good=1", "--bad=2", "--number-rows"]
+    assert main([*command, "--levels", "view=yard,street,sea", "--save=p.ordmetric"]) == 0
+    assert Project("p.ordmetric").load_sites().column("view").levels == ("yard", "street", "sea")
+    for wrong in ([*command, "--levels=view"], [*command, "--id=id"], ["--crs=EPSG:2056"]):
+        capsys.readouterr()
+        assert main(wrong) == 2
+        assert wrong[-1].partition("=")[0] in capsys.readouterr().err

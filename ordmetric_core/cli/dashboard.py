@@ -7,8 +7,19 @@ from urllib.parse import urlencode
 import typer
 
 from ordmetric_core import launcher
-from ordmetric_core.cli.options import project_name
+from ordmetric_core.cli.options import (
+    Crs,
+    Decimal,
+    Encoding,
+    Levels,
+    NumberRows,
+    Sheet,
+    level_orders,
+    project_name,
+    reading_choices,
+)
 from ordmetric_core.cli.output import report
+from ordmetric_core.errors import InputError
 
 
 def open_dashboard(
@@ -21,11 +32,23 @@ def open_dashboard(
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Only print the address.")
     ] = False,
+    levels: Levels = None,
+    crs: Crs = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    number_rows: NumberRows = False,
 ) -> None:
     """Open the dashboard. The word "open" may be left out."""
     from ordmetric_core.project.library import Library
     from ordmetric_core.sites.reading import read_sites
 
+    choices = reading_choices(crs, sheet, decimal, encoding, number_rows)
+    if (choices or levels) and (file is None or _is_project(file)):
+        raise InputError(
+            "Options such as --crs and --sheet say how to read a table. Name a table as FILE, "
+            "or leave them out."
+        )
     port = launcher.choose_port(port)
     library = Library()
     page = ""
@@ -33,7 +56,7 @@ def open_dashboard(
         if _is_project(file):
             project = library.add_path(file)
         else:
-            sites = read_sites(file)
+            sites = read_sites(file, ordinal=level_orders(levels), **choices)
             report(sites.notices)
             project = library.create(project_name(file), sites)
         page = f"map?{urlencode({'project': project.id})}"

@@ -5,7 +5,20 @@ from typing import Annotated
 
 import typer
 
-from ordmetric_core.cli.options import Out, column_option, project_name, split
+from ordmetric_core.cli.options import (
+    Crs,
+    Decimal,
+    Encoding,
+    Levels,
+    NumberRows,
+    Out,
+    Sheet,
+    column_option,
+    level_orders,
+    project_name,
+    reading_choices,
+    split,
+)
 from ordmetric_core.cli.output import check_targets, deliver, report
 from ordmetric_core.errors import InputError
 
@@ -49,6 +62,12 @@ def rank(
     id: Annotated[str | None, column_option("The sites' ids.")] = None,
     lat: Annotated[str | None, column_option("The latitudes.")] = None,
     lon: Annotated[str | None, column_option("The longitudes.")] = None,
+    levels: Levels = None,
+    crs: Crs = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    number_rows: NumberRows = False,
     out: Out = None,
     save: Annotated[
         Path | None, typer.Option(metavar="PROJECT", help="Also save a new project file.")
@@ -84,7 +103,15 @@ def rank(
     check_targets(file, out, save)
 
     named_features = None if features is None else split(features)
-    sites = read_sites(file, id=id, lat=lat, lon=lon, features=named_features, outcome=outcome)
+    sites = read_sites(
+        file,
+        lat=lat,
+        lon=lon,
+        features=named_features,
+        ordinal=level_orders(levels),
+        outcome=outcome,
+        **reading_choices(crs, sheet, decimal, encoding, number_rows, id),
+    )
     ranking = rank_sites(
         sites,
         good=good_by_kind,

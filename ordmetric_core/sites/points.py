@@ -12,9 +12,9 @@ from ordmetric_core.sites.positions import degrees_of, name_hemisphere, standard
 
 _SAMPLE = 100
 _SRID = r"(?i)^SRID=([0-9]+); ?"
-_WKT = r"(?i)(?:SRID=[0-9]+; ?)?(?:MULTI)?(?:POINT|POLYGON|LINESTRING) ?Z?M? ?\("
+_WKT = r"(?i)(?:SRID=[0-9]+; ?)?(?:MULTI)?(?:POINT|POLYGON|LINESTRING) ?Z?M? ?(?:\(|EMPTY)"
 _GEOJSON = r"(?s)\{.*coordinates"
-_PRECISE = r"[0-9][.,][0-9]{3,}[ ,;/|]+-?[0-9]+[.,][0-9]|°.*°|[NS].*[0-9].*[EW]"
+_PRECISE = r"[0-9][.,][0-9]{3,}[ ,;/|]+-?[0-9]+[.,][0-9]|°.*°|[NS].*[0-9].*[EW]|[EW].*[0-9].*[NS]"
 # The first that fits a cell splits it.
 _PAIRS = (
     r"^([-+0-9][^NSEW]*[NSEW])[ ,;/|]*([-+0-9][^NSEW]*[NSEW])$",

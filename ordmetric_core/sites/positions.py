@@ -113,4 +113,4 @@ def _from_parts(texts: pd.Series) -> NDArray[np.float64]:
     size = np.where(
         (minutes <= 60) & (seconds <= 60), degrees + minutes / 60 + seconds / 3600, np.nan
     )
-    return np.round(np.where(parts[0] == "-", -size, size), 10)
+    return np.asarray(np.where(parts[0] == "-", -size, size).round(10), dtype=np.float64)

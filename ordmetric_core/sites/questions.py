@@ -66,12 +66,18 @@ def _likeness(values: NDArray[np.float64], results: NDArray[np.float64], ordered
         same = np.isclose(values, results, rtol=1e-3, atol=0)
         if same.mean() >= _CLOSE_SHARE and len(np.unique(results[same])) >= _FEWEST_ROWS:
             return f"they are equal for {same.mean():.0%} of the sites"
-    groups = pd.Series(results).groupby(values)
-    if groups.ngroups * 5 > len(values):
-        return ""
+    if _are_bands(values, results) or (ordered and _are_bands(results, values)):
+        return "one of the two is the other cut into bands"
+    return ""
+
+
+def _are_bands(classes: NDArray[np.float64], amounts: NDArray[np.float64]) -> bool:
+    """Whether each of a few classes has a range of the amounts to itself."""
+    groups = pd.Series(amounts).groupby(classes)
+    if groups.ngroups * 5 > len(classes):
+        return False
     spans = groups.agg(["min", "max"]).sort_values(["min", "max"]).to_numpy()
-    are_bands = (spans[1:, 0] > spans[:-1, 1]).all()
-    return "each of its values stands for its own band of the outcome" if are_bands else ""
+    return bool((spans[1:, 0] > spans[:-1, 1]).all())
 
 
 def _varying(values: NDArray[np.float64]) -> int:
