@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from ordmetric_core.cli.options import Out, column_option, split
+from ordmetric_core.cli.options import (
+    Crs,
+    Decimal,
+    Encoding,
+    NumberRows,
+    Out,
+    Sheet,
+    column_option,
+    reading_choices,
+    split,
+)
 from ordmetric_core.cli.output import check_targets, deliver, report
 from ordmetric_core.errors import InputError
 
@@ -29,12 +39,11 @@ def enrich(
     groups: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own table of OpenStreetMap tags.")
     ] = None,
-    crs: Annotated[
-        str | None, typer.Option(metavar="EPSG:N", help="The system of projected coordinates.")
-    ] = None,
-    sheet: Annotated[
-        str | None, typer.Option(metavar="NAME", help="FILE's sheet or layer.")
-    ] = None,
+    crs: Crs = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    number_rows: NumberRows = False,
     out: Out = None,
 ) -> None:
     """Add features from the points of interest around each site in FILE.
@@ -57,7 +66,8 @@ def enrich(
         raise InputError("--radius takes numbers of metres, such as 250,1000.") from None
     recipe = Recipe(radii, square_km=not radii)
     points = read_points(pois, category=category, crs=crs, groups=groups)
-    sites = read_sites(file, crs=crs, sheet=sheet) if file else cover(points.bounds, hexagons or 0)
+    choices = reading_choices(crs, sheet, decimal, encoding, number_rows)
+    sites = read_sites(file, **choices) if file else cover(points.bounds, hexagons or 0)
     enriched = enrich_sites(sites, points, recipe)
     report([*points.notices, *enriched.notices])
     deliver(Unranked(enriched), out)

@@ -134,7 +134,7 @@ def _has_positions(sheet: CalamineSheet) -> bool:
 
 def _check_extents(archive: zipfile.ZipFile) -> None:
     """A sheet is held as a full rectangle, so one stray cell far away could use up the memory."""
-    from openpyxl.utils.cell import column_index_from_string  # type: ignore[import-untyped]
+    from openpyxl.utils.cell import column_index_from_string
 
     def shape(corners: list[tuple[bytes, bytes]]) -> tuple[int, int]:
         letters = {column.decode() for column, _ in corners}
@@ -167,7 +167,7 @@ def _has_zero_formats(archive: zipfile.ZipFile) -> bool:
 
 def _restore_zeros(data: bytes, sheet: str, rows: list[list[Any]]) -> None:
     """Write 103 as 00103 where its format shows it so. Only the slower openpyxl sees formats."""
-    import openpyxl  # type: ignore[import-untyped]
+    import openpyxl
 
     with warnings.catch_warnings(action="ignore"):
         cells = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)[sheet]

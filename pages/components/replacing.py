@@ -46,12 +46,12 @@ def replace_table(workspace: Workspace) -> None:
 
 def _read(heading: str, data: bytes, **choices: Any) -> Sites:
     try:
-        return read_sites(data, **choices | {"id": heading})
+        return read_sites(data, id=heading, **choices)
     except (OpenQuestionError, IdError):
         raise
     except InputError:
         # The id column may be spelt differently, or be missing, which `carry_over` explains.
-        return read_sites(data, **choices | {"id": False})
+        return read_sites(data, id=False, **choices)
 
 
 @st.cache_resource(max_entries=1, show_spinner="Comparing the tables…")

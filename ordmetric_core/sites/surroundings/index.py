@@ -25,11 +25,11 @@ class PointIndex:
 
     def count(self, sites: Floats, radius: float) -> Floats:
         places, limit = in_space(sites), chord(radius)
-        counts = self._tree.query_ball_point(places, limit, return_length=True)
+        counts = np.asarray(self._tree.query_ball_point(places, limit, return_length=True))
         for areas in self._areas:
             for rows, metres in areas.distances(sites, np.full(len(sites), radius), beyond=limit):
                 counts += np.bincount(rows[metres <= radius], minlength=len(sites))
-        return np.asarray(counts, dtype=np.float64)
+        return counts.astype(np.float64)
 
     def nearest(self, sites: Floats) -> Floats:
         places = in_space(sites)
