@@ -35,6 +35,7 @@ def score(
     """
     from ordmetric_core.project.file import Project
     from ordmetric_core.project.saved_ranking import saved_ranking
+    from ordmetric_core.project.surroundings import enrich_new_sites
     from ordmetric_core.ranking.new_sites import NewSites
     from ordmetric_core.sites.placing import system_used
     from ordmetric_core.sites.reading import read_sites
@@ -43,7 +44,8 @@ def score(
     for source in (project, file):
         check_targets(source, out, None)
     choices = reading_choices(crs, sheet, decimal, encoding, number_rows)
-    ranking = saved_ranking(Project(project))
+    saved = Project(project)
+    ranking = saved_ranking(saved)
     try:
         table = read_sites(file, **choices)
     except OpenQuestionError as question:
@@ -52,6 +54,6 @@ def score(
         if question.argument != "crs" or crs is not None or system is None:
             raise
         table = read_sites(file, crs=system, **choices)
-    scored = NewSites(ranking, table)
+    scored = NewSites(ranking, enrich_new_sites(saved, ranking.sites, table))
     report([*scored.sites.notices, *scored.notices])
     deliver(scored, out)
