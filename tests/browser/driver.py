@@ -7,9 +7,11 @@ import subprocess
 import sys
 import time
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -94,15 +96,30 @@ def go_to(page, title):
     page.wait_for_url(f"**/{title.lower()}*")
 
 
+def select(control, option):
+    """Choose from a list. It closes if the page is still scrolling, and is then opened again."""
+    choice = control.page.get_by_role("option", name=option, exact=True)
+    control.scroll_into_view_if_needed()
+    for _ in range(PATIENCE // 3000):
+        settle(control.page)
+        control.click()
+        control.fill(option)
+        with suppress(PlaywrightTimeoutError):
+            return choice.click(timeout=3000)
+    raise AssertionError(f"The list never offered {option!r}.")
+
+
 class MapPage:
     """The map, driven with the mouse. Scripts in its frame only look; they never click."""
 
     def __init__(self, page):
         self.page = page
+        page.bring_to_front()
         self.frame = page.frame_locator(".st-key-map_frame iframe")
         self.root = self.frame.locator("#map_div")
         expect(self.frame.locator(".status")).to_contain_text("saved")
         settle(page)
+        self.wait_until("siteMap.placed")
 
     def look(self, script, argument=None):
         return self.root.evaluate(f"(root, argument) => {script}", argument)
@@ -119,6 +136,7 @@ class MapPage:
         return box["x"] + x, box["y"] + y
 
     def click(self, row):
+        self.page.bring_to_front()
         self.page.mouse.click(*self.point(row))
 
     def drag(self, start, end):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.sites.columns import Role
-from tests.browser.driver import MapPage, downloaded, go_to, upload
+from tests.browser.driver import MapPage, downloaded, go_to, select, upload
 
 pytestmark = pytest.mark.browser
 
@@ -15,9 +15,7 @@ def test_roles_and_levels_of_an_upload_can_be_corrected(page, server, library, s
     page.goto(server.url)
     upload(page, "shops.csv", shops.to_csv(index=False).encode())
     expect(page.get_by_text("60 sites, 6 features")).to_be_visible()
-    page.locator(".st-key-column_6").get_by_role("combobox").click()
-    page.keyboard.type("Not used")
-    page.get_by_role("option", name="Not used").click()
+    select(page.locator(".st-key-column_6").get_by_role("combobox"), "Not used")
     expect(page.get_by_text("60 sites, 5 features")).to_be_visible()
 
     page.locator(".st-key-column_7").get_by_role("button", name="Reorder").click()
@@ -47,8 +45,7 @@ def test_questions_are_answered_and_the_table_is_replaced(page, server, library,
         shops.to_excel(writer, sheet_name="South", index=False)
     page.goto(server.url)
     upload(page, "shops.xlsx", workbook.getvalue())
-    page.get_by_role("combobox", name="Your answer").click()
-    page.get_by_role("option", name="South").click()
+    select(page.get_by_role("combobox", name="Your answer"), "South")
     expect(page.get_by_text("60 sites, 7 features")).to_be_visible()
     page.get_by_role("button", name="Put in order").last.click()
     page.get_by_title("Move luxe up").click()
@@ -64,8 +61,7 @@ def test_questions_are_answered_and_the_table_is_replaced(page, server, library,
         page, "new.csv", shops[:0:-1].to_csv(index=False).encode(), page.locator(".st-key-revised")
     )
     expect(page.get_by_text("1 mark would have no site any more: S00")).to_be_visible()
-    page.get_by_role("combobox", name="Place").click()
-    page.get_by_role("option", name="Lowest").click()
+    select(page.get_by_role("combobox", name="Place"), "Lowest")
     page.get_by_role("button", name="Replace the table").click()
     expect(page.get_by_text("has 59 sites and 1 mark")).to_be_visible()
     assert project.read().marks == {"S01": good}

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.sites.demos import DEMOS
-from tests.browser.driver import go_to, settle, verdicts
+from tests.browser.driver import go_to, select, settle, verdicts
 
 # Each drawn site's row, its place in the window and whether it is highlighted.
 POINTS = """(plot) => {
@@ -32,8 +32,7 @@ def choose(page, option):
 
 def draw_every_method(page, fewest):
     for method in reversed(METHODS.values()):
-        page.get_by_role("combobox", name="Method", exact=True).fill(method.label)
-        page.get_by_role("option", name=method.label, exact=True).click()
+        select(page.get_by_role("combobox", name="Method", exact=True), method.label)
         wait_for_plot(page, f"Sites as {method.label} sees them")
         rows = plot(page).evaluate("(plot) => plot.data.flatMap((t) => t.customdata ?? []).length")
         assert rows >= fewest

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.sites.demos import DEMOS
-from tests.browser.driver import settle
+from tests.browser.driver import select, settle
 
 FIGURE = re.compile(r"[01]\.\d{3} \([01]\.\d{3} to [01]\.\d{3}\)")
 
@@ -45,8 +45,7 @@ def test_every_method_on_47_sites(page, visit, shops, clicks):
     choice = page.get_by_role("combobox", name="Judge against")
     choice.hover()
     expect(choice).to_be_in_viewport()
-    choice.click()
-    page.get_by_role("option", name="My marks only").click()
+    select(choice, "My marks only")
     expect(page.locator(".st-key-evidence")).to_contain_text("16 pairs of 4 good and 4 bad marks")
     expect(page.get_by_text("Stale:")).to_be_visible()
     assert project.read().settings["truth"] == {"column": None}

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import MapPage, go_to, settle, verdicts
+from tests.browser.driver import MapPage, go_to, select, settle, verdicts
 
 pytestmark = pytest.mark.browser
 
@@ -108,8 +108,7 @@ def test_marks_come_from_a_column(page, visit, shops):
     chart = MapPage(page)
     page.get_by_role("tab", name="Marks").click()
     page.get_by_role("button", name="Marks from a column").click()
-    page.get_by_role("dialog").get_by_role("combobox").click()
-    page.get_by_role("option", name="revenue").click()
+    select(page.get_by_role("dialog").get_by_role("combobox"), "revenue")
     expect(page.get_by_role("dialog")).to_contain_text("4 good, 4 bad")
     page.get_by_role("button", name="Add these marks").click()
     chart.expect_marks(8)
@@ -121,8 +120,7 @@ def test_the_method_and_the_background_are_remembered(page, visit, shops, clicks
     visit(shops, **clicks)
     MapPage(page)
     page.get_by_role("button", name="Method:").click()
-    page.get_by_role("combobox", name="Method").click()
-    page.get_by_role("option", name="SSDML", exact=True).click()
+    select(page.get_by_role("combobox", name="Method"), "SSDML")
     expect(page.get_by_role("button", name="Method: SSDML")).to_be_visible()
     page.get_by_role("button", name="Background").click()
     page.get_by_text("Show a background map").click()

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import ROOT, MapPage, Server, go_to, settle
+from tests.browser.driver import ROOT, MapPage, Server, go_to, select, settle
 
 # Run as the server's Python starts: while the file exists, training stalls after two steps.
 HOLD_TRAINING = """
@@ -39,8 +39,7 @@ def test_training_from_marks_and_from_cars_classes(page, visit, hold, shops, cli
     site_map.look("(window.sameFrame = true)")
     page.get_by_role("button", name="Method").click()
     settle(page)
-    page.get_by_role("combobox", name="Method").click()
-    page.get_by_role("option", name="Ordinal LMNN").click()
+    select(page.get_by_role("combobox", name="Method"), "Ordinal LMNN")
     expect(page.get_by_text("Loss during training")).to_be_visible()
     expect(page.locator(".st-key-top_sites .label")).to_have_count(10)
 
