@@ -5,8 +5,9 @@ from functools import partial
 import streamlit as st
 
 from ordmetric_core.reporting.exports import FORMATS
+from ordmetric_core.sites.wording import counted
 from pages.components.downloads import download, project_download
-from pages.components.messages import counted, notes
+from pages.components.messages import notes
 from pages.components.navigation import begin_page, link_to
 from pages.components.training import ranking_status
 from pages.components.workspace import require_workspace

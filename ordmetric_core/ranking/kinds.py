@@ -61,9 +61,6 @@ class _KindsAsClasses(MarksModel, SeveralKinds):
 
     def __init__(self, kinds: Rows, coder: OrdinalCoder, fitted: MarksModel) -> None:
         self.kinds = kinds
-        # The marks' mean squared distance, without a table of all pairs.
-        spread = fitted.estimator.transform(fitted.X).var(axis=0).sum()
-        self._usual = 2 * (spread + fitted.estimator.spread(fitted.X).mean()) or 1.0
         super().__init__(coder, fitted.estimator, fitted.X, fitted.y, fitted.notices)
 
     def kind_scores(self, features: Features) -> Floats:

@@ -7,9 +7,9 @@ import streamlit as st
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.questions import outcome_copies, unordered_columns
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.sites.wording import listed, quoted
+from ordmetric_core.sites.wording import counted, listed, quoted
 from pages.components.level_order import ask_for_order
-from pages.components.messages import counted, guarded, note, show_text
+from pages.components.messages import guarded, note, show_text
 from pages.components.workspace import Workspace
 
 _MOST_ASKED_AT_ONCE = 4

@@ -8,10 +8,11 @@ import streamlit as st
 from ordmetric_core.reporting.wording import readable
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.demos import DEMOS
+from ordmetric_core.sites.wording import counted
 from pages.components.controls import stored
 from pages.components.distribution import distribution
 from pages.components.level_order import ask_for_order, has_known_order, order_dialog
-from pages.components.messages import counted, guarded, notes, show_text
+from pages.components.messages import guarded, notes, show_text
 from pages.components.navigation import script
 from pages.components.workspace import Workspace
 

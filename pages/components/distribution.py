@@ -10,7 +10,7 @@ from ordmetric_core.reporting.wording import readable
 from ordmetric_core.sites.cells import filled, holds_numbers
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
-from pages.components.messages import counted
+from ordmetric_core.sites.wording import counted
 from pages.components.workspace import Workspace
 
 _MOST_BARS = 24

@@ -18,8 +18,9 @@ from ordmetric_core.reporting.interval_figures import (
     threshold_figure,
     weight_figure,
 )
+from ordmetric_core.sites.wording import counted
 from pages.components.figures import show_figure
-from pages.components.messages import counted, note, show_text
+from pages.components.messages import note, show_text
 from pages.components.navigation import link_to
 
 _OVERVIEW_HEIGHT = 430

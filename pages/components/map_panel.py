@@ -7,10 +7,11 @@ import streamlit as st
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.search import find_sites
 from ordmetric_core.sites.demos import DEMOS
+from ordmetric_core.sites.wording import counted
 from pages.components.column_marks import column_marks_dialog
 from pages.components.inbox import select
 from pages.components.kinds import kinds_on_offer
-from pages.components.messages import counted, guarded, note, notes
+from pages.components.messages import guarded, note, notes
 from pages.components.next_site import start_button
 from pages.components.site_list import site_list
 from pages.components.workspace import Workspace

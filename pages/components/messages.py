@@ -24,10 +24,6 @@ def notes(texts: Sequence[str]) -> None:
         note(text)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """Show what goes wrong inside as a message, and go on with the rest of the page."""

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from ordmetric_core.ranking.suggestions import suggest_rows
+from ordmetric_core.sites.wording import counted
 from pages.components.inbox import ask, question, select, selection, skipped_keys
-from pages.components.messages import counted, guarded, note, plain_errors, show_text
+from pages.components.messages import guarded, note, plain_errors, show_text
 from pages.components.workspace import Workspace
 
 NEXT_SITE = "Next site"

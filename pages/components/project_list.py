@@ -3,8 +3,9 @@
 import streamlit as st
 
 from ordmetric_core.project.library import Entry, Library
+from ordmetric_core.sites.wording import counted
 from pages.components.downloads import project_download
-from pages.components.messages import counted, note, plain_errors, show_text
+from pages.components.messages import note, plain_errors, show_text
 from pages.components.workspace import close_project, switch_to
 
 

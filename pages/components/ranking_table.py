@@ -10,8 +10,8 @@ from ordmetric_core.evaluation.stability import Stability
 from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.ranking.search import find_sites
 from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.wording import counted
 from pages.components.inbox import select, selection
-from pages.components.messages import counted
 from pages.components.navigation import script
 from pages.components.site_list import mark_buttons
 from pages.components.stability import range_columns, ranges_for

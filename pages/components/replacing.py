@@ -12,9 +12,9 @@ from ordmetric_core.sites.ids import IdError
 from ordmetric_core.sites.reading import read_sites
 from ordmetric_core.sites.revision import Changes, carry_over, changes_between, id_column
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.sites.wording import listed, quoted
+from ordmetric_core.sites.wording import counted, listed, quoted
 from pages.components.column_roles import ROLE_LABELS
-from pages.components.messages import counted, note, notes, plain_errors, show_text
+from pages.components.messages import note, notes, plain_errors, show_text
 from pages.components.surroundings import with_surroundings
 from pages.components.uploading import ask_for_file
 from pages.components.workspace import Workspace

@@ -8,8 +8,9 @@ import streamlit as st
 from ordmetric_core.reporting.wording import display_names, readable
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.wording import counted
 from pages.components.inbox import select, selection
-from pages.components.messages import counted, show_text
+from pages.components.messages import show_text
 from pages.components.site_list import mark_buttons, site_list
 from pages.components.stability import rank_range_text
 from pages.components.why_site import why_card

@@ -20,7 +20,8 @@ from ordmetric_core.sites.surroundings.features import Recipe, enrich_sites
 from ordmetric_core.sites.surroundings.osm import default_groups
 from ordmetric_core.sites.surroundings.points import POINT_ENDINGS, Points, read_points
 from ordmetric_core.sites.table import Sites
-from pages.components.messages import counted, guarded, note, notes, plain_errors, show_text
+from ordmetric_core.sites.wording import counted
+from pages.components.messages import guarded, note, notes, plain_errors, show_text
 from pages.components.workspace import Workspace, switch_to
 
 _RADII = (100, 150, 250, 300, 500, 1000, 2000, 5000)

@@ -1,6 +1,7 @@
 """Scores from a fitted ordinal learner."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -73,11 +74,14 @@ class MarksModel(OrdinalModel):
     # In mean distances between two marks. A few marks are best pooled.
     softness = 1.0
 
-    def _raw(self, X: Floats) -> Floats:
-        # The marks' mean squared distance, without a table of all pairs.
+    @cached_property
+    def _usual(self) -> float:
+        """The marks' mean squared distance, without a table of all pairs."""
         spread = self.estimator.transform(self.X).var(axis=0).sum()
-        usual = 2 * (spread + self.estimator.spread(self.X).mean()) or 1.0
-        bad, good = self._soft_distances(X, (-1, 1), self.softness * usual).T
+        return float(2 * (spread + self.estimator.spread(self.X).mean())) or 1.0
+
+    def _raw(self, X: Floats) -> Floats:
+        bad, good = self._soft_distances(X, (-1, 1), self.softness * self._usual).T
         return np.asarray(bad - good)
 
 
