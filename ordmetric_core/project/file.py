@@ -186,10 +186,14 @@ class Project:
 
     def update_settings(self, **values: Any) -> None:
         """Set the given keys to JSON values. Other keys keep theirs."""
+        self.change_settings(lambda _old: values)
+
+    def change_settings(self, change: Callable[[Mapping[str, Any]], Mapping[str, Any]]) -> None:
+        """Set the keys that ``change`` makes of the stored settings, with no write in between."""
         with self._writing() as database:
             old = read_facts(database)["settings"]
-            if old | values != old:
-                _record_change(database, settings=old | values)
+            if (new := {**old, **change(old)}) != old:
+                _record_change(database, settings=new)
 
     def rename(self, name: str) -> None:
         with self._writing() as database:

@@ -1,0 +1,1 @@
+"""The best N sites under hard rules."""
