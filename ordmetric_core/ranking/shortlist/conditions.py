@@ -179,4 +179,4 @@ def _dates(cells: pd.Series) -> NDArray[np.float64] | None:
             return None
     dates = pd.to_datetime(cells, errors="coerce", format="ISO8601", utc=True)
     days = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(np.float64) // 86_400
-    return None if np.isnan(days).all() else days
+    return None if np.isnan(days).all() else np.asarray(days, dtype=np.float64)

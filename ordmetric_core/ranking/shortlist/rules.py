@@ -92,7 +92,7 @@ class Rules:
 
     @classmethod
     def from_settings(cls, stored: Mapping[str, Any] | None) -> Self:
-        """The inverse of ``to_settings``. Fields that this release does not know are passed over."""
+        """The inverse of ``to_settings``. Fields unknown to this release are passed over."""
         known = {field.name for field in fields(cls)}
         values = {name: value for name, value in (stored or {}).items() if name in known}
         for name, kind in (("conditions", Condition), ("quotas", Quota)):
