@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from ordmetric_core.errors import InputError
 from ordmetric_core.project import stored_marks, stored_sites
 from ordmetric_core.project.atomic import write_atomically
@@ -21,6 +23,7 @@ from ordmetric_core.project.database import (
     snapshot,
     transaction,
 )
+from ordmetric_core.project.site_references import follow_sites, read_scenarios
 from ordmetric_core.project.stored_sites import read_facts, write_facts
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods import DEFAULT_METHOD
@@ -100,7 +103,7 @@ class Project:
 
     def read(self) -> ProjectState:
         with transaction(self.path) as database:
-            return _read_state(database)
+            return read_state(database)
 
     def load_sites(self) -> Sites:
         with transaction(self.path) as database:
@@ -144,13 +147,13 @@ class Project:
 
     def change_columns(self, change: Callable[[Sites], Sites]) -> None:
         """Replace the stored sites by ``change(sites)``, which must keep the rows in place."""
-        with self._writing() as database:
+        with self.changing() as database:
             old = stored_sites.load_sites(database)
             new = change(old)
             if len(new.frame) != len(old.frame):
                 raise ValueError("A change of columns must keep every row.")
             stored_sites.write_sites(database, new, old)
-            _record_change(database)
+            follow_sites(database, old, new, np.arange(len(old)))
 
     def attach(
         self, name: str, data: bytes | None, change: Callable[[Sites, Any], tuple[Sites, Any]]
@@ -174,15 +177,16 @@ class Project:
             return bytes(database.execute(query, (name,)).fetchone()[0])
 
     def replace_table(self, sites: Sites) -> None:
-        """Store a revised table. Marks and their history follow their sites by id.
+        """Store a revised table. Marks, their history, notes and pins follow their sites by id.
 
-        The marks of sites that are gone are dropped. ``sites.revision.carry_over`` keeps the roles.
+        Those of sites that are gone are dropped. ``sites.revision.carry_over`` keeps the roles.
         """
-        with self._writing() as database:
+        with self.changing() as database:
             old = stored_sites.load_sites(database)
-            stored_marks.move_rows(database, new_rows(old, sites).tolist())
+            rows = new_rows(old, sites)
+            stored_marks.move_rows(database, rows.tolist())
             stored_sites.write_sites(database, sites)
-            _record_change(database)
+            follow_sites(database, old, sites, rows)
 
     def update_settings(self, **values: Any) -> None:
         """Set the given keys to JSON values. Other keys keep theirs."""
@@ -203,6 +207,13 @@ class Project:
         """A whole copy of the file as it is at one moment."""
         with transaction(self.path) as database:
             return database.serialize()
+
+    @contextmanager
+    def changing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction that counts as a change, for the modules of this package."""
+        with self._writing() as database:
+            yield database
+            _record_change(database)
 
     @classmethod
     def _write_new(cls, path: Path, data: bytes) -> Self:
@@ -248,7 +259,7 @@ class Project:
         return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def _read_state(database: sqlite3.Connection) -> ProjectState:
+def read_state(database: sqlite3.Connection) -> ProjectState:
     facts = read_facts(database)
     with decoding():
         return ProjectState(
@@ -267,7 +278,8 @@ def _read_state(database: sqlite3.Connection) -> ProjectState:
 def _check_whole(database: sqlite3.Connection) -> None:
     check_structure(database)
     stored_sites.read_parquet(database)
-    stored_marks.check_history(database, _read_state(database).site_count)
+    read_scenarios(database)
+    stored_marks.check_history(database, read_state(database).site_count)
 
 
 def _record_change(database: sqlite3.Connection, **facts: Any) -> None:

@@ -126,11 +126,12 @@ def _put(database: sqlite3.Connection, row: int, record: _Record) -> None:
         database.execute("REPLACE INTO marks VALUES (?, ?, ?)", (row, *record))
 
 
-def _decode(text: str) -> Mark:
+def mark_from(stored: Mapping[str, Any]) -> Mark:
     """Fields that this release does not know are passed over, and absent ones take defaults."""
+    known = {field.name: stored[field.name] for field in fields(Mark) if field.name in stored}
+    return Mark(**known | {"verdict": Verdict(stored["verdict"])})
+
+
+def _decode(text: str) -> Mark:
     with decoding():
-        stored = json.loads(text)
-        known: dict[str, Any] = {
-            field.name: stored[field.name] for field in fields(Mark) if field.name in stored
-        }
-        return Mark(**known | {"verdict": Verdict(stored["verdict"])})
+        return mark_from(json.loads(text))

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import sqlite3
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -25,7 +26,7 @@ def write_facts(database: sqlite3.Connection, **facts: Any) -> None:
     database.executemany("REPLACE INTO facts VALUES (?, ?)", rows)
 
 
-def columns_from(facts: dict[str, Any]) -> tuple[Column, ...]:
+def columns_from(facts: Mapping[str, Any]) -> tuple[Column, ...]:
     return tuple(
         Column(column["name"], Role(column["role"]), tuple(column["levels"]))
         for column in facts["columns"]

@@ -63,7 +63,7 @@ def carry_over(old: Sites, new: Sites) -> Sites:
     if id_column(old) not in new.frame.columns:
         raise _lacks_ids(old)
     shared = [column for column in old.columns if column.name in new.frame.columns]
-    kept = [_carried(column, new.frame[column.name]) for column in shared]
+    kept = [carried_column(column, new.frame[column.name]) for column in shared]
     return _facing_like(old, new.with_columns(filter(None, kept)))
 
 
@@ -115,7 +115,7 @@ def _with_old_headings(old: Sites, new: Sites) -> Sites:
     return Sites(new.frame.set_axis(names, axis="columns"), columns, new.source_notices)
 
 
-def _carried(column: Column, cells: pd.Series) -> Column | None:
+def carried_column(column: Column, cells: pd.Series) -> Column | None:
     """The column as it was, with any new levels. None if the cells no longer fit its role."""
     try:
         if not column.levels:

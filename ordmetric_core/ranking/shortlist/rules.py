@@ -11,6 +11,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.shortlist.conditions import Condition, Mask
 from ordmetric_core.sites.table import Sites
 
+USUAL_COUNT = 8
 SITE_LISTS = ("pins", "vetoes", "stores")
 
 

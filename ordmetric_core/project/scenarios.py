@@ -1,0 +1,183 @@
+"""Named scenarios: a project's marks, features, method and rules, kept to return to."""
+
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from itertools import count
+from typing import Any, Self
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.project import stored_marks, stored_sites
+from ordmetric_core.project.database import decoding, transaction
+from ordmetric_core.project.file import Project, ProjectState, read_state
+from ordmetric_core.project.shortlisting import stored_rules
+from ordmetric_core.project.site_references import read_scenarios, write_scenarios
+from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.ranking.methods.base import Monitor
+from ordmetric_core.ranking.prepared import PreparedSites
+from ordmetric_core.ranking.ranking import Ranker, Ranking
+from ordmetric_core.ranking.shortlist.rules import Rules
+from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.revision import carried_column
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.wording import listed, quoted
+
+LONGEST_NAME = 80
+# What sites are called is no part of a scenario.
+_NAMING = (Role.ID, Role.NAME)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """Two scenarios are equal if they rank and pick alike, whatever their names."""
+
+    name: str = field(compare=False)
+    saved: datetime = field(compare=False)
+    marks: dict[str, Mark]
+    columns: tuple[Column, ...]
+    method: str
+    options: dict[str, Any]
+    rules: Rules
+
+    @classmethod
+    def of(cls, state: ProjectState, name: str) -> Self:
+        """The project as it stands."""
+        used = (c for c in state.columns if c.role not in (*_NAMING, Role.IGNORED))
+        options, rules = state.options_of(state.method), stored_rules(state.settings)
+        return cls(name, datetime.now(UTC), state.marks, tuple(used), state.method, options, rules)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What to lay over the project's settings."""
+        options = {self.method: self.options}
+        return {"method": self.method, "options": options, "shortlist": self.rules.to_settings()}
+
+    def applied_to(self, sites: Sites) -> Sites:
+        """The table with this scenario's roles. Columns that it did not use are set aside."""
+        own = {column.name: column for column in self.columns}
+        columns = []
+        for column in sites.columns:
+            saved = own.get(column.name)
+            if column.role is Role.ID or (column.role is Role.NAME and saved is None):
+                columns.append(column)
+            elif saved is None:
+                columns.append(Column(column.name, Role.IGNORED))
+            elif saved == column:
+                columns.append(saved)
+            else:
+                # A revised table may have brought new levels.
+                columns.append(carried_column(saved, sites.frame[saved.name]) or saved)
+        return sites.with_columns(columns)
+
+    def lacking(self, sites: Sites) -> list[str]:
+        """A notice if the table has lost columns since the scenario was saved."""
+        gone = [column.name for column in self.columns if column.name not in sites.frame.columns]
+        if not gone:
+            return []
+        return [
+            f"The scenario {quoted(self.name)} used {listed(map(quoted, gone))}, which the table "
+            "no longer has. It is ranked without."
+        ]
+
+    def rank(self, sites: Sites, monitor: Monitor | None = None) -> Ranking:
+        prepared = PreparedSites(self.applied_to(sites))
+        return Ranker(prepared, self.method, self.options).rank(self.marks, monitor)
+
+
+def list_scenarios(project: Project) -> list[Scenario]:
+    """In the order saved."""
+    with transaction(project.path) as database:
+        return _read(database)
+
+
+def find_scenario(project: Project, name: str) -> Scenario:
+    return _find(list_scenarios(project), name)
+
+
+def save_scenario(project: Project, name: str, *, overwrite: bool = False) -> None:
+    """Keep the project's present marks, features, method and rules under this name."""
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise InputError(f"A scenario needs a name of 1 to {LONGEST_NAME} characters. Type one.")
+    with project.changing() as database:
+        stored = read_scenarios(database)
+        others = _without(stored, name)
+        if len(others) < len(stored) and not overwrite:
+            raise InputError(
+                f"There is a scenario named {quoted(name)} already, and it was kept. "
+                "Choose another name."
+            )
+        write_scenarios(database, [*others, _encode(Scenario.of(read_state(database), name))])
+
+
+def delete_scenario(project: Project, name: str) -> None:
+    with project.changing() as database:
+        write_scenarios(database, _without(read_scenarios(database), name))
+
+
+def restore_scenario(project: Project, name: str) -> None:
+    """Return to a scenario. A present state that no scenario holds is first saved as one."""
+    with project.changing() as database:
+        scenarios, state = _read(database), read_state(database)
+        wanted, now = _find(scenarios, name), Scenario.of(state, _spare_name(scenarios))
+        if now not in scenarios:
+            write_scenarios(database, [*read_scenarios(database), _encode(now)])
+        if step := stored_marks.apply(database, dict.fromkeys(state.marks) | wanted.marks):
+            stored_marks.record_step(database, step)
+        old = stored_sites.load_sites(database)
+        stored_sites.write_sites(database, wanted.applied_to(old), old)
+        options = state.settings.get("options", {}) | wanted.settings["options"]
+        settings = state.settings | wanted.settings | {"options": options}
+        stored_sites.write_facts(database, settings=settings)
+
+
+def _find(scenarios: list[Scenario], name: str) -> Scenario:
+    for scenario in scenarios:
+        if _same(scenario.name, name):
+            return scenario
+    names = listed(quoted(scenario.name) for scenario in scenarios)
+    cure = f"It has {names}." if names else "Save one on the Ranking page."
+    raise InputError(f"This project has no scenario named {quoted(name)}. {cure}")
+
+
+def _same(name: str, other: str) -> bool:
+    return name.casefold().split() == other.casefold().split()
+
+
+def _without(stored: list[dict[str, Any]], name: str) -> list[dict[str, Any]]:
+    with decoding():
+        return [scenario for scenario in stored if not _same(scenario["name"], name)]
+
+
+def _spare_name(scenarios: list[Scenario]) -> str:
+    names = (f"Unsaved work {number}" for number in count(1))
+    return next(name for name in names if not any(_same(name, it.name) for it in scenarios))
+
+
+def _read(database: sqlite3.Connection) -> list[Scenario]:
+    with decoding():
+        return [_decode(scenario) for scenario in read_scenarios(database)]
+
+
+def _encode(scenario: Scenario) -> dict[str, Any]:
+    return {
+        "name": scenario.name,
+        "saved": scenario.saved.isoformat(),
+        "marks": {key: asdict(mark) for key, mark in scenario.marks.items()},
+        "columns": [asdict(column) for column in scenario.columns],
+        "settings": scenario.settings,
+    }
+
+
+def _decode(stored: Mapping[str, Any]) -> Scenario:
+    settings = stored["settings"]
+    return Scenario(
+        name=str(stored["name"]),
+        saved=datetime.fromisoformat(stored["saved"]),
+        marks={key: stored_marks.mark_from(mark) for key, mark in stored["marks"].items()},
+        columns=stored_sites.columns_from(stored),
+        method=settings["method"],
+        options=settings["options"][settings["method"]],
+        rules=stored_rules(settings),
+    )
