@@ -1,0 +1,48 @@
+"""What goes to the client beside the lists. A document is one entry in ``DOCUMENTS``."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from ordmetric_core.reporting.engagement import Engagement
+
+
+class Writer(Protocol):
+    def __call__(self, engagement: Engagement, report: Callable[[float], object] = ...) -> bytes:
+        """``report`` is called with the share that is done. It may raise, to cancel."""
+
+
+@dataclass(frozen=True)
+class Document:
+    """A kind of file that is made from a whole engagement."""
+
+    label: str
+    mime: str
+    write: Writer
+    needs_positions: bool = False
+
+
+def _late(module: str, function: str) -> Writer:
+    """Listing the documents should not have to wait for Plotly, folium or Kaleido."""
+
+    def write(
+        engagement: Engagement, report: Callable[[float], object] = lambda share: None
+    ) -> bytes:
+        writer: Writer = getattr(import_module(f"{__package__}.{module}"), function)
+        return writer(engagement, report)
+
+    return write
+
+
+# By ending. A name that ends in "map.html" also ends in "html", so try the longest first.
+DOCUMENTS = {
+    "html": Document("Report", "text/html", _late("report.page", "write_report")),
+    "map.html": Document(
+        "Interactive map", "text/html", _late("standalone_map", "write_map"), needs_positions=True
+    ),
+    "zip": Document("All figures", "application/zip", _late("images", "write_images")),
+}
