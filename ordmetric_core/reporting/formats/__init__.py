@@ -1,0 +1,1 @@
+"""One writer for each table format. ``exports.FORMATS`` lists them."""

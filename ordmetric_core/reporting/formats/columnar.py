@@ -1,0 +1,86 @@
+"""Parquet and GeoPackage, which are both written from an Arrow table."""
+
+import io
+import json
+from collections.abc import Collection
+from itertools import chain, count
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.reporting.delivered_list import DeliveredList, Listing
+from ordmetric_core.reporting.formats.typed_columns import RECORD_KEY, typed_table
+
+# SQLite's limit, less the columns for the row number and the point.
+_MOST_FIELDS = 1998
+
+
+def write_parquet(listing: Listing) -> bytes:
+    import pyarrow.parquet
+
+    frame, record = typed_table(listing)
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    table = table.replace_schema_metadata({**table.schema.metadata, RECORD_KEY: json.dumps(record)})
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(table, file)
+    return file.getvalue()
+
+
+def write_geopackage(listing: Listing) -> bytes:
+    import pyogrio
+    import shapely
+
+    frame, record = typed_table(listing)
+    if frame.shape[1] > _MOST_FIELDS:
+        raise InputError(
+            f"A GeoPackage holds at most {_MOST_FIELDS:,} columns, and this list has "
+            f"{frame.shape[1]:,}. Export GeoJSON or Parquet."
+        )
+    # To SQLite, names that differ only in case are the same.
+    fields: dict[str, pa.Array] = {}
+    taken: set[str] = set()
+    headings = {name.lower() for name in frame.columns}
+    for name in frame.columns:
+        free = _unused([name], taken | headings) if name.lower() in taken else name
+        taken.add(free.lower())
+        fields[free] = _field(frame[name])
+    row_number, point = _unused(["fid", "ogc_fid"], taken), _unused(["geom"], taken)
+    positions = listing.sites.positions[listing.order]
+    points = np.where(np.isfinite(positions).all(axis=1), shapely.points(positions[:, ::-1]), None)
+    fields[point] = pa.array(shapely.to_wkb(points), pa.binary())
+
+    file = io.BytesIO()
+    is_shortlist = isinstance(listing, DeliveredList) and listing.only_shortlist
+    pyogrio.write_arrow(
+        pa.table(fields),
+        file,
+        layer="shortlist" if is_shortlist else "sites",
+        driver="GPKG",
+        geometry_name=point,
+        geometry_type="Point",
+        crs="EPSG:4326",
+        dataset_metadata={RECORD_KEY: json.dumps(record)},
+        # Later versions add nothing for points, and make older releases of QGIS warn.
+        dataset_options={"VERSION": "1.2"},
+        layer_options={"FID": row_number, "GEOMETRY_NAME": point},
+    )
+    return file.getvalue()
+
+
+def _unused(wishes: list[str], taken: Collection[str]) -> str:
+    names = chain(wishes, (f"{wishes[0]}_{number}" for number in count(2)))
+    return next(name for name in names if name.lower() not in taken)
+
+
+def _field(cells: pd.Series) -> pa.Array:
+    """The column in a type that a GeoPackage holds without loss."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return pa.array(cells).dictionary_decode()
+    if cells.dtype.kind == "u":
+        return pa.array(cells.astype("Int64" if not (cells >= 2**63).any() else "str"))
+    if isinstance(cells.dtype, pd.DatetimeTZDtype):
+        return pa.array(cells.dt.tz_convert("UTC"))
+    array = pa.array(cells.astype("str") if cells.dtype.kind == "m" else cells)
+    return array.cast(pa.string()) if pa.types.is_null(array.type) else array
