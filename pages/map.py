@@ -8,6 +8,7 @@ from pages.components.map_toolbar import map_toolbar
 from pages.components.messages import note, plain_errors
 from pages.components.navigation import begin_page
 from pages.components.next_site import NEXT_SITE, next_site, skipped_button
+from pages.components.shortlist_job import ready_shortlist, shortlist_status
 from pages.components.site_card import selection_card
 from pages.components.site_list import site_list
 from pages.components.site_map import show_map
@@ -26,11 +27,11 @@ panel = narrow.container(key="map_panel", gap="xsmall")
 # The map must keep its place among the page's elements, so spinners and errors go to the panel.
 status = panel.container()
 with status:
-    _ = workspace.ranking
+    shortlist = ready_shortlist(workspace, patience=0.25)
 
 with wide:
     if workspace.sites.has_positions:
-        show_map(workspace)
+        show_map(workspace, shortlist)
     else:
         with st.container(key="list_frame"):
             # While marks are being made, the list must not move under the pointer.
@@ -44,6 +45,8 @@ with wide:
 # After the map, since the end of training reruns the page from here.
 with status:
     ranking_status(workspace)
+    if workspace.rules.count:
+        shortlist_status(workspace, shortlist)
 
 with panel:
     with st.container(gap="xsmall"):
@@ -52,7 +55,7 @@ with panel:
         ["Top sites", NEXT_SITE, "Marks"], key="panel_tab", on_change="rerun"
     )
     with top.container(gap="xsmall"):
-        top_list(workspace)
+        top_list(workspace, shortlist)
     if asking.open:
         with asking.container(gap="xsmall"):
             next_site(workspace)

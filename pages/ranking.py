@@ -1,4 +1,4 @@
-"""Read the ranked list, mark sites from it, see the reasons, and score new ones."""
+"""Read the ranked list, pick a shortlist, compare sites and scenarios, and score new sites."""
 
 import streamlit as st
 
@@ -6,6 +6,10 @@ from pages.components.messages import notes
 from pages.components.navigation import begin_page
 from pages.components.new_sites import new_sites_panel
 from pages.components.ranking_table import ranking_table
+from pages.components.scenarios import scenarios_panel
+from pages.components.shortlist_panel import shortlist_panel
+from pages.components.side_by_side import side_by_side_panel
+from pages.components.site_actions import COMPARE
 from pages.components.stability_panel import stability_panel
 from pages.components.training import ranking_status
 from pages.components.why_overall import what_matters_panel
@@ -25,6 +29,9 @@ with st.container():
         notes(["Nothing is ranked yet. Tick some sites and mark them."])
 panels = {
     "All sites": ranking_table,
+    "Shortlist": shortlist_panel,
+    COMPARE: side_by_side_panel,
+    "Scenarios": scenarios_panel,
     "What matters": what_matters_panel,
     "Why this site": why_site_panel,
     "How sure": stability_panel,

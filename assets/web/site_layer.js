@@ -6,7 +6,10 @@ const SHAPES = {
   neutral: [[0, -10], [10, 0], [0, 10], [-10, 0]],
 };
 const SELECTED = "#c026d3";
+const INK = "#1c2733";
 const BADGE_RADIUS = 9;
+const PICK_LIFT = 21; // a pick's number stands above its site, so that a mark there stays in sight
+const EQUATOR = 40075017; // metres
 const MOST_OUTLINED = 4000; // beyond this many visible sites, stamping pixels beats drawing paths
 
 function decode(base64, Type) {
@@ -64,7 +67,7 @@ const SiteLayer = L.Layer.extend({
   },
 
   // look: bands, colours, markColours, marks (row to verdict), unsaved (likewise), top,
-  // selected, similar.
+  // picks, apart (metres), stores, selected, similar.
   show(look) {
     this.look = look;
     this.draw();
@@ -190,6 +193,11 @@ const SiteLayer = L.Layer.extend({
     context.font = "600 11px system-ui, sans-serif";
     context.textAlign = "center";
     context.textBaseline = "middle";
+    for (const row of this.look.stores) {
+      context.beginPath();
+      context.rect(this.screen[2 * row] - 6, this.screen[2 * row + 1] - 6, 12, 12);
+      this.paint(context, "#fff", INK, 2.5);
+    }
     for (const [row, text] of [...top].reverse()) {
       this.circle(context, row, BADGE_RADIUS);
       this.paint(context, "#fff", markColours.good, 1.5);
@@ -205,10 +213,33 @@ const SiteLayer = L.Layer.extend({
       this.shape(context, row, verdict);
       this.paint(context, "#fff", markColours[verdict], 2);
     }
+    this.drawPicks(context);
     const ring = selected.length === 1 ? 15 : this.radius + 1.5;
     for (const row of selected) {
       this.circle(context, row, ring);
       this.paint(context, "transparent", SELECTED, selected.length === 1 ? 2.5 : 1.2);
+    }
+  },
+
+  drawPicks(context) {
+    const { picks, apart, marks } = this.look;
+    const drawn = picks.map((row, place) => [row, place + 1]).filter(([row]) => this.position(row));
+    context.setLineDash([4, 4]);
+    for (const [row] of apart ? drawn : []) {
+      const parallel = EQUATOR * Math.cos((this.position(row).lat * Math.PI) / 180);
+      this.circle(context, row, (apart / parallel) * 256 * 2 ** this._map.getZoom());
+      this.paint(context, "transparent", getComputedStyle(this.canvas).color, 1.2);
+    }
+    context.setLineDash([]);
+    for (const [row, number] of drawn.reverse()) {
+      const [x, y] = [this.screen[2 * row], this.screen[2 * row + 1]];
+      context.beginPath();
+      context.arc(x, y - PICK_LIFT, 11, 0.75 * Math.PI, 0.25 * Math.PI);
+      context.lineTo(x, y - (marks.has(row) ? 4 : 0));
+      context.closePath();
+      this.paint(context, INK, "#fff", 1.5);
+      context.fillStyle = "#fff";
+      context.fillText(number, x, y - PICK_LIFT + 0.5);
     }
   },
 
@@ -238,9 +269,11 @@ const SiteLayer = L.Layer.extend({
 
   // The sites under the pointer: what is drawn on top wins, and all at its position come with it.
   sitesAt(point) {
-    const { marks, top } = this.look;
-    let row = this.nearest(point, marks.keys(), BADGE_RADIUS);
+    const { marks, top, picks, stores } = this.look;
+    let row = this.nearest(L.point(point.x, point.y + PICK_LIFT), picks, 11);
+    if (row < 0) row = this.nearest(point, marks.keys(), BADGE_RADIUS);
     if (row < 0) row = this.nearest(point, top.keys(), BADGE_RADIUS);
+    if (row < 0) row = this.nearest(point, stores, 7);
     if (row < 0) row = this.nearest(point, this.visible, this.radius + 6);
     if (row < 0) return [];
     const [lat, lon] = [this.offsets[2 * row], this.offsets[2 * row + 1]];

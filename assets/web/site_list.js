@@ -24,8 +24,9 @@ export default function ({ data, parentElement, setStateValue }) {
     if (site.rank) element("span", "rank", name, site.rank);
     element("span", "label", name, site.name);
     const canChangeKind = site.verdict === "good" && data.kinds.length > 0;
-    const tag = site.like ? `like ${site.like}` : site.kind;
+    const tag = site.tag || (site.like ? `like ${site.like}` : site.kind);
     if (tag && !canChangeKind) element("span", "kind", name, tag).title = tag;
+    if (site.note) element("span", "detail", name, "✎").title = site.note;
     element("span", "detail", name, site.detail);
     if (canChangeKind) {
       const choice = element("select", "kind", line);

@@ -82,6 +82,7 @@ class SiteMap {
     this.bands = decode(state.bands, Uint8Array);
     this.ranks = state.ranks && decode(state.ranks, Uint32Array);
     this.selected = decode(state.selected, Uint32Array);
+    this.stores = decode(state.stores, Uint32Array);
     this.outbox.acknowledge(state.receipts);
     this.setTiles(state.tiles);
     this.drawLegend();
@@ -165,6 +166,9 @@ class SiteMap {
       marks: this.marks,
       unsaved,
       top: new Map(state.top),
+      picks: state.picks,
+      apart: state.apart,
+      stores: this.stores,
       selected: this.selected,
       similar: state.similar,
     });
@@ -183,6 +187,12 @@ class SiteMap {
         element("span", "", line, label);
       });
     }
+    for (const [rows, swatch, label] of [[this.state.picks, "pick", "Shortlist"], [this.stores, "store", "Existing store"]]) {
+      if (!rows.length) continue;
+      const line = element("div", "", this.legend);
+      element("i", `swatch ${swatch}`, line);
+      element("span", "", line, label);
+    }
     for (const [verdict, colour] of Object.entries(this.state.markColours)) {
       this.root.style.setProperty(`--${verdict}`, colour);
     }
@@ -191,7 +201,8 @@ class SiteMap {
   describe(row) {
     const rank = this.ranks && `Rank ${this.ranks[row].toLocaleString("en")}`;
     const mark = this.marks.has(row) && `marked ${VERDICTS[this.marks.get(row)].label.toLowerCase()}`;
-    return [rank, mark].filter(Boolean).join(", ");
+    const pick = this.state.picks.indexOf(row) + 1;
+    return [rank, pick && `pick ${pick}`, this.stores.includes(row) && "existing store", mark].filter(Boolean).join(", ");
   }
 
   hover({ containerPoint, originalEvent }) {

@@ -33,7 +33,7 @@ class Scenario:
     """Two scenarios are equal if they rank and pick alike, whatever their names."""
 
     name: str = field(compare=False)
-    saved: datetime = field(compare=False)
+    saved: datetime = field(compare=False, repr=False)
     marks: dict[str, Mark]
     columns: tuple[Column, ...]
     method: str

@@ -6,6 +6,7 @@ import streamlit as st
 
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.search import find_sites
+from ordmetric_core.ranking.shortlist.choice import Shortlist
 from ordmetric_core.sites.demos import DEMOS
 from ordmetric_core.sites.wording import counted
 from pages.components.column_marks import column_marks_dialog
@@ -40,7 +41,7 @@ def search_box(workspace: Workspace) -> None:
         site_list(workspace, rows.tolist(), "found_sites", page_size=5)
 
 
-def top_list(workspace: Workspace) -> None:
+def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
     ranking = workspace.ranking
     if ranking is None and workspace.training:
         st.caption("The best sites appear here when training ends.")
@@ -53,6 +54,13 @@ def top_list(workspace: Workspace) -> None:
         start_button()
         return
     notes(ranking.model.notices)
+    if shortlist:
+        unproven = "" if shortlist.proven else ", not proven to be the best"
+        st.caption(f"Your shortlist{unproven}. Its rules are on the Ranking page.")
+        picks = shortlist.rows.tolist()
+        tags = {row: f"pick {number}" for number, row in enumerate(picks, start=1)}
+        site_list(workspace, picks, "picked_sites", page_size=12, tags=tags)
+        st.caption("The best of all sites, whatever the rules.")
     site_list(workspace, ranking.order[:_TOP].tolist(), "top_sites")
 
 

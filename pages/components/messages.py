@@ -10,7 +10,7 @@ import streamlit as st
 from ordmetric_core.jobs import explain
 
 
-def show_text(text: str, style: Literal["strong", "quiet", "project-name"]) -> None:
+def show_text(text: str, style: Literal["strong", "quiet", "rule", "project-name"]) -> None:
     st.html(f'<div class="{style}">{escape(text)}</div>')
 
 

@@ -1,63 +1,105 @@
-"""The whole ranking as a table, with rows that can be marked."""
+"""The whole ranking as a table that can be searched, filtered and sorted, and acted on."""
 
-from typing import Any
+from functools import partial
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
-from ordmetric_core.evaluation.stability import Stability
+from ordmetric_core.ranking.browsing import meeting, sorted_by
 from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.ranking.search import find_sites
-from ordmetric_core.sites.columns import Role
+from ordmetric_core.ranking.shortlist.conditions import Condition
 from ordmetric_core.sites.wording import counted
-from pages.components.inbox import select, selection
-from pages.components.navigation import script
+from pages.components.conditions import condition_form, removable
+from pages.components.inbox import selection
+from pages.components.messages import plain_errors
+from pages.components.shortlist_job import ready_shortlist, shortlist_status
+from pages.components.site_actions import standing_buttons, ticked_line, viewing_buttons
 from pages.components.site_list import mark_buttons
-from pages.components.stability import range_columns, ranges_for
+from pages.components.site_table import own_columns, rank_columns, said_columns, site_table
+from pages.components.stability import PATIENCE, ranges_for
 from pages.components.workspace import Workspace
 
 # A browser shows this many rows without delay.
 _PAGE_SIZE = 5_000
+_SHOWN = ("All sites", "Candidates", "Existing stores", "Marked")
 
 
 def ranking_table(workspace: Workspace) -> None:
-    sites, ranking = workspace.sites, workspace.ranking
-    bar = st.container(horizontal=True, vertical_alignment="center")
-    text = bar.text_input(
-        "Search", type="search", placeholder="Search by id or name", label_visibility="collapsed"
-    ).strip()
-    rows = ranking.order if ranking else np.arange(len(sites))
-    if text:
-        rows = rows[np.isin(rows, find_sites(sites, text))]
-    selected = selection(workspace).rows
-    if len(selected) > 1 and bar.toggle(f"Only the {len(selected):,} selected", value=True):
-        rows = rows[np.isin(rows, selected)]
+    rows, named = _chosen_rows(workspace)
+    actions = st.container(horizontal=True, vertical_alignment="center")
     body, foot = st.container(), st.container(horizontal=True, vertical_alignment="center")
-    foot.caption(f"{len(rows):,} of {counted(len(sites), 'site')}. {_score_note(workspace)}")
+    total = counted(len(workspace.sites), "site")
+    foot.caption(f"{len(rows):,} of {total}. {_score_note(workspace)}")
     page_count = -(-len(rows) // _PAGE_SIZE)
     page = foot.pagination(page_count) if page_count > 1 else 1
     rows = rows[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]
 
     with foot:
         stability = ranges_for(workspace, at_once=True)
-    table, columns = _shown_table(workspace, rows, stability)
-    # Streamlit reports ticks by position, so each new order of rows gets a fresh table.
-    ticks = body.dataframe(
-        table,
-        key=f"ranking_{workspace.ranking_version}_{hash(rows.tobytes())}",
-        hide_index=True,
-        height=450,
-        placeholder="",
-        column_config=columns,
-        on_select="rerun",
-    )
-    ticked = rows[ticks["selection"]["rows"]].tolist()
-    with bar:
+    shortlist = ready_shortlist(workspace, PATIENCE)
+    columns = rank_columns(workspace, rows, stability) | said_columns(workspace, rows, shortlist)
+    with body:
+        ticked = site_table(
+            workspace, rows, columns | own_columns(workspace, rows, named), "ranking"
+        )
+        ticked_line(workspace, ticked, "ticked")
+    with actions:
         mark_buttons(workspace, ticked, "ticked")
-        if st.button("Show on the map", size="small", disabled=not ticked):
-            select(workspace, ticked, fly=True)
-            st.switch_page(script("map"))
+        standing_buttons(workspace, ticked, "ticked")
+        viewing_buttons(workspace, ticked, "ticked")
+    shortlist_status(workspace, shortlist)
+
+
+def _chosen_rows(workspace: Workspace) -> tuple[Rows, list[str]]:
+    """The rows that the controls ask for, in order, and the columns that they name."""
+    sites, ranking = workspace.sites, workspace.ranking
+    rows = ranking.order if ranking else np.arange(len(sites))
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    text = bar.text_input(
+        "Search", type="search", placeholder="Search by id or name", label_visibility="collapsed"
+    ).strip()
+    if text:
+        rows = rows[np.isin(rows, find_sites(sites, text))]
+    shown = bar.selectbox("Show", _SHOWN, label_visibility="collapsed", width=170)
+    rows = rows[_among(workspace, shown)[rows]]
+    by = bar.selectbox(
+        "Sort by",
+        list(sites.frame.columns),
+        index=None,
+        placeholder="Sort by a column",
+        label_visibility="collapsed",
+        width=200,
+    )
+    if by is not None:
+        rows = sorted_by(sites, rows, by, bar.toggle("Highest first"))
+    elif bar.toggle("Worst first", disabled=not ranking):
+        rows = rows[::-1]
+
+    filters: list[Condition] = st.session_state.setdefault(f"filters_{workspace.project.id}", [])
+    with bar.popover("Filter", icon=":material/filter_list:"), st.container(width=300):
+        condition_form(sites, "filter", filters.append)
+    selected = selection(workspace).rows
+    if len(selected) > 1 and bar.toggle(f"Only the {len(selected):,} selected", value=True):
+        rows = rows[np.isin(rows, selected)]
+    with st.container(horizontal=True):
+        for place, condition in enumerate(filters):
+            with st.container(width="content"):
+                removable(
+                    str(condition), f"filter_{place}_remove", partial(filters.remove, condition)
+                )
+        with plain_errors():
+            rows = meeting(sites, rows, filters)
+    return rows, [*(condition.column for condition in filters), *filter(None, [by])]
+
+
+def _among(workspace: Workspace, shown: str) -> np.ndarray:
+    sites = workspace.sites
+    if shown == "Marked":
+        return np.asarray(sites.keys.isin(list(workspace.state.marks)))
+    if shown == "All sites":
+        return np.ones(len(sites), dtype=bool)
+    return workspace.stores if shown == "Existing stores" else ~workspace.stores
 
 
 def _score_note(workspace: Workspace) -> str:
@@ -65,26 +107,3 @@ def _score_note(workspace: Workspace) -> str:
         return ""
     meaning = "is better" if workspace.ranking.learned_from else "means more like your good sites"
     return f"A higher score {meaning}. It is not a probability."
-
-
-def _shown_table(
-    workspace: Workspace, rows: Rows, stability: Stability | None
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """Our columns, then the user's with id and name first. Numbering them rules out clashes."""
-    sites, ranking, marks = workspace.sites, workspace.ranking, workspace.state.marks
-    shown: list[tuple[Any, Any]] = []
-    if ranking:
-        low, high = float(ranking.values.min()), float(ranking.values.max())
-        score = st.column_config.ProgressColumn(
-            "Score", format="%.2f", min_value=low, max_value=max(high, low + 1e-9), color="#3b8bd0"
-        )
-        rank = st.column_config.NumberColumn("Rank", pinned=True)
-        shown += [(ranking.ranks[rows], rank), (ranking.values[rows], score)]
-    if stability:
-        shown += range_columns(stability, rows)
-    verdicts = [marks[key].verdict.label if key in marks else "" for key in sites.keys[rows]]
-    shown += [(verdicts, "Mark")]
-    for column in sorted(sites.columns, key=lambda column: column.role not in (Role.ID, Role.NAME)):
-        shown += [(sites.frame[column.name].array[rows], column.name)]
-    table = pd.DataFrame({str(place): values for place, (values, _) in enumerate(shown)})
-    return table, {str(place): config for place, (_, config) in enumerate(shown)}

@@ -3,10 +3,9 @@
 import streamlit as st
 
 from ordmetric_core.jobs import Job, Jobs, State
-from ordmetric_core.project.shortlisting import stored_rules
 from ordmetric_core.ranking.shortlist.choice import Shortlist, choose_shortlist
-from pages.components.messages import note, plain_errors
-from pages.components.stability import result_of
+from pages.components.messages import note
+from pages.components.stability import rerun_after
 from pages.components.workspace import Workspace
 
 # A registry of their own, so that these frequent jobs never push a training out.
@@ -15,7 +14,7 @@ _JOBS = Jobs(most_slots=4)
 
 def shortlist_job(workspace: Workspace, patience: float) -> Job[Shortlist] | None:
     """None if no shortlist is asked for. A new search is waited for up to ``patience`` seconds."""
-    rules, ranking = stored_rules(workspace.state.settings), workspace.ranking
+    rules, ranking = workspace.rules, workspace.ranking
     if not rules.count or ranking is None:
         return None
     slot, version = workspace.project.path, (workspace.ranking_version, rules)
@@ -29,15 +28,28 @@ def shortlist_job(workspace: Workspace, patience: float) -> Job[Shortlist] | Non
     return job
 
 
-def current_shortlist(workspace: Workspace) -> Shortlist | None:
-    """The shortlist, or else a word on why it is not there. The page reruns when it comes."""
-    with st.container(), plain_errors():
-        if (job := shortlist_job(workspace, patience=1.0)) is None:
-            return None
+def ready_shortlist(workspace: Workspace, patience: float) -> Shortlist | None:
+    """Shows nothing. Hand the result to :func:`shortlist_status`."""
+    job = shortlist_job(workspace, patience)
+    return job.result if job else None
+
+
+def shortlist_status(workspace: Workspace, shown: Shortlist | None) -> None:
+    """Say why the shortlist is not shown, and rerun the page when it comes."""
+    with st.container():
+        if shown or (job := shortlist_job(workspace, patience=0)) is None:
+            return
         if job.error:
             note(job.error, "error")
-        elif (shortlist := result_of(job)) is not None:
-            return shortlist
         else:
-            st.caption("Searching for the best shortlist…")
-    return None
+            st.caption(
+                f"Searching for the best shortlist, for up to {workspace.rules.seconds:g} s…"
+            )
+            rerun_after(job)
+
+
+def current_shortlist(workspace: Workspace) -> Shortlist | None:
+    """The shortlist, or else a word on why it is not there."""
+    shortlist = ready_shortlist(workspace, patience=1.0)
+    shortlist_status(workspace, shortlist)
+    return shortlist

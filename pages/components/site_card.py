@@ -6,11 +6,12 @@ import numpy as np
 import streamlit as st
 
 from ordmetric_core.reporting.wording import display_names, readable
-from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.sites.wording import counted
 from pages.components.inbox import select, selection
 from pages.components.messages import show_text
+from pages.components.site_actions import note_field, standing_buttons
 from pages.components.site_list import mark_buttons, site_list
 from pages.components.stability import rank_range_text
 from pages.components.why_site import why_card
@@ -31,14 +32,15 @@ def selection_card(workspace: Workspace) -> None:
             st.button("Close", type="tertiary", size="small", on_click=select, args=(workspace, ()))
         if len(rows) > 1:
             mark_buttons(workspace, rows, "card")
+            standing_buttons(workspace, rows, "card")
             best_first = sorted(rows, key=ranking.ranks.__getitem__) if ranking else rows
             site_list(workspace, best_first, "selected_sites", page_size=10)
             return
         show_text(_standing(workspace, rows[0]), "quiet")
         show_text(rank_range_text(workspace, rows[0]), "quiet")
         mark_buttons(workspace, rows, "card")
-        facts, why, similar = st.tabs(
-            ["Features", "Why", "Similar sites"], key="card_tab", on_change="rerun"
+        facts, why, similar, own = st.tabs(
+            ["Features", "Why", "Similar sites", "Note, pin"], key="card_tab", on_change="rerun"
         )
         if facts.open:
             facts.html(_facts(sites, rows[0]))
@@ -54,6 +56,10 @@ def selection_card(workspace: Workspace) -> None:
                     if ranking
                     else "Mark some sites first: similarity is learned from the marks."
                 )
+        if own.open:
+            with own.container(gap="xsmall"):
+                note_field(workspace, rows[0], "card")
+                standing_buttons(workspace, rows, "card")
 
 
 def similar_rows(workspace: Workspace) -> list[int]:
@@ -73,17 +79,29 @@ def _standing(workspace: Workspace, row: int) -> str:
     if mark := workspace.state.marks.get(sites.keys[row]):
         kind = f" ({mark.kind})" if mark.kind else ""
         parts += [f"marked {mark.verdict.label.lower()}{kind}"]
+    if workspace.stores[row]:
+        parts += ["existing store"]
+    if text := workspace.notes.get(sites.keys[row]):
+        parts += [f"“{text}”"]
     return " · ".join(parts)
+
+
+def standing_bar(sites: Sites, column: Column, row: int) -> str:
+    """HTML that shows where a site's value stands among all, if the feature has an order."""
+    if column.role not in (Role.NUMERIC, Role.ORDINAL):
+        return ""
+    values = sites.feature_values[:, sites.feature_columns.index(column)]
+    if np.isnan(values[row]):
+        return ""
+    below = np.count_nonzero(values < values[row]) + np.count_nonzero(values <= values[row])
+    share = below / 2 / np.count_nonzero(~np.isnan(values))
+    return f'<div class="bar" style="--share: {share:.0%}"></div>'
 
 
 def _facts(sites: Sites, row: int) -> str:
     lines = []
-    for column, values in zip(sites.feature_columns, sites.feature_values.T, strict=True):
-        bar = ""
-        if column.role in (Role.NUMERIC, Role.ORDINAL) and not np.isnan(values[row]):
-            below = np.count_nonzero(values < values[row]) + np.count_nonzero(values <= values[row])
-            share = below / 2 / np.count_nonzero(~np.isnan(values))
-            bar = f'<div class="bar" style="--share: {share:.0%}"></div>'
+    for column in sites.feature_columns:
+        bar = standing_bar(sites, column, row)
         name, text = escape(column.name), escape(readable(sites.frame[column.name].iloc[row]))
         cells = f'<td title="{name}">{name}</td><td title="{text}">{text}</td><td>{bar}</td>'
         lines.append(f"<tr>{cells}</tr>")

@@ -1,6 +1,6 @@
 """A list of sites that can be selected and marked, and the buttons that mark many at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
@@ -26,6 +26,7 @@ def site_list(
     key: str,
     page_size: int = 50,
     kinds: Sequence[str] = (),
+    tags: Mapping[int, str] = {},
 ) -> None:
     """Show these rows, a page at a time. Good marks can be changed to any of ``kinds``."""
     body = st.container()
@@ -49,6 +50,8 @@ def site_list(
             "verdict": mark.verdict if (mark := workspace.state.marks.get(site)) else None,
             "kind": mark.kind if mark else "",
             "like": "" if mark else likest.get(row, ""),
+            "tag": tags.get(row, ""),
+            "note": workspace.notes.get(site, ""),
             "selected": selected == (row,),
         }
         for row, site, name in zip(

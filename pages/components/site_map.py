@@ -9,6 +9,7 @@ import json
 from typing import Any
 
 import folium
+import numpy as np
 import streamlit as st
 from branca.element import MacroElement
 from jinja2 import Template
@@ -18,6 +19,7 @@ from streamlit_folium import st_folium
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.project.surroundings import Surroundings, stored_points, stored_surroundings
+from ordmetric_core.ranking.shortlist.choice import Shortlist
 from ordmetric_core.reporting.map_layer import packed, site_arrays
 from ordmetric_core.reporting.palette import MARK_COLOURS
 from ordmetric_core.resources import ASSETS
@@ -47,9 +49,9 @@ class _Update(MacroElement):
         return ""
 
 
-def show_map(workspace: Workspace) -> None:
+def show_map(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
     group = folium.FeatureGroup(control=False)
-    group.add_child(_Update(_map_state(workspace)))
+    group.add_child(_Update(_map_state(workspace, shortlist)))
     with st.container(key="map_frame"):
         st_folium(
             _base_map(),
@@ -77,7 +79,7 @@ def _static_arrays(workspace: Workspace, surroundings: Surroundings | None) -> d
     return site_arrays(workspace.sites, points)
 
 
-def _map_state(workspace: Workspace) -> dict[str, Any]:
+def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, Any]:
     sites, ranking, colouring = workspace.sites, workspace.ranking, workspace.colouring
     marks, selected = workspace.state.marks, selection(workspace)
     preferences = Preferences.load(Library().folder)
@@ -87,7 +89,8 @@ def _map_state(workspace: Workspace) -> dict[str, Any]:
         surroundings = None
     version = workspace.sites_version + (surroundings.digest if surroundings else "")
     mail = st.session_state.get(_KEY) or {}
-    top = ranking.order[:_NUMBERED].tolist() if ranking else []
+    # Two sets of numbers would be confusing, so the picks take the place of the top ten.
+    top = ranking.order[:_NUMBERED].tolist() if ranking and not workspace.rules.count else []
     return {
         "version": version,
         "view": workspace.sites_version,
@@ -101,6 +104,9 @@ def _map_state(workspace: Workspace) -> dict[str, Any]:
         },
         "ranks": packed(ranking.ranks, "<u4") if ranking else None,
         "top": [(row, str(place)) for place, row in enumerate(top, start=1)],
+        "picks": shortlist.rows.tolist() if shortlist else [],
+        "apart": workspace.rules.apart,
+        "stores": packed(np.flatnonzero(workspace.stores), "<u4"),
         "marks": [
             (int(row), mark.verdict)
             for row, mark in zip(sites.rows(list(marks)), marks.values(), strict=True)

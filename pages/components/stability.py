@@ -24,12 +24,12 @@ PATIENCE = 0.3
 def result_of(job: Job[T]) -> T | None:
     """The job's result. Until it is there, None, and the page reruns when it comes."""
     if job.state is State.RUNNING:
-        _rerun_after(job)
+        rerun_after(job)
     return job.result
 
 
 @st.fragment(run_every=0.7)
-def _rerun_after(job: Job[Any]) -> None:
+def rerun_after(job: Job[Any]) -> None:
     # A job is cancelled by a run with newer marks, which needs no help.
     if job.state in (State.DONE, State.FAILED):
         st.rerun()
@@ -93,7 +93,7 @@ def marks_advice(workspace: Workspace) -> None:
     """Whether to stop marking, and a mark that looks wrong. Call it after the map is drawn."""
     with st.container(key="marks_advice", gap="xsmall"):
         if workspace.colouring_awaits:
-            _rerun_after(workspace.colouring_awaits)
+            rerun_after(workspace.colouring_awaits)
         if (ranking := current_ranking(workspace)) is None:
             return
         path, version = workspace.project.path, workspace.ranking_version

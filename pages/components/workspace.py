@@ -10,15 +10,19 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NoReturn, TypeVar
 
+import numpy as np
 import streamlit as st
 
+from ordmetric_core.errors import InputError
 from ordmetric_core.jobs import Job
 from ordmetric_core.project.file import Project, ProjectError
 from ordmetric_core.project.library import Library
+from ordmetric_core.project.shortlisting import stored_notes, stored_rules
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking, can_rank, has_both_kinds
+from ordmetric_core.ranking.shortlist.conditions import Mask
 from ordmetric_core.reporting.palette import (
     Colouring,
     colour_by_doubt,
@@ -42,6 +46,8 @@ class Workspace:
         self.state = project.read()
         self.method = find_method(self.state.method)
         self.options = self.state.options_of(self.method.key)
+        self.rules = stored_rules(self.state.settings)
+        self.notes = stored_notes(self.state.settings)
         self.sites_version = _digest(self.state.table_digest, self.state.columns)
         self._training: Training | None = None
         self.colouring_awaits: Job[Any] | None = None
@@ -72,6 +78,14 @@ class Workspace:
     @cached_property
     def prepared(self) -> PreparedSites:
         return _per_table("features", self.sites_version, lambda: PreparedSites(self.sites))
+
+    @cached_property
+    def stores(self) -> Mask:
+        """Which sites are existing stores. If their rule no longer fits, the shortlist says so."""
+        try:
+            return self.rules.existing_stores(self.sites)
+        except InputError:
+            return np.zeros(len(self.sites), dtype=bool)
 
     def prepare(self, method: str | None = None) -> Ranker:
         key = method or self.method.key

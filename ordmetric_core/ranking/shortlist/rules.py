@@ -1,8 +1,8 @@
 """What a shortlist must satisfy. Sites are named by their ids as text."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -104,6 +104,22 @@ class Rules:
 
     def to_settings(self) -> dict[str, Any]:
         return asdict(self)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that decide whether a candidate can be picked."""
+        named = [rule.column for rule in self.conditions] + [rule.column for rule in self.quotas]
+        return named + ([self.budget.column] if self.budget else [])
+
+    def with_standing(self, keys: Sequence[str], name: str | None) -> Self:
+        """These sites in one of ``SITE_LISTS`` and in no other, or with None, in none."""
+        moved = set(keys)
+        lists: dict[str, Any] = {
+            each: [key for key in getattr(self, each) if key not in moved] for each in SITE_LISTS
+        }
+        if name:
+            lists[name] += keys
+        return replace(self, **lists)
 
     def existing_stores(self, sites: Sites) -> Mask:
         found = np.zeros(len(sites), dtype=bool)
