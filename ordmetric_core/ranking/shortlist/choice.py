@@ -1,13 +1,20 @@
 """A shortlist, and the one function that picks it."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.ranking.shortlist.conflict import conflict_message, plain_conflict
+from ordmetric_core.ranking.shortlist.highs import Clock
+from ordmetric_core.ranking.shortlist.left_out import left_out
 from ordmetric_core.ranking.shortlist.rules import Rules
+from ordmetric_core.ranking.shortlist.screening import Screening
+from ordmetric_core.ranking.shortlist.search import Outcome, best_list
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +39,30 @@ def choose_shortlist(
 
     Rules that cannot all hold raise an InputError that names them.
     """
-    stores = rules.existing_stores(ranking.sites)
-    rows = ranking.order[~stores[ranking.order]][: rules.count]
-    return Shortlist(rules, np.asarray(rows), True, (), ())
+    if not rules.count:
+        raise InputError("The shortlist has no places. Ask for 1 or more sites.")
+    screening = Screening(ranking, rules)
+    if message := plain_conflict(screening):
+        raise InputError(message)
+    clock = Clock(rules.seconds, report)
+    problem = screening.problem(screening.all_rules)
+    outcome = Outcome(None, True) if problem is None else best_list(problem, clock)
+    if outcome.impossible:
+        raise InputError(conflict_message(screening, clock))
+    if outcome.rows is None:
+        raise InputError(
+            f"The time limit of {rules.seconds:g} s ran out before any list was found that keeps "
+            "all the rules. There may still be one. Allow more time, or loosen a rule."
+        )
+    rows = np.concatenate([screening.pins, outcome.rows])
+    rows = rows[np.argsort(ranking.ranks[rows])]
+    notices = list(screening.notices())
+    if not outcome.proven:
+        notices.append(
+            f"This list keeps every rule, but the time limit of {rules.seconds:g} s ran out before "
+            f"it was proven the best. Its total score is {ranking.values[rows].sum():.3f}, and no "
+            f"list can beat that by more than {math.ceil(outcome.gap * 1000) / 1000:.3f}. "
+            "A longer time limit may help."
+        )
+    passed_over = left_out(screening, rows, outcome.proven)
+    return Shortlist(rules, rows, outcome.proven, passed_over, tuple(notices))
