@@ -11,6 +11,12 @@ from ordmetric_core.errors import InputError
 Out = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write here; the ending picks the format.")
 ]
+ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="A saved project file.")]
+AllSites = Annotated[
+    bool, typer.Option("--all-sites", help="List every site, not only the shortlist's picks.")
+]
+Title = Annotated[str | None, typer.Option(metavar="TEXT", help="The deliverables' title.")]
+Client = Annotated[str | None, typer.Option(metavar="NAME", help="Whom they are for.")]
 Crs = Annotated[
     str | None,
     typer.Option(
@@ -61,6 +67,15 @@ def level_orders(levels: list[str] | None) -> dict[str, list[str]] | None:
             raise InputError(f'--levels is given twice for "{name}". List its levels once.')
         orders[name] = split([order])
     return orders or None
+
+
+def report_settings(title: str | None, client: str | None) -> dict[str, str]:
+    given = {"report_title": title, "report_client": client}
+    return {name: text.strip() for name, text in given.items() if text is not None}
+
+
+def ids_option(help: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar="ID,ID", help=help)
 
 
 def column_option(help: str) -> typer.models.OptionInfo:

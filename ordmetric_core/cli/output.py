@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING
 from ordmetric_core.errors import InputError
 
 if TYPE_CHECKING:
+    from ordmetric_core.reporting.documents import Document
+    from ordmetric_core.reporting.engagement import Engagement
     from ordmetric_core.reporting.exports import Listing
+    from ordmetric_core.sites.table import Sites
 
 
-def check_targets(source: Path, out: Path | None, save: Path | None) -> None:
+def check_targets(
+    source: Path, out: Path | None, save: Path | None, documents: bool = False
+) -> None:
     """Refuse, before any work, a place to write that cannot be used or would lose something."""
-    from ordmetric_core.reporting.exports import format_for
-
     for option, target in (("--out", out), ("--save", save)):
         if target is None:
             continue
@@ -36,7 +39,63 @@ def check_targets(source: Path, out: Path | None, save: Path | None) -> None:
             problem = f"cannot be used ({error.strerror})"
         raise InputError(f'"{target}" {problem}. Give {option} another name.')
     if out is not None:
-        format_for(out)
+        _check_ending(out, documents)
+
+
+def _check_ending(out: Path, documents: bool) -> None:
+    from ordmetric_core.reporting.documents import DOCUMENTS
+    from ordmetric_core.reporting.exports import FORMATS, unknown_ending
+
+    if _document_for(out) and not documents:
+        raise InputError(
+            f'"{out}" names a report, a map or figures, which only "rank" and "export" make. '
+            f"End it with one of {', '.join(f'.{ending}' for ending in FORMATS)}."
+        )
+    if not _document_for(out) and out.suffix.lower()[1:] not in FORMATS:
+        raise unknown_ending(out, *FORMATS, *(DOCUMENTS if documents else ()))
+
+
+def _document_for(out: Path) -> "Document | None":
+    from ordmetric_core.reporting.documents import DOCUMENTS
+
+    # "map.html" is the map and "roadmap.html" is the report, but "zip" has no ending at all.
+    name = f".{out.name.lower()}" if out.suffix else ""
+    endings = [ending for ending in DOCUMENTS if name.endswith(f".{ending}")]
+    return DOCUMENTS[max(endings, key=len)] if endings else None
+
+
+def check_writable_as(sites: "Sites", out: Path | None) -> None:
+    """Refuse a map of a table with no positions."""
+    from ordmetric_core.reporting.exports import check_positions, format_for
+
+    if out is not None and (_document_for(out) or format_for(out)).needs_positions:
+        check_positions(sites, f'"{out}"')
+
+
+def pick_shortlist(engagement: "Engagement") -> None:
+    """Give the engagement the shortlist that its rules ask for, if they do."""
+    from ordmetric_core.ranking.shortlist.choice import choose_shortlist
+
+    if engagement.rules.count:
+        engagement.shortlist = choose_shortlist(engagement.ranking, engagement.rules)
+        report(engagement.shortlist.notices)
+
+
+def deliver_engagement(engagement: "Engagement", out: Path | None, all_sites: bool) -> None:
+    from ordmetric_core.reporting.delivered_list import DeliveredList
+    from ordmetric_core.reporting.exports import write_file
+    from ordmetric_core.reporting.formats.delimited import plain_table_csv
+
+    listing = DeliveredList(engagement, engagement.shortlist is not None and not all_sites)
+    if out is None:
+        _print_bytes(plain_table_csv(listing.brief_table))
+    elif document := _document_for(out):
+        write_file(out, document.write(engagement))
+        report([f'{document.label} written to "{out}".'])
+    else:
+        deliver(listing, out)
+        if listing.only_shortlist:
+            report(["They are the shortlist. Add --all-sites for the whole ranking."])
 
 
 def deliver(listing: "Listing", out: Path | None) -> None:

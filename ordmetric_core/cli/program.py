@@ -10,6 +10,7 @@ import typer
 from ordmetric_core import __version__
 from ordmetric_core.cli.dashboard import open_dashboard
 from ordmetric_core.cli.enrich import enrich
+from ordmetric_core.cli.export import export
 from ordmetric_core.cli.output import report
 from ordmetric_core.cli.rank import rank
 from ordmetric_core.cli.score import score
@@ -27,6 +28,7 @@ app = typer.Typer(
 )
 app.command("open")(open_dashboard)
 app.command()(rank)
+app.command()(export)
 app.command()(score)
 app.command()(enrich)
 

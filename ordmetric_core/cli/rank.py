@@ -5,7 +5,10 @@ from typing import Annotated
 
 import typer
 
+from ordmetric_core.cli import shortlist_options as picking
 from ordmetric_core.cli.options import (
+    AllSites,
+    Client,
     Crs,
     Decimal,
     Encoding,
@@ -13,29 +16,34 @@ from ordmetric_core.cli.options import (
     NumberRows,
     Out,
     Sheet,
+    Title,
     column_option,
+    ids_option,
     level_orders,
     project_name,
     reading_choices,
+    report_settings,
     split,
 )
-from ordmetric_core.cli.output import check_targets, deliver, report
+from ordmetric_core.cli.output import (
+    check_targets,
+    check_writable_as,
+    deliver_engagement,
+    pick_shortlist,
+    report,
+)
 from ordmetric_core.errors import InputError
-
-
-def _ids(help: str) -> typer.models.OptionInfo:
-    return typer.Option(metavar="ID,ID", help=help)
 
 
 def rank(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with one site a row.")],
-    good: Annotated[list[str] | None, _ids("Sites that are certainly good.")] = None,
+    good: Annotated[list[str] | None, ids_option("Sites that are certainly good.")] = None,
     kind: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=ID,ID", help="Good sites of one kind. Repeat for each kind."),
     ] = None,
-    bad: Annotated[list[str] | None, _ids("Sites that are certainly bad.")] = None,
-    neutral: Annotated[list[str] | None, _ids("Middling sites.")] = None,
+    bad: Annotated[list[str] | None, ids_option("Sites that are certainly bad.")] = None,
+    neutral: Annotated[list[str] | None, ids_option("Middling sites.")] = None,
     learn_from: Annotated[
         str | None, column_option("Learn from these classes or numbers, in place of marks.")
     ] = None,
@@ -68,67 +76,107 @@ def rank(
     decimal: Decimal = None,
     encoding: Encoding = None,
     number_rows: NumberRows = False,
+    shortlist: picking.Count = None,
+    where: picking.Where = None,
+    apart: picking.Apart = None,
+    stores: picking.Stores = None,
+    stores_where: picking.StoresWhere = None,
+    from_stores: picking.FromStores = None,
+    quota: picking.Quotas = None,
+    budget: picking.Spending = None,
+    pin: picking.Pins = None,
+    veto: picking.Vetoes = None,
+    time_limit: picking.TimeLimit = None,
+    all_sites: AllSites = False,
+    title: Title = None,
+    client: Client = None,
     out: Out = None,
     save: Annotated[
         Path | None, typer.Option(metavar="PROJECT", help="Also save a new project file.")
     ] = None,
 ) -> None:
-    """Rank every site in FILE, best first.
+    """Rank every site in FILE, best first, or pick a shortlist of them.
 
     The result is CSV on standard output, unless --out is given. Columns that are not named are
     guessed.
     """
     from ordmetric_core.project.file import Project
     from ordmetric_core.ranking.api import rank_sites
+    from ordmetric_core.ranking.methods import find_method
+    from ordmetric_core.reporting.engagement import Engagement
     from ordmetric_core.sites.reading import read_sites
 
+    directions = _directions(split(more_is_better), split(less_is_better))
+    options = _method_options(method, learn_from, classes, lower_is_better, no_position, directions)
+    if learn_from is None and not good and not kind:
+        raise InputError("Name some good sites with --good, or a column with --learn-from.")
+    marks = _good_by_kind(split(good), kind or []), split(bad), split(neutral)
+    find_method(method)
+    wanted = picking.ShortlistOptions(
+        shortlist,
+        where,
+        apart,
+        stores,
+        stores_where,
+        from_stores,
+        quota,
+        budget,
+        pin,
+        veto,
+        time_limit,
+    )
+    wanted.check()
+    check_targets(file, out, save, documents=True)
+
+    sites = read_sites(
+        file,
+        lat=lat,
+        lon=lon,
+        features=None if features is None else split(features),
+        ordinal=level_orders(levels),
+        outcome=outcome,
+        **reading_choices(crs, sheet, decimal, encoding, number_rows, id),
+    )
+    check_writable_as(sites, out)
+    settings = wanted.settings(sites) | report_settings(title, client)
+    ranking = rank_sites(sites, *marks, method=method, options=options)
+    report([*sites.notices, *ranking.notices])
+
+    settings["method"] = ranking.method
+    if options:
+        settings["options"] = {ranking.method: options}
+    engagement = Engagement(ranking, project_name(file), ranking.marks, settings)
+    pick_shortlist(engagement)
+    deliver_engagement(engagement, out, all_sites)
+    if save is not None:
+        Project.create(save, engagement.name, ranking.sites, ranking.marks, settings)
+        report([f'Saved the project as "{save}".'])
+
+
+def _method_options(
+    method: str,
+    learn_from: str | None,
+    classes: list[str] | None,
+    lower_is_better: bool,
+    no_position: bool,
+    directions: dict[str, int],
+) -> dict[str, object]:
     options: dict[str, object] = {}
     if learn_from is not None:
         options["learn_from"] = learn_from
         options |= {"classes": split(classes) or None, "higher_is_better": not lower_is_better}
     elif classes or lower_is_better:
         raise InputError("--classes and --lower-is-better describe a column. Add --learn-from.")
-    elif not good and not kind:
-        raise InputError("Name some good sites with --good, or a column with --learn-from.")
     if no_position:
         options["position"] = False
-    if directions := _directions(split(more_is_better), split(less_is_better)):
+    if directions:
         options["directions"] = directions
     if (no_position or directions) and (method != "auto" or learn_from is not None):
         raise InputError(
             '--no-position, --more-is-better and --less-is-better belong to the method "auto". '
             "Leave them out, or leave out --method and --learn-from."
         )
-    good_by_kind = _good_by_kind(split(good), kind or [])
-    check_targets(file, out, save)
-
-    named_features = None if features is None else split(features)
-    sites = read_sites(
-        file,
-        lat=lat,
-        lon=lon,
-        features=named_features,
-        ordinal=level_orders(levels),
-        outcome=outcome,
-        **reading_choices(crs, sheet, decimal, encoding, number_rows, id),
-    )
-    ranking = rank_sites(
-        sites,
-        good=good_by_kind,
-        bad=split(bad),
-        neutral=split(neutral),
-        method=method,
-        options=options,
-    )
-    report([*sites.notices, *ranking.notices])
-
-    deliver(ranking, out)
-    if save is not None:
-        settings: dict[str, object] = {"method": method}
-        if options:
-            settings = {"method": ranking.method, "options": {ranking.method: options}}
-        Project.create(save, project_name(file), ranking.sites, ranking.marks, settings)
-        report([f'Saved the project as "{save}".'])
+    return options
 
 
 def _good_by_kind(unnamed: list[str], kinds: list[str]) -> dict[str, list[str]]:

@@ -5,12 +5,14 @@ from typing import Annotated
 
 import typer
 
+from ordmetric_core.cli.export import saved_engagement
 from ordmetric_core.cli.options import (
     Crs,
     Decimal,
     Encoding,
     NumberRows,
     Out,
+    ProjectFile,
     Sheet,
     reading_choices,
 )
@@ -19,7 +21,7 @@ from ordmetric_core.errors import OpenQuestionError
 
 
 def score(
-    project: Annotated[Path, typer.Argument(metavar="PROJECT", help="A saved project file.")],
+    project: ProjectFile,
     file: Annotated[Path, typer.Argument(metavar="NEW_FILE", help="A table of new sites.")],
     crs: Crs = None,
     sheet: Sheet = None,
@@ -34,9 +36,9 @@ def score(
     it is unlike anything seen.
     """
     from ordmetric_core.project.file import Project
-    from ordmetric_core.project.saved_ranking import saved_ranking
     from ordmetric_core.project.surroundings import enrich_new_sites
     from ordmetric_core.ranking.new_sites import NewSites
+    from ordmetric_core.reporting.delivered_list import ScoredList
     from ordmetric_core.sites.placing import system_used
     from ordmetric_core.sites.reading import read_sites
     from ordmetric_core.sites.systems import NO_MAP
@@ -44,8 +46,8 @@ def score(
     for source in (project, file):
         check_targets(source, out, None)
     choices = reading_choices(crs, sheet, decimal, encoding, number_rows)
-    saved = Project(project)
-    ranking = saved_ranking(saved)
+    engagement = saved_engagement(project)
+    ranking = engagement.ranking
     try:
         table = read_sites(file, **choices)
     except OpenQuestionError as question:
@@ -54,6 +56,6 @@ def score(
         if question.argument != "crs" or crs is not None or system is None:
             raise
         table = read_sites(file, crs=system, **choices)
-    scored = NewSites(ranking, enrich_new_sites(saved, ranking.sites, table))
+    scored = NewSites(ranking, enrich_new_sites(Project(project), ranking.sites, table))
     report([*scored.sites.notices, *scored.notices])
-    deliver(scored, out)
+    deliver(ScoredList(scored, engagement), out)

@@ -32,27 +32,38 @@ class DeliveredList:
     @cached_property
     def table(self) -> pd.DataFrame:
         """The client's columns, then ours. Those with nothing to say for any site are left out."""
-        engagement, rows = self.engagement, self.order
-        ranking = engagement.ranking
-        added: dict[str, Any] = {"rank": ranking.ranks[rows], "score": ranking.values[rows]}
+        engagement, rows, added = self.engagement, self.order, self._scores()
         if stability := engagement.stability:
             added |= {"rank_from": stability.low[rows], "rank_to": stability.high[rows]}
-        added["main_reasons"] = pd.Series(main_reasons(ranking, rows), dtype="str")
+        added["main_reasons"] = pd.Series(main_reasons(engagement.ranking, rows), dtype="str")
         marks = {key: mark_text(mark) for key, mark in engagement.marks.items()}
         for name, texts in (("mark", marks), ("note", engagement.notes)):
             if texts:
                 added[name] = _looked_up(self.sites.keys[rows], texts, "str")
-        added |= self._standing()
+        return self._with(added | self._standing())
+
+    @property
+    def brief_table(self) -> pd.DataFrame:
+        """Only rank and score are added, and the picks' numbers if they stand among others."""
+        return self._with(self._scores() | ({} if self.only_shortlist else self._picks()))
+
+    def _with(self, added: Mapping[str, Any]) -> pd.DataFrame:
         named = {free_name(self.sites, name): cells for name, cells in added.items()}
-        own = self.sites.frame.iloc[rows].reset_index(drop=True)
+        own = self.sites.frame.iloc[self.order].reset_index(drop=True)
         return pd.concat([own, pd.DataFrame(named)], axis=1)
 
+    def _scores(self) -> dict[str, Any]:
+        ranking = self.engagement.ranking
+        return {"rank": ranking.ranks[self.order], "score": ranking.values[self.order]}
+
+    def _picks(self) -> dict[str, Any]:
+        if (shortlist := self.engagement.shortlist) is None:
+            return {}
+        numbers = {row: number for number, row in enumerate(shortlist.rows.tolist(), 1)}
+        return {"pick": _looked_up(pd.Index(self.order), numbers, "Int64")}
+
     def _standing(self) -> dict[str, Any]:
-        shortlist, rows = self.engagement.shortlist, pd.Index(self.order)
-        standing: dict[str, Any] = {}
-        if shortlist:
-            numbers = {row: number for number, row in enumerate(shortlist.rows.tolist(), 1)}
-            standing["pick"] = _looked_up(rows, numbers, "Int64")
+        shortlist, rows, standing = self.engagement.shortlist, pd.Index(self.order), self._picks()
         if self.only_shortlist:
             return standing
         if (stores := self.engagement.rules.existing_stores(self.sites)).any():

@@ -54,11 +54,11 @@ def write_file(path: str | Path, data: bytes) -> None:
         ) from error
 
 
-def check_positions(sites: Sites, label: str) -> None:
+def check_positions(sites: Sites, label: str, other_cure: str = "export CSV") -> None:
     if not sites.has_positions:
         raise InputError(
             f"{label} needs positions, and this table has none. "
-            "Say which columns hold latitude and longitude, or export CSV."
+            f"Say which columns hold latitude and longitude, or {other_cure}."
         )
 
 

@@ -73,6 +73,7 @@ def describe_sites(
         )
 
     guesses = Guesses(frame, chosen)
+    guesses.earlier_results(announce=features is None)
     guesses.coordinates()
     guesses.outcome(announce=features is None)
     if id is None:

@@ -8,9 +8,10 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.sites import headings
 from ordmetric_core.sites.cells import filled, holds_numbers
 from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.exported import added_by_export
 from ordmetric_core.sites.levels import off_scale
 from ordmetric_core.sites.roles import column_as, guess_column
-from ordmetric_core.sites.wording import about_column, quoted
+from ordmetric_core.sites.wording import about_column, listed, quoted
 
 _OVERRULE = "change its role on the Data page, or name it among the features"
 
@@ -25,6 +26,17 @@ class Guesses:
 
     def holder(self, role: Role) -> str | None:
         return next((name for name, column in self.columns.items() if column.role is role), None)
+
+    def earlier_results(self, *, announce: bool) -> None:
+        """Set aside what Ordmetric added to an export, or a ranking would learn from itself."""
+        added = [name for name in added_by_export(list(self.frame.columns)) if name in self._open()]
+        for name in added:
+            self._assign(name, Role.IGNORED)
+        if added and announce:
+            self.notices.append(
+                f"The ranking does not use what an earlier export added to this table: "
+                f"{listed(map(quoted, added))}. To use such a column, {_OVERRULE}."
+            )
 
     def coordinates(self) -> None:
         """Keep spare coordinates out of the features, and complete a pair that is half chosen."""

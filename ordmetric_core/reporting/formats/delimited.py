@@ -18,8 +18,12 @@ _HARMLESS = re.compile(r" *(-|[+-][.,]?\d[\d., ]*([eE][+-]?\d+)?%?) *")
 
 def plain_csv(listing: Listing) -> bytes:
     """CSV for other programs: no byte order mark, and rows that end in a bare line feed."""
+    return plain_table_csv(listing.table)
+
+
+def plain_table_csv(table: pd.DataFrame) -> bytes:
     # Pieces at even places lie outside quotes, where a line end is not part of a cell.
-    pieces = _csv_text(listing.table).split('"')
+    pieces = _csv_text(table).split('"')
     pieces[::2] = [piece.replace("\r\n", "\n") for piece in pieces[::2]]
     return '"'.join(pieces).encode()
 

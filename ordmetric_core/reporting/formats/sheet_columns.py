@@ -76,7 +76,7 @@ def sheet_column(heading: str, cells: pd.Series, is_amount: bool = False) -> She
         return SheetColumn(heading, cells, "General", len("FALSE"))
     if cells.dtype.kind not in "iuf":
         return SheetColumn(heading, cells, TEXT, _longest(cells))
-    if cells.dtype.kind == "f" and cells.dtype.itemsize < 8:
+    if str(cells.dtype).lower() == "float32":
         # Widened as it is, a single-precision 0.1 would read 0.100000001.
         cells = cells.astype("str").astype("float64")
     return SheetColumn(heading, cells, *_number_format(cells, is_amount))

@@ -80,7 +80,8 @@ def has_times(dates: pd.Series) -> bool:
 
 def typed_table(listing: Listing) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The table for a format with one type a column, and its record with the units left behind."""
-    table, units = listing.table.copy(deep=False), {}
+    table = listing.table.copy(deep=False)
+    units: dict[str, str] = {}
     for name, numbers in written_numbers(listing).items():
         if not numbers.has_words:
             table[name] = numbers.cells
