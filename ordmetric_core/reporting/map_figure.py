@@ -37,7 +37,7 @@ def shortlist_map_figure(
     The figure fills whatever width it gets: ``width`` is the one that labels are spaced for.
     """
     sites = ranking.sites
-    frame = _frame(sites)
+    frame = frame_of(sites)
     points = frame.points(sites.positions)
     is_shown = frame.holds(points)
     room = np.array([width - _MARGIN["l"] - _MARGIN["r"], height - _MARGIN["t"] - _MARGIN["b"]])
@@ -93,7 +93,7 @@ def locator_figure(sites: Sites, picks: Rows, row: int, side: int = 230) -> go.F
     """One site among the other picks, over the outline of all sites. None if it has no position."""
     if np.isnan(sites.positions[row]).any():
         return None
-    frame = _frame(sites)
+    frame = frame_of(sites)
     if not frame.holds(frame.points(sites.positions[[row]]))[0]:
         # With as many copies of the stray as of the others, neither is left out.
         ends = [sites.positions[row], frame.centre[::-1]]
@@ -107,7 +107,7 @@ def locator_figure(sites: Sites, picks: Rows, row: int, side: int = 230) -> go.F
     return figure.update_layout(margin=dict.fromkeys("lrtb", 1), showlegend=False, hovermode=False)
 
 
-def _frame(sites: Sites) -> Frame:
+def frame_of(sites: Sites) -> Frame:
     if not sites.has_positions:
         raise InputError(
             "A map needs positions, and this table has none. "
@@ -160,9 +160,11 @@ def _pick_labels(view: Frame, points: Floats, room: Floats) -> list[dict[str, An
     offsets = label_offsets(np.abs([0, 1] - shares) * room, sizes, room)
     look = {"bgcolor": INK, "bordercolor": "white", "font": {"color": "white", "size": 12}}
     line = {"showarrow": True, "arrowwidth": 1.3, "arrowcolor": "#5f6b7a", "standoff": 3}
-    return [
+    labels = [
         {"x": x, "y": y, "ax": ax, "ay": ay, "text": f"<b>{text}</b>", "arrowhead": 0 if on else 2}
         | look
         | line
         for (x, y), (ax, ay), text, on in zip(points, offsets, texts, is_on, strict=True)
     ]
+    # Long lines are drawn first, so that they pass under the nearer labels.
+    return sorted(labels, key=lambda label: -np.hypot(label["ax"], label["ay"]))

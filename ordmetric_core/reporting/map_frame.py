@@ -63,7 +63,7 @@ class Frame:
         return np.asarray(((points >= self.low) & (points <= self.high)).all(axis=1))
 
     def thinned(self, points: Floats, rows: Rows, most: int) -> Rows:
-        """At most this many of the rows: from each cell of a grid, the middle one in their order."""
+        """At most this many rows: from each cell of a grid, the middle one in their order."""
         if len(rows) <= most:
             return rows
         shares = (points[rows] - self.low) * self.stretch / self.size.max()

@@ -21,14 +21,21 @@ from ordmetric_core.sites.columns import Role
 
 
 def contribution_figure(
-    ranking: Ranking, rows: Sequence[int], contributions: "pd.Series[float]", compact: bool = False
+    ranking: Ranking,
+    rows: Sequence[int],
+    contributions: "pd.Series[float]",
+    compact: bool = False,
+    most: int = 12,
 ) -> go.Figure:
     """Bars for one site's contributions or, given two rows, for the first against the second."""
     largest = contributions.sort_values(key=abs, ascending=False, kind="stable")
-    shown, rest = _split(largest, 6 if compact else 12)
+    shown, rest = _split(largest, 6 if compact else most)
+    longest = 12 if compact or len(rows) > 1 else 22
     labels = []
     for name in shown.index:
-        values = [axis_label(text, 12) for row in rows if (text := value_text(ranking, name, row))]
+        values = [
+            axis_label(text, longest) for row in rows if (text := value_text(ranking, name, row))
+        ]
         label = axis_label(name, 16) if compact else axis_label(name)
         labels.append(f"{label}: <b>{' vs '.join(values)}</b>" if values else label)
     colours = [ACCENT if value >= 0 else CONTRAST for value in shown]

@@ -1,0 +1,121 @@
+"""All that the report and the slides show, gathered once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ordmetric_core.evaluation.importance import importance, responses
+from ordmetric_core.ranking.contributions import position_name
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.ranking.shortlist.choice import Shortlist
+from ordmetric_core.reporting.engagement import Engagement
+from ordmetric_core.reporting.map_figure import shortlist_map_figure
+from ordmetric_core.reporting.reason_figures import importance_figure, response_figure
+from ordmetric_core.reporting.reason_wording import importance_sentence, response_sentence
+from ordmetric_core.reporting.report.board_wording import as_fact
+from ordmetric_core.reporting.report.charts import SLIDE_HEAD, SLIDE_HEIGHT, SLIDE_WIDTH, Chart
+from ordmetric_core.reporting.report.evidence import EvidencePart, evidence_part
+from ordmetric_core.reporting.report.intervals import IntervalsPart, intervals_part
+from ordmetric_core.reporting.report.picks import Line, Profile, lines, presented, profiles
+from ordmetric_core.reporting.stability_figures import range_figure
+
+MOST_PROFILES = 200
+_MOST_RANGES, _MOST_CURVES = 15, 4
+
+
+@dataclass(frozen=True)
+class Contents:
+    """``matters`` is the chart of all features' importance, and then one for each main feature."""
+
+    shortlist: Shortlist
+    picks: list[Line]
+    map: Chart | None
+    ranges: Chart | None
+    profiles: list[Profile]
+    main_features: str
+    matters: list[Chart]
+    evidence: EvidencePart
+    intervals: IntervalsPart
+
+    @property
+    def charts(self) -> list[Chart]:
+        """In the report's order."""
+        return [
+            *filter(None, (self.map, self.ranges)),
+            *(profile.chart for profile in self.profiles),
+            *self.matters,
+            *self.evidence.charts,
+            *self.intervals.charts,
+        ]
+
+
+def gather(engagement: Engagement, report: Callable[[float], object]) -> Contents:
+    shortlist = presented(engagement)
+    picks = lines(engagement, shortlist)
+    pages = []
+    for profile in profiles(engagement, shortlist, picks[:MOST_PROFILES]):
+        pages.append(profile)
+        report(0.1 + 0.3 * len(pages) / min(len(picks), MOST_PROFILES))
+    return Contents(
+        shortlist,
+        picks,
+        _map(engagement, shortlist),
+        _ranges(engagement, shortlist),
+        pages,
+        *_what_matters(engagement.ranking),
+        evidence_part(engagement, lambda share: report(0.45 + 0.15 * share)),
+        intervals_part(engagement, lambda share: report(0.6 + 0.4 * share)),
+    )
+
+
+def _map(engagement: Engagement, shortlist: Shortlist) -> Chart | None:
+    ranking = engagement.ranking
+    if not ranking.sites.has_positions:
+        return None
+    label = "Shortlisted" if engagement.shortlist else "Best candidates"
+    return Chart(
+        "map",
+        f"The {'shortlist' if engagement.shortlist else 'best candidates'} among all sites",
+        shortlist_map_figure(ranking, shortlist, 440, pick_label=label),
+        "Sites are coloured by rank, and north is up. The numbers are those of the next table.",
+        shortlist_map_figure(
+            ranking, shortlist, SLIDE_HEIGHT - SLIDE_HEAD - 6, SLIDE_WIDTH - 72, label
+        ),
+    )
+
+
+def _ranges(engagement: Engagement, shortlist: Shortlist) -> Chart | None:
+    if not (engagement.stability and len(shortlist.rows)):
+        return None
+    figure = range_figure(engagement.ranking, engagement.stability, _MOST_RANGES, shortlist.rows)
+    count = min(len(shortlist.rows), _MOST_RANGES)
+    some = f" (the first {count})" if count < len(shortlist.rows) else ""
+    return Chart(
+        "ranges",
+        f"How firm the ranks are{some}",
+        figure.update_layout(height=80 + 19 * count),
+        as_fact(engagement.stability.meaning),
+    )
+
+
+def _what_matters(ranking: Ranking) -> tuple[str, list[Chart]]:
+    sizes = importance(ranking)
+    figure = importance_figure(sizes)
+    overall = Chart(
+        "importance",
+        "What the score depends on",
+        figure.update_layout(height=min(figure.layout.height, 340)),
+        "This describes the ranking, not cause and effect. Features that go together share the "
+        "credit.",
+    )
+    names = [name for name in sizes.index if name != position_name(ranking)][:_MOST_CURVES]
+    found = responses(ranking, names)
+    curves = [
+        Chart(
+            f"response-{number}",
+            f"The score against {response.column.name}",
+            response_figure(response, found).update_layout(height=165),
+            response_sentence(response),
+        )
+        for number, response in enumerate(found, start=1)
+    ]
+    return importance_sentence(sizes), [overall, *curves]

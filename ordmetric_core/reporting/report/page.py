@@ -1,0 +1,97 @@
+"""The report as one HTML file."""
+
+import json
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs, get_plotlyjs_version
+
+from ordmetric_core.ranking.shortlist.choice import Shortlist
+from ordmetric_core.ranking.shortlist.conditions import numbers_in
+from ordmetric_core.ranking.shortlist.rules import amount
+from ordmetric_core.reporting.credits import credit_line, data_credits
+from ordmetric_core.reporting.engagement import Engagement
+from ordmetric_core.reporting.map_figure import INK
+from ordmetric_core.reporting.method_wording import method_in_words, settings_in_words
+from ordmetric_core.reporting.report.board_wording import as_fact
+from ordmetric_core.reporting.report.charts import FONT, SLIDE_SCALE
+from ordmetric_core.reporting.report.contents import Contents, gather
+from ordmetric_core.reporting.report.statements import caveats, outcome_in_words
+from ordmetric_core.reporting.web_page import asset, render_page
+from ordmetric_core.reporting.wording import display_names
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.wording import counted, listed
+
+_MOST_LEFT_OUT = 12
+_LONGEST_FOOTER = 80
+
+
+def write_report(
+    engagement: Engagement, report: Callable[[float], object] = lambda share: None
+) -> bytes:
+    contents, ranking = gather(engagement, report), engagement.ranking
+    made = datetime.fromisoformat(engagement.record["made"]).astimezone()
+    footer = " ".join(" · ".join(filter(None, [engagement.title, engagement.client])).split())
+    left_out = contents.shortlist.left_out
+    return render_page(
+        "report.html",
+        [get_plotlyjs(), asset("report/report.js")],
+        [asset("report/report.css")],
+        engagement=engagement,
+        contents=contents,
+        site_count=len(ranking.sites),
+        date=f"{made.day} {made:%B %Y}",
+        footer=footer if len(footer) <= _LONGEST_FOOTER else f"{footer[:_LONGEST_FOOTER]}…",
+        outcome=outcome_in_words(engagement, contents.shortlist, contents.picks),
+        rules=_rules(contents.shortlist, ranking.sites),
+        notices=list(map(as_fact, contents.shortlist.notices)),
+        left_out=[
+            (int(ranking.ranks[row]), display_names(ranking.sites, [row])[0], reason)
+            for row, reason in left_out[:_MOST_LEFT_OUT]
+        ],
+        more_left_out=len(left_out) > _MOST_LEFT_OUT,
+        method=method_in_words(engagement),
+        caveats=caveats(engagement, contents.picks),
+        credits=data_credits(engagement),
+        settings=settings_in_words(engagement),
+        plotly_version=get_plotlyjs_version(),
+        licence=asset("report/plotly-licence.txt"),
+        drawing={
+            "figures": _figures(contents, credit_line(engagement)),
+            "font": {"family": FONT, "size": 11, "color": INK},
+            "scale": SLIDE_SCALE,
+        },
+    )
+
+
+def _rules(shortlist: Shortlist, sites: Sites) -> list[str]:
+    rules = shortlist.rules
+    found = rules.in_words()
+    if rules.budget:
+        total = np.nansum(numbers_in(sites, rules.budget.column)[shortlist.rows])
+        found[found.index(str(rules.budget))] += f" (the picks add up to {amount(total)})"
+    for label, keys in (("included by choice", rules.pins), ("ruled out by choice", rules.vetoes)):
+        if keys:
+            found.append(f"{label}: {listed(display_names(sites, sites.rows(keys).tolist()))}")
+    if stores := int(rules.existing_stores(sites).sum()):
+        found.append(f"{counted(stores, 'existing store')} set apart from the candidates")
+    return found
+
+
+def _figures(contents: Contents, credit: str) -> dict[str, Any]:
+    """By key. Each but the locator maps comes with the layout that it is saved with."""
+    figures = {
+        chart.key: _values(chart.figure) | {"slide": _values(chart.slide(credit))["layout"]}
+        for chart in contents.charts
+    }
+    for number, profile in enumerate(contents.profiles, start=1):
+        if profile.locator:
+            figures[f"pick-{number}-map"] = _values(profile.locator)
+    return figures
+
+
+def _values(figure: go.Figure) -> dict[str, Any]:
+    return dict(json.loads(figure.to_json()))

@@ -1,0 +1,162 @@
+"""What the report says about each shortlisted site."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ordmetric_core.evaluation.reasons import main_reasons, nearest_examples
+from ordmetric_core.ranking.contributions import explain_site, position_name
+from ordmetric_core.ranking.methods.base import Rows
+from ordmetric_core.ranking.shortlist.choice import Shortlist
+from ordmetric_core.ranking.shortlist.rules import Rules, distance
+from ordmetric_core.reporting.engagement import Engagement
+from ordmetric_core.reporting.map_figure import locator_figure
+from ordmetric_core.reporting.reason_figures import contribution_figure
+from ordmetric_core.reporting.reason_wording import site_sentence
+from ordmetric_core.reporting.report.charts import Chart
+from ordmetric_core.reporting.wording import display_names, readable
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.surroundings.earth import metres_between
+from ordmetric_core.sites.table import Sites
+
+BEST_WITHOUT_RULES = 10
+# The rows of a pick's chart and of its table that fit on one sheet.
+_MOST_BARS, _MOST_VALUES = 7, 9
+
+
+@dataclass(frozen=True)
+class Line:
+    """A site in a table. ``span`` is its rank range, and ``mark`` the word for its mark."""
+
+    row: int
+    key: str
+    name: str
+    rank: int
+    span: str
+    score: float
+    reasons: str
+    mark: str
+    note: str
+    is_pinned: bool
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A pick's page. ``values`` holds a column, the site's value and the typical site's."""
+
+    line: Line
+    sentence: str
+    chart: Chart
+    values: list[tuple[str, str, str]]
+    examples: list[tuple[str, list[str]]]
+    position: str
+    distances: list[tuple[str, str]]
+    locator: go.Figure | None
+
+
+def presented(engagement: Engagement) -> Shortlist:
+    """The shortlist or, without one, the best sites that are no existing stores."""
+    if engagement.shortlist:
+        return engagement.shortlist
+    ranking = engagement.ranking
+    rules = Rules(stores=engagement.rules.stores, store_condition=engagement.rules.store_condition)
+    candidates = ranking.order[~rules.existing_stores(ranking.sites)[ranking.order]]
+    return Shortlist(rules, candidates[:BEST_WITHOUT_RULES], True, (), ())
+
+
+def lines(engagement: Engagement, shortlist: Shortlist) -> list[Line]:
+    ranking, stability, rows = engagement.ranking, engagement.stability, shortlist.rows.tolist()
+    names, reasons = display_names(ranking.sites, rows), main_reasons(ranking, rows)
+    return [
+        Line(
+            row,
+            key,
+            name,
+            int(ranking.ranks[row]),
+            _span(stability.low[row], stability.high[row]) if stability else "",
+            float(ranking.values[row]),
+            reason,
+            ranking.marks[key].verdict.label.lower() if key in ranking.marks else "",
+            engagement.notes.get(key, ""),
+            key in shortlist.rules.pins,
+        )
+        for row, key, name, reason in zip(
+            rows, ranking.sites.keys[rows], names, reasons, strict=True
+        )
+    ]
+
+
+def profiles(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) -> Iterator[Profile]:
+    ranking, rules = engagement.ranking, shortlist.rules
+    sites, stores = ranking.sites, np.flatnonzero(rules.existing_stores(ranking.sites))
+    ruled = [rule.column for rule in (rules.budget, *rules.conditions, *rules.quotas) if rule]
+    typical: dict[str, str] = {}
+    for number, line in enumerate(picks, start=1):
+        row, parts = line.row, explain_site(ranking, line.row)
+        strongest = parts.abs().sort_values(ascending=False, kind="stable").index
+        features = [name for name in strongest if name != position_name(ranking)]
+        columns = list(dict.fromkeys([*features[:5], *ruled, *features]))[:_MOST_VALUES]
+        typical |= {name: _typical(sites, name) for name in columns if name not in typical}
+        others = shortlist.rows[shortlist.rows != row]
+        neighbours = (("to the next pick", others), ("to an existing store", stores))
+        yield Profile(
+            line,
+            site_sentence(ranking, row, parts),
+            Chart(
+                f"pick-{number}-reasons",
+                f"Why {line.name} ranks where it does",
+                contribution_figure(ranking, [row], parts, most=_MOST_BARS),
+                f"Blue raises the score and orange lowers it. The bars add up to "
+                f"{parts.sum():+.2f}: this site's score less the mean score of all sites.",
+            ),
+            [(name, _cell(sites, name, row), typical[name]) for name in columns],
+            [
+                (verdict.value, display_names(sites, rows).tolist())
+                for verdict, rows in nearest_examples(ranking, row).items()
+                if rows
+            ],
+            _position(*sites.positions[row]),
+            [(label, text) for label, rows in neighbours if (text := _nearest(sites, row, rows))],
+            locator_figure(sites, shortlist.rows, row),
+        )
+
+
+def _span(low: int, high: int) -> str:
+    return f"{low:,}" if low == high else f"{low:,} to {high:,}"
+
+
+def _cell(sites: Sites, name: str, row: int) -> str:
+    column = sites.column(name)
+    if not (column.role.is_feature or column.role is Role.OUTCOME):
+        return readable(sites.frame[name].iloc[row])
+    value = sites.values(name)[row]
+    return column.levels[int(value)] if column.levels and not np.isnan(value) else readable(value)
+
+
+def _typical(sites: Sites, name: str) -> str:
+    """The median or, where values have no order, the commonest."""
+    column, values = sites.column(name), sites.values(name)
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return readable(None)
+    if not column.levels:
+        return readable(np.median(values))
+    if column.role is Role.ORDINAL:
+        return column.levels[int(np.quantile(values, 0.5, method="lower"))]
+    return column.levels[np.bincount(values.astype(np.intp)).argmax()]
+
+
+def _position(north: float, east: float) -> str:
+    if np.isnan(north):
+        return ""
+    return f"{abs(north):.5f}°{'NS'[int(north < 0)]}, {abs(east):.5f}°{'EW'[int(east < 0)]}"
+
+
+def _nearest(sites: Sites, row: int, others: Rows) -> str:
+    metres = metres_between(sites.positions[np.full(len(others), row)], sites.positions[others])
+    if not np.isfinite(metres).any():
+        return ""
+    least = float(np.nanmin(metres))
+    return distance(least if least < 1000 else round(least, -1 if least < 10_000 else -2))
