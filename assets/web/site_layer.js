@@ -8,7 +8,10 @@ const SHAPES = {
 const SELECTED = "#c026d3";
 const INK = "#1c2733";
 const BADGE_RADIUS = 9;
-const PICK_LIFT = 21; // a pick's number stands above its site, so that a mark there stays in sight
+// A pick's number stands off its site, so that a mark there stays in sight.
+const PIN_LENGTH = 21;
+const PIN_RADIUS = 11;
+const PIN_LEANS = [0, 0.9, -0.9, 1.8, -1.8, Math.PI];
 const EQUATOR = 40075017; // metres
 const MOST_OUTLINED = 4000; // beyond this many visible sites, stamping pixels beats drawing paths
 
@@ -231,15 +234,23 @@ const SiteLayer = L.Layer.extend({
       this.paint(context, "transparent", getComputedStyle(this.canvas).color, 1.2);
     }
     context.setLineDash([]);
-    for (const [row, number] of drawn.reverse()) {
-      const [x, y] = [this.screen[2 * row], this.screen[2 * row + 1]];
+    // Each pin leans the way that keeps its number clearest of the better picks' numbers.
+    this.heads = [];
+    for (const [row, number] of drawn) {
+      const foot = L.point(this.screen[2 * row], this.screen[2 * row + 1]);
+      const along = (lean, length) => foot.add([length * Math.sin(lean), -length * Math.cos(lean)]);
+      const room = (lean) => Math.min(2 * PIN_RADIUS, ...this.heads.map(({ head }) => head.distanceTo(along(lean, PIN_LENGTH))));
+      const lean = PIN_LEANS.reduce((best, other) => (room(other) > room(best) ? other : best));
+      this.heads.push({ row, number, lean, head: along(lean, PIN_LENGTH), tip: along(lean, marks.has(row) ? 4 : 0) });
+    }
+    for (const { number, lean, head, tip } of [...this.heads].reverse()) {
       context.beginPath();
-      context.arc(x, y - PICK_LIFT, 11, 0.75 * Math.PI, 0.25 * Math.PI);
-      context.lineTo(x, y - (marks.has(row) ? 4 : 0));
+      context.arc(head.x, head.y, PIN_RADIUS, lean + 0.75 * Math.PI, lean + 0.25 * Math.PI);
+      context.lineTo(tip.x, tip.y);
       context.closePath();
       this.paint(context, INK, "#fff", 1.5);
       context.fillStyle = "#fff";
-      context.fillText(number, x, y - PICK_LIFT + 0.5);
+      context.fillText(number, head.x, head.y + 0.5);
     }
   },
 
@@ -269,9 +280,10 @@ const SiteLayer = L.Layer.extend({
 
   // The sites under the pointer: what is drawn on top wins, and all at its position come with it.
   sitesAt(point) {
-    const { marks, top, picks, stores } = this.look;
-    let row = this.nearest(L.point(point.x, point.y + PICK_LIFT), picks, 11);
-    if (row < 0) row = this.nearest(point, marks.keys(), BADGE_RADIUS);
+    const { marks, top, stores } = this.look;
+    const pin = this.heads?.find(({ head }) => head.distanceTo(point) < PIN_RADIUS);
+    if (pin) return [pin.row];
+    let row = this.nearest(point, marks.keys(), BADGE_RADIUS);
     if (row < 0) row = this.nearest(point, top.keys(), BADGE_RADIUS);
     if (row < 0) row = this.nearest(point, stores, 7);
     if (row < 0) row = this.nearest(point, this.visible, this.radius + 6);

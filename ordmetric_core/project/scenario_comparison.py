@@ -8,6 +8,7 @@ from ordmetric_core.evaluation.rank_changes import RankChanges, rank_changes
 from ordmetric_core.project.scenarios import Scenario
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.ranking.methods.base import Rows
+from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.ranking.shortlist.choice import choose_shortlist
 from ordmetric_core.ranking.shortlist.rules import SITE_LISTS, USUAL_COUNT
 from ordmetric_core.sites.table import Sites
@@ -35,8 +36,12 @@ def compare_scenarios(
     before: Scenario,
     after: Scenario,
     report: Callable[[float], object] = lambda share: None,
+    prepare: Callable[[Scenario, Sites], Ranker] = Scenario.prepare,
 ) -> ScenarioComparison:
-    """A scenario without a shortlist picks as many sites as the other one."""
+    """A scenario without a shortlist picks as many sites as the other one.
+
+    Give ``prepare`` to reuse a method that has been prepared already.
+    """
     count = before.rules.count or after.rules.count or min(USUAL_COUNT, len(sites) // 2)
     notices: list[str] = []
 
@@ -47,7 +52,8 @@ def compare_scenarios(
             rules = replace(rules, count=count)
             notices.append(f"{name} has no shortlist, so its best {count:,} stand in for one.")
         try:
-            ranking = scenario.rank(sites, lambda share, _loss: report(done + 0.4 * share))
+            ranker = prepare(scenario, sites)
+            ranking = ranker.rank(scenario.marks, lambda share, _loss: report(done + 0.4 * share))
         except InputError as error:
             raise InputError(f"{name} cannot be ranked. {error}") from error
         try:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import count
 from typing import Any, Self
@@ -14,7 +14,6 @@ from ordmetric_core.project.file import Project, ProjectState, read_state
 from ordmetric_core.project.shortlisting import stored_rules
 from ordmetric_core.project.site_references import read_scenarios, write_scenarios
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.methods.base import Monitor
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking
 from ordmetric_core.ranking.shortlist.rules import Rules
@@ -80,9 +79,14 @@ class Scenario:
             "no longer has. It is ranked without."
         ]
 
-    def rank(self, sites: Sites, monitor: Monitor | None = None) -> Ranking:
-        prepared = PreparedSites(self.applied_to(sites))
-        return Ranker(prepared, self.method, self.options).rank(self.marks, monitor)
+    def prepare(self, sites: Sites) -> Ranker:
+        return Ranker(PreparedSites(self.applied_to(sites)), self.method, self.options)
+
+    def shares_ranker(self, other: "Scenario") -> bool:
+        return replace(self, marks=other.marks, rules=other.rules) == other
+
+    def rank(self, sites: Sites) -> Ranking:
+        return self.prepare(sites).rank(self.marks)
 
 
 def list_scenarios(project: Project) -> list[Scenario]:

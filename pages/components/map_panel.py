@@ -60,8 +60,8 @@ def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
         picks = shortlist.rows.tolist()
         tags = {row: f"pick {number}" for number, row in enumerate(picks, start=1)}
         site_list(workspace, picks, "picked_sites", page_size=12, tags=tags)
-        st.caption("The best of all sites, whatever the rules.")
-    site_list(workspace, ranking.order[:_TOP].tolist(), "top_sites")
+    else:
+        site_list(workspace, ranking.order[:_TOP].tolist(), "top_sites")
 
 
 def marks_list(workspace: Workspace) -> None:

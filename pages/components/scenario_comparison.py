@@ -12,11 +12,13 @@ from ordmetric_core.project.scenario_comparison import (
 )
 from ordmetric_core.project.scenarios import Scenario
 from ordmetric_core.ranking.methods.base import Rows
+from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.reporting.wording import display_names
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.sites.wording import counted
 from pages.components.jobs import job_progress
 from pages.components.messages import note, notes, show_text
+from pages.components.stability import current_ranking
 from pages.components.workspace import Workspace
 
 _JOBS = Jobs(most_slots=2)
@@ -35,13 +37,17 @@ def scenario_comparison(workspace: Workspace, saved: list[Scenario], now: Scenar
         return
     show_text(" ".join(differences(before, after)), "quiet")
 
-    sites, slot = workspace.sites, workspace.project.path
+    sites, slot, shown = workspace.sites, workspace.project.path, current_ranking(workspace)
     version = (workspace.sites_version, repr(before), repr(after))
+
+    def prepare(scenario: Scenario, sites: Sites) -> Ranker:
+        return shown.ranker if shown and scenario.shares_ranker(now) else scenario.prepare(sites)
+
     earlier = _JOBS.current(slot)
     job = _JOBS.start(
         slot,
         version,
-        lambda job: compare_scenarios(sites, before, after, job.report),
+        lambda job: compare_scenarios(sites, before, after, job.report, prepare),
         "Ranking both scenarios",
         again=bool(st.session_state.get("compare_again")),
     )

@@ -16,7 +16,7 @@ from pages.components.workspace import Workspace
 
 # Values and column settings. The keys are ours, so that the user's headings cannot clash.
 Columns = dict[str, tuple[Any, Any]]
-_ROW_HEIGHT, _MOST_HEIGHT = 35, 450
+_ROWS_IN_SIGHT, _HEIGHT = 12, 400
 
 
 def site_table(workspace: Workspace, rows: Rows, columns: Columns, key: str) -> list[int]:
@@ -26,7 +26,7 @@ def site_table(workspace: Workspace, rows: Rows, columns: Columns, key: str) -> 
         pd.DataFrame({name: values for name, (values, _) in columns.items()}),
         key=f"{key}_{workspace.ranking_version}_{hash(rows.tobytes())}",
         hide_index=True,
-        height=min(_ROW_HEIGHT * (max(len(rows), 2) + 1) + 3, _MOST_HEIGHT),
+        height="content" if len(rows) <= _ROWS_IN_SIGHT else _HEIGHT,
         placeholder="",
         column_config={name: config for name, (_, config) in columns.items()},
         on_select="rerun",

@@ -1,0 +1,141 @@
+import json
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from ordmetric_core import rank_sites
+from ordmetric_core.project.library import Library
+from ordmetric_core.project.scenarios import list_scenarios
+from ordmetric_core.project.shortlisting import stored_rules
+from ordmetric_core.ranking.marks import Mark, Verdict, collect_marks
+from ordmetric_core.ranking.shortlist.choice import choose_shortlist
+from ordmetric_core.ranking.shortlist.conditions import Condition
+from ordmetric_core.ranking.shortlist.rules import Budget, Quota, Rules
+from ordmetric_core.resources import APP_FOLDER
+from ordmetric_core.sites.describing import describe_sites
+from pages.components import scenario_comparison, shortlist_job
+
+
+class Page:
+    def __init__(self, table, marks, tab, rules=None):
+        self.sites, self.tab = describe_sites(table), tab
+        settings = {"shortlist": rules.to_settings()} if rules else {}
+        self.project = Library().create(
+            "S", self.sites, collect_marks(self.sites, **marks), settings
+        )
+        self.app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
+        self.app.session_state["project"] = self.project.id
+        self.app.run().switch_page("pages/ranking.py")
+        self.run()
+
+    def run(self):
+        """Once more if a search was still going."""
+        for _ in range(2):
+            self.app.session_state["ranking_tab"] = self.tab
+            assert not self.app.run().exception
+            jobs = [
+                it._JOBS.current(self.project.path) for it in (shortlist_job, scenario_comparison)
+            ]
+            waiting = any("Searching" in caption.value for caption in self.app.caption)
+            if not (waiting or self.app.get("progress")):
+                return
+            assert all(job.wait(60) for job in jobs if job)
+
+    def set(self, kind, label, value):
+        next(it for it in getattr(self.app, kind) if it.label == label).set_value(value)
+        self.run()
+
+    def press(self, label):
+        next(it for it in self.app.button if it.label == label).click()
+        self.run()
+
+    def new_rule(self, kind):
+        self.app.session_state["new_rule"] = kind
+        self.run()
+
+    def column(self, label, table=0):
+        shown = self.app.dataframe[table]
+        labels = {it.get("label"): name for name, it in json.loads(shown.proto.columns).items()}
+        return shown.value[labels.get(label, label)].tolist()
+
+    @property
+    def text(self):
+        return " ".join(element.proto.body for element in self.app.get("html"))
+
+    @property
+    def rules(self):
+        return stored_rules(self.project.read().settings)
+
+
+def test_rules_are_entered_saved_and_kept(shops, clicks):
+    page = Page(shops, clicks, "Shortlist")
+    page.press("Make a shortlist")
+    page.set("number_input", "Sites to pick", 4)
+    page.set("number_input", "Apart (km)", 1.1)
+    page.new_rule("Condition")
+    page.set("selectbox", "Column", "frontage")
+    page.set("text_input", "Value", "wide")
+    page.press("Add")
+    assert "is not a number" in page.text and not page.rules.conditions
+    page.set("text_input", "Value", "6")
+    page.press("Add")
+    page.new_rule("Quota")
+    page.set("selectbox", "Region column", "format")
+    page.set("number_input", "At most", 2)
+    page.press("Add")
+    page.new_rule("Budget")
+    page.set("selectbox", "Cost column", "footfall")
+    page.set("text_input", "Most for all picks together", "28,000")
+    page.press("Add")
+    assert page.rules == Rules(
+        count=4,
+        conditions=(Condition("frontage", ">=", ["6"]),),
+        apart=1100,
+        quotas=(Quota("format", most=2),),
+        budget=Budget("footfall", 28_000),
+    )
+    expected = choose_shortlist(rank_sites(page.sites, **clicks), page.rules)
+    assert page.column("id") == page.sites.keys[expected.rows].tolist()
+    assert page.column("Why", table=1) == [reason for _, reason in expected.left_out]
+
+    page.set("number_input", "Apart (km)", 500.0)
+    assert 'role="alert"' in page.text and "500 km" in page.text and not page.app.dataframe
+    page.press("Remove")
+    assert not page.rules.conditions
+
+
+def test_the_table_is_sorted_and_filtered_as_a_whole(shops, clicks):
+    rules = Rules(count=2, store_condition=Condition("format", "=", ["mall"]))
+    page = Page(shops, clicks, "All sites", rules)
+    assert sorted(set(page.column("Shortlist"))) == ["", "Existing store", "Pick 1", "Pick 2"]
+    page.set("selectbox", "Show", "Candidates")
+    page.set("selectbox", "Sort by", "frontage")
+    page.set("toggle", "Highest first", True)
+    page.set("selectbox", "Column", "view")
+    page.set("selectbox", "Value", "fair")
+    page.press("Add")
+    expected = shops.query("format != 'mall' and view != 'poor'")
+    assert sorted(page.column("id")) == expected["id"].tolist()
+    assert page.column("frontage") == sorted(expected["frontage"], reverse=True)
+
+
+def test_scenarios_are_saved_compared_and_restored(shops, clicks):
+    page = Page(shops, clicks, "Scenarios", Rules(count=3))
+    page.app.text_input(key="scenario_name").set_value("<b>Base</b>")
+    page.press("Save")
+    assert "&lt;b&gt;Base" in page.text
+    marks = page.project.read().marks
+    best = page.sites.keys[rank_sites(page.sites, **clicks).order[0]]
+    page.project.set_marks({best: Mark(Verdict.BAD)})
+    page.run()
+    fates = dict(zip(page.column("Site"), page.column("Shortlist"), strict=True))
+    assert fates[f"Shop {int(best[1:])}"] == "Dropped out"
+    page.press("Restore")
+    assert page.project.read().marks == marks
+    assert len(list_scenarios(page.project)) == 2
+
+
+@pytest.mark.parametrize("tab", ["All sites", "Shortlist", "Compare", "Scenarios"])
+def test_each_tab_works_without_marks_or_positions(shops, tab):
+    page = Page(shops.drop(columns=["lat", "lon"]), {}, tab, Rules(count=3))
+    assert 'role="alert"' not in page.text and "Nothing is ranked yet" in page.text
