@@ -1,13 +1,11 @@
-"""Download the ranked list and the project file."""
-
-from functools import partial
+"""Download the lists, the report, the map, the figures and the project file."""
 
 import streamlit as st
 
-from ordmetric_core.reporting.exports import FORMATS
-from ordmetric_core.sites.wording import counted
-from pages.components.downloads import download, project_download
-from pages.components.messages import notes
+from pages.components.downloads import project_download
+from pages.components.export_documents import figures_panel, map_panel, report_panel
+from pages.components.export_lists import list_downloads
+from pages.components.export_source import export_source
 from pages.components.navigation import begin_page, link_to
 from pages.components.training import ranking_status
 from pages.components.workspace import require_workspace
@@ -16,27 +14,37 @@ begin_page()
 workspace = require_workspace()
 
 st.title("Export")
-lists, project = st.columns(2)
-
-with lists.card("Ranked list", icon=":material/format_list_numbered:"):
+# One container, so that a message coming or going does not cut off a download below it.
+with st.container():
     ranking_status(workspace)
-    if ranking := workspace.ranking:
-        stale = ", stale" if workspace.training and workspace.training.stale else ""
-        st.write(
-            f"All {counted(len(ranking.sites), 'site')}, best first: your own columns, with rank "
-            "and score added. CSV opens in Excel; GeoJSON opens in QGIS and ArcGIS."
+    source = export_source(workspace, workspace.ranking) if workspace.ranking else None
+    if source and source.lacks_shortlist:
+        st.caption(
+            "Until the shortlist is there, the lists show no picks, and the report, the map and "
+            "the figures cannot be made."
         )
-        notes(ranking.notices)
-        with st.container(horizontal=True):
-            for ending, kind in FORMATS.items():
-                if ranking.sites.has_positions or not kind.needs_positions:
-                    name = f"{workspace.state.name} ranked{stale}.{ending}"
-                    download(kind.label + stale, partial(kind.write, ranking), name, kind.mime)
-    elif not workspace.training:
+left, right = st.columns(2)
+
+with left.card("Ranked list", icon=":material/format_list_numbered:", height="content"):
+    if source:
+        list_downloads(source)
+    elif workspace.training:
+        st.write("Training has not finished.")
+    else:
         st.write("Nothing is ranked yet. Mark a few good and a few bad sites first.")
         link_to("map", "Go to the Map")
 
-with project.card("Project file", icon=":material/inventory_2:"):
+if source:
+    with right.card("Report", icon=":material/description:", height="content"):
+        report_panel(source)
+    with left.card("Interactive map", icon=":material/map:", height="content"):
+        map_panel(source)
+    with right.card("Figures", icon=":material/bar_chart:", height="content"):
+        figures_panel(source)
+
+with (left if source else right).card(
+    "Project file", icon=":material/inventory_2:", height="content"
+):
     st.write(
         "The table, its column roles, your marks and your settings in one file. "
         "Keep it as a backup, or open it in Ordmetric on another computer."

@@ -11,7 +11,7 @@ from ordmetric_core.ranking.methods.base import Floats, Rows
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.ranking.shortlist.choice import Shortlist
 from ordmetric_core.ranking.shortlist.rules import distance
-from ordmetric_core.reporting.figure_style import MUTED, faded, new_figure, plain
+from ordmetric_core.reporting.figure_style import ACCENT, MUTED, faded, new_figure, plain
 from ordmetric_core.reporting.map_frame import Frame, label_offsets
 from ordmetric_core.reporting.palette import MARK_COLOURS, colour_by_rank
 from ordmetric_core.reporting.wording import display_names
@@ -101,8 +101,8 @@ def locator_figure(sites: Sites, picks: Rows, row: int, side: int = 230) -> go.F
     points = frame.points(sites.positions)
     rows = frame.thinned(points, np.flatnonzero(frame.holds(points)), _LOCATOR_DOTS)
     figure = _blank_map(frame.filling(np.array([side, side])), side)
-    _add_dots(figure, points[rows], {"color": faded(MUTED, 0.4), "size": 5})
-    _add_dots(figure, points[picks], _outlined(MUTED, 8))
+    _add_dots(figure, points[rows], {"color": faded(MUTED, 0.35), "size": 5})
+    _add_dots(figure, points[picks], _outlined(ACCENT, 9))
     _add_dots(figure, points[[row]], _outlined(INK, 14))
     return figure.update_layout(margin=dict.fromkeys("lrtb", 1), showlegend=False, hovermode=False)
 

@@ -1,23 +1,80 @@
 """Download buttons. A file is made only when its button is clicked."""
 
+import logging
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import streamlit as st
 
+from ordmetric_core.jobs import explain
 from ordmetric_core.project.file import ENDING, Project
+from pages.components.messages import note
 
 
-def download(label: str, make: Callable[[], bytes], name: str, mime: str, key: str = "") -> None:
-    st.download_button(
-        label,
-        make,
-        file_name=re.sub(r"[^\w.]+", "-", name).strip("-."),
-        mime=mime,
-        icon=":material/download:",
-        on_click="ignore",
-        key=f"download_{key or label}",
-    )
+class _ExplainedError(Exception):
+    """A failure that the page reports in plain words."""
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    error = record.exc_info[1] if record.exc_info else None
+    return not (error and isinstance(error.__cause__, _ExplainedError))
+
+
+# Only raising stops a download, and Streamlit would print the traceback in the user's terminal.
+logging.getLogger("streamlit.runtime.backend_operation_handler").addFilter(_is_news)
+
+
+@dataclass
+class _Attempts:
+    """Streamlit makes the file outside any run, so a failure waits here for the next one."""
+
+    clicked: int = 0
+    ended: int = 0
+    error: str | None = None
+
+    def click(self) -> None:
+        self.clicked += 1
+
+    def make(self, make: Callable[[], bytes]) -> bytes:
+        self.error = None
+        try:
+            return make()
+        except Exception as error:
+            self.error = explain(error)
+            raise _ExplainedError from None
+        finally:
+            self.ended += 1
+
+
+def download(
+    label: str, make: Callable[[], bytes], name: str, mime: str, key: str = "", main: bool = False
+) -> None:
+    key = f"download_{key or label}"
+    attempts = st.session_state.setdefault(f"{key}_attempts", _Attempts())
+    # One container, so that the buttons beside it keep their places.
+    with st.container(width="content", gap=None):
+        st.download_button(
+            label,
+            lambda: attempts.make(make),
+            file_name=re.sub(r"[^\w.]+", "-", name).strip("-."),
+            mime=mime,
+            icon=":material/download:",
+            type="primary" if main else "secondary",
+            on_click=attempts.click,
+            key=key,
+        )
+        if attempts.clicked > attempts.ended:
+            _rerun_when_ended(attempts)
+        elif attempts.error:
+            note(f"{label}: {attempts.error}", "error")
+            attempts.error = None
+
+
+@st.fragment(run_every=0.7)
+def _rerun_when_ended(attempts: _Attempts) -> None:
+    if attempts.clicked <= attempts.ended:
+        st.rerun()
 
 
 def project_download(project: Project, name: str, label: str) -> None:

@@ -9,7 +9,7 @@ from ordmetric_core.reporting.map_figure import INK
 
 # A slide is laid out at half its size and then doubled, which doubles all type and lines too.
 SLIDE_WIDTH, SLIDE_HEIGHT, SLIDE_SCALE = 960, 540, 2
-SLIDE_HEAD = 84
+SLIDE_HEAD = 90
 FONT = '"Segoe UI", "Helvetica Neue", Helvetica, Arial, "Liberation Sans", sans-serif'
 _EDGE = 36
 _LONGEST_TITLE, _LONGEST_CREDIT = 80, 140
@@ -51,7 +51,8 @@ class Chart:
                 },
                 "x": _EDGE / SLIDE_WIDTH,
                 "xanchor": "left",
-                "y": 1 - 42 / SLIDE_HEIGHT,
+                "y": 1 - 24 / SLIDE_HEIGHT,
+                "yanchor": "top",
             },
         )
 

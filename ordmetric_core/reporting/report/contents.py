@@ -40,10 +40,11 @@ class Contents:
     def charts(self) -> list[Chart]:
         """In the report's order."""
         return [
-            *filter(None, (self.map, self.ranges)),
+            *filter(None, [self.map]),
             *(profile.chart for profile in self.profiles),
             *self.matters,
             *self.evidence.charts,
+            *filter(None, [self.ranges]),
             *self.intervals.charts,
         ]
 
@@ -55,27 +56,30 @@ def gather(engagement: Engagement, report: Callable[[float], object]) -> Content
     for profile in profiles(engagement, shortlist, picks[:MOST_PROFILES]):
         pages.append(profile)
         report(0.1 + 0.3 * len(pages) / min(len(picks), MOST_PROFILES))
+    evidence = evidence_part(engagement, lambda share: report(0.4 + 0.2 * share))
     return Contents(
         shortlist,
         picks,
-        _map(engagement, shortlist),
+        _map(engagement, shortlist, evidence),
         _ranges(engagement, shortlist),
         pages,
         *_what_matters(engagement.ranking),
-        evidence_part(engagement, lambda share: report(0.45 + 0.15 * share)),
+        evidence,
         intervals_part(engagement, lambda share: report(0.6 + 0.4 * share)),
     )
 
 
-def _map(engagement: Engagement, shortlist: Shortlist) -> Chart | None:
+def _map(engagement: Engagement, shortlist: Shortlist, evidence: EvidencePart) -> Chart | None:
     ranking = engagement.ranking
     if not ranking.sites.has_positions:
         return None
+    # What is left of the first sheet, below a title of several lines and the summary's warnings.
+    height = 490 - 34 * (len(engagement.title) // 36) - 55 * len(evidence.warnings)
     label = "Shortlisted" if engagement.shortlist else "Best candidates"
     return Chart(
         "map",
         f"The {'shortlist' if engagement.shortlist else 'best candidates'} among all sites",
-        shortlist_map_figure(ranking, shortlist, 440, pick_label=label),
+        shortlist_map_figure(ranking, shortlist, max(height, 340), pick_label=label),
         "Sites are coloured by rank, and north is up. The numbers are those of the next table.",
         shortlist_map_figure(
             ranking, shortlist, SLIDE_HEIGHT - SLIDE_HEAD - 6, SLIDE_WIDTH - 72, label

@@ -19,7 +19,7 @@ from ordmetric_core.reporting.method_wording import method_in_words, settings_in
 from ordmetric_core.reporting.report.board_wording import as_fact
 from ordmetric_core.reporting.report.charts import FONT, SLIDE_SCALE
 from ordmetric_core.reporting.report.contents import Contents, gather
-from ordmetric_core.reporting.report.statements import caveats, outcome_in_words
+from ordmetric_core.reporting.report.statements import caveats, doubt_in_words, outcome_in_words
 from ordmetric_core.reporting.web_page import asset, render_page
 from ordmetric_core.reporting.wording import display_names
 from ordmetric_core.sites.table import Sites
@@ -46,6 +46,7 @@ def write_report(
         date=f"{made.day} {made:%B %Y}",
         footer=footer if len(footer) <= _LONGEST_FOOTER else f"{footer[:_LONGEST_FOOTER]}…",
         outcome=outcome_in_words(engagement, contents.shortlist, contents.picks),
+        doubt=doubt_in_words(engagement, contents.shortlist),
         rules=_rules(contents.shortlist, ranking.sites),
         notices=list(map(as_fact, contents.shortlist.notices)),
         left_out=[

@@ -23,7 +23,7 @@ from ordmetric_core.sites.table import Sites
 
 BEST_WITHOUT_RULES = 10
 # The rows of a pick's chart and of its table that fit on one sheet.
-_MOST_BARS, _MOST_VALUES = 7, 9
+_MOST_BARS, _MOST_VALUES = 9, 9
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def profiles(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) ->
         columns = list(dict.fromkeys([*features[:5], *ruled, *features]))[:_MOST_VALUES]
         typical |= {name: _typical(sites, name) for name in columns if name not in typical}
         others = shortlist.rows[shortlist.rows != row]
-        neighbours = (("to the next pick", others), ("to an existing store", stores))
+        neighbours = (("to the nearest pick", others), ("to the nearest store", stores))
         yield Profile(
             line,
             site_sentence(ranking, row, parts),

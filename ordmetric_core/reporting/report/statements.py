@@ -11,6 +11,7 @@ from ordmetric_core.reporting.report.picks import Line
 from ordmetric_core.sites.wording import counted, listed
 
 _FEW_EXAMPLES = 20
+_WIDE_SHARE = 0.1
 
 
 def outcome_in_words(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) -> str:
@@ -32,6 +33,17 @@ def outcome_in_words(engagement: Engagement, shortlist: Shortlist, picks: list[L
         count, found = counted(len(picks), "site"), "" if shortlist.proven else " found"
         choice = f"The shortlist is the best set of {count}{found} under the rules."
     return f"{opening} {choice} First is {picks[0].name}, which ranks {nth(picks[0].rank)} overall."
+
+
+def doubt_in_words(engagement: Engagement, shortlist: Shortlist) -> str:
+    """A warning if the picks' rank ranges reach far down the table, and otherwise nothing."""
+    if not (engagement.stability and len(shortlist.rows)):
+        return ""
+    ranking, rows = engagement.ranking, shortlist.rows
+    reach = int(np.quantile(engagement.stability.high[rows], 0.5, method="lower"))
+    if reach - np.median(ranking.ranks[rows]) < _WIDE_SHARE * len(ranking.sites):
+        return ""
+    return f"Single ranks are far from certain: a typical pick's range runs down to {nth(reach)}."
 
 
 def caveats(engagement: Engagement, picks: list[Line]) -> list[str]:

@@ -1,0 +1,48 @@
+"""The ranking and the shortlist as tables."""
+
+from functools import partial
+
+import streamlit as st
+
+from ordmetric_core.reporting.delivered_list import DeliveredList
+from ordmetric_core.reporting.exports import FORMATS
+from ordmetric_core.sites.wording import counted
+from pages.components.downloads import download
+from pages.components.export_source import Source
+from pages.components.messages import notes
+from pages.components.navigation import link_to
+
+
+def list_downloads(source: Source) -> None:
+    engagement = source.engagement
+    sites, shortlist = engagement.ranking.sites, engagement.shortlist
+    only_shortlist = False
+    if shortlist:
+        labels = {
+            False: f"All {counted(len(sites), 'site')}",
+            True: f"The shortlist of {len(shortlist.rows):,}",
+        }
+        only_shortlist = st.radio(
+            "Which sites",
+            labels,
+            format_func=labels.__getitem__,
+            horizontal=True,
+            label_visibility="collapsed",
+            key="export_only_shortlist",
+            persist_state="session",
+        )
+    which = "Best first" if shortlist else f"All {counted(len(sites), 'site')}, best first"
+    st.write(
+        f"{which}: your own columns, with rank, score and main reasons added. The Excel workbook "
+        "has sheets for the marks and the method too."
+    )
+    notes([*engagement.ranking.notices, *(shortlist.notices if shortlist else ())])
+    what = "shortlist" if only_shortlist else "ranked"
+    listing = DeliveredList(engagement, only_shortlist)
+    with st.container(horizontal=True):
+        for ending, kind in FORMATS.items():
+            if sites.has_positions or not kind.needs_positions:
+                name, make = source.file_name(what, ending), partial(kind.write, listing)
+                download(kind.label + source.stale, make, name, kind.mime, key=ending)
+    if not shortlist:
+        link_to("ranking", "Go to the shortlist" if source.lacks_shortlist else "Pick a shortlist")
