@@ -12,14 +12,18 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from ordmetric_core.ranking.methods.base import Floats, Rows
-from ordmetric_core.ranking.shortlist.cliques import Clique, around, as_matrix, breached, members
+from ordmetric_core.ranking.shortlist.cliques import Clique, around, breached, members
 from ordmetric_core.ranking.shortlist.highs import SILENCE
 from ordmetric_core.ranking.shortlist.model import SAME, SPAN, Model
 
-NEW_SITES = 100
 # Breaking a row is allowed at this price a pick, so that a pool with no list still gives prices.
 _FINE = 100 * SPAN
 _IDLE_ROUNDS = 4
+_PRICED_AT_ONCE = 30_000
+
+
+def _pool_growth(count: int) -> int:
+    return 100 + 2 * count
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +38,10 @@ class Prices:
         """Each site's margin. Those below the floor may be overstated, which saves work."""
         margins = self.model.gains - self.rows @ self.model.matrix
         sites, spacing = np.flatnonzero(margins >= floor), self.model.problem.spacing
-        if spacing and len(sites):
-            found = members(spacing, list(self.cliques), sites)
-            for places, price in zip(found, self.cliques.values(), strict=True):
-                margins[sites[places]] -= price
+        cliques, prices = list(self.cliques), np.array(list(self.cliques.values()))
+        for start in range(0, len(sites) if cliques else 0, _PRICED_AT_ONCE):
+            part = sites[start : start + _PRICED_AT_ONCE]
+            margins[part] -= prices @ members(spacing, cliques, part)
         return np.asarray(margins)
 
     def ceilings(self, margins: Floats) -> Floats:
@@ -66,7 +70,7 @@ class Relaxation:
 
     def step(self, seconds: float) -> None:
         """``prices`` and ``bound`` are the tightest yet; ``favourites`` the pool, best first."""
-        model, spacing = self.model, self.model.problem.spacing
+        spacing = self.model.problem.spacing
         pool = np.array(sorted(self._sites))
         solved = self._solve(pool, seconds)
         if solved is None:
@@ -100,7 +104,7 @@ class Relaxation:
     def _varied(self, sites: Rows) -> Rows:
         """The first of these sites, but few from one spot or one quota group."""
         problem = self.model.problem
-        most = NEW_SITES + 2 * problem.count
+        most = _pool_growth(problem.count)
         sites = sites[: 200 * most]
         if problem.spacing:
             cells = problem.spacing.points[sites] // (problem.spacing.metres / 3)
@@ -117,9 +121,8 @@ class Relaxation:
     def _solve(self, pool: Rows, seconds: float) -> tuple[Floats, Prices] | None:
         model, spacing, cliques = self.model, self.model.problem.spacing, list(self.cliques)
         rows, cells = model.rows_for(pool)
-        sets = list(members(spacing, cliques, pool)) if spacing else []
-        matrix = sparse.vstack([cells, -cells, as_matrix(sets, len(pool))])
-        limits = np.concatenate([model.upper[rows], -model.lower[rows], np.ones(len(sets))])
+        matrix = sparse.vstack([cells, -cells, members(spacing, cliques, pool)])
+        limits = np.concatenate([model.upper[rows], -model.lower[rows], np.ones(len(cliques))])
         breaches = 2 * len(rows)
         with SILENCE:
             result = linprog(

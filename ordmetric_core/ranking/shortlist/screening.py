@@ -78,6 +78,7 @@ class Screening:
         if rules.budget:
             self.costs = self._costs(rules.budget)
             self.barred[rules.budget] = ~np.isfinite(self.costs)
+        self._names: dict[int, str] = {}
         self.values: dict[Quota, tuple[str, ...]] = {}
         self.tallies = {quota: self._tally(quota) for quota in rules.quotas}
 
@@ -113,7 +114,9 @@ class Screening:
         return problem.after(np.flatnonzero(np.isin(problem.rows, pins)))
 
     def name(self, row: int) -> str:
-        return str(display_names(self.sites, [row])[0])
+        if row not in self._names:
+            self._names[row] = str(display_names(self.sites, [row])[0])
+        return self._names[row]
 
     def notices(self) -> Iterator[str]:
         """Where a rule does less, or more, than its words suggest."""
@@ -121,10 +124,10 @@ class Screening:
         others = self.eligible([Basic.STORES, Basic.VETOES, Basic.BAD_MARKS, *rules.conditions])
         spaced = Basic.APART in self.barred or Basic.FROM_STORES in self.barred
         if spaced and (count := int((others & ~self.placed).sum())):
-            yield f"{counted(count, 'site')} with no position cannot be picked under a distance rule."
+            yield f"The distance rule leaves out {counted(count, 'site')} with no position."
         if rules.budget and (count := int((others & self.barred[rules.budget]).sum())):
             column = quoted(rules.budget.column)
-            yield f"{counted(count, 'site')} with no {column} cannot be picked under a budget."
+            yield f"The budget leaves out {counted(count, 'site')} with no number for {column}."
         if rules.from_stores and not stores.any():
             yield "No site is an existing store, so the distance from stores has no effect."
         if rules.from_stores and (count := int((stores & ~self.placed).sum())):

@@ -4,17 +4,17 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from ordmetric_core.ranking.methods.base import Floats, Rows
-from ordmetric_core.ranking.shortlist.cliques import Clique, as_matrix, covering, members
+from ordmetric_core.ranking.shortlist.cliques import Clique, covering, members
 from ordmetric_core.ranking.shortlist.greedy import fill, improve
 from ordmetric_core.ranking.shortlist.highs import SILENCE, Clock
 from ordmetric_core.ranking.shortlist.model import SAME, Model
 from ordmetric_core.ranking.shortlist.problem import Problem, Tally, at_most
 from ordmetric_core.ranking.shortlist.relaxation import Relaxation
 
-FIRST_CORE = 200
 _SOLVED, _INFEASIBLE = 0, 2
 
 
@@ -79,6 +79,10 @@ def search(problem: Problem, clock: Clock, known: Rows | None = None) -> Outcome
     return _Search(problem, clock).run(known)
 
 
+def _first_core(count: int) -> int:
+    return 200 + 2 * count
+
+
 class _Search:
     def __init__(self, problem: Problem, clock: Clock) -> None:
         self.problem, self.clock, self.model = problem, clock, Model(problem)
@@ -123,11 +127,12 @@ class _Search:
         traits = np.column_stack([problem.costs, *([spacing.positions] if spacing else [])])
         sites = self.model.first_alike(sites, traits[sites], 1 if spacing else problem.count)
         sites = sites[np.argsort(-ceilings[sites], kind="stable")]
-        size = FIRST_CORE + 2 * problem.count
-        extra = relaxation.favourites[: 2 * problem.count]
+        size = _first_core(problem.count)
+        favourites = relaxation.favourites[: 3 * problem.count]
         while not self.proven and self.clock.left():
             sites = sites[ceilings[sites] > self.total + SAME]
-            core = np.union1d(sites[:size], extra if self.picks is None else self.picks)
+            core = np.union1d(sites[:size], favourites)
+            core = core if self.picks is None else np.union1d(core, self.picks)
             inside = self._solve(core, list(relaxation.cliques))
             outside = ceilings[sites[size:]].max(initial=-math.inf)
             self.bound = min(self.bound, max(inside, outside))
@@ -140,7 +145,7 @@ class _Search:
         problem, model, spacing = self.problem, self.model, self.problem.spacing
         rows, cells = model.rows_for(core)
         rules = [LinearConstraint(cells, model.lower[rows], model.upper[rows])]
-        sets = [s for s in members(spacing, cliques, core) if len(s) > 1] if spacing else []
+        sets = members(spacing, cliques, core)
         bound = math.inf
         while seconds := self.clock.left():
             with SILENCE:
@@ -148,7 +153,7 @@ class _Search:
                     -model.gains[core],
                     integrality=np.ones(len(core)),
                     bounds=Bounds(0, 1),
-                    constraints=[*rules, LinearConstraint(as_matrix(sets, len(core)), ub=1)],
+                    constraints=[*rules, LinearConstraint(sets, ub=1)],
                     options={"time_limit": seconds, "mip_rel_gap": 0, "presolve": False},
                 )
             if result.status == _INFEASIBLE:
@@ -164,7 +169,7 @@ class _Search:
             if problem.holds(picks) or bound <= self.total + SAME:
                 return self.total
             if spacing and spacing.crowded(picks):
-                sets += covering(spacing, core, chosen, sets)
+                sets = sparse.vstack([sets, covering(spacing, core, chosen, sets)], format="csr")
             else:
                 # Over budget by less than HiGHS's tolerance. So is any list of dearer sites.
                 dear = problem.costs[core] >= problem.costs[picks].max()
