@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ordmetric_core.ranking.marks import Verdict, kind_names
-from ordmetric_core.ranking.methods.base import Option
+from ordmetric_core.ranking.methods.base import ORDMETRIC, Option
 from ordmetric_core.ranking.ranking import Ranking, has_both_kinds
 from ordmetric_core.ranking.shortlist.rules import Rules
 from ordmetric_core.reporting.engagement import Engagement
@@ -57,7 +57,7 @@ def method_in_words(engagement: Engagement) -> list[str]:
     """Paragraphs on what was learned from, how, what a score says, and how picks were chosen."""
     ranking = engagement.ranking
     paragraphs = [
-        _source(ranking),
+        _source(ranking) + _unused_marks(engagement),
         _learning(ranking),
         "A higher score is better, and rank 1 is the best site. A score compares the sites of this "
         "table with one another. It is neither a probability nor a forecast, and it knows nothing "
@@ -137,6 +137,15 @@ def _source(ranking: Ranking) -> str:
     is_unused = outcome and outcome.name != ranking.learned_from
     unused = f" {quoted(outcome.name)} is not among them." if outcome and is_unused else ""
     return f"{source} {compared}: {listed(names)}.{unused}"
+
+
+def _unused_marks(engagement: Engagement) -> str:
+    ranking = engagement.ranking
+    if ranking.learned_from:
+        return " The marks were not used." if engagement.marks else ""
+    is_plain = _ranks_by_likeness(ranking) or ranking.ranker.method.family != ORDMETRIC
+    has_middling = any(mark.verdict is Verdict.NEUTRAL for mark in ranking.marks.values())
+    return " The middling marks were not used." if is_plain and has_middling else ""
 
 
 def _learning(ranking: Ranking) -> str:

@@ -18,8 +18,7 @@ _LONGEST_CELL = 32_767
 # Excel has no days before 1900, and it counts a 29 February in that year.
 _FIRST_DAY = datetime(1900, 3, 1)
 _MOST_DECIMALS = 6
-_NARROWEST, _WIDEST, _WIDEST_HEADING = 7, 48, 22
-_FILTER_BUTTON = 4
+_NARROWEST, _WIDEST, _WIDEST_HEADING = 7, 44, 22
 _SAMPLE = 2_000
 
 
@@ -35,12 +34,12 @@ class SheetColumn:
 
     @property
     def width(self) -> int:
-        heading = min(_shown_length(self.heading), _WIDEST_HEADING) + _FILTER_BUTTON
-        return max(_NARROWEST, heading, min(self.longest + 2, _WIDEST))
+        heading = min(shown_length(self.heading), _WIDEST_HEADING) + 3
+        return max(_NARROWEST, heading, min(self.longest + 3, _WIDEST))
 
     @property
     def wraps(self) -> bool:
-        return self.longest + 2 > _WIDEST
+        return self.longest + 3 > _WIDEST
 
     def values(self, rows: slice) -> list[Any]:
         """Each is None, a text, a truth value, a number or a date that Excel can hold."""
@@ -57,13 +56,17 @@ class SheetColumn:
         if isinstance(cell, datetime) and cell >= _FIRST_DAY:
             return cell
         text = str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
-        # Excel counts UTF-16 units, of which a character takes two at most.
-        if 2 * len(text) > _LONGEST_CELL and len(text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
-            raise InputError(
-                f"Column {quoted(self.heading)} holds a text longer than the {_LONGEST_CELL:,} "
-                f"characters of an Excel cell: {quoted(text)}. Shorten it, or export Parquet."
-            )
-        return text or None
+        return storable_text(text, self.heading) or None
+
+
+def storable_text(text: str, place: str) -> str:
+    # Excel counts UTF-16 units, of which a character takes two at most.
+    if 2 * len(text) > _LONGEST_CELL and len(text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
+        raise InputError(
+            f"{quoted(place)} holds a text longer than the {_LONGEST_CELL:,} characters of an "
+            f"Excel cell: {quoted(text)}. Shorten it, or export Parquet."
+        )
+    return text
 
 
 def sheet_column(heading: str, cells: pd.Series, is_amount: bool = False) -> SheetColumn:
@@ -117,13 +120,16 @@ def _number_format(cells: pd.Series, is_amount: bool) -> tuple[str, int]:
 
 
 def _longest(cells: pd.Series) -> int:
+    """A text of several lines counts as one that has to be wrapped."""
     texts = cells.dropna().astype("str")
-    longest = texts.loc[texts.str.len().nlargest(_SAMPLE).index]
-    return max(map(_shown_length, longest), default=0)
-
-
-def _shown_length(text: str) -> int:
-    """East Asian characters take two places. A text of several lines has to be wrapped."""
-    if "\n" in text:
+    if texts.str.contains("\n", regex=False).any():
         return _WIDEST
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text[:_WIDEST])
+    longest = texts.loc[texts.str.len().nlargest(_SAMPLE).index]
+    return max(map(shown_length, longest), default=0)
+
+
+def shown_length(text: str) -> int:
+    """East Asian characters take two places."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)

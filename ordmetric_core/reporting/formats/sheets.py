@@ -2,23 +2,35 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from datetime import datetime
 from typing import Any
 
 from ordmetric_core.ranking.marks import Verdict
-from ordmetric_core.reporting.formats.sheet_columns import TEXT, SheetColumn
+from ordmetric_core.reporting.formats.sheet_columns import (
+    TEXT,
+    SheetColumn,
+    shown_length,
+    storable_text,
+)
 from ordmetric_core.reporting.palette import MARK_COLOURS
 
 _INK, _RULE, _HIGHLIGHT = MARK_COLOURS[Verdict.GOOD], "#d9dee5", "#dcebf8"
 _CELL = {"valign": "top", "bottom": 1, "bottom_color": _RULE}
-_HEADING = {"bold": True, "font_color": "white", "bg_color": _INK, "text_wrap": True}
+_HEADING = {
+    "bold": True,
+    "font_color": "white",
+    "bg_color": _INK,
+    "text_wrap": True,
+    "valign": "top",
+}
+_LEFT, _RIGHT = {"align": "left", "indent": 1}, {"align": "right"}
 _ROWS_AT_ONCE = 5_000
 _A4 = 9
-# In characters: what a landscape page holds in print that can still be read, and what may stay
-# in view while the rest scrolls.
-_PAGE_WIDTH, _MOST_FROZEN = 215, 60
-_LABEL_WIDTH, _TEXT_WIDTH = 26, 92
-_LINE_HEIGHT, _TALLEST = 15, 409
+# In characters: a landscape page at full size and in small print, and what stays in view at most.
+_PAGE_WIDTH, _MOST_ON_A_PAGE, _MOST_FROZEN = 132, 220, 60
+_LABEL_WIDTH, _TEXT_WIDTH = 28, 88
+# Widths are counted in digits, and the letters of running text are narrower.
+_LETTER_WIDTH = 0.87
+_LINE_HEIGHT, _PADDING, _TALLEST = 15, 3, 405
 
 
 class Sheets:
@@ -33,54 +45,35 @@ class Sheets:
         columns: Sequence[SheetColumn],
         frozen: int = 1,
         highlighted: Collection[int] = (),
+        first_added: int = 0,
     ) -> None:
-        """The first ``frozen`` columns stay in view, and are repeated on each printed page."""
-        sheet, count = self._sheet(name), len(columns[0].cells)
-        widths = [column.width for column in columns]
+        """The first ``frozen`` columns stay in view, and are repeated on each printed page.
+
+        A table too wide for one page is printed with a new page from column ``first_added`` on.
+        """
+        sheet, widths = self._sheet(name), [column.width for column in columns]
         styles = []
         for place, column in enumerate(columns):
-            is_text = column.number_format == TEXT
-            side = {"align": "left" if is_text else "right", "indent": 1}
+            side = _LEFT if column.number_format == TEXT else _RIGHT
             style = _CELL | side | {"num_format": column.number_format, "text_wrap": column.wraps}
             styles.append([self._style(style), self._style(style, bg_color=_HIGHLIGHT)])
             sheet.set_column(place, place, widths[place])
-            # On the right, a heading must keep clear of its filter button.
-            heading = self._style(_HEADING | side, valign="vcenter", indent=1 if is_text else 2)
-            sheet.write_string(0, place, column.heading, heading)
-        lines = max(math.ceil(len(column.heading) / (column.width - 4)) for column in columns)
-        sheet.set_row(0, min(_LINE_HEIGHT * lines + 9, _TALLEST))
-        writers = {
-            type(None): sheet.write_blank,
-            str: sheet.write_string,
-            bool: sheet.write_boolean,
-        }
-        for start in range(0, count, _ROWS_AT_ONCE):
-            part = [column.values(slice(start, start + _ROWS_AT_ONCE)) for column in columns]
-            for row, cells in enumerate(zip(*part, strict=True), start):
-                is_lit = row in highlighted
-                for place, cell in enumerate(cells):
-                    other = (
-                        sheet.write_datetime if isinstance(cell, datetime) else sheet.write_number
-                    )
-                    writers.get(type(cell), other)(row + 1, place, cell, styles[place][is_lit])
+            sheet.write_string(0, place, column.heading, self._style(_HEADING | side))
+        # A spare line keeps the filter buttons off the headings.
+        sheet.set_row(0, _height([column.heading for column in columns], widths, spare=1))
+        _write_rows(sheet, columns, styles, highlighted)
 
         frozen = frozen if sum(widths[:frozen]) <= _MOST_FROZEN else 1
         sheet.freeze_panes(1, frozen)
-        sheet.autofilter(0, 0, count, len(columns) - 1)
-        sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
-        sheet.set_landscape()
-        sheet.repeat_rows(0)
-        sheet.repeat_columns(0, frozen - 1)
-        repeated = sum(widths[:frozen])
-        sheet.fit_to_pages(math.ceil((sum(widths) - repeated) / (_PAGE_WIDTH - repeated)) or 1, 0)
+        sheet.autofilter(0, 0, len(columns[0].cells), len(columns) - 1)
+        _set_up_printing(sheet, widths, frozen, first_added)
 
-    def text(self, name: str, sections: Mapping[str, Sequence[tuple[str, str]]]) -> None:
-        """Under each heading, rows of a label and its text."""
+    def text(self, name: str, sections: Mapping[str, Sequence[str | tuple[str, str]]]) -> None:
+        """Under each heading, paragraphs, or rows of a label and its text."""
         sheet = self._sheet(name)
         sheet.set_column(0, 0, _LABEL_WIDTH)
         sheet.set_column(1, 1, _TEXT_WIDTH)
         sheet.fit_to_pages(1, 0)
-        sheet.ignore_errors({"number_stored_as_text": "A1:B1048576"})
         sheet.write_string(0, 0, self._title, self._style({}, bold=True, font_size=16))
         body = _CELL | {"text_wrap": True, "num_format": TEXT}
         heading, label, plain = (
@@ -88,19 +81,27 @@ class Sheets:
             self._style(body, bold=True),
             self._style(body),
         )
+        sheet.set_row(0, 2 * _LINE_HEIGHT)
         row = 0
         for title, lines in sections.items():
             row += 2
             sheet.write_string(row, 0, title, heading)
             sheet.write_blank(row, 1, None, heading)
-            for left, right in lines:
+            for line in lines:
                 row += 1
-                sheet.write_string(row, 0, left, label)
-                sheet.write_string(row, 1, right, plain)
+                if isinstance(line, str):
+                    sheet.set_row(row, _height([line], [_LABEL_WIDTH + _TEXT_WIDTH]) + _PADDING)
+                    sheet.merge_range(row, 0, row, 1, "", plain)
+                    sheet.write_string(row, 0, storable_text(line, name), plain)
+                else:
+                    sheet.set_row(row, _height(line, [_LABEL_WIDTH, _TEXT_WIDTH]) + _PADDING)
+                    sheet.write_string(row, 0, storable_text(line[0], name), label)
+                    sheet.write_string(row, 1, storable_text(line[1], name), plain)
 
     def _sheet(self, name: str) -> Any:
         sheet = self._book.add_worksheet(name)
         sheet.hide_gridlines(2)
+        sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         sheet.set_paper(_A4)
         sheet.set_margins(left=0.5, right=0.5)
         sheet.set_header(f"&L{_margin_text(self._title)}&R&A")
@@ -109,6 +110,63 @@ class Sheets:
 
     def _style(self, style: Mapping[str, Any], **changes: Any) -> Any:
         return self._book.add_format({**style, **changes})
+
+
+def _write_rows(
+    sheet: Any,
+    columns: Sequence[SheetColumn],
+    styles: list[list[Any]],
+    highlighted: Collection[int],
+) -> None:
+    writers = {
+        type(None): sheet.write_blank,
+        str: sheet.write_string,
+        bool: sheet.write_boolean,
+        int: sheet.write_number,
+        float: sheet.write_number,
+    }
+    wrapped = [place for place, column in enumerate(columns) if column.wraps]
+    widths = [columns[place].width for place in wrapped]
+    for start in range(0, len(columns[0].cells), _ROWS_AT_ONCE):
+        part = [column.values(slice(start, start + _ROWS_AT_ONCE)) for column in columns]
+        for row, cells in enumerate(zip(*part, strict=True), start):
+            # Not every program that opens a workbook makes room for wrapped text.
+            if (height := _height([cells[place] for place in wrapped], widths)) > _LINE_HEIGHT:
+                sheet.set_row(row + 1, height)
+            is_lit = row in highlighted
+            for place, cell in enumerate(cells):
+                write = writers.get(type(cell), sheet.write_datetime)
+                write(row + 1, place, cell, styles[place][is_lit])
+
+
+def _height(cells: Sequence[Any], widths: Sequence[int], spare: int = 0) -> int:
+    lines = (
+        sum(
+            max(1, math.ceil(_LETTER_WIDTH * shown_length(line) / (width - 2)))
+            for line in str(cell).split("\n")
+        )
+        for cell, width in zip(cells, widths, strict=True)
+    )
+    return min(_LINE_HEIGHT * (max(lines, default=1) + spare), _TALLEST)
+
+
+def _set_up_printing(sheet: Any, widths: list[int], frozen: int, first_added: int) -> None:
+    sheet.set_landscape()
+    sheet.repeat_rows(0)
+    if sum(widths) <= _MOST_ON_A_PAGE:
+        sheet.fit_to_pages(1, 0)
+        return
+    repeated = sum(widths[:frozen])
+    breaks, pages = [], [repeated]
+    for place, width in enumerate(widths[frozen:], frozen):
+        if pages[-1] > repeated and (place == first_added or pages[-1] + width > _MOST_ON_A_PAGE):
+            breaks.append(place)
+            pages.append(repeated)
+        pages[-1] += width
+    sheet.repeat_columns(0, frozen - 1)
+    # Excel passes over page breaks when it is asked to fit a number of pages.
+    sheet.set_v_pagebreaks(breaks)
+    sheet.set_print_scale(min(100, 100 * _PAGE_WIDTH // max(pages)))
 
 
 def _margin_text(text: str) -> str:

@@ -1,7 +1,7 @@
 """The Excel workbook: the shortlist, the list, the marks and the method."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -98,7 +98,7 @@ def _add_list(sheets: Sheets, name: str, listing: Listing, picks: set[int] | Non
             column = replace(column, number_format="0.000", longest=min(column.longest, 8))
         columns.append(column)
     labels = [place for place, c in enumerate(sites.columns) if c.role in (Role.ID, Role.NAME)]
-    sheets.table(name, columns, max(labels, default=0) + 1, picks or ())
+    sheets.table(name, columns, max(labels, default=0) + 1, picks or (), len(sites.columns))
 
 
 def _add_marks(sheets: Sheets, engagement: Engagement) -> None:
@@ -124,10 +124,10 @@ def _about_sites(sites: Sites, rows: Rows, added: Mapping[str, Any]) -> list[She
 def _add_method(sheets: Sheets, engagement: Engagement) -> None:
     ranking, shortlist = engagement.ranking, engagement.shortlist
     notices = [*ranking.notices, *(shortlist.notices if shortlist else ())]
-    sections = {
-        "How the ranking was made": [("", text) for text in method_in_words(engagement)],
+    sections: dict[str, Sequence[str | tuple[str, str]]] = {
+        "How the ranking was made": method_in_words(engagement),
         "Version and settings": settings_in_words(engagement),
         "Features": [(c.name, feature_in_words(c)) for c in ranking.sites.feature_columns],
-        "Notices": [("", text) for text in notices],
+        "Notices": notices,
     }
     sheets.text("Method", {title: rows for title, rows in sections.items() if rows})

@@ -1,0 +1,110 @@
+"""The record of what made a ranking, and the same in words."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ordmetric_core import rank_sites
+from ordmetric_core.project.file import Project
+from ordmetric_core.project.saved_ranking import saved_ranking
+from ordmetric_core.ranking.methods import METHODS
+from ordmetric_core.ranking.shortlist.choice import choose_shortlist
+from ordmetric_core.ranking.shortlist.rules import Rules
+from ordmetric_core.reporting import method_wording
+from ordmetric_core.reporting.engagement import Engagement
+from ordmetric_core.reporting.method_wording import method_in_words, settings_in_words
+
+
+def engaged(ranking, **more):
+    return Engagement(ranking, "Shops", ranking.marks, **more)
+
+
+def fingerprint(table, clicks, settings=None, **choices):
+    ranking = rank_sites(table, **clicks, **{"method": "weighted_sum"} | choices)
+    return engaged(ranking, settings=settings or {}).record["fingerprint"]
+
+
+def test_a_saved_table_of_any_types_keeps_its_fingerprint(shops, clicks, tmp_path):
+    gaps = [None, *range(59)]
+    table = shops.assign(
+        floor=pd.Categorical(gaps),
+        brand=pd.Categorical([None, *["信義"] * 59]),
+        parcel=pd.array([2**60, *gaps[:-1]], dtype="Int64"),
+        opened=pd.to_datetime(gaps, unit="D").as_unit("s"),
+        seen=pd.to_datetime(gaps, unit="h", utc=True).tz_convert("Asia/Taipei"),
+        wait=pd.to_timedelta(gaps, unit="s"),
+        lit=pd.array([None, *[True] * 59], dtype="boolean"),
+        mixed=[12, "on request"] * 30,
+        empty=None,
+    )
+    ranking = rank_sites(table, **clicks, features=["footfall"], method="lda")
+    settings = {"method": "lda", "shortlist": Rules(3, apart=500, pins=("S04",)).to_settings()}
+    project = Project.create(
+        tmp_path / "p.ordmetric", "Shops", ranking.sites, ranking.marks, settings
+    )
+    again = engaged(saved_ranking(project), settings=project.read().settings)
+    assert again.record["fingerprint"] == engaged(ranking, settings=settings).record["fingerprint"]
+
+
+def test_the_fingerprint_follows_all_that_shapes_the_result(shops, clicks):
+    shops["parcel"] = 2**60
+    usual = fingerprint(shops, clicks)
+    assert usual == fingerprint(
+        shops, clicks | {"good": clicks["good"][::-1]}, {"notes": {"S01": "x"}}
+    )
+    changed = [
+        fingerprint(shops.assign(vacancy=shops["vacancy"] + 1e-9), clicks),
+        fingerprint(shops.assign(parcel=2**60 + 1), clicks),
+        fingerprint(shops.replace({"Shop 1": "Shop 1S", "Shop 2": "hop 2"}), clicks),
+        fingerprint(shops.rename(columns={"revenue": "sales"}), clicks),
+        fingerprint(shops, clicks | {"neutral": ["S30"]}),
+        fingerprint(shops, clicks, features=["footfall"]),
+        fingerprint(shops, clicks, ordinal={"view": ["good", "fair", "poor"]}),
+        fingerprint(shops, clicks, method="lda"),
+        fingerprint(shops, clicks, options={"weights": {"footfall": np.int64(2)}}),
+        fingerprint(shops, clicks, {"shortlist": Rules(3).to_settings()}),
+    ]
+    assert len({usual, *changed}) == 1 + len(changed)
+
+
+def test_every_method_has_its_words():
+    assert set(method_wording._HOW) == set(METHODS)
+
+
+@pytest.mark.parametrize(
+    ("choices", "said", "unsaid"),
+    [
+        ({}, ["4 good and 4 bad sites", "Position on the map counts", "range"], "no part"),
+        ({"options": {"position": False}}, ["plays no part"], "counts too"),
+        ({"bad": [], "method": "lda"}, ["no bad ones", "The more a site resembles"], "LDA"),
+        ({"good": []}, ["no good ones", "The less a site resembles"], "Automatic"),
+        ({"good": {"mall": ["S00"], "": ["S01"]}}, ['2 kinds, "mall" and one with'], "no bad"),
+        ({"method": "weighted_sum"}, ["weigh the same"], "beforehand"),
+        ({"method": "lda", "neutral": ["S30"]}, ["middling marks were not used"], "curved"),
+        (
+            {"good": [], "bad": [], "options": {"learn_from": "revenue"}},
+            ['"revenue" at 60 sites. Higher is better.', "Ordinal LMNN"],
+            "mark",
+        ),
+    ],
+)
+def test_the_words_say_what_was_done(shops, clicks, choices, said, unsaid):
+    text = " ".join(method_in_words(engaged(rank_sites(shops, **clicks | choices))))
+    assert [phrase for phrase in said if phrase not in text] == [] and unsaid not in text
+
+
+def test_settings_and_rules_in_words(shops, clicks):
+    ranking = rank_sites(shops, **clicks, options={"directions": {"vacancy": -1}})
+    shortlist = choose_shortlist(ranking, Rules(3, apart=2000, pins=("S20",), stores=("S00",)))
+    assert {
+        ("Method", "Automatic (auto)"),
+        ("What you already know", "less vacancy is better"),
+        ("Rule", "picks at least 2 km apart"),
+        ("Existing stores", "1 site set apart"),
+        ("Pinned", "Shop 20"),
+    } <= set(settings_in_words(engaged(ranking, shortlist=shortlist)))
+    for proven in (True, False):
+        last = method_in_words(engaged(ranking, shortlist=replace(shortlist, proven=proven)))[-1]
+        assert ("could not prove" in last) != proven
