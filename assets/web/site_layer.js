@@ -197,8 +197,9 @@ const SiteLayer = L.Layer.extend({
     context.textAlign = "center";
     context.textBaseline = "middle";
     for (const row of this.look.stores) {
+      const half = marks.has(row) ? 13 : 6; // wide enough to frame a mark
       context.beginPath();
-      context.rect(this.screen[2 * row] - 6, this.screen[2 * row + 1] - 6, 12, 12);
+      context.rect(this.screen[2 * row] - half, this.screen[2 * row + 1] - half, 2 * half, 2 * half);
       this.paint(context, "#fff", INK, 2.5);
     }
     for (const [row, text] of [...top].reverse()) {

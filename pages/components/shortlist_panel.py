@@ -53,11 +53,12 @@ def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None
     with st.container():
         stability = ranges_for(workspace, at_once=True)
     keys = sites.keys[rows]
-    numbers = [f"{n}{', pinned' * (key in rules.pins)}" for n, key in enumerate(keys, start=1)]
+    pinned = {"pinned": (keys.isin(rules.pins), "Pinned")} if rules.pins else {}
     columns: Columns = {
-        "pick": (numbers, st.column_config.TextColumn("Pick", pinned=True)),
+        "pick": (np.arange(1, len(rows) + 1), st.column_config.Column("Pick", pinned=True)),
         "site": (display_names(sites, rows.tolist()), st.column_config.Column("Site", pinned=True)),
         **rank_columns(workspace, rows, stability),
+        **pinned,
         "note": ([workspace.notes.get(key, "") for key in keys], "Note"),
         **own_columns(workspace, rows, rules.columns),
     }
