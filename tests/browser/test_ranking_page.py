@@ -43,6 +43,10 @@ def test_a_tick_means_the_site_on_screen_after_sorting_by_a_heading(page, visit,
     tick(page, 5)
     expect(names).to_have_text(f"Ticked: Shop {order[5]}")
 
+    unguarded_csv = table.locator('[aria-label^="Download as CSV"]')
+    expect(unguarded_csv).to_be_attached()
+    expect(unguarded_csv).to_be_hidden()
+
     # The first heading's menu button shows only under the pointer.
     table.hover(position={"x": 50, "y": ROW / 2})
     table.click(position={"x": 62, "y": ROW / 2})
