@@ -10,7 +10,7 @@ function showRanking(map) {
   const marks = new Map(drawing.marks), notes = new Map(drawing.notes);
   const stores = new Set(drawing.stores);
   const count = names.length;
-  const REACH = 8, MOST_NEIGHBOURS = 200, LABEL = 22;
+  const REACH = 8, MOST_NEIGHBOURS = 200, MOST_LABELS = 200, LABEL = 22;
 
   const isPlaced = (site) => !Number.isNaN(points[2 * site]);
   const position = (site) => L.latLng(points[2 * site + 1], points[2 * site]);
@@ -86,8 +86,10 @@ function showRanking(map) {
       taken.push(place);
       label.setLatLng(map.containerPointToLatLng(place));
       pen.stroke(new Path2D(`M${dot.x} ${dot.y}L${place.x} ${place.y}`));
+    }
+    for (const { x, y } of picks.map(at)) {
       pen.beginPath();
-      pen.arc(dot.x, dot.y, 4, 0, 2 * Math.PI);
+      pen.arc(x, y, 4, 0, 2 * Math.PI);
       pen.fill();
     }
   }
@@ -137,7 +139,7 @@ function showRanking(map) {
     element("span", "", entry, names[site]);
     element("span", "quiet", entry, isPlaced(site) ? `rank ${commas(site + 1)}` : "no position");
     entry.disabled = !isPlaced(site);
-    if (entry.disabled) return;
+    if (entry.disabled || index >= MOST_LABELS) return;
     const html = element("span", "", null, index + 1);
     const icon = L.divIcon({ html, className: "badge leaflet-zoom-hide", iconSize: [LABEL, 20] });
     labels.set(site, L.marker(position(site), { icon }).on("click", () => open(site)));

@@ -39,7 +39,7 @@ def contribution_figure(
         label = axis_label(name, 16) if compact else axis_label(name)
         labels.append(f"{label}: <b>{' vs '.join(values)}</b>" if values else label)
     colours = [ACCENT if value >= 0 else CONTRAST for value in shown]
-    figure = _bars(shown, rest, labels, colours, "+.2f")
+    figure = _bars(shown, rest, labels, colours, "+z.2f")
     if compact:
         return figure.update_layout(font_size=11)
     return figure.update_xaxes(title="Effect on the score")

@@ -1,6 +1,8 @@
 """A figure with its name, as it stands in the report and on a slide."""
 
+import re
 from dataclasses import dataclass
+from html import unescape
 
 import plotly.graph_objects as go
 
@@ -29,6 +31,12 @@ class Chart:
         figure = go.Figure(self.wide or self.figure)
         margin, legend = figure.layout.margin, figure.layout.legend
         has_legend_above = legend.orientation == "h" and len(figure.data) > 1
+        # Plotly's own margins would set labels hard against the slide's edge.
+        labels = [
+            unescape(re.sub("</?b>", "", text)) for text in figure.layout.yaxis.ticktext or ()
+        ]
+        left = max([80, *(min(10 * len(text) + 20, 480) for text in labels)])
+        is_map = figure.layout.yaxis.scaleanchor is not None
         return figure.update_layout(
             width=SLIDE_WIDTH,
             height=SLIDE_HEIGHT,
@@ -36,12 +44,11 @@ class Chart:
             font={"family": FONT, "size": 16, "color": INK},
             legend_font_size=14,
             margin={
-                "l": margin.l + _EDGE,
+                "l": (margin.l if is_map else left) + _EDGE,
                 "r": margin.r + _EDGE,
                 "t": SLIDE_HEAD + 30 * has_legend_above,
-                "b": max(margin.b + 12, 70 * (self.wide is None)),
+                "b": margin.b + 12 if is_map else 96,
             },
-            minreducedwidth=400,
             title={
                 "text": f"<b>{axis_label(_one_line(self.title), _LONGEST_TITLE)}</b>",
                 "font_size": 24 if len(self.title) < 58 else 18,

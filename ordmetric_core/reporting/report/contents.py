@@ -117,7 +117,7 @@ def _what_matters(ranking: Ranking) -> tuple[str, list[Chart]]:
         Chart(
             f"response-{number}",
             f"The score against {response.column.name}",
-            response_figure(response, found).update_layout(height=165),
+            response_figure(response, found).update_layout(height=170),
             response_sentence(response),
         )
         for number, response in enumerate(found, start=1)

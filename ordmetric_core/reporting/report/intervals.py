@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import plotly.graph_objects as go
+
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.interval_findings import (
     LEAST_ROWS,
@@ -11,8 +13,8 @@ from ordmetric_core.evaluation.interval_findings import (
     find_spacing,
     too_few_rows,
 )
-from ordmetric_core.evaluation.interval_resampling import refit_on_halves
-from ordmetric_core.evaluation.intervals import describe_columns, read_intervals
+from ordmetric_core.evaluation.interval_resampling import Refits, refit_on_halves
+from ordmetric_core.evaluation.intervals import Intervals, describe_columns, read_intervals
 from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from ordmetric_core.ranking.methods.ordinal_model import OrdinalModel
 from ordmetric_core.ranking.ranking import Ranker, Ranking, has_both_kinds
@@ -25,6 +27,7 @@ from ordmetric_core.sites.wording import counted, listed
 
 _MOST_CHARTS, _MOST_CHARTS_OF_FEW_ROWS = 6, 2
 _CLEAR = (Spacing.UNEVEN, Spacing.EVEN)
+_KEY = "A curve is steep over a wide level and flat over a narrow one; dashes show equal steps."
 _NO_SCALES = (
     "No feature is a scale of three or more ordered levels, such as poor, fair and good, so there "
     "are no intervals to learn."
@@ -33,7 +36,7 @@ _NO_SCALES = (
 
 @dataclass(frozen=True)
 class IntervalsPart:
-    """``findings`` holds features' names, what is said of them, and what qualifies it."""
+    """``findings`` holds, for features with no chart, a name, a sentence and what qualifies it."""
 
     source: str
     warning: str = ""
@@ -67,22 +70,34 @@ def intervals_part(engagement: Engagement, report: Callable[[float], object]) ->
             f"That is too few to tell how levels are spaced: it takes at least {LEAST_ROWS}. The "
             "curves mostly show equal spacing, where learning starts, and are not findings."
         )
-        refits, findings, most, ending = None, [], _MOST_CHARTS_OF_FEW_ROWS, " (too few examples)"
-    else:
-        refits = refit_on_halves(
-            model.estimator, model.X, model.y, columns, lambda share: report((1 + 3 * share) / 4)
+        charts = _charts(intervals, features[:_MOST_CHARTS_OF_FEW_ROWS], None)
+        return IntervalsPart(f"{source} {_KEY}", warning, [], charts)
+    refits = refit_on_halves(
+        model.estimator, model.X, model.y, columns, lambda share: report((1 + 3 * share) / 4)
+    )
+    return IntervalsPart(
+        f"{source} {_KEY} The shaded band is its range in resampling.",
+        "",
+        _told({name: find_spacing(intervals, name, refits) for name in features[_MOST_CHARTS:]}),
+        _charts(intervals, features[:_MOST_CHARTS], refits),
+    )
+
+
+def _charts(intervals: Intervals, features: list[str], refits: Refits | None) -> list[Chart]:
+    charts = []
+    for number, name in enumerate(features, start=1):
+        figure = threshold_figure(intervals, name, refits)
+        found = find_spacing(intervals, name, refits)
+        charts.append(
+            Chart(
+                f"intervals-{number}",
+                f"Spacing of {name}{'' if refits else ' (too few examples)'}",
+                go.Figure(figure).update_layout(height=180, showlegend=False),
+                f"{found.sentence} {found.detail}" if refits else "",
+                wide=figure,
+            )
         )
-        findings = _told({name: find_spacing(intervals, name, refits) for name in features})
-        warning, most, ending = "", _MOST_CHARTS, ""
-    charts = [
-        Chart(
-            f"intervals-{number}",
-            f"Spacing of {name}{ending}",
-            threshold_figure(intervals, name, refits).update_layout(height=240),
-        )
-        for number, name in enumerate(features[:most], start=1)
-    ]
-    return IntervalsPart(source, warning, findings, charts)
+    return charts
 
 
 def _told(findings: dict[str, Finding]) -> list[tuple[str, str, str]]:

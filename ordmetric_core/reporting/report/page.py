@@ -53,7 +53,7 @@ def write_report(
             (int(ranking.ranks[row]), display_names(ranking.sites, [row])[0], reason)
             for row, reason in left_out[:_MOST_LEFT_OUT]
         ],
-        more_left_out=len(left_out) > _MOST_LEFT_OUT,
+        more_left_out=len(left_out) - _MOST_LEFT_OUT,
         method=method_in_words(engagement),
         caveats=caveats(engagement, contents.picks),
         credits=data_credits(engagement),

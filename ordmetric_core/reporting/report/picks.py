@@ -92,6 +92,8 @@ def profiles(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) ->
     ranking, rules = engagement.ranking, shortlist.rules
     sites, stores = ranking.sites, np.flatnonzero(rules.existing_stores(ranking.sites))
     ruled = [rule.column for rule in (rules.budget, *rules.conditions, *rules.quotas) if rule]
+    if outcome := sites.column_for(Role.OUTCOME):
+        ruled.append(outcome.name)
     typical: dict[str, str] = {}
     for number, line in enumerate(picks, start=1):
         row, parts = line.row, explain_site(ranking, line.row)
@@ -101,15 +103,16 @@ def profiles(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) ->
         typical |= {name: _typical(sites, name) for name in columns if name not in typical}
         others = shortlist.rows[shortlist.rows != row]
         neighbours = (("to the nearest pick", others), ("to the nearest store", stores))
+        figure = contribution_figure(ranking, [row], parts, most=_MOST_BARS)
         yield Profile(
             line,
             site_sentence(ranking, row, parts),
             Chart(
                 f"pick-{number}-reasons",
                 f"Why {line.name} ranks where it does",
-                contribution_figure(ranking, [row], parts, most=_MOST_BARS),
+                figure.update_layout(height=min(50 + 44 * len(parts), 310)),
                 f"Blue raises the score and orange lowers it. The bars add up to "
-                f"{parts.sum():+.2f}: this site's score less the mean score of all sites.",
+                f"{parts.sum():+z.2f}: this site's score less the mean score of all sites.",
             ),
             [(name, _cell(sites, name, row), typical[name]) for name in columns],
             [
