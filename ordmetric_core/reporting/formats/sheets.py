@@ -159,7 +159,9 @@ def _set_up_printing(sheet: Any, widths: list[int], frozen: int, first_added: in
     repeated = sum(widths[:frozen])
     breaks, pages = [], [repeated]
     for place, width in enumerate(widths[frozen:], frozen):
-        if pages[-1] > repeated and (place == first_added or pages[-1] + width > _MOST_ON_A_PAGE):
+        # A few columns that are left over share their page with the added ones.
+        is_good_place = place == first_added and pages[-1] > _MOST_ON_A_PAGE / 3
+        if is_good_place or pages[-1] + width > _MOST_ON_A_PAGE:
             breaks.append(place)
             pages.append(repeated)
         pages[-1] += width
