@@ -10,6 +10,8 @@ from ordmetric_core.project.file import Project
 from ordmetric_core.project.surroundings import enrich_new_sites, stored_surroundings
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.delivered_list import ScoredList
+from ordmetric_core.reporting.engagement import Engagement
 from ordmetric_core.reporting.exports import FORMATS
 from ordmetric_core.reporting.wording import display_names
 from ordmetric_core.sites.columns import Column, Role
@@ -128,7 +130,6 @@ def _show(
     st.dataframe(pd.DataFrame(shown), hide_index=True)
     if len(rows) < len(scored.ranks):
         st.caption(f"These are the best {len(rows):,}. The download has all of them.")
-    kind = FORMATS["csv"]
-    download(
-        kind.label, partial(kind.write, scored), f"{workspace.state.name} new sites.csv", kind.mime
-    )
+    state, kind = workspace.state, FORMATS["csv"]
+    listing = ScoredList(scored, Engagement(ranking, state.name, state.marks, state.settings))
+    download(kind.label, partial(kind.write, listing), f"{state.name} new sites.csv", kind.mime)

@@ -193,7 +193,12 @@ def test_an_export_read_again_has_the_same_features(engagement, ending):
     assert read_sites(data, sheet="Ranking" if ending == "xlsx" else None, features=["rank_to"])
 
 
-@pytest.mark.parametrize("ending", ["xlsx", "parquet", "geojson", "gpkg"])
+def test_geojson_keeps_amounts_as_written():
+    written = ["€4,361.88", "n/a", "-€3.00"]
+    assert read_back("geojson", listed(size=written))[0]["size"] == written
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "parquet", "gpkg"])
 def test_amounts_and_dates_kept_as_text_get_their_type(ending):
     listing = listed(
         size=["€4,361.88", "€12.50", "-€3.00"],

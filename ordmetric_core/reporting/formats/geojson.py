@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.reporting.delivered_list import Listing
-from ordmetric_core.reporting.formats.typed_columns import RECORD_KEY, typed_table
+from ordmetric_core.reporting.formats.typed_columns import RECORD_KEY, record_of
 
 
 def write_geojson(listing: Listing) -> bytes:
-    sites, (table, record) = listing.sites, typed_table(listing)
+    # Programs rely on getting each cell as it was written, so "€4,000" stays text here.
+    sites, table, record = listing.sites, listing.table, record_of(listing)
     names = [str(name) for name in table.columns]
     columns = [[_json_value(cell) for cell in cells.tolist()] for _, cells in table.items()]
     keys = np.asarray(sites.keys, dtype=object)[listing.order]

@@ -88,8 +88,12 @@ def typed_table(listing: Listing) -> tuple[pd.DataFrame, dict[str, Any]]:
             units |= {name: numbers.unit} if numbers.unit else {}
     for name, dates in written_dates(listing).items():
         table[name] = dates if has_times(dates) else dates.dt.date.where(dates.notna(), None)
+    return table, record_of(listing) | {"units": units}
+
+
+def record_of(listing: Listing) -> dict[str, Any]:
     engagement = engagement_of(listing)
-    return table, (engagement.record if engagement else MADE_BY) | {"units": units}
+    return engagement.record if engagement else MADE_BY
 
 
 def _text_columns(listing: Listing) -> list[Column]:
