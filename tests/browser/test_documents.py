@@ -1,0 +1,125 @@
+"""The report, the map and the figures, as the client gets them."""
+
+import io
+import json
+import os
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+from choreographer.browsers import Chromium
+from PIL import Image
+from playwright.sync_api import expect
+from pypdf import PdfReader
+
+from ordmetric_core import __version__, rank_sites
+from ordmetric_core.ranking.shortlist.choice import choose_shortlist
+from ordmetric_core.ranking.shortlist.rules import Rules
+from ordmetric_core.reporting.documents import DOCUMENTS
+from ordmetric_core.reporting.engagement import Engagement
+from tests.browser.driver import offline_context
+
+pytestmark = pytest.mark.browser
+
+ODD = "=1+1 <b>Mall</b> O'Neil `Corner` {% raw {# unit </script> 信義店 **Plaza** @home"
+NAME, COLUMN, LEVEL = "</script>{% raw `x` <b>M</b>", "<i>%{x}</i> $a$", "<br>&amp;{#"
+TITLE = '</title></style>"{{ 7*7 }}\\'
+
+
+@pytest.fixture
+def engagement(shops, clicks):
+    table = shops[["id", "name", "lat", "lon", "footfall"]].rename(columns={"footfall": COLUMN})
+    table["format"] = np.where(shops.index < 30, LEVEL, "street")
+    table.loc[10, "name"], table.loc[0, "name"] = NAME, ODD
+    ranking = rank_sites(table, **clicks)
+    settings = {"report_title": TITLE, "report_client": ODD, "notes": {"S10": ODD}}
+    shortlist = choose_shortlist(ranking, Rules(1, pins=("S10",)))
+    return Engagement(ranking, ODD, ranking.marks, settings, shortlist)
+
+
+@pytest.fixture
+def opened(browser, engagement, tmp_path):
+    """Open a document from disk. Its test fails on any error, and on any request but the file's."""
+    context, faults = offline_context(browser), []
+    page = context.new_page()
+    page.on(
+        "request", lambda sent: sent.url.startswith(("file", "blob")) or faults.append(sent.url)
+    )
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+
+    def open_document(ending):
+        path = tmp_path / f"shops.{ending}"
+        path.write_bytes(DOCUMENTS[ending].write(engagement))
+        page.goto(path.as_uri())
+        page.locator("body[data-drawn]").wait_for()
+        expect(page.locator("h1")).to_have_text(TITLE)
+        assert json.loads(page.locator("#record").text_content()) == engagement.record
+        return page
+
+    yield open_document
+    context.close()
+    assert not faults
+
+
+def assert_is_a_slide(file):
+    image = Image.open(file)
+    assert (image.format, image.size) == ("PNG", (1920, 1080))
+    pixels = np.asarray(image.convert("RGB")).astype(int)
+    assert (pixels[0] == 255).all()
+    assert (pixels[:120].max(axis=2) < 80).sum() > 1000, "no title"
+    assert (pixels[200:, :, 2] - pixels[200:, :, 0] > 80).sum() > 200, "nothing drawn in blue"
+    return image
+
+
+def test_the_report_is_drawn_offline_keeps_text_plain_and_prints(opened):
+    page = opened("html")
+    assert page.locator(".plot:has(svg .trace)").count() == page.locator(".plot").count() == 7
+    expect(page.locator("#figure-map .scatterlayer .point")).to_have_count(60 + 8 + 1)
+    expect(page.locator("header b")).to_have_text(ODD)
+    expect(page.locator("#pick-1 h2")).to_have_text(f"1{NAME}")
+    expect(page.locator("#pick-1 .note")).to_have_text(f"Note {ODD}")
+    ticks = page.locator("#figure-pick-1-reasons .ytick").all_text_contents()
+    assert f"format: {LEVEL}" in ticks and any(tick.startswith(COLUMN) for tick in ticks)
+    expect(page.locator("#figure-ranges .ytick")).to_have_text(NAME)
+
+    with page.expect_download() as download:
+        page.locator("#pick-1").get_by_role("button", name="Save as image").click()
+    assert_is_a_slide(download.value.path())
+
+    sheets = [sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf())).pages]
+    assert "Summary" in sheets[0] and "The shortlist among all sites" in sheets[0]
+    assert NAME in sheets[2] and "Most similar bad examples" in sheets[2]
+    for number, sheet in enumerate(sheets, start=1):
+        assert f"Page {number} of {len(sheets)}" in sheet and TITLE in sheet
+        assert "Save as image" not in sheet
+
+
+def test_the_map_shows_the_clicked_site_as_plain_text(opened, engagement):
+    page, ranking = opened("map.html"), engagement.ranking
+    page.locator("#picks button").click()
+    card = page.locator(".site")
+    expect(card.locator("b")).to_have_text(NAME)
+    expect(card).to_contain_text(f"Rank {ranking.ranks[10]} of 60")
+    expect(card).to_contain_text(f"Score {ranking.values[10]:.2f}")
+    expect(card).to_contain_text(f"Note: {ODD}")
+    expect(card).to_contain_text(COLUMN)
+    # The pick now lies in the middle, where a click on the canvas must find it again.
+    page.locator(".leaflet-popup-close-button").click()
+    expect(card).to_have_count(0)
+    page.locator(".folium-map").click()
+    expect(card.locator("b")).to_have_text(NAME)
+
+
+def test_every_figure_becomes_a_slide_with_its_record(engagement, browser, monkeypatch):
+    if not (os.environ.get("ORDMETRIC_CHROMIUM") or Chromium.find_browser(skip_local=False)):
+        monkeypatch.setenv("ORDMETRIC_CHROMIUM", browser.browser_type.executable_path)
+    archive = ZipFile(io.BytesIO(DOCUMENTS["zip"].write(engagement)))
+    record = json.loads(archive.read("settings.json"))
+    titles = record.pop("figures")
+    assert record == engagement.record
+    assert [*titles, "settings.json"] == archive.namelist()
+    assert titles["2-pick-1-reasons.png"] == f"Why {NAME} ranks where it does"
+    for name, title in titles.items():
+        image = assert_is_a_slide(archive.open(name))
+        assert image.text["Title"] == title and __version__ in image.text["Software"]

@@ -1,0 +1,81 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.project.library import Library
+from ordmetric_core.ranking.marks import collect_marks
+from ordmetric_core.ranking.shortlist.rules import Rules
+from ordmetric_core.reporting.documents import DOCUMENTS, Document
+from ordmetric_core.resources import APP_FOLDER
+from ordmetric_core.sites.describing import describe_sites
+from pages.components import downloads, export_documents, shortlist_job
+
+
+@pytest.fixture
+def visit(shops, clicks):
+    def open_page(rules):
+        sites = describe_sites(shops)
+        marks, settings = collect_marks(sites, **clicks), {"shortlist": rules.to_settings()}
+        project = Library().create("Shops", sites, marks, settings)
+        app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
+        app.session_state["project"] = project.id
+        app.switch_page("pages/export.py").run()
+        if search := shortlist_job._JOBS.current(project.path):
+            assert search.wait(60)
+        return app.run(), project
+
+    return open_page
+
+
+def text(app):
+    assert not app.exception
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def offered(app):
+    return [button.proto.label for button in app.get("download_button")]
+
+
+def make(app, project, ending):
+    app.button(key=f"make_{ending}").click().run()
+    assert export_documents._JOBS.current((project.path, ending)).wait(60)
+    app.run()
+
+
+def test_a_report_is_made_from_the_page_as_it_stands_and_is_never_offered_outdated(
+    visit, monkeypatch
+):
+    given = []
+    report = Document("Report", "text/html", lambda engagement, _: given.append(engagement) or b"x")
+    monkeypatch.setitem(DOCUMENTS, "html", report)
+    app, project = visit(Rules(3, vetoes=("S00",)))
+    app.text_input(key="report_title").set_value("Three shops")
+    make(app, project, "html")
+    assert project.read().settings["report_title"] == given[0].title == "Three shops"
+    assert len(given[0].shortlist.rows) == 3 and 0 not in given[0].shortlist.rows
+    assert "Download the report" in offered(app)
+    app.text_input(key="report_client").set_value("Acme").run()
+    assert "Download the report" not in offered(app)
+
+
+def test_rules_that_conflict_are_named_and_no_document_passes_them_over(visit):
+    app, _ = visit(Rules(3, apart=500_000))
+    assert "500 km" in text(app)
+    assert all(app.button(key=f"make_{ending}").disabled for ending in DOCUMENTS)
+
+
+def test_a_missing_browser_is_explained(visit, monkeypatch, tmp_path):
+    monkeypatch.setenv("ORDMETRIC_CHROMIUM", str(tmp_path / "absent"))
+    app, project = visit(Rules())
+    make(app, project, "zip")
+    assert "Install one" in text(app) and "Save as image" in text(app)
+
+
+def test_a_download_that_fails_is_explained(visit):
+    def fail():
+        raise InputError("The disk is full.")
+
+    app, _ = visit(Rules())
+    with pytest.raises(downloads._ExplainedError):
+        app.session_state["download_csv_attempts"].make(fail)
+    assert "CSV: The disk is full." in text(app.run())

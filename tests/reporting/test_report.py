@@ -1,0 +1,133 @@
+"""What the report says. tests/browser/test_documents.py checks how it is drawn."""
+
+import re
+from html import unescape
+
+import numpy as np
+import pytest
+
+from ordmetric_core import rank_sites
+from ordmetric_core.evaluation.evidence import ranking_evidence
+from ordmetric_core.project.preferences import Preferences
+from ordmetric_core.ranking.ranking import Ranker
+from ordmetric_core.ranking.shortlist.choice import choose_shortlist
+from ordmetric_core.ranking.shortlist.rules import Budget, Rules
+from ordmetric_core.reporting.credits import credit_line, data_credits
+from ordmetric_core.reporting.documents import DOCUMENTS
+from ordmetric_core.reporting.engagement import Engagement
+from ordmetric_core.reporting.report import contents
+from ordmetric_core.sites.describing import describe_sites
+
+PLAIN = ["id", "name", "footfall", "vacancy"]
+
+
+def engaged(ranking, rules=None, **settings):
+    shortlist = choose_shortlist(ranking, rules) if rules else None
+    return Engagement(ranking, "Shops", ranking.marks, settings, shortlist)
+
+
+def read(engagement):
+    """The report's markup and its words."""
+    page = DOCUMENTS["html"].write(engagement).decode()
+    page = page[page.index("<main>") : page.index("</main>")]
+    text = words(page)
+    assert not re.search(
+        r"\b(Data|Map|Evidence) page|\b[Yy]our\b|Mark (some|\d)|\bnan\b|None", text
+    )
+    return page, text
+
+
+def words(markup):
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", markup)).split())
+
+
+def part(page, name):
+    return words(re.search(rf'id="{name}".*?>(.*?)</(section|ul)>', page, re.DOTALL)[1])
+
+
+def figures(page):
+    return re.findall(r'id="figure-(.*?)"', page)
+
+
+def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, clicks):
+    ranking = rank_sites(describe_sites(shops, outcome="revenue"), **clicks)
+    best, second, third = ranking.order[:3]
+    key = shops["id"][second]
+    rules = Rules(2, vetoes=(shops["id"][best],), budget=Budget("frontage", 100))
+    engagement = engaged(ranking, rules, report_client="Acme", notes={key: "Visit first."})
+    page, text = read(engagement)
+
+    assert "Prepared for Acme" in text
+    assert figures(page) == [
+        *("map", "pick-1-reasons", "pick-1-map", "pick-2-reasons", "pick-2-map", "importance"),
+        *(f"response-{number}" for number in range(1, 5)),
+        *("roc", "outcome", "ranges", "intervals-1"),
+    ]
+    pick, stability = part(page, "pick-1"), engagement.stability
+    assert pick.startswith(f"1 Shop {second} Id {key}")
+    assert f"2 rank of 60 {stability.low[second]} to {stability.high[second]} rank range" in pick
+    assert f"{ranking.values[second]:.2f} score" in pick
+    assert f"frontage {shops['frontage'][second]:g} {shops['frontage'].median():g}" in pick
+    assert "Visit first." in pick and "Visit first." not in part(page, "pick-2")
+    assert f"add up to {shops['frontage'][[second, third]].sum():g}" in part(page, "rules")
+    assert f"1 Shop {best} {engagement.shortlist.left_out[0][1]}" in part(page, "left-out")
+    evidence = ranking_evidence(ranking, {})
+    assert "52 held-out sites" in part(page, "summary")
+    assert f"{evidence.measures.auroc:.3f} {evidence.baseline.auroc:.3f}" in part(page, "evidence")
+    assert "no part in the ranking. " in text and "That is too few" in part(page, "intervals")
+    assert engagement.record["fingerprint"] in part(page, "settings")
+
+
+def test_without_a_shortlist_the_best_ten_candidates_are_presented(shops, clicks, monkeypatch):
+    monkeypatch.setattr(contents, "MOST_PROFILES", 1)
+    ranking = rank_sites(shops[PLAIN], **clicks)
+    stored = Rules(stores=tuple(shops["id"][ranking.order[:2]])).to_settings()
+    page, text = read(engaged(ranking, shortlist=stored))
+    assert re.findall(r"Shop (\d+)", part(page, "picks")) == list(map(str, ranking.order[2:12]))
+    for sentence in ("No shortlist was drawn up", "has no map", "no intervals", "have a page each"):
+        assert sentence in text
+    assert "marked examples alone" in part(page, "summary")
+    assert not {"map", "roc", "pick-1-map", "pick-2-reasons"} & set(figures(page))
+
+
+@pytest.mark.parametrize("marks", [{"good": ["S00"]}, {"bad": ["S58", "S59"]}])
+def test_one_kind_of_mark_gives_a_report_that_says_what_is_missing(shops, marks):
+    shops.loc[30, "vacancy"] = np.nan
+    text = read(engaged(rank_sites(shops[[*PLAIN, "view"]], **marks), Rules(1)))[1]
+    assert "has not been tested, because there are too few examples" in text
+    assert "takes both good and bad examples" in text
+    assert "missing at 1 site," in text
+    assert ("taught that Shop 0 is good" in text) == ("good" in marks)
+
+
+def test_a_ranking_learned_from_a_column_shows_its_own_intervals(shops, clicks):
+    sites = describe_sites(shops[[*PLAIN, "view", "revenue"]], outcome="revenue")
+    prepared = rank_sites(sites, **clicks, method="weighted_sum").ranker.prepared
+    ranking = Ranker(prepared, "ordinal_lmnn", {"learn_from": "revenue"}).rank({})
+    page, text = read(engaged(ranking, Rules(1)))
+    assert '"revenue" at 60 sites' in part(page, "intervals")
+    assert "range in resampling" in text and "this section only" not in text
+    assert "No rank ranges are given" in text
+    assert "intervals-1" in figures(page)
+
+
+def test_credits_follow_where_the_data_came_from(shops, clicks):
+    ranking = rank_sites(shops[PLAIN], **clicks, method="weighted_sum")
+    own = engaged(ranking, surroundings={"source": "shops.csv"})
+    assert "OpenStreetMap" not in f"{data_credits(own)} {credit_line(own)}"
+    assert "shops.csv" in dict(data_credits(own))["Surroundings"]
+    demo = engaged(ranking, demo="sindian", surroundings={"source": "taipei.osm.pbf"})
+    credits = dict(data_credits(demo))
+    assert "CC BY 4.0 (https://creativecommons.org/licenses/by/4.0/)" in credits["Sites"]
+    assert "OpenStreetMap" in credits["Surroundings"] and "OpenStreetMap" in credit_line(demo)
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+def test_the_map_may_reach_the_tile_host_only_if_tiles_are_on(shops, clicks, home, allowed):
+    home.mkdir(exist_ok=True)
+    Preferences(allowed, "https://{s}.tiles.invalid/{z}/{x}/{y}.png").save(home)
+    ranking = rank_sites(shops[[*PLAIN, "lat", "lon"]], **clicks)
+    page = DOCUMENTS["map.html"].write(engaged(ranking)).decode()
+    policy = re.search(r'Security-Policy" content="(.*?)"', page)[1]
+    assert re.findall(r"https?:\S+", policy) == ["https://*.tiles.invalid"] * allowed
+    assert ("tiles.invalid" in page) == allowed
