@@ -66,7 +66,10 @@ def members(spacing: Spacing | None, cliques: Sequence[Clique], sites: Rows) -> 
 
 
 def _ones(cells: tuple[Rows, Rows], shape: tuple[int, int]) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(cells[0]), dtype=bool), cells), shape=shape).astype(float)
+    # Repeated cells are found by sorting, which is far quicker in the short columns.
+    matrix = sparse.csc_array((np.ones(len(cells[0])), cells), shape=shape)
+    matrix.data[:] = 1
+    return matrix.tocsr()
 
 
 def breached(spacing: Spacing, sites: Rows, shares: Floats) -> list[Clique]:

@@ -5,6 +5,8 @@ import numpy as np
 from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.ranking.shortlist.problem import Problem, at_most, exact
 
+# So many sites are told why they were left out, which needs a list that none of them can improve.
+MOST_EXPLAINED = 200
 _SITES_AT_ONCE = 2048
 
 
@@ -67,12 +69,22 @@ def fill(problem: Problem, order: Rows) -> Rows | None:
 def improve(problem: Problem, picks: Rows) -> Rows:
     """Swap picks for better ranks until none of the best other sites can replace a lower pick."""
     draft = Draft(problem, picks)
-    best = np.arange(min(len(problem), problem.count + _SITES_AT_ONCE))
-    while True:
-        before = np.sort(draft.picks)
-        for pick in before[::-1]:
-            draft.remove(pick)
-            better = draft.allowed(best[:pick])
-            draft.add(better[0] if len(better) else pick)
-        if draft.picks.sum() == before.sum():
-            return before
+    while _swap(draft):
+        pass
+    return np.sort(draft.picks)
+
+
+def _swap(draft: Draft) -> bool:
+    problem, picks = draft.problem, np.sort(draft.picks)[::-1]
+    others = np.setdiff1d(np.arange(min(len(problem), len(picks) + MOST_EXPLAINED)), picks)
+    possible = others < picks[:, None]
+    if problem.spacing:
+        clashes = problem.spacing.clashes(picks, others)
+        possible &= clashes.sum(axis=0) == clashes
+    for place in np.flatnonzero(possible.any(axis=1)):
+        draft.remove(picks[place])
+        better = draft.fitting(others[possible[place]])
+        draft.add(better[0] if len(better) else picks[place])
+        if len(better):
+            return True
+    return False

@@ -8,13 +8,13 @@ import pandas as pd
 
 from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.ranking.shortlist.conditions import Check, Condition, Mask
+from ordmetric_core.ranking.shortlist.greedy import MOST_EXPLAINED
 from ordmetric_core.ranking.shortlist.problem import at_most, exact
 from ordmetric_core.ranking.shortlist.rules import Budget, Quota, amount, distance
 from ordmetric_core.ranking.shortlist.screening import Basic, Rule, Screening
 from ordmetric_core.sites.cells import as_text
 from ordmetric_core.sites.wording import quoted
 
-MOST_EXPLAINED = 200
 _SURE_PLACES_FOR_STORES = 20
 _PLAIN: dict[Rule, str] = {
     Basic.STORES: "Existing store.",
@@ -60,7 +60,7 @@ def short_distance(metres: float) -> str:
 
 
 def _unmet(condition: Condition, cell: object) -> str:
-    text = "" if pd.isna(cell) else " ".join(as_text(cell).split())  # type: ignore[call-overload]
+    text = "" if pd.isna(cell) else " ".join(as_text(cell).split())
     if condition.check.compares and text and isinstance(cell, Real):
         text = _figure(float(cell), condition.values[0])
     start, values = f"{condition.column} is {text or 'empty'}", " or ".join(condition.values)

@@ -19,6 +19,7 @@ from ordmetric_core.ranking.shortlist.model import SAME, SPAN, Model
 # Breaking a row is allowed at this price a pick, so that a pool with no list still gives prices.
 _FINE = 100 * SPAN
 _IDLE_ROUNDS = 4
+_ROUNDS_A_FULL_PRICING = 8
 _PRICED_AT_ONCE = 30_000
 
 
@@ -34,15 +35,23 @@ class Prices:
     rows: Floats
     cliques: dict[Clique, float]
 
-    def margins(self, floor: float = 0.0) -> Floats:
-        """Each site's margin. Those below the floor may be overstated, which saves work."""
+    def margins(self, floor: float, turn: int | None = None) -> tuple[Floats, Rows]:
+        """Each site's margin or more, and the sites for which it is exact.
+
+        Those are the sites that could reach the floor, or with a ``turn``, a sample of them.
+        """
         margins = self.model.gains - self.rows @ self.model.matrix
         sites, spacing = np.flatnonzero(margins >= floor), self.model.problem.spacing
+        if not self.cliques:
+            return margins, sites
+        if turn is not None:
+            stride = 1 + len(sites) // _PRICED_AT_ONCE
+            sites = sites[turn % stride :: stride]
         cliques, prices = list(self.cliques), np.array(list(self.cliques.values()))
-        for start in range(0, len(sites) if cliques else 0, _PRICED_AT_ONCE):
+        for start in range(0, len(sites), _PRICED_AT_ONCE):
             part = sites[start : start + _PRICED_AT_ONCE]
             margins[part] -= prices @ members(spacing, cliques, part)
-        return np.asarray(margins)
+        return margins, sites
 
     def ceilings(self, margins: Floats) -> Floats:
         """For each site, a total that no list with that site can exceed."""
@@ -76,19 +85,28 @@ class Relaxation:
         if solved is None:
             self.settled = True
             return
-        shares, prices = solved
-        margins = prices.margins()
-        if (bound := float(prices.ceilings(margins).max())) <= self.bound + SAME:
-            self.bound, self.prices = bound, prices
-        self.favourites = pool[np.lexsort((-margins[pool], -shares.round(6)))]
+        shares, margins, prices = solved
+        self.favourites = pool[np.lexsort((-margins, -shares.round(6)))]
         self._round += 1
-        self._retire(pool[(shares > 0) | (margins[pool] > -SAME)], list(prices.cliques))
-        margins[pool] = 0
-        wanted = np.flatnonzero(margins > SAME / 10)
+        self._retire(pool[(shares > 0) | (margins > -SAME)], list(prices.cliques))
         cuts = breached(spacing, pool, shares) if spacing else []
         self.cliques |= dict.fromkeys(cuts, self._stay)
-        self._admit(self._varied(wanted[np.argsort(-margins[wanted], kind="stable")]))
+        # A sample finds new sites far sooner, but only the whole table gives a tight bound.
+        sample = self._round % _ROUNDS_A_FULL_PRICING
+        wanted = self._wanted(prices, pool, self._round if sample else None)
+        if sample and not cuts and not len(wanted):
+            wanted = self._wanted(prices, pool, None)
+        self._admit(self._varied(wanted))
         self.settled = not cuts and not len(wanted)
+
+    def _wanted(self, prices: Prices, pool: Rows, turn: int | None) -> Rows:
+        """Sites outside the pool that are worth their price, the highest margin first."""
+        margins, sites = prices.margins(0, turn)
+        if (bound := float(prices.ceilings(margins).max())) <= self.bound + SAME:
+            self.bound, self.prices = bound, prices
+        margins[pool] = 0
+        sites = sites[margins[sites] > SAME / 10]
+        return sites[np.argsort(-margins[sites], kind="stable")]
 
     @property
     def _stay(self) -> int:
@@ -118,14 +136,15 @@ class Relaxation:
             firsts = np.sort(np.unique(cells, axis=0, return_index=True)[1])
             self.cliques |= {around(spacing, sites[[first]]): self._round for first in firsts}
 
-    def _solve(self, pool: Rows, seconds: float) -> tuple[Floats, Prices] | None:
+    def _solve(self, pool: Rows, seconds: float) -> tuple[Floats, Floats, Prices] | None:
+        """The pool's shares and margins, and the prices. None if HiGHS gave up."""
         model, spacing, cliques = self.model, self.model.problem.spacing, list(self.cliques)
         rows, cells = model.rows_for(pool)
         matrix = sparse.vstack([cells, -cells, members(spacing, cliques, pool)])
         limits = np.concatenate([model.upper[rows], -model.lower[rows], np.ones(len(cliques))])
         breaches = 2 * len(rows)
         with SILENCE:
-            result = linprog(
+            result = linprog(  # type: ignore[call-overload]  # the stubs lack sparse matrices
                 np.append(-model.gains[pool], np.full(breaches, _FINE * model.problem.count)),
                 A_ub=sparse.hstack([matrix, -sparse.eye_array(len(limits), breaches)]),
                 b_ub=limits,
@@ -138,4 +157,5 @@ class Relaxation:
         prices = np.zeros(len(model.lower))
         prices[rows] = upper - lower
         priced = {clique: price for clique, price in zip(cliques, rest, strict=True) if price > 0}
-        return result.x[: len(pool)], Prices(model, prices, priced)
+        margins = -(result.lower.marginals + result.upper.marginals)
+        return result.x[: len(pool)], margins[: len(pool)], Prices(model, prices, priced)

@@ -65,7 +65,7 @@ class Screening:
         for condition in rules.conditions:
             with _naming(f'the condition "{condition}"'):
                 self.barred[condition] = ~condition.holds(self.sites)
-        self.placed = np.isfinite(self.sites.positions).all(axis=1)
+        self.placed: Mask = np.isfinite(self.sites.positions.sum(axis=1))
         self.placed_stores = self._by_rank(stores & self.placed)
         self.apart = Spacing(rules.apart, self.sites.positions)
         self.from_stores = Spacing(rules.from_stores, self.sites.positions)

@@ -108,7 +108,7 @@ class _Search:
             self.bound = relaxation.bound
             self._offer(relaxation.favourites)
         if not self.proven and self.clock.left():
-            margins = relaxation.prices.margins(self.total - self.bound)
+            margins, _ = relaxation.prices.margins(self.total - self.bound)
             self._close(relaxation.prices.ceilings(margins), relaxation)
         rows = None if self.picks is None else problem.rows[self.picks]
         return Outcome(rows, self.proven, max(self.bound - self.total, 0) * self.model.unit)
@@ -151,7 +151,7 @@ class _Search:
             with SILENCE:
                 result = milp(
                     -model.gains[core],
-                    integrality=np.ones(len(core)),
+                    integrality=np.ones(len(core), dtype=int),
                     bounds=Bounds(0, 1),
                     constraints=[*rules, LinearConstraint(sets, ub=1)],
                     options={"time_limit": seconds, "mip_rel_gap": 0, "presolve": False},

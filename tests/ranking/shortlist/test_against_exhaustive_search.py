@@ -23,6 +23,7 @@ def effort(request, monkeypatch):
     if request.param != "usual":
         monkeypatch.setattr(relaxation, "_pool_growth", lambda count: 1)
         monkeypatch.setattr(search, "_first_core", lambda count: 1)
+        monkeypatch.setattr(relaxation, "_PRICED_AT_ONCE", 5)
     if request.param == "one round of prices":
         step = relaxation.Relaxation.step
 
