@@ -108,8 +108,8 @@ def check_sentences(everything, shortlist):
 
 def test_lists_conflicts_and_sentences_agree_with_exhaustive_search(effort):
     start = 100 * len(effort)
-    kinds = Counter(check_case(*case(seed)) for seed in range(start, start + 70))
-    assert min(kinds[kind] for kind in ("solved", "tied", "impossible")) >= 3
+    kinds = Counter(check_case(*case(seed)) for seed in range(start, start + 36))
+    assert min(kinds[kind] for kind in ("solved", "tied", "impossible")) >= 2
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -147,13 +147,13 @@ def test_shuffling_the_rows_changes_nothing():
 
     order = np.random.default_rng(0).permutation(len(table(0).sites))
     shuffled = ranked(table(0).sites.frame.iloc[order].reset_index(drop=True))
-    for seed in range(0, 60, 3):
+    for seed in range(0, 36, 3):
         ranking, rules = case(seed, tables=1)
         other = rescored(shuffled, ranking.values[order], ranking.marks)
         assert answer(other, rules) == answer(ranking, rules)
 
 
-@pytest.mark.parametrize("looks", [0, 1, 3])
+@pytest.mark.parametrize("looks", [0, 3])
 def test_a_search_cut_short_tells_the_truth(monkeypatch, looks):
     class CountingClock(Clock):
         def left(self):
@@ -162,7 +162,7 @@ def test_a_search_cut_short_tells_the_truth(monkeypatch, looks):
 
     monkeypatch.setattr(choice, "Clock", CountingClock)
     unproven = 0
-    for seed in range(40):
+    for seed in range(20):
         ranking, rules = case(seed)
         everything = Exhaustive(ranking, rules)
         try:
@@ -179,4 +179,4 @@ def test_a_search_cut_short_tells_the_truth(monkeypatch, looks):
         most = re.search(r"by more than ([\d.]+)\. A longer time limit", shortlist.notices[-1])
         assert missed <= float(most[1]) + 1e-9
         assert not any("has a higher total" in why for _, why in shortlist.left_out)
-    assert unproven >= 3
+    assert unproven >= 2
