@@ -9,12 +9,30 @@ from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.sites.describing import describe_sites
 from tests.browser.driver import Server, launch_chromium, offline_context
 
+THRIFT = (
+    # Graphics are emulated: do so only for WebGL, and with one sample a pixel.
+    "--disable-gpu",
+    "--webgl-antialiasing-mode=none",
+    "--webgl-msaa-sample-count=0",
+    # All tabs share one process, which keeps the scripts that it has compiled.
+    "--process-per-site",
+    "--js-flags=--no-flush-bytecode",
+)
+# Streamlit's spinners and fades would keep a core busy while a test waits. The map's frame keeps
+# its own, since Leaflet listens for their end.
+STILL = """if (window === top) {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("*, ::before, ::after { animation-duration: 0s !important;"
+    + "transition-duration: 0s !important; }");
+  document.adoptedStyleSheets.push(sheet);
+}"""
+
 
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
         try:
-            chromium, reason = launch_chromium(playwright), "no Chromium was found"
+            chromium, reason = launch_chromium(playwright, *THRIFT), "no Chromium was found"
         except Error as error:
             chromium, reason = None, f"Chromium did not start ({error.message.splitlines()[0]})"
         if not chromium:
@@ -38,15 +56,35 @@ def library(server):
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-@pytest.fixture
-def page(browser, server, library):
-    """A tab with no network. Its test fails on any script error, on either side."""
-    logged = len(server.log.read_text())
+@pytest.fixture(scope="session")
+def idle_tab(browser):
+    """Holds open the process that tabs share, so that Streamlit's scripts are compiled once."""
     context = offline_context(browser)
-    errors = []
-    context.on("weberror", lambda error: errors.append(error.error))
+    context.add_init_script(STILL)
+    return context.new_page()
+
+
+@pytest.fixture
+def page(idle_tab, server, library):
+    """A new tab with no network. Its test fails on any script error, on either side."""
+    logged = len(server.log.read_text())
+    context, errors = idle_tab.context, []
+
+    def record(error):
+        errors.append(error.error)
+
+    # Tests share a window, so each clears what the last one may have left.
+    context.set_offline(False)
+    idle_tab.goto(f"{server.url}/_stcore/health")
+    idle_tab.evaluate("localStorage.clear()")
+    context.clear_cookies()
+    context.refused.clear()
+    context.on("weberror", record)
     yield context.new_page()
-    context.close()
+    for opened in context.pages:
+        if opened != idle_tab:
+            opened.close()
+    context.remove_listener("weberror", record)
     assert not errors
     assert not [url for url in context.refused if "//tile.openstreetmap.org/" not in url]
     assert "Traceback" not in server.log.read_text()[logged:]

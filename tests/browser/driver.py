@@ -1,6 +1,8 @@
 """A real server and a real browser, for the browser tests and the map benchmark."""
 
+import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -9,17 +11,18 @@ import time
 import urllib.request
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 45_000
+# A pattern, unlike a function, lets the server's own files pass without a trip through Python.
+ELSEWHERE = re.compile(r"^[^:/]+://(?!/|127\.0\.0\.1(:\d+)?/)")
 expect.set_options(timeout=PATIENCE)
 
 
-def launch_chromium(playwright):
+def launch_chromium(playwright, *flags):
     """Chromium from ORDMETRIC_CHROMIUM, the PATH or Playwright's own store, else None."""
     places = [
         os.environ.get("ORDMETRIC_CHROMIUM"),
@@ -27,8 +30,8 @@ def launch_chromium(playwright):
         playwright.chromium.executable_path,
     ]
     path = next((place for place in places if place and Path(place).exists()), None)
-    flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    return path and playwright.chromium.launch(executable_path=path, args=flags)
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    return path and playwright.chromium.launch(executable_path=path, args=[*quiet, *flags])
 
 
 def offline_context(browser, **options):
@@ -41,7 +44,7 @@ def offline_context(browser, **options):
         context.refused.append(route.request.url)
         route.abort()
 
-    context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
+    context.route(ELSEWHERE, refuse)
     return context
 
 
@@ -84,6 +87,11 @@ class Server:
 
     def __exit__(self, *_):
         self.kill()
+
+
+def read(locator, script):
+    """A long answer from a script. Playwright passes one text far faster than many numbers."""
+    return json.loads(locator.evaluate(f"(element) => JSON.stringify(({script})(element))"))
 
 
 def settle(page):
@@ -149,7 +157,7 @@ class MapPage:
         """The first of these rows that stand alone, away from the controls and from one another."""
         return self.look(
             """{
-              const [candidates, count] = argument, layer = siteMap.layer, found = [];
+              const [candidates, count] = JSON.parse(argument), layer = siteMap.layer, found = [];
               const at = (row) => L.point(layer.screen[2 * row], layer.screen[2 * row + 1]);
               for (const row of candidates) {
                 const point = at(row);
@@ -161,7 +169,7 @@ class MapPage:
               }
               throw new Error("too few sites stand alone");
             }""",
-            [[int(row) for row in candidates], count],
+            json.dumps([[int(row) for row in candidates], count]),
         )
 
     def expect_marks(self, count):

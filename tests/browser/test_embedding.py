@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.sites.demos import DEMOS
-from tests.browser.driver import go_to, select, settle, verdicts
+from tests.browser.driver import go_to, read, select, settle, verdicts
 
 # Each drawn site's row, its place in the window and whether it is highlighted.
 POINTS = """(plot) => {
@@ -41,7 +41,7 @@ def draw_every_method(page, fewest):
 
 def drag_box(page):
     """Drag over the plot's middle. Return the rows surely inside, and those that may be."""
-    box, points = plot(page).bounding_box(), plot(page).evaluate(POINTS)
+    box, points = plot(page).bounding_box(), read(plot(page), POINTS)
     left, right = (round(box["x"] + share * box["width"]) for share in (0.4, 0.65))
     top, bottom = (round(box["y"] + share * box["height"]) for share in (0.35, 0.65))
     page.mouse.move(left, top)
@@ -69,14 +69,14 @@ def test_47_sites_with_every_method_view_and_tool(page, visit, shops):
     choose(page, "Click")
     page.wait_for_function("document.querySelector('.js-plotly-plot')?.layout?.dragmode === 'pan'")
     settle(page)
-    row, x, y, _ = max(plot(page).evaluate(POINTS), key=lambda point: point[2])
+    row, x, y, _ = max(read(plot(page), POINTS), key=lambda point: point[2])
     page.mouse.move(x, y)
     expect(page.locator(".hovertext")).to_contain_text(f"Shop {row}Rank")
     page.mouse.click(x, y)
     expect(card).to_contain_text(f"Id S{row:02}")
     page.get_by_text("Two methods").click()
     wait_for_plot(page, "Sites as", side=1)
-    assert [point[0] for point in plot(page, 1).evaluate(POINTS) if point[3]] == [row]
+    assert [point[0] for point in read(plot(page, 1), POINTS) if point[3]] == [row]
     choose(page, "3-D")
     expect(page.locator(".gl-container #scene canvas")).to_have_count(2)
     go_to(page, "Map")

@@ -10,7 +10,7 @@ from ordmetric_core.project.library import Library
 from ordmetric_core.reporting.palette import UNRANKED, colour_by_rank
 from ordmetric_core.sites.demos import DEMOS
 from ordmetric_core.sites.describing import describe_sites
-from tests.browser.driver import MapPage, Server, downloaded, go_to, verdicts
+from tests.browser.driver import MapPage, Server, downloaded, go_to, read, verdicts
 
 pytestmark = pytest.mark.browser
 
@@ -40,7 +40,7 @@ def test_king_county_is_marked_recoloured_kept_and_exported(page, server, librar
     colouring = colour_by_rank(expected.ranks)
     assert chart.pixels(UNRANKED) < 100
     assert all(chart.pixels(colour) > 500 for colour in colouring.colours)
-    assert chart.look("Array.from(siteMap.bands)") == colouring.bands.tolist()
+    assert read(chart.root, "() => Array.from(siteMap.bands)") == colouring.bands.tolist()
     expect(chart.frame.locator(".legend")).to_contain_text("Best 5%")
     best = f"Site {sites.keys[expected.order[0]]}"
     expect(page.locator(".st-key-top_sites .label").first).to_have_text(best)
