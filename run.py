@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 OLDEST_PYTHON = (3, 11)
+LIBRARY_TESTS = r"site-packages.*[/\\]tests[/\\]"
 
 BROWSER_COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 BROWSER_PLACES = (
@@ -65,8 +66,12 @@ def install(dev: bool) -> None:
             "on Debian and Ubuntu, install the package python3-venv."
         )
     target = str(ROOT) + ("[dev]" if dev else "")
-    if not succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-qe", target):
+    pip = (PYTHON, "-m", "pip", "install", "--disable-pip-version-check")
+    if not succeeds(*pip, "--no-compile", "-qe", target):
         sys.exit("The libraries could not be installed. Check the network and run this again.")
+    # pip would compile on one core, and the libraries' own tests too. A failure here only leaves
+    # a file to be compiled when it is imported.
+    succeeds(PYTHON, "-m", "compileall", "-qq", "-j0", "-x", LIBRARY_TESTS, str(VENV))
     (VENV / "installed").write_text(digest)
     stamp.write_text(digest)
 
@@ -109,7 +114,9 @@ def run_tests(arguments: "list[str]") -> None:
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(name, "1")
     os.chdir(ROOT)
-    hand_over("-m", "pytest", "--numprocesses=2", "--dist=loadfile", *arguments)
+    # In the folders' order the long browser tests come first, so no worker is left with them.
+    sharing = ("--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder")
+    hand_over("-m", "pytest", *sharing, *arguments)
 
 
 def main(arguments: "list[str]") -> None:
