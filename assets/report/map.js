@@ -57,9 +57,11 @@ function showRanking(map) {
         pen.fill();
       }
     }
-    Object.assign(pen, { font: "16px sans-serif", textAlign: "center", textBaseline: "middle" });
+    Object.assign(pen, { font: "24px sans-serif", textAlign: "center", textBaseline: "middle" });
     Object.assign(pen, { strokeStyle: "white", lineWidth: 3, lineJoin: "round" });
     for (const site of stores) stamp(site, "■", colours.store);
+    // Smaller, so that a store that is also an example shows both shapes.
+    pen.font = "15px sans-serif";
     for (const [site, [verdict]] of marks) stamp(site, VERDICTS[verdict].glyph, colours[verdict]);
     placeLabels();
   }

@@ -64,7 +64,8 @@ def shortlist_map_figure(
         )
 
     stores = shortlist.rules.existing_stores(sites) if shortlist else np.zeros(len(sites), bool)
-    shapes = [(np.flatnonzero(stores), "Existing store", STORE_COLOUR, "square", 10)]
+    # Stores are often examples too, so their squares are large enough to frame a mark.
+    shapes = [(np.flatnonzero(stores), "Existing store", STORE_COLOUR, "square", 14)]
     for verdict, symbol in _SYMBOLS.items():
         marked = sites.rows(key for key, mark in ranking.marks.items() if mark.verdict is verdict)
         shapes.append((marked, f"{verdict.label} example", MARK_COLOURS[verdict], symbol, 12))
@@ -83,7 +84,8 @@ def shortlist_map_figure(
     figure.layout.annotations += tuple(_pick_labels(view, points[picks[:MOST_LABELS]], room))
     for axis, update in enumerate((figure.update_xaxes, figure.update_yaxes)):
         values, labels = view.grid(axis)
-        update(visible=True, tickvals=values, ticktext=labels, tickfont_size=10, tickangle=0)
+        update(visible=True, tickvals=values, ticktext=labels, tickfont_size=10)
+        update(tickangle=0, ticklabelstandoff=4)
     figure.update_xaxes(title={"text": ". ".join(remarks), "font_size": 10, "standoff": 6})
     legend = {"orientation": "v", "x": 1.01, "yanchor": "top", "itemsizing": "constant"}
     return figure.update_layout(margin=_MARGIN, legend=legend, showlegend=True)

@@ -35,7 +35,7 @@ def write_map(
     tiles = {"address": preferences.tile_address, "credit": preferences.tile_credit}
 
     base = folium.Map(tiles=None, control_scale=True, zoomSnap=0.25, maxZoom=20)
-    page = base.get_root()
+    page = folium.Figure().add_child(base)
     page.render()
     # Folium's header links to a CDN and its templates would compile users' text, so only the map's
     # element and script are taken from it. All else travels as JSON.

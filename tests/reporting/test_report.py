@@ -59,9 +59,10 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
 
     assert "Prepared for Acme" in text
     assert figures(page) == [
-        *("map", "pick-1-reasons", "pick-1-map", "pick-2-reasons", "pick-2-map", "importance"),
+        *("map", "ranges", "pick-1-reasons", "pick-1-map", "pick-2-reasons", "pick-2-map"),
+        "importance",
         *(f"response-{number}" for number in range(1, 5)),
-        *("roc", "outcome", "ranges", "intervals-1"),
+        *("roc", "outcome", "intervals-1"),
     ]
     pick, stability = part(page, "pick-1"), engagement.stability
     assert pick.startswith(f"1 Shop {second} Id {key}")

@@ -38,7 +38,6 @@ class Contents:
 
     @property
     def charts(self) -> list[Chart]:
-        """In the report's order."""
         return [
             *filter(None, [self.map]),
             *(profile.chart for profile in self.profiles),
@@ -74,7 +73,7 @@ def _map(engagement: Engagement, shortlist: Shortlist, evidence: EvidencePart) -
     if not ranking.sites.has_positions:
         return None
     # What is left of the first sheet, below a title of several lines and the summary's warnings.
-    height = 490 - 34 * (len(engagement.title) // 36) - 55 * len(evidence.warnings)
+    height = 475 - 34 * (len(engagement.title) // 36) - 55 * len(evidence.warnings)
     label = "Shortlisted" if engagement.shortlist else "Best candidates"
     return Chart(
         "map",
@@ -96,7 +95,7 @@ def _ranges(engagement: Engagement, shortlist: Shortlist) -> Chart | None:
     return Chart(
         "ranges",
         f"How firm the ranks are{some}",
-        figure.update_layout(height=80 + 19 * count),
+        figure.update_layout(height=80 + min(34 * count, 270)),
         as_fact(engagement.stability.meaning),
     )
 
@@ -107,7 +106,7 @@ def _what_matters(ranking: Ranking) -> tuple[str, list[Chart]]:
     overall = Chart(
         "importance",
         "What the score depends on",
-        figure.update_layout(height=min(figure.layout.height, 340)),
+        figure.update_layout(height=min(figure.layout.height, 310)),
         "This describes the ranking, not cause and effect. Features that go together share the "
         "credit.",
     )
@@ -117,7 +116,7 @@ def _what_matters(ranking: Ranking) -> tuple[str, list[Chart]]:
         Chart(
             f"response-{number}",
             f"The score against {response.column.name}",
-            response_figure(response, found).update_layout(height=170),
+            response_figure(response, found).update_layout(height=155),
             response_sentence(response),
         )
         for number, response in enumerate(found, start=1)

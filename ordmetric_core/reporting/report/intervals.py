@@ -88,11 +88,15 @@ def _charts(intervals: Intervals, features: list[str], refits: Refits | None) ->
     for number, name in enumerate(features, start=1):
         figure = threshold_figure(intervals, name, refits)
         found = find_spacing(intervals, name, refits)
+        # Level names that do not fit in a row are slanted, which takes room.
+        is_slanted = sum(map(len, intervals.scales[name].levels)) > 24
         charts.append(
             Chart(
                 f"intervals-{number}",
                 f"Spacing of {name}{'' if refits else ' (too few examples)'}",
-                go.Figure(figure).update_layout(height=180, showlegend=False),
+                go.Figure(figure).update_layout(
+                    height=230 if is_slanted else 180, showlegend=False
+                ),
                 f"{found.sentence} {found.detail}" if refits else "",
                 wide=figure,
             )

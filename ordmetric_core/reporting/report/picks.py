@@ -110,7 +110,7 @@ def profiles(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) ->
             Chart(
                 f"pick-{number}-reasons",
                 f"Why {line.name} ranks where it does",
-                figure.update_layout(height=min(50 + 44 * len(parts), 310)),
+                figure.update_layout(height=min(50 + 44 * len(parts), 250 if line.note else 310)),
                 f"Blue raises the score and orange lowers it. The bars add up to "
                 f"{parts.sum():+z.2f}: this site's score less the mean score of all sites.",
             ),
