@@ -35,7 +35,8 @@ def write_map(
     tiles = {"address": preferences.tile_address, "credit": preferences.tile_credit}
 
     base = folium.Map(tiles=None, control_scale=True, zoomSnap=0.25, maxZoom=20)
-    page = folium.Figure().add_child(base)
+    page = folium.Figure()
+    base.add_to(page)
     page.render()
     # Folium's header links to a CDN and its templates would compile users' text, so only the map's
     # element and script are taken from it. All else travels as JSON.
