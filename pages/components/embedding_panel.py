@@ -1,6 +1,6 @@
 """One method's embedding, and the selection that it shares with the map."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -62,8 +62,7 @@ def _plot(workspace: Workspace, ranking: Ranking, choices: Choices, key: str) ->
         show_figure(figure, key, alt=alt)
     else:
         figure.update_layout(dragmode=choices.drag, selectionrevision=highlight.revision)
-        pass_on = guarded(lambda: select(workspace, _picked(key)))
-        show_figure(figure, key, alt=alt, on_select=pass_on)
+        show_figure(figure, key, alt=alt, on_select=guarded(lambda: _pass_on(workspace, key)))
     words = [embedding.reading, *ranking.model.notices]
     if len(embedding.rows) < len(workspace.sites):
         words.append(
@@ -93,6 +92,7 @@ class _Highlight:
     picture: object = None
     rows: tuple[int, ...] = ()
     revision: int = 0
+    made_here: bool = False
 
 
 def _highlight(workspace: Workspace, key: str, picture: object) -> _Highlight:
@@ -104,11 +104,18 @@ def _highlight(workspace: Workspace, key: str, picture: object) -> _Highlight:
     last: _Highlight = st.session_state.get(f"{key}_highlight", _Highlight())
     rows, picked = selection(workspace).rows, _picked(key)
     if picked and picked == rows and picture == last.picture:
+        st.session_state[f"{key}_highlight"] = replace(last, made_here=True)
         return last
     st.session_state[f"{key}_highlight"] = new = _Highlight(
         picture, rows, last.revision + bool(picked)
     )
     return new
+
+
+def _pass_on(workspace: Workspace, key: str) -> None:
+    """Plotly also reports an empty choice when we clear its box. That one is not the user's."""
+    if (picked := _picked(key)) or st.session_state[f"{key}_highlight"].made_here:
+        select(workspace, picked)
 
 
 def _picked(key: str) -> tuple[int, ...]:
