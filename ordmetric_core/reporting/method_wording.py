@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from textwrap import shorten
 from typing import Any
 
 from ordmetric_core.ranking.marks import Verdict, kind_names
@@ -45,6 +46,7 @@ _HOW = {
         ("lpp", "kernel_lpp", "laplacian_eigenmaps", "lle", "ltsa"), f"{_IN_ORDER}. {_ONE_END}"
     ),
 }
+_LONGEST_ROW = 2000
 _KINDS = {
     Role.NUMERIC: "A number",
     Role.ORDINAL: "A scale, from lowest to highest",
@@ -82,13 +84,14 @@ def settings_in_words(engagement: Engagement) -> list[tuple[str, str]]:
     """The record as rows of a label and its text."""
     ranking, record = engagement.ranking, engagement.record
     sites, method = ranking.sites, ranking.ranker.method
+    features = ", ".join(column.name for column in sites.feature_columns)
     rows = [
         ("Project", engagement.name),
         ("Made with", f"{record['software']} {record['version']}"),
         ("Made on", f"{record['made'][:16].replace('T', ' ')} UTC"),
         ("Fingerprint", record["fingerprint"]),
         ("Table", f"{counted(len(sites), 'site')}, digest {record['table']['digest']}"),
-        ("Features", listed(column.name for column in sites.feature_columns)),
+        ("Features", shorten(features, _LONGEST_ROW, placeholder=" and more")),
         ("Learned from", _examples(ranking)),
     ]
     if _ranks_by_likeness(ranking):

@@ -76,6 +76,11 @@ def test_a_rule_that_makes_no_sense_is_refused(make, message):
         make()
 
 
+def test_a_long_limit_is_easy_to_read_and_a_code_stays_as_it_is():
+    assert str(Condition("price", "<=", ["3000000"])) == "price is at most 3,000,000"
+    assert str(Condition("zip", "=", ["98001", "98002"])) == "zip is 98001 or 98002"
+
+
 def test_regions_ignore_case_and_spacing():
     places, names = groups_in(SITES, "region")
     assert (places.tolist(), names) == ([0, 0, 1, -1, 0], ("North", "South"))

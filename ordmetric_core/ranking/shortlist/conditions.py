@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -79,7 +80,14 @@ class Condition:
             )
 
     def __str__(self) -> str:
-        return f"{self.column} {self.check.label} {' or '.join(self.values)}"
+        return f"{self.column} {self.check.label} {self.wanted}"
+
+    @property
+    def wanted(self) -> str:
+        """The values for a reader. A long limit gets its thousands marked."""
+        if self.check.compares and re.fullmatch(r"-?[1-9][0-9]{4,17}", self.values[0]):
+            return f"{int(self.values[0]):,}"
+        return " or ".join(self.values)
 
     def holds(self, sites: Sites) -> Mask:
         """Which sites meet the condition."""

@@ -63,7 +63,7 @@ def _unmet(condition: Condition, cell: object) -> str:
     text = "" if pd.isna(cell) else " ".join(as_text(cell).split())
     if condition.check.compares and text and isinstance(cell, Real):
         text = _figure(float(cell), condition.values[0])
-    start, values = f"{condition.column} is {text or 'empty'}", " or ".join(condition.values)
+    start, values = f"{condition.column} is {text or 'empty'}", condition.wanted
     if condition.check is Check.NONE_OF:
         return f"{start}; the rule is anything but {values}."
     if condition.check is Check.CONTAINS:
