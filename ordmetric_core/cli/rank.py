@@ -76,6 +76,10 @@ def rank(
     decimal: Decimal = None,
     encoding: Encoding = None,
     number_rows: NumberRows = False,
+    out: Out = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="PROJECT", help="Also save a new project file.")
+    ] = None,
     shortlist: picking.Count = None,
     where: picking.Where = None,
     apart: picking.Apart = None,
@@ -90,10 +94,6 @@ def rank(
     all_sites: AllSites = False,
     title: Title = None,
     client: Client = None,
-    out: Out = None,
-    save: Annotated[
-        Path | None, typer.Option(metavar="PROJECT", help="Also save a new project file.")
-    ] = None,
 ) -> None:
     """Rank every site in FILE, best first, or pick a shortlist of them.
 

@@ -4,6 +4,8 @@ import re
 
 from ordmetric_core.reporting.engagement import Engagement
 from ordmetric_core.sites.demos import DEMOS
+from ordmetric_core.sites.surroundings.features import NEAREST
+from ordmetric_core.sites.surroundings.osm import default_groups
 from ordmetric_core.sites.wording import counted
 
 _OPENSTREETMAP = "© OpenStreetMap contributors"
@@ -48,4 +50,9 @@ def _points_source(engagement: Engagement) -> str:
 
 
 def _uses_openstreetmap(engagement: Engagement) -> bool:
-    return _points_source(engagement).lower().endswith(".pbf")
+    if source := _points_source(engagement):
+        return source.lower().endswith(".pbf")
+    # A table that `ordmetric enrich` wrote has only its headings to show where they came from.
+    headings = engagement.ranking.sites.frame.columns
+    groups = {name.removeprefix(NEAREST) for name in headings if name.startswith(NEAREST)}
+    return len(groups) > 1 and groups <= set(default_groups()["group"])

@@ -47,6 +47,8 @@ _HOW = {
     ),
 }
 _LONGEST_ROW = 2000
+# In place of the dashboard's labels, where those speak to the analyst.
+_LABELS = {"directions": "Directions set beforehand"}
 _KINDS = {
     Role.NUMERIC: "A number",
     Role.ORDINAL: "A scale, from lowest to highest",
@@ -98,7 +100,10 @@ def settings_in_words(engagement: Engagement) -> list[tuple[str, str]]:
         rows.append(("Method", f"Likeness to the marked sites, in place of {method.label}"))
     else:
         rows.append(("Method", f"{method.label} ({method.key})"))
-        rows += [(o.label, _choice(o, method.settings[o.key])) for o in method.options]
+        rows += [
+            (_LABELS.get(o.key, o.label), _choice(o, method.settings[o.key]))
+            for o in method.options
+        ]
     if engagement.shortlist:
         rows.append(("Shortlist", counted(engagement.rules.count, "site")))
         rows += _rule_rows(engagement.rules, sites)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-# No client's table is likely to have these, while many have a "score" or a "note" of their own.
+# Many a client's table has a "score" or a "note", and some have one of these. Hardly any has two,
+# or one that follows "rank" and "score".
 _TELLING = {"rank_from", "rank_to", "main_reasons", "why_left_out", "similar_sites", "made_with"}
 _ADDED = {*_TELLING, "mark", "note", "pick", "existing_store", "warning"}
 
@@ -21,12 +22,16 @@ def added_by_export(headings: Sequence[str]) -> list[str]:
     ours = {
         place
         for place, name in enumerate(names)
-        if name in _TELLING or (name != headings[place] and name in {"rank", "score", *_ADDED})
+        if name != headings[place] and name in {"rank", "score", *_ADDED}
     }
+    telling = {place for place, name in enumerate(names) if name in _TELLING}
     for start in range(len(names)):
         if names[start : start + 2] == ["rank", "score"]:
             rest = list(takewhile(_ADDED.__contains__, names[start + 2 :]))
             run = range(start, start + 2 + len(rest))
-            if ours.intersection(run) or rest[:1] == ["pick"]:
+            if (ours | telling).intersection(run):
                 ours.update(run)
+    # An export may have been edited since, so that they no longer follow its rank and score.
+    if len(telling - ours) > 1:
+        ours |= telling
     return [headings[place] for place in sorted(ours)]

@@ -100,7 +100,7 @@ def test_settings_and_rules_in_words(shops, clicks):
     shortlist = choose_shortlist(ranking, Rules(3, apart=2000, pins=("S20",), stores=("S00",)))
     assert {
         ("Method", "Automatic (auto)"),
-        ("What you already know", "less vacancy is better"),
+        ("Directions set beforehand", "less vacancy is better"),
         ("Rule", "picks at least 2 km apart"),
         ("Existing stores", "1 site set apart"),
         ("Pinned", "Shop 20"),

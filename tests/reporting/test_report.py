@@ -123,6 +123,13 @@ def test_credits_follow_where_the_data_came_from(shops, clicks):
     assert "OpenStreetMap" in credits["Surroundings"] and "OpenStreetMap" in credit_line(demo)
 
 
+@pytest.mark.parametrize(("second", "credited"), [("food and drink", True), ("rivals", False)])
+def test_a_table_enriched_from_an_extract_credits_openstreetmap(shops, clicks, second, credited):
+    headings = {"footfall": "metres to nearest transport", "vacancy": f"metres to nearest {second}"}
+    ranking = rank_sites(shops[PLAIN].rename(columns=headings), **clicks, method="weighted_sum")
+    assert ("OpenStreetMap" in credit_line(engaged(ranking))) == credited
+
+
 @pytest.mark.parametrize("allowed", [True, False])
 def test_the_map_may_reach_the_tile_host_only_if_tiles_are_on(shops, clicks, home, allowed):
     home.mkdir(exist_ok=True)

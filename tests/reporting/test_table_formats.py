@@ -281,6 +281,7 @@ def test_the_workbook_is_formatted_and_holds_no_formula(engagement, monkeypatch,
     method = dict(book["Method"].values)
     assert (method["Project"], method["footfall"]) == ("=Taipei", "A number")
     assert any("neither a probability" in str(text) for text in method)
+    assert "The project's own table" in method["Sites"]
 
 
 def test_workbook_cells_look_as_they_were_given():

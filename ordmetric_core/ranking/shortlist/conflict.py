@@ -83,7 +83,8 @@ def conflict_message(screening: Screening, clock: Clock) -> str:
             f"No list of {counted(screening.rules.count, 'site')} can keep {which}: {names}.",
             *([] if needed else ["Time ran out before they could be narrowed down further."]),
             *_figures(screening, rules),
-            *screening.notices(),
+            *screening.unjudged(rules),
+            *screening.unknown_values(),
             f"{cure}, or change the number of sites.",
         ]
     )

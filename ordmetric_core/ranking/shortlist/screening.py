@@ -118,20 +118,31 @@ class Screening:
             self._names[row] = str(display_names(self.sites, [row])[0])
         return self._names[row]
 
+    def unjudged(self, among: Collection[Rule]) -> Iterator[str]:
+        """The candidates that these rules leave out for want of a position or a cost."""
+        budget = self.rules.budget
+        others = self.eligible(
+            [Basic.STORES, Basic.VETOES, Basic.BAD_MARKS, *self.rules.conditions]
+        )
+        spaced = Basic.APART in among or Basic.FROM_STORES in among
+        if spaced and (count := int((others & ~self.placed).sum())):
+            yield f"The distance rule leaves out {counted(count, 'site')} with no position."
+        if budget and budget in among and (count := int((others & self.barred[budget]).sum())):
+            column = quoted(budget.column)
+            yield f"The budget leaves out {counted(count, 'site')} with no number for {column}."
+
     def notices(self) -> Iterator[str]:
         """Where a rule does less, or more, than its words suggest."""
         rules, stores = self.rules, self.barred[Basic.STORES]
-        others = self.eligible([Basic.STORES, Basic.VETOES, Basic.BAD_MARKS, *rules.conditions])
-        spaced = Basic.APART in self.barred or Basic.FROM_STORES in self.barred
-        if spaced and (count := int((others & ~self.placed).sum())):
-            yield f"The distance rule leaves out {counted(count, 'site')} with no position."
-        if rules.budget and (count := int((others & self.barred[rules.budget]).sum())):
-            column = quoted(rules.budget.column)
-            yield f"The budget leaves out {counted(count, 'site')} with no number for {column}."
+        yield from self.unjudged(self.all_rules)
         if rules.from_stores and not stores.any():
             yield "No site is an existing store, so the distance from stores has no effect."
         if rules.from_stores and (count := int((stores & ~self.placed).sum())):
             yield f"No distance is kept from {counted(count, 'existing store')} with no position."
+        yield from self.unknown_values()
+
+    def unknown_values(self) -> Iterator[str]:
+        rules = self.rules
         named = [
             (condition.column, value)
             for condition in (*rules.conditions, rules.store_condition)

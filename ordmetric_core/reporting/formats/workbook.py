@@ -13,6 +13,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.ranking.ranking import Ranking, free_name
+from ordmetric_core.reporting.credits import data_credits
 from ordmetric_core.reporting.delivered_list import (
     DeliveredList,
     Listing,
@@ -129,5 +130,6 @@ def _add_method(sheets: Sheets, engagement: Engagement) -> None:
         "Version and settings": settings_in_words(engagement),
         "Features": [(c.name, feature_in_words(c)) for c in ranking.sites.feature_columns],
         "Notices": notices,
+        "Data and credits": data_credits(engagement),
     }
     sheets.text("Method", {title: rows for title, rows in sections.items() if rows})

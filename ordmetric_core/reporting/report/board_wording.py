@@ -4,7 +4,8 @@ import re
 
 # A notice gives a fact and then a cure, which starts with one of these words.
 _CURE = re.compile(
-    r"(?<=[.!?]) (?:Mark|Make|Move|Choose|Give|Fill|Add|Use|Ask|Allow|Say|Set|A longer time) .*"
+    r"(?<=[.!?]) "
+    r"(?:Mark|Make|Move|Choose|Give|Fill|Add|Use|Ask|Allow|Say|Set|Check|A longer time) .*"
 )
 
 

@@ -20,6 +20,7 @@ from ordmetric_core.sites.wording import about_column, counted, listed, quoted
 SQUARE_KM_RADIUS = math.sqrt(1e6 / math.pi)
 LARGEST_RADIUS = 100_000
 MOST_RADII = 10
+NEAREST = "metres to nearest "
 
 _OUTSIDE = "Outside the area that the points of interest cover: "
 
@@ -87,7 +88,7 @@ def surrounding_features(positions: ArrayLike, points: Points, recipe: Recipe) -
             columns |= {f"share of {name} {words}": count / total for name, count in counts.items()}
     if recipe.nearest:
         for category, index in indexes.items():
-            columns[f"metres to nearest {category}"] = index.nearest(sites)
+            columns[f"{NEAREST}{category}"] = index.nearest(sites)
     return pd.DataFrame(columns, index=placed).reindex(pd.RangeIndex(len(everywhere)))
 
 

@@ -138,6 +138,15 @@ def test_notices_say_where_a_rule_does_more_or_less_than_it_seems():
     assert "No site is an existing store" in choose_shortlist(ranking, rules).notices[1]
 
 
+def test_a_conflict_mentions_only_the_gaps_that_bear_on_it():
+    table = along_a_road(0, 1000, 2000, 3000) | {"rent": [1, 2, 3, np.nan]}
+    table["lat"][0] = np.nan
+    with pytest.raises(InputError) as refusal:
+        choose_shortlist(ranked(table), Rules(2, apart=5, budget=Budget("rent", 2)))
+    assert "The budget leaves out 1 site" in str(refusal.value)
+    assert "distance" not in str(refusal.value)
+
+
 def test_running_out_of_time_is_never_called_impossible(road, monkeypatch):
     monkeypatch.setattr(choice, "Clock", lambda seconds, report: Clock(0, report))
     shortlist = choose_shortlist(road, Rules(2, apart=2000))
