@@ -128,8 +128,8 @@ def _condition(option: str, text: str) -> "Condition":
     example = f'{option} "rent<=4000", with one of the signs {" ".join(Check)}'
     column, found = _parts(option, text, r"(?P<sign>[<>!=]=|[<>=~])(?P<value>.*)", example)
     check = Check(found["sign"].replace("==", "="))
-    several = check in (Check.ONE_OF, Check.NONE_OF)
-    return Condition(column, check, tuple(split([found["value"]]) if several else [found["value"]]))
+    values = split([found["value"]]) if check.takes_several else [found["value"]]
+    return Condition(column, check, tuple(values))
 
 
 def _quota(text: str) -> "Quota":

@@ -94,7 +94,7 @@ def settings_in_words(engagement: Engagement) -> list[tuple[str, str]]:
         ("Fingerprint", record["fingerprint"]),
         ("Table", f"{counted(len(sites), 'site')}, digest {record['table']['digest']}"),
         ("Features", shorten(features, _LONGEST_ROW, placeholder=" and more")),
-        ("Learned from", _examples(ranking)),
+        ("Learned from", examples_in_words(ranking)),
     ]
     if _ranks_by_likeness(ranking):
         rows.append(("Method", f"Likeness to the marked sites, in place of {method.label}"))
@@ -120,7 +120,7 @@ def _ranks_by_likeness(ranking: Ranking) -> bool:
     return not ranking.learned_from and not has_both_kinds(ranking.marks)
 
 
-def _examples(ranking: Ranking) -> str:
+def examples_in_words(ranking: Ranking) -> str:
     if ranking.learned_from:
         count = counted(len(ranking.training_rows), "site")
         return f"{quoted(ranking.learned_from)} at {count}"
@@ -135,12 +135,11 @@ def _source(ranking: Ranking) -> str:
     sites, target = ranking.sites, ranking.ranker.target
     names = [column.name for column in sites.feature_columns]
     compared = f"All {len(sites):,} sites were compared on {counted(len(names), 'feature')}"
+    examples = examples_in_words(ranking)
     if ranking.learned_from and target:
-        source = (
-            f"The ranking was learned from the values of {_examples(ranking)}. {target.direction}"
-        )
+        source = f"The ranking was learned from the values of {examples}. {target.direction}"
     else:
-        source = f"The ranking starts from examples marked by judgement: {_examples(ranking)}."
+        source = f"The ranking starts from examples marked by judgement: {examples}."
     outcome = sites.column_for(Role.OUTCOME)
     is_unused = outcome and outcome.name != ranking.learned_from
     unused = f" {quoted(outcome.name)} is not among them." if outcome and is_unused else ""

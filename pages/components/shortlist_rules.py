@@ -5,15 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from ordmetric_core.errors import InputError
 from ordmetric_core.project.shortlisting import change_rules
-from ordmetric_core.ranking.shortlist.conditions import numbers_in, typed_number
+from ordmetric_core.ranking.shortlist.conditions import costs_in, typed_number
 from ordmetric_core.ranking.shortlist.rules import Budget, Quota
 from ordmetric_core.reporting.wording import display_names
-from ordmetric_core.sites.wording import counted, listed, quoted
+from ordmetric_core.sites.wording import counted, listed
 from pages.components.conditions import column_choice, condition_form, removable, values_on_offer
 from pages.components.controls import stored
 from pages.components.messages import guarded
@@ -155,8 +153,7 @@ def _budget_form(workspace: Workspace, put: Callable[[Budget], None]) -> None:
     st.text_input("Most for all picks together", key="budget_limit")
 
     def submit() -> None:
-        if np.isnan(numbers_in(sites, name)).all():
-            raise InputError(f"{quoted(name)} holds no numbers. Choose a column of costs.")
+        costs_in(sites, name)
         put(Budget(name, typed_number(sites, st.session_state.budget_limit)))
 
     st.button("Add", key="budget_add", type="primary", on_click=guarded(submit))

@@ -40,6 +40,10 @@ class Check(StrEnum):
     def compares(self) -> bool:
         return self in _COMPARISONS
 
+    @property
+    def takes_several(self) -> bool:
+        return self in (Check.ONE_OF, Check.NONE_OF)
+
 
 _LABELS = {
     Check.AT_LEAST: "is at least",
@@ -72,7 +76,7 @@ class Condition:
     def __post_init__(self) -> None:
         object.__setattr__(self, "check", Check(self.check))
         object.__setattr__(self, "values", tuple(str(value).strip() for value in self.values))
-        several = self.check in (Check.ONE_OF, Check.NONE_OF)
+        several = self.check.takes_several
         if not self.values or "" in self.values or (len(self.values) > 1 and not several):
             raise InputError(
                 f'The condition "{self.column} {self.check.label} …" needs '
@@ -146,6 +150,13 @@ def numbers_in(sites: Sites, name: str) -> NDArray[np.float64]:
         return sites.values(name)
     codes, texts = distinct(sites.frame[name])
     return parse_numbers(texts, sites.decimal_mark or ".")[codes]
+
+
+def costs_in(sites: Sites, name: str) -> NDArray[np.float64]:
+    costs = numbers_in(sites, name)
+    if not np.isfinite(costs).any():
+        raise InputError(f"{quoted(name)} holds no numbers. Choose a column of costs.")
+    return costs
 
 
 def groups_in(sites: Sites, name: str) -> tuple[NDArray[np.intp], tuple[str, ...]]:

@@ -100,8 +100,8 @@ def _in_words(screening: Screening, rule: Rule) -> str:
         Basic.STORES: "existing stores are not picked",
         Basic.VETOES: "vetoed sites are not picked",
         Basic.BAD_MARKS: "sites marked bad are not picked",
-        Basic.FROM_STORES: f"at least {distance(rules.from_stores)} from existing stores",
-        Basic.APART: f"picks at least {distance(rules.apart)} apart",
+        Basic.FROM_STORES: rules.from_stores_in_words,
+        Basic.APART: rules.apart_in_words,
     }[rule]
 
 

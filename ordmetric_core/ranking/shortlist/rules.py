@@ -126,16 +126,20 @@ class Rules:
         found[sites.rows(self.stores)] = True
         return found | self.store_condition.holds(sites) if self.store_condition else found
 
+    @property
+    def apart_in_words(self) -> str:
+        return f"picks at least {distance(self.apart)} apart"
+
+    @property
+    def from_stores_in_words(self) -> str:
+        return f"at least {distance(self.from_stores)} from existing stores"
+
     def in_words(self) -> list[str]:
         """The rules that name no single site, one phrase each."""
         return [
             *map(str, self.conditions),
-            *([f"picks at least {distance(self.apart)} apart"] if self.apart else []),
-            *(
-                [f"at least {distance(self.from_stores)} from existing stores"]
-                if self.from_stores
-                else []
-            ),
+            *([self.apart_in_words] if self.apart else []),
+            *([self.from_stores_in_words] if self.from_stores else []),
             *map(str, self.quotas),
             *([str(self.budget)] if self.budget else []),
         ]

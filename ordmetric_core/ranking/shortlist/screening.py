@@ -13,12 +13,11 @@ from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.methods.base import Floats, Rows
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.ranking.shortlist.conditions import (
-    Check,
     Condition,
     Mask,
+    costs_in,
     groups_in,
     matching,
-    numbers_in,
 )
 from ordmetric_core.ranking.shortlist.problem import Problem, Tally, exact
 from ordmetric_core.ranking.shortlist.rules import Budget, Quota, Rules
@@ -76,7 +75,8 @@ class Screening:
             self.barred[Basic.APART] = ~self.placed
         self.costs: Floats = np.zeros(len(self.sites))
         if rules.budget:
-            self.costs = self._costs(rules.budget)
+            with _naming(f'the budget "{rules.budget}"'):
+                self.costs = costs_in(self.sites, rules.budget.column)
             self.barred[rules.budget] = ~np.isfinite(self.costs)
         self._names: dict[int, str] = {}
         self.values: dict[Quota, tuple[str, ...]] = {}
@@ -146,7 +146,7 @@ class Screening:
         named = [
             (condition.column, value)
             for condition in (*rules.conditions, rules.store_condition)
-            if condition and condition.check in (Check.ONE_OF, Check.NONE_OF)
+            if condition and condition.check.takes_several
             for value in condition.values
         ] + [(quota.column, quota.value) for quota in rules.quotas if quota.value is not None]
         for column, value in dict.fromkeys(named):
@@ -162,13 +162,6 @@ class Screening:
             with _naming(f"the {what}"):
                 found[self.sites.rows(ids)] = True
         return found
-
-    def _costs(self, budget: Budget) -> Floats:
-        with _naming(f'the budget "{budget}"'):
-            costs = numbers_in(self.sites, budget.column)
-            if not np.isfinite(costs).any():
-                raise InputError(f"{quoted(budget.column)} holds no numbers. Choose one of costs.")
-        return costs
 
     def _tally(self, quota: Quota) -> Tally:
         """The last group has no limits. It holds the sites that count to no other."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from ordmetric_core.ranking.shortlist.choice import Shortlist
 from ordmetric_core.reporting.engagement import Engagement
-from ordmetric_core.reporting.method_wording import settings_in_words
+from ordmetric_core.reporting.method_wording import examples_in_words
 from ordmetric_core.reporting.reason_wording import nth
 from ordmetric_core.reporting.report.board_wording import as_fact
 from ordmetric_core.reporting.report.picks import Line
@@ -19,7 +19,7 @@ def outcome_in_words(engagement: Engagement, shortlist: Shortlist, picks: list[L
     opening = (
         f"{counted(len(sites), 'site')} were ranked on "
         f"{counted(len(sites.feature_columns), 'feature')}, learning from "
-        f"{dict(settings_in_words(engagement))['Learned from']}."
+        f"{examples_in_words(engagement.ranking)}."
     )
     if not picks:
         return f"{opening} All are existing stores, so there is no candidate to present."
