@@ -17,6 +17,7 @@ from ordmetric_core.sites.archives import gunzipped, member_bytes, members, open
 from ordmetric_core.sites.choosing import choose_part
 from ordmetric_core.sites.delimited import as_utf8, read_delimited
 from ordmetric_core.sites.describing import IdChoice, LevelOrders, describe_sites
+from ordmetric_core.sites.endings import ENDINGS as ENDINGS
 from ordmetric_core.sites.frames import frame_from_arrow
 from ordmetric_core.sites.grid import settle_decimals
 from ordmetric_core.sites.table import Sites
@@ -24,11 +25,6 @@ from ordmetric_core.sites.workbooks import is_workbook, read_workbook
 
 if TYPE_CHECKING:
     from ordmetric_core.sites.layers import Layer
-
-ENDINGS = (
-    *("csv", "tsv", "txt", "gz", "zip", "parquet", "xlsx", "xlsm", "xls", "ods"),
-    *("geojson", "json", "gpkg", "kml", "kmz"),
-)
 
 _DECIMAL_MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
 _SAVE_AS = "Save the table of sites as CSV or XLSX."
