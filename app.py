@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ordmetric_core.resources import ASSETS
+from pages.components.connection import watch_connection
 from pages.components.messages import plain_errors
 from pages.components.navigation import build_navigation
 from pages.components.workspace import keep_project_in_address
@@ -13,5 +14,6 @@ st.html(ASSETS / "web" / "app.css")
 page = build_navigation()
 st.set_page_config(page_title=f"{page.title} · Ordmetric")
 keep_project_in_address()
+watch_connection()
 with plain_errors():
     page.run()

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
+from ordmetric_core.disk import DISK_FULL, is_disk_full
 from ordmetric_core.errors import InputError
 
 T = TypeVar("T")
@@ -18,6 +19,8 @@ def explain(error: Exception) -> str:
     """Plain words for any error. A fault of ours is logged in full for whoever mends it."""
     if isinstance(error, InputError):
         return str(error)
+    if is_disk_full(error):
+        return DISK_FULL
     if isinstance(error, MemoryError):
         return "This computer ran out of memory. Close other programs, or use fewer columns."
     _log.error("Unexpected error", exc_info=error)

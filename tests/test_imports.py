@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "ordmetric_core"
 LAYERS = [
-    *("errors", "resources", "jobs", "__version__"),
+    *("errors", "disk", "resources", "jobs", "__version__"),
     *("sites", "learners", "ranking", "evaluation", "project", "reporting"),
     *("launcher", "cli", "__main__"),
 ]

@@ -3,14 +3,18 @@
 import os
 import secrets
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
+
+_DRAFT = ".ordmetric-{}.part"
+_LONGEST_WRITE_SECONDS = 3600
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Put ``data`` at ``path``. After an error or a crash, what was there before is still there."""
     target = path.resolve()
-    draft = target.with_name(f".ordmetric-{secrets.token_hex(8)}.part")
+    draft = target.with_name(_DRAFT.format(secrets.token_hex(8)))
     try:
         with draft.open("xb") as file:
             if target.exists():
@@ -30,3 +34,11 @@ def write_atomically(path: Path, data: bytes) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def remove_old_drafts(folder: Path) -> None:
+    """Remove what writers that were killed have left. A new draft may still be in use."""
+    for draft in folder.glob(_DRAFT.format("*")):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _LONGEST_WRITE_SECONDS:
+                draft.unlink()

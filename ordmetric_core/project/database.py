@@ -52,7 +52,7 @@ _FAILURES = {
     ),
     sqlite3.SQLITE_IOERR: (
         "The disk could not read or write the project file, so nothing was changed. "
-        "Check that the drive is connected and not full, and try again."
+        "Free some space if it is full, check that it is connected, and try again."
     ),
 }
 

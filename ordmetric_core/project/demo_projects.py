@@ -16,5 +16,6 @@ def open_demo(library: Library, demo: Demo, ranked: bool) -> Project:
         from ordmetric_core.sites.surroundings.features import Recipe
 
         recipe = Recipe.from_settings(demo.hexagons["recipe"])
-        add_surroundings(project, demo.points, recipe, demo.file)
+        with library.completing(project):
+            add_surroundings(project, demo.points, recipe, demo.file)
     return project

@@ -1,7 +1,7 @@
 """A project: one file that holds a table, its column roles, the marks and the settings."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -137,13 +137,17 @@ class Project:
         with transaction(self.path) as database:
             return stored_marks.acknowledged(database, client)
 
-    def undo(self) -> None:
-        """Take back the last change of marks, if there is one."""
-        self._take_step(back=True)
+    def undo(self, seen: Mapping[str, Mark] | None = None) -> None:
+        """Take back the last change of marks, if there is one.
 
-    def redo(self) -> None:
-        """Repeat the change that was undone last, if there is one."""
-        self._take_step(back=False)
+        The history is shared. Given the marks that the user has ``seen``, this refuses to take
+        back a change that was made elsewhere since.
+        """
+        self._take_step(back=True, seen=seen)
+
+    def redo(self, seen: Mapping[str, Mark] | None = None) -> None:
+        """Repeat the change that was undone last, if there is one. ``seen`` is as in ``undo``."""
+        self._take_step(back=False, seen=seen)
 
     def change_columns(self, change: Callable[[Sites], Sites]) -> None:
         """Replace the stored sites by ``change(sites)``, which must keep the rows in place."""
@@ -199,6 +203,22 @@ class Project:
             if (new := {**old, **change(old)}) != old:
                 _record_change(database, settings=new)
 
+    def change_options(
+        self, method: str, change: Callable[[Mapping[str, Any]], Mapping[str, Any]]
+    ) -> None:
+        """As ``change_settings``, for one method's options."""
+
+        def change_one(settings: Mapping[str, Any]) -> dict[str, Any]:
+            options = settings.get("options", {})
+            old = options.get(method, {})
+            return {"options": {**options, method: {**old, **change(old)}}}
+
+        self.change_settings(change_one)
+
+    def extend_setting(self, name: str, items: Iterable[str]) -> None:
+        """Add to a setting that is a set of names."""
+        self.change_settings(lambda old: {name: sorted({*old.get(name, ()), *items})})
+
     def rename(self, name: str) -> None:
         with self._writing() as database:
             _record_change(database, name=_checked_name(name))
@@ -230,8 +250,13 @@ class Project:
             ) from error
         return cls(path)
 
-    def _take_step(self, *, back: bool) -> None:
+    def _take_step(self, *, back: bool, seen: Mapping[str, Mark] | None) -> None:
         with self._writing() as database:
+            if seen is not None and seen != stored_marks.read_marks(database):
+                raise InputError(
+                    f"Nothing was {'undone' if back else 'redone'}, because the marks were changed "
+                    "in another tab. All tabs share one history: look at the marks, and try again."
+                )
             if stored_marks.take_step(database, back=back):
                 _record_change(database)
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from platformdirs import user_data_path
 
+from ordmetric_core.project.atomic import remove_old_drafts
 from ordmetric_core.project.file import ENDING, Project, ProjectError
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.sites.table import Sites
@@ -66,6 +67,16 @@ class Library:
             path.unlink(missing_ok=True)
             Path(f"{path}-journal").unlink(missing_ok=True)
 
+    @contextmanager
+    def completing(self, project: Project) -> Iterator[Project]:
+        """Further steps in making a new project. If one fails, no half-made project stays."""
+        try:
+            yield project
+        except Exception:
+            with suppress(ProjectError):
+                self.delete(project.id)
+            raise
+
     def add_file(self, data: bytes) -> Project:
         """Keep an uploaded project file as a new project."""
         return Project.from_bytes(self._new_path(), data)
@@ -96,6 +107,7 @@ class Library:
         with self._explained():
             # Clients' data is confidential, so a new folder is closed to other accounts.
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            remove_old_drafts(self.folder)
         return self.folder / f"{secrets.token_hex(6)}{ENDING}"
 
     @contextmanager
@@ -105,7 +117,7 @@ class Library:
         except OSError as error:
             raise ProjectError(
                 f'The projects folder "{self.folder}" cannot be used: {error.strerror}. '
-                "Check its permissions, or set ORDMETRIC_HOME to another folder."
+                "Check its permissions and free space, or set ORDMETRIC_HOME to another folder."
             ) from error
 
 

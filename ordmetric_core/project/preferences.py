@@ -1,14 +1,17 @@
 """Settings of this computer. A project file from elsewhere cannot change them."""
 
 import json
-import os
-from dataclasses import asdict, dataclass
+import threading
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.project.atomic import write_atomically
 
 OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 _FILE = "preferences.json"
+_changing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,12 @@ class Preferences:
             # The lost setting may have been "no tiles", so send nothing until asked again.
             return cls(show_tiles=False)
 
+    @classmethod
+    def change(cls, folder: Path, **values: Any) -> None:
+        """Save these fields, and keep what other tabs have saved in the others."""
+        with _changing:
+            replace(cls.load(folder), **values).save(folder)
+
     def save(self, folder: Path) -> None:
         address = self.tile_address
         has_parts = all(part in address for part in ("{z}", "{x}", "{y}"))
@@ -37,10 +46,8 @@ class Preferences:
                 f'"{address}" is no tile address. It must start with https:// and hold {{z}}, '
                 f"{{x}} and {{y}}, as in {OPENSTREETMAP}."
             )
-        draft = folder / f"{_FILE}.{os.getpid()}"
         try:
-            draft.write_text(json.dumps(asdict(self)), encoding="utf-8")
-            draft.replace(folder / _FILE)
+            write_atomically(folder / _FILE, json.dumps(asdict(self)).encode())
         except OSError as error:
             raise InputError(
                 f'The setting could not be saved in "{folder}": {error.strerror}. '

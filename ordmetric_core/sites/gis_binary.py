@@ -17,6 +17,7 @@ import pyogrio
 import pyogrio.raw
 import shapely
 
+from ordmetric_core.disk import DISK_FULL, is_disk_full
 from ordmetric_core.errors import InputError
 from ordmetric_core.sites import limits
 from ordmetric_core.sites.archives import member_bytes, members
@@ -86,7 +87,9 @@ def _scratch_folder(kind: str) -> Iterator[Path]:
             yield Path(folder)
         except InputError:
             raise
-        except (RuntimeError, OSError, ValueError):
+        except (RuntimeError, OSError, ValueError) as error:
+            if is_disk_full(error):
+                raise InputError(DISK_FULL) from error
             raise InputError(f"The {kind} is damaged or cut off. Export it again.") from None
 
 

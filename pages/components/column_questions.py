@@ -30,11 +30,6 @@ def _doubtful_columns(version: str, _sites: Sites) -> tuple[list[str], list[str]
     return outcome_copies(_sites), unordered_columns(_sites)
 
 
-def _keep(workspace: Workspace, setting: str, names: list[str]) -> None:
-    earlier = workspace.project.read().settings.get(setting, [])
-    workspace.project.update_settings(**{setting: sorted({*earlier, *names})})
-
-
 def _warn_of_copy(workspace: Workspace, name: str, key: str) -> None:
     def set_aside() -> None:
         workspace.project.change_columns(lambda sites: sites.with_role(name, Role.IGNORED))
@@ -46,12 +41,12 @@ def _warn_of_copy(workspace: Workspace, name: str, key: str) -> None:
             "warning",
         )
         st.button("Set it aside", key=f"{key}_aside", on_click=guarded(set_aside))
-        keep = guarded(partial(_keep, workspace, "kept_features", [name]))
+        keep = guarded(partial(workspace.project.extend_setting, "kept_features", [name]))
         st.button("Keep it", key=f"{key}_keep", type="tertiary", on_click=keep)
 
 
 def _ask_about_orders(workspace: Workspace, names: list[str]) -> None:
-    keep = guarded(partial(_keep, workspace, "kept_categories"))
+    keep = guarded(partial(workspace.project.extend_setting, "kept_categories"))
     order = guarded(partial(ask_for_order, workspace))
     with st.container(border=True, gap="xsmall", key="order_questions"):
         st.markdown(

@@ -1,6 +1,8 @@
 """The editor for what the user knows beforehand: that more of a feature is better, or worse."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -14,9 +16,12 @@ _LABELS = {1: "More is better", -1: "Less is better"}
 
 def directions_editor(workspace: Workspace) -> None:
     def save(sign: int, names: list[str]) -> None:
-        saved = Workspace(workspace.project).options.get(DIRECTIONS.key) or {}
-        others = {name: old for name, old in saved.items() if old != sign}
-        workspace.save_options(**{DIRECTIONS.key: others | dict.fromkeys(names, sign)})
+        def change(options: Mapping[str, Any]) -> dict[str, Any]:
+            saved = options.get(DIRECTIONS.key) or {}
+            others = {name: old for name, old in saved.items() if old != sign}
+            return {DIRECTIONS.key: others | dict.fromkeys(names, sign)}
+
+        workspace.project.change_options(workspace.method.key, change)
 
     directions = workspace.options.get(DIRECTIONS.key) or {}
     columns = workspace.sites.feature_columns

@@ -9,10 +9,13 @@ import streamlit as st
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.marks import Mark, Verdict, tidy_kind
-from pages.components.messages import guarded
+from ordmetric_core.reporting.wording import display_names
+from pages.components.messages import guarded, unsaved_marks
+from pages.components.undo import note_own_change
 from pages.components.workspace import Workspace
 
 _MOST_SENDERS = 50
+_TABLE_CHANGED = "The table changed just before that click. Please click again."
 
 
 @dataclass(frozen=True)
@@ -61,8 +64,7 @@ def skipped_keys(workspace: Workspace) -> list[str]:
 
 
 def skip(workspace: Workspace, row: int) -> None:
-    earlier = workspace.project.read().settings.get("skipped", [])
-    workspace.project.update_settings(skipped=sorted({*earlier, workspace.sites.keys[row]}))
+    workspace.project.extend_setting("skipped", [workspace.sites.keys[row]])
 
 
 def mark_rows(
@@ -73,12 +75,25 @@ def mark_rows(
     kind: str | None = None,
 ) -> None:
     """A good mark gets this kind, or else the one that is chosen in the toolbar."""
+    keys = workspace.sites.keys[list(rows)]
     mark = Mark(verdict) if verdict else None
-    if verdict is Verdict.GOOD:
-        chosen = workspace.project.read().settings.get("kind") if kind is None else kind
-        mark = Mark(verdict, tidy_kind(chosen))
-    changes = dict.fromkeys(workspace.sites.keys[list(rows)], mark)
-    workspace.project.set_marks(changes, receipt=receipt)
+    try:
+        # Since the page was drawn, another tab may have changed the table or its id column.
+        now = Workspace(workspace.project)
+        if now.state.table_digest != workspace.state.table_digest:
+            raise InputError(_TABLE_CHANGED)
+        if verdict is Verdict.GOOD:
+            chosen = now.state.settings.get("kind") if kind is None else kind
+            mark = Mark(verdict, tidy_kind(chosen))
+        changes = dict.fromkeys(now.sites.keys[list(rows)], mark)
+        workspace.project.set_marks(changes, receipt=receipt)
+    except Exception:
+        unsaved_marks().update(zip(keys, display_names(workspace.sites, rows), strict=True))
+        raise
+    note_own_change(changes)
+    unsaved = unsaved_marks()
+    for key in unsaved.keys() & keys:
+        del unsaved[key]
 
 
 def receipts() -> dict[str, int]:
@@ -99,8 +114,8 @@ def receive(workspace: Workspace, mail: Mapping[str, Any] | None) -> None:
 
 
 def _handle(workspace: Workspace, client: str, event: Mapping[str, Any]) -> None:
-    if event["table"] != workspace.project.read().table_digest:
-        raise InputError("The table changed just before that click. Please click again.")
+    if event["table"] != workspace.state.table_digest:
+        raise InputError(_TABLE_CHANGED)
     if event["action"] == "mark":
         verdict = Verdict(event["verdict"]) if event["verdict"] else None
         receipt = (client, event["sequence"])

@@ -1,6 +1,5 @@
 """The bar above the map: the kind of good, undo and redo, the method, and how the map looks."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,9 +17,10 @@ from pages.components.controls import stored
 from pages.components.directions import directions_editor
 from pages.components.kinds import kind_control
 from pages.components.learn_from import learn_from_controls
-from pages.components.messages import guarded, show_text
+from pages.components.messages import show_text
 from pages.components.stability import colour_control
 from pages.components.training import last_loss_curve
+from pages.components.undo import history_step
 from pages.components.weights import weights_editor
 from pages.components.workspace import Workspace
 
@@ -34,13 +34,13 @@ def map_toolbar(workspace: Workspace) -> None:
             "Undo",
             icon=":material/undo:",
             disabled=not state.can_undo,
-            on_click=guarded(project.undo),
+            on_click=history_step(workspace, project.undo),
         )
         st.button(
             "Redo",
             icon=":material/redo:",
             disabled=not state.can_redo,
-            on_click=guarded(project.redo),
+            on_click=history_step(workspace, project.redo),
         )
         label = f"Method: {workspace.method.label}"
         method = st.popover(label, icon=":material/tune:", key="method_menu", on_change="rerun")
@@ -112,7 +112,7 @@ def _background_controls() -> None:
     preferences = Preferences.load(folder)
 
     def save(field: str, value: Any) -> None:
-        replace(Preferences.load(folder), **{field: value}).save(folder)
+        Preferences.change(folder, **{field: value})
 
     def control(field: str) -> dict[str, Any]:
         return stored(field, getattr(preferences, field), partial(save, field))

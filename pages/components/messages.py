@@ -8,6 +8,7 @@ from typing import Literal
 import streamlit as st
 
 from ordmetric_core.jobs import explain
+from ordmetric_core.sites.wording import listed
 
 
 def show_text(text: str, style: Literal["strong", "quiet", "rule", "project-name"]) -> None:
@@ -42,9 +43,21 @@ def guarded(action: Callable[..., object]) -> Callable[..., None]:
         except Exception as error:
             st.session_state.problem = explain(error)
         else:
-            st.session_state.pop("problem", None)
+            if not unsaved_marks():
+                _forget_problem()
 
     return run
+
+
+def unsaved_marks() -> dict[str, str]:
+    """By id, the names of sites whose mark failed. A later success must not hide those."""
+    unsaved: dict[str, str] = st.session_state.setdefault("unsaved_marks", {})
+    return unsaved
+
+
+def _forget_problem() -> None:
+    st.session_state.pop("problem", None)
+    unsaved_marks().clear()
 
 
 def has_problem() -> bool:
@@ -52,8 +65,10 @@ def has_problem() -> bool:
 
 
 def show_problem() -> None:
-    """Show why the last action failed, until it is dismissed or another one succeeds."""
+    """Show why the last action failed, until it is dismissed or made good."""
     with st.container(horizontal=True, vertical_alignment="center"):
         if has_problem():
-            note(st.session_state.problem, "error")
-            st.button("Dismiss", type="tertiary", on_click=st.session_state.pop, args=("problem",))
+            names = unsaved_marks().values()
+            lost = f" Not saved, so mark again: {listed(names)}." if names else ""
+            note(st.session_state.problem + lost, "error")
+            st.button("Dismiss", type="tertiary", on_click=_forget_problem)

@@ -78,7 +78,9 @@ def _entry_form(workspace: Workspace, columns: list[Column]) -> None:
         if st.form_submit_button("Score this site", type="primary"):
             typed = workspace.project.read().settings.get("new_sites", [])
             site = {"name": name.strip() or f"New site {len(typed) + 1}", "cells": cells}
-            workspace.project.update_settings(new_sites=[*typed, site])
+            workspace.project.change_settings(
+                lambda old: {"new_sites": [*old.get("new_sites", []), site]}
+            )
             st.rerun()
 
 

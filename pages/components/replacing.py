@@ -121,8 +121,9 @@ def _place_levels(sites: Sites, changes: Changes) -> Sites | None:
 
 def _replace(workspace: Workspace, sites: Sites) -> str:
     name = f"{workspace.state.name} (before the revision)"
-    Library().add_file(workspace.project.to_bytes()).rename(name)
-    workspace.project.replace_table(sites)
+    with Library().completing(Library().add_file(workspace.project.to_bytes())) as earlier:
+        earlier.rename(name)
+        workspace.project.replace_table(sites)
     marks = counted(len(workspace.project.read().marks), "mark")
     return (
         f"The table was replaced, and has {counted(len(sites), 'site')} and {marks}. "

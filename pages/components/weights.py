@@ -20,15 +20,16 @@ def weights_editor(workspace: Workspace) -> None:
     project = workspace.project
 
     def save(weights: dict[str, float] | None) -> None:
-        options = project.read().settings.get("options", {})
-        project.update_settings(options=options | {WeightedSum.key: {WEIGHTS.key: weights}})
+        project.change_options(WeightedSum.key, lambda _old: {WEIGHTS.key: weights})
 
     def switch(own: bool) -> None:
         save(_equal_weights(workspace) if own else None)
 
     def change(name: str, weight: float) -> None:
-        saved = Workspace(project).state.options_of(WeightedSum.key).get(WEIGHTS.key) or {}
-        save(saved | {name: weight})
+        project.change_options(
+            WeightedSum.key,
+            lambda old: {WEIGHTS.key: (old.get(WEIGHTS.key) or {}) | {name: weight}},
+        )
 
     weights = workspace.state.options_of(WeightedSum.key).get(WEIGHTS.key)
     st.toggle("Use my own weights", **stored("own_weights", weights is not None, switch))

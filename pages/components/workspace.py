@@ -54,9 +54,7 @@ class Workspace:
 
     def save_options(self, **values: Any) -> None:
         """Change these options of the chosen method."""
-        options = self.project.read().settings.get("options", {})
-        options.setdefault(self.method.key, {}).update(values)
-        self.project.update_settings(options=options)
+        self.project.change_options(self.method.key, lambda _old: values)
 
     @property
     def ranking_version(self) -> str:
