@@ -17,6 +17,7 @@ from ordmetric_core.cli.options import (
     split,
 )
 from ordmetric_core.cli.output import check_targets, deliver, report
+from ordmetric_core.cli.progress import progress
 from ordmetric_core.errors import InputError
 
 
@@ -65,9 +66,12 @@ def enrich(
     except ValueError:
         raise InputError("--radius takes numbers of metres, such as 250,1000.") from None
     recipe = Recipe(radii, square_km=not radii)
-    points = read_points(pois, category=category, crs=crs, groups=groups)
+    with progress(f"Reading {pois.name}"):
+        points = read_points(pois, category=category, crs=crs, groups=groups)
     choices = reading_choices(crs, sheet, decimal, encoding, number_rows)
-    sites = read_sites(file, **choices) if file else cover(points.bounds, hexagons or 0)
-    enriched = enrich_sites(sites, points, recipe)
+    with progress(f"Reading {file.name}" if file else "Laying out hexagons"):
+        sites = read_sites(file, **choices) if file else cover(points.bounds, hexagons or 0)
+    with progress("Looking around each site"):
+        enriched = enrich_sites(sites, points, recipe)
     report([*points.notices, *enriched.notices])
     deliver(Unranked(enriched), out)

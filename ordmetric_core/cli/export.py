@@ -13,10 +13,13 @@ from ordmetric_core.cli.output import (
     pick_shortlist,
     report,
 )
+from ordmetric_core.cli.progress import progress
 from ordmetric_core.errors import InputError
 
 if TYPE_CHECKING:
     from ordmetric_core.reporting.engagement import Engagement
+
+_RANKING = "Ranking the project's sites"
 
 
 def export(
@@ -37,7 +40,7 @@ def export(
     engagement = saved_engagement(project, scenario)
     engagement.settings = {**engagement.settings, **report_settings(title, client)}
     check_writable_as(engagement.ranking.sites, out)
-    report(engagement.ranking.notices)
+    report([*engagement.ranking.notices, *engagement.ranking.shortcuts])
     try:
         pick_shortlist(engagement)
     except InputError as error:
@@ -58,8 +61,10 @@ def saved_engagement(path: Path, scenario_name: str | None = None) -> "Engagemen
     project.check()
     state = project.read()
     if scenario_name is None:
-        return Engagement(saved_ranking(project), state.name, state.marks, state.settings)
+        with progress(_RANKING):
+            return Engagement(saved_ranking(project), state.name, state.marks, state.settings)
     scenario, sites = find_scenario(project, scenario_name), project.load_sites()
     report(scenario.lacking(sites))
     name, settings = f"{state.name} ({scenario.name})", state.settings | scenario.settings
-    return Engagement(scenario.rank(sites), name, scenario.marks, settings)
+    with progress(_RANKING):
+        return Engagement(scenario.rank(sites), name, scenario.marks, settings)

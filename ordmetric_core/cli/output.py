@@ -2,13 +2,16 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ordmetric_core.cli.progress import printable, progress
 from ordmetric_core.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from ordmetric_core.reporting.documents import Document
     from ordmetric_core.reporting.engagement import Engagement
     from ordmetric_core.reporting.exports import Listing
@@ -77,22 +80,29 @@ def pick_shortlist(engagement: "Engagement") -> None:
     from ordmetric_core.ranking.shortlist.choice import choose_shortlist
 
     if engagement.rules.count:
-        engagement.shortlist = choose_shortlist(engagement.ranking, engagement.rules)
+        with progress("Picking the shortlist") as advance:
+            engagement.shortlist = choose_shortlist(engagement.ranking, engagement.rules, advance)
         report(engagement.shortlist.notices)
 
 
 def deliver_engagement(engagement: "Engagement", out: Path | None, all_sites: bool) -> None:
     from ordmetric_core.reporting.delivered_list import DeliveredList
     from ordmetric_core.reporting.exports import write_file
-    from ordmetric_core.reporting.formats.delimited import plain_table_csv
 
     listing = DeliveredList(engagement, engagement.shortlist is not None and not all_sites)
     if out is None:
-        _print_bytes(plain_table_csv(listing.brief_table))
+        _print_csv(listing.brief_table)
     elif document := _document_for(out):
-        write_file(out, document.write(engagement))
+        with progress(f"Making {out.name}") as advance:
+            write_file(out, document.write(engagement, advance))
         report([f'{document.label} written to "{out}".'])
     else:
+        with progress("Working out rank ranges") as advance:
+            stability = engagement.find_stability(advance)
+        if stability and stability.is_cut_short:
+            report([f"To save time, the rank ranges come from {stability.draws} rankings only."])
+        with progress("Working out reasons") as advance:
+            listing.find_reasons(advance)
         deliver(listing, out)
         if listing.only_shortlist:
             report(["They are the shortlist. Add --all-sites for the whole ranking."])
@@ -102,15 +112,26 @@ def deliver(listing: "Listing", out: Path | None) -> None:
     from ordmetric_core.reporting import exports
 
     if out is None:
-        _print_bytes(exports.plain_csv(listing))
+        _print_csv(listing.table)
     else:
-        exports.export(listing, out)
+        with progress(f"Writing {out.name}") as advance:
+            exports.export(listing, out, advance)
         report([f'Wrote {len(listing.order):,} sites to "{out}".'])
 
 
-def _print_bytes(data: bytes) -> None:
+def _print_csv(table: "pd.DataFrame") -> None:
+    from ordmetric_core.reporting.formats.csv_text import csv_pieces
+
+    if sys.stdout.isatty():
+        # A bar would be drawn among the rows.
+        return print_pieces(csv_pieces(table, "\n"))
+    with progress("Writing the list") as advance:
+        print_pieces(csv_pieces(table, "\n", advance))
+
+
+def print_pieces(pieces: Iterable[bytes]) -> None:
     try:
-        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.writelines(pieces)
         sys.stdout.buffer.flush()
     except OSError as error:
         # Python flushes again on exit, and would complain a second time.
@@ -124,6 +145,4 @@ def _print_bytes(data: bytes) -> None:
 
 def report(lines: Sequence[str]) -> None:
     for line in lines:
-        # Control characters in a user's cell must not steer the terminal.
-        shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
-        print(shown, file=sys.stderr)
+        print(printable(line), file=sys.stderr)

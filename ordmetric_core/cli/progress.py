@@ -24,7 +24,12 @@ class _Step:
 
     def __str__(self) -> str:
         done = "" if self.share is None else f"{self.share:.0%}, "
-        return f"{self.label}: {done}{time.monotonic() - self.started:.0f} s"
+        return f"{printable(self.label)}: {done}{time.monotonic() - self.started:.0f} s"
+
+
+def printable(text: str) -> str:
+    """Control characters in a user's text must not steer the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 @contextmanager

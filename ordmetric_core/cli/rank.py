@@ -32,6 +32,7 @@ from ordmetric_core.cli.output import (
     pick_shortlist,
     report,
 )
+from ordmetric_core.cli.progress import progress
 from ordmetric_core.errors import InputError
 
 
@@ -128,19 +129,22 @@ def rank(
     wanted.check()
     check_targets(file, out, save, documents=True)
 
-    sites = read_sites(
-        file,
-        lat=lat,
-        lon=lon,
-        features=None if features is None else split(features),
-        ordinal=level_orders(levels),
-        outcome=outcome,
-        **reading_choices(crs, sheet, decimal, encoding, number_rows, id),
-    )
+    with progress(f"Reading {file.name}"):
+        sites = read_sites(
+            file,
+            lat=lat,
+            lon=lon,
+            features=None if features is None else split(features),
+            ordinal=level_orders(levels),
+            outcome=outcome,
+            **reading_choices(crs, sheet, decimal, encoding, number_rows, id),
+        )
     check_writable_as(sites, out)
     settings = wanted.settings(sites) | report_settings(title, client)
-    ranking = rank_sites(sites, *marks, method=method, options=options)
-    report([*sites.notices, *ranking.notices])
+    with progress(f"Ranking {len(sites):,} sites"):
+        ranking = rank_sites(sites, *marks, method=method, options=options)
+        notices = [*sites.notices, *ranking.notices, *ranking.shortcuts]
+    report(notices)
 
     settings["method"] = ranking.method
     if options:
@@ -149,7 +153,8 @@ def rank(
     pick_shortlist(engagement)
     deliver_engagement(engagement, out, all_sites)
     if save is not None:
-        Project.create(save, engagement.name, ranking.sites, ranking.marks, settings)
+        with progress("Saving the project"):
+            Project.create(save, engagement.name, ranking.sites, ranking.marks, settings)
         report([f'Saved the project as "{save}".'])
 
 

@@ -1,18 +1,16 @@
 """How far the marks pin each site's rank down."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.progress import Report
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.methods.base import Floats, Rows
+from ordmetric_core.ranking.methods.base import Floats, Model, Monitor, Rows
 from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from ordmetric_core.ranking.ranking import Ranking, has_both_kinds
-
-# Called with the share that is done. It may raise, to cancel.
-Report = Callable[[float], object]
 
 # How often a range held the true rank, by method. benchmarks/rank_ranges.py checks these.
 COVERAGE = {"auto": 0.8, "sskdml": 0.4}
@@ -42,6 +40,11 @@ class Stability:
     draws: int
     resampled: bool
     coverage: float | None
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether a large table, or a slow method, got fewer rankings than usual."""
+        return self.draws < (_REFITS if self.resampled else _MOST_DRAWS)
 
     @property
     def meaning(self) -> str:
@@ -118,17 +121,25 @@ def _refitted_scores(ranking: Ranking, count: int, report: Report | None) -> Ite
             "sites."
         )
     keys = ranking.sites.keys[examples.rows]
+    ranker = ranking.ranker
     groups = [np.flatnonzero(examples.targets == target) for target in np.unique(examples.targets)]
     random = np.random.default_rng(0)
-    for number in range(count):
+
+    def refitted(number: int) -> Model:
         kept = np.unique(np.concatenate([random.choice(group, len(group)) for group in groups]))
         marks = {key: ranking.marks[key] for key in keys[kept]}
-        yield refit(ranking, marks, report, number / count).values
+        return ranker.fit(ranker.prepared.examples(marks), _monitor(report, number / count))
+
+    return ranker.score_each(map(refitted, range(count)))
 
 
 def refit(ranking: Ranking, marks: dict[str, Mark], report: Report | None, done: float) -> Ranking:
-    """The ranking for other marks. Reporting during the fit lets a slow one be cancelled."""
-    if report is None:
-        return ranking.ranker.rank_from_marks(marks)
-    report(done)
-    return ranking.ranker.rank_from_marks(marks, lambda _share, _loss: report(done))
+    """The ranking for other marks."""
+    if report:
+        report(done)
+    return ranking.ranker.rank_from_marks(marks, _monitor(report, done))
+
+
+def _monitor(report: Report | None, done: float) -> Monitor | None:
+    """Reporting during a fit lets a slow one be cancelled."""
+    return (lambda _share, _loss: report(done)) if report else None

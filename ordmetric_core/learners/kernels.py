@@ -10,7 +10,7 @@ KERNELS = ("rbf", "linear", "polynomial")
 
 # Below this share of the largest eigenvalue, a direction of the kernel matrix is rounding noise.
 _EIGENVALUE_FLOOR = 1e-10
-_DISTANCE_SAMPLE = 500
+DISTANCE_SAMPLE = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +53,6 @@ class Kernel:
 
 def typical_distance(points: NDArray[np.float64]) -> float:
     """The median distance among the first few hundred of some distinct points; 1 if none."""
-    distances = pdist(points[:_DISTANCE_SAMPLE])
+    distances = pdist(points[:DISTANCE_SAMPLE])
     distances = distances[distances > 0]
     return float(np.median(distances)) if len(distances) else 1.0

@@ -1,5 +1,8 @@
 """Feature maps of position: broad trends, local bumps, centrality and neighbourhood averages."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -42,6 +45,21 @@ class Places:
 
     def transform(self, positions: Floats) -> dict[str, Floats]:
         """Each feature map by name, for rows that all have a position."""
+        return {
+            name: raw if mixing is None else raw @ mixing
+            for name, (raw, mixing) in self._factors(positions).items()
+        }
+
+    def combine(self, positions: Floats, weights: Mapping[str, Floats]) -> Floats:
+        """The sum of each map times its weights, (n, k), without forming the maps."""
+        parts = [
+            raw @ (weights[name] if mixing is None else mixing @ weights[name])
+            for name, (raw, mixing) in self._factors(positions).items()
+        ]
+        return np.asarray(np.sum(parts, axis=0))
+
+    def _factors(self, positions: Floats) -> dict[str, tuple[Any, Floats | None]]:
+        """Each map as a product of two matrices, or as one alone."""
         points = self._flatten(positions)
         trend = points @ self._whitening
         remoteness = cdist(points, self._hubs).mean(axis=1)
@@ -53,11 +71,11 @@ class Places:
             (np.full(len(nearest), 1 / self.n_neighbours), nearest, starts), shape
         )
         return {
-            "trend": trend,
-            "broad": self._broad(trend) @ self._maps[0],
-            "local": self._local(points) @ self._maps[1],
-            "remoteness": np.interp(remoteness, self._remoteness, shares)[:, None],
-            "neighbourhood": averaging @ self._features,
+            "trend": (trend, None),
+            "broad": (self._broad(trend), self._maps[0]),
+            "local": (self._local(points), self._maps[1]),
+            "remoteness": (np.interp(remoteness, self._remoteness, shares)[:, None], None),
+            "neighbourhood": (averaging, self._features),
         }
 
     def _flatten(self, positions: Floats) -> Floats:

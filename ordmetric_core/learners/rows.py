@@ -1,6 +1,7 @@
 """An order for rows that depends on their contents alone."""
 
 from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,10 +9,13 @@ from numpy.typing import NDArray
 _BATCH_ROWS = 2048
 
 
-def distinct_rows(X: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def distinct_rows(
+    X: NDArray[np.float64], *more: NDArray[np.float64]
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Find one copy of each row, in a scrambled order that shuffling ``X`` does not change.
 
-    Any leading part of that order is a fair sample, with no seed to set.
+    Any leading part of that order is a fair sample, with no seed to set. The columns of ``more``
+    count as if they followed those of ``X``.
 
     Returns
     -------
@@ -20,7 +24,9 @@ def distinct_rows(X: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.
     copy_of : ndarray of shape (n_samples,)
         Positions in ``distinct``, such that ``X[distinct][copy_of]`` equals ``X``.
     """
-    _, distinct, copy_of = np.unique(_fingerprints(X), return_index=True, return_inverse=True)
+    _, distinct, copy_of = np.unique(
+        _fingerprints(X, *more), return_index=True, return_inverse=True
+    )
     return distinct, copy_of
 
 
@@ -33,10 +39,10 @@ def in_fixed_order(
     return np.concatenate([function(np.ascontiguousarray(X[rows])) for rows in batches])[copy_of]
 
 
-def _fingerprints(X: NDArray[np.float64]) -> NDArray[np.uint64]:
+def _fingerprints(X: NDArray[np.float64], *more: NDArray[np.float64]) -> NDArray[np.uint64]:
     """Hash each row to 64 bits. A million rows hold a collision about once in 40 million tables."""
     state = np.zeros(len(X), dtype=np.uint64)
-    for column in X.T:
+    for column in chain(X.T, *(part.T for part in more)):
         state ^= (column + 0.0).view(np.uint64)  # Adding zero turns -0.0 into 0.0.
         state += np.uint64(1)
         for _ in range(2):

@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +12,7 @@ _DRAFT = ".ordmetric-{}.part"
 _LONGEST_WRITE_SECONDS = 3600
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
     """Put ``data`` at ``path``. After an error or a crash, what was there before is still there."""
     target = path.resolve()
     draft = target.with_name(_DRAFT.format(secrets.token_hex(8)))
@@ -19,7 +20,7 @@ def write_atomically(path: Path, data: bytes) -> None:
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)

@@ -1,6 +1,6 @@
 """A method prepared on a table, and the ranking that it gives for a set of marks."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -62,6 +62,10 @@ class Ranker:
             return self.method.fit(examples, monitor)
         return Similarity(self.prepared.features, examples)
 
+    def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
+        """Each model's final scores of the table's rows."""
+        return (_tidy(scores)[self.twins.first] for scores in self.method.score_each(models))
+
     def rank(self, marks: Mapping[str, Mark], monitor: Monitor | None = None) -> "Ranking":
         """Learn from the column that the options name, or else from the marks."""
         if self.target and isinstance(self.method, OrdinalMetric):
@@ -111,8 +115,7 @@ class Ranking:
         self.marks = marks
         self.method = ranker.method.key
         self.model = model
-        scores = model.score_known(ranker.prepared.features)
-        self.values: Floats = _tidy(scores)[ranker.twins.first]
+        self.values: Floats = next(ranker.score_each([model]))
 
     @property
     def scores(self) -> "pd.Series[float]":
@@ -184,6 +187,12 @@ class Ranking:
             if (free := free_name(self.sites, name)) != name
         ]
         return tuple(notices)
+
+    @property
+    def shortcuts(self) -> tuple[str, ...]:
+        """What the method samples or approximates to save time, beyond what the notices say."""
+        said = " ".join(self.ranker.method.shortcuts)
+        return (f"Shortcuts that save time: {said}",) if said else ()
 
     def with_marks(self, good: GoodIds = (), bad: SiteIds = (), neutral: SiteIds = ()) -> "Ranking":
         """Rank the same sites from these marks alone, reusing the prepared work."""

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.reasons import main_reasons
+from ordmetric_core.progress import Report
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.ranking.new_sites import NewSites
@@ -24,10 +25,17 @@ class DeliveredList:
         self.engagement, self.only_shortlist = engagement, only_shortlist
         self.sites = engagement.ranking.sites
         self.order: Rows = engagement.ranking.order
+        self._reasons: pd.Series | None = None
         if only_shortlist:
             if engagement.shortlist is None:
                 raise InputError("There is no shortlist. Pick one first, or export all sites.")
             self.order = engagement.shortlist.rows
+
+    def find_reasons(self, report: Report | None = None) -> pd.Series:
+        if self._reasons is None:
+            lines = main_reasons(self.engagement.ranking, self.order, report)
+            self._reasons = pd.Series(lines, dtype="str")
+        return self._reasons
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -35,7 +43,7 @@ class DeliveredList:
         engagement, rows, added = self.engagement, self.order, self._scores()
         if stability := engagement.stability:
             added |= {"rank_from": stability.low[rows], "rank_to": stability.high[rows]}
-        added["main_reasons"] = pd.Series(main_reasons(engagement.ranking, rows), dtype="str")
+        added["main_reasons"] = self.find_reasons()
         marks = {key: mark_text(mark) for key, mark in engagement.marks.items()}
         for name, texts in (("mark", marks), ("note", engagement.notes)):
             if texts:

@@ -16,6 +16,7 @@ from ordmetric_core import __version__
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.influence import top_size
 from ordmetric_core.evaluation.stability import Stability, rank_stability
+from ordmetric_core.progress import Report
 from ordmetric_core.project.shortlisting import stored_notes, stored_rules
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.ranking import Ranking
@@ -62,10 +63,15 @@ class Engagement:
     @cached_property
     def stability(self) -> Stability | None:
         """None for a ranking that can be given no ranges."""
+        return self.find_stability()
+
+    def find_stability(self, report: Report | None = None) -> Stability | None:
         try:
-            return self.known_stability or rank_stability(self.ranking, top_size(self.ranking))
+            top = top_size(self.ranking)
+            self.known_stability = self.known_stability or rank_stability(self.ranking, top, report)
         except InputError:
             return None
+        return self.known_stability
 
     @cached_property
     def record(self) -> dict[str, Any]:

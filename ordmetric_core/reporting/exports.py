@@ -1,15 +1,16 @@
 """A list of sites as a file. A format is one function and one entry in ``FORMATS``."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.progress import Report, unreported
 from ordmetric_core.project.atomic import write_atomically
 from ordmetric_core.reporting.delivered_list import Listing, Unranked
 from ordmetric_core.reporting.formats.columnar import write_geopackage, write_parquet
-from ordmetric_core.reporting.formats.delimited import plain_csv, write_csv
-from ordmetric_core.reporting.formats.geojson import write_geojson
+from ordmetric_core.reporting.formats.delimited import excel_csv_pieces, plain_csv, write_csv
+from ordmetric_core.reporting.formats.geojson import geojson_pieces, write_geojson
 from ordmetric_core.reporting.formats.workbook import write_workbook
 from ordmetric_core.sites.table import Sites
 
@@ -18,12 +19,16 @@ __all__ = ["FORMATS", "Format", "Listing", "Unranked", "export", "format_for", "
 
 @dataclass(frozen=True)
 class Format:
-    """A kind of file that a ranking can be written as."""
+    """A kind of file that a ranking can be written as.
+
+    ``pieces`` gives the same bytes as ``write`` bit by bit, and reports the share that is done.
+    """
 
     label: str
     mime: str
     write: Callable[[Listing], bytes]
     needs_positions: bool = False
+    pieces: Callable[[Listing, Report], Iterable[bytes]] | None = None
 
 
 def format_for(path: str | Path) -> Format:
@@ -39,12 +44,15 @@ def unknown_ending(path: str | Path, *known: str) -> InputError:
     return InputError(f'"{path}" does not name a known format. End it with one of {endings}.')
 
 
-def export(listing: Listing, path: str | Path) -> None:
+def export(listing: Listing, path: str | Path, report: Report = unreported) -> None:
     """Write the ranked list to ``path``. If that fails, an earlier file there is kept."""
-    write_file(path, format_for(path).write(listing))
+    chosen = format_for(path)
+    if chosen.needs_positions:
+        check_positions(listing.sites, chosen.label)
+    write_file(path, chosen.pieces(listing, report) if chosen.pieces else chosen.write(listing))
 
 
-def write_file(path: str | Path, data: bytes) -> None:
+def write_file(path: str | Path, data: bytes | Iterable[bytes]) -> None:
     try:
         write_atomically(Path(path), data)
     except OSError as error:
@@ -71,11 +79,16 @@ def _map_format(label: str, mime: str, write: Callable[[Listing], bytes]) -> For
 
 
 FORMATS = {
-    "csv": Format("CSV", "text/csv", write_csv),
+    "csv": Format("CSV", "text/csv", write_csv, pieces=excel_csv_pieces),
     "xlsx": Format(
-        "Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", write_workbook
+        "Excel",
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        write_workbook,
+        pieces=lambda listing, report: [write_workbook(listing, report)],
     ),
     "parquet": Format("Parquet", "application/vnd.apache.parquet", write_parquet),
-    "geojson": _map_format("GeoJSON", "application/geo+json", write_geojson),
+    "geojson": replace(
+        _map_format("GeoJSON", "application/geo+json", write_geojson), pieces=geojson_pieces
+    ),
     "gpkg": _map_format("GeoPackage", "application/geopackage+sqlite3", write_geopackage),
 }

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from sklearn.utils import gen_batches
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.learners.linear_posterior import LinearPosterior
@@ -12,6 +13,7 @@ from ordmetric_core.learners.rows import distinct_rows
 from ordmetric_core.ranking.methods.auto_design import Design
 from ordmetric_core.ranking.methods.auto_prior import Defaults, Prior
 from ordmetric_core.ranking.methods.base import (
+    MOST_KEPT_ROWS,
     Examples,
     Floats,
     Method,
@@ -19,6 +21,7 @@ from ordmetric_core.ranking.methods.base import (
     Monitor,
     Option,
     Rows,
+    landmark_shortcut,
     sample_notice,
 )
 from ordmetric_core.sites.columns import Role
@@ -45,6 +48,7 @@ _LEAST_SLOPE = 0.8
 # Suggestions favour sites within about this many deviations of the middle score.
 _ASKING_WIDTH, _ANSWER_NOISE = 0.6, 0.3
 _SINGLE_PRECISION_ROWS = 50_000
+_BATCH = 16_384
 
 
 class Auto(Method):
@@ -57,18 +61,25 @@ class Auto(Method):
         features, with_position = self.features, self.settings[POSITION.key]
         if with_position not in (True, False):
             raise InputError(f'The option "position" is {with_position!r}. Give True or False.')
-        content = features.matrix
-        if with_position:
-            content = np.column_stack([content, np.nan_to_num(features.positions, nan=999)])
+        places = [np.nan_to_num(features.positions, nan=999)] if with_position else []
         # Sites are kept once each, in a scrambled order that the table's own cannot change.
-        self._distinct, self._copy_of = distinct_rows(content)
+        self._distinct, self._copy_of = distinct_rows(features.matrix, *places)
         self.design = Design(features, self._distinct, with_position)
         self.uses_position = self.design.places is not None
-        dtype = np.float32 if len(features) > _SINGLE_PRECISION_ROWS else np.float64
-        self._rows = self.design.transform(features.take(self._distinct), dtype)
+        self._keeps_all = len(features) <= MOST_KEPT_ROWS
+        is_single = self._keeps_all and len(features) > _SINGLE_PRECISION_ROWS
+        kept = self._distinct if self._keeps_all else self._distinct[:_SAMPLE]
+        self._rows = self.design.transform(
+            features.take(kept), np.float32 if is_single else np.float64
+        )
         self.use_defaults(Defaults())
         basis = self.design.basis
         self.notices = sample_notice("The model", basis.n_rows) if basis.sampled else ()
+        self.shortcuts = landmark_shortcut(basis)
+        if self.uses_position and self.design.n_anchors < len(self._distinct):
+            self.shortcuts += (f"Neighbourhoods are drawn from {self.design.n_anchors:,} sites.",)
+        if is_single:
+            self.shortcuts += ("Scores are worked out to about six digits.",)
         self._slopes = self._stated_slopes(self.settings[DIRECTIONS.key] or {})
 
     def use_defaults(self, defaults: Defaults) -> None:
@@ -97,10 +108,21 @@ class Auto(Method):
         return np.concatenate([allowed[best], np.delete(allowed, best)])[:count]
 
     def known_scores(self, weights: Floats) -> Floats:
-        scores = self._rows @ weights.astype(self._rows.dtype)
+        if self._keeps_all:
+            scores = self._rows @ weights.astype(self._rows.dtype)
+        else:
+            columns = weights.reshape(len(weights), -1)
+            scores = np.empty((len(self._distinct), columns.shape[1]))
+            for batch in gen_batches(len(scores), _BATCH):
+                scores[batch] = self.design.combine(
+                    self.features.take(self._distinct[batch]), columns
+                )
+            scores = scores.reshape(len(scores), *weights.shape[1:])
         return np.asarray(scores[self._copy_of], dtype=np.float64)
 
     def _rows_of(self, rows: Rows) -> Floats:
+        if not self._keeps_all:
+            return self.design.transform(self.features.take(rows))
         return np.asarray(self._rows[self._copy_of[rows]], dtype=np.float64)
 
     @cached_property
@@ -163,7 +185,9 @@ class AutoModel(Model):
         self.notices = method.notices
 
     def score(self, features: Features) -> Floats:
-        return self._scaled(self._method.design.transform(features) @ self._posterior.mean)
+        return self._scaled(self._method.design.combine(features, self._posterior.mean[:, None]))[
+            :, 0
+        ]
 
     def score_known(self, features: Features) -> Floats:
         return self._scaled(self._method.known_scores(self._posterior.mean))
@@ -172,4 +196,6 @@ class AutoModel(Model):
         return self._scaled(self._method.known_scores(self._posterior.draw(count)))
 
     def _scaled(self, scores: Floats) -> Floats:
-        return (scores - self._middle) / self._unit
+        scores -= self._middle
+        scores /= self._unit
+        return scores

@@ -26,6 +26,8 @@ class Design:
     blocks : dict of slice
     places : Places or None
         None if position is turned off, or too few sites have one.
+    n_anchors : int
+        How many sites the maps of position and the blocks' scales were learned from.
     dimension : float
         The features' effective number: copies and close correlates count as one.
     clustering : float
@@ -39,6 +41,7 @@ class Design:
             np.atleast_2d(np.cov(anchors.matrix.T, bias=True)).astype(np.float64)
         )
         self.dimension = float(spreads.sum() ** 2 / max((spreads**2).sum(), 1e-300)) or 1.0
+        self.n_anchors = len(anchors)
         self.places: Places | None = None
         self.clustering = 0.0
         is_placed = np.isfinite(features.positions.sum(axis=1))
@@ -66,6 +69,24 @@ class Design:
                 mean, scale = self._scalings[name]
                 design[batch, self.blocks[name]] = np.dot(block - mean, scale)
         return design
+
+    def combine(self, features: Features, weights: Floats) -> Floats:
+        """``transform(features) @ weights`` for weights of shape (width, k), but much quicker."""
+        raw = {
+            name: np.dot(scale, weights[self.blocks[name]])
+            for name, (_, scale) in self._scalings.items()
+        }
+        offset = sum(mean @ raw[name] for name, (mean, _) in self._scalings.items())
+        scores = self.basis.transform(features.matrix, raw["smooth"]) - offset
+        if self.places is None:
+            return np.asarray(scores + features.matrix @ raw["plain"])
+        scores += features.matrix @ (raw["plain"] + raw["blend"])
+        raw["neighbourhood"] += _BLEND * raw["blend"]
+        placed = np.isfinite(features.positions).all(axis=1)
+        scores[~placed] += sum(mean @ raw[name] for name, mean in self._nowhere.items())
+        for rows in np.split(np.flatnonzero(placed), range(_BATCH, int(placed.sum()), _BATCH)):
+            scores[rows] += self.places.combine(features.positions[rows], raw)
+        return np.asarray(scores)
 
     def _raw_blocks(self, features: Features) -> dict[str, Floats]:
         blocks = {"smooth": self.basis.transform(features.matrix), "plain": features.matrix}

@@ -1,7 +1,7 @@
 """What a ranking method is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -10,12 +10,16 @@ from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.learners.rows import in_fixed_order
+from ordmetric_core.learners.smooth_basis import SmoothBasis
 from ordmetric_core.sites.encoding import Features
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 # Called during training with the share that is done, and the loss. It may raise, to cancel.
 Monitor = Callable[[float, float], object]
+# Up to this many sites, a method keeps hundreds of numbers for each, so that new marks are answered
+# at once. Beyond it that would take gigabytes, and they are worked out again when needed.
+MOST_KEPT_ROWS = 400_000
 
 ORDMETRIC, PAPER_BASELINES, CONSULTANTS = (
     "Ordmetric",
@@ -107,6 +111,12 @@ def sample_notice(label: str, size: int) -> tuple[str, ...]:
     return (f"{label} learned the table's shape from a sample of {size:,} sites, then scored all.",)
 
 
+def landmark_shortcut(basis: SmoothBasis) -> tuple[str, ...]:
+    if basis.exact:
+        return ()
+    return (f"Sites are compared through {basis.n_landmarks:,} of them, not each with each.",)
+
+
 class Method(ABC):
     """A way to rank. Creating one does all the work that does not depend on the marks."""
 
@@ -116,6 +126,8 @@ class Method(ABC):
     family: ClassVar[str] = ORDMETRIC
     options: ClassVar[tuple[Option, ...]] = ()
     uses_position = False
+    # What stands in for the whole table, in words. A model's notices name the larger samples.
+    shortcuts: tuple[str, ...] = ()
 
     def __init__(self, features: Features, chosen: Mapping[str, Any]) -> None:
         self.features = features
@@ -134,3 +146,7 @@ class Method(ABC):
     @abstractmethod
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
         """Learn from examples, of which at least one is good and one is bad."""
+
+    def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
+        """Each model's scores of the prepared rows. Override this where one pass can serve all."""
+        return (model.score_known(self.features) for model in models)

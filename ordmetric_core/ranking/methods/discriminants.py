@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ordmetric_core.learners.kernels import typical_distance
+from ordmetric_core.learners.kernels import DISTANCE_SAMPLE, typical_distance
 from ordmetric_core.learners.projections import Projection, kernel_lda, lda, rbf_features
 from ordmetric_core.learners.rows import distinct_rows
 from ordmetric_core.ranking.methods.base import (
@@ -63,7 +63,7 @@ class KernelDiscriminant(Method):
 
     def prepare(self) -> None:
         matrix = self.features.matrix
-        self._length = typical_distance(matrix[distinct_rows(matrix)[0]])
+        self._length = typical_distance(matrix[distinct_rows(matrix)[0][:DISTANCE_SAMPLE]])
 
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
         marks = _Labelled.of(self.features, examples)

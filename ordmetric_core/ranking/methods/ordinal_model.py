@@ -37,7 +37,7 @@ class OrdinalModel(Model):
         self.inputs = coder.inputs
         self.is_regression = bool(is_regressor(estimator))
         self.notices = tuple(notices)
-        raw = self._in_batches(X)
+        raw = np.concatenate([self._raw(X[rows]) for rows in self._batches(len(X))])
         low, high = np.quantile(y, [0.1, 0.9]) if self.is_regression else (y.min(), y.max())
         if low == high:
             low, high = y.min(), y.max()
@@ -46,15 +46,15 @@ class OrdinalModel(Model):
         self._factor = 2 / (best - worst) if best - worst > 1e-9 * np.abs(raw).max() + 1e-12 else 0
 
     def score(self, features: Features) -> Floats:
-        raw = self._in_batches(self._coder.code(features))
+        batches = self._batches(len(features))
+        raw = np.concatenate([self._raw(self._coder.code(features.take(rows))) for rows in batches])
         return np.asarray((raw - self._middle) * self._factor)
 
     def project(self, features: Features) -> Floats:
         return np.asarray(self.estimator.transform(self._coder.code(features)))
 
-    def _in_batches(self, X: Floats) -> Floats:
-        size = max(_CELLS_AT_ONCE // max(self.X.shape), 1)
-        return np.concatenate([self._raw(X[batch]) for batch in gen_batches(len(X), size)])
+    def _batches(self, count: int) -> list[slice]:
+        return list(gen_batches(count, max(_CELLS_AT_ONCE // max(self.X.shape), 1)))
 
     def _raw(self, X: Floats) -> Floats:
         """Scores before scaling. For an outcome, that is its prediction."""

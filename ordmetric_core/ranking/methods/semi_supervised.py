@@ -1,5 +1,6 @@
 """Ranking by SSDML and SSKDML (Song et al., 2007)."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -9,12 +10,15 @@ from ordmetric_core.learners.smooth_basis import SmoothBasis
 from ordmetric_core.learners.ssdml import SSDML
 from ordmetric_core.learners.sskdml import SSKDML
 from ordmetric_core.ranking.methods.base import (
+    MOST_KEPT_ROWS,
     Examples,
     Floats,
     Method,
     Model,
     Monitor,
     Option,
+    Rows,
+    landmark_shortcut,
     sample_notice,
 )
 from ordmetric_core.sites.encoding import Features
@@ -56,7 +60,7 @@ _NEIGHBOURS = Option(
 @dataclass(frozen=True)
 class _Axis(Model):
     basis: SmoothBasis
-    coordinates: Floats
+    coordinates: Floats | None
     direction: Floats
     offset: float
     notices: tuple[str, ...]
@@ -65,6 +69,8 @@ class _Axis(Model):
         return self.basis.transform(features.matrix, self.direction[:, None])[:, 0] - self.offset
 
     def score_known(self, features: Features) -> Floats:
+        if self.coordinates is None:
+            return self.score(features)
         return self.coordinates @ self.direction - self.offset
 
 
@@ -73,22 +79,38 @@ class _SemiSupervised(Method):
 
     def prepare(self) -> None:
         self.basis = self.estimator(**self.settings).prepare(self.features.matrix)
-        self.coordinates = self.basis.transform(self.features.matrix)
+        self.shortcuts = landmark_shortcut(self.basis)
+        self.coordinates: Floats | None = None
+        if len(self.features) <= MOST_KEPT_ROWS:
+            self.coordinates = self.basis.transform(self.features.matrix)
 
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
         """Take the paper's axis, scaled so that good examples average +1 and bad ones -1."""
-        good = self.coordinates[examples.good].mean(axis=0)
-        bad = self.coordinates[examples.bad].mean(axis=0)
+        good, bad = self._centre(examples.good), self._centre(examples.bad)
         middle, half_step = (good + bad) / 2, (good - bad) / 2
         direction = _reciprocal(half_step, scale=middle)
         if count := len(examples.neutral):
             # Turn the axis so that middling examples near zero, while good and bad stay put.
-            away = self.coordinates[examples.neutral].mean(axis=0) - middle
+            away = self._centre(examples.neutral) - middle
             miss = away @ direction
             turn = _reciprocal(away - miss * half_step, scale=away)
             direction = direction - count / (count + _MIDDLING_HALFWAY) * miss * turn
         notices = sample_notice(self.label, self.basis.n_rows) if self.basis.sampled else ()
         return _Axis(self.basis, self.coordinates, direction, float(middle @ direction), notices)
+
+    def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
+        models = list(models)
+        axes = [model for model in models if isinstance(model, _Axis)]
+        if self.coordinates is not None or len(axes) < len(models):
+            return super().score_each(models)
+        directions = np.column_stack([axis.direction for axis in axes])
+        along = self.basis.transform(self.features.matrix, directions)
+        return (scores - axis.offset for scores, axis in zip(along.T, axes, strict=True))
+
+    def _centre(self, rows: Rows) -> Floats:
+        if self.coordinates is None:
+            return np.asarray(self.basis.transform(self.features.matrix[rows]).mean(axis=0))
+        return np.asarray(self.coordinates[rows].mean(axis=0))
 
 
 def _reciprocal(vector: Floats, scale: Floats) -> Floats:

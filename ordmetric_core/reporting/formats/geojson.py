@@ -2,23 +2,45 @@
 
 import json
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ordmetric_core.progress import Report, unreported
+from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.reporting.delivered_list import Listing
+from ordmetric_core.reporting.formats.pieces import row_batches
 from ordmetric_core.reporting.formats.typed_columns import RECORD_KEY, record_of
+from ordmetric_core.sites.table import Sites
 
 
 def write_geojson(listing: Listing) -> bytes:
+    return b"".join(geojson_pieces(listing))
+
+
+def geojson_pieces(listing: Listing, report: Report = unreported) -> Iterator[bytes]:
+    table = listing.table
+    empty = {"type": "FeatureCollection", RECORD_KEY: record_of(listing), "features": []}
+    yield _encoded(empty).removesuffix(b"]}")
+    for rows in row_batches(table, report):
+        features = _features(listing.sites, table.iloc[rows], listing.order[rows])
+        yield (b", " if rows.start else b"") + _encoded(features)[1:-1]
+    yield b"]}"
+
+
+def _encoded(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+
+
+def _features(sites: Sites, table: pd.DataFrame, order: Rows) -> list[dict[str, Any]]:
     # Programs rely on getting each cell as it was written, so "€4,000" stays text here.
-    sites, table, record = listing.sites, listing.table, record_of(listing)
     names = [str(name) for name in table.columns]
     columns = [[_json_value(cell) for cell in cells.tolist()] for _, cells in table.items()]
-    keys = np.asarray(sites.keys, dtype=object)[listing.order]
-    positions = sites.positions[listing.order].tolist()
-    features = [
+    keys = sites.keys[order].tolist()
+    positions = sites.positions[order].tolist()
+    return [
         {
             "type": "Feature",
             "id": key,
@@ -27,8 +49,6 @@ def write_geojson(listing: Listing) -> bytes:
         }
         for key, position, *cells in zip(keys, positions, *columns, strict=True)
     ]
-    collection = {"type": "FeatureCollection", RECORD_KEY: record, "features": features}
-    return json.dumps(collection, ensure_ascii=False, allow_nan=False).encode()
 
 
 def _point(latitude: float, longitude: float) -> dict[str, Any] | None:

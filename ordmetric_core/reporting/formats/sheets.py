@@ -1,7 +1,7 @@
 """Formatted sheets. Text is only ever written as text, so no cell can become a formula or link."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from ordmetric_core.ranking.marks import Verdict
@@ -34,10 +34,19 @@ _LINE_HEIGHT, _PADDING, _TALLEST = 15, 3, 405
 
 
 class Sheets:
-    """Adds sheets to an XlsxWriter workbook, row by row, as its low-memory mode needs."""
+    """Adds sheets to an XlsxWriter workbook, row by row, as its low-memory mode needs.
 
-    def __init__(self, book: Any, title: str, footer: str) -> None:
-        self._book, self._title, self._footer = book, title, footer
+    ``on_rows`` is told now and then how many rows of the current sheet are written.
+    """
+
+    def __init__(
+        self,
+        book: Any,
+        title: str,
+        footer: str,
+        on_rows: Callable[[int], object] = lambda rows: None,
+    ) -> None:
+        self._book, self._title, self._footer, self._on_rows = book, title, footer, on_rows
 
     def table(
         self,
@@ -61,7 +70,7 @@ class Sheets:
             sheet.write_string(0, place, column.heading, self._style(_HEADING | side))
         # A spare line keeps the filter buttons off the headings.
         sheet.set_row(0, _height([column.heading for column in columns], widths, spare=1))
-        _write_rows(sheet, columns, styles, highlighted)
+        _write_rows(sheet, columns, styles, highlighted, self._on_rows)
 
         frozen = frozen if sum(widths[:frozen]) <= _MOST_FROZEN else 1
         sheet.freeze_panes(1, frozen)
@@ -117,6 +126,7 @@ def _write_rows(
     columns: Sequence[SheetColumn],
     styles: list[list[Any]],
     highlighted: Collection[int],
+    on_rows: Callable[[int], object],
 ) -> None:
     writers = {
         type(None): sheet.write_blank,
@@ -128,6 +138,7 @@ def _write_rows(
     wrapped = [place for place, column in enumerate(columns) if column.wraps]
     widths = [columns[place].width for place in wrapped]
     for start in range(0, len(columns[0].cells), _ROWS_AT_ONCE):
+        on_rows(start)
         part = [column.values(slice(start, start + _ROWS_AT_ONCE)) for column in columns]
         for row, cells in enumerate(zip(*part, strict=True), start):
             # Not every program that opens a workbook makes room for wrapped text.

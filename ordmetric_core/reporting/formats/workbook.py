@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.progress import Report, unreported
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.ranking.ranking import Ranking, free_name
@@ -41,7 +42,7 @@ _MOST_ROWS = 1_048_575
 _MOST_CELLS_IN_MEMORY = 200_000
 
 
-def write_workbook(listing: Listing) -> bytes:
+def write_workbook(listing: Listing, report: Report = unreported) -> bytes:
     import xlsxwriter
 
     if len(listing.order) > _MOST_ROWS:
@@ -58,7 +59,7 @@ def write_workbook(listing: Listing) -> bytes:
         xlsxwriter.Workbook(file, {mode: True, "tmpdir": folder, "use_zip64": True}) as book,
     ):
         book.set_properties({"title": title, "comments": made_with})
-        sheets = Sheets(book, title, made_with)
+        sheets = Sheets(book, title, made_with, lambda rows: report(rows / len(listing.order)))
         if isinstance(listing, DeliveredList):
             _add_delivered(sheets, listing)
         else:
@@ -124,7 +125,7 @@ def _about_sites(sites: Sites, rows: Rows, added: Mapping[str, Any]) -> list[She
 
 def _add_method(sheets: Sheets, engagement: Engagement) -> None:
     ranking, shortlist = engagement.ranking, engagement.shortlist
-    notices = [*ranking.notices, *(shortlist.notices if shortlist else ())]
+    notices = [*ranking.notices, *ranking.shortcuts, *(shortlist.notices if shortlist else ())]
     sections: dict[str, Sequence[str | tuple[str, str]]] = {
         "How the ranking was made": method_in_words(engagement),
         "Version and settings": settings_in_words(engagement),
