@@ -5,9 +5,11 @@ import streamlit as st
 from ordmetric_core.resources import ASSETS
 from pages.components.connection import watch_connection
 from pages.components.messages import plain_errors
-from pages.components.navigation import build_navigation
-from pages.components.workspace import keep_project_in_address
+from pages.components.navigation import build_navigation, keep_project_in_address
+from pages.components.old_widgets import forget_old_widgets
+from pages.components.warm_up import finish_warm_up
 
+finish_warm_up()
 st.logo(str(ASSETS / "logo.svg"), size="large")
 st.html(ASSETS / "web" / "app.css")
 
@@ -17,3 +19,4 @@ keep_project_in_address()
 watch_connection()
 with plain_errors():
     page.run()
+forget_old_widgets()

@@ -135,6 +135,18 @@ class Jobs:
                 self._slots.popitem(last=False)[1].current.cancel()
             return held.current
 
+    def forget(self, is_unwanted: Callable[[Hashable], bool]) -> int:
+        """Drop these slots with their results, and count them. A running job is left to end."""
+        with self._lock:
+            slots = [
+                slot
+                for slot, held in self._slots.items()
+                if held.current.state is not State.RUNNING and is_unwanted(slot)
+            ]
+            for slot in slots:
+                del self._slots[slot]
+        return len(slots)
+
     def current(self, slot: Hashable) -> Job[Any] | None:
         held = self._slots.get(slot)
         return held.current if held else None

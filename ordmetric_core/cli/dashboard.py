@@ -20,6 +20,8 @@ from ordmetric_core.cli.options import (
 )
 from ordmetric_core.cli.output import report
 from ordmetric_core.errors import InputError
+from ordmetric_core.project.database import ENDING
+from ordmetric_core.project.folder import projects_folder
 
 
 def open_dashboard(
@@ -40,9 +42,6 @@ def open_dashboard(
     number_rows: NumberRows = False,
 ) -> None:
     """Open the dashboard. The word "open" may be left out."""
-    from ordmetric_core.project.library import Library
-    from ordmetric_core.sites.reading import read_sites
-
     choices = reading_choices(crs, sheet, decimal, encoding, number_rows)
     if (choices or levels) and (file is None or _is_project(file)):
         raise InputError(
@@ -50,9 +49,12 @@ def open_dashboard(
             "or leave them out."
         )
     port = launcher.choose_port(port)
-    library = Library()
     page = ""
     if file is not None:
+        from ordmetric_core.project.library import Library
+        from ordmetric_core.sites.reading import read_sites
+
+        library = Library()
         if _is_project(file):
             project = library.add_path(file)
         else:
@@ -60,12 +62,10 @@ def open_dashboard(
             report(sites.notices)
             project = library.create(project_name(file), sites)
         page = f"map?{urlencode({'project': project.id})}"
-    launcher.serve(port, library.folder, page, open_browser=not no_browser)
+    launcher.serve(port, projects_folder(), page, open_browser=not no_browser)
 
 
 def _is_project(file: Path) -> bool:
-    from ordmetric_core.project.file import ENDING
-
     if file.suffix.lower() == ENDING:
         return True
     try:

@@ -14,6 +14,7 @@ from ordmetric_core.reporting.embedding_colours import (
     shade_plainly,
 )
 from ordmetric_core.reporting.embedding_figures import embedding_figure
+from pages.components.caches import Cache
 from pages.components.embedding_controls import COLUMN, MARK, PROJECTION, SCORE, Choices
 from pages.components.figures import show_figure
 from pages.components.inbox import select, selection
@@ -22,6 +23,7 @@ from pages.components.navigation import link_to
 from pages.components.workspace import Workspace
 
 _HEIGHT = 440
+_EMBEDDINGS = Cache[Embedding](4, "Laying out the sites…")
 
 
 def method_choice(workspace: Workspace, side: int) -> str:
@@ -51,7 +53,12 @@ def embedding_panel(workspace: Workspace, method: str, choices: Choices, key: st
 
 def _plot(workspace: Workspace, ranking: Ranking, choices: Choices, key: str) -> None:
     version = workspace.ranking_version_of(ranking.method)
-    embedding = _embed(version, choices.view, choices.dimensions, ranking)
+    lay_out = project_sites if choices.view == PROJECTION else scale_distances
+    embedding = _EMBEDDINGS.get(
+        workspace.sites_version,
+        (version, choices.view, choices.dimensions),
+        lambda: lay_out(ranking, choices.dimensions),
+    )
     highlight = _highlight(workspace, key, (version, choices))
     shading = _shading(workspace, ranking, choices.colour)
     marks = workspace.state.marks
@@ -70,11 +77,6 @@ def _plot(workspace: Workspace, ranking: Ranking, choices: Choices, key: str) ->
             f"selected: a random sample, the marks, the top {TOP_SITES} and the selection."
         )
     show_text(" ".join(words), "quiet")
-
-
-@st.cache_resource(max_entries=6, show_spinner="Laying out the sites…")
-def _embed(version: str, view: str, dimensions: int, _ranking: Ranking) -> Embedding:
-    return (project_sites if view == PROJECTION else scale_distances)(_ranking, dimensions)
 
 
 def _shading(workspace: Workspace, ranking: Ranking, colour: str) -> Shading:

@@ -4,10 +4,11 @@ from collections.abc import Hashable
 
 import streamlit as st
 
-from ordmetric_core.jobs import Job, Jobs, State
+from ordmetric_core.jobs import Job, State
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.reporting.documents import DOCUMENTS
+from pages.components.caches import job_registry
 from pages.components.controls import stored
 from pages.components.downloads import download
 from pages.components.export_source import Source
@@ -15,7 +16,7 @@ from pages.components.jobs import job_progress
 from pages.components.messages import note
 
 # A registry of their own, so that they never push a training out.
-_JOBS = Jobs(most_slots=2 * len(DOCUMENTS))
+_JOBS = job_registry(most_slots=2 * len(DOCUMENTS))
 _LONGEST_FIELD = 120
 
 

@@ -1,9 +1,14 @@
-"""The list of pages."""
+"""The list of pages, and the address that names the open project."""
+
+from typing import TYPE_CHECKING, NoReturn
 
 import streamlit as st
 from streamlit.navigation.page import Page
 
 from ordmetric_core.resources import ASSETS
+
+if TYPE_CHECKING:
+    from ordmetric_core.project.file import Project
 
 _PAGES = {
     "data": ("Data", ":material/table_chart:"),
@@ -42,6 +47,24 @@ def begin_page() -> None:
 
 def link_to(page: str, label: str) -> None:
     st.page_link(script(page), label=label, icon=_PAGES[page][1])
+
+
+def keep_project_in_address() -> None:
+    """A refresh keeps only the address, and a page switch only the session: copy between them."""
+    if project_id := st.query_params.get("project") or st.session_state.get("project"):
+        st.session_state.project = project_id
+        if st.query_params.get("project") != project_id:
+            st.query_params["project"] = project_id
+
+
+def switch_to(project: "Project", page: str) -> NoReturn:
+    st.session_state.project = project.id
+    st.switch_page(script(page), query_params={"project": project.id})
+
+
+def close_project() -> None:
+    st.session_state.pop("project", None)
+    st.query_params.pop("project", None)
 
 
 def _forward() -> None:

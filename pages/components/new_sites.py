@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ordmetric_core.project.file import Project
 from ordmetric_core.project.surroundings import enrich_new_sites, stored_surroundings
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.ranking.ranking import Ranking
@@ -16,12 +15,14 @@ from ordmetric_core.reporting.exports import FORMATS
 from ordmetric_core.reporting.wording import display_names
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
+from pages.components.caches import Cache
 from pages.components.downloads import download
 from pages.components.messages import guarded, notes, plain_errors, show_text
 from pages.components.uploading import ask_for_file
 from pages.components.workspace import Workspace, require_ranking
 
 _MOST_SHOWN = 5_000
+_SCORED = Cache[NewSites](2, "Scoring…")
 
 
 def new_sites_panel(workspace: Workspace) -> None:
@@ -108,17 +109,14 @@ def _typed_table(columns: list[Column], typed: list[dict[str, Any]]) -> pd.DataF
     return table
 
 
-@st.cache_resource(max_entries=2, show_spinner="Scoring…")
-def _score(
-    version: tuple[str, str], _project: Project, _ranking: Ranking, _table: pd.DataFrame | Sites
-) -> NewSites:
-    return NewSites(_ranking, enrich_new_sites(_project, _ranking.sites, _table))
-
-
 def _show(
     workspace: Workspace, ranking: Ranking, table: pd.DataFrame | Sites, version: str
 ) -> None:
-    scored = _score((workspace.ranking_version, version), workspace.project, ranking, table)
+    scored = _SCORED.get(
+        workspace.sites_version,
+        (workspace.ranking_version, version),
+        lambda: NewSites(ranking, enrich_new_sites(workspace.project, ranking.sites, table)),
+    )
     notes([*scored.sites.notices, *scored.notices])
     rows = scored.ranks.argsort(kind="stable")[:_MOST_SHOWN]
     similar = display_names(ranking.sites, scored.similar[rows].ravel().tolist()).to_numpy()

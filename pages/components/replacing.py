@@ -13,11 +13,14 @@ from ordmetric_core.sites.reading import read_sites
 from ordmetric_core.sites.revision import Changes, carry_over, changes_between, id_column
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.sites.wording import counted, listed, quoted
+from pages.components.caches import Cache
 from pages.components.column_roles import ROLE_LABELS
 from pages.components.messages import note, notes, plain_errors, show_text
 from pages.components.surroundings import with_surroundings
 from pages.components.uploading import ask_for_file
 from pages.components.workspace import Workspace
+
+_REVISED = Cache[tuple[Sites, Changes]](1, "Comparing the tables…")
 
 
 def replace_table(workspace: Workspace) -> None:
@@ -34,13 +37,16 @@ def replace_table(workspace: Workspace) -> None:
             if not (upload and table):
                 note("The changes are listed here before anything is replaced.")
                 return
-            sites, changes = _revise((workspace.sites_version, upload.version), workspace, table)
+            sites, changes = _REVISED.get(
+                workspace.sites_version, upload.version, partial(_revise, workspace, table)
+            )
             _list_changes(workspace, sites, changes)
             placed = _place_levels(sites, changes)
             st.caption("The project as it is now will be kept as a copy, under Open other sites.")
             if st.button("Replace the table", type="primary", disabled=not placed) and placed:
-                st.session_state.table_replaced = _replace(workspace, placed)
-                upload.clear()
+                with st.spinner("Replacing the table…", show_time=True):
+                    st.session_state.table_replaced = _replace(workspace, placed)
+                    upload.clear()
                 st.rerun()
 
 
@@ -54,11 +60,10 @@ def _read(heading: str, data: bytes, **choices: Any) -> Sites:
         return read_sites(data, id=False, **choices)
 
 
-@st.cache_resource(max_entries=1, show_spinner="Comparing the tables…")
-def _revise(version: tuple[str, str], _workspace: Workspace, _new: Sites) -> tuple[Sites, Changes]:
-    old = _workspace.sites
+def _revise(workspace: Workspace, new: Sites) -> tuple[Sites, Changes]:
+    old = workspace.sites
     # Surroundings need the positions' roles, and then add columns that have roles of their own.
-    sites = carry_over(old, with_surroundings(_workspace, carry_over(old, _new)))
+    sites = carry_over(old, with_surroundings(workspace, carry_over(old, new)))
     return sites, changes_between(old, sites)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ordmetric_core.jobs import Jobs, State
+from ordmetric_core.jobs import State
 from ordmetric_core.project.scenario_comparison import (
     ScenarioComparison,
     compare_scenarios,
@@ -16,12 +16,13 @@ from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.reporting.wording import display_names
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.sites.wording import counted
+from pages.components.caches import job_registry
 from pages.components.jobs import job_progress
 from pages.components.messages import note, notes, show_text
 from pages.components.stability import current_ranking
 from pages.components.workspace import Workspace
 
-_JOBS = Jobs(most_slots=2)
+_JOBS = job_registry(most_slots=2)
 _PATIENCE = 1.5
 
 

@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from ordmetric_core.jobs import Job, Jobs, State
+from ordmetric_core.jobs import Job, State
 from ordmetric_core.ranking.shortlist.choice import Shortlist, choose_shortlist
+from pages.components.caches import job_registry
 from pages.components.messages import note
 from pages.components.stability import rerun_after
 from pages.components.workspace import Workspace
 
 # A registry of their own, so that these frequent jobs never push a training out.
-_JOBS = Jobs(most_slots=4)
+_JOBS = job_registry(most_slots=4)
 
 
 def shortlist_job(workspace: Workspace, patience: float) -> Job[Shortlist] | None:

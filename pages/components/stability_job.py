@@ -14,8 +14,9 @@ from ordmetric_core.evaluation.influence import (
     top_size,
 )
 from ordmetric_core.evaluation.stability import Report, Stability, rank_stability
-from ordmetric_core.jobs import Job, Jobs, State
+from ordmetric_core.jobs import Job, State
 from ordmetric_core.ranking.ranking import Ranking
+from pages.components.caches import job_registry
 
 T = TypeVar("T")
 
@@ -23,7 +24,7 @@ T = TypeVar("T")
 _PAUSE = 0.8
 _RANGES, _OTHER_RANGES, _REVIEW = _TASKS = ("ranges", "ranges for another top", "review")
 # A registry of their own, so that these frequent jobs never push a training out.
-_JOBS = Jobs(most_slots=4 * len(_TASKS))
+_JOBS = job_registry(most_slots=4 * len(_TASKS))
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,8 @@ from ordmetric_core.sites.surroundings.points import POINT_ENDINGS, Points, read
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.sites.wording import counted
 from pages.components.messages import guarded, note, notes, plain_errors, show_text
-from pages.components.workspace import Workspace, switch_to
+from pages.components.navigation import switch_to
+from pages.components.workspace import Workspace
 
 _RADII = (100, 150, 250, 300, 500, 1000, 2000, 5000)
 

@@ -1,22 +1,22 @@
 """Uploading a table, and settling what its file leaves open."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 
 from ordmetric_core.errors import OpenQuestionError
 from ordmetric_core.jobs import explain
-from ordmetric_core.sites.ids import IdError
-from ordmetric_core.sites.reading import ENDINGS, read_sites
-from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.endings import ENDINGS
 from pages.components.messages import note
+from pages.components.old_widgets import forget_upload
 
-# Streamlit holds uploads in memory. On their way there, a full disk must not stop them.
-MultiPartParser.spool_max_size = 0
+if TYPE_CHECKING:
+    from ordmetric_core.sites.table import Sites
 
 _DECIMAL_MARKS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949")
@@ -40,11 +40,16 @@ class Upload:
         return repr((self.file_id, self.options, self.answers))
 
     def sites(
-        self, read: Callable[..., Sites] = read_sites, *, may_number_rows: bool = True
+        self, read: Callable[..., Sites] | None = None, *, may_number_rows: bool = True
     ) -> Sites | None:
         """The table, or None while the page shows a question or says why it cannot be read."""
+        # The control is on the first screen, which does not wait for pandas.
+        from ordmetric_core.sites.ids import IdError
+        from ordmetric_core.sites.reading import read_sites
+
+        read = read or read_sites
         if self._read is None or self._read[0] != self.version:
-            with st.spinner("Reading the file…"):
+            with st.spinner("Reading the file…", show_time=True):
                 try:
                     arguments = self.answers | self.options
                     self._read = self.version, read(self.data, name=self.name, **arguments)
@@ -61,12 +66,13 @@ class Upload:
                 )
         if self.answers:
             st.button("Take back my answers", type="tertiary", on_click=self.answers.clear)
-        return result if isinstance(result, Sites) else None
+        return None if isinstance(result, Exception) else result
 
     def clear(self) -> None:
         """Empty the control by giving it a new key, or the file would be used on every run."""
         st.session_state[f"{self.key}_round"] = st.session_state.get(f"{self.key}_round", 0) + 1
         st.session_state.pop(f"{self.key}_upload", None)
+        forget_upload(self.file_id)
 
     def _ask(self, question: OpenQuestionError) -> None:
         key = f"{self.key}_{self.file_id}_{question.argument}"

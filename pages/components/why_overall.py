@@ -5,23 +5,26 @@ import streamlit as st
 
 from ordmetric_core.evaluation.importance import Response, importance, responses
 from ordmetric_core.ranking.contributions import position_name
-from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.reason_figures import importance_figure, response_figure
 from ordmetric_core.reporting.reason_wording import importance_sentence, response_sentence
+from pages.components.caches import Cache
 from pages.components.figures import show_figure
 from pages.components.messages import note, plain_errors, show_text
 from pages.components.why_site import NO_REASONS
 from pages.components.workspace import Workspace
 
 _CURVES_AT_FIRST = 4
+_IMPORTANCE: "Cache[pd.Series[float]]" = Cache(8, "Working out what matters…")
+_RESPONSES = Cache[list[Response]](16, "Tracing the curves…")
 
 
 def what_matters_panel(workspace: Workspace) -> None:
     if not (ranking := workspace.ranking):
         st.caption(NO_REASONS)
         return
+    table, version = workspace.sites_version, workspace.ranking_version
     with plain_errors():
-        sizes = _importance(workspace.ranking_version, ranking)
+        sizes = _IMPORTANCE.get(table, version, lambda: importance(ranking))
         note(importance_sentence(sizes))
         overall, curves = st.columns([2, 3], gap="large")
         with overall:
@@ -35,7 +38,7 @@ def what_matters_panel(workspace: Workspace) -> None:
             chosen = st.multiselect(
                 "The mean score if every site had the same…", names, names[:_CURVES_AT_FIRST]
             )
-            _curves(_responses(workspace.ranking_version, chosen, ranking))
+            _curves(_RESPONSES.get(table, (version, *chosen), lambda: responses(ranking, chosen)))
 
 
 def _curves(found: list[Response]) -> None:
@@ -45,13 +48,3 @@ def _curves(found: list[Response]) -> None:
                 figure = response_figure(found[place], found)
                 show_figure(figure, f"response_{place}", alt="The score against one feature")
                 show_text(response_sentence(found[place]), "quiet")
-
-
-@st.cache_resource(max_entries=8, show_spinner="Working out what matters…")
-def _importance(version: str, _ranking: Ranking) -> "pd.Series[float]":
-    return importance(_ranking)
-
-
-@st.cache_resource(max_entries=16, show_spinner=False)
-def _responses(version: str, names: list[str], _ranking: Ranking) -> list[Response]:
-    return responses(_ranking, names)

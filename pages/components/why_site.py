@@ -11,6 +11,7 @@ from ordmetric_core.ranking.search import find_sites
 from ordmetric_core.reporting.reason_figures import contribution_figure
 from ordmetric_core.reporting.reason_wording import examples_sentence, pair_sentence, site_sentence
 from ordmetric_core.reporting.wording import display_names
+from pages.components.caches import Cache
 from pages.components.figures import show_figure
 from pages.components.inbox import selection
 from pages.components.messages import note, plain_errors, show_text
@@ -19,6 +20,7 @@ from pages.components.workspace import Workspace
 
 NO_REASONS = "Mark some sites first: the reasons are learned from the marks."
 _MOST_OFFERED = 50
+_CONTRIBUTIONS: "Cache[pd.Series[float]]" = Cache(64, "Working out the reasons…")
 
 
 def why_card(workspace: Workspace, row: int) -> None:
@@ -90,7 +92,11 @@ def _pick(workspace: Workspace, ranking: Ranking, label: str, place: int) -> int
 def _explanation(
     workspace: Workspace, ranking: Ranking, rows: list[int], compact: bool = False
 ) -> None:
-    parts = _contributions(workspace.ranking_version, rows, ranking)
+    parts = _CONTRIBUTIONS.get(
+        workspace.sites_version,
+        (workspace.ranking_version, *rows),
+        lambda: (explain_site if len(rows) == 1 else explain_difference)(ranking, *rows),
+    )
     if len(rows) == 1:
         sentence, baseline = site_sentence(ranking, rows[0], parts), "the mean score of all sites"
     else:
@@ -106,8 +112,3 @@ def _explanation(
         f"less {baseline}, {parts.attrs['baseline']:.2f}.",
         "quiet",
     )
-
-
-@st.cache_resource(max_entries=64, show_spinner=False)
-def _contributions(version: str, rows: list[int], _ranking: Ranking) -> "pd.Series[float]":
-    return explain_site(_ranking, *rows) if len(rows) == 1 else explain_difference(_ranking, *rows)

@@ -6,9 +6,8 @@ by content and shared by all tabs.
 
 import hashlib
 import json
-from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import numpy as np
 import streamlit as st
@@ -30,12 +29,18 @@ from ordmetric_core.reporting.palette import (
     colour_unranked,
 )
 from ordmetric_core.sites.table import Sites
+from pages.components.caches import MOST_KEPT, Cache, note_use
 from pages.components.messages import note, plain_errors, show_problem
-from pages.components.navigation import link_to, script
+from pages.components.navigation import close_project as close_project
+from pages.components.navigation import keep_project_in_address as keep_project_in_address
+from pages.components.navigation import link_to
+from pages.components.navigation import switch_to as switch_to
 from pages.components.stability_job import cancel_outdated, ranges_job
 from pages.components.training_job import Training, train
 
-T = TypeVar("T")
+_SITES = Cache[Sites](MOST_KEPT)
+_FEATURES = Cache[PreparedSites](MOST_KEPT)
+_RANKERS = Cache[Ranker](3, "Learning how these sites relate…")
 
 
 class Workspace:
@@ -51,6 +56,7 @@ class Workspace:
         self.sites_version = _digest(self.state.table_digest, self.state.columns)
         self._training: Training | None = None
         self.colouring_awaits: Job[Any] | None = None
+        note_use(project.path, self.sites_version)
 
     def save_options(self, **values: Any) -> None:
         """Change these options of the chosen method."""
@@ -64,18 +70,22 @@ class Workspace:
     def ranking_version_of(self, method: str) -> str:
         training = self.training_of(method)
         trained = training.shown_version if training else None
-        return _digest(self._ranker_version(method), self.state.marks, trained)
+        return _digest(self._ranker_version(method), self._marks_version, trained)
+
+    @cached_property
+    def _marks_version(self) -> str:
+        return _digest(self.state.marks)
 
     def _ranker_version(self, method: str) -> str:
         return _digest(self.sites_version, method, self.state.options_of(method))
 
     @cached_property
     def sites(self) -> Sites:
-        return _per_table("sites", self.sites_version, self.project.load_sites)
+        return _SITES.get(self.sites_version, None, self.project.load_sites)
 
     @cached_property
     def prepared(self) -> PreparedSites:
-        return _per_table("features", self.sites_version, lambda: PreparedSites(self.sites))
+        return _FEATURES.get(self.sites_version, None, lambda: PreparedSites(self.sites))
 
     @cached_property
     def stores(self) -> Mask:
@@ -87,7 +97,8 @@ class Workspace:
 
     def prepare(self, method: str | None = None) -> Ranker:
         key = method or self.method.key
-        return _per_method(
+        return _RANKERS.get(
+            self.sites_version,
             self._ranker_version(key),
             lambda: Ranker(self.prepared, key, self.state.options_of(key)),
         )
@@ -156,34 +167,6 @@ class Workspace:
 
 def _digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()[:16]
-
-
-@st.cache_resource(max_entries=4, show_spinner=False)
-def _per_table(what: str, version: str, _make: Callable[[], T]) -> T:
-    return _make()
-
-
-@st.cache_resource(max_entries=3, show_spinner="Learning how these sites relate…")
-def _per_method(version: str, _make: Callable[[], Ranker]) -> Ranker:
-    return _make()
-
-
-def keep_project_in_address() -> None:
-    """A refresh keeps only the address, and a page switch only the session: copy between them."""
-    if project_id := st.query_params.get("project") or st.session_state.get("project"):
-        st.session_state.project = project_id
-        if st.query_params.get("project") != project_id:
-            st.query_params["project"] = project_id
-
-
-def switch_to(project: Project, page: str) -> NoReturn:
-    st.session_state.project = project.id
-    st.switch_page(script(page), query_params={"project": project.id})
-
-
-def close_project() -> None:
-    st.session_state.pop("project", None)
-    st.query_params.pop("project", None)
 
 
 def open_workspace() -> Workspace | None:

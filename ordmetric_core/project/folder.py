@@ -1,0 +1,22 @@
+"""Where a user's projects are kept. Finding that out needs no heavy library."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from ordmetric_core.project.database import ENDING
+
+
+def projects_folder(chosen: str | Path | None = None) -> Path:
+    """The chosen folder, or $ORDMETRIC_HOME, or else the user's data folder."""
+    folder = chosen or os.environ.get("ORDMETRIC_HOME") or user_data_path("ordmetric", False)
+    return Path(folder).expanduser().absolute()
+
+
+def has_no_projects() -> bool:
+    """False also if the folder cannot be read, since the library has the words for that."""
+    try:
+        return all(path.suffix != ENDING for path in projects_folder().iterdir())
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
