@@ -26,7 +26,6 @@ from ordmetric_core.project.database import (
 from ordmetric_core.project.site_references import follow_sites, read_scenarios
 from ordmetric_core.project.stored_sites import read_facts, write_facts
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.methods import DEFAULT_METHOD
 from ordmetric_core.sites.columns import Column
 from ordmetric_core.sites.revision import new_rows
 from ordmetric_core.sites.table import Sites
@@ -54,6 +53,9 @@ class ProjectState:
 
     @property
     def method(self) -> str:
+        # Listing the projects should not have to wait for scikit-learn.
+        from ordmetric_core.ranking.methods import DEFAULT_METHOD
+
         return str(self.settings.get("method", DEFAULT_METHOD))
 
     def options_of(self, method: str) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The folder that holds a user's projects."""
 
-import os
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -9,10 +8,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_data_path
-
 from ordmetric_core.project.atomic import remove_old_drafts
 from ordmetric_core.project.file import ENDING, Project, ProjectError
+from ordmetric_core.project.folder import projects_folder
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.sites.table import Sites
 
@@ -33,8 +31,7 @@ class Library:
     """The projects in ``folder``: by default $ORDMETRIC_HOME, or else the user's data folder."""
 
     def __init__(self, folder: str | Path | None = None) -> None:
-        chosen = folder or os.environ.get("ORDMETRIC_HOME") or user_data_path("ordmetric", False)
-        self.folder = Path(chosen).expanduser().absolute()
+        self.folder = projects_folder(folder)
 
     def create(
         self,
