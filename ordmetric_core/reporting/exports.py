@@ -1,20 +1,26 @@
 """A list of sites as a file. A format is one function and one entry in ``FORMATS``."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.progress import Report, unreported
 from ordmetric_core.project.atomic import write_atomically
 from ordmetric_core.reporting.delivered_list import Listing, Unranked
-from ordmetric_core.reporting.formats.columnar import write_geopackage, write_parquet
+from ordmetric_core.reporting.formats.columnar import (
+    geopackage_pieces,
+    write_geopackage,
+    write_parquet,
+)
 from ordmetric_core.reporting.formats.delimited import excel_csv_pieces, plain_csv, write_csv
 from ordmetric_core.reporting.formats.geojson import geojson_pieces, write_geojson
 from ordmetric_core.reporting.formats.workbook import write_workbook
 from ordmetric_core.sites.table import Sites
 
 __all__ = ["FORMATS", "Format", "Listing", "Unranked", "export", "format_for", "plain_csv"]
+
+Pieces = Callable[[Listing, Report], Iterable[bytes]]
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ class Format:
     mime: str
     write: Callable[[Listing], bytes]
     needs_positions: bool = False
-    pieces: Callable[[Listing, Report], Iterable[bytes]] | None = None
+    pieces: Pieces | None = None
 
 
 def format_for(path: str | Path) -> Format:
@@ -70,12 +76,12 @@ def check_positions(sites: Sites, label: str, other_cure: str = "export CSV") ->
         )
 
 
-def _map_format(label: str, mime: str, write: Callable[[Listing], bytes]) -> Format:
+def _map_format(label: str, mime: str, write: Callable[[Listing], bytes], pieces: Pieces) -> Format:
     def checked(listing: Listing) -> bytes:
         check_positions(listing.sites, label)
         return write(listing)
 
-    return Format(label, mime, checked, needs_positions=True)
+    return Format(label, mime, checked, needs_positions=True, pieces=pieces)
 
 
 FORMATS = {
@@ -87,8 +93,8 @@ FORMATS = {
         pieces=lambda listing, report: [write_workbook(listing, report)],
     ),
     "parquet": Format("Parquet", "application/vnd.apache.parquet", write_parquet),
-    "geojson": replace(
-        _map_format("GeoJSON", "application/geo+json", write_geojson), pieces=geojson_pieces
+    "geojson": _map_format("GeoJSON", "application/geo+json", write_geojson, geojson_pieces),
+    "gpkg": _map_format(
+        "GeoPackage", "application/geopackage+sqlite3", write_geopackage, geopackage_pieces
     ),
-    "gpkg": _map_format("GeoPackage", "application/geopackage+sqlite3", write_geopackage),
 }

@@ -142,6 +142,9 @@ def _site_rows(
         if (starts := keep & (first_filled == place)).any():
             is_summary[starts] = cells[starts].str.strip().str.fullmatch(_SUMMARY)
         if is_header.any():
+            # Tidying is slow, and a row without the heading's first word needs none.
+            word = heading.lower().partition(" ")[0]
+            is_header &= cells.fillna("").str.lower().str.contains(word, regex=False).to_numpy()
             is_header[is_header] = _tidied(cells[is_header]) == heading.lower()
 
     is_note = np.zeros(len(body), dtype=bool)

@@ -72,6 +72,8 @@ def read_sites(
     sites = describe_sites(
         frame, id=id, lat=lat, lon=lon, features=features, ordinal=ordinal, outcome=outcome, crs=crs
     )
+    # Arrow would hold on to the room that the file's text took, which NumPy cannot use.
+    pa.default_memory_pool().release_unused()
     return replace(sites, source_notices=(*notices, *sites.source_notices)) if notices else sites
 
 

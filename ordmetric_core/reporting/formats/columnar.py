@@ -2,19 +2,26 @@
 
 import io
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import chain, count
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.progress import Report, unreported
 from ordmetric_core.reporting.delivered_list import DeliveredList, Listing
+from ordmetric_core.reporting.formats.pieces import row_batches
 from ordmetric_core.reporting.formats.typed_columns import RECORD_KEY, typed_table
 
 # SQLite's limit, less the columns for the row number and the point.
 _MOST_FIELDS = 1998
+# A larger GeoPackage is built in a scratch file.
+_MOST_CELLS_IN_MEMORY = 2_000_000
 
 
 def write_parquet(listing: Listing) -> bytes:
@@ -29,8 +36,29 @@ def write_parquet(listing: Listing) -> bytes:
 
 
 def write_geopackage(listing: Listing) -> bytes:
+    return b"".join(geopackage_pieces(listing))
+
+
+def geopackage_pieces(listing: Listing, report: Report = unreported) -> Iterator[bytes]:
+    if listing.table.size <= _MOST_CELLS_IN_MEMORY:
+        _write_layer(listing, memory := io.BytesIO(), report)
+        yield memory.getvalue()
+        return
+    with TemporaryDirectory() as folder:
+        scratch = Path(folder, "list.gpkg")
+        try:
+            _write_layer(listing, scratch, report)
+        except RuntimeError as error:
+            raise InputError(
+                f"The GeoPackage could not be built in the folder for temporary files ({error}). "
+                "Free some space there, or export Parquet."
+            ) from error
+        with scratch.open("rb") as file:
+            yield from iter(lambda: file.read(2**24), b"")
+
+
+def _write_layer(listing: Listing, file: io.BytesIO | Path, report: Report) -> None:
     import pyogrio
-    import shapely
 
     frame, record = typed_table(listing)
     if frame.shape[1] > _MOST_FIELDS:
@@ -48,13 +76,14 @@ def write_geopackage(listing: Listing) -> bytes:
         fields[free] = _field(frame[name])
     row_number, point = _unused(["fid", "ogc_fid"], taken), _unused(["geom"], taken)
     positions = listing.sites.positions[listing.order]
-    points = np.where(np.isfinite(positions).all(axis=1), shapely.points(positions[:, ::-1]), None)
-    fields[point] = pa.array(shapely.to_wkb(points), pa.binary())
+    points = [_points(positions[rows]) for rows in row_batches(frame, unreported)]
+    fields[point] = pa.chunked_array(points, pa.binary())
+    table = pa.table(fields)
+    batches = (b for rows in row_batches(frame, report) for b in table[rows].to_batches())
 
-    file = io.BytesIO()
     is_shortlist = isinstance(listing, DeliveredList) and listing.only_shortlist
     pyogrio.write_arrow(
-        pa.table(fields),
+        pa.RecordBatchReader.from_batches(table.schema, batches),
         file,
         layer="shortlist" if is_shortlist else "sites",
         driver="GPKG",
@@ -66,7 +95,13 @@ def write_geopackage(listing: Listing) -> bytes:
         dataset_options={"VERSION": "1.2"},
         layer_options={"FID": row_number, "GEOMETRY_NAME": point},
     )
-    return file.getvalue()
+
+
+def _points(positions: NDArray[np.float64]) -> pa.Array:
+    import shapely
+
+    points = np.where(np.isfinite(positions).all(axis=1), shapely.points(positions[:, ::-1]), None)
+    return pa.array(shapely.to_wkb(points), pa.binary())
 
 
 def _unused(wishes: list[str], taken: Collection[str]) -> str:
