@@ -95,7 +95,8 @@ def hexagon_dialog() -> None:
                 # A recipe that cannot work must fail before there is a project to be left behind.
                 enrich_sites(Sites(sites.frame[:2], sites.columns), points, recipe)
                 project = Library().create(f"Hexagons over {source.split('.')[0]}", sites)
-                add_surroundings(project, points, recipe, source)
+                with Library().completing(project):
+                    add_surroundings(project, points, recipe, source)
             switch_to(project, "map")
 
 

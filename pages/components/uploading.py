@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 
 from ordmetric_core.errors import OpenQuestionError
 from ordmetric_core.jobs import explain
@@ -17,6 +18,9 @@ from pages.components.old_widgets import forget_upload
 
 if TYPE_CHECKING:
     from ordmetric_core.sites.table import Sites
+
+# Streamlit holds uploads in memory. On their way there, a full disk must not stop them.
+MultiPartParser.spool_max_size = 0
 
 _DECIMAL_MARKS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949")
