@@ -4,12 +4,17 @@ import logging
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from ordmetric_core.jobs import explain
 from ordmetric_core.project.file import ENDING, Project
 from pages.components.messages import note
+from pages.components.progress import working
+
+if TYPE_CHECKING:
+    from ordmetric_core.reporting.exports import Format, Listing
 
 
 class _ExplainedError(Exception):
@@ -32,12 +37,16 @@ class _Attempts:
     clicked: int = 0
     ended: int = 0
     error: str | None = None
+    share: float = 0
 
     def click(self) -> None:
         self.clicked += 1
 
+    def report(self, share: float) -> None:
+        self.share = share
+
     def make(self, make: Callable[[], bytes]) -> bytes:
-        self.error = None
+        self.error, self.share = None, 0
         try:
             return make()
         except Exception as error:
@@ -50,8 +59,8 @@ class _Attempts:
 def download(
     label: str, make: Callable[[], bytes], name: str, mime: str, key: str = "", main: bool = False
 ) -> None:
-    key = f"download_{key or label}"
-    attempts = st.session_state.setdefault(f"{key}_attempts", _Attempts())
+    key = key or label
+    attempts = _attempts(key)
     # One container, so that the buttons beside it keep their places.
     with st.container(width="content", gap=None):
         st.download_button(
@@ -62,7 +71,7 @@ def download(
             icon=":material/download:",
             type="primary" if main else "secondary",
             on_click=attempts.click,
-            key=key,
+            key=f"download_{key}",
         )
         if attempts.clicked > attempts.ended:
             _rerun_when_ended(attempts)
@@ -71,10 +80,26 @@ def download(
             attempts.error = None
 
 
+def list_download(label: str, kind: "Format", listing: "Listing", name: str, key: str = "") -> None:
+    """As :func:`download`, with the share that is done where the format tells it."""
+    report = _attempts(key or label).report
+
+    def make() -> bytes:
+        return b"".join(kind.pieces(listing, report)) if kind.pieces else kind.write(listing)
+
+    download(label, make, name, kind.mime, key)
+
+
+def _attempts(key: str) -> _Attempts:
+    attempts: _Attempts = st.session_state.setdefault(f"download_{key}_attempts", _Attempts())
+    return attempts
+
+
 @st.fragment(run_every=0.7)
 def _rerun_when_ended(attempts: _Attempts) -> None:
     if attempts.clicked <= attempts.ended:
         st.rerun()
+    working("Making it", attempts.share)
 
 
 def project_download(project: Project, name: str, label: str) -> None:

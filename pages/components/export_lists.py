@@ -1,13 +1,11 @@
 """The ranking and the shortlist as tables."""
 
-from functools import partial
-
 import streamlit as st
 
 from ordmetric_core.reporting.delivered_list import DeliveredList
 from ordmetric_core.reporting.exports import FORMATS
 from ordmetric_core.sites.wording import counted
-from pages.components.downloads import download
+from pages.components.downloads import list_download
 from pages.components.export_source import Source
 from pages.components.messages import notes
 from pages.components.navigation import link_to
@@ -42,7 +40,7 @@ def list_downloads(source: Source) -> None:
     with st.container(horizontal=True):
         for ending, kind in FORMATS.items():
             if sites.has_positions or not kind.needs_positions:
-                name, make = source.file_name(what, ending), partial(kind.write, listing)
-                download(kind.label + source.stale, make, name, kind.mime, key=ending)
+                name = source.file_name(what, ending)
+                list_download(kind.label + source.stale, kind, listing, name, key=ending)
     if not shortlist:
         link_to("ranking", "Go to the shortlist" if source.lacks_shortlist else "Pick a shortlist")

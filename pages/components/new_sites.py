@@ -16,7 +16,7 @@ from ordmetric_core.reporting.wording import display_names
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 from pages.components.caches import Cache
-from pages.components.downloads import download
+from pages.components.downloads import list_download
 from pages.components.messages import guarded, notes, plain_errors, show_text
 from pages.components.uploading import ask_for_file
 from pages.components.workspace import Workspace, require_ranking
@@ -132,4 +132,4 @@ def _show(
         st.caption(f"These are the best {len(rows):,}. The download has all of them.")
     state, kind = workspace.state, FORMATS["csv"]
     listing = ScoredList(scored, Engagement(ranking, state.name, state.marks, state.settings))
-    download(kind.label, partial(kind.write, listing), f"{state.name} new sites.csv", kind.mime)
+    list_download(kind.label, kind, listing, f"{state.name} new sites.csv")

@@ -43,10 +43,8 @@ def shortlist_status(workspace: Workspace, shown: Shortlist | None) -> None:
         if job.error:
             note(job.error, "error")
         else:
-            st.caption(
-                f"Searching for the best shortlist, for up to {workspace.rules.seconds:g} s…"
-            )
-            rerun_after(job)
+            limit = workspace.rules.seconds
+            rerun_after(job, f"Searching for the best shortlist, for up to {limit:g} s")
 
 
 def current_shortlist(workspace: Workspace) -> Shortlist | None:

@@ -13,26 +13,31 @@ from ordmetric_core.reporting.wording import display_names
 from pages.components.controls import stored
 from pages.components.inbox import select
 from pages.components.messages import guarded, note
+from pages.components.progress import working
 from pages.components.stability_job import ranges_job, review_job
 from pages.components.workspace import Workspace
 
 T = TypeVar("T")
 # Seconds that a page without a map waits for a result, before it goes on without it.
 PATIENCE = 0.3
+FINDING_RANGES = "Working out the rank ranges"
 
 
-def result_of(job: Job[T]) -> T | None:
+def result_of(job: Job[T], doing: str = "") -> T | None:
     """The job's result. Until it is there, None, and the page reruns when it comes."""
     if job.state is State.RUNNING:
-        rerun_after(job)
+        rerun_after(job, doing)
     return job.result
 
 
 @st.fragment(run_every=0.7)
-def rerun_after(job: Job[Any]) -> None:
+def rerun_after(job: Job[Any], doing: str = "") -> None:
+    """Meanwhile ``doing``, if it is given, is shown with the share that is done."""
     # A job is cancelled by a run with newer marks, which needs no help.
     if job.state in (State.DONE, State.FAILED):
         st.rerun()
+    if doing:
+        working(doing, job.progress)
 
 
 def current_ranking(workspace: Workspace) -> Ranking | None:
@@ -45,9 +50,8 @@ def ranges_for(workspace: Workspace, at_once: bool = False) -> Stability | None:
     if (ranking := current_ranking(workspace)) is None or ranking.learned_from:
         return None
     patience = PATIENCE if at_once else 0
-    return result_of(
-        ranges_job(workspace.project.path, workspace.ranking_version, ranking, patience)
-    )
+    job = ranges_job(workspace.project.path, workspace.ranking_version, ranking, patience)
+    return result_of(job, FINDING_RANGES if at_once else "")
 
 
 def rank_range_text(workspace: Workspace, row: int) -> str:
@@ -93,7 +97,7 @@ def marks_advice(workspace: Workspace) -> None:
     """Whether to stop marking, and a mark that looks wrong. Call it after the map is drawn."""
     with st.container(key="marks_advice", gap="xsmall"):
         if workspace.colouring_awaits:
-            rerun_after(workspace.colouring_awaits)
+            rerun_after(workspace.colouring_awaits, FINDING_RANGES)
         if (ranking := current_ranking(workspace)) is None:
             return
         path, version = workspace.project.path, workspace.ranking_version
@@ -104,9 +108,7 @@ def marks_advice(workspace: Workspace) -> None:
         job = review_job(path, version, ranking, 0)
         if job.error:
             note(job.error, "error")
-        elif (review := result_of(job)) is None:
-            st.caption("Checking how much the top list still moves…")
-        else:
+        elif review := result_of(job, "Checking how much the top list still moves"):
             if review.settling:
                 st.caption(review.settling.sentence)
             for mark in contradicting_marks(ranking, review.influences)[:1]:

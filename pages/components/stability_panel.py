@@ -13,6 +13,7 @@ from pages.components.inbox import select
 from pages.components.messages import note, show_text
 from pages.components.navigation import script
 from pages.components.stability import (
+    FINDING_RANGES,
     PATIENCE,
     contradiction_text,
     current_ranking,
@@ -38,10 +39,10 @@ def stability_panel(workspace: Workspace) -> None:
     )
     job = ranges_job(workspace.project.path, workspace.ranking_version, ranking, PATIENCE, top)
     with st.container():
-        if stability := result_of(job):
+        if stability := result_of(job, FINDING_RANGES):
             _ranges(ranking, stability)
-        else:
-            note(job.error or "Working out the rank ranges…")
+        elif job.error:
+            note(job.error)
     if not ranking.learned_from:
         _marks(workspace, ranking)
 
@@ -75,8 +76,9 @@ def _ranges(ranking: Ranking, stability: Stability) -> None:
 def _marks(workspace: Workspace, ranking: Ranking) -> None:
     st.subheader("The mark that matters most")
     job = review_job(workspace.project.path, workspace.ranking_version, ranking, PATIENCE)
-    if (review := result_of(job)) is None:
-        note(job.error or "Ranking again without each mark in turn…")
+    if (review := result_of(job, "Ranking again without each mark in turn")) is None:
+        if job.error:
+            note(job.error)
         return
     if not review.influences:
         note("The whole ranking rests on one mark. Mark more sites.")
