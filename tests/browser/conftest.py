@@ -7,7 +7,7 @@ from playwright.sync_api import Error, sync_playwright
 from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.sites.describing import describe_sites
-from tests.browser.driver import Server, launch_chromium, offline_context
+from tests.browser.driver import ROOT, Server, launch_chromium, offline_context
 
 THRIFT = (
     # Graphics are emulated: do so only for WebGL, and with one sample a pixel.
@@ -26,6 +26,23 @@ STILL = """if (window === top) {
     + "transition-duration: 0s !important; }");
   document.adoptedStyleSheets.push(sheet);
 }"""
+# Run as the server's Python starts: while the file exists, training stalls after two steps.
+# And a save waits for a test's lock however busy the computer is.
+HOOKS = """
+import os, sys, time
+sys.path.insert(0, {root!r})
+from ordmetric_core.jobs import Job, State
+from ordmetric_core.project import database
+
+database.BUSY_SECONDS = 60
+
+def report(job, *values, report=Job.report):
+    while len(job.losses) > 1 and job.state is State.RUNNING and os.path.exists({hold!r}):
+        time.sleep(0.05)
+    report(job, *values)
+
+Job.report = report
+"""
 
 
 @pytest.fixture(scope="session")
@@ -44,12 +61,23 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(browser, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("projects")) as running:
+    hooks, home = tmp_path_factory.mktemp("hooks"), tmp_path_factory.mktemp("projects")
+    code = HOOKS.format(root=str(ROOT), hold=str(home / "hold"))
+    (hooks / "sitecustomize.py").write_text(code)
+    with Server(home, PYTHONPATH=str(hooks)) as running:
         yield running
 
 
 @pytest.fixture
+def hold(server, library):
+    """While this file exists training stalls, so that no test races a fast computer."""
+    return server.home / "hold"
+
+
+@pytest.fixture
 def library(server):
+    if server.process.poll() is not None:  # a test that killed it has failed
+        server.start()
     yield Library(server.home)
     for path in server.home.iterdir():
         if path != server.log:

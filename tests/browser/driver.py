@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 import urllib.request
 from contextlib import suppress
@@ -49,8 +50,8 @@ def offline_context(browser, **options):
 
 
 class Server:
-    def __init__(self, home, script=ROOT / "app.py"):
-        self.home, self.script = Path(home), script
+    def __init__(self, home, script=ROOT / "app.py", **environment):
+        self.home, self.script, self.environment = Path(home), script, environment
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
@@ -62,11 +63,12 @@ class Server:
         command = [sys.executable, "-m", "streamlit", "run", str(self.script)]
         command += [f"--server.port={self.port}", "--server.address=127.0.0.1"]
         command += ["--server.headless=true", "--browser.gatherUsageStats=false"]
-        environment = {**os.environ, "ORDMETRIC_HOME": str(self.home)}
-        with self.log.open("a") as log:
-            self.process = subprocess.Popen(
-                command, cwd=ROOT, env=environment, stdout=log, stderr=log
-            )
+        environment = {**os.environ, **self.environment, "ORDMETRIC_HOME": str(self.home)}
+        self.log.touch()
+        self.process = subprocess.Popen(
+            command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
+        threading.Thread(target=self._keep_log, args=(self.process.stdout,), daemon=True).start()
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         deadline = time.monotonic() + PATIENCE / 1000
         while self.process.poll() is None and time.monotonic() < deadline:
@@ -77,6 +79,12 @@ class Server:
                 time.sleep(0.1)
         self.kill()
         raise RuntimeError(f"The server did not start:\n{self.log.read_text()}")
+
+    def _keep_log(self, output):
+        """Through a pipe, so that the log goes on while the server may write no file."""
+        with output, self.log.open("ab", buffering=0) as log:
+            for line in output:
+                log.write(line)
 
     def kill(self):
         self.process.kill()

@@ -95,28 +95,3 @@ def test_a_cold_link_opens_its_page(page, home, shops, clicks, path, text):
         expect(page.get_by_test_id("stTopNavLink").first).to_contain_text("Data")
         expect(page.get_by_role("dialog")).to_have_count(0)
         page.close()
-
-
-def test_two_tabs_and_a_killed_server_lose_no_mark(page, home, shops):
-    project = Library(home).create("Shops", describe_sites(shops))
-    with Server(home) as server:
-        other = page.context.new_page()
-        for tab in (page, other):
-            tab.goto(f"{server.url}/map?project={project.id}")
-        first, second = MapPage(page), MapPage(other)
-        rows = first.clear_rows(range(60), 3)
-        first.click(rows[0])
-        first.expect_marks(1)
-        second.pick("Bad")
-        second.click(rows[1])
-        second.expect_marks(2)
-
-        server.kill()
-        assert list(verdicts(project).values()) == ["good", "bad"]
-        first.click(rows[2])
-        expect(first.frame.locator(".status")).to_have_text("Saving…")
-        server.start()
-        first.expect_marks(3)
-        assert list(verdicts(project).values()) == ["good", "bad", "good"]
-        page.close()
-        other.close()

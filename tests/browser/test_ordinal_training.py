@@ -1,35 +1,6 @@
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import ROOT, MapPage, Server, go_to, select, settle
-
-# Run as the server's Python starts: while the file exists, training stalls after two steps.
-HOLD_TRAINING = """
-import os, sys, time
-sys.path.insert(0, {root!r})
-from ordmetric_core.jobs import Job, State
-
-def report(job, *values, report=Job.report):
-    while len(job.losses) > 1 and job.state is State.RUNNING and os.path.exists({hold!r}):
-        time.sleep(0.05)
-    report(job, *values)
-
-Job.report = report
-"""
-
-
-@pytest.fixture
-def hold(tmp_path):
-    return tmp_path / "hold"
-
-
-@pytest.fixture
-def server(browser, tmp_path, hold, monkeypatch):
-    """A server whose training the test can hold, so that it never races a fast computer."""
-    (tmp_path / "sitecustomize.py").write_text(HOLD_TRAINING.format(root=str(ROOT), hold=str(hold)))
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    with Server(tmp_path / "projects") as running:
-        yield running
+from tests.browser.driver import MapPage, go_to, select, settle
 
 
 def test_training_from_marks_and_from_cars_classes(page, visit, hold, shops, clicks):

@@ -151,6 +151,8 @@ def test_threads_and_a_process_write_at_once(project):
     def mark(row):
         Project(project.path).set_marks({f"s{row}": GOOD})
         Project(project.path).update_settings(**{f"seen {row}": True})
+        Project(project.path).change_options("auto", lambda old: {"count": old.get("count", 0) + 1})
+        Project(project.path).extend_setting("skipped", [f"s{row}"])
 
     with start_writer(project, 60) as writer, ThreadPoolExecutor(3) as threads:
         writer.stdout.readline()
@@ -159,4 +161,15 @@ def test_threads_and_a_process_write_at_once(project):
     state = project.read()
     assert writer.returncode == 0
     assert set(state.marks) == {f"s{row}" for row in range(160)}
-    assert len(state.settings) == 40
+    assert len(state.settings) == 42
+    assert state.options_of("auto") == {"count": 40}
+    assert len(state.settings["skipped"]) == 40
+
+
+def test_the_draft_of_a_killed_writer_is_removed_once_it_is_old(tmp_path, shops):
+    old, new = (tmp_path / f".ordmetric-{name}.part" for name in ("old", "new"))
+    old.touch()
+    new.touch()
+    os.utime(old, (0, 0))
+    project = Library(tmp_path).create("Shops", shops)
+    assert set(tmp_path.iterdir()) == {new, project.path}
