@@ -7,6 +7,7 @@ import json
 import sqlite3
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
+from functools import lru_cache
 from typing import Any
 
 from ordmetric_core.errors import InputError
@@ -132,6 +133,7 @@ def mark_from(stored: Mapping[str, Any]) -> Mark:
     return Mark(**known | {"verdict": Verdict(stored["verdict"])})
 
 
+@lru_cache(maxsize=256)
 def _decode(text: str) -> Mark:
     with decoding():
         return mark_from(json.loads(text))
