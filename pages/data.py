@@ -36,4 +36,6 @@ with opening:
         hexagon_button()
     with saved:
         project_list()
-start_warm_up()
+# With no browser, as in a test, nobody is reading, and the next page may run without app.py.
+if st.context.url:
+    start_warm_up()
