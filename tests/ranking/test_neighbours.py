@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from ordmetric_core.ranking import neighbours
+from ordmetric_core.ranking.neighbours import Neighbours
+
+KINDS = {
+    "spread": lambda random, rows: random.normal(size=(rows, 20)) * np.geomspace(5, 0.1, 20),
+    "ties and twins": lambda random, rows: random.integers(3, size=(rows, 5)).astype(float),
+    "one axis": lambda random, rows: random.normal(size=(rows, 1)).round(1) * 10 // 1,
+    # Single precision cannot tell the points of a clump apart.
+    "clumps": lambda random, rows: (
+        random.integers(4, size=(rows, 12)) + 3000.0 * random.integers(2, size=(rows, 1))
+    ),
+    "all alike": lambda random, rows: np.ones((rows, 3)),
+}
+
+
+@pytest.mark.parametrize("known_rows", [2, 700])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_search_agrees_with_comparing_every_pair(kind, known_rows, monkeypatch):
+    monkeypatch.setattr(neighbours, "_LEAF_ROWS", 40)
+    monkeypatch.setattr(neighbours, "_MOST_ASKED", 300)
+    random = np.random.default_rng(0)
+    known, asked = KINDS[kind](random, known_rows), KINDS[kind](random, 400)
+    squares = cdist(asked, known, "sqeuclidean")
+    rows, distances = Neighbours(known, 3).nearest(asked)
+    np.testing.assert_array_equal(rows, squares.argsort(axis=1, kind="stable")[:, :3])
+    np.testing.assert_allclose(distances**2, np.sort(squares)[:, :3], atol=1e-9 * squares.max())
