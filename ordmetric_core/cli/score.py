@@ -1,7 +1,8 @@
 """``ordmetric score``."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,45 +18,64 @@ from ordmetric_core.cli.options import (
     reading_choices,
 )
 from ordmetric_core.cli.output import check_targets, deliver, report
-from ordmetric_core.errors import OpenQuestionError
+from ordmetric_core.cli.progress import progress
 
 
 def score(
     project: ProjectFile,
-    file: Annotated[Path, typer.Argument(metavar="NEW_FILE", help="A table of new sites.")],
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="NEW_FILE", help="A table of new sites, or a folder of Parquet files."
+        ),
+    ],
     crs: Crs = None,
     sheet: Sheet = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
     number_rows: NumberRows = False,
     out: Out = None,
+    stream: Annotated[
+        bool, typer.Option("--stream", help="Score Parquet in batches, even if it fits in memory.")
+    ] = False,
+    cluster: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS",
+            help="Score Parquet on this Dask cluster. The project's sites are sent to it.",
+        ),
+    ] = None,
 ) -> None:
     """Score the sites in NEW_FILE with the model of a saved PROJECT.
 
     Each gets a score, the rank that it would take, its most similar known sites, and a warning if
-    it is unlike anything seen.
+    it is unlike anything seen. Parquet that does not fit in memory is scored in batches.
     """
-    from ordmetric_core.project.file import Project
-    from ordmetric_core.project.surroundings import enrich_new_sites
-    from ordmetric_core.ranking.new_sites import NewSites
-    from ordmetric_core.reporting.delivered_list import ScoredList
-    from ordmetric_core.sites.placing import system_used
-    from ordmetric_core.sites.reading import read_sites
-    from ordmetric_core.sites.systems import NO_MAP
+    from ordmetric_core.cli.score_batches import data_to_stream, score_in_batches
 
     for source in (project, file):
         check_targets(source, out, None)
     choices = reading_choices(crs, sheet, decimal, encoding, number_rows)
+    flag = "--cluster" if cluster is not None else "--stream" if stream else None
+    if data := data_to_stream(file, out, flag):
+        score_in_batches(project, data, choices, out, cluster)
+    else:
+        _score_at_once(project, file, choices, out)
+
+
+def _score_at_once(project: Path, file: Path, choices: dict[str, Any], out: Path | None) -> None:
+    from ordmetric_core.project.file import Project
+    from ordmetric_core.project.surroundings import enrich_new_sites
+    from ordmetric_core.ranking.new_sites import NewSites, read_beside
+    from ordmetric_core.reporting.delivered_list import ScoredList
+    from ordmetric_core.sites.reading import read_sites
+
     engagement = saved_engagement(project)
     ranking = engagement.ranking
-    try:
-        table = read_sites(file, **choices)
-    except OpenQuestionError as question:
-        known = ranking.sites
-        system = system_used(known.source_notices) if known.has_positions else NO_MAP
-        if question.argument != "crs" or crs is not None or system is None:
-            raise
-        table = read_sites(file, crs=system, **choices)
-    scored = NewSites(ranking, enrich_new_sites(Project(project), ranking.sites, table))
+    with progress(f"Reading {file.name}"):
+        table = read_beside(ranking.sites, partial(read_sites, file), **choices)
+    with progress("Scoring") as advance:
+        enriched = enrich_new_sites(Project(project), ranking.sites, table)
+        scored = NewSites(ranking, enriched, report=advance)
     report([*scored.sites.notices, *scored.notices])
     deliver(ScoredList(scored, engagement), out)

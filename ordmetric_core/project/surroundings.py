@@ -82,9 +82,15 @@ def enrich_new_sites(
     project: Project, known: Sites, table: pd.DataFrame | Sites
 ) -> pd.DataFrame | Sites:
     """New sites, ready to be scored. Their positions are read as the known table's are."""
-    if not (surroundings := stored_surroundings(project.read())):
+    if not stored_surroundings(project.read()):
         return table
-    return enrich_like_project(project, conform(_without(known, surroundings.columns), table))
+    return enrich_like_project(project, conform(without_surroundings(project, known), table))
+
+
+def without_surroundings(project: Project, known: Sites) -> Sites:
+    """The project's sites with only the columns that new sites must bring."""
+    surroundings = stored_surroundings(project.read())
+    return _without(known, surroundings.columns) if surroundings else known
 
 
 def _without(sites: Sites, names: Collection[str]) -> Sites:

@@ -1,0 +1,116 @@
+"""``ordmetric score`` for a Parquet data set that is not read at once."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from ordmetric_core.cli.export import saved_engagement
+from ordmetric_core.cli.output import print_pieces, report
+from ordmetric_core.cli.progress import progress
+from ordmetric_core.errors import InputError
+from ordmetric_core.progress import unreported
+from ordmetric_core.project.file import Project
+from ordmetric_core.reporting.exports import write_file
+from ordmetric_core.sites.wording import counted
+from ordmetric_core.streaming.cluster import connect
+from ordmetric_core.streaming.dataset import DataSet
+from ordmetric_core.streaming.memory import fits_in_memory, passes_limits
+from ordmetric_core.streaming.parts import is_parquet
+from ordmetric_core.streaming.scoring import Mapper, ScoredStream
+from ordmetric_core.streaming.writing import WRITERS, plain_csv_pieces
+
+
+def data_to_stream(file: Path, out: Path | None, flag: str | None) -> DataSet | None:
+    """The data set, or None if the file is to be read whole. `flag` is the one that asks for it."""
+    can_write = out is None or out.suffix.lower() in WRITERS
+    try:
+        file = file.expanduser()
+        is_folder = file.is_dir()
+    except (OSError, RuntimeError):
+        return None  # The reader of whole files says what is wrong.
+    if is_folder:
+        _check_outside(file, out)
+    elif not is_parquet(file):
+        if flag and file.exists():
+            raise InputError(
+                f'"{file}" is not a Parquet file that can be opened, and {flag} works only on '
+                f"Parquet. Save the table as Parquet, or leave {flag} out."
+            )
+        return None
+    elif not flag and not _is_too_large(file, can_write):
+        return None
+    if not can_write:
+        raise InputError(
+            f'"{out}" cannot be written batch by batch, which is how "{file}" is scored. '
+            f"End --out with {' or '.join(WRITERS)}."
+        )
+    with progress(f"Opening {file.name}"):
+        return DataSet(file)
+
+
+def score_in_batches(
+    project: Path, data: DataSet, choices: dict[str, Any], out: Path | None, address: str | None
+) -> None:
+    with ExitStack() as stack:
+        stack.enter_context(_tidy_if_terminated())
+        mapper: Mapper = map
+        where = ""
+        if address is not None:
+            with progress("Reaching the cluster"):
+                cluster = stack.enter_context(connect(address))
+            mapper, where = cluster.map, f" on {counted(cluster.workers, 'worker')}"
+        engagement = saved_engagement(project)
+        with progress(f"Checking {data.path.name}") as advance:
+            stream = ScoredStream(Project(project), engagement.ranking, data, choices, advance)
+        manner = (
+            f"Scoring {counted(data.rows, 'site')} in batches{where}. They keep their order, their "
+            "cells are written as stored, and their ids are not checked for gaps or repeats."
+        )
+        report([*data.notices, manner])
+        # A bar would be drawn among the rows.
+        shows_rows = out is None and sys.stdout.isatty()
+        with nullcontext(unreported) if shows_rows else progress("Scoring") as advance:
+            tables = stream.tables(mapper, advance)
+            if out is None:
+                print_pieces(plain_csv_pieces(stream, tables))
+            else:
+                write_file(out, WRITERS[out.suffix.lower()](stream, tables, engagement))
+    report(stream.notices)
+    if out is not None:
+        report([f'Wrote {counted(data.rows, "site")} to "{out}".'])
+
+
+def _is_too_large(file: Path, can_write: bool) -> bool:
+    try:
+        data = DataSet(file)
+        # A format that needs the whole table gets its chance, as the need is only an estimate.
+        return passes_limits(data) or (can_write and not fits_in_memory(data))
+    except InputError:
+        return False
+
+
+def _check_outside(folder: Path, out: Path | None) -> None:
+    if out is not None and any(
+        path.is_relative_to(folder.resolve()) for path in (out.resolve(), out.parent.resolve())
+    ):
+        raise InputError(
+            f'"{out}" is inside the data set "{folder}", and would be read as one of its parts '
+            "next time. Give --out a name outside that folder."
+        )
+
+
+@contextmanager
+def _tidy_if_terminated() -> Iterator[None]:
+    """End on a job scheduler's SIGTERM as on Ctrl-C, so that no huge draft is left behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)

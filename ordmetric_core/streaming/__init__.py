@@ -1,0 +1,1 @@
+"""Scoring a Parquet data set batch by batch, here or on a Dask cluster."""

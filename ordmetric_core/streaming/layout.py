@@ -1,0 +1,154 @@
+"""How a data set's columns become features, settled once so that no batch is guessed at."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ordmetric_core.project.file import Project
+from ordmetric_core.project.surroundings import (
+    enrich_like_project,
+    stored_points,
+    stored_surroundings,
+    without_surroundings,
+)
+from ordmetric_core.ranking.methods.base import Floats
+from ordmetric_core.ranking.new_sites import read_beside
+from ordmetric_core.sites.cells import holds_numbers
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.describing import conform
+from ordmetric_core.sites.frames import frame_from_arrow, plain_frame
+from ordmetric_core.sites.grid import settle_decimals
+from ordmetric_core.sites.guessing import Guesses
+from ordmetric_core.sites.levels import level_key, level_positions
+from ordmetric_core.sites.notices import wrapped_longitudes
+from ordmetric_core.sites.numbers import numbers_of
+from ordmetric_core.sites.placing import system_used
+from ordmetric_core.sites.reading import read_sites
+from ordmetric_core.sites.surroundings.features import surrounding_features
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.streaming.placing import Placing, find_placing, likely_sources
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Some rows as read. ``frame`` has the result's headings, and the columns that were made."""
+
+    frame: pd.DataFrame
+    values: Floats
+    positions: Floats
+
+
+class Layout:
+    """The sample is read just as a file of its own would be, and what that decides is kept.
+
+    Attributes
+    ----------
+    sites : Sites
+        The sample's first row, for its columns' order and roles.
+    sources : dict
+        For each of those columns that the data set holds, its heading there.
+    made : list of str
+        The other columns: converted positions, and features from surroundings.
+    needed : list of str
+        The columns of the data set that `read` needs.
+    """
+
+    def __init__(
+        self, project: Project, known: Sites, sample: pa.Table, name: str, choices: dict[str, Any]
+    ) -> None:
+        file = pa.BufferOutputStream()
+        pq.write_table(sample, file)
+        read = partial(read_sites, file.getvalue().to_pybytes(), name=name)
+        # Ids decide nothing, and a sample could not show that they are all different.
+        sites = read_beside(known, read, **choices | {"id": False})
+        plain = conform(without_surroundings(project, known), sites)
+        self.notices = plain.source_notices
+        self.surroundings = stored_surroundings(project.read())
+        sites = plain
+        if self.surroundings:
+            self.points = stored_points(project, self.surroundings)
+            sites = conform(known, enrich_like_project(project, plain))
+        self.sites = Sites(sites.frame.head(1).copy(), sites.columns)
+        self.decimal_mark = sites.decimal_mark
+        decimal = choices.get("decimal", "")
+        self._decimal = {"point": ".", "comma": ","}.get(decimal, decimal)
+
+        around = self.surroundings.columns if self.surroundings else ()
+        own = [name for name in sites.frame.columns if name not in around]
+        self.sources = _sources(own, sample.column_names)
+        self.made = [name for name in sites.frame.columns if name not in self.sources]
+        frame = self._frame(sample)
+        self._marks = {
+            column.name: _mark_used(frame[column.name], sites.values(column.name))
+            for column in sites.feature_columns
+            if column.name in self.sources and not column.levels
+        }
+        self.coordinates = _coordinates(sites)
+        self._conversions: list[tuple[list[str], Placing]] = []
+        converted = [name for name in self.made if name not in around]
+        systems = list(filter(None, (system_used([notice]) for notice in self.notices)))
+        for pair in zip(converted[::2], converted[1::2], strict=True):
+            positions = sites.frame[list(pair)].to_numpy()
+            placing = find_placing(frame, positions, likely_sources(frame), systems)
+            self._conversions.append((list(pair), placing))
+        self._placing = None
+        if self.coordinates:
+            self._placing = find_placing(sites.frame, sites.positions, [self.coordinates], ())
+            self.notices += (*wrapped_longitudes(sites.frame[self.coordinates[1]]),)
+
+        self.id = None if choices.get("id") is False else _id_column(known, frame)
+        used = {self.id, *self.coordinates, *(column.name for column in sites.feature_columns)}
+        used.update(name for _, placing in self._conversions for name in placing.sources)
+        self.needed = [source for name, source in self.sources.items() if name in used]
+
+    def read(self, table: pa.Table) -> Batch:
+        frame = self._frame(table)
+        for names, placing in self._conversions:
+            frame[names] = placing.positions(frame)
+        nowhere = np.full((len(frame), 2), np.nan)
+        positions = self._placing.positions(frame) if self._placing else nowhere
+        if self.surroundings:
+            around = surrounding_features(positions, self.points, self.surroundings.recipe)
+            frame = pd.concat([frame, around], axis=1)
+        values = np.empty((len(frame), len(self.sites.feature_columns)), order="F")
+        for place, column in enumerate(self.sites.feature_columns):
+            cells, mark = frame[column.name], self._marks.get(column.name, ".")
+            values[:, place] = (
+                level_positions(cells, column) if column.levels else numbers_of(cells, mark)
+            )
+        return Batch(frame, values, positions)
+
+    def _frame(self, table: pa.Table) -> pd.DataFrame:
+        held = {name: table[s] for name, s in self.sources.items() if s in table.column_names}
+        frame = frame_from_arrow(pa.table(held))
+        settle_decimals(frame, None, self._decimal or None)
+        return plain_frame(frame)
+
+
+def _sources(names: list[str], stored: list[str]) -> dict[str, str]:
+    """A heading that differs from the project's only in spelling has taken the project's."""
+    spare = {level_key(name): name for name in stored if name not in names}
+    found = {name: name if name in stored else spare.get(level_key(name)) for name in names}
+    return {name: source for name, source in found.items() if source is not None}
+
+
+def _mark_used(cells: pd.Series, values: Floats) -> str:
+    is_point = holds_numbers(cells) or np.array_equal(numbers_of(cells), values, equal_nan=True)
+    return "." if is_point else ","
+
+
+def _coordinates(sites: Sites) -> list[str]:
+    north, east = sites.column_for(Role.LATITUDE), sites.column_for(Role.LONGITUDE)
+    return [north.name, east.name] if north and east else []
+
+
+def _id_column(known: Sites, frame: pd.DataFrame) -> str | None:
+    chosen = (*known.feature_columns, known.column_for(Role.ID))
+    guesses = Guesses(frame, [c for c in chosen if c and c.name in frame.columns])
+    guesses.id(None)
+    return guesses.holder(Role.ID)

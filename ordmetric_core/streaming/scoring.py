@@ -1,0 +1,111 @@
+"""A data set's rows with their scores, a batch at a time."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from ordmetric_core.progress import Report, unreported
+from ordmetric_core.project.file import Project
+from ordmetric_core.ranking.new_sites import ADDED_COLUMNS, BATCH_ROWS, Judge, guess_notices
+from ordmetric_core.ranking.ranking import Ranking, free_name
+from ordmetric_core.streaming.dataset import DataSet
+from ordmetric_core.streaming.layout import Layout
+from ordmetric_core.streaming.sample import draw_sample
+from ordmetric_core.streaming.tally import Tally
+
+_BATCH_BYTES, _FEWEST_ROWS = 2**24, 256
+_ADDED_TYPES = (pa.int64(), pa.float64(), pa.large_string(), pa.large_string())
+
+# Like `map`: it gives a function's results in the order of the items.
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+
+@dataclass(frozen=True)
+class _Scorer:
+    """All that scoring a batch takes. It opens no file, so it can run on another computer."""
+
+    layout: Layout
+    judge: Judge
+    added: pa.Schema
+
+    def __call__(self, batch: tuple[int, pa.Table]) -> tuple[pa.Table, Tally]:
+        start, table = batch
+        rows, tally = self.layout.read(table), Tally()
+        tally.count(self.layout, rows, start)
+        encoder = self.judge.ranking.ranker.prepared.encoder
+        verdicts = self.judge.verdicts(encoder.encode(rows.values, rows.positions))
+        tally.doubtful = sum(map(bool, verdicts.warnings))
+        cells = [*(rows.frame[name] for name in self.layout.made), *self.judge.cells(verdicts)]
+        columns = [pa.array(column, from_pandas=True) for column in cells]
+        return pa.Table.from_arrays(columns, schema=self.added), tally
+
+
+class ScoredStream:
+    """Making one reads the data set once, so that most faults show before anything is written.
+
+    `choices` are those of `read_sites`.
+
+    Attributes
+    ----------
+    schema : pyarrow.Schema
+        The data set's columns, those made from them, and rank, score, similar sites and warning.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        ranking: Ranking,
+        data: DataSet,
+        choices: dict[str, Any],
+        report: Report = unreported,
+    ) -> None:
+        self._data, self._size = data, _batch_rows(data)
+        self.sample = draw_sample(data.batches(self._size), data.rows, self._size, report)
+        self.layout = layout = Layout(project, ranking.sites, self.sample, str(data.path), choices)
+        names = [free_name(layout.sites, name) for name in ADDED_COLUMNS]
+        made = [(name, pa.float64()) for name in layout.made]
+        added = pa.schema([*made, *zip(names, _ADDED_TYPES, strict=True)])
+        own = [
+            added.field(name)
+            if name in layout.made
+            else data.schema.field(layout.sources[name]).with_name(name)
+            for name in layout.sites.frame.columns
+        ]
+        self.schema = pa.schema([*own, *map(added.field, names)])
+        self._scorer = _Scorer(layout, Judge(ranking), added)
+        self._tally, self._done = Tally(), 0
+
+    def tables(self, mapper: Mapper = map, report: Report = unreported) -> Iterator[pa.Table]:
+        """The result, in the data set's order. `mapper` is given only the columns that count."""
+        self._tally, self._done, waiting = Tally(), 0, deque[pa.Table]()
+
+        def batches() -> Iterator[tuple[int, pa.Table]]:
+            for number, table in enumerate(self._data.batches(self._size)):
+                waiting.append(table)
+                yield number * self._size, table.select(self.layout.needed)
+
+        for added, tally in mapper(self._scorer, batches()):
+            self._tally.add(tally)
+            table, sources = waiting.popleft(), self.layout.sources
+            columns = [table[sources[n]] if n in sources else added[n] for n in self.schema.names]
+            self._done += len(table)
+            report(self._done / self._data.rows)
+            yield pa.Table.from_arrays(columns, schema=self.schema)
+
+    @property
+    def notices(self) -> list[str]:
+        """What the batches that were scored showed."""
+        guesses = guess_notices(self._tally.doubtful, self._done, self.schema.names[-1])
+        return [*self.layout.notices, *self._tally.notices(self.layout), *guesses]
+
+
+def _batch_rows(data: DataSet) -> int:
+    """Fewer where the rows are wide."""
+    row_bytes = max(data.row_bytes, 8 * len(data.schema))
+    size = BATCH_ROWS
+    while size > _FEWEST_ROWS and size * row_bytes > _BATCH_BYTES:
+        size //= 2
+    return size

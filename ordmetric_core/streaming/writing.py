@@ -1,0 +1,99 @@
+"""Scored batches as the pieces of a file. The data set's own cells are written as they are."""
+
+import codecs
+import io
+import json
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ordmetric_core.ranking.ranking import free_name
+from ordmetric_core.reporting.engagement import Engagement
+from ordmetric_core.reporting.formats.csv_text import csv_pieces
+from ordmetric_core.reporting.formats.typed_columns import RECORD_KEY
+from ordmetric_core.sites.frames import frame_from_arrow, plain_frame
+from ordmetric_core.streaming.scoring import ScoredStream
+
+# The footer lists every row group and is held until the end, so they must not be small.
+_GROUP_BYTES = 2**25
+
+Writer = Callable[[ScoredStream, Iterable[pa.Table], Engagement], Iterator[bytes]]
+
+
+def parquet_pieces(
+    stream: ScoredStream, tables: Iterable[pa.Table], engagement: Engagement
+) -> Iterator[bytes]:
+    record = json.dumps(engagement.record | {"units": {}})
+    file = io.BytesIO()
+
+    def written() -> bytes:
+        piece = file.getvalue()
+        file.seek(0)
+        file.truncate()
+        return piece
+
+    with pq.ParquetWriter(file, stream.schema.with_metadata({RECORD_KEY: record})) as writer:
+        group: list[pa.Table] = []
+        for table in tables:
+            group.append(table)
+            if sum(held.nbytes for held in group) >= _GROUP_BYTES:
+                writer.write_table(pa.concat_tables(group))
+                group.clear()
+                yield written()
+        if group:
+            writer.write_table(pa.concat_tables(group))
+    yield written()
+
+
+def excel_csv_pieces(
+    stream: ScoredStream, tables: Iterable[pa.Table], engagement: Engagement
+) -> Iterator[bytes]:
+    credit = {free_name(stream.layout.sites, "made_with"): engagement.made_with}
+    yield codecs.BOM_UTF8
+    yield from _csv((frame.assign(**credit) for frame in _frames(stream, tables)), "\r\n")
+
+
+def plain_csv_pieces(stream: ScoredStream, tables: Iterable[pa.Table]) -> Iterator[bytes]:
+    return _csv(_frames(stream, tables), "\n")
+
+
+WRITERS: dict[str, Writer] = {".parquet": parquet_pieces, ".csv": excel_csv_pieces}
+
+
+def _csv(frames: Iterable[pd.DataFrame], line_end: str) -> Iterator[bytes]:
+    for number, frame in enumerate(frames):
+        # The first piece is the headings.
+        yield from islice(csv_pieces(frame, line_end), min(number, 1), None)
+
+
+def _frames(stream: ScoredStream, tables: Iterable[pa.Table]) -> Iterator[pd.DataFrame]:
+    sources = stream.layout.sources
+    days = {name for name, source in sources.items() if _are_days(stream.sample[source])}
+    for table in tables:
+        steady = {name: _steady(table[name], name in days) for name in table.column_names}
+        yield plain_frame(frame_from_arrow(pa.table(steady)))
+
+
+def _are_days(cells: pa.ChunkedArray) -> bool:
+    if not pa.types.is_timestamp(cells.type) or cells.type.tz:
+        return False
+    return bool(pc.all(pc.equal(cells, pc.floor_temporal(cells, unit="day"))).as_py())
+
+
+def _steady(cells: pa.ChunkedArray, are_days: bool) -> pa.ChunkedArray | pa.Array:
+    """As text, those types whose spelling pandas would choose from the batch's other cells."""
+    if pa.types.is_unsigned_integer(cells.type):
+        return cells.cast(pa.large_string())
+    if pa.types.is_timestamp(cells.type) or pa.types.is_duration(cells.type):
+        values = [None if value is pd.NaT else value for value in cells.to_pandas()]
+    elif pa.types.is_nested(cells.type):
+        values = cells.to_pylist()
+    else:
+        return cells
+    midnight = " 00:00:00" if are_days else ""
+    texts = [None if value is None else str(value).removesuffix(midnight) for value in values]
+    return pa.array(texts, pa.large_string())
