@@ -7,13 +7,14 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser
 
+from benchmarks.dashboard_session import chromium
 from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.column_marks import marks_from_extremes
 from ordmetric_core.sites.demos import DEMOS
 from ordmetric_core.sites.table import Sites
-from tests.browser.driver import ROOT, Server, launch_chromium, offline_context
+from tests.browser.driver import ROOT, Server, offline_context
 
 # Each app's script, its page, and how its frame tells the number of marks that it has drawn.
 _APPS = {
@@ -21,6 +22,9 @@ _APPS = {
     "folium markers": (Path(__file__).with_name("folium_peer.py"), "", "window.markCount"),
 }
 _MARKS = 8
+# The least speed-up, by number of sites.
+_TARGETS = {20_000: 8, 200_000: 20}
+_MOST_FOR_MANY_PEER_CLICKS = 50_000
 
 # The clock starts as the button goes down. It stops two frames after the new colours were drawn,
 # when they are on screen.
@@ -80,24 +84,34 @@ _FIND_SITE = """(positions) => {
 }"""
 
 
+def compare(browser: Browser, count: int, clicks: int, target: float) -> bool:
+    """Print both apps' times on this many sites, and say whether the target is met."""
+    sites, medians = king_county(count), []
+    print(f"| {count:,} sites | Median, s | Range, s |\n| --- | --- | --- |")
+    for app in _APPS:
+        is_slow = app != "Ordmetric" and count > _MOST_FOR_MANY_PEER_CLICKS
+        seconds = time_clicks(browser, app, sites, min(clicks, 2) if is_slow else clicks)
+        medians.append(statistics.median(seconds))
+        spread = f"{min(seconds):.2f} to {max(seconds):.2f}"
+        print(f"| {app} | {medians[-1]:.2f} | {spread} |", flush=True)
+    ratio = medians[1] / medians[0]
+    print(f"\n{ratio:.1f} times faster; the target is {target:g}.\n")
+    return ratio >= target
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sites", type=int, default=20_000)
+    parser.add_argument("--sites", type=int, help="by default both 20,000 and 200,000")
     parser.add_argument("--clicks", type=int, default=5)
-    parser.add_argument("--target", type=float, default=8, help="least speed-up that passes")
+    parser.add_argument("--target", type=float, help="least speed-up that passes")
     options = parser.parse_args()
-    sites = king_county(options.sites)
-    medians = []
-    print(f"| {options.sites:,} sites | Median, s | Range, s |\n| --- | --- | --- |")
-    with sync_playwright() as playwright:
-        browser = launch_chromium(playwright) or sys.exit("No Chromium: set ORDMETRIC_CHROMIUM.")
-        for app in _APPS:
-            seconds = time_clicks(browser, app, sites, options.clicks)
-            medians.append(statistics.median(seconds))
-            print(f"| {app} | {medians[-1]:.2f} | {min(seconds):.2f} to {max(seconds):.2f} |")
-    ratio = medians[1] / medians[0]
-    print(f"\n{ratio:.1f} times faster; the target is {options.target:g}.")
-    return int(ratio < options.target)
+    met = []
+    with chromium() as browser:
+        for count in [options.sites] if options.sites else _TARGETS:
+            usual = _TARGETS.get(count, min(_TARGETS.values()))
+            target = usual if options.target is None else options.target
+            met.append(compare(browser, count, options.clicks, target))
+    return int(not all(met))
 
 
 if __name__ == "__main__":

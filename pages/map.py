@@ -37,7 +37,7 @@ with wide:
             # While marks are being made, the list must not move under the pointer.
             if (ranking := workspace.ranking) and ranking.learned_from:
                 note("This table has no coordinates, so its sites are listed here, best first.")
-                site_list(workspace, ranking.order.tolist(), "all_sites")
+                site_list(workspace, ranking.order, "all_sites")
             else:
                 note("This table has no coordinates, so mark its sites in this list.")
                 site_list(workspace, range(len(workspace.sites)), "all_sites")

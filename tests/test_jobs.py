@@ -77,3 +77,14 @@ def test_the_slot_unused_for_longest_is_dropped_and_stopped():
     jobs.start("c", 1, lambda job: 1)
     assert gate.left.wait(10)
     assert (jobs.current("a"), jobs.current("b")) == (kept, None)
+
+
+def test_unwanted_slots_are_forgotten_once_their_jobs_have_ended():
+    jobs, gate = Jobs(), Gate()
+    kept, _ = (ended(jobs.start(slot, 1, lambda job: 1)) for slot in ("kept", "old"))
+    running = jobs.start("old and running", 1, gate)
+    assert jobs.forget(lambda slot: "old" in slot) == 1
+    assert (jobs.current("kept"), jobs.current("old")) == (kept, None)
+    gate.open.set()
+    assert ended(running).state is State.DONE
+    assert jobs.forget(lambda slot: "old" in slot) == 1

@@ -14,6 +14,7 @@ const PIN_RADIUS = 11;
 const PIN_LEANS = [0, 0.9, -0.9, 1.8, -1.8, Math.PI];
 const EQUATOR = 40075017; // metres
 const MOST_OUTLINED = 4000; // beyond this many visible sites, stamping pixels beats drawing paths
+const CROWDED_CELL = 6; // in pixels: beyond that many symbols, one is drawn in each such square
 
 function decode(base64, Type) {
   const text = atob(base64);
@@ -183,6 +184,19 @@ const SiteLayer = L.Layer.extend({
     context.arc(this.screen[2 * row], this.screen[2 * row + 1], radius, 0, 2 * Math.PI);
   },
 
+  // A box can hold a whole country. Of so many symbols, most would only hide one another.
+  uncrowded(rows) {
+    if (rows.length <= MOST_OUTLINED) return rows;
+    const size = this._map.getSize();
+    const cells = new Map();
+    for (const row of rows) {
+      const [x, y] = [this.screen[2 * row], this.screen[2 * row + 1]];
+      if (!(x >= 0 && y >= 0 && x < size.x && y < size.y)) continue;
+      cells.set(Math.floor(y / CROWDED_CELL) * size.x + Math.floor(x / CROWDED_CELL), row);
+    }
+    return cells.values();
+  },
+
   drawOverlays(context) {
     const { top, marks, unsaved, selected, similar, markColours } = this.look;
     for (const row of similar) {
@@ -196,7 +210,7 @@ const SiteLayer = L.Layer.extend({
     context.font = "600 11px system-ui, sans-serif";
     context.textAlign = "center";
     context.textBaseline = "middle";
-    for (const row of this.look.stores) {
+    for (const row of this.uncrowded(this.look.stores)) {
       const half = marks.has(row) ? 13 : 6; // wide enough to frame a mark
       context.beginPath();
       context.rect(this.screen[2 * row] - half, this.screen[2 * row + 1] - half, 2 * half, 2 * half);
@@ -208,18 +222,18 @@ const SiteLayer = L.Layer.extend({
       context.fillStyle = markColours.good;
       context.fillText(text, this.screen[2 * row], this.screen[2 * row + 1] + 0.5);
     }
-    for (const [row, verdict] of marks) {
-      this.shape(context, row, verdict);
-      this.paint(context, markColours[verdict], "#fff", 2);
+    for (const row of this.uncrowded([...marks.keys()])) {
+      this.shape(context, row, marks.get(row));
+      this.paint(context, markColours[marks.get(row)], "#fff", 2);
     }
     // A mark is hollow until it is on disk.
-    for (const [row, verdict] of unsaved) {
-      this.shape(context, row, verdict);
-      this.paint(context, "#fff", markColours[verdict], 2);
+    for (const row of this.uncrowded([...unsaved.keys()])) {
+      this.shape(context, row, unsaved.get(row));
+      this.paint(context, "#fff", markColours[unsaved.get(row)], 2);
     }
     this.drawPicks(context);
     const ring = selected.length === 1 ? 15 : this.radius + 1.5;
-    for (const row of selected) {
+    for (const row of this.uncrowded(selected)) {
       this.circle(context, row, ring);
       this.paint(context, "transparent", SELECTED, selected.length === 1 ? 2.5 : 1.2);
     }

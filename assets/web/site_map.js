@@ -7,6 +7,7 @@ const TOOLS = {
   box: { label: "Box", glyph: "⬚", hint: "Drag a box to select sites; Shift-drag works too", key: "x" },
 };
 const MOST_CHOICES = 200;
+const MOST_RESENT = 50000; // beyond this many sites, a run to say that they have arrived pays off
 
 class SiteMap {
   constructor(map) {
@@ -77,6 +78,7 @@ class SiteMap {
       // Positions and names come once. Without them, say what this frame has and get them again.
       if (!state.sites) return this.outbox.flush();
       this.loadSites(state);
+      if (this.layer.count > MOST_RESENT) this.outbox.flush();
     }
     this.state = state;
     this.bands = decode(state.bands, Uint8Array);

@@ -17,7 +17,7 @@ from ordmetric_core.sites.table import Sites
 from pages.components.messages import plain_errors
 from pages.components.workspace import Workspace
 
-_MOST_WORDS = 20
+_MOST_WORDS, _MOST_OFFERED = 20, 500
 
 
 @st.dialog("Marks from a column")
@@ -41,7 +41,7 @@ def column_marks_dialog(workspace: Workspace) -> None:
         if st.button("Add these marks", type="primary", disabled=not marks):
             workspace.project.set_marks(marks)
             if set_aside:
-                workspace.project.change_columns(lambda now: now.with_role(name, Role.IGNORED))
+                workspace.change_columns(lambda now: now.with_role(name, Role.IGNORED))
             st.rerun()
 
 
@@ -51,6 +51,9 @@ def _choose_marks(sites: Sites, column: Column) -> dict[str, Mark]:
         higher = st.radio("Which is better?", ["Higher", "Lower"], horizontal=True) == "Higher"
         count = st.number_input("Sites to mark at each end", min_value=1, value=4)
         return marks_from_extremes(sites, column.name, count, higher)
+    if len(words) > _MOST_OFFERED:
+        st.caption(f"The {_MOST_OFFERED} commonest of {len(words):,} values are offered.")
+        del words[_MOST_OFFERED:]
     verdicts: dict[str, Verdict] = {}
     for verdict in Verdict:
         free = [word for word in words if word not in verdicts]

@@ -6,17 +6,21 @@ import streamlit as st
 
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.questions import outcome_copies, unordered_columns
-from ordmetric_core.sites.table import Sites
 from ordmetric_core.sites.wording import counted, listed, quoted
+from pages.components.caches import MOST_KEPT, Cache
 from pages.components.level_order import ask_for_order
 from pages.components.messages import guarded, note, show_text
 from pages.components.workspace import Workspace
 
 _MOST_ASKED_AT_ONCE = 4
+_DOUBTFUL = Cache[tuple[list[str], list[str]]](MOST_KEPT, "Checking the columns…")
 
 
 def column_questions(workspace: Workspace) -> None:
-    copies, unordered = _doubtful_columns(workspace.sites_version, workspace.sites)
+    sites = workspace.sites
+    copies, unordered = _DOUBTFUL.get(
+        workspace.sites_version, None, lambda: (outcome_copies(sites), unordered_columns(sites))
+    )
     settings = workspace.state.settings
     for place, name in enumerate(copies):
         if name not in settings.get("kept_features", []):
@@ -25,14 +29,9 @@ def column_questions(workspace: Workspace) -> None:
         _ask_about_orders(workspace, asked)
 
 
-@st.cache_data(max_entries=8, show_spinner=False)
-def _doubtful_columns(version: str, _sites: Sites) -> tuple[list[str], list[str]]:
-    return outcome_copies(_sites), unordered_columns(_sites)
-
-
 def _warn_of_copy(workspace: Workspace, name: str, key: str) -> None:
     def set_aside() -> None:
-        workspace.project.change_columns(lambda sites: sites.with_role(name, Role.IGNORED))
+        workspace.change_columns(lambda sites: sites.with_role(name, Role.IGNORED))
 
     with st.container(horizontal=True, vertical_alignment="center", key=key):
         note(

@@ -68,7 +68,7 @@ def _column_line(workspace: Workspace, column: Column, key: str) -> None:
         if role is Role.ORDINAL and not has_known_order(workspace.sites, column.name):
             ask_for_order(workspace, column.name)
         else:
-            workspace.project.change_columns(lambda sites: sites.with_role(column.name, role))
+            workspace.change_columns(lambda sites: sites.with_role(column.name, role))
 
     name, role, shape, values, action = st.container(key=key).columns(
         [3, 3, 3, 5, 1.4], vertical_alignment="center"

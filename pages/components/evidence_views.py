@@ -18,7 +18,7 @@ from pages.components.navigation import link_to
 from pages.components.workspace import Workspace
 
 # Seconds that the page waits for the figures, before it goes on and shows progress.
-_PATIENCE = 2.0
+_PATIENCE = 1.0
 _AUROC = "The area under the ROC curve: 0.5 is chance and 1 is perfect."
 _HULL = (
     "The area under the curve's convex hull. The hull skips the curve's dents with hindsight, so "

@@ -42,7 +42,7 @@ def _dialog(workspace: Workspace, name: str) -> None:
     web_part("level_order")(key="level_order", data={"levels": order}, on_order_change=keep_draft)
     if st.button("Save this order", type="primary"):
         with plain_errors():
-            workspace.project.change_columns(lambda sites: _ordered(sites, name, order))
+            workspace.change_columns(lambda sites: _ordered(sites, name, order))
             st.rerun()
 
 

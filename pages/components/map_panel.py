@@ -38,7 +38,7 @@ def search_box(workspace: Workspace) -> None:
     if text:
         rows = find_sites(workspace.sites, text)
         st.caption(f"{counted(len(rows), 'site')} found")
-        site_list(workspace, rows.tolist(), "found_sites", page_size=5)
+        site_list(workspace, rows, "found_sites", page_size=5)
 
 
 def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:

@@ -22,15 +22,14 @@ def forget_old_widgets() -> None:
     context: Any = get_script_run_ctx()
     with suppress(AttributeError):
         described = context.session_state._state._new_widget_state.widget_metadata
-        earlier, kept = st.session_state.get("widget_ages", {}), {}
+        ages = st.session_state.setdefault("widget_ages", {})
         for widget, description in list(described.items()):
-            last, age = earlier.get(widget, (None, 0))
+            last, age = ages.pop(widget, (None, 0))
             age = age + 1 if description is last else 0
             if age > _RUNS_OF_GRACE:
                 described.pop(widget, None)
             else:
-                kept[widget] = description, age
-        st.session_state.widget_ages = kept
+                ages[widget] = description, age
 
 
 def forget_upload(file_id: str) -> None:

@@ -23,7 +23,7 @@ from pages.components.stability import current_ranking
 from pages.components.workspace import Workspace
 
 _JOBS = job_registry(most_slots=2)
-_PATIENCE = 1.5
+_PATIENCE = 1.0
 
 
 def scenario_comparison(workspace: Workspace, saved: list[Scenario], now: Scenario) -> None:

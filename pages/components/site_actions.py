@@ -25,14 +25,14 @@ _STANDINGS = {
 
 def standing_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
     """Each is a switch: pressed for sites that all have this standing, it takes it away."""
-    keys = list(workspace.sites.keys[list(rows)])
+    keys = workspace.sites.keys[list(rows)].tolist()
 
     def change(name: str | None) -> None:
         change_rules(workspace.project, lambda rules: rules.with_standing(keys, name))
 
     with st.container(horizontal=True, gap="xsmall", width="content"):
         for name, (label, meaning) in _STANDINGS.items():
-            is_on = bool(keys) and set(keys) <= set(getattr(workspace.rules, name))
+            is_on = bool(keys) and set(getattr(workspace.rules, name)).issuperset(keys)
             st.button(
                 label,
                 key=f"{key}_{name}",

@@ -33,7 +33,7 @@ def selection_card(workspace: Workspace) -> None:
         if len(rows) > 1:
             mark_buttons(workspace, rows, "card")
             standing_buttons(workspace, rows, "card")
-            best_first = sorted(rows, key=ranking.ranks.__getitem__) if ranking else rows
+            best_first = ranking.order[np.isin(ranking.order, rows)] if ranking else rows
             site_list(workspace, best_first, "selected_sites", page_size=10)
             return
         show_text(_standing(workspace, rows[0]), "quiet")

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import streamlit as st
 
 from ordmetric_core.ranking.marks import Verdict
+from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.reporting.palette import MARK_COLOURS
 from ordmetric_core.reporting.wording import display_names
 from pages.components.inbox import mark_rows, question, receipts, receive, selection, skip
@@ -22,7 +23,7 @@ _BUTTONS = {
 
 def site_list(
     workspace: Workspace,
-    rows: Sequence[int],
+    rows: Sequence[int] | Rows,
     key: str,
     page_size: int = 50,
     kinds: Sequence[str] = (),
@@ -74,6 +75,11 @@ def site_list(
 
 def mark_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
     """For the site that the user is asked about, "Don't know" takes the place of "Erase"."""
+
+    def mark(verdict: Verdict | None) -> None:
+        with st.spinner("Saving the marks…"):
+            mark_rows(workspace, rows, verdict)
+
     asked = len(rows) == 1 and rows[0] == question(workspace)
     if asked:
         # With its own keys, the second half of a double click cannot answer the next question.
@@ -89,6 +95,6 @@ def mark_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
                 key=f"{key}_{verdict}",
                 size="small",
                 disabled=not len(rows),
-                on_click=guarded(mark_rows),
-                args=(workspace, rows, verdict),
+                on_click=guarded(mark),
+                args=(verdict,),
             )

@@ -6,6 +6,7 @@ by content and shared by all tabs.
 
 import hashlib
 import json
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NoReturn
 
@@ -38,9 +39,11 @@ from pages.components.navigation import switch_to as switch_to
 from pages.components.stability_job import cancel_outdated, ranges_job
 from pages.components.training_job import Training, train
 
-_SITES = Cache[Sites](MOST_KEPT)
+_MOST_WAITED_FOR = 50_000
+_SITES = Cache[Sites](MOST_KEPT, "Opening the table…")
 _FEATURES = Cache[PreparedSites](MOST_KEPT)
 _RANKERS = Cache[Ranker](3, "Learning how these sites relate…")
+_RANKINGS = Cache[Ranking](2, "Ranking the sites…")
 
 
 class Workspace:
@@ -61,6 +64,10 @@ class Workspace:
     def save_options(self, **values: Any) -> None:
         """Change these options of the chosen method."""
         self.project.change_options(self.method.key, lambda _old: values)
+
+    def change_columns(self, change: Callable[[Sites], Sites]) -> None:
+        with st.spinner("Saving the change…"):
+            self.project.change_columns(change)
 
     @property
     def ranking_version(self) -> str:
@@ -144,7 +151,8 @@ class Workspace:
         if training := self.training_of(method):
             return training.ranking
         if can_rank(self.state.marks):
-            return self.prepare(method).rank(self.state.marks)
+            ranker, version = self.prepare(method), self.ranking_version_of(method)
+            return _RANKINGS.get(self.sites_version, version, lambda: ranker.rank(self.state.marks))
         return None
 
     @property
@@ -158,7 +166,9 @@ class Workspace:
             return colour_unranked(len(self.sites))
         if not self.colours_doubt:
             return colour_by_rank(self.ranking.ranks)
-        job = ranges_job(self.project.path, self.ranking_version, self.ranking, patience=1.5)
+        # Waiting spares the map a moment in grey, but a large table would only hold up the click.
+        patience = 1.5 if len(self.sites) <= _MOST_WAITED_FOR else 0.1
+        job = ranges_job(self.project.path, self.ranking_version, self.ranking, patience)
         if job.result:
             return colour_by_doubt(job.result.low, job.result.high)
         self.colouring_awaits = None if job.error else job
