@@ -226,16 +226,30 @@ def judging_pages(tour: Tour, outcome: str) -> None:
 
 
 def export_page(tour: Tour) -> None:
+    def fetch(name: str, label: str) -> None:
+        with tour.step(f"Export: download {name}"):
+            if not downloaded(tour.page, label).stat().st_size:
+                tour.misses.append(f"{name}: the file is empty.")
+
+    def make(name: str, what: str, label: str) -> None:
+        with tour.step(f"Export: make {name}", label):
+            tour.press(f"Make the {what}")
+        fetch(name, label)
+
     with tour.step("Export: open", "The shortlist of 10"):
         go_to(tour.page, "Export")
-    documents = {"report": "Download the report", "map": "Download the map"}
-    for what, label in (documents | {"figures": "All figures"}).items():
-        with tour.step(f"Export: make the {what}", label):
-            tour.press(f"Make the {what}")
-    for label in (*(kind.label for kind in FORMATS.values()), *documents.values(), "Project file"):
-        with tour.step(f"Export: {label}"):
-            if not downloaded(tour.page, label).stat().st_size:
-                tour.misses.append(f"{label}: the file is empty.")
+    make("the report", "report", "Download the report")
+    make("the map", "map", "Download the map")
+    make("the figures", "figures", "All figures")
+    is_long = tour.page.get_by_text("Make the list").count()
+    for kind in FORMATS.values():
+        if is_long:
+            tour.press(kind.label, "radio")
+            tour.page.get_by_text("Make the list").wait_for()
+            make(kind.label, "list", "Download the list")
+        else:
+            fetch(kind.label, kind.label)
+    fetch("the project", "Project file")
 
 
 def main() -> int:

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -82,12 +83,12 @@ def download(
 
 def list_download(label: str, kind: "Format", listing: "Listing", name: str, key: str = "") -> None:
     """As :func:`download`, with the share that is done where the format tells it."""
-    report = _attempts(key or label).report
-
-    def make() -> bytes:
-        return b"".join(kind.pieces(listing, report)) if kind.pieces else kind.write(listing)
-
+    make = partial(list_bytes, kind, listing, _attempts(key or label).report)
     download(label, make, name, kind.mime, key)
+
+
+def list_bytes(kind: "Format", listing: "Listing", report: Callable[[float], object]) -> bytes:
+    return b"".join(kind.pieces(listing, report)) if kind.pieces else kind.write(listing)
 
 
 def _attempts(key: str) -> _Attempts:

@@ -1,22 +1,25 @@
-"""The report, the map and the figures. They take a while, so each is made first, then offered."""
+"""The report, the map, the figures and long lists. Each is made first, then offered."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 
 import streamlit as st
 
-from ordmetric_core.jobs import Job, State
+from ordmetric_core.jobs import State
+from ordmetric_core.progress import Report
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.reporting.documents import DOCUMENTS
-from pages.components.caches import job_registry
+from ordmetric_core.reporting.exports import Format, Listing
+from pages.components.caches import MOST_KEPT, job_registry
 from pages.components.controls import stored
-from pages.components.downloads import download
+from pages.components.downloads import download, list_bytes
 from pages.components.export_source import Source
 from pages.components.jobs import job_progress
 from pages.components.messages import note
 
 # A registry of their own, so that they never push a training out.
-_JOBS = job_registry(most_slots=2 * len(DOCUMENTS))
+_JOBS = job_registry(most_slots=MOST_KEPT * (len(DOCUMENTS) + 1))
 _LONGEST_FIELD = 120
 
 
@@ -61,6 +64,24 @@ def figures_panel(source: Source) -> None:
     st.image(image)
 
 
+def long_list_panel(source: Source, listing: Listing, formats: Mapping[str, Format]) -> None:
+    """The browser gives up on a download after three minutes, and cannot cancel its making."""
+    ending = st.segmented_control(
+        "Format",
+        formats,
+        format_func=lambda ending: formats[ending].label,
+        default=next(iter(formats)),
+        required=True,
+        label_visibility="collapsed",
+        key="export_format",
+        persist_state="session",
+    )
+    kind = formats[ending]
+    if data := _result(source, "list", "the list", partial(list_bytes, kind, listing), ending):
+        name, label = source.file_name("ranked", ending), f"Download the list{source.stale}"
+        download(label, lambda: data, name, kind.mime, key="list", main=True)
+
+
 def _field(source: Source, label: str, key: str, placeholder: str) -> None:
     project, text = source.workspace.project, str(source.engagement.settings.get(key) or "")
     st.text_input(
@@ -78,18 +99,27 @@ def _offer(source: Source, ending: str, data: bytes, label: str, what: str) -> N
 
 
 def _made(source: Source, ending: str, what: str, also: Hashable = None) -> bytes | None:
-    """The document as the project stands now. Until then, a button or the progress is shown."""
-    slot, version = (source.workspace.project.path, ending), (source.version, also)
+    write = partial(DOCUMENTS[ending].write, source.engagement)
+    return _result(source, ending, what, write, also, held_up=source.lacks_shortlist)
 
-    def work(job: Job[bytes]) -> bytes:
-        return DOCUMENTS[ending].write(source.engagement, job.report)
+
+def _result(
+    source: Source,
+    ending: str,
+    what: str,
+    write: Callable[[Report], bytes],
+    also: Hashable,
+    held_up: bool = False,
+) -> bytes | None:
+    """The file as the project stands now. Until then, a button or the progress is shown."""
+    slot, version = (source.workspace.project.path, ending), (source.version, also)
 
     def ask() -> None:
         st.session_state[f"wants_{ending}"] = True
 
     # The job starts here and not in the callback, so that it gets a title typed just before.
-    if st.session_state.pop(f"wants_{ending}", False) and not source.lacks_shortlist:
-        _JOBS.start(slot, version, work, f"Making {what}", again=True)
+    if st.session_state.pop(f"wants_{ending}", False) and not held_up:
+        _JOBS.start(slot, version, lambda job: write(job.report), f"Making {what}", again=True)
     job = _JOBS.current(slot)
     if job and job.version != version:
         job.cancel()
@@ -103,5 +133,5 @@ def _made(source: Source, ending: str, what: str, also: Hashable = None) -> byte
     if job and job.error:
         note(job.error, "error")
     label, key = f"Make {what}{source.stale}", f"make_{ending}"
-    st.button(label, key=key, on_click=ask, disabled=source.lacks_shortlist)
+    st.button(label, key=key, on_click=ask, disabled=held_up)
     return None

@@ -6,9 +6,12 @@ from ordmetric_core.reporting.delivered_list import DeliveredList
 from ordmetric_core.reporting.exports import FORMATS
 from ordmetric_core.sites.wording import counted
 from pages.components.downloads import list_download
+from pages.components.export_documents import long_list_panel
 from pages.components.export_source import Source
 from pages.components.messages import notes
 from pages.components.navigation import link_to
+
+_MOST_MADE_ON_A_CLICK = 50_000
 
 
 def list_downloads(source: Source) -> None:
@@ -37,9 +40,16 @@ def list_downloads(source: Source) -> None:
     notes([*engagement.ranking.notices, *(shortlist.notices if shortlist else ())])
     what = "shortlist" if only_shortlist else "ranked"
     listing = DeliveredList(engagement, only_shortlist)
-    with st.container(horizontal=True):
-        for ending, kind in FORMATS.items():
-            if sites.has_positions or not kind.needs_positions:
+    formats = {
+        ending: kind
+        for ending, kind in FORMATS.items()
+        if sites.has_positions or not kind.needs_positions
+    }
+    if len(sites) > _MOST_MADE_ON_A_CLICK and not only_shortlist:
+        long_list_panel(source, listing, formats)
+    else:
+        with st.container(horizontal=True):
+            for ending, kind in formats.items():
                 name = source.file_name(what, ending)
                 list_download(kind.label + source.stale, kind, listing, name, key=ending)
     if not shortlist:

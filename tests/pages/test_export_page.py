@@ -8,7 +8,7 @@ from ordmetric_core.ranking.shortlist.rules import Rules
 from ordmetric_core.reporting.documents import DOCUMENTS, Document
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
-from pages.components import downloads, export_documents, shortlist_job
+from pages.components import downloads, export_documents, export_lists, shortlist_job
 
 
 @pytest.fixture
@@ -79,3 +79,15 @@ def test_a_download_that_fails_is_explained(visit):
     with pytest.raises(downloads._ExplainedError):
         app.session_state["download_csv_attempts"].make(fail)
     assert "CSV: The disk is full." in text(app.run())
+
+
+def test_a_long_list_is_made_in_the_background_even_without_its_shortlist(visit, monkeypatch):
+    monkeypatch.setattr(export_lists, "_MOST_MADE_ON_A_CLICK", 59)
+    app, project = visit(Rules(3, apart=500_000))
+    assert "CSV" not in offered(app)
+    make(app, project, "list")
+    assert "Download the list" in offered(app)
+    made = export_documents._JOBS.current((project.path, "list")).result
+    assert len(made.splitlines()) == 61
+    app.segmented_control(key="export_format").set_value("parquet").run()
+    assert "Download the list" not in offered(app)
