@@ -49,7 +49,7 @@ class Layout:
     Attributes
     ----------
     sites : Sites
-        The sample's first row, for its columns' order and roles.
+        No rows, but the columns' order and roles.
     sources : dict
         For each of those columns that the data set holds, its heading there.
     made : list of str
@@ -73,7 +73,7 @@ class Layout:
         if self.surroundings:
             self.points = stored_points(project, self.surroundings)
             sites = conform(known, enrich_like_project(project, plain))
-        self.sites = Sites(sites.frame.head(1).copy(), sites.columns)
+        self.sites = Sites(pd.DataFrame(columns=sites.frame.columns), sites.columns)
         self.decimal_mark = sites.decimal_mark
         decimal = choices.get("decimal", "")
         self._decimal = {"point": ".", "comma": ","}.get(decimal, decimal)

@@ -14,16 +14,23 @@ from ordmetric_core.streaming import scoring
 
 @pytest.fixture(autouse=True)
 def small_batches(tmp_path, monkeypatch):
-    """Batches of 128 rows. The sample is as large, so it misses most of `offers`."""
+    """Batches of 256 rows. The sample is as large, so it misses most of `offers`."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ORDMETRIC_DEBUG", "1")
-    monkeypatch.setattr(scoring, "BATCH_ROWS", 128)
+    monkeypatch.setattr(scoring, "BATCH_ROWS", 256)
+
+
+@pytest.fixture(scope="session")
+def described():
+    return {}
 
 
 @pytest.fixture
-def save(shops, clicks):
+def save(shops, clicks, described):
     def save(table=shops, method="ssdml", **choices):
-        sites = describe_sites(table, **choices)
+        if (key := (*table.columns, *choices.values())) not in described:
+            described[key] = describe_sites(table, **choices)
+        sites = described[key]
         project = Library().create("Shops", sites, collect_marks(sites, **clicks))
         project.update_settings(method=method)
         return project

@@ -53,26 +53,23 @@ def worker_process(address, folder):
 
 
 def test_results_are_equal_and_outlive_a_worker(save, offers, write_parts, score, monkeypatch):
+    def wait_and_kill(*arguments):
+        """The first result comes from another process, and the rest from the one that follows."""
+        result = really_wait(*arguments)
+        worker.kill()
+        local.scale(1)
+        return result
+
+    really_wait = cluster.Cluster._result
+    monkeypatch.setattr(cluster.Cluster, "_result", wait_and_kill)
     offers.loc[::9, "vacancy"] = None
     write_parts(offers)
     with local_cluster(0) as local, worker_process(local.scheduler_address, ROOT) as worker:
-        address = local.scheduler_address
         for method in ("auto", "ordinal_lmnn", "logistic_regression"):
             project = save(method=method)
             expected, notices = score(project, "parts")
-            table, cluster_notices = score(project, "parts", "--cluster", address)
+            table, cluster_notices = score(project, "parts", "--cluster", local.scheduler_address)
             assert table.equals(expected) and cluster_notices == notices
-
-        really_wait = cluster.Cluster._result
-
-        def wait_and_kill(*arguments):
-            result = really_wait(*arguments)
-            worker.kill()
-            local.scale(1)
-            return result
-
-        monkeypatch.setattr(cluster.Cluster, "_result", wait_and_kill)
-        assert score(project, "parts", "--cluster", address)[0].equals(expected)
 
 
 def test_work_in_flight_is_bounded_and_results_keep_their_order():

@@ -103,7 +103,7 @@ def test_a_level_that_the_sample_missed_is_refused(save, offers, write_parts, re
     really_read = Layout.read
     monkeypatch.setattr(Layout, "read", lambda *both: seen.append(1) or really_read(*both))
     assert 'holds "superb"' in refusal(save(), write_parts(offers), "--out=out.csv")
-    assert len(seen) == 5
+    assert len(seen) == 3
 
 
 def test_what_cannot_be_streamed_is_refused(save, offers, write_parts, refusal):
@@ -181,5 +181,5 @@ def test_an_earlier_result_outlives_a_failure(
 def test_many_row_groups_make_one_file(save, offers, write_parts, score, monkeypatch):
     monkeypatch.setattr(writing, "_GROUP_BYTES", 1)
     score(save(), write_parts(offers), "--out=out.parquet")
-    assert pq.read_metadata("out.parquet").num_row_groups == 5
+    assert pq.read_metadata("out.parquet").num_row_groups == 3
     pd.testing.assert_frame_equal(pd.read_parquet("out.parquet")[offers.columns], offers)

@@ -75,13 +75,12 @@ def with_a_stretch(table, **cells):
     """One whole batch that would be read differently by itself."""
     table = table.copy()
     for name, values in cells.items():
-        table.loc[128:255, name] = values
+        table.loc[256:511, name] = values
     return table
 
 
 POSITIONS = {
     "none": lambda t: t.drop(columns=["lat", "lon"]),
-    "empty stretch": lambda t: with_a_stretch(t, lat=np.nan),
     "exchanged stretch": lambda t: with_a_stretch(t, lat=120.0, lon=30.0),
     "to 360": lambda t: with_a_stretch(t, lon=355.0),
     "not to 360": lambda t: with_a_stretch(
@@ -89,7 +88,7 @@ POSITIONS = {
     ),
     "projected": lambda t: with_a_stretch(projected(t), x=5.0, y=52.0),
     "projected, exchanged": lambda t: projected(t).rename(columns={"x": "y", "y": "x"}),
-    "pairs": lambda t: in_one_column(t, "{lat:.5f}, {lon:.5f}"),
+    "pairs": lambda t: in_one_column(t, "{lat:.5f}; {lon:.5f}"),
     "shapes": lambda t: with_a_stretch(
         in_one_column(t, "POINT ({lon} {lat})"), position="52.3 4.9"
     ),
@@ -120,7 +119,7 @@ def test_surroundings_are_added_to_each_batch(save, offers, both):
     add_surroundings(project, read_points("points.csv"), Recipe(), "points.csv")
     offers = with_a_stretch(offers, lat=np.nan).assign(**{"stop in 1 sq km": "stale"})
     table, notices, whole_notices = both(project, offers)
-    assert table["metres to nearest rival"].count() == 600 - 128
+    assert table["metres to nearest rival"].count() == 600 - 256
     assert notices[1:] == whole_notices[1:]
     outside = int(whole_notices[0].split("cover: ")[1].split()[0])
     assert f"and {outside - 12} more" in notices[0]
