@@ -26,23 +26,6 @@ STILL = """if (window === top) {
     + "transition-duration: 0s !important; }");
   document.adoptedStyleSheets.push(sheet);
 }"""
-# Run as the server's Python starts: while the file exists, training stalls after two steps.
-# And a save waits for a test's lock however busy the computer is.
-HOOKS = """
-import os, sys, time
-sys.path.insert(0, {root!r})
-from ordmetric_core.jobs import Job, State
-from ordmetric_core.project import database
-
-database.BUSY_SECONDS = 60
-
-def report(job, *values, report=Job.report):
-    while len(job.losses) > 1 and job.state is State.RUNNING and os.path.exists({hold!r}):
-        time.sleep(0.05)
-    report(job, *values)
-
-Job.report = report
-"""
 
 
 @pytest.fixture(scope="session")
@@ -61,10 +44,10 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(browser, tmp_path_factory):
-    hooks, home = tmp_path_factory.mktemp("hooks"), tmp_path_factory.mktemp("projects")
-    code = HOOKS.format(root=str(ROOT), hold=str(home / "hold"))
-    (hooks / "sitecustomize.py").write_text(code)
-    with Server(home, PYTHONPATH=str(hooks)) as running:
+    hooks = tmp_path_factory.mktemp("hooks")
+    (hooks / "sitecustomize.py").write_text("from tests.browser.hooks import install\ninstall()\n")
+    search_path = os.pathsep.join(map(str, (hooks, ROOT)))
+    with Server(tmp_path_factory.mktemp("projects"), PYTHONPATH=search_path) as running:
         yield running
 
 

@@ -18,7 +18,9 @@ from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 45_000
-# A pattern, unlike a function, lets the server's own files pass without a trip through Python.
+# The browser itself fails every request to another host. Playwright's routes could too, but they
+# turn off the cache, and each page would fetch and compile Streamlit's scripts again.
+SEALED = ("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 ELSEWHERE = re.compile(r"^[^:/]+://(?!/|127\.0\.0\.1(:\d+)?/)")
 expect.set_options(timeout=PATIENCE)
 
@@ -32,20 +34,25 @@ def launch_chromium(playwright, *flags):
     ]
     path = next((place for place in places if place and Path(place).exists()), None)
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    return path and playwright.chromium.launch(executable_path=path, args=[*quiet, *flags])
+    if not path:
+        return None
+    browser = playwright.chromium.launch(executable_path=path, args=[*quiet, *SEALED, *flags])
+    browser.is_sealed = True
+    return browser
 
 
 def offline_context(browser, **options):
     """A browser window in which every request to another host fails and is recorded."""
+    assert browser.is_sealed, "The browser must come from launch_chromium."
     context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options})
     context.set_default_timeout(PATIENCE)
     context.refused = []
 
-    def refuse(route):
-        context.refused.append(route.request.url)
-        route.abort()
+    def record(request):
+        if ELSEWHERE.match(request.url):
+            context.refused.append(request.url)
 
-    context.route(ELSEWHERE, refuse)
+    context.on("requestfailed", record)
     return context
 
 

@@ -30,8 +30,9 @@ def choose(page, option):
     page.get_by_role("radio", name=option, exact=True).click()
 
 
-def draw_every_method(page, fewest):
-    for method in reversed(METHODS.values()):
+def draw_methods(page, keys, fewest):
+    """One method for each kind of figure. tests/pages checks the figure of every method."""
+    for method in map(METHODS.get, keys):
         select(page.get_by_role("combobox", name="Method", exact=True), method.label)
         wait_for_plot(page, f"Sites as {method.label} sees them")
         rows = plot(page).evaluate("(plot) => plot.data.flatMap((t) => t.customdata ?? []).length")
@@ -58,12 +59,12 @@ def drag_box(page):
     ]
 
 
-def test_47_sites_with_every_method_view_and_tool(page, visit, shops):
+def test_47_sites_with_every_view_and_tool(page, visit, shops):
     visit(shops[:47], "embedding", good=["S00", "S01", "S02"], bad=["S44", "S45", "S46"])
     wait_for_plot(page, "Automatic")
     choose(page, "Distances")
     expect(page.get_by_text("Scaling axis 1")).to_be_visible()
-    draw_every_method(page, 47)
+    draw_methods(page, ["weighted_sum", "ordinal_lmnn", "auto"], 47)
 
     card = page.locator(".st-key-site_card")
     choose(page, "Click")
@@ -83,14 +84,14 @@ def test_47_sites_with_every_method_view_and_tool(page, visit, shops):
     expect(page.locator(".st-key-map_panel")).to_contain_text(f"Id S{row:02}")
 
 
-def test_king_county_with_every_method_then_a_drag_and_a_mark(page, server, library):
+def test_king_county_with_a_drag_and_a_mark(page, server, library):
     demo = DEMOS["king_county"]
     sites = demo.load()
     project = library.create(demo.title, sites, collect_marks(sites, demo.good, demo.bad))
     page.goto(f"{server.url}/embedding?project={project.id}")
     wait_for_plot(page, "Automatic")
     expect(page.get_by_text("of 21,613 sites are drawn")).to_be_visible()
-    draw_every_method(page, 5000)
+    draw_methods(page, ["weighted_sum", "auto"], 5000)
     expect(page.locator(".no-webgl")).to_have_count(0)
 
     surely, maybe = drag_box(page)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from ordmetric_core import rank_sites
 from ordmetric_core.project.library import Library
@@ -78,7 +78,6 @@ def test_a_demo_is_ranked_in_one_click_and_takes_ten_quick_ones(page, server, li
     ("path", "text"),
     [
         ("data", "Only features shape the ranking"),
-        ("map", "Top sites"),
         ("ranking", "not a probability"),
         ("intervals", "too few to tell how levels are spaced"),
         ("evidence", "AUROC"),
@@ -86,12 +85,31 @@ def test_a_demo_is_ranked_in_one_click_and_takes_ten_quick_ones(page, server, li
         ("export", "Ranked list"),
     ],
 )
-def test_a_cold_link_opens_its_page(page, home, shops, clicks, path, text):
+def test_a_cold_link_opens_its_page(page, server, visit, shops, clicks, path, text):
+    (server.home / "cold").touch()
+    visit(shops, path, **clicks)
+    expect_the_page(page, text)
+    assert not (server.home / "cold").exists()
+
+
+def test_a_new_server_opens_a_link_to_the_map(page, home, shops, clicks):
     sites = describe_sites(shops)
     project = Library(home).create("Shops", sites, rank_sites(sites, **clicks).marks)
     with Server(home) as cold:
-        page.goto(f"{cold.url}/{path}?project={project.id}")
-        expect(page.get_by_text(text).first).to_be_visible()
-        expect(page.get_by_test_id("stTopNavLink").first).to_contain_text("Data")
-        expect(page.get_by_role("dialog")).to_have_count(0)
+        page.goto(f"{cold.url}/map?project={project.id}")
+        expect_the_page(page, "Top sites")
         page.close()
+
+
+def expect_the_page(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+    expect(page.get_by_test_id("stTopNavLink").first).to_contain_text("Data")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_the_tests_browser_reaches_no_other_host(page, server):
+    with pytest.raises(Error, match="ERR_NAME_NOT_RESOLVED"):
+        page.goto(f"http://localhost:{server.port}/_stcore/health")
+    assert page.context.refused
+    page.close()
+    page.context.refused.clear()
