@@ -11,15 +11,18 @@ from unittest.mock import patch
 
 import pandas as pd
 
-from benchmarks.click_protocol import drawn_marks, judge, product_scorer
+from benchmarks.click_protocol import FIRST_RUN, LONGER_RUN, drawn_marks, judge, product_scorer
 from benchmarks.markdown import markdown_table
 from benchmarks.site_tables import SiteTable, load_table, parse_arguments
 from ordmetric_core.learners import places, smooth_basis, sskdml
+from ordmetric_core.ranking import target
+from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.methods import auto, auto_design, semi_supervised
 
 MOST_COST = 0.005
 _ALL, _MILLION = 10**9, 10**6
 _REFERENCE = "Reference"
+_SPLITS = 4
 
 # Values for some of the modules' limits, by module and name.
 Limits = Mapping[tuple[Any, str], int]
@@ -56,6 +59,35 @@ def areas(table: SiteTable, method: str, limits: Limits, draws: int) -> "pd.Seri
         )
 
 
+def column_costs(table: SiteTable, classes: int) -> dict[str, float]:
+    """Learning from the prices, or from classes of them, judged on a quarter that is held out."""
+    prices, found = pd.Series(table.outcome), []
+    known = pd.qcut(prices, classes, labels=False) if classes else prices
+    options = {"learn_from": "price", "classes": list(range(classes)) or None}
+    # Tuning these on all rows would take hours.
+    options |= {"margin": 1.0, "push_weight": 1.0}
+    features = [column.name for column in table.sites.feature_columns]
+    for split in range(_SPLITS):
+        held = prices.sample(frac=0.25, random_state=split).index
+        frame = table.sites.frame.assign(price=known.drop(held))
+        for most in (target.MOST_ROWS, _ALL):
+            with patch.object(target, "MOST_ROWS", most):
+                scores = rank_sites(frame, features=features, options=options).values
+            found.append(judge(scores[held], table.outcome[held], {})["AUROC"])
+    own, reference = pd.Series(found[::2]), pd.Series(found[1::2])
+    return _summary(own, reference)
+
+
+def _summary(own: "pd.Series[float]", reference: "pd.Series[float]") -> dict[str, float]:
+    costs = reference - own
+    return {
+        "AUROC": own.mean(),
+        "Reference": reference.mean(),
+        "Cost": costs.mean(),
+        "Standard error": float(costs.sem()),
+    }
+
+
 def main() -> int:
     data, draws = parse_arguments(__doc__)
     table, lines = load_table(data, "King County", most_rows=_ALL), {}
@@ -65,13 +97,13 @@ def main() -> int:
             for name, limits in variants(len(table.sites)).items()
             if method == "auto" or "precision" not in name
         }
-        for name, own in found.items():
-            for run, costs in (found[_REFERENCE] - own).groupby(level=0, sort=False):
-                cells = {"AUROC": own[run].mean(), "Cost": costs.mean(), "Error": costs.sem()}
-                lines[f"{method}, {run}: {name.lower()}"] = cells
-    results = pd.DataFrame(lines).T.sort_index(
-        key=lambda names: names.str.split(":").str[0], kind="stable"
-    )
+        reference = found.pop(_REFERENCE)
+        for run in (FIRST_RUN, LONGER_RUN):
+            for name, own in found.items():
+                lines[f"{method}, {run}, {name.lower()}"] = _summary(own[run], reference[run])
+    lines["ordinal_lmnn, from prices"] = column_costs(table, 0)
+    lines["ordinal_lmnn, from three classes"] = column_costs(table, 3)
+    results = pd.DataFrame(lines).T
     print(markdown_table(results, f"{len(table.sites):,} sites, {draws} draws", decimals=4))
     worst = results["Cost"].max()
     print(f"\nThe largest cost is {worst:.4f}; the limit is {MOST_COST}.")

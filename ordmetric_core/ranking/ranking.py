@@ -69,7 +69,7 @@ class Ranker:
     def rank(self, marks: Mapping[str, Mark], monitor: Monitor | None = None) -> "Ranking":
         """Learn from the column that the options name, or else from the marks."""
         if self.target and isinstance(self.method, OrdinalMetric):
-            rows = self.target.sample(self.prepared.content_order(self.target.values))
+            rows = self.target.filled(self.prepared.content_order(self.target.values))
             model = self.method.fit_column(self.target, rows, monitor)
             return Ranking(self, {}, model, rows, self.target.column)
         return self.rank_from_marks(marks, monitor)

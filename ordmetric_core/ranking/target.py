@@ -41,14 +41,17 @@ class Target:
         ordered = self.classes if self.higher_is_better else self.classes[::-1]
         return f"Worst to best: {', '.join(ordered)}."
 
-    def sample(self, order: Rows) -> Rows:
-        """The filled rows, or ``MOST_ROWS`` of them, shuffled from the given order."""
-        rows = order[np.isfinite(self.values[order])]
-        rows = np.random.default_rng(0).permutation(rows)
+    def filled(self, order: Rows) -> Rows:
+        """The rows that have a value, shuffled from the given order."""
+        return np.random.default_rng(0).permutation(order[np.isfinite(self.values[order])])
+
+    def sample(self, order: Rows, times: int = 1) -> Rows:
+        """As :meth:`filled`, but at most ``times * MOST_ROWS`` rows."""
+        rows = self.filled(order)
         kept = np.zeros(len(rows), dtype=bool)
         for position in range(len(self.classes)):
             kept[np.flatnonzero(self.values[rows] == position)[:_KEPT_OF_A_CLASS]] = True
-        return rows[np.sort(np.argsort(~kept, kind="stable")[:MOST_ROWS])]
+        return rows[np.sort(np.argsort(~kept, kind="stable")[: times * MOST_ROWS])]
 
 
 def guess_classes(sites: Sites, name: str) -> tuple[tuple[str, ...], bool]:

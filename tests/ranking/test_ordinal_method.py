@@ -71,11 +71,28 @@ def test_the_sample_keeps_a_rare_class_and_ignores_row_order(shops, monkeypatch)
     table = shops.assign(kind=["star", *["plain"] * 59])
     options = {"learn_from": "kind", "classes": ["plain", "star"]}
     ranking = rank_sites(table, options=options)
-    assert len(ranking.training_rows) == 30
-    assert ranking.training_rows[0] == 0
-    assert "a sample of 30 of the 60" in ranking.notices[0]
+    assert (len(ranking.model.y), ranking.model.y.sum()) == (30, 1)
+    assert len(ranking.training_rows) == 60
+    assert "A sample of 30 of them" in ranking.notices[1]
     shuffled = rank_sites(table.sample(frac=1, random_state=0), options=options)
     assert shuffled.table["id"].tolist() == ranking.table["id"].tolist()
+
+
+@pytest.mark.parametrize("column", ["revenue", "view"])
+def test_sites_outside_the_sample_count_as_if_each_voted(shops, column, monkeypatch):
+    monkeypatch.setattr(target, "MOST_ROWS", 30)
+    # Each site comes three times, so that pooling equal sites loses nothing.
+    table = shops.iloc[np.r_[0:60:4, 0:60:4, 0:60:4, 0:60:8]].assign(id=range(53))
+    ranking = rank_sites(table, options={"learn_from": column, "margin": 1, "push_weight": 1})
+    model, ranker = ranking.model, ranking.ranker
+    X, y = ranker.method.coder.code(ranker.prepared.features), ranker.target.values
+    distances = model.estimator.expected_distances(X)
+    if model.is_regression:
+        naive = np.exp(-distances) @ y / np.exp(-distances).sum(axis=1)
+    else:
+        naive = type(model)(ranker.method.coder, model.estimator, X, y)._raw(X)
+    assert "in 15 groups" in ranking.notices[1]
+    assert model._raw(X) == pytest.approx(naive)
 
 
 def test_car_opens_with_its_classes_in_order():

@@ -4,11 +4,13 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from sklearn.utils import gen_batches
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.methods.base import Examples, Floats, Method, Monitor, Option, Rows
 from ordmetric_core.ranking.methods.ordinal_inputs import OrdinalCoder
 from ordmetric_core.ranking.methods.ordinal_model import ClassesModel, MarksModel, OrdinalModel
+from ordmetric_core.ranking.methods.ordinal_voters import pool_voters
 from ordmetric_core.ranking.target import Target
 
 # Marks are a few extremes, which almost any feature tells apart by chance, so they need a much
@@ -17,6 +19,7 @@ _MARKS_SHRINKAGE, _COLUMN_SHRINKAGE = 100.0, 1.0
 # With fewer rows, a validation part is too small to tell two settings apart.
 _ROWS_A_TARGET, _MOST_TARGETS = 50, 30
 _FEWEST_TO_TUNE = 100
+_POOLS_A_SAMPLED_ROW, _POOLED_AT_ONCE = 2, 20_000
 
 _BINS = Option(
     "n_bins",
@@ -68,22 +71,38 @@ class OrdinalMetric(Method):
 
     def fit_column(self, target: Target, rows: Rows, monitor: Monitor | None) -> OrdinalModel:
         """Learn from these rows of a class column or a numeric outcome."""
-        X = self.coder.code(self.features.take(rows))
-        y = target.values[rows] * (1 if target.higher_is_better else -1)
-        filled = np.count_nonzero(np.isfinite(target.values))
-        sample = f"a sample of {len(rows):,} of " if len(rows) < filled else ""
-        notice = (
-            f'Learned from "{target.column}" on {sample}the {filled:,} sites that have it, not '
-            f"from marks. {target.direction}"
-        )
-        if target.classes:
-            classifier = self._classifier(X, y, _COLUMN_SHRINKAGE, monitor)
-            return ClassesModel(self.coder, classifier, X, y, [notice])
 
+        def data(part: Rows) -> tuple[Floats, Floats]:
+            y = target.values[part] * (1 if target.higher_is_better else -1)
+            return self.coder.code(self.features.take(part)), y
+
+        sample = target.sample(rows)
+        X, y = data(sample if len(sample) < len(rows) else rows)
+        fit = self._classifier if target.classes else self._regressor
+        estimator = fit(X, y, _COLUMN_SHRINKAGE, monitor)
+        filled = np.count_nonzero(np.isfinite(target.values))
+        part = f"a sample of {len(rows):,} of " if len(rows) < filled else ""
+        notices = [
+            f'Learned from "{target.column}" on {part}the {filled:,} sites that have it, not '
+            f"from marks. {target.direction}"
+        ]
+        voters = None
+        if len(sample) < len(rows):
+            seeds = data(target.sample(rows, _POOLS_A_SAMPLED_ROW))
+            batches = (data(rows[batch]) for batch in gen_batches(len(rows), _POOLED_AT_ONCE))
+            voters = pool_voters(estimator, seeds, batches, by_class=bool(target.classes))
+            notices.append(
+                f"A sample of {len(sample):,} of them set the distance. All count in the scores, "
+                f"in {len(voters.y):,} groups of similar sites."
+            )
+        model = ClassesModel if target.classes else OrdinalModel
+        return model(self.coder, estimator, X, y, notices, voters)
+
+    def _regressor(self, X: Floats, y: Floats, shrinkage: float, monitor: Monitor | None) -> Any:
         from ordmetric_core.learners.ordinal.kernel_regression import OrdinalKernelRegressor
 
-        regressor = OrdinalKernelRegressor(shrinkage=_COLUMN_SHRINKAGE, **self._shared_parameters())
-        return OrdinalModel(self.coder, regressor.fit(X, y, monitor=monitor), X, y, [notice])
+        regressor = OrdinalKernelRegressor(shrinkage=shrinkage, **self._shared_parameters())
+        return regressor.fit(X, y, monitor=monitor)
 
     def _classifier(self, X: Floats, y: Floats, shrinkage: float, monitor: Monitor | None) -> Any:
         from ordmetric_core.learners.ordinal.ordinal_lmnn import OrdinalLMNN

@@ -5,12 +5,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 from sklearn.base import is_regressor
 from sklearn.utils import gen_batches
 
 from ordmetric_core.ranking.methods.base import Floats, Model
 from ordmetric_core.ranking.methods.ordinal_inputs import OrdinalCoder
+from ordmetric_core.ranking.methods.ordinal_voters import Voters
 from ordmetric_core.sites.encoding import Features
 
 _CELLS_AT_ONCE = 2**21
@@ -27,12 +28,20 @@ class OrdinalModel(Model):
     inputs : tuple of Input
         What each column of X is.
     is_regression : bool
+
+    With ``voters``, those stand in for X and y in the scores.
     """
 
     def __init__(
-        self, coder: OrdinalCoder, estimator: Any, X: Floats, y: Floats, notices: Sequence[str] = ()
+        self,
+        coder: OrdinalCoder,
+        estimator: Any,
+        X: Floats,
+        y: Floats,
+        notices: Sequence[str] = (),
+        voters: Voters | None = None,
     ) -> None:
-        self._coder = coder
+        self._coder, self._voters = coder, voters
         self.estimator, self.X, self.y = estimator, X, y
         self.inputs = coder.inputs
         self.is_regression = bool(is_regressor(estimator))
@@ -58,13 +67,23 @@ class OrdinalModel(Model):
 
     def _raw(self, X: Floats) -> Floats:
         """Scores before scaling. For an outcome, that is its prediction."""
-        return np.asarray(self.estimator.predict(X))
+        if self._voters is None:
+            return np.asarray(self.estimator.predict(X))
+        closeness = np.log(self._voters.counts) - self._voters.distances(self.estimator, X)
+        return np.asarray(softmax(closeness, axis=1) @ self._voters.y)
 
     def _soft_distances(self, X: Floats, classes: Sequence[float], softness: float) -> Floats:
         """Each row's expected distance to each class: between the least and the mean one."""
-        closeness = self.estimator.expected_distances(X, self.X) / -softness
-        members = [closeness[:, self.y == label] for label in classes]
-        means = [logsumexp(part, axis=1) - np.log(part.shape[1]) for part in members]
+        if (voters := self._voters) is None:
+            y, counts = self.y, np.ones(len(self.y))
+            closeness = self.estimator.expected_distances(X, self.X) / -softness
+        else:
+            y, counts = voters.y, voters.counts
+            closeness = np.log(counts) - voters.distances(self.estimator, X) / softness
+        members = [y == label for label in classes]
+        means = [
+            logsumexp(closeness[:, own], axis=1) - np.log(counts[own].sum()) for own in members
+        ]
         return np.asarray(-softness * np.column_stack(means))
 
 
