@@ -1,12 +1,13 @@
 """The server's memory over 500 clicks on the map, and over ten projects that are opened in turn.
 
-Each is compared between its start, once the caches have filled, and its end.
+Each is measured at rest: once the caches have filled, and again at the end. The peaks in the first
+and the last fifth of the work are shown too.
 """
 
 import argparse
-import statistics
 import sys
 from collections.abc import Iterator
+from itertools import islice
 
 import psutil
 from playwright.sync_api import Page
@@ -16,17 +17,25 @@ from benchmarks.map_speed import king_county
 from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.column_marks import marks_from_extremes
 from ordmetric_core.sites.table import Sites
+from pages.components.tidying import REST_SECONDS
 from tests.browser.driver import MapPage, Server, go_to, settle
 
 _MARKS = 8
 _WARM_CLICKS, _WARM_PROJECTS = 50, 3
-# The allocator alone moves the figure by this much. A kept ranking a click, or a kept table a
-# project, would add several times more.
+# Keeping a ranking for each click, or a table for each project, would add several times this.
 _MOST_GROWTH = 0.05
 
 
 def _megabytes(server: Server) -> float:
     return float(psutil.Process(server.process.pid).memory_info().rss) / 1e6
+
+
+def _at_rest(server: Server, page: Page) -> float:
+    page.wait_for_timeout(1000)
+    page.wait_for_function("() => !document.querySelector('.working, [data-testid=stProgress]')")
+    settle(page)
+    page.wait_for_timeout(1000 * (REST_SECONDS + 2))
+    return _megabytes(server)
 
 
 def _save(server: Server, name: str, sites: Sites) -> str:
@@ -35,7 +44,7 @@ def _save(server: Server, name: str, sites: Sites) -> str:
 
 
 def over_clicks(server: Server, page: Page, sites: int, clicks: int) -> Iterator[float]:
-    """Mark ever new sites, and erase them again in turns, so that no ranking repeats."""
+    """Mark ever new sites, and erase the oldest marks in turns, so that no ranking repeats."""
     page.goto(f"{server.url}/map?project={_save(server, 'Clicks', king_county(sites))}")
     chart = MapPage(page)
     for turn in range(clicks):
@@ -97,7 +106,7 @@ def main() -> int:
     parser.add_argument("--clicks", type=int, default=500, help="0 leaves them out")
     parser.add_argument("--projects", type=int, default=10, help="0 leaves them out")
     options = parser.parse_args()
-    print(f"| {options.sites:,} sites | Start, MB | End, MB | Peak, MB | Growth |")
+    print(f"| {options.sites:,} sites | Start, MB | End, MB | Growth | Early and late peak, MB |")
     print("| --- | --- | --- | --- | --- |")
     growths = [0.0]
     for what, run, count, warm in (
@@ -107,12 +116,13 @@ def main() -> int:
         if not count:
             continue
         with dashboard() as (server, page):
-            sizes = list(run(server, page, options.sites, warm + count))[warm:]
-        print([round(s) for s in sizes[:: max(1, count // 25)]])
+            steps = run(server, page, options.sites, warm + count)
+            list(islice(steps, warm))
+            start, sizes, end = _at_rest(server, page), list(steps), _at_rest(server, page)
         fifth = max(1, count // 5)
-        start, end = statistics.mean(sizes[:fifth]), statistics.mean(sizes[-fifth:])
         growths.append(end / start - 1)
-        cells = f"{start:.0f} | {end:.0f} | {max(sizes):.0f} | {growths[-1]:+.1%}"
+        peaks = f"{max(sizes[:fifth]):.0f}, {max(sizes[-fifth:]):.0f}"
+        cells = f"{start:.0f} | {end:.0f} | {growths[-1]:+.1%} | {peaks}"
         print(f"| {count} {what} | {cells} |", flush=True)
     print(f"\nThe target is a growth of at most {_MOST_GROWTH:.0%}.")
     return int(max(growths) > _MOST_GROWTH)

@@ -4,7 +4,6 @@ All tabs share it. Each kind of result keeps a few entries, and only for the tab
 last. Finished jobs likewise stay only for the projects that were used last.
 """
 
-import gc
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -16,6 +15,7 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 from ordmetric_core.jobs import JOBS, Jobs
+from pages.components.tidying import tidy, tidy_at_rest
 
 T = TypeVar("T")
 MOST_KEPT = 2
@@ -76,8 +76,8 @@ def note_use(project: Path, table: str) -> None:
         dropped = sum(cache._keep_only(_tables) for cache in _caches)
         dropped += sum(jobs.forget(_is_of_old_project) for jobs in _registries)
     if dropped:
-        # Runs leave reference cycles, and no collection follows them: see .streamlit/config.toml.
-        gc.collect()
+        tidy()
+    tidy_at_rest()
 
 
 def _is_of_old_project(slot: Hashable) -> bool:
