@@ -3,6 +3,7 @@
 The scheduler is shown only bytes and functions of the standard library, so it needs no Ordmetric.
 """
 
+import asyncio
 import logging
 import operator
 import pickle
@@ -53,18 +54,29 @@ def connect(address: str) -> Iterator["Cluster"]:
         ) from None
     with _quiet():
         try:
+            asyncio.run(asyncio.wait_for(_greet(address), _SECONDS_TO_CONNECT))
             client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except Exception as error:
             # Besides OSError, Dask raises TypeError and others for TLS and for its own versions.
-            reason = "" if isinstance(error, OSError) else f" ({quoted(error)})"
-            raise InputError(
-                f"No Dask scheduler answers at {address}{reason}. Check the address, and that the "
-                "scheduler is running."
-            ) from None
+            cure = "Check the address, and that the scheduler is running"
+            if address.startswith("tls"):
+                cure += ", and that Dask's configuration names your certificates"
+            elif not isinstance(error, OSError):
+                cure += f" this computer's version of Dask ({quoted(error)})"
+            raise InputError(f"No Dask scheduler answers at {address}. {cure}.") from None
         try:
             yield Cluster(client, address)
         finally:
             client.close(timeout=_SECONDS_TO_CONNECT)
+
+
+async def _greet(address: str) -> None:
+    """A client would wait for ever for another program that listens there but does not answer."""
+    from distributed import Security, rpc
+
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as server:
+        if (await server.identity())["type"] != "Scheduler":
+            raise ConnectionError
 
 
 class Cluster:

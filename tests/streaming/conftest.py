@@ -1,4 +1,5 @@
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -71,7 +72,8 @@ def score(capsys):
         printed = capsys.readouterr()
         assert status == 0, printed.err
         table = printed.out and pd.read_csv(io.StringIO(printed.out), dtype="str")
-        return table, [line for line in printed.err.splitlines() if "Scoring" not in line]
+        lines = printed.err.splitlines()
+        return table, [line for line in lines if not re.search(r"in batches|\d s$", line)]
 
     return score
 

@@ -1,6 +1,5 @@
 """Scoring on Dask clusters that these tests start on the loopback interface."""
 
-import os
 import socket
 import subprocess
 import sys
@@ -42,10 +41,8 @@ def local_cluster(workers):
 @contextmanager
 def worker_process(address, folder):
     """A worker that imports from `folder` first, and can see no file by a relative path."""
-    settings = {"env": os.environ | {"PYTHONPATH": str(folder)}, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(
-        [sys.executable, "-c", WORKER, address], cwd=folder, **settings
-    ) as worker:
+    command = [sys.executable, "-c", WORKER, address]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as worker:
         try:
             yield worker
         finally:
@@ -124,6 +121,8 @@ def test_no_cluster_to_be_had(save, offers, write_parts, refusal, monkeypatch):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        assert f"No Dask scheduler answers at {address}." in refusal(*command, address)
+        reserved.listen()
         assert f"No Dask scheduler answers at {address}." in refusal(*command, address)
         monkeypatch.setitem(sys.modules, "distributed", None)
         assert "[dask]" in refusal(*command, address)
