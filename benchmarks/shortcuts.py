@@ -23,6 +23,8 @@ MOST_COST = 0.005
 _ALL, _MILLION = 10**9, 10**6
 _REFERENCE = "Reference"
 _SPLITS = 4
+# Training on classes grows with the square of the rows, so its reference cannot take them all.
+_MOST_CLASS_ROWS = 6000
 
 # Values for some of the modules' limits, by module and name.
 Limits = Mapping[tuple[Any, str], int]
@@ -64,13 +66,13 @@ def column_costs(table: SiteTable, classes: int) -> dict[str, float]:
     prices, found = pd.Series(table.outcome), []
     known = pd.qcut(prices, classes, labels=False) if classes else prices
     options = {"learn_from": "price", "classes": list(range(classes)) or None}
-    # Tuning these on all rows would take hours.
+    # Tuning these on so many rows would take too long.
     options |= {"margin": 1.0, "push_weight": 1.0}
     features = [column.name for column in table.sites.feature_columns]
     for split in range(_SPLITS):
         held = prices.sample(frac=0.25, random_state=split).index
         frame = table.sites.frame.assign(price=known.drop(held))
-        for most in (target.MOST_ROWS, _ALL):
+        for most in (target.MOST_ROWS, _MOST_CLASS_ROWS if classes else _ALL):
             with patch.object(target, "MOST_ROWS", most):
                 scores = rank_sites(frame, features=features, options=options).values
             found.append(judge(scores[held], table.outcome[held], {})["AUROC"])
