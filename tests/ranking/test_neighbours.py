@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from ordmetric_core import rank_sites
 from ordmetric_core.ranking import neighbours
 from ordmetric_core.ranking.neighbours import Neighbours
+from ordmetric_core.ranking.new_sites import NewSites
 
 KINDS = {
     "spread": lambda random, rows: random.normal(size=(rows, 20)) * np.geomspace(5, 0.1, 20),
@@ -28,3 +30,15 @@ def test_the_search_agrees_with_comparing_every_pair(kind, known_rows, monkeypat
     rows, distances = Neighbours(known, 3).nearest(asked)
     np.testing.assert_array_equal(rows, squares.argsort(axis=1, kind="stable")[:, :3])
     np.testing.assert_allclose(distances**2, np.sort(squares)[:, :3], atol=1e-9 * squares.max())
+
+
+def test_a_site_is_alone_if_no_known_one_is_near(shops, clicks):
+    ranking = rank_sites(shops, **clicks, method="ssdml")
+    random = np.random.default_rng(0)
+    mixed = shops.apply(lambda cells: random.permutation(cells.to_numpy()))
+    prepared = ranking.ranker.prepared
+    known, new = prepared.features.matrix, prepared.encode_new(mixed)[1].matrix
+    bar = np.quantile(np.sort(cdist(known, known))[:, 1], 0.995)
+    is_alone = cdist(new, known).min(axis=1) > bar
+    assert 0 < is_alone.sum() < len(mixed)
+    assert list(map(bool, NewSites(ranking, mixed).warnings)) == is_alone.tolist()
