@@ -46,6 +46,7 @@ def _save(server: Server, name: str, sites: Sites) -> str:
 def over_clicks(server: Server, page: Page, sites: int, clicks: int) -> Iterator[float]:
     """Mark ever new sites, and erase the oldest marks in turns, so that no ranking repeats."""
     page.goto(f"{server.url}/map?project={_save(server, 'Clicks', king_county(sites))}")
+    page.get_by_text("stayed through your last").wait_for()
     chart = MapPage(page)
     for turn in range(clicks):
         count = chart.look("siteMap.marks.size")

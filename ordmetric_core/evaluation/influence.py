@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ordmetric_core.evaluation.stability import Report, is_slow_to_refit, refit
+from ordmetric_core.evaluation.stability import is_slow_to_refit, refit
+from ordmetric_core.progress import Report
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking, can_rank, has_both_kinds
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from ordmetric_core.jobs import explain
+from ordmetric_core.progress import Report
 from ordmetric_core.project.file import ENDING, Project
 from pages.components.messages import note
 from pages.components.progress import working
@@ -87,7 +88,7 @@ def list_download(label: str, kind: "Format", listing: "Listing", name: str, key
     download(label, make, name, kind.mime, key)
 
 
-def list_bytes(kind: "Format", listing: "Listing", report: Callable[[float], object]) -> bytes:
+def list_bytes(kind: "Format", listing: "Listing", report: Report) -> bytes:
     return b"".join(kind.pieces(listing, report)) if kind.pieces else kind.write(listing)
 
 

@@ -13,8 +13,9 @@ from ordmetric_core.evaluation.influence import (
     settling,
     top_size,
 )
-from ordmetric_core.evaluation.stability import Report, Stability, rank_stability
+from ordmetric_core.evaluation.stability import Stability, rank_stability
 from ordmetric_core.jobs import Job, State
+from ordmetric_core.progress import Report
 from ordmetric_core.ranking.ranking import Ranking
 from pages.components.caches import job_registry
 
