@@ -39,9 +39,10 @@ def column_marks_dialog(workspace: Workspace) -> None:
         counts = Counter(mark.verdict.label.lower() for mark in marks.values())
         st.caption(", ".join(f"{count:,} {label}" for label, count in counts.items()))
         if st.button("Add these marks", type="primary", disabled=not marks):
-            workspace.project.set_marks(marks)
-            if set_aside:
-                workspace.change_columns(lambda now: now.with_role(name, Role.IGNORED))
+            with st.spinner("Saving the marks…"):
+                workspace.project.set_marks(marks)
+                if set_aside:
+                    workspace.project.change_columns(lambda now: now.with_role(name, Role.IGNORED))
             st.rerun()
 
 

@@ -37,7 +37,8 @@ def side_by_side_panel(workspace: Workspace) -> None:
             if stability:
                 ranges = (f"{stability.low[row]:,} to {stability.high[row]:,}" for row in rows)
                 lines += [_line("Rank range", ranges)]
-            lines += [_line("Main reasons", main_reasons(ranking, rows))]
+            with st.spinner("Working out the reasons…"):
+                lines += [_line("Main reasons", main_reasons(ranking, rows))]
         said = said_columns(workspace, np.array(rows), ready_shortlist(workspace, PATIENCE))
         lines += [_line(label, texts) for texts, label in said.values() if any(texts)]
         for column in sorted(sites.columns, key=lambda it: not it.role.is_feature):

@@ -16,8 +16,9 @@ def history_step(
     st.session_state.seen_marks = workspace.state.marks
 
     def take() -> None:
-        step(st.session_state.seen_marks)
-        st.session_state.seen_marks = workspace.project.read().marks
+        with st.spinner("Saving the marks…"):
+            step(st.session_state.seen_marks)
+            st.session_state.seen_marks = workspace.project.read().marks
 
     return guarded(take)
 
