@@ -18,6 +18,7 @@ from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 45_000
+_POLLING = 50
 # The browser itself fails every request to another host. Playwright's routes could too, but they
 # turn off the cache, and each page would fetch and compile Streamlit's scripts again.
 SEALED = ("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
@@ -111,7 +112,9 @@ def read(locator, script):
 
 def settle(page):
     """Wait until the page's script has finished."""
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    # `expect` would describe the whole page after each look that fails, and then look seldom.
+    finished = "[data-testid=stApp][data-test-script-state=notRunning]"
+    page.wait_for_function(f"() => !!document.querySelector('{finished}')", polling=_POLLING)
 
 
 def go_to(page, title):
@@ -148,7 +151,9 @@ class MapPage:
         return self.root.evaluate(f"(root, argument) => {script}", argument)
 
     def wait_until(self, script):
-        self.root.element_handle().owner_frame().wait_for_function(f"() => {script}")
+        self.root.element_handle().owner_frame().wait_for_function(
+            f"() => {script}", polling=_POLLING
+        )
 
     def pick(self, tool):
         self.frame.get_by_role("button", name=tool, exact=True).click()

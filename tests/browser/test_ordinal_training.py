@@ -43,13 +43,18 @@ def test_training_from_marks_and_from_cars_classes(page, visit, hold, shops, cli
     hold.unlink()
     expect(page.get_by_text("Worst to best: unacc, acc, good, vgood")).to_be_visible()
 
+
+def test_a_new_order_of_classes_is_learned_across_a_reload(page, visit, hold, shops):
+    options = {"ordinal_lmnn": {"learn_from": "view"}}
+    visit(shops, settings={"method": "ordinal_lmnn", "options": options})
+    expect(page.get_by_text("Worst to best: poor, fair, good")).to_be_visible()
+    stale = page.get_by_text("Stale:")
     hold.touch()
-    go_to(page, "Map")
     page.get_by_role("button", name="Method").click()
-    page.get_by_title("Move vgood up").click()
+    page.get_by_title("Move good up").click()
     expect(stale).to_be_visible()
     page.reload()
     expect(stale).to_be_visible()
     hold.unlink()
-    expect(page.get_by_text("Worst to best: unacc, acc, vgood, good")).to_be_visible()
+    expect(page.get_by_text("Worst to best: poor, good, fair")).to_be_visible()
     expect(stale).to_have_count(0)
