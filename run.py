@@ -70,8 +70,9 @@ def install(dev: bool) -> None:
     if not succeeds(*pip, "--no-compile", "-qe", target):
         sys.exit("The libraries could not be installed. Check the network and run this again.")
     # pip would compile on one core, and the libraries' own tests too. A failure here only leaves
-    # a file to be compiled when it is imported.
-    succeeds(PYTHON, "-m", "compileall", "-qq", "-j0", "-x", LIBRARY_TESTS, str(VENV))
+    # a file to be compiled when it is imported, which is quicker in all for a single CI run.
+    if not os.environ.get("CI") or sys.dont_write_bytecode:
+        succeeds(PYTHON, "-m", "compileall", "-qq", "-j0", "-x", LIBRARY_TESTS, str(VENV))
     (VENV / "installed").write_text(digest)
     stamp.write_text(digest)
 
