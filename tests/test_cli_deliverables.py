@@ -123,7 +123,7 @@ def test_bad_options_are_refused_before_ranking(words, cause, capsys, monkeypatc
     ],
 )
 def test_the_ending_picks_the_document(name, ending, monkeypatch):
-    def write(engagement):
+    def write(engagement, report):
         return f"{engagement.title}, {engagement.client}, {len(engagement.shortlist.rows)}".encode()
 
     monkeypatch.setitem(DOCUMENTS, ending, replace(DOCUMENTS[ending], write=write))

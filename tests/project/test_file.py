@@ -159,6 +159,7 @@ def test_marks_can_gain_fields_within_this_format(project, monkeypatch):
     project.set_marks({"s0": GOOD})
     with monkeypatch.context() as later_release:
         later_release.setattr(stored_marks, "Mark", NotedMark)
+        later_release.setattr(stored_marks, "_decode", stored_marks._decode.__wrapped__)
         project.set_marks({"s1": NotedMark(Verdict.BAD, "no parking")})
         assert [mark.remark for _, mark in marks(project)] == ["", "no parking"]
     assert marks(project) == [("s0", GOOD), ("s1", BAD)]
