@@ -11,9 +11,9 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "ordmetric_core"
 LAYERS = [
-    *("errors", "disk", "resources", "jobs", "__version__"),
+    *("errors", "disk", "progress", "resources", "jobs", "__version__"),
     *("sites", "learners", "ranking", "evaluation", "project", "reporting"),
-    *("launcher", "cli", "__main__"),
+    *("streaming", "launcher", "cli", "__main__"),
 ]
 MODULES = sorted(
     path.relative_to(PACKAGE).as_posix()

@@ -110,13 +110,14 @@ def deliver_engagement(engagement: "Engagement", out: Path | None, all_sites: bo
 
 def deliver(listing: "Listing", out: Path | None) -> None:
     from ordmetric_core.reporting import exports
+    from ordmetric_core.sites.wording import counted
 
     if out is None:
         _print_csv(listing.table)
     else:
         with progress(f"Writing {out.name}") as advance:
             exports.export(listing, out, advance)
-        report([f'Wrote {len(listing.order):,} sites to "{out}".'])
+        report([f'Wrote {counted(len(listing.order), "site")} to "{out}".'])
 
 
 def _print_csv(table: "pd.DataFrame") -> None:

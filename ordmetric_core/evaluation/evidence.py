@@ -1,7 +1,7 @@
 """How far to trust one ranking, beside a simple baseline."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,7 @@ from ordmetric_core.evaluation.holdout import (
 )
 from ordmetric_core.evaluation.pair_out import choose_pairs, leave_pair_out, require_marks
 from ordmetric_core.evaluation.truth import Truth, read_truth
+from ordmetric_core.progress import Report, unreported
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods.base import Examples, Floats
 from ordmetric_core.ranking.ranking import Ranker, Ranking
@@ -49,7 +50,7 @@ def ranking_evidence(
     ranking: Ranking,
     settings: Mapping[str, Any],
     marks: Mapping[str, Mark] | None = None,
-    report: Callable[[float], object] = lambda share: None,
+    report: Report = unreported,
 ) -> Evidence:
     """Judge a ranking as a project's settings say. If that cannot be done, InputError says why.
 

@@ -1,6 +1,6 @@
 """How much the learned intervals depend on which rows happened to be there."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from sklearn.base import clone, is_regressor
 from ordmetric_core.evaluation.intervals import Column, Intervals, Scale, read_intervals
 from ordmetric_core.learners.ordinal.distributions import Floats
 from ordmetric_core.learners.ordinal.latent_metric import LatentMetric
+from ordmetric_core.progress import Report, unreported
 
 _REFITS = 40
 # The share of the refits that a band holds.
@@ -46,7 +47,7 @@ def refit_on_halves(
     X: Floats,
     y: NDArray[Any],
     columns: Sequence[Column],
-    report: Callable[[float], object] = lambda share: None,
+    report: Report = unreported,
     count: int = _REFITS,
 ) -> Refits:
     """Fit the estimator again on seeded random halves of each class.

@@ -1,6 +1,5 @@
 """Leave-pair-out AUROC (Airola et al., 2011): the evidence that the marks alone can give."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +13,7 @@ from ordmetric_core.evaluation.uncertainty import (
     score_interval,
     widened,
 )
+from ordmetric_core.progress import Report, unreported
 from ordmetric_core.ranking.methods.base import Examples, Rows
 from ordmetric_core.ranking.ranking import Ranker
 
@@ -62,9 +62,7 @@ def choose_pairs(examples: Examples) -> Pairs:
     return Pairs(examples, np.c_[good[turns % len(good)], bad[(turns + laps) % len(bad)]])
 
 
-def leave_pair_out(
-    ranker: Ranker, pairs: Pairs, report: Callable[[float], object] = lambda share: None
-) -> Measures:
+def leave_pair_out(ranker: Ranker, pairs: Pairs, report: Report = unreported) -> Measures:
     """How often a pair is put in the right order by a model that is fitted without it."""
     examples, wins = pairs.examples, np.empty(len(pairs.rows))
     for turn, pair in enumerate(pairs.rows):

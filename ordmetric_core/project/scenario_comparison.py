@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.rank_changes import RankChanges, rank_changes
+from ordmetric_core.progress import Report, unreported
 from ordmetric_core.project.scenarios import Scenario
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.ranking.methods.base import Rows
@@ -35,7 +36,7 @@ def compare_scenarios(
     sites: Sites,
     before: Scenario,
     after: Scenario,
-    report: Callable[[float], object] = lambda share: None,
+    report: Report = unreported,
     prepare: Callable[[Scenario, Sites], Ranker] = Scenario.prepare,
 ) -> ScenarioComparison:
     """A scenario without a shortlist picks as many sites as the other one.

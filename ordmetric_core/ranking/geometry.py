@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.neighbors import NearestNeighbors
 
 from ordmetric_core.ranking.methods.base import Floats, Model, Rows
+from ordmetric_core.ranking.neighbours import Neighbours
 from ordmetric_core.sites.encoding import Features
 
 
@@ -46,16 +46,11 @@ class Geometry:
 
     def nearest(self, points: Floats, count: int) -> Rows:
         """For each point, the nearest known rows."""
-        count = min(count, len(self._scores))
-        return np.asarray(self._search.kneighbors(points, count, return_distance=False))
+        return Neighbours(self._all_points, count).nearest(points)[0]
 
     @cached_property
     def _all_points(self) -> Floats:
         return self.points(slice(None))
-
-    @cached_property
-    def _search(self) -> NearestNeighbors:
-        return NearestNeighbors().fit(self._all_points)
 
     @cached_property
     def _regression(self) -> tuple[float, Floats, float]:

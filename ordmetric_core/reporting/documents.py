@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol
+
+from ordmetric_core.progress import Report, unreported
 
 if TYPE_CHECKING:
     from ordmetric_core.reporting.engagement import Engagement
 
 
 class Writer(Protocol):
-    def __call__(self, engagement: Engagement, report: Callable[[float], object] = ...) -> bytes:
+    def __call__(self, engagement: Engagement, report: Report = ...) -> bytes:
         """``report`` is called with the share that is done. It may raise, to cancel."""
 
 
@@ -29,9 +30,7 @@ class Document:
 def _late(module: str, function: str) -> Writer:
     """Listing the documents should not have to wait for Plotly, folium or Kaleido."""
 
-    def write(
-        engagement: Engagement, report: Callable[[float], object] = lambda share: None
-    ) -> bytes:
+    def write(engagement: Engagement, report: Report = unreported) -> bytes:
         writer: Writer = getattr(import_module(f"{__package__}.{module}"), function)
         return writer(engagement, report)
 

@@ -4,7 +4,7 @@ import asyncio
 import io
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from zipfile import ZipFile
@@ -18,6 +18,7 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.progress import Report, unreported
 from ordmetric_core.reporting.credits import credit_line
 from ordmetric_core.reporting.engagement import Engagement
 from ordmetric_core.reporting.report.charts import SLIDE_HEIGHT, SLIDE_SCALE, SLIDE_WIDTH
@@ -41,9 +42,7 @@ class _OfflineChromium(Chromium):
         ]
 
 
-def write_images(
-    engagement: Engagement, report: Callable[[float], object] = lambda share: None
-) -> bytes:
+def write_images(engagement: Engagement, report: Report = unreported) -> bytes:
     """A zip of every figure, with the version, the settings and the titles in one JSON file."""
     browser, credit = _find_browser(), credit_line(engagement)
     charts = gather(engagement, lambda share: report(0.3 * share)).charts
@@ -82,7 +81,7 @@ def _find_browser() -> str:
     )
 
 
-def _draw(figures: list[go.Figure], browser: str, report: Callable[[float], object]) -> list[bytes]:
+def _draw(figures: list[go.Figure], browser: str, report: Report) -> list[bytes]:
     async def draw() -> list[bytes]:
         size = {"width": SLIDE_WIDTH, "height": SLIDE_HEIGHT, "scale": SLIDE_SCALE}
         pictures: list[bytes] = []

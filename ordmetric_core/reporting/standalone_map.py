@@ -1,7 +1,6 @@
 """The ranking as an interactive folium map in one HTML file."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 import folium
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.evaluation.reasons import main_reasons
+from ordmetric_core.progress import Report, unreported
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.reporting.credits import credit_line, data_credits
@@ -25,9 +25,7 @@ from ordmetric_core.reporting.wording import display_names
 _TILE_HOST = re.compile(r"(https?://(?:\{s\}\.)?[A-Za-z0-9.-]+(?::\d+)?)/")
 
 
-def write_map(
-    engagement: Engagement, report: Callable[[float], object] = lambda share: None
-) -> bytes:
+def write_map(engagement: Engagement, report: Report = unreported) -> bytes:
     """Opening the file requests nothing. If tiles are on here, its reader can turn them on too."""
     drawing = _drawing(engagement, report)
     preferences = Preferences.load(Library().folder)
@@ -55,7 +53,7 @@ def write_map(
     )
 
 
-def _drawing(engagement: Engagement, report: Callable[[float], object]) -> dict[str, Any]:
+def _drawing(engagement: Engagement, report: Report) -> dict[str, Any]:
     """Sites go best first, so a site is known by its rank less one."""
     ranking, shortlist = engagement.ranking, presented(engagement)
     sites, order, places = ranking.sites, ranking.order, ranking.ranks - 1

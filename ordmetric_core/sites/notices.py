@@ -1,5 +1,8 @@
 """Notices about the cells that could not be used as they stand."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -12,23 +15,56 @@ from ordmetric_core.sites.positions import degrees_of, run_to_360
 from ordmetric_core.sites.wording import MOST_LISTED, about_column, counted, listed, quoted
 
 
+@dataclass(frozen=True)
+class Places:
+    """How many rows something was found in, and the first few, as '6 (site A, "n/a")'."""
+
+    count: int = 0
+    first: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, rows: NDArray[np.intp], keys: Iterable[str], cells: pd.DataFrame) -> "Places":
+        """``keys`` are the first rows' ids, and ``cells`` what to show of them, if anything."""
+        first = []
+        shown = [texts_of(column) for _, column in cells.items()]
+        for number, key, *texts in zip(rows[:MOST_LISTED] + 1, keys, *shown, strict=True):
+            details = [] if key in ("", str(number)) else [f"site {key}"]
+            details += [quoted(", ".join(text or "empty" for text in texts))] if texts else []
+            first.append(f"{number} ({', '.join(details)})" if details else str(number))
+        return cls(len(rows), tuple(first))
+
+    def __add__(self, later: "Places") -> "Places":
+        return Places(self.count + later.count, (self.first + later.first)[:MOST_LISTED])
+
+    def __str__(self) -> str:
+        return f"row{'s' * (self.count > 1)} {listed(self.first, self.count)}"
+
+
 def missing_cells(
     column: Column, cells: pd.Series, values: NDArray[np.float64], keys: pd.Index
 ) -> list[str]:
+    unread, empty = missing_rows(cells, values)
+    return missing_in(
+        column, _places(unread, keys, cells.to_frame()), _places(empty, keys, cells.to_frame()[[]])
+    )
+
+
+def missing_rows(
+    cells: pd.Series, values: NDArray[np.float64]
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows whose cell could not be read, and those whose cell is empty."""
     rows = np.flatnonzero(np.isnan(values))
-    if not len(rows):
-        return []
-    texts = texts_of(cells.iloc[rows])
-    start, notices = about_column(column.name), []
-    written = np.asarray(texts != "")
-    if written.any():
-        kind = "is numeric except in" if column.role is Role.NUMERIC else "has no known level in"
-        where = _places(rows[written], keys, texts[written])
-        notices.append(f"{start}{kind} {where}. {_count_as_missing(written.sum())}")
-    if not written.all():
-        where = _places(rows[~written], keys)
-        notices.append(f"{start}is empty in {where}. {_count_as_missing((~written).sum())}")
-    return notices
+    is_written = np.asarray(texts_of(cells.iloc[rows]) != "")
+    return rows[is_written], rows[~is_written]
+
+
+def missing_in(column: Column, unread: Places, empty: Places) -> list[str]:
+    fault = "is numeric except in" if column.role is Role.NUMERIC else "has no known level in"
+    return [
+        f"{about_column(column.name)}{words} {places}. {_count_as_missing(places.count)}"
+        for words, places in ((fault, unread), ("is empty in", empty))
+        if places.count
+    ]
 
 
 def respelt_levels(column: Column, cells: pd.Series, values: NDArray[np.float64]) -> list[str]:
@@ -68,15 +104,16 @@ def undrawn_sites(
     coordinates: pd.DataFrame, positions: NDArray[np.float64], keys: pd.Index
 ) -> list[str]:
     rows = np.flatnonzero(np.isnan(positions[:, 0]))
-    if not len(rows):
+    return undrawn_in(list(coordinates.columns), _places(rows, keys, coordinates))
+
+
+def undrawn_in(coordinates: list[str], places: Places) -> list[str]:
+    if not places.count:
         return []
-    shown = coordinates.iloc[rows[:MOST_LISTED]]
-    pairs = zip(texts_of(shown.iloc[:, 0]), texts_of(shown.iloc[:, 1]), strict=True)
-    texts = pd.Index([f"{north or 'empty'}, {east or 'empty'}" for north, east in pairs])
     return [
-        f"{counted(len(rows), 'site')} cannot be drawn on the map, as "
-        f"{listed(map(quoted, coordinates.columns))} give no usable position in "
-        f"{_places(rows, keys, texts)}. Such sites are still ranked."
+        f"{counted(places.count, 'site')} cannot be drawn on the map, as "
+        f"{listed(map(quoted, coordinates))} give no usable position in {places}. "
+        "Such sites are still ranked."
     ]
 
 
@@ -89,14 +126,8 @@ def wrapped_longitudes(cells: pd.Series) -> list[str]:
     ]
 
 
-def _places(rows: NDArray[np.intp], keys: pd.Index, texts: pd.Index | None = None) -> str:
-    """Rows as 'rows 6 (site A, "n/a") and 9 (site B, "-")', counted from the first site."""
-    places = []
-    for place, row in enumerate(rows[:MOST_LISTED]):
-        details = [] if keys[row] == str(row + 1) else [f"site {keys[row]}"]
-        details += [] if texts is None else [quoted(texts[place])]
-        places.append(f"{row + 1} ({', '.join(details)})" if details else f"{row + 1}")
-    return f"row{'s' * (len(rows) > 1)} {listed(places, len(rows))}"
+def _places(rows: NDArray[np.intp], keys: pd.Index, cells: pd.DataFrame) -> Places:
+    return Places.of(rows, keys[rows[:MOST_LISTED]], cells.iloc[rows[:MOST_LISTED]])
 
 
 def _count_as_missing(count: int) -> str:

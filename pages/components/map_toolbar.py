@@ -81,6 +81,8 @@ def _method_controls(workspace: Workspace) -> None:
         **stored("method", method.key, choose),
     )
     st.caption(method.summary)
+    for text in workspace.ranking.shortcuts if workspace.ranking else ():
+        st.caption(text)
     if method is OrdinalMetric:
         learn_from_controls(workspace)
     for option in method.options:

@@ -1,12 +1,12 @@
 """A shortlist, and the one function that picks it."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.progress import Report, unreported
 from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.ranking.shortlist.conflict import conflict_message, plain_conflict
@@ -32,9 +32,7 @@ class Shortlist:
     notices: tuple[str, ...]
 
 
-def choose_shortlist(
-    ranking: Ranking, rules: Rules, report: Callable[[float], object] = lambda share: None
-) -> Shortlist:
+def choose_shortlist(ranking: Ranking, rules: Rules, report: Report = unreported) -> Shortlist:
     """The ``rules.count`` sites with the highest total score. ``report`` may raise, to cancel.
 
     Rules that cannot all hold raise an InputError that names them.

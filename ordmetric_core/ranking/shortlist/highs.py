@@ -5,14 +5,15 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
+
+from ordmetric_core.progress import Report
 
 
 class Clock:
     """The time left for a search. Each look at it reports progress, and so may cancel."""
 
-    def __init__(self, seconds: float, report: Callable[[float], object]) -> None:
+    def __init__(self, seconds: float, report: Report) -> None:
         self._seconds, self._report = seconds, report
         self._start = time.monotonic()
 

@@ -1,9 +1,9 @@
 """All that the report and the slides show, gathered once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from ordmetric_core.evaluation.importance import importance, responses
+from ordmetric_core.progress import Report
 from ordmetric_core.ranking.contributions import position_name
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.ranking.shortlist.choice import Shortlist
@@ -48,7 +48,7 @@ class Contents:
         ]
 
 
-def gather(engagement: Engagement, report: Callable[[float], object]) -> Contents:
+def gather(engagement: Engagement, report: Report) -> Contents:
     shortlist = presented(engagement)
     picks = lines(engagement, shortlist)
     pages = []

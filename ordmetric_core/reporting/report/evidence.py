@@ -1,6 +1,5 @@
 """The report's test of the ranking."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ordmetric_core.errors import InputError
@@ -9,6 +8,7 @@ from ordmetric_core.evaluation.evidence_findings import against_baseline
 from ordmetric_core.evaluation.holdout import FEWEST_OF_A_KIND
 from ordmetric_core.evaluation.pair_out import TooFewMarksError
 from ordmetric_core.evaluation.uncertainty import Estimate
+from ordmetric_core.progress import Report
 from ordmetric_core.reporting.engagement import Engagement
 from ordmetric_core.reporting.evidence_figures import MOST_POINTS, outcome_figure, roc_figure
 from ordmetric_core.reporting.report.board_wording import as_fact
@@ -32,7 +32,7 @@ class EvidencePart:
     charts: list[Chart] = field(default_factory=list)
 
 
-def evidence_part(engagement: Engagement, report: Callable[[float], object]) -> EvidencePart:
+def evidence_part(engagement: Engagement, report: Report) -> EvidencePart:
     ranking = engagement.ranking
     try:
         evidence = ranking_evidence(ranking, engagement.settings, engagement.marks, report)

@@ -1,6 +1,5 @@
 """The report's account of how far apart the levels of each scale lie."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import plotly.graph_objects as go
@@ -15,6 +14,7 @@ from ordmetric_core.evaluation.interval_findings import (
 )
 from ordmetric_core.evaluation.interval_resampling import Refits, refit_on_halves
 from ordmetric_core.evaluation.intervals import Intervals, describe_columns, read_intervals
+from ordmetric_core.progress import Report
 from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from ordmetric_core.ranking.methods.ordinal_model import OrdinalModel
 from ordmetric_core.ranking.ranking import Ranker, Ranking, has_both_kinds
@@ -44,7 +44,7 @@ class IntervalsPart:
     charts: list[Chart] = field(default_factory=list)
 
 
-def intervals_part(engagement: Engagement, report: Callable[[float], object]) -> IntervalsPart:
+def intervals_part(engagement: Engagement, report: Report) -> IntervalsPart:
     ranking = _ordinal_ranking(engagement, lambda share: report(share / 4))
     if isinstance(ranking, str):
         return IntervalsPart(ranking)
@@ -114,7 +114,7 @@ def _told(findings: dict[str, Finding]) -> list[tuple[str, str, str]]:
     return rows
 
 
-def _ordinal_ranking(engagement: Engagement, report: Callable[[float], object]) -> Ranking | str:
+def _ordinal_ranking(engagement: Engagement, report: Report) -> Ranking | str:
     """The ranking by ordinal LMNN, as on the Intervals page, or why there is none."""
     ranking, key = engagement.ranking, OrdinalMetric.key
     if ranking.method == key:

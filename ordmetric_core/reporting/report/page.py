@@ -1,7 +1,6 @@
 """The report as one HTML file."""
 
 import json
-from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs, get_plotlyjs_version
 
+from ordmetric_core.progress import Report, unreported
 from ordmetric_core.ranking.shortlist.choice import Shortlist
 from ordmetric_core.ranking.shortlist.conditions import numbers_in
 from ordmetric_core.ranking.shortlist.rules import amount
@@ -29,9 +29,7 @@ _MOST_LEFT_OUT = 12
 _LONGEST_FOOTER = 80
 
 
-def write_report(
-    engagement: Engagement, report: Callable[[float], object] = lambda share: None
-) -> bytes:
+def write_report(engagement: Engagement, report: Report = unreported) -> bytes:
     contents, ranking = gather(engagement, report), engagement.ranking
     made = datetime.fromisoformat(engagement.record["made"]).astimezone()
     footer = " ".join(" · ".join(filter(None, [engagement.title, engagement.client])).split())

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.sites.columns import Column, Role
@@ -116,16 +116,25 @@ def enrich_sites(sites: Sites, points: Points, recipe: Recipe, drop: Iterable[st
     )
 
 
-def _uncovered_sites(sites: Sites, points: Points, recipe: Recipe) -> list[str]:
+def is_uncovered(positions: Floats, points: Points, recipe: Recipe) -> NDArray[np.bool_]:
     # A table states no area, and a site just past its last point is still served by it.
     margin = 0 if points.box else max([SQUARE_KM_RADIUS, *recipe.radii])
-    names = sites.names[outside(sites.positions, points.bounds, margin)]
+    return outside(positions, points.bounds, margin)
+
+
+def uncovered_notice(where: str) -> str:
+    return (
+        f"{_OUTSIDE}{where}. Counts there may be too low and distances too long. "
+        "Use points for a larger area."
+    )
+
+
+def _uncovered_sites(sites: Sites, points: Points, recipe: Recipe) -> list[str]:
+    names = sites.names[is_uncovered(sites.positions, points, recipe)]
     if names.empty:
         return []
-    return [
-        f"{_OUTSIDE}{counted(len(names), 'site')} ({listed(map(quoted, names[:5]), len(names))}). "
-        "Counts there may be too low and distances too long. Use points for a larger area."
-    ]
+    first = listed(map(quoted, names[:5]), len(names))
+    return [uncovered_notice(f"{counted(len(names), 'site')} ({first})")]
 
 
 def _checked_radii(radii: Iterable[float]) -> tuple[float, ...]:
