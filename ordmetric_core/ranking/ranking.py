@@ -21,6 +21,7 @@ from ordmetric_core.ranking.twins import Twins
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.encoding import Features
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.wording import listed
 
 # Digits beyond these are rounding noise, which must not decide between two sites that tie.
 _DECIMALS = 9
@@ -191,8 +192,8 @@ class Ranking:
     @property
     def shortcuts(self) -> tuple[str, ...]:
         """What the method samples or approximates to save time, beyond what the notices say."""
-        said = " ".join(self.ranker.method.shortcuts)
-        return (f"Shortcuts that save time: {said}",) if said else ()
+        taken = self.ranker.method.shortcuts
+        return (f"To save time, {listed(taken)}.",) if taken else ()
 
     def with_marks(self, good: GoodIds = (), bad: SiteIds = (), neutral: SiteIds = ()) -> "Ranking":
         """Rank the same sites from these marks alone, reusing the prepared work."""

@@ -157,7 +157,8 @@ def full_disk():
     ("fault", "status"),
     [
         (full_disk, 2),
-        (lambda: signal.raise_signal(signal.SIGINT), 130),
+        # A run in the background ignores the real SIGINT.
+        (lambda: signal.default_int_handler(signal.SIGINT, None), 130),
         (lambda: signal.raise_signal(signal.SIGTERM), 130),
     ],
 )

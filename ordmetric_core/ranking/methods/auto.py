@@ -77,9 +77,9 @@ class Auto(Method):
         self.notices = sample_notice("The model", basis.n_rows) if basis.sampled else ()
         self.shortcuts = landmark_shortcut(basis)
         if self.uses_position and self.design.n_anchors < len(self._distinct):
-            self.shortcuts += (f"Neighbourhoods are drawn from {self.design.n_anchors:,} sites.",)
+            self.shortcuts += (f"neighbourhoods are drawn from {self.design.n_anchors:,} sites",)
         if is_single:
-            self.shortcuts += ("Scores are worked out to about six digits.",)
+            self.shortcuts += ("scores are worked out to about six digits",)
         self._slopes = self._stated_slopes(self.settings[DIRECTIONS.key] or {})
 
     def use_defaults(self, defaults: Defaults) -> None:

@@ -114,7 +114,7 @@ def sample_notice(label: str, size: int) -> tuple[str, ...]:
 def landmark_shortcut(basis: SmoothBasis) -> tuple[str, ...]:
     if basis.exact:
         return ()
-    return (f"Sites are compared through {basis.n_landmarks:,} of them, not each with each.",)
+    return (f"sites are compared through a sample of {basis.n_landmarks:,}",)
 
 
 class Method(ABC):
@@ -126,7 +126,7 @@ class Method(ABC):
     family: ClassVar[str] = ORDMETRIC
     options: ClassVar[tuple[Option, ...]] = ()
     uses_position = False
-    # What stands in for the whole table, in words. A model's notices name the larger samples.
+    # What stands in for the whole table, as clauses. A model's notices name the larger samples.
     shortcuts: tuple[str, ...] = ()
 
     def __init__(self, features: Features, chosen: Mapping[str, Any]) -> None:
