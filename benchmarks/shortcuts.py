@@ -65,7 +65,7 @@ def column_costs(table: SiteTable, classes: int) -> dict[str, float]:
     """Learning from the prices, or from classes of them, judged on a quarter that is held out."""
     prices, found = pd.Series(table.outcome), []
     known = pd.qcut(prices, classes, labels=False) if classes else prices
-    options = {"learn_from": "price", "classes": list(range(classes)) or None}
+    options: dict[str, Any] = {"learn_from": "price", "classes": list(range(classes)) or None}
     # Tuning these on so many rows would take too long.
     options |= {"margin": 1.0, "push_weight": 1.0}
     features = [column.name for column in table.sites.feature_columns]
@@ -86,7 +86,7 @@ def _summary(own: "pd.Series[float]", reference: "pd.Series[float]") -> dict[str
         "AUROC": own.mean(),
         "Reference": reference.mean(),
         "Cost": costs.mean(),
-        "Standard error": float(costs.sem()),
+        "Standard error": costs.std() / len(costs) ** 0.5,
     }
 
 
@@ -102,7 +102,7 @@ def main() -> int:
         reference = found.pop(_REFERENCE)
         for run in (FIRST_RUN, LONGER_RUN):
             for name, own in found.items():
-                lines[f"{method}, {run}, {name.lower()}"] = _summary(own[run], reference[run])
+                lines[f"{method}, {run}, {name.lower()}"] = _summary(own.xs(run), reference.xs(run))
     lines["ordinal_lmnn, from prices"] = column_costs(table, 0)
     lines["ordinal_lmnn, from three classes"] = column_costs(table, 3)
     results = pd.DataFrame(lines).T
