@@ -31,8 +31,9 @@ def frame_from_arrow(table: pa.Table) -> pd.DataFrame:
     frame: pd.DataFrame = table.to_pandas()
     for name, cells in zip(table.column_names, table.columns, strict=True):
         # pandas would turn whole numbers with gaps into floats, and round the long ones.
-        if pa.types.is_signed_integer(cells.type) and cells.null_count and name in frame.columns:
-            frame[name] = pd.array(cells.to_pandas(integer_object_nulls=True), dtype="Int64")
+        if pa.types.is_integer(cells.type) and cells.null_count and name in frame.columns:
+            whole = pd.UInt64Dtype() if cells.type == pa.uint64() else pd.Int64Dtype()
+            frame[name] = pd.array(cells.to_pandas(integer_object_nulls=True), dtype=whole)
     return frame
 
 

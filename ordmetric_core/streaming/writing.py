@@ -86,8 +86,6 @@ def _are_days(cells: pa.ChunkedArray) -> bool:
 
 def _steady(cells: pa.ChunkedArray, are_days: bool) -> pa.ChunkedArray | pa.Array:
     """As text, those types whose spelling pandas would choose from the batch's other cells."""
-    if pa.types.is_unsigned_integer(cells.type):
-        return cells.cast(pa.large_string())
     if pa.types.is_timestamp(cells.type) or pa.types.is_duration(cells.type):
         values = [None if value is pd.NaT else value for value in cells.to_pandas()]
     elif pa.types.is_nested(cells.type):

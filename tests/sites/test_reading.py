@@ -3,10 +3,12 @@ import io
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.sites.reading import read_sites
+from ordmetric_core.sites.reading import read_sites, read_table
 from ordmetric_core.sites.table import IdError, Sites
 
 HEADER = "shop_id,name,lat,lon,rent,visits,view\n"
@@ -132,6 +134,15 @@ def test_repeated_ids_have_a_way_on():
     sites = read_sites(data, id=False)
     assert list(sites.ids) == [1, 2, 3]
     assert [column.name for column in sites.feature_columns] == ["rent"]
+
+
+@pytest.mark.parametrize("kind", [pa.int64(), pa.uint64()])
+def test_long_whole_numbers_with_gaps_are_not_rounded(kind, tmp_path):
+    longest = int(np.iinfo(kind.to_pandas_dtype()).max)
+    parcels = [longest, None, longest - 1]
+    pq.write_table(pa.table({"parcel": pa.array(parcels, kind)}), tmp_path / "a.parquet")
+    cells = read_table(tmp_path / "a.parquet")[0]["parcel"]
+    assert cells.astype("str").fillna("").tolist() == [str(longest), "", str(longest - 1)]
 
 
 def test_parquet_keeps_its_types(tmp_path):

@@ -129,6 +129,7 @@ def test_headings_and_types_come_out_as_from_a_whole_file(save, offers, both):
     late = offers.index >= 400
     offers = offers.rename(columns={"footfall": "Foot fall"}).assign(
         score=pd.Series(range(600), dtype="Int64").mask(late) + 2**60,
+        parcel=pd.Series(2**64 - 1, offers.index, "UInt64").mask(late),
         open=pd.Series(True, offers.index, "boolean").mask(late),
         day=pd.Series(pd.Timestamp("2024-03-31"), offers.index).mask(late),
         date=[None if is_late else datetime.date(2024, 3, 31) for is_late in late],
