@@ -50,7 +50,9 @@ class Neighbours:
         copy_of = pd.Series(distinct_rows(points)[1])
         rows = np.flatnonzero(copy_of.groupby(copy_of).cumcount() < count)
         on_axes = points @ self._axes - self._centre @ self._axes
-        self._leaves = [self._leaf(part, on_axes[part]) for part in _split(rows, on_axes)]
+        # A point's own leaf must be able to give all its neighbours.
+        parts = _split(rows, on_axes, max(_LEAF_ROWS, 2 * count))
+        self._leaves = [self._leaf(part, on_axes[part]) for part in parts]
         self._largest = max(float(leaf.factors[-1].max()) for leaf in self._leaves)
 
     def nearest(self, points: Floats) -> tuple[Rows, Floats]:
@@ -99,12 +101,12 @@ class Neighbours:
         return rows, steps
 
 
-def _split(rows: Rows, on_axes: Floats) -> list[Rows]:
-    if len(rows) <= _LEAF_ROWS:
+def _split(rows: Rows, on_axes: Floats, most: int) -> list[Rows]:
+    if len(rows) <= most:
         return [rows]
     own = on_axes[rows]
     halves = np.array_split(rows[np.argsort(own[:, own.var(axis=0).argmax()])], 2)
-    return [leaf for half in halves for leaf in _split(half, on_axes)]
+    return [leaf for half in halves for leaf in _split(half, on_axes, most)]
 
 
 def _sift(leaf: _Leaf, points: Singles, reach: Floats, slack: Floats, count: int) -> list[Rows]:

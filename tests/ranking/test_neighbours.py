@@ -32,6 +32,13 @@ def test_the_search_agrees_with_comparing_every_pair(kind, known_rows, monkeypat
     np.testing.assert_allclose(distances**2, np.sort(squares)[:, :3], atol=1e-9 * squares.max())
 
 
+def test_more_neighbours_than_a_leaf_holds(monkeypatch):
+    monkeypatch.setattr(neighbours, "_LEAF_ROWS", 40)
+    known, asked = np.random.default_rng(0).normal(size=(2, 300, 4))
+    rows, _ = Neighbours(known, 50).nearest(asked)
+    np.testing.assert_array_equal(rows, cdist(asked, known).argsort(axis=1)[:, :50])
+
+
 def test_a_site_is_alone_if_no_known_one_is_near(shops, clicks):
     ranking = rank_sites(shops, **clicks, method="ssdml")
     random = np.random.default_rng(0)
