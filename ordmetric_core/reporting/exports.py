@@ -17,6 +17,7 @@ from ordmetric_core.reporting.formats.delimited import excel_csv_pieces, plain_c
 from ordmetric_core.reporting.formats.geojson import geojson_pieces, write_geojson
 from ordmetric_core.reporting.formats.workbook import write_workbook
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.wording import no_positions
 
 __all__ = ["FORMATS", "Format", "Listing", "Unranked", "export", "format_for", "plain_csv"]
 
@@ -36,6 +37,12 @@ class Format:
     needs_positions: bool = False
     pieces: Pieces | None = None
 
+    def write_pieces(self, listing: Listing, report: Report) -> Iterable[bytes]:
+        """The file's bytes, in as many pieces as the format allows."""
+        if self.needs_positions:
+            check_positions(listing.sites, self.label)
+        return self.pieces(listing, report) if self.pieces else [self.write(listing)]
+
 
 def format_for(path: str | Path) -> Format:
     """The format that the file's ending picks."""
@@ -52,10 +59,7 @@ def unknown_ending(path: str | Path, *known: str) -> InputError:
 
 def export(listing: Listing, path: str | Path, report: Report = unreported) -> None:
     """Write the ranked list to ``path``. If that fails, an earlier file there is kept."""
-    chosen = format_for(path)
-    if chosen.needs_positions:
-        check_positions(listing.sites, chosen.label)
-    write_file(path, chosen.pieces(listing, report) if chosen.pieces else chosen.write(listing))
+    write_file(path, format_for(path).write_pieces(listing, report))
 
 
 def write_file(path: str | Path, data: bytes | Iterable[bytes]) -> None:
@@ -70,10 +74,7 @@ def write_file(path: str | Path, data: bytes | Iterable[bytes]) -> None:
 
 def check_positions(sites: Sites, label: str, other_cure: str = "export CSV") -> None:
     if not sites.has_positions:
-        raise InputError(
-            f"{label} needs positions, and this table has none. "
-            f"Say which columns hold latitude and longitude, or {other_cure}."
-        )
+        raise no_positions(label, other_cure)
 
 
 def _map_format(label: str, mime: str, write: Callable[[Listing], bytes], pieces: Pieces) -> Format:

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.methods.base import Floats, Rows
 from ordmetric_core.ranking.ranking import Ranking
@@ -16,7 +15,7 @@ from ordmetric_core.reporting.map_frame import Frame, label_offsets
 from ordmetric_core.reporting.palette import MARK_COLOURS, colour_by_rank
 from ordmetric_core.reporting.wording import display_names
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.sites.wording import counted
+from ordmetric_core.sites.wording import counted, no_positions
 
 INK, STORE_COLOUR = "#1c2733", "#7b3fa0"
 MOST_DOTS, MOST_LABELS = 6000, 100
@@ -111,10 +110,7 @@ def locator_figure(sites: Sites, picks: Rows, row: int, side: int = 230) -> go.F
 
 def frame_of(sites: Sites) -> Frame:
     if not sites.has_positions:
-        raise InputError(
-            "A map needs positions, and this table has none. "
-            "Say which columns hold latitude and longitude."
-        )
+        raise no_positions("A map")
     return Frame.around(sites.positions)
 
 

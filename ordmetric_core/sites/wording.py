@@ -43,3 +43,10 @@ def unknown_column(name: str, names: Sequence[str]) -> InputError:
         else f"Its columns are {listed(map(quoted, names))}."
     )
     return InputError(f"The table has no column {quoted(name)}. {cure}")
+
+
+def no_positions(needed_by: str, other_cure: str = "") -> InputError:
+    return InputError(
+        f"{needed_by} needs positions, and this table has none. "
+        f"Say which columns hold latitude and longitude{other_cure and f', or {other_cure}'}."
+    )

@@ -89,7 +89,7 @@ def list_download(label: str, kind: "Format", listing: "Listing", name: str, key
 
 
 def list_bytes(kind: "Format", listing: "Listing", report: Report) -> bytes:
-    return b"".join(kind.pieces(listing, report)) if kind.pieces else kind.write(listing)
+    return b"".join(kind.write_pieces(listing, report))
 
 
 def _attempts(key: str) -> _Attempts:
