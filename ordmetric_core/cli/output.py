@@ -3,11 +3,14 @@
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ordmetric_core.cli.progress import printable, progress
 from ordmetric_core.errors import InputError
+from ordmetric_core.progress import Report, unreported
+from ordmetric_core.sites.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -110,23 +113,28 @@ def deliver_engagement(engagement: "Engagement", out: Path | None, all_sites: bo
 
 def deliver(listing: "Listing", out: Path | None) -> None:
     from ordmetric_core.reporting import exports
-    from ordmetric_core.sites.wording import counted
 
     if out is None:
         _print_csv(listing.table)
     else:
         with progress(f"Writing {out.name}") as advance:
             exports.export(listing, out, advance)
-        report([f'Wrote {counted(len(listing.order), "site")} to "{out}".'])
+        report_written(len(listing.order), out)
+
+
+def report_written(sites: int, out: Path) -> None:
+    report([f'Wrote {counted(sites, "site")} to "{out}".'])
+
+
+def progress_beside_rows(label: str, out: Path | None) -> AbstractContextManager[Report]:
+    """No progress while the rows go to a terminal, where a bar would be drawn among them."""
+    return nullcontext(unreported) if out is None and sys.stdout.isatty() else progress(label)
 
 
 def _print_csv(table: "pd.DataFrame") -> None:
     from ordmetric_core.reporting.formats.csv_text import csv_pieces
 
-    if sys.stdout.isatty():
-        # A bar would be drawn among the rows.
-        return print_pieces(csv_pieces(table, "\n"))
-    with progress("Writing the list") as advance:
+    with progress_beside_rows("Writing the list", None) as advance:
         print_pieces(csv_pieces(table, "\n", advance))
 
 

@@ -3,9 +3,11 @@
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+
+from ordmetric_core.progress import Report
 
 # Quicker steps show nothing.
 _SECONDS_BEFORE_BAR, _SECONDS_A_FRAME = 0.5, 0.1
@@ -33,7 +35,7 @@ def printable(text: str) -> str:
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[float], None]]:
+def progress(label: str) -> Iterator[Report]:
     """Show that a step is under way. Call what this gives with the share done, if that is known."""
     step = _Step(label)
     display = threading.Thread(

@@ -1,18 +1,16 @@
 """``ordmetric score`` for a Parquet data set that is not read at once."""
 
 import signal
-import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from ordmetric_core.cli.export import saved_engagement
-from ordmetric_core.cli.output import print_pieces, report
+from ordmetric_core.cli.output import print_pieces, progress_beside_rows, report, report_written
 from ordmetric_core.cli.progress import progress
 from ordmetric_core.errors import InputError
-from ordmetric_core.progress import unreported
 from ordmetric_core.project.file import Project
 from ordmetric_core.reporting.exports import write_file
 from ordmetric_core.sites.wording import counted
@@ -71,9 +69,7 @@ def score_in_batches(
             "cells are written as stored, and their ids are not checked for gaps or repeats."
         )
         report([*data.notices, manner])
-        # A bar would be drawn among the rows.
-        shows_rows = out is None and sys.stdout.isatty()
-        with nullcontext(unreported) if shows_rows else progress("Scoring") as advance:
+        with progress_beside_rows("Scoring", out) as advance:
             tables = stream.tables(mapper, advance)
             if out is None:
                 print_pieces(plain_csv_pieces(stream, tables))
@@ -81,7 +77,7 @@ def score_in_batches(
                 write_file(out, WRITERS[out.suffix.lower()](stream, tables, engagement))
     report(stream.notices)
     if out is not None:
-        report([f'Wrote {counted(data.rows, "site")} to "{out}".'])
+        report_written(data.rows, out)
 
 
 def _is_too_large(file: Path, can_write: bool) -> bool:
