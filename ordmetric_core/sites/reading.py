@@ -26,7 +26,8 @@ from ordmetric_core.sites.workbooks import is_workbook, read_workbook
 if TYPE_CHECKING:
     from ordmetric_core.sites.layers import Layer
 
-_DECIMAL_MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
+DECIMAL_MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
+TELLING_BYTES = 1000
 _SAVE_AS = "Save the table of sites as CSV or XLSX."
 _REFUSED = {
     b"%PDF": f"The file is a PDF document. {_SAVE_AS}",
@@ -100,10 +101,10 @@ def read_table(
 def _read(source: str | PathLike[str] | bytes, name: str | None, choices: _Choices) -> _Table:
     name = name or ("the file" if isinstance(source, bytes) else str(fspath(source)))
     try:
-        if choices.decimal and choices.decimal not in _DECIMAL_MARKS:
+        if choices.decimal and choices.decimal not in DECIMAL_MARKS:
             offered = {"Point (1,234.5)": ".", "Comma (1.234,5)": ","}
             raise OpenQuestionError('--decimal must be "." or ",".', "decimal", offered)
-        choices = replace(choices, decimal=_DECIMAL_MARKS.get(choices.decimal or ""))
+        choices = replace(choices, decimal=DECIMAL_MARKS.get(choices.decimal or ""))
         return _read_bytes(source if isinstance(source, bytes) else _load(source), choices)
     except InputError as error:
         error.args = (f"Cannot read {name}. {error}",)
@@ -139,7 +140,7 @@ def _read_bytes(data: bytes, choices: _Choices, *, is_packed: bool = False) -> _
         return _read_archive(archive, choices, is_packed)
     if archive or data.startswith(b"\xd0\xcf\x11\xe0"):
         return _Table(*read_workbook(data, archive, choices.id, choices.sheet, choices.decimal))
-    if data.startswith(b"PAR1") and b"\0" in data[:1000]:
+    if starts_as_parquet(data):
         frame = _read_parquet(data)
         settle_decimals(frame, choices.id, choices.decimal)
         return _Table(frame, [])
@@ -199,6 +200,11 @@ def _placed(layer: "Layer", choices: _Choices) -> _Table:
     settle_decimals(layer.attributes, choices.id, choices.decimal)
     frame, notices = table_from_layer(layer, choices.crs)
     return _Table(frame, notices, is_in_degrees=frame.shape != layer.attributes.shape)
+
+
+def starts_as_parquet(data: bytes) -> bool:
+    """A text's first heading could be PAR1 too, but no text holds a zero byte."""
+    return data.startswith(b"PAR1") and b"\0" in data[:TELLING_BYTES]
 
 
 def _read_parquet(data: bytes) -> pd.DataFrame:

@@ -28,7 +28,7 @@ from ordmetric_core.sites.levels import level_key, level_positions
 from ordmetric_core.sites.notices import wrapped_longitudes
 from ordmetric_core.sites.numbers import numbers_of
 from ordmetric_core.sites.placing import system_used
-from ordmetric_core.sites.reading import read_sites
+from ordmetric_core.sites.reading import DECIMAL_MARKS, read_sites
 from ordmetric_core.sites.surroundings.features import surrounding_features
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.streaming.placing import Placing, find_placing, likely_sources
@@ -75,8 +75,7 @@ class Layout:
             sites = conform(known, enrich_like_project(project, plain))
         self.sites = Sites(pd.DataFrame(columns=sites.frame.columns), sites.columns)
         self.decimal_mark = sites.decimal_mark
-        decimal = choices.get("decimal", "")
-        self._decimal = {"point": ".", "comma": ","}.get(decimal, decimal)
+        self._decimal = DECIMAL_MARKS.get(choices.get("decimal", ""))
 
         around = self.surroundings.columns if self.surroundings else ()
         own = [name for name in sites.frame.columns if name not in around]
@@ -126,7 +125,7 @@ class Layout:
     def _frame(self, table: pa.Table) -> pd.DataFrame:
         held = {name: table[s] for name, s in self.sources.items() if s in table.column_names}
         frame = frame_from_arrow(pa.table(held))
-        settle_decimals(frame, None, self._decimal or None)
+        settle_decimals(frame, None, self._decimal)
         return plain_frame(frame)
 
 

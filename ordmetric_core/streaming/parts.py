@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.sites.reading import TELLING_BYTES, starts_as_parquet
 
 _ENDINGS = (".parquet", ".parq", ".pq")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
@@ -21,10 +22,9 @@ def is_parquet(path: Path) -> bool:
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            start = file.read(1000)
+            return starts_as_parquet(file.read(TELLING_BYTES))
     except OSError:
         return False
-    return start.startswith(b"PAR1") and b"\0" in start
 
 
 def find_parts(folder: Path) -> tuple[list[Path], list[Path]]:
