@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
@@ -11,55 +10,25 @@ from typing import Any, Self
 import numpy as np
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.project import stored_marks, stored_sites
+from ordmetric_core.project import soundness, stored_marks, stored_sites
 from ordmetric_core.project.atomic import write_atomically
 from ordmetric_core.project.database import (
     ENDING,
     ProjectError,
-    check_structure,
     damaged,
     decoding,
     new_database,
     snapshot,
     transaction,
 )
-from ordmetric_core.project.site_references import follow_sites, read_scenarios
+from ordmetric_core.project.site_references import follow_sites
+from ordmetric_core.project.state import ProjectState, read_state
 from ordmetric_core.project.stored_sites import read_facts, write_facts
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.sites.columns import Column
 from ordmetric_core.sites.revision import new_rows
 from ordmetric_core.sites.table import Sites
 
-__all__ = ["ENDING", "Project", "ProjectError", "ProjectState"]
-
-# Checking a whole file is too slow for every click, so it is repeated only when something other
-# than this process has touched the file.
-_sound_files: dict[Path, tuple[int, int, int]] = {}
-
-
-@dataclass(frozen=True)
-class ProjectState:
-    """Everything in a project but the table itself. ``marks`` is in the order made."""
-
-    name: str
-    table_digest: str
-    columns: tuple[Column, ...]
-    marks: dict[str, Mark]
-    settings: dict[str, Any]
-    site_count: int
-    can_undo: bool
-    can_redo: bool
-    modified: datetime
-
-    @property
-    def method(self) -> str:
-        # Listing the projects should not have to wait for scikit-learn.
-        from ordmetric_core.ranking.methods import DEFAULT_METHOD
-
-        return str(self.settings.get("method", DEFAULT_METHOD))
-
-    def options_of(self, method: str) -> dict[str, Any]:
-        return dict(self.settings.get("options", {}).get(method, {}))
+__all__ = ["ENDING", "Project", "ProjectError", "ProjectState", "read_state"]
 
 
 class Project:
@@ -97,7 +66,7 @@ class Project:
     def from_bytes(cls, path: str | Path, data: bytes) -> Self:
         """Write what ``to_bytes`` gave as a new project file, if every part of it can be read."""
         with snapshot(data) as database:
-            _check_whole(database)
+            soundness.check_whole(database)
             keys = [key for (key,) in database.execute("SELECT key FROM sites ORDER BY row")]
             if keys != list(stored_sites.load_sites(database).keys):
                 raise damaged()
@@ -114,7 +83,7 @@ class Project:
     def check(self) -> None:
         """Raise ``ProjectError`` if the file is damaged, also in parts that ``read`` skips."""
         with transaction(self.path) as database:
-            self._check_once(database)
+            soundness.check_once(self.path, database)
 
     def set_marks(
         self, changes: Mapping[str, Mark | None], *, receipt: tuple[str, int] | None = None
@@ -265,48 +234,9 @@ class Project:
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         with transaction(self.path, write=True) as database:
-            self._check_once(database)
+            soundness.check_once(self.path, database)
             yield database
-        self._remember_as_sound()
-
-    def _check_once(self, database: sqlite3.Connection) -> None:
-        if self.path not in _sound_files or _sound_files[self.path] != self._stamp():
-            _check_whole(database)
-            self._remember_as_sound()
-
-    def _remember_as_sound(self) -> None:
-        if stamp := self._stamp():
-            _sound_files[self.path] = stamp
-
-    def _stamp(self) -> tuple[int, int, int] | None:
-        try:
-            status = self.path.stat()
-        except OSError:
-            return None
-        return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def read_state(database: sqlite3.Connection) -> ProjectState:
-    facts = read_facts(database)
-    with decoding():
-        return ProjectState(
-            name=str(facts["name"]),
-            table_digest=str(facts["table_digest"]),
-            columns=stored_sites.columns_from(facts),
-            marks=stored_marks.read_marks(database),
-            settings={**facts["settings"]},
-            site_count=int(facts["site_count"]),
-            can_undo=stored_marks.has_step(database, undone=False),
-            can_redo=stored_marks.has_step(database, undone=True),
-            modified=datetime.fromisoformat(facts["modified"]).astimezone(),
-        )
-
-
-def _check_whole(database: sqlite3.Connection) -> None:
-    check_structure(database)
-    stored_sites.read_parquet(database)
-    read_scenarios(database)
-    stored_marks.check_history(database, read_state(database).site_count)
+        soundness.remember(self.path)
 
 
 def _record_change(database: sqlite3.Connection, **facts: Any) -> None:

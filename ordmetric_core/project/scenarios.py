@@ -10,9 +10,10 @@ from typing import Any, Self
 from ordmetric_core.errors import InputError
 from ordmetric_core.project import stored_marks, stored_sites
 from ordmetric_core.project.database import decoding, transaction
-from ordmetric_core.project.file import Project, ProjectState, read_state
+from ordmetric_core.project.file import Project
 from ordmetric_core.project.shortlisting import stored_rules
 from ordmetric_core.project.site_references import read_scenarios, write_scenarios
+from ordmetric_core.project.state import ProjectState, read_state
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking

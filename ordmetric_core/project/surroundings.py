@@ -10,7 +10,8 @@ from typing import Any
 import pandas as pd
 
 from ordmetric_core.project.database import decoding
-from ordmetric_core.project.file import Project, ProjectState
+from ordmetric_core.project.file import Project
+from ordmetric_core.project.state import ProjectState
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.surroundings.features import Recipe, enrich_sites
 from ordmetric_core.sites.surroundings.points import Points
