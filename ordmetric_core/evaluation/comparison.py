@@ -18,6 +18,7 @@ from ordmetric_core.evaluation.roc import score_steps
 from ordmetric_core.evaluation.truth import Truth, read_truth
 from ordmetric_core.evaluation.uncertainty import is_ahead
 from ordmetric_core.jobs import explain
+from ordmetric_core.progress import Report as Step
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import Floats, Rows
@@ -25,7 +26,7 @@ from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.ranking.target import TARGET_OPTIONS
 
-# Called with the share that is done and what is being done. It may raise, to cancel.
+# As a method's own `Step`, but also told what is being done.
 Report = Callable[[float, str], object]
 
 
@@ -75,7 +76,7 @@ def compare_methods(
     scores: dict[Entry, Floats] = {}
     learned: list[Rows] = []
 
-    def fit(entry: Entry, step: Callable[[float], object]) -> None:
+    def fit(entry: Entry, step: Step) -> None:
         def monitor(share: float, loss: float) -> None:
             step(share)
 
@@ -101,9 +102,7 @@ def _entries(saved: Mapping[str, Mapping[str, Any]]) -> list[Entry]:
     return entries
 
 
-def _on_pairs(
-    entry: Entry, prepared: PreparedSites, pairs: Pairs, step: Callable[[float], object]
-) -> None:
+def _on_pairs(entry: Entry, prepared: PreparedSites, pairs: Pairs, step: Step) -> None:
     options = {key: value for key, value in entry.options.items() if key not in TARGET_OPTIONS}
     ranker = Ranker(prepared, entry.key or BASELINE, options)
     entry.notices = ranker.fit(pairs.examples).notices
@@ -112,9 +111,7 @@ def _on_pairs(
     entry.measures = leave_pair_out(ranker, pairs, step)
 
 
-def _try_each(
-    entries: list[Entry], report: Report, work: Callable[[Entry, Callable[[float], object]], None]
-) -> None:
+def _try_each(entries: list[Entry], report: Report, work: Callable[[Entry, Step], None]) -> None:
     stops: list[Exception] = []
 
     def step(place: int, share: float) -> None:

@@ -185,9 +185,8 @@ class AutoModel(Model):
         self.notices = method.notices
 
     def score(self, features: Features) -> Floats:
-        return self._scaled(self._method.design.combine(features, self._posterior.mean[:, None]))[
-            :, 0
-        ]
+        scores = self._method.design.combine(features, self._posterior.mean[:, None])
+        return self._scaled(scores[:, 0])
 
     def score_known(self, features: Features) -> Floats:
         return self._scaled(self._method.known_scores(self._posterior.mean))

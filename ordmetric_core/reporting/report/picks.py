@@ -91,7 +91,8 @@ def lines(engagement: Engagement, shortlist: Shortlist) -> list[Line]:
 def profiles(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) -> Iterator[Profile]:
     ranking, rules = engagement.ranking, shortlist.rules
     sites, stores = ranking.sites, np.flatnonzero(rules.existing_stores(ranking.sites))
-    ruled = [rule.column for rule in (rules.budget, *rules.conditions, *rules.quotas) if rule]
+    # Only a few rows fit, and the cost should be among them.
+    ruled = ([rules.budget.column] if rules.budget else []) + rules.columns
     if outcome := sites.column_for(Role.OUTCOME):
         ruled.append(outcome.name)
     typical: dict[str, str] = {}
