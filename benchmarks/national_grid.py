@@ -49,8 +49,8 @@ def national_grid(rows: int) -> pd.DataFrame:
     return table
 
 
-def extreme_marks(table: pd.DataFrame, each: int = 4) -> tuple[list[int], list[int]]:
-    """The ids of some sites from the best tenth by revenue, and of as many from the worst."""
+def mark_options(table: pd.DataFrame, each: int = 4) -> list[str]:
+    """Options that mark some sites from the best tenth by revenue, and as many from the worst."""
     share = table["revenue"].rank(pct=True)
-    good, bad = (table["id"][kept].head(each).tolist() for kept in (share > 0.9, share < 0.1))
-    return good, bad
+    ends = {"good": table["id"][share > 0.9], "bad": table["id"][share < 0.1]}
+    return [f"--{mark}={','.join(map(str, ids.head(each)))}" for mark, ids in ends.items()]

@@ -17,7 +17,7 @@ import pyarrow.csv
 
 from benchmarks.command import Usage, run_ordmetric
 from benchmarks.markdown import markdown_table
-from benchmarks.national_grid import extreme_marks, national_grid
+from benchmarks.national_grid import mark_options, national_grid
 
 SIZES = (100_000, 1_000_000)
 MOST_BYTES, MOST_RATIO = 3 * 10**9, 12
@@ -28,8 +28,7 @@ def write_table(path: Path, rows: int) -> list[str]:
     """Write the sites, and return the options that mark eight of them."""
     table = national_grid(rows)
     pyarrow.csv.write_csv(pa.Table.from_pandas(table), path)
-    good, bad = (",".join(map(str, ids)) for ids in extreme_marks(table))
-    return [f"--good={good}", f"--bad={bad}"]
+    return mark_options(table)
 
 
 def rank(path: Path, marks: list[str], case: str) -> Usage:
@@ -42,6 +41,7 @@ def main() -> int:
     lines, missed = {}, False
     with TemporaryDirectory() as folder:
         paths = [Path(folder, f"{rows}.csv") for rows in SIZES]
+        # Made here, the tables would leave less memory for the runs.
         with ProcessPoolExecutor(1) as apart:
             marks = list(apart.map(write_table, paths, SIZES))
         for case in sys.argv[1:] or _CASES:

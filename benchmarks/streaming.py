@@ -6,10 +6,7 @@ made up. Every run has one BLAS thread, and so has each of the cluster's two wor
 """
 
 import os
-import resource
-import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,23 +18,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from distributed import LocalCluster
 
+from benchmarks.command import run_ordmetric
 from benchmarks.markdown import markdown_table
-from benchmarks.national_grid import extreme_marks, national_grid
-from ordmetric_core.cli import main as ordmetric
+from benchmarks.national_grid import mark_options, national_grid
 
 KNOWN, SMALL, LARGE = 5_000, 300_000, 1_200_000
 LIMIT = 750 * 10**6
 LEAST_TIMES_LIMIT, MOST_GROWTH, MOST_SLOWDOWN = 3.0, 1.1, 1.25
 _PART_ROWS, _OUTLINE_LETTERS = 50_000, 1600
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-# A child's own ru_maxrss starts from its parent's, so it is asked for the kernel's fresh count.
-_COMMAND = """
-import sys
-from ordmetric_core.cli import main
-status = main(sys.argv[1:])
-print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
-sys.exit(status)
-"""
 
 
 @dataclass(frozen=True)
@@ -61,10 +50,8 @@ def prepare(folder: Path) -> dict[int, int]:
     """Write the project and the data sets, and give the bytes that each size takes in memory."""
     grid = national_grid(KNOWN + LARGE)
     grid[:KNOWN].to_parquet(folder / "known.parquet")
-    good, bad = (",".join(map(str, ids)) for ids in extreme_marks(grid[:KNOWN]))
     files = [f"--save={folder / 'project.ordmetric'}", f"--out={folder / 'known.csv'}"]
-    if ordmetric(["rank", str(folder / "known.parquet"), "--good", good, "--bad", bad, *files]):
-        sys.exit(1)
+    run_ordmetric("rank", folder / "known.parquet", *mark_options(grid[:KNOWN]), *files)
     small = pa.concat_tables(parts(grid, SMALL))
     pq.write_table(small, folder / "small.parquet", row_group_size=SMALL)
     sizes = {SMALL: small.nbytes, LARGE: 0}
@@ -77,23 +64,10 @@ def prepare(folder: Path) -> dict[int, int]:
 
 
 def run(folder: Path, data: str, out: str, *flags: str, limit: int | None = None) -> Run:
-    def impose() -> None:
-        if limit:
-            resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
-
     words = ["score", folder / "project.ordmetric", folder / data, "--out", folder / out, *flags]
-    start = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-c", _COMMAND, *map(str, words)],
-        capture_output=True,
-        text=True,
-        preexec_fn=impose,
-    )
-    seconds = time.perf_counter() - start
-    if done.returncode:
-        sys.exit(f"Scoring {data} failed:\n{done.stderr}")
+    used = run_ordmetric(*words, most_bytes=limit)
     rows = pq.read_metadata(folder / out).num_rows
-    return Run(folder / out, rows, seconds, 1024 * int(done.stdout), "in batches" in done.stderr)
+    return Run(folder / out, rows, used.seconds, used.peak_bytes, "in batches" in used.messages)
 
 
 def differing_rows(one: Run, peer: Run) -> int:
