@@ -1,4 +1,8 @@
-"""What a consultant could use instead, given the same marks and the same encoded features."""
+"""What a consultant could use instead, given the same marks and the same encoded features.
+
+Three of these are also among Ordmetric's methods. They are written out again so that no change to
+those methods can move the bar that Ordmetric is measured against.
+"""
 
 from functools import partial
 
