@@ -16,7 +16,7 @@ from playwright.sync_api import Locator, Page
 from benchmarks.dashboard_session import dashboard
 from benchmarks.national_grid import national_grid
 from ordmetric_core.reporting.exports import FORMATS
-from tests.browser.driver import MapPage, downloaded, go_to, select
+from tests.browser.driver import MapPage, go_to, select
 
 _MOST_SILENT_SECONDS = 2.5
 # The map needs each site's position, name and rank. The table itself is five times this.
@@ -227,9 +227,12 @@ def judging_pages(tour: Tour, outcome: str) -> None:
 
 def export_page(tour: Tour) -> None:
     def fetch(name: str, label: str) -> None:
-        with tour.step(f"Export: download {name}"):
-            if not downloaded(tour.page, label).stat().st_size:
-                tour.misses.append(f"{name}: the file is empty.")
+        """Once a download has begun, the browser shows its progress."""
+        button = tour.page.get_by_test_id("stDownloadButton").filter(has_text=label).first
+        with tour.step(f"Export: begin to download {name}"), tour.page.expect_download() as file:
+            button.locator("button").last.click()
+        if not file.value.path().stat().st_size:
+            tour.misses.append(f"{name}: the file is empty.")
 
     def make(name: str, what: str, label: str) -> None:
         with tour.step(f"Export: make {name}", label):

@@ -21,7 +21,7 @@ from pages.components.tidying import REST_SECONDS
 from tests.browser.driver import MapPage, Server, go_to, settle
 
 _MARKS = 8
-_WARM_CLICKS, _WARM_PROJECTS = 50, 3
+_WARM_CLICKS, _WARM_PROJECTS = 100, 3
 # Keeping a ranking for each click, or a table for each project, would add several times this.
 _MOST_GROWTH = 0.05
 
