@@ -1,12 +1,15 @@
 """The progress of any background job."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from ordmetric_core.jobs import Job, State
 from ordmetric_core.reporting.loss_figure import loss_figure
 from pages.components.figures import show_figure
+from pages.components.progress import working
+
+T = TypeVar("T")
 
 
 @st.fragment(run_every=0.6)
@@ -20,6 +23,23 @@ def job_progress(job: Job[Any], key: str) -> None:
             st.button("Cancel", key=f"cancel_{key}", size="small", on_click=job.cancel)
         if len(job.losses) > 1:
             loss_chart(job, key)
+
+
+def result_of(job: Job[T], doing: str = "") -> T | None:
+    """The job's result. Until it is there, None, and the page reruns when it comes."""
+    if job.state is State.RUNNING:
+        rerun_after(job, doing)
+    return job.result
+
+
+@st.fragment(run_every=0.7)
+def rerun_after(job: Job[Any], doing: str = "") -> None:
+    """Meanwhile ``doing``, if it is given, is shown with the share that is done."""
+    # A job is cancelled by a run with newer marks, which needs no help.
+    if job.state in (State.DONE, State.FAILED):
+        st.rerun()
+    if doing:
+        working(doing, job.progress)
 
 
 def loss_chart(job: Job[Any], key: str) -> None:

@@ -5,8 +5,8 @@ import streamlit as st
 from ordmetric_core.jobs import Job, State
 from ordmetric_core.ranking.shortlist.choice import Shortlist, choose_shortlist
 from pages.components.caches import job_registry
+from pages.components.jobs import rerun_after
 from pages.components.messages import note
-from pages.components.stability import rerun_after
 from pages.components.workspace import Workspace
 
 # A registry of their own, so that these frequent jobs never push a training out.

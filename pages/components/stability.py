@@ -1,43 +1,24 @@
 """How sure the ranking is, in the pieces that the Map page and the tables show."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from ordmetric_core.evaluation.influence import Influence, contradicting_marks
 from ordmetric_core.evaluation.stability import Stability
-from ordmetric_core.jobs import Job, State
 from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.wording import display_names
 from pages.components.controls import stored
 from pages.components.inbox import select
+from pages.components.jobs import rerun_after, result_of
 from pages.components.messages import guarded, note
-from pages.components.progress import working
 from pages.components.stability_job import ranges_job, review_job
 from pages.components.workspace import Workspace
 
-T = TypeVar("T")
 # Seconds that a page without a map waits for a result, before it goes on without it.
 PATIENCE = 0.3
 FINDING_RANGES = "Working out the rank ranges"
-
-
-def result_of(job: Job[T], doing: str = "") -> T | None:
-    """The job's result. Until it is there, None, and the page reruns when it comes."""
-    if job.state is State.RUNNING:
-        rerun_after(job, doing)
-    return job.result
-
-
-@st.fragment(run_every=0.7)
-def rerun_after(job: Job[Any], doing: str = "") -> None:
-    """Meanwhile ``doing``, if it is given, is shown with the share that is done."""
-    # A job is cancelled by a run with newer marks, which needs no help.
-    if job.state in (State.DONE, State.FAILED):
-        st.rerun()
-    if doing:
-        working(doing, job.progress)
 
 
 def current_ranking(workspace: Workspace) -> Ranking | None:

@@ -10,6 +10,7 @@ from ordmetric_core.reporting.stability_figures import range_figure
 from ordmetric_core.reporting.wording import display_names
 from pages.components.figures import show_figure
 from pages.components.inbox import select
+from pages.components.jobs import result_of
 from pages.components.messages import note, show_text
 from pages.components.navigation import script
 from pages.components.stability import (
@@ -18,7 +19,6 @@ from pages.components.stability import (
     contradiction_text,
     current_ranking,
     range_columns,
-    result_of,
 )
 from pages.components.stability_job import ranges_job, review_job
 from pages.components.workspace import Workspace
