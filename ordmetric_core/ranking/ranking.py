@@ -192,7 +192,9 @@ class Ranking:
     @property
     def shortcuts(self) -> tuple[str, ...]:
         """What the method samples or approximates to save time, beyond what the notices say."""
-        taken = self.ranker.method.shortcuts
+        # Marks of one kind give a ranking by similarity, in which the method has no part.
+        is_used = self.learned_from or has_both_kinds(self.marks)
+        taken = self.ranker.method.shortcuts if is_used else ()
         return (f"To save time, {listed(taken)}.",) if taken else ()
 
     def with_marks(self, good: GoodIds = (), bad: SiteIds = (), neutral: SiteIds = ()) -> "Ranking":

@@ -54,6 +54,7 @@ def test_each_shortcut_is_named_where_it_is_taken(shops, clicks, monkeypatch):
     assert rank_sites(shops, **clicks).shortcuts == ()
     many = shops.sample(400, replace=True, random_state=0).assign(id=range(400), age=range(400))
     assert "a sample of 300" in rank_sites(many, [0], [1], method="sskdml").shortcuts[0]
+    assert rank_sites(many, [0], method="sskdml").shortcuts == ()
     assert rank_sites(many, [0], [1], method="ssdml").shortcuts == ()
     monkeypatch.setattr(auto_design, "_ANCHORS", 40)
     monkeypatch.setattr(auto, "_SINGLE_PRECISION_ROWS", 50)
