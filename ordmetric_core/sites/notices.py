@@ -43,6 +43,8 @@ class Places:
 def missing_cells(
     column: Column, cells: pd.Series, values: NDArray[np.float64], keys: pd.Index
 ) -> list[str]:
+    if not np.isnan(values).any():
+        return []
     unread, empty = missing_rows(cells, values)
     return missing_in(
         column, _places(unread, keys, cells.to_frame()), _places(empty, keys, cells.to_frame()[[]])
