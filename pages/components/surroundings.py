@@ -16,7 +16,7 @@ from ordmetric_core.project.surroundings import (
     stored_surroundings,
 )
 from ordmetric_core.sites.surroundings import hexagons
-from ordmetric_core.sites.surroundings.features import Recipe, enrich_sites
+from ordmetric_core.sites.surroundings.features import Recipe
 from ordmetric_core.sites.surroundings.osm import default_groups
 from ordmetric_core.sites.surroundings.points import POINT_ENDINGS, Points, read_points
 from ordmetric_core.sites.table import Sites
@@ -92,8 +92,6 @@ def hexagon_dialog() -> None:
         if st.button("Make the hexagons", type="primary"):
             with st.spinner("Measuring…"):
                 sites = hexagons.cover(box, resolution)
-                # A recipe that cannot work must fail before there is a project to be left behind.
-                enrich_sites(Sites(sites.frame[:2], sites.columns), points, recipe)
                 project = Library().create(f"Hexagons over {source.split('.')[0]}", sites)
                 with Library().completing(project):
                     add_surroundings(project, points, recipe, source)
