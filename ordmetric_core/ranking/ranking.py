@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.ranking.contributions import explain_site
 from ordmetric_core.ranking.geometry import Geometry
 from ordmetric_core.ranking.kinds import SeveralKinds, fit_kinds
 from ordmetric_core.ranking.marks import GoodIds, Mark, SiteIds, Verdict, collect_marks, kind_names
@@ -16,6 +17,7 @@ from ordmetric_core.ranking.methods.base import Examples, Floats, Model, Monitor
 from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.similarity import Similarity
+from ordmetric_core.ranking.suggestions import suggest_rows
 from ordmetric_core.ranking.target import TARGET_OPTIONS, read_target
 from ordmetric_core.ranking.twins import Twins
 from ordmetric_core.sites.columns import Role
@@ -158,14 +160,10 @@ class Ranking:
 
     def explain(self, site_id: Hashable) -> "pd.Series[float]":
         """Each feature's contribution to a site's score. They add up to it, less the mean score."""
-        from ordmetric_core.ranking.contributions import explain_site
-
         return explain_site(self, self.sites.rows([site_id])[0])
 
     def suggest(self, n: int = 1) -> list[Any]:
         """The ids of the unmarked sites whose answers would teach most, the best first."""
-        from ordmetric_core.ranking.suggestions import suggest_rows
-
         return list(self.sites.ids[suggest_rows(self.ranker, self.marks, n)].tolist())
 
     def similar(self, site_id: Hashable, n: int = 5) -> list[Any]:

@@ -1,6 +1,7 @@
 """Which sites to ask about next."""
 
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,14 +10,16 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods.auto import POSITION, Auto
 from ordmetric_core.ranking.methods.base import Rows
-from ordmetric_core.ranking.ranking import Ranker
+
+if TYPE_CHECKING:
+    from ordmetric_core.ranking.ranking import Ranker
 
 # Only ``auto`` knows its own doubt, so it advises the other methods.
-_ADVISERS: WeakKeyDictionary[Ranker, Auto] = WeakKeyDictionary()
+_ADVISERS: WeakKeyDictionary["Ranker", Auto] = WeakKeyDictionary()
 
 
 def suggest_rows(
-    ranker: Ranker, marks: Mapping[str, Mark], count: int, skipped: Iterable[str] = ()
+    ranker: "Ranker", marks: Mapping[str, Mark], count: int, skipped: Iterable[str] = ()
 ) -> Rows:
     """Unmarked rows whose answers would teach most, the best first. With no marks, a varied start.
 
