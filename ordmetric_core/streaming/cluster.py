@@ -13,7 +13,7 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -54,7 +54,10 @@ def connect(address: str) -> Iterator["Cluster"]:
         ) from None
     with _quiet():
         try:
-            asyncio.run(asyncio.wait_for(_greet(address), _SECONDS_TO_CONNECT))
+            greeting = asyncio.wait_for(_greet(address), _SECONDS_TO_CONNECT)
+            # The caller's thread may run an event loop already, as a notebook's does.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(asyncio.run, greeting).result()
             client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except Exception as error:
             # Besides OSError, Dask raises TypeError and others for TLS and for its own versions.

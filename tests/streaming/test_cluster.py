@@ -1,8 +1,10 @@
 """Scoring on Dask clusters that these tests start on the loopback interface."""
 
+import asyncio
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -87,6 +89,15 @@ def test_a_workers_plain_error_is_passed_on():
         pytest.raises(InputError, match="Not 7"),
     ):
         list(workers.map(refuse, [7]))
+
+
+def test_a_thread_with_an_event_loop_can_connect():
+    async def count_workers():
+        with connect(local.scheduler_address) as workers:
+            return workers.workers
+
+    with local_cluster(1) as local, ThreadPoolExecutor(1) as thread:
+        assert thread.submit(asyncio.run, count_workers()).result() == 1
 
 
 def test_workers_need_the_same_ordmetric(tmp_path):
