@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.components.inbox import stop_asking
-from pages.components.map_panel import demo_note, marks_list, search_box, top_list
+from pages.components.map_panel import demo_note, follow_search, marks_list, search_box, top_list
 from pages.components.map_toolbar import map_toolbar
 from pages.components.messages import note, plain_errors
 from pages.components.navigation import begin_page
@@ -18,6 +18,7 @@ from pages.components.workspace import require_workspace
 
 begin_page()
 workspace = require_workspace()
+follow_search(workspace)
 
 with st.container(key="map_page", gap="xsmall"):
     map_toolbar(workspace)
@@ -50,7 +51,8 @@ with status:
 
 with panel:
     with st.container(gap="xsmall"):
-        search_box(workspace)
+        is_found = search_box(workspace)
+    under_search = st.container()
     top, asking, marks = st.tabs(
         ["Top sites", NEXT_SITE, "Marks"], key="panel_tab", on_change="rerun"
     )
@@ -64,7 +66,9 @@ with panel:
     if marks.open:
         with marks.container(gap="xsmall"):
             marks_list(workspace)
-    with st.container():
+    under_tabs = st.container()
+    # Under two lists, the card of a site that was searched for would be out of sight.
+    with under_search if is_found and not asking.open else under_tabs:
         selection_card(workspace)
     with st.container(gap="xsmall"):
         marks_advice(workspace)

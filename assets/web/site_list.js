@@ -1,6 +1,15 @@
+// Not scrollIntoView, which would move the panel and the page too.
+function showSelected(list) {
+  const line = list.querySelector(".selected");
+  if (!line) return;
+  const least = line.offsetTop + line.offsetHeight - list.clientHeight;
+  list.scrollTop = Math.min(Math.max(list.scrollTop, least), line.offsetTop);
+}
+
 // A list of sites. A name selects its site, and the three shapes set or clear its mark.
 export default function ({ data, parentElement, setStateValue }) {
   const list = parentElement.querySelector(".list");
+  if (!list.outbox) new ResizeObserver(() => showSelected(list)).observe(list);
   const outbox = (list.outbox ??= new Outbox());
   outbox.send = (mail) => setStateValue("mail", mail);
   outbox.acknowledge(data.receipts);
@@ -51,4 +60,5 @@ export default function ({ data, parentElement, setStateValue }) {
       node.setAttribute("aria-pressed", isSet);
     }
   }
+  showSelected(list);
 }

@@ -110,10 +110,12 @@ class SiteMap {
     this.resized();
   }
 
-  // The frame starts with no height, so the first view waits until it has one.
+  // The frame starts with no height, and the map fills it only once the style sheet has arrived.
+  // The first view waits for both.
   resized() {
     this.map.invalidateSize();
-    if (this.placed || !this.layer || this.root.clientHeight < 100) return;
+    const fillsFrame = innerHeight >= 100 && Math.abs(this.root.clientHeight - innerHeight) <= 1;
+    if (this.placed || !this.layer || !fillsFrame) return;
     const view = JSON.parse(sessionStorage.getItem(this.viewKey));
     this.placed = true;
     if (view) this.map.setView(view.center, view.zoom, { animate: false });
@@ -235,7 +237,7 @@ class SiteMap {
       tool in VERDICTS || tool === "erase"
         ? { action: "mark", verdict: tool === "erase" ? null : tool, select: true }
         : { action: "select" };
-    this.outbox.post({ ...event, rows, table: this.state.table });
+    this.outbox.post({ ...event, rows, table: this.state.table, flight: this.state.flight });
     this.redraw();
   }
 

@@ -20,11 +20,15 @@ _TABLE_CHANGED = "The table changed just before that click. Please click again."
 
 @dataclass(frozen=True)
 class Selection:
-    """Selected rows of one table. A new ``flight`` sends the map to them."""
+    """Selected rows of one table. A new ``flight`` sends the map to them.
+
+    ``opened`` says that the user asked to read the card, and did not just mark its site.
+    """
 
     table: str
     rows: tuple[int, ...] = ()
     flight: str | None = None
+    opened: bool = True
 
 
 def selection(workspace: Workspace) -> Selection:
@@ -33,10 +37,12 @@ def selection(workspace: Workspace) -> Selection:
     return current if current.table == nothing.table else nothing
 
 
-def select(workspace: Workspace, rows: Sequence[int], fly: bool = False) -> None:
+def select(
+    workspace: Workspace, rows: Sequence[int], fly: bool = False, opened: bool = True
+) -> None:
     flight = secrets.token_hex(4) if fly else None
     chosen = tuple(int(row) for row in rows)
-    st.session_state.selection = Selection(workspace.state.table_digest, chosen, flight)
+    st.session_state.selection = Selection(workspace.state.table_digest, chosen, flight, opened)
 
 
 def ask(workspace: Workspace, row: int) -> None:
@@ -120,5 +126,8 @@ def _handle(workspace: Workspace, client: str, event: Mapping[str, Any]) -> None
         verdict = Verdict(event["verdict"]) if event["verdict"] else None
         receipt = (client, event["sequence"])
         mark_rows(workspace, event["rows"], verdict, receipt, event.get("kind"))
-    if event["action"] == "select" or event.get("select"):
+    if event["action"] == "select":
         select(workspace, event["rows"], fly=event.get("fly", False))
+    # A mark that had to be sent again may arrive after a later search, whose site stays selected.
+    elif event.get("select") and selection(workspace).flight in (None, event.get("flight")):
+        select(workspace, event["rows"], opened=False)

@@ -10,7 +10,7 @@ from ordmetric_core.ranking.shortlist.choice import Shortlist
 from ordmetric_core.sites.demos import DEMOS
 from ordmetric_core.sites.wording import counted
 from pages.components.column_marks import column_marks_dialog
-from pages.components.inbox import select
+from pages.components.inbox import select, selection
 from pages.components.kinds import kinds_on_offer
 from pages.components.messages import guarded, note, notes
 from pages.components.next_site import start_button
@@ -20,25 +20,35 @@ from pages.components.workspace import Workspace
 _TOP = 10
 
 
-def search_box(workspace: Workspace) -> None:
-    def jump() -> None:
-        if text := st.session_state.search.strip():
-            rows = find_sites(workspace.sites, text)
-            if len(rows) == 1 or (len(rows) and workspace.sites.keys[rows[0]] == text):
-                select(workspace, rows[:1].tolist(), fly=True)
+def follow_search(workspace: Workspace) -> None:
+    """Select the site that a new search names. Call this before the map is drawn.
 
+    It is no callback: a click and a later search may reach one run, whose callbacks have no order.
+    """
+    text = st.session_state.get("search", "").strip()
+    is_new = text != st.session_state.get("followed_search")
+    st.session_state.followed_search = text
+    if text and is_new:
+        rows = find_sites(workspace.sites, text)
+        if len(rows) == 1 or (len(rows) and workspace.sites.keys[rows[0]] == text):
+            select(workspace, rows[:1].tolist(), fly=True)
+
+
+def search_box(workspace: Workspace) -> bool:
+    """Returns whether the user opened the card of a site that is found."""
     text = st.text_input(
         "Search",
         key="search",
         type="search",
         placeholder="Search by id or name",
         label_visibility="collapsed",
-        on_change=guarded(jump),
     ).strip()
-    if text:
-        rows = find_sites(workspace.sites, text)
-        st.caption(f"{counted(len(rows), 'site')} found")
-        site_list(workspace, rows, "found_sites", page_size=5)
+    if not text:
+        return False
+    rows, selected = find_sites(workspace.sites, text), selection(workspace)
+    st.caption(f"{counted(len(rows), 'site')} found")
+    site_list(workspace, rows, "found_sites", page_size=5)
+    return selected.opened and len(selected.rows) == 1 and selected.rows[0] in rows
 
 
 def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:

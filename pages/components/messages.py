@@ -11,7 +11,9 @@ from ordmetric_core.jobs import explain
 from ordmetric_core.sites.wording import listed
 
 
-def show_text(text: str, style: Literal["strong", "quiet", "rule", "project-name"]) -> None:
+def show_text(
+    text: str, style: Literal["strong", "strong opened", "quiet", "rule", "project-name"]
+) -> None:
     st.html(f'<div class="{style}">{escape(text)}</div>')
 
 

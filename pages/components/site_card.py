@@ -21,14 +21,15 @@ _SIMILAR = 5
 
 
 def selection_card(workspace: Workspace) -> None:
-    rows = selection(workspace).rows
-    if not rows:
+    selected = selection(workspace)
+    if not (rows := selected.rows):
         return
     sites, ranking = workspace.sites, workspace.ranking
     with st.container(border=True, key="site_card", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             several = f"{counted(len(rows), 'site')} selected"
-            show_text(display_names(sites, rows)[0] if len(rows) == 1 else several, "strong")
+            title = display_names(sites, rows)[0] if len(rows) == 1 else several
+            show_text(title, "strong opened" if selected.opened else "strong")
             st.button("Close", type="tertiary", size="small", on_click=select, args=(workspace, ()))
         if len(rows) > 1:
             mark_buttons(workspace, rows, "card")

@@ -52,6 +52,18 @@ def test_tools_undo_and_redo_hold_the_view(page, visit, shops):
     assert chart.view() == view
 
 
+def test_a_low_window_shows_every_site_and_an_opened_card(page, visit, shops, clicks):
+    page.set_viewport_size({"width": 1366, "height": 620})
+    visit(shops, **clicks)
+    chart = MapPage(page)
+    first_view = chart.view()
+    chart.pick("Fit all")
+    assert chart.view() == first_view
+    page.locator(".st-key-top_sites .name").last.click()
+    expect(page.locator(".facts tr").first).to_be_in_viewport(ratio=0.9)
+    expect(page.locator(".st-key-top_sites .selected")).to_be_in_viewport(ratio=0.9)
+
+
 def test_a_box_selects_the_sites_inside_it(page, visit, shops):
     project = visit(shops)
     chart = MapPage(page)
