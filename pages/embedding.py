@@ -41,8 +41,9 @@ with beside:
         link_to("map", "See on the Map")
     elif choices.dimensions == 2:
         note(
-            "Select sites in the plot to read and mark them here. They are then selected on the "
-            "map too. Scroll to zoom."
+            "Each dot is a site, placed as the method sees it: sites that lie together look alike "
+            "to it. Select some to read and mark them here. They are then selected on the map "
+            "too. Scroll to zoom."
         )
     else:
         note("Drag to turn the plot, and scroll to zoom. To select sites, switch to 2-D.")

@@ -28,6 +28,7 @@ if ranking is None or model is None:
 columns = describe_columns(model, ranking.ranker.prepared.features)
 intervals = read_intervals(model.estimator, model.X, columns)
 with st.container(gap="xsmall"):
+    st.write("How far apart do levels such as poor, fair and good lie, and which features count?")
     source_line(intervals, ranking)
     refits = refits_for(workspace, model, columns, intervals)
 overview(intervals, refits)

@@ -22,7 +22,7 @@ from pages.components.messages import guarded, note, plain_errors, show_text
 from pages.components.navigation import link_to
 from pages.components.workspace import Workspace
 
-_HEIGHT = 440
+_HEIGHT = 420
 _EMBEDDINGS = Cache[Embedding](4, "Laying out the sites…")
 
 

@@ -25,7 +25,7 @@ def kind_control(workspace: Workspace) -> None:
         "Kind of good",
         kinds,
         index=None,
-        placeholder="Type a kind of good",
+        placeholder="Kind of good (optional)",
         accept_new_options=True,
         label_visibility="collapsed",
         width=200,

@@ -72,7 +72,7 @@ def _asked_columns(workspace: Workspace, sites: Sites) -> list[Column]:
 def _entry_form(workspace: Workspace, columns: list[Column]) -> None:
     with st.form("new_site", clear_on_submit=True):
         name = st.text_input("Name", placeholder="Optional")
-        with st.container(height=290 if len(columns) > 6 else "content", border=False):
+        with st.container(height=240 if len(columns) > 6 else "content", border=False):
             cells = {
                 column.name: _field(column, f"new_{place}") for place, column in enumerate(columns)
             }
