@@ -74,4 +74,4 @@ def caveats(engagement: Engagement, picks: list[Line]) -> list[str]:
         )
     if sites.has_positions and (unplaced := int(np.isnan(sites.positions[:, 0]).sum())):
         found.append(f"The map leaves out {counted(unplaced, 'site')} with no position.")
-    return [*found, *map(as_fact, ranking.notices)]
+    return [*found, *map(as_fact, ranking.notices), *ranking.shortcuts]
