@@ -15,3 +15,8 @@ def stored(key: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any
     """
     st.session_state[key] = value
     return {"key": key, "on_change": guarded(lambda: save(st.session_state[key]))}
+
+
+def stored_number(key: str, value: float, save: Callable[[Any], object]) -> dict[str, Any]:
+    """As ``stored``, for a number field. An emptied field saves nothing, not its minimum."""
+    return {"value": None, "required": True, **stored(key, value, save)}

@@ -10,7 +10,7 @@ from ordmetric_core.evaluation.uncertainty import Estimate
 from ordmetric_core.jobs import JOBS, Job, State
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.evidence_figures import MOST_POINTS, outcome_figure, roc_figure
-from pages.components.controls import stored
+from pages.components.controls import stored_number
 from pages.components.figures import show_figure
 from pages.components.jobs import job_progress
 from pages.components.messages import guarded, note, show_text
@@ -129,7 +129,7 @@ def _curves(workspace: Workspace, evidence: Evidence) -> None:
                     "Count the good sites among the top",
                     min_value=1,
                     max_value=count // 2,
-                    **stored(
+                    **stored_number(
                         "evidence_top",
                         evidence.top,
                         lambda top: workspace.project.update_settings(evidence_top=top),

@@ -13,7 +13,7 @@ from ordmetric_core.ranking.shortlist.rules import Budget, Quota
 from ordmetric_core.reporting.wording import display_names
 from ordmetric_core.sites.wording import counted, listed
 from pages.components.conditions import column_choice, condition_form, removable, values_on_offer
-from pages.components.controls import stored
+from pages.components.controls import stored_number
 from pages.components.messages import guarded
 from pages.components.workspace import Workspace
 
@@ -27,7 +27,7 @@ def rules_editor(workspace: Workspace) -> None:
     def number(field: str, unit: float = 1) -> dict[str, Any]:
         value = getattr(rules, field)
         shown = value if field == "count" else value / unit
-        return stored(
+        return stored_number(
             f"rule_{field}", shown, lambda new: set_rule(workspace, **{field: round(new * unit, 3)})
         )
 

@@ -8,7 +8,7 @@ import streamlit as st
 from ordmetric_core.ranking.methods.rules_of_thumb import WEIGHTS, WeightedSum, signs_from_marks
 from ordmetric_core.ranking.ranking import has_both_kinds
 from ordmetric_core.sites.columns import Role
-from pages.components.controls import stored
+from pages.components.controls import stored, stored_number
 from pages.components.messages import show_text
 from pages.components.workspace import Workspace
 
@@ -53,7 +53,7 @@ def weights_editor(workspace: Workspace) -> None:
                     format="%g",
                     width=130,
                     label_visibility="collapsed",
-                    **stored(f"weight_{number}", weight, partial(change, column.name)),
+                    **stored_number(f"weight_{number}", weight, partial(change, column.name)),
                 )
 
 

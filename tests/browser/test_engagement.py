@@ -49,6 +49,8 @@ def test_from_a_workbook_to_a_printed_report(browser, page, server, shops, tmp_p
     page.get_by_role("button", name="Make a shortlist").click()
     expect(page.get_by_text("8 picks. No other list")).to_be_visible()
     settle(page)
+    # An emptied field must leave the eight picks, and not take its minimum.
+    enter(page, "Sites to pick", "")
     enter(page, "Apart (km)", "2")
     expect(page.locator(".st-key-left_out canvas").get_by_text("2 km apart").first).to_be_attached()
 
