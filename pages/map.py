@@ -40,7 +40,9 @@ with wide:
                 note("This table has no coordinates, so its sites are listed here, best first.")
                 site_list(workspace, ranking.order, "all_sites")
             else:
-                note("This table has no coordinates, so mark its sites in this list.")
+                marking = workspace.options.get("learn_from") is None
+                advice = "mark its sites in this list" if marking else "its sites are listed here"
+                note(f"This table has no coordinates, so {advice}.")
                 site_list(workspace, range(len(workspace.sites)), "all_sites")
 
 # After the map, since the end of training reruns the page from here.

@@ -54,7 +54,7 @@ _BATCH = 16_384
 class Auto(Method):
     key = "auto"
     label = "Automatic"
-    summary = "Builds on SSKDML, and learns from your marks how much position matters."
+    summary = "Learns what sets good sites apart, and how much position matters. Builds on SSKDML."
     options = (POSITION, DIRECTIONS)
 
     def prepare(self) -> None:
