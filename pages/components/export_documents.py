@@ -80,6 +80,8 @@ def long_list_panel(source: Source, listing: Listing, formats: Mapping[str, Form
     if data := _result(source, "list", "the list", partial(list_bytes, kind, listing), ending):
         name, label = source.file_name("ranked", ending), f"Download the list{source.stale}"
         download(label, lambda: data, name, kind.mime, key="list", main=True)
+        # Streamlit compresses a download before it sends any of it.
+        st.caption(f"{len(data) / 1e6:,.0f} MB. The download may take a few seconds to start.")
 
 
 def _field(source: Source, label: str, key: str, placeholder: str) -> None:
