@@ -43,14 +43,16 @@ def table_summary(workspace: Workspace) -> None:
             st.switch_page(script("map"))
     if demo := DEMOS.get(workspace.state.settings.get("demo", "")):
         st.caption(demo.credit)
-    if sites.notices:
-        title = f"{counted(len(sites.notices), 'note')} on repairs, guesses and gaps"
-        height: int | Literal["content"] = 230 if len(sites.notices) > 5 else "content"
+    with st.spinner("Checking the cells…"):
+        found = sites.notices
+    if found:
+        title = f"{counted(len(found), 'note')} on repairs, guesses and gaps"
+        height: int | Literal["content"] = 230 if len(found) > 5 else "content"
         with (
             st.expander(title, expanded=True),
             st.container(height=height, border=False, gap="xsmall"),
         ):
-            notes(sites.notices)
+            notes(found)
 
 
 def column_roles(workspace: Workspace) -> None:
