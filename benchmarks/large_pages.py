@@ -16,7 +16,7 @@ from playwright.sync_api import Locator, Page
 from benchmarks.dashboard_session import dashboard
 from benchmarks.national_grid import national_grid
 from ordmetric_core.reporting.exports import FORMATS
-from tests.browser.driver import MapPage, go_to, select
+from tests.browser.driver import MapPage, go_to, select, settle
 
 _MOST_SILENT_SECONDS = 2.5
 # The map needs each site's position, name and rank. The table itself is five times this.
@@ -151,7 +151,10 @@ def map_page(tour: Tour, outcome: str) -> None:
         tour.press("Method:")
         with tour.step(f"Map: choose {method}", f"Method: {method}"):
             tour.choose("Method", method)
-        page.keyboard.press("Escape")
+        # The menu opens again as its label changes, so one key press may come too early.
+        while page.get_by_role("combobox", name="Method").count():
+            page.keyboard.press("Escape")
+            settle(page)
         page.locator(".st-key-job_training").wait_for(state="detached")
         click(method)
     chart.pick("Fit all")

@@ -14,7 +14,8 @@ from pages.components.warm_up import start_warm_up
 begin_page()
 opening = None
 if "project" in st.session_state:
-    from pages.components.project_tabs import project_tabs
+    with st.spinner("Getting ready…"):
+        from pages.components.project_tabs import project_tabs
 
     opening = project_tabs()
 else:

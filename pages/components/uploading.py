@@ -48,8 +48,9 @@ class Upload:
     ) -> Sites | None:
         """The table, or None while the page shows a question or says why it cannot be read."""
         # The control is on the first screen, which does not wait for pandas.
-        from ordmetric_core.sites.ids import IdError
-        from ordmetric_core.sites.reading import read_sites
+        with st.spinner("Getting ready…"):
+            from ordmetric_core.sites.ids import IdError
+            from ordmetric_core.sites.reading import read_sites
 
         read = read or read_sites
         if self._read is None or self._read[0] != self.version:
