@@ -3,11 +3,11 @@
 import streamlit as st
 
 from ordmetric_core.resources import ASSETS
-from pages.components.connection import watch_connection
-from pages.components.messages import plain_errors
-from pages.components.navigation import build_navigation, keep_project_in_address
-from pages.components.old_widgets import forget_old_widgets
-from pages.components.warm_up import finish_warm_up
+from pages.components.runtime.streamlit_internals import forget_old_widgets
+from pages.components.runtime.warm_up import finish_warm_up
+from pages.components.widgets.messages import plain_errors
+from pages.components.widgets.navigation import build_navigation, keep_project_in_address
+from pages.components.widgets.web_parts import watch_connection
 
 finish_warm_up()
 st.logo(str(ASSETS / "logo.svg"), size="large")

@@ -14,8 +14,8 @@ from benchmarks.click_peers import LOGISTIC, peer_scorers
 from benchmarks.click_protocol import first_marks, judge
 from benchmarks.markdown import markdown_table
 from benchmarks.site_tables import TABLE_FILES, load_table, parse_arguments
-from ordmetric_core.ranking.methods.auto import Auto
-from ordmetric_core.ranking.methods.auto_prior import Defaults
+from ordmetric_core.ranking.methods.auto.method import Auto
+from ordmetric_core.ranking.methods.auto.prior import Defaults
 from ordmetric_core.ranking.methods.base import Examples
 from ordmetric_core.ranking.prepared import PreparedSites
 

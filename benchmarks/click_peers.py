@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from benchmarks.click_protocol import BAD, GOOD, Marks, Scorer
-from ordmetric_core.sites.encoding import Encoder
+from ordmetric_core.features.encoding import Encoder
 from ordmetric_core.sites.table import Sites
 
 LOGISTIC = "Logistic regression"

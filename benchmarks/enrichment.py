@@ -11,8 +11,8 @@ import shapely
 from benchmarks.click_protocol import first_marks, judge, product_scorer
 from benchmarks.markdown import markdown_table
 from benchmarks.site_tables import load_table, parse_arguments
-from ordmetric_core.sites.surroundings.features import Recipe, enrich_sites, surrounding_features
-from ordmetric_core.sites.surroundings.points import Points, read_points
+from ordmetric_core.features.points_of_interest import PointsOfInterest, read_points
+from ordmetric_core.features.surroundings import Recipe, enrich_sites, surrounding_features
 
 METHODS = ("auto", "sskdml")
 POINTS, AREAS = 100_000, 5_000
@@ -50,7 +50,9 @@ def costs() -> pd.Series:
     degrees = random.lognormal(np.log(3e-4), 0.7, AREAS)
     outlines[:AREAS] = shapely.buffer(shapely.points(positions[:AREAS, ::-1]), degrees, quad_segs=4)
     categories = random.choice(list("abcde"), POINTS).astype(object)
-    points = Points(positions[:POINTS], categories, np.full(POINTS, "", dtype=object), outlines)
+    points = PointsOfInterest(
+        positions[:POINTS], categories, np.full(POINTS, "", dtype=object), outlines
+    )
 
     def seconds(count: int) -> float:
         start = time.process_time()

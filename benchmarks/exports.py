@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core import rank_sites
-from ordmetric_core.reporting.delivered_list import DeliveredList
-from ordmetric_core.reporting.engagement import Engagement
-from ordmetric_core.reporting.exports import FORMATS
+from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.reporting.lists.formats import FORMATS
+from ordmetric_core.reporting.lists.listings import DeliveredList
 
 
 def invented_engagement(count: int) -> Engagement:

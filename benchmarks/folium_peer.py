@@ -13,7 +13,7 @@ from streamlit_folium import st_folium
 from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.resources import ASSETS
-from pages.components.workspace import Workspace
+from pages.components.runtime.workspace import Workspace
 
 project = Library().open(st.query_params["project"])
 

@@ -15,7 +15,7 @@ from playwright.sync_api import Locator, Page
 
 from benchmarks.dashboard_session import dashboard
 from benchmarks.national_grid import national_grid
-from ordmetric_core.reporting.exports import FORMATS
+from ordmetric_core.reporting.lists.formats import FORMATS
 from tests.browser.driver import MapPage, go_to, select, settle
 
 _MOST_SILENT_SECONDS = 2.5

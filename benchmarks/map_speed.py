@@ -10,9 +10,9 @@ import numpy as np
 from playwright.sync_api import Browser
 
 from benchmarks.dashboard_session import chromium
+from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.library import Library
-from ordmetric_core.ranking.column_marks import marks_from_extremes
-from ordmetric_core.sites.demos import DEMOS
+from ordmetric_core.ranking.marks import marks_from_extremes
 from ordmetric_core.sites.table import Sites
 from tests.browser.driver import ROOT, Server, offline_context
 

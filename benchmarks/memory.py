@@ -15,9 +15,9 @@ from playwright.sync_api import Page
 from benchmarks.dashboard_session import dashboard
 from benchmarks.map_speed import king_county
 from ordmetric_core.project.library import Library
-from ordmetric_core.ranking.column_marks import marks_from_extremes
+from ordmetric_core.ranking.marks import marks_from_extremes
 from ordmetric_core.sites.table import Sites
-from pages.components.tidying import REST_SECONDS
+from pages.components.runtime.memory import REST_SECONDS
 from tests.browser.driver import MapPage, Server, go_to, settle
 
 _MARKS = 8

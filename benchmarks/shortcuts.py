@@ -14,10 +14,13 @@ import pandas as pd
 from benchmarks.click_protocol import FIRST_RUN, LONGER_RUN, drawn_marks, judge, product_scorer
 from benchmarks.markdown import markdown_table
 from benchmarks.site_tables import SiteTable, load_table, parse_arguments
-from ordmetric_core.learners import places, smooth_basis, sskdml
+from ordmetric_core.learners import position_maps as places
+from ordmetric_core.learners import smooth_basis, sskdml
 from ordmetric_core.ranking import target
 from ordmetric_core.ranking.api import rank_sites
-from ordmetric_core.ranking.methods import auto, auto_design, semi_supervised
+from ordmetric_core.ranking.methods import semi_supervised
+from ordmetric_core.ranking.methods.auto import design as auto_design
+from ordmetric_core.ranking.methods.auto import method as auto
 
 MOST_COST = 0.005
 _ALL, _MILLION = 10**9, 10**6

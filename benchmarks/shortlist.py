@@ -12,16 +12,16 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.spatial import KDTree
 
 from benchmarks.markdown import markdown_table
+from ordmetric_core.planning.rules import Budget, Quota, Rules
+from ordmetric_core.planning.screening import Screening
+from ordmetric_core.planning.shortlist import choose_shortlist
+from ordmetric_core.planning.solver.constraints import LinearProgram
+from ordmetric_core.planning.solver.greedy import fill
+from ordmetric_core.planning.solver.highs import SILENCE
+from ordmetric_core.planning.solver.problem import Problem
+from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.ranking.shortlist.choice import choose_shortlist
-from ordmetric_core.ranking.shortlist.greedy import fill
-from ordmetric_core.ranking.shortlist.highs import SILENCE
-from ordmetric_core.ranking.shortlist.model import Model
-from ordmetric_core.ranking.shortlist.problem import Problem
-from ordmetric_core.ranking.shortlist.rules import Budget, Quota, Rules
-from ordmetric_core.ranking.shortlist.screening import Screening
-from ordmetric_core.sites.demos import DEMOS
 
 T = TypeVar("T")
 SECONDS = 60
@@ -71,7 +71,7 @@ def problem_of(ranking: Ranking, rules: Rules) -> Problem:
 def plain_total(ranking: Ranking, rules: Rules) -> float:
     """One variable a site and one row a pair that is too near. NaN if time runs out."""
     problem = problem_of(ranking, rules)
-    model = Model(problem)
+    model = LinearProgram(problem)
     rows = [LinearConstraint(model.matrix, model.lower, model.upper)]
     if spacing := problem.spacing:
         pairs = KDTree(spacing.points).query_pairs(spacing.reach, output_type="ndarray")

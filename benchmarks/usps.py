@@ -24,7 +24,7 @@ from benchmarks.usps_methods import (
     semi_supervised,
     tune,
 )
-from ordmetric_core.learners.projections import Floats
+from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.ssdml import SSDML
 from ordmetric_core.learners.sskdml import SSKDML
 

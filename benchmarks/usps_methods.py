@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from sklearn.model_selection import ParameterGrid
 from sklearn.neighbors import NearestNeighbors
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.learners import projections
 from ordmetric_core.learners.concepts import UNLABELLED, ConceptLearner, concept_axes
 from ordmetric_core.learners.kernels import typical_distance
-from ordmetric_core.learners.projections import Floats
 
 LINEAR = ("Plain distance", "PCA", "LDA", "LPP", "SSDML")
 KERNEL = ("Plain distance", "KPCA", "KLDA", "KLPP", "SSKDML")

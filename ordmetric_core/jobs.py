@@ -1,6 +1,5 @@
 """Long work in background threads. The registry is process-wide, so a refreshed page finds it."""
 
-import logging
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -8,26 +7,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
-from ordmetric_core.disk import DISK_FULL, is_disk_full
-from ordmetric_core.errors import InputError
+from ordmetric_core.errors import explain
 
 T = TypeVar("T")
-_log = logging.getLogger("ordmetric")
-
-
-def explain(error: Exception) -> str:
-    """Plain words for any error. A fault of ours is logged in full for whoever mends it."""
-    if isinstance(error, InputError):
-        return str(error)
-    if is_disk_full(error):
-        return DISK_FULL
-    if isinstance(error, MemoryError):
-        return "This computer ran out of memory. Close other programs, or use fewer columns."
-    _log.error("Unexpected error", exc_info=error)
-    return (
-        f"Ordmetric hit a fault of its own ({type(error).__name__}). Your saved work is safe. "
-        "Reload the page; if it happens again, report the details shown in the terminal."
-    )
 
 
 class State(Enum):
@@ -42,7 +24,7 @@ class _CancelledError(Exception):
 
 
 class Job(Generic[T]):
-    """``work(job)`` in a thread. The work calls :meth:`report` often, and may set ``message``."""
+    """``work(job)`` in a thread. The work calls :meth:`advance` often, and may set ``message``."""
 
     def __init__(self, version: Hashable, work: Callable[["Job[T]"], T], message: str = "") -> None:
         self.version = version
@@ -56,7 +38,7 @@ class Job(Generic[T]):
         self._ended = threading.Event()
         threading.Thread(target=self._run, args=(work,), name="ordmetric-job", daemon=True).start()
 
-    def report(self, progress: float, loss: float | None = None) -> None:
+    def advance(self, progress: float, loss: float | None = None) -> None:
         """Record the share that is done. If the job was cancelled, this ends the work."""
         if self.state is State.CANCELLED:
             raise _CancelledError
@@ -78,7 +60,7 @@ class Job(Generic[T]):
         except _CancelledError:
             pass
         except Exception as error:
-            self._end(State.FAILED, error=explain(error))
+            self._end(State.FAILED, error=str(explain(error)))
 
     def _end(self, state: State, result: T | None = None, error: str | None = None) -> None:
         with self._lock:

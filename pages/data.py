@@ -5,17 +5,16 @@ With no project this is the first screen, so what needs a heavy library is impor
 
 import streamlit as st
 
-from pages.components.messages import show_problem
-from pages.components.navigation import begin_page
-from pages.components.opening import demo_cards, hexagon_button, upload_card
-from pages.components.project_list import project_list
-from pages.components.warm_up import start_warm_up
+from pages.components.data.opening import demo_cards, hexagon_button, project_list, upload_card
+from pages.components.runtime.warm_up import start_warm_up
+from pages.components.widgets.messages import show_problem
+from pages.components.widgets.navigation import begin_page
 
 begin_page()
 opening = None
 if "project" in st.session_state:
     with st.spinner("Getting ready…"):
-        from pages.components.project_tabs import project_tabs
+        from pages.components.data.project_tabs import project_tabs
 
     opening = project_tabs()
 else:

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from ordmetric_core.ranking.ranking import can_rank
-from pages.components.embedding_controls import embedding_controls
-from pages.components.embedding_panel import embedding_panel, method_choice
-from pages.components.inbox import selection
-from pages.components.messages import note
-from pages.components.navigation import begin_page, link_to
-from pages.components.site_card import selection_card
-from pages.components.training import training_status
-from pages.components.workspace import require_workspace, stop_for
+from pages.components.embedding.controls import embedding_controls
+from pages.components.embedding.panel import embedding_panel, method_choice
+from pages.components.runtime.training import training_status
+from pages.components.runtime.workspace import require_workspace, stop_for
+from pages.components.widgets.inbox import selection
+from pages.components.widgets.messages import note
+from pages.components.widgets.navigation import begin_page, link_to
+from pages.components.widgets.site_card import selection_card
 
 begin_page()
 workspace = require_workspace()

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from pages.components.evidence_comparison import comparison_view
-from pages.components.evidence_truth import truth_controls
-from pages.components.evidence_views import evidence_view
-from pages.components.navigation import begin_page
-from pages.components.training import ranking_status
-from pages.components.workspace import require_ranking, require_workspace
+from pages.components.evidence.comparison import comparison_view
+from pages.components.evidence.truth import truth_controls
+from pages.components.evidence.views import evidence_view
+from pages.components.runtime.training import ranking_status
+from pages.components.runtime.workspace import require_ranking, require_workspace
+from pages.components.widgets.navigation import begin_page
 
 begin_page()
 workspace = require_workspace()

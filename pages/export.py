@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from pages.components.downloads import project_download
-from pages.components.export_documents import figures_panel, map_panel, report_panel
-from pages.components.export_lists import list_downloads
-from pages.components.export_source import export_source
-from pages.components.navigation import begin_page, link_to
-from pages.components.training import ranking_status
-from pages.components.workspace import require_workspace
+from pages.components.export.documents import figures_panel, map_panel, report_panel
+from pages.components.export.lists import list_downloads
+from pages.components.export.source import export_source
+from pages.components.runtime.training import ranking_status
+from pages.components.runtime.workspace import require_workspace
+from pages.components.widgets.downloads import project_download
+from pages.components.widgets.navigation import begin_page, link_to
 
 begin_page()
 workspace = require_workspace()

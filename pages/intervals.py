@@ -2,12 +2,17 @@
 
 import streamlit as st
 
-from ordmetric_core.evaluation.intervals import describe_columns, read_intervals
-from pages.components.interval_refits import refits_for
-from pages.components.interval_views import feature_view, metric_view, overview, source_line
-from pages.components.navigation import begin_page
-from pages.components.training import training_status
-from pages.components.workspace import require_workspace, stop_for
+from ordmetric_core.evaluation.intervals.thresholds import describe_columns, read_intervals
+from pages.components.intervals.views import (
+    feature_view,
+    metric_view,
+    overview,
+    refits_for,
+    source_line,
+)
+from pages.components.runtime.training import training_status
+from pages.components.runtime.workspace import require_workspace, stop_for
+from pages.components.widgets.navigation import begin_page
 
 begin_page()
 workspace = require_workspace()

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from pages.components.inbox import stop_asking
-from pages.components.map_panel import demo_note, follow_search, marks_list, search_box, top_list
-from pages.components.map_toolbar import map_toolbar
-from pages.components.messages import note, plain_errors
-from pages.components.navigation import begin_page
-from pages.components.next_site import NEXT_SITE, next_site, skipped_button
-from pages.components.shortlist_job import ready_shortlist, shortlist_status
-from pages.components.site_card import selection_card
-from pages.components.site_list import site_list
-from pages.components.site_map import show_map
-from pages.components.stability import marks_advice
-from pages.components.training import ranking_status
-from pages.components.workspace import require_workspace
+from pages.components.map.next_site import NEXT_SITE, next_site, skipped_button
+from pages.components.map.panel import demo_note, follow_search, marks_list, search_box, top_list
+from pages.components.map.site_map import show_map
+from pages.components.map.toolbar import map_toolbar
+from pages.components.runtime.shortlist_job import ready_shortlist, shortlist_status
+from pages.components.runtime.training import ranking_status
+from pages.components.runtime.workspace import require_workspace
+from pages.components.widgets.inbox import stop_asking
+from pages.components.widgets.messages import note, plain_errors
+from pages.components.widgets.navigation import begin_page
+from pages.components.widgets.site_card import selection_card
+from pages.components.widgets.site_list import site_list
+from pages.components.widgets.stability import marks_advice
 
 begin_page()
 workspace = require_workspace()
@@ -28,7 +28,7 @@ panel = narrow.container(key="map_panel", gap="xsmall")
 # The map must keep its place among the page's elements, so spinners and errors go to the panel.
 status = panel.container()
 with status:
-    shortlist = ready_shortlist(workspace, patience=0.25)
+    shortlist = ready_shortlist(workspace, timeout=0.25)
 
 with wide:
     if workspace.sites.has_positions:

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from pages.components.messages import notes
-from pages.components.navigation import begin_page
-from pages.components.new_sites import new_sites_panel
-from pages.components.ranking_table import ranking_table
-from pages.components.scenarios import scenarios_panel
-from pages.components.shortlist_panel import shortlist_panel
-from pages.components.side_by_side import side_by_side_panel
-from pages.components.site_actions import COMPARE
-from pages.components.stability_panel import stability_panel
-from pages.components.training import ranking_status
-from pages.components.why_overall import what_matters_panel
-from pages.components.why_site import why_site_panel
-from pages.components.workspace import require_workspace
+from pages.components.ranking.new_sites import new_sites_panel
+from pages.components.ranking.scenarios import scenarios_panel
+from pages.components.ranking.shortlist import shortlist_panel
+from pages.components.ranking.side_by_side import side_by_side_panel
+from pages.components.ranking.stability_panel import stability_panel
+from pages.components.ranking.table import ranking_table
+from pages.components.ranking.what_matters import what_matters_panel
+from pages.components.runtime.training import ranking_status
+from pages.components.runtime.workspace import require_workspace
+from pages.components.widgets.messages import notes
+from pages.components.widgets.navigation import begin_page
+from pages.components.widgets.site_actions import COMPARE
+from pages.components.widgets.why_site import why_site_panel
 
 begin_page()
 workspace = require_workspace()

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ordmetric_core import __version__, launcher, rank_sites, read_sites
-from ordmetric_core.cli import main
+from ordmetric_core import __version__, rank_sites, read_sites
+from ordmetric_core.cli import launcher, main
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.library import Library
 from ordmetric_core.resources import APP_FOLDER

@@ -13,15 +13,15 @@ import pytest
 
 from ordmetric_core import rank_sites, read_sites
 from ordmetric_core.cli import main
+from ordmetric_core.planning.rules import Budget, Quota, Rules
+from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.scenarios import save_scenario
 from ordmetric_core.project.shortlisting import change_rules, stored_rules
 from ordmetric_core.ranking import api
-from ordmetric_core.ranking.shortlist.choice import choose_shortlist
-from ordmetric_core.ranking.shortlist.conditions import Condition
-from ordmetric_core.ranking.shortlist.rules import Budget, Quota, Rules
 from ordmetric_core.reporting.documents import DOCUMENTS
 from ordmetric_core.resources import APP_FOLDER
+from ordmetric_core.sites.conditions import Condition
 
 RANK = ["rank", "shops.csv", "--good=S00,S01", "--bad=S58,S59"]
 PICK = [*RANK, "--shortlist=3"]

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from ordmetric_core.cli import progress as display
-from ordmetric_core.cli.progress import progress
+from ordmetric_core.cli.progress import show_progress
 
 
 class Stream(io.StringIO):
@@ -35,7 +35,7 @@ def test_a_long_step_shows_its_name_and_then_its_share(is_terminal, monkeypatch,
     monkeypatch.setattr(display, "_SECONDS_A_LINE", 0.01)
     monkeypatch.setattr(display, "_SECONDS_BEFORE_BAR", 0)
     stream = watch(monkeypatch, is_terminal)
-    with progress("Reading [b]\a.csv") as advance:
+    with show_progress("Reading [b]\a.csv") as advance:
         wait_for("Reading [b]\\x07.csv: ", stream)
         print("a result")
         advance(0.42)
@@ -48,6 +48,6 @@ def test_a_long_step_shows_its_name_and_then_its_share(is_terminal, monkeypatch,
 def test_a_quick_step_shows_nothing_even_if_it_fails(is_terminal, monkeypatch):
     monkeypatch.setattr(display, "_SECONDS_BEFORE_BAR", 60)
     stream = watch(monkeypatch, is_terminal)
-    with pytest.raises(ValueError, match="bad"), progress("Reading"):
+    with pytest.raises(ValueError, match="bad"), show_progress("Reading"):
         raise ValueError("bad")
     assert stream.getvalue() == ""

@@ -118,7 +118,9 @@ def test_methods_and_their_options_are_listed():
 
 @pytest.mark.parametrize("page", ["first-engagement.md", "dashboard.md", "shortlist.md"])
 def test_controls_in_bold_have_those_labels_in_the_dashboard(page):
-    source = source_of("pages/**/*.py", "assets/web/*.js", "ordmetric_core/reporting/exports.py")
+    source = source_of(
+        "pages/**/*.py", "assets/web/*.js", "ordmetric_core/reporting/lists/formats.py"
+    )
     # This label is put together from parts.
     source += '"Make the report"'
     bold = re.findall(r"\*\*([^*]+)\*\*", prose(text_of(page)))

@@ -7,16 +7,16 @@ import pytest
 
 from ordmetric_core import InputError
 from ordmetric_core.cli import main
+from ordmetric_core.features.hexagons import cover, expected_count
+from ordmetric_core.features.points_of_interest import read_points
+from ordmetric_core.features.surroundings import Recipe, surrounding_features
 from ordmetric_core.project.demo_projects import open_demo
+from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.saved_ranking import saved_ranking
 from ordmetric_core.project.surroundings import add_surroundings, remove_surroundings
 from ordmetric_core.ranking.marks import collect_marks
-from ordmetric_core.sites.demos import DEMOS
 from ordmetric_core.sites.describing import describe_sites
-from ordmetric_core.sites.surroundings.features import Recipe, surrounding_features
-from ordmetric_core.sites.surroundings.hexagons import cover, expected_count
-from ordmetric_core.sites.surroundings.points import read_points
 
 
 @pytest.fixture

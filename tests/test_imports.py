@@ -11,10 +11,12 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "ordmetric_core"
 LAYERS = [
-    *("errors", "disk", "progress", "resources", "jobs", "__version__"),
-    *("sites", "learners", "ranking", "evaluation", "project", "reporting"),
-    *("streaming", "launcher", "cli", "__main__"),
+    *("moved", "__version__", "arrays", "messages", "errors", "wording", "progress", "resources"),
+    *("cache", "jobs", "reading", "geo", "sites", "features", "learners", "ranking", "evaluation"),
+    *("planning", "project", "reporting", "streaming", "cli", "__main__"),
 ]
+# The estimators work on arrays alone.
+TABLE_LAYERS = {"reading", "geo", "sites", "features"}
 MODULES = sorted(
     path.relative_to(PACKAGE).as_posix()
     for path in PACKAGE.rglob("*.py")
@@ -25,7 +27,9 @@ MODULES = sorted(
 def forbidden_imports(module, source):
     *folders, stem = module.removesuffix(".py").split("/")
     layer = [*folders, stem][0]
-    allowed = set(LAYERS[: LAYERS.index(layer) + 1]) - ({"sites"} if layer == "learners" else set())
+    allowed = set(LAYERS[: LAYERS.index(layer) + 1]) - (
+        TABLE_LAYERS if layer == "learners" else set()
+    )
     names = []
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):

@@ -13,7 +13,7 @@ class Gate:
     def __call__(self, job):
         try:
             while not self.open.is_set():
-                job.report(0.5, 2.0)
+                job.advance(0.5, 2.0)
                 self.entered.set()
                 self.open.wait(0.01)
             return "through"

@@ -9,6 +9,7 @@ from scipy.stats import spearmanr
 from ordmetric_core import rank_sites
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.rank_changes import rank_changes
+from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.project.file import Project, ProjectError
 from ordmetric_core.project.saved_ranking import saved_ranking
 from ordmetric_core.project.scenario_comparison import compare_scenarios, differences
@@ -22,8 +23,7 @@ from ordmetric_core.project.scenarios import (
 )
 from ordmetric_core.project.shortlisting import change_rules, set_note, stored_notes, stored_rules
 from ordmetric_core.ranking.marks import Mark, Verdict, collect_marks
-from ordmetric_core.ranking.shortlist.conditions import Condition
-from ordmetric_core.ranking.shortlist.rules import Budget, Quota, Rules
+from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.sites.revision import carry_over
 

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import typer
 
-from ordmetric_core import launcher
+from ordmetric_core.cli import launcher
 from ordmetric_core.cli.options import (
     Crs,
     Decimal,
@@ -18,10 +18,10 @@ from ordmetric_core.cli.options import (
     project_name,
     reading_choices,
 )
-from ordmetric_core.cli.output import report
+from ordmetric_core.cli.output import print_messages
 from ordmetric_core.errors import InputError
-from ordmetric_core.project.database import ENDING
 from ordmetric_core.project.folder import projects_folder
+from ordmetric_core.project.storage.database import ENDING
 
 
 def open_dashboard(
@@ -52,14 +52,14 @@ def open_dashboard(
     page = ""
     if file is not None:
         from ordmetric_core.project.library import Library
-        from ordmetric_core.sites.reading import read_sites
+        from ordmetric_core.sites.loading import read_sites
 
         library = Library()
         if _is_project(file):
             project = library.add_path(file)
         else:
             sites = read_sites(file, ordinal=level_orders(levels), **choices)
-            report(sites.notices)
+            print_messages(sites.notices)
             project = library.create(project_name(file), sites)
         page = f"map?{urlencode({'project': project.id})}"
     launcher.serve(port, projects_folder(), page, open_browser=not no_browser)

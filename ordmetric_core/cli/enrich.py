@@ -16,8 +16,8 @@ from ordmetric_core.cli.options import (
     reading_choices,
     split,
 )
-from ordmetric_core.cli.output import check_targets, deliver, report
-from ordmetric_core.cli.progress import progress
+from ordmetric_core.cli.output import check_targets, deliver, print_messages
+from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
 
 
@@ -51,11 +51,11 @@ def enrich(
 
     For each category: counts, shares of the count, and the distance to the nearest.
     """
-    from ordmetric_core.reporting.exports import Unranked
-    from ordmetric_core.sites.reading import read_sites
-    from ordmetric_core.sites.surroundings.features import Recipe, enrich_sites
-    from ordmetric_core.sites.surroundings.hexagons import cover
-    from ordmetric_core.sites.surroundings.points import read_points
+    from ordmetric_core.features.hexagons import cover
+    from ordmetric_core.features.points_of_interest import read_points
+    from ordmetric_core.features.surroundings import Recipe, enrich_sites
+    from ordmetric_core.reporting.lists.formats import Unranked
+    from ordmetric_core.sites.loading import read_sites
 
     if (file is None) == (hexagons is None):
         raise InputError("Give either a FILE of sites, or --hexagons with a resolution such as 9.")
@@ -66,12 +66,12 @@ def enrich(
     except ValueError:
         raise InputError("--radius takes numbers of metres, such as 250,1000.") from None
     recipe = Recipe(radii, square_km=not radii)
-    with progress(f"Reading {pois.name}"):
+    with show_progress(f"Reading {pois.name}"):
         points = read_points(pois, category=category, crs=crs, groups=groups)
     choices = reading_choices(crs, sheet, decimal, encoding, number_rows)
-    with progress(f"Reading {file.name}" if file else "Laying out hexagons"):
+    with show_progress(f"Reading {file.name}" if file else "Laying out hexagons"):
         sites = read_sites(file, **choices) if file else cover(points.bounds, hexagons or 0)
-    with progress("Looking around each site"):
+    with show_progress("Looking around each site"):
         enriched = enrich_sites(sites, points, recipe)
-    report([*points.notices, *enriched.notices])
+    print_messages([*points.notices, *enriched.notices])
     deliver(Unranked(enriched), out)

@@ -7,17 +7,17 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ordmetric_core.cli.progress import printable, progress
+from ordmetric_core.cli.progress import printable, show_progress
 from ordmetric_core.errors import InputError
-from ordmetric_core.progress import Report, unreported
-from ordmetric_core.sites.wording import counted
+from ordmetric_core.progress import Progress, no_progress
+from ordmetric_core.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ordmetric_core.project.engagement import Engagement
     from ordmetric_core.reporting.documents import Document
-    from ordmetric_core.reporting.engagement import Engagement
-    from ordmetric_core.reporting.exports import Listing
+    from ordmetric_core.reporting.lists.formats import Listing
     from ordmetric_core.sites.table import Sites
 
 
@@ -50,7 +50,7 @@ def check_targets(
 
 def _check_ending(out: Path, documents: bool) -> None:
     from ordmetric_core.reporting.documents import DOCUMENTS
-    from ordmetric_core.reporting.exports import FORMATS, unknown_ending
+    from ordmetric_core.reporting.lists.formats import FORMATS, unknown_ending
 
     if _document_for(out) and not documents:
         raise InputError(
@@ -72,7 +72,7 @@ def _document_for(out: Path) -> "Document | None":
 
 def check_writable_as(sites: "Sites", out: Path | None) -> None:
     """Refuse a map of a table with no positions."""
-    from ordmetric_core.reporting.exports import check_positions, format_for
+    from ordmetric_core.reporting.lists.formats import check_positions, format_for
 
     if out is not None and (_document_for(out) or format_for(out)).needs_positions:
         check_positions(sites, f'"{out}"')
@@ -80,67 +80,69 @@ def check_writable_as(sites: "Sites", out: Path | None) -> None:
 
 def pick_shortlist(engagement: "Engagement") -> None:
     """Give the engagement the shortlist that its rules ask for, if they do."""
-    from ordmetric_core.ranking.shortlist.choice import choose_shortlist
+    from ordmetric_core.planning.shortlist import choose_shortlist
 
     if engagement.rules.count:
-        with progress("Picking the shortlist") as advance:
+        with show_progress("Picking the shortlist") as advance:
             engagement.shortlist = choose_shortlist(engagement.ranking, engagement.rules, advance)
-        report(engagement.shortlist.notices)
+        print_messages(engagement.shortlist.notices)
 
 
 def deliver_engagement(engagement: "Engagement", out: Path | None, all_sites: bool) -> None:
-    from ordmetric_core.reporting.delivered_list import DeliveredList
-    from ordmetric_core.reporting.exports import write_file
+    from ordmetric_core.reporting.lists.formats import write_file
+    from ordmetric_core.reporting.lists.listings import DeliveredList
 
     listing = DeliveredList(engagement, engagement.shortlist is not None and not all_sites)
     if out is None:
         _print_csv(listing.brief_table)
     elif document := _document_for(out):
-        with progress(f"Making {out.name}") as advance:
+        with show_progress(f"Making {out.name}") as advance:
             write_file(out, document.write(engagement, advance))
-        report([f'{document.label} written to "{out}".'])
+        print_messages([f'{document.label} written to "{out}".'])
     else:
-        with progress("Working out rank ranges") as advance:
+        with show_progress("Working out rank ranges") as advance:
             stability = engagement.find_stability(advance)
         if stability and stability.is_cut_short:
-            report([f"To save time, the rank ranges come from {stability.draws} rankings only."])
-        with progress("Working out reasons") as advance:
+            print_messages(
+                [f"To save time, the rank ranges come from {stability.draws} rankings only."]
+            )
+        with show_progress("Working out reasons") as advance:
             listing.find_reasons(advance)
         deliver(listing, out)
         if listing.only_shortlist:
-            report(["They are the shortlist. Add --all-sites for the whole ranking."])
+            print_messages(["They are the shortlist. Add --all-sites for the whole ranking."])
 
 
 def deliver(listing: "Listing", out: Path | None) -> None:
-    from ordmetric_core.reporting import exports
+    from ordmetric_core.reporting.lists import formats
 
     if out is None:
         _print_csv(listing.table)
     else:
-        with progress(f"Writing {out.name}") as advance:
-            exports.export(listing, out, advance)
+        with show_progress(f"Writing {out.name}") as advance:
+            formats.export(listing, out, advance)
         report_written(len(listing.order), out)
 
 
 def report_written(sites: int, out: Path) -> None:
-    report([f'Wrote {counted(sites, "site")} to "{out}".'])
+    print_messages([f'Wrote {counted(sites, "site")} to "{out}".'])
 
 
-def progress_beside_rows(label: str, out: Path | None) -> AbstractContextManager[Report]:
+def progress_beside_rows(label: str, out: Path | None) -> AbstractContextManager[Progress]:
     """No progress while the rows go to a terminal, where a bar would be drawn among them."""
-    return nullcontext(unreported) if out is None and sys.stdout.isatty() else progress(label)
+    return nullcontext(no_progress) if out is None and sys.stdout.isatty() else show_progress(label)
 
 
 def _print_csv(table: "pd.DataFrame") -> None:
-    from ordmetric_core.reporting.formats.csv_text import csv_pieces
+    from ordmetric_core.reporting.lists.csv_text import csv_chunks
 
     with progress_beside_rows("Writing the list", None) as advance:
-        print_pieces(csv_pieces(table, "\n", advance))
+        print_chunks(csv_chunks(table, "\n", advance))
 
 
-def print_pieces(pieces: Iterable[bytes]) -> None:
+def print_chunks(chunks: Iterable[bytes]) -> None:
     try:
-        sys.stdout.buffer.writelines(pieces)
+        sys.stdout.buffer.writelines(chunks)
         sys.stdout.buffer.flush()
     except OSError as error:
         # Python flushes again on exit, and would complain a second time.
@@ -152,6 +154,6 @@ def print_pieces(pieces: Iterable[bytes]) -> None:
             ) from error
 
 
-def report(lines: Sequence[str]) -> None:
+def print_messages(lines: Sequence[str]) -> None:
     for line in lines:
         print(printable(line), file=sys.stderr)

@@ -11,11 +11,10 @@ from ordmetric_core import __version__
 from ordmetric_core.cli.dashboard import open_dashboard
 from ordmetric_core.cli.enrich import enrich
 from ordmetric_core.cli.export import export
-from ordmetric_core.cli.output import report
+from ordmetric_core.cli.output import print_messages
 from ordmetric_core.cli.rank import rank
 from ordmetric_core.cli.score import score
-from ordmetric_core.disk import DISK_FULL, is_disk_full
-from ordmetric_core.errors import InputError
+from ordmetric_core.errors import DISK_FULL, InputError, is_disk_full
 
 _FAILED = 2
 _INTERRUPTED = 130
@@ -79,6 +78,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
             f"Something unexpected went wrong ({type(error).__name__}: {error}). "
             "Run again with ORDMETRIC_DEBUG=1 for details to put in a bug report."
         )
-        message = DISK_FULL if is_disk_full(error) else message
-    report([f"Error: {message}"])
+        message = str(DISK_FULL) if is_disk_full(error) else message
+    print_messages([f"Error: {message}"])
     return _FAILED

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from ordmetric_core.progress import Report
+from ordmetric_core.progress import Progress
 
 # Quicker steps show nothing.
 _SECONDS_BEFORE_BAR, _SECONDS_A_FRAME = 0.5, 0.1
@@ -35,7 +35,7 @@ def printable(text: str) -> str:
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Report]:
+def show_progress(label: str) -> Iterator[Progress]:
     """Show that a step is under way. Call what this gives with the share done, if that is known."""
     step = _Step(label)
     display = threading.Thread(

@@ -30,9 +30,9 @@ from ordmetric_core.cli.output import (
     check_writable_as,
     deliver_engagement,
     pick_shortlist,
-    report,
+    print_messages,
 )
-from ordmetric_core.cli.progress import progress
+from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
 
 
@@ -101,11 +101,11 @@ def rank(
     The result is CSV on standard output, unless --out is given. Columns that are not named are
     guessed.
     """
+    from ordmetric_core.project.engagement import Engagement
     from ordmetric_core.project.file import Project
     from ordmetric_core.ranking.api import rank_sites
     from ordmetric_core.ranking.methods import find_method
-    from ordmetric_core.reporting.engagement import Engagement
-    from ordmetric_core.sites.reading import read_sites
+    from ordmetric_core.sites.loading import read_sites
 
     directions = _directions(split(more_is_better), split(less_is_better))
     options = _method_options(method, learn_from, classes, lower_is_better, no_position, directions)
@@ -129,7 +129,7 @@ def rank(
     wanted.check()
     check_targets(file, out, save, documents=True)
 
-    with progress(f"Reading {file.name}"):
+    with show_progress(f"Reading {file.name}"):
         sites = read_sites(
             file,
             lat=lat,
@@ -141,10 +141,10 @@ def rank(
         )
     check_writable_as(sites, out)
     settings = wanted.settings(sites) | report_settings(title, client)
-    with progress(f"Ranking {len(sites):,} sites"):
+    with show_progress(f"Ranking {len(sites):,} sites"):
         ranking = rank_sites(sites, *marks, method=method, options=options)
         notices = [*sites.notices, *ranking.notices, *ranking.shortcuts]
-    report(notices)
+    print_messages(notices)
 
     settings["method"] = ranking.method
     if options:
@@ -153,9 +153,9 @@ def rank(
     pick_shortlist(engagement)
     deliver_engagement(engagement, out, all_sites)
     if save is not None:
-        with progress("Saving the project"):
+        with show_progress("Saving the project"):
             Project.create(save, engagement.name, ranking.sites, ranking.marks, settings)
-        report([f'Saved the project as "{save}".'])
+        print_messages([f'Saved the project as "{save}".'])
 
 
 def _method_options(

@@ -17,8 +17,8 @@ from ordmetric_core.cli.options import (
     Sheet,
     reading_choices,
 )
-from ordmetric_core.cli.output import check_targets, deliver, report
-from ordmetric_core.cli.progress import progress
+from ordmetric_core.cli.output import check_targets, deliver, print_messages
+from ordmetric_core.cli.progress import show_progress
 
 
 def score(
@@ -67,15 +67,15 @@ def _score_at_once(project: Path, file: Path, choices: dict[str, Any], out: Path
     from ordmetric_core.project.file import Project
     from ordmetric_core.project.surroundings import enrich_new_sites
     from ordmetric_core.ranking.new_sites import NewSites, read_beside
-    from ordmetric_core.reporting.delivered_list import ScoredList
-    from ordmetric_core.sites.reading import read_sites
+    from ordmetric_core.reporting.lists.listings import ScoredList
+    from ordmetric_core.sites.loading import read_sites
 
     engagement = saved_engagement(project)
     ranking = engagement.ranking
-    with progress(f"Reading {file.name}"):
+    with show_progress(f"Reading {file.name}"):
         table = read_beside(ranking.sites, partial(read_sites, file), **choices)
-    with progress("Scoring") as advance:
+    with show_progress("Scoring") as advance:
         enriched = enrich_new_sites(Project(project), ranking.sites, table)
-        scored = NewSites(ranking, enriched, report=advance)
-    report([*scored.sites.notices, *scored.notices])
+        scored = NewSites(ranking, enriched, progress=advance)
+    print_messages([*scored.sites.notices, *scored.notices])
     deliver(ScoredList(scored, engagement), out)

@@ -8,18 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from ordmetric_core.cli.export import saved_engagement
-from ordmetric_core.cli.output import print_pieces, progress_beside_rows, report, report_written
-from ordmetric_core.cli.progress import progress
+from ordmetric_core.cli.output import (
+    print_chunks,
+    print_messages,
+    progress_beside_rows,
+    report_written,
+)
+from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
 from ordmetric_core.project.file import Project
-from ordmetric_core.reporting.exports import write_file
-from ordmetric_core.sites.wording import counted
+from ordmetric_core.reporting.lists.formats import write_file
 from ordmetric_core.streaming.cluster import connect
 from ordmetric_core.streaming.dataset import DataSet
 from ordmetric_core.streaming.memory import fits_in_memory, passes_limits
 from ordmetric_core.streaming.parts import is_parquet
 from ordmetric_core.streaming.scoring import Mapper, ScoredStream
-from ordmetric_core.streaming.writing import WRITERS, plain_csv_pieces
+from ordmetric_core.streaming.writing import WRITERS, plain_csv_chunks
+from ordmetric_core.wording import counted
 
 
 def data_to_stream(file: Path, out: Path | None, flag: str | None) -> DataSet | None:
@@ -46,7 +51,7 @@ def data_to_stream(file: Path, out: Path | None, flag: str | None) -> DataSet | 
             f'"{out}" cannot be written batch by batch, which is how "{file}" is scored. '
             f"End --out with {' or '.join(WRITERS)}."
         )
-    with progress(f"Opening {file.name}"):
+    with show_progress(f"Opening {file.name}"):
         return DataSet(file)
 
 
@@ -58,24 +63,24 @@ def score_in_batches(
         mapper: Mapper = map
         where = ""
         if address is not None:
-            with progress("Reaching the cluster"):
+            with show_progress("Reaching the cluster"):
                 cluster = stack.enter_context(connect(address))
             mapper, where = cluster.map, f" on {counted(cluster.workers, 'worker')}"
         engagement = saved_engagement(project)
-        with progress(f"Checking {data.path.name}") as advance:
+        with show_progress(f"Checking {data.path.name}") as advance:
             stream = ScoredStream(Project(project), engagement.ranking, data, choices, advance)
         manner = (
             f"Scoring {counted(data.rows, 'site')} in batches{where}. They keep their order, their "
             "cells are written as stored, and their ids are not checked for gaps or repeats."
         )
-        report([*data.notices, manner])
+        print_messages([*data.notices, manner])
         with progress_beside_rows("Scoring", out) as advance:
             tables = stream.tables(mapper, advance)
             if out is None:
-                print_pieces(plain_csv_pieces(stream, tables))
+                print_chunks(plain_csv_chunks(stream, tables))
             else:
                 write_file(out, WRITERS[out.suffix.lower()](stream, tables, engagement))
-    report(stream.notices)
+    print_messages(stream.notices)
     if out is not None:
         report_written(data.rows, out)
 

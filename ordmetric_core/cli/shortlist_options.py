@@ -10,8 +10,8 @@ from ordmetric_core.cli.options import ids_option, split
 from ordmetric_core.errors import InputError
 
 if TYPE_CHECKING:
-    from ordmetric_core.ranking.shortlist.conditions import Condition
-    from ordmetric_core.ranking.shortlist.rules import Budget, Quota, Rules
+    from ordmetric_core.planning.rules import Budget, Quota, Rules
+    from ordmetric_core.sites.conditions import Condition
     from ordmetric_core.sites.table import Sites
 
 
@@ -72,7 +72,7 @@ class ShortlistOptions:
 
     def settings(self, sites: "Sites") -> dict[str, Any]:
         """The rules as a project stores them. Unknown columns and ids are refused here."""
-        from ordmetric_core.reporting.exports import check_positions
+        from ordmetric_core.reporting.lists.formats import check_positions
 
         rules = self._rules(sites)
         for condition in rules.conditions:
@@ -90,7 +90,7 @@ class ShortlistOptions:
         return {"shortlist": rules.to_settings()} if has_rules else {}
 
     def _rules(self, sites: "Sites | None") -> "Rules":
-        from ordmetric_core.ranking.shortlist.rules import Rules
+        from ordmetric_core.planning.rules import Rules
 
         stores_where, budget = self.stores_where, self.budget
         return Rules(
@@ -123,7 +123,7 @@ def _parts(option: str, text: str, rest: str, example: str) -> tuple[str, re.Mat
 
 
 def _condition(option: str, text: str) -> "Condition":
-    from ordmetric_core.ranking.shortlist.conditions import Check, Condition
+    from ordmetric_core.sites.conditions import Check, Condition
 
     example = f'{option} "rent<=4000", with one of the signs {" ".join(Check)}'
     column, found = _parts(option, text, r"(?P<sign>[<>!=]=|[<>=~])(?P<value>.*)", example)
@@ -133,7 +133,7 @@ def _condition(option: str, text: str) -> "Condition":
 
 
 def _quota(text: str) -> "Quota":
-    from ordmetric_core.ranking.shortlist.rules import Quota
+    from ordmetric_core.planning.rules import Quota
 
     rest = r"(?:=\s*(?P<value>\S.*?)\s*)?(?P<sign>[<>])=\s*(?P<count>[0-9]{1,9})"
     example = '--quota "region<=2" for each region, or --quota "region=North>=1" for one'
@@ -144,8 +144,8 @@ def _quota(text: str) -> "Quota":
 
 
 def _budget(text: str, sites: "Sites | None") -> "Budget":
-    from ordmetric_core.ranking.shortlist.conditions import typed_number
-    from ordmetric_core.ranking.shortlist.rules import Budget
+    from ordmetric_core.planning.rules import Budget
+    from ordmetric_core.sites.conditions import typed_number
 
     column, found = _parts("--budget", text, r"<?=(?P<amount>.*\d.*)", "--budget rent=30000")
     # What 30.000 means depends on the table's decimal mark.

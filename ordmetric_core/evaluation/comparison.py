@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from ordmetric_core.errors import InputError
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.errors import InputError, explain
+from ordmetric_core.evaluation.estimates import is_ahead
 from ordmetric_core.evaluation.evidence import BASELINE, BASELINE_LABEL, FLATTERY, leak_warnings
 from ordmetric_core.evaluation.holdout import (
     Measures,
@@ -16,22 +18,19 @@ from ordmetric_core.evaluation.holdout import (
 from ordmetric_core.evaluation.pair_out import Pairs, choose_pairs, leave_pair_out, require_marks
 from ordmetric_core.evaluation.roc import score_steps
 from ordmetric_core.evaluation.truth import Truth, read_truth
-from ordmetric_core.evaluation.uncertainty import is_ahead
-from ordmetric_core.jobs import explain
-from ordmetric_core.progress import Report as Step
+from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods import METHODS
-from ordmetric_core.ranking.methods.base import Floats, Rows
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.ranking.target import TARGET_OPTIONS
 
-# As a method's own `Step`, but also told what is being done.
-Report = Callable[[float, str], object]
+# As `Progress`, but also told what is being done.
+NamedProgress = Callable[[float, str], object]
 
 
 @dataclass(eq=False)
-class Entry:
+class MethodResult:
     """One row. It has ``measures`` or a ``problem``. ``key`` is None if it cannot be adopted."""
 
     key: str | None
@@ -47,13 +46,13 @@ class Entry:
 class Comparison:
     """Entries best first, then failures. ``is_behind`` means behind the first, beyond noise."""
 
-    entries: tuple[Entry, ...]
+    entries: tuple[MethodResult, ...]
     sample: str
     truth: Truth | None
     warnings: tuple[str, ...]
 
     @property
-    def measured(self) -> list[tuple[Entry, Measures]]:
+    def measured(self) -> list[tuple[MethodResult, Measures]]:
         return [(entry, entry.measures) for entry in self.entries if entry.measures]
 
 
@@ -61,22 +60,22 @@ def compare_methods(
     prepared: PreparedSites,
     marks: Mapping[str, Mark],
     settings: Mapping[str, Any],
-    report: Report = lambda share, doing: None,
+    progress: NamedProgress = lambda share, doing: None,
 ) -> Comparison:
     """Fit each method with its options in ``settings``, and judge all as the truth there says."""
     truth, examples = read_truth(prepared.sites, settings), prepared.examples(marks)
     entries = _entries(settings.get("options", {}))
     if truth is None:
         pairs = choose_pairs(examples)
-        _try_each(entries, report, lambda entry, step: _on_pairs(entry, prepared, pairs, step))
+        _try_each(entries, progress, lambda entry, step: _on_pairs(entry, prepared, pairs, step))
         return Comparison(_ranked(entries), pairs.sample, None, (FLATTERY,))
 
     require_marks(examples, 1)
     hold_out(truth, prepared.sites, marks).require_enough()
-    scores: dict[Entry, Floats] = {}
+    scores: dict[MethodResult, Floats] = {}
     learned: list[Rows] = []
 
-    def fit(entry: Entry, step: Step) -> None:
+    def fit(entry: MethodResult, step: Progress) -> None:
         def monitor(share: float, loss: float) -> None:
             step(share)
 
@@ -87,22 +86,24 @@ def compare_methods(
         entry.notices, scores[entry] = ranking.model.notices, ranking.values
         learned.append(ranking.training_rows)
 
-    _try_each(entries, report, fit)
+    _try_each(entries, progress, fit)
     held = hold_out(truth, prepared.sites, marks, *learned)
-    found = measure_auroc(held, list(scores.values()), lambda: report(0.95, "Resampling"))
+    found = measure_auroc(held, list(scores.values()), lambda: progress(0.95, "Resampling"))
     for entry, measures in zip(scores, found, strict=True):
         entry.measures = measures
     return Comparison(_ranked(entries), held.sample, truth, leak_warnings(truth, prepared.sites))
 
 
-def _entries(saved: Mapping[str, Mapping[str, Any]]) -> list[Entry]:
-    entries = [Entry(key, method.label, saved.get(key, {})) for key, method in METHODS.items()]
+def _entries(saved: Mapping[str, Mapping[str, Any]]) -> list[MethodResult]:
+    entries = [
+        MethodResult(key, method.label, saved.get(key, {})) for key, method in METHODS.items()
+    ]
     if any(saved.get(BASELINE, {}).values()):
-        entries.append(Entry(None, BASELINE_LABEL))
+        entries.append(MethodResult(None, BASELINE_LABEL))
     return entries
 
 
-def _on_pairs(entry: Entry, prepared: PreparedSites, pairs: Pairs, step: Step) -> None:
+def _on_pairs(entry: MethodResult, prepared: PreparedSites, pairs: Pairs, step: Progress) -> None:
     options = {key: value for key, value in entry.options.items() if key not in TARGET_OPTIONS}
     ranker = Ranker(prepared, entry.key or BASELINE, options)
     entry.notices = ranker.fit(pairs.examples).notices
@@ -111,12 +112,16 @@ def _on_pairs(entry: Entry, prepared: PreparedSites, pairs: Pairs, step: Step) -
     entry.measures = leave_pair_out(ranker, pairs, step)
 
 
-def _try_each(entries: list[Entry], report: Report, work: Callable[[Entry, Step], None]) -> None:
+def _try_each(
+    entries: list[MethodResult],
+    progress: NamedProgress,
+    work: Callable[[MethodResult, Progress], None],
+) -> None:
     stops: list[Exception] = []
 
     def step(place: int, share: float) -> None:
         try:
-            report(0.95 * (place + share) / len(entries), f"Trying {entries[place].label}")
+            progress(0.95 * (place + share) / len(entries), f"Trying {entries[place].label}")
         except Exception as stop:
             stops.append(stop)
             raise
@@ -129,10 +134,10 @@ def _try_each(entries: list[Entry], report: Report, work: Callable[[Entry, Step]
             # A cancellation passes through the method too, and is not its failure.
             if stops:
                 raise stops[0] from None
-            entry.problem = explain(error)
+            entry.problem = str(explain(error))
 
 
-def _ranked(entries: list[Entry]) -> tuple[Entry, ...]:
+def _ranked(entries: list[MethodResult]) -> tuple[MethodResult, ...]:
     aurocs = {entry: entry.measures.auroc for entry in entries if entry.measures}
     if not aurocs:
         raise InputError(f"No method could rank these sites. {entries[0].problem}")

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.embedding_scaling import Scaling, stress
-from ordmetric_core.ranking.methods.base import Floats, Rows
-from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
-from ordmetric_core.ranking.methods.ordinal_model import OrdinalModel
+from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
+from ordmetric_core.ranking.methods.ordinal.model import OrdinalModel
 from ordmetric_core.ranking.ranking import Ranking
 
 SAMPLE_SIZE, TOP_SITES, LANDMARKS = 5000, 100, 300
@@ -124,7 +124,7 @@ def _key_rows(ranking: Ranking) -> Rows:
 
 
 def _landmarks(points: Floats) -> Rows:
-    """All of a few points, or else the first distinct ones, since twins would add nothing."""
+    """All of a few points, or else the first distinct ones, since duplicates would add nothing."""
     if len(points) <= LANDMARKS:
         return np.arange(len(points))
     return np.sort(np.unique(points, axis=0, return_index=True)[1])[:LANDMARKS]

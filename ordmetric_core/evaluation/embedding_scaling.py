@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.manifold import smacof
 from sklearn.utils import gen_batches
 
-from ordmetric_core.ranking.methods.base import Floats
+from ordmetric_core.arrays import Floats
 
 _PLACING_STEPS = 30
 _ROWS_AT_ONCE = 250

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.holdout import (
     HeldOut,
@@ -17,9 +18,9 @@ from ordmetric_core.evaluation.holdout import (
 )
 from ordmetric_core.evaluation.pair_out import choose_pairs, leave_pair_out, require_marks
 from ordmetric_core.evaluation.truth import Truth, read_truth
-from ordmetric_core.progress import Report, unreported
+from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.methods.base import Examples, Floats
+from ordmetric_core.ranking.methods.base import Examples
 from ordmetric_core.ranking.ranking import Ranker, Ranking
 from ordmetric_core.sites.table import Sites
 
@@ -50,7 +51,7 @@ def ranking_evidence(
     ranking: Ranking,
     settings: Mapping[str, Any],
     marks: Mapping[str, Mark] | None = None,
-    report: Report = unreported,
+    progress: Progress = no_progress,
 ) -> Evidence:
     """Judge a ranking as a project's settings say. If that cannot be done, InputError says why.
 
@@ -67,11 +68,11 @@ def ranking_evidence(
                 "Choose that column, or another, to judge it against."
             )
         pairs = choose_pairs(prepared.examples(ranking.marks))
-        own = leave_pair_out(ranking.ranker, pairs, report)
+        own = leave_pair_out(ranking.ranker, pairs, progress)
         return Evidence(label, pairs.sample, own, leave_pair_out(baseline, pairs), (FLATTERY,))
 
     marks = {**ranking.marks, **(marks or {})}
-    judged = leaving_sites_to_judge(ranking, truth, marks, lambda share, _: report(share))
+    judged = leaving_sites_to_judge(ranking, truth, marks, lambda share, _: progress(share))
     held = hold_out(truth, ranking.sites, marks, judged.training_rows).require_enough()
     examples = _examples(judged)
     # With one kind of mark, the ranker would fall back on similarity, which is no weighted sum.
@@ -79,7 +80,7 @@ def ranking_evidence(
     simple = Ranking(baseline, {}, baseline.fit(examples), examples.rows)
     usual_top = min(_USUAL_TOP, math.ceil(len(held.rows) / 4))
     top = int(np.clip(settings.get("evidence_top", usual_top), 1, len(held.rows) // 2))
-    own, other = measure_all(held, [judged.values, simple.values], top, lambda: report(0.5))
+    own, other = measure_all(held, [judged.values, simple.values], top, lambda: progress(0.5))
     warnings = leak_warnings(truth, ranking.sites)
     if judged is not ranking:
         warnings += (

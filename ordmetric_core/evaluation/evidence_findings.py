@@ -1,9 +1,9 @@
 """What the evidence says, in a consultant's words."""
 
 from ordmetric_core.evaluation.comparison import Comparison
+from ordmetric_core.evaluation.estimates import is_ahead
 from ordmetric_core.evaluation.evidence import Evidence
-from ordmetric_core.evaluation.uncertainty import is_ahead
-from ordmetric_core.sites.wording import listed
+from ordmetric_core.wording import listed
 
 # A smaller gap would be shown as 0.000.
 _LEVEL = 0.0005

@@ -5,9 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.estimates import (
+    Estimate,
+    area_estimate,
+    bootstrap_estimate,
+    resample_weights,
+    score_interval,
+)
 from ordmetric_core.evaluation.roc import (
-    Flags,
     Roc,
     area,
     pool_into_hull,
@@ -16,20 +23,13 @@ from ordmetric_core.evaluation.roc import (
     step_totals,
 )
 from ordmetric_core.evaluation.truth import Truth
-from ordmetric_core.evaluation.uncertainty import (
-    Estimate,
-    area_estimate,
-    bootstrap_estimate,
-    resample_weights,
-    score_interval,
-)
+from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.methods.base import Floats, Monitor, Rows
-from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
+from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.sites.table import Sites
 
-FEWEST_OF_A_KIND = 3
+FEWEST_OF_A_CLASS = 3
 _SET_ASIDE_EVERY = 3
 
 
@@ -39,7 +39,7 @@ class HeldOut:
 
     truth: Truth
     rows: Rows
-    is_good: Flags
+    is_good: Mask
 
     @property
     def good(self) -> int:
@@ -51,14 +51,14 @@ class HeldOut:
 
     @property
     def is_enough(self) -> bool:
-        return min(self.good, self.bad) >= FEWEST_OF_A_KIND
+        return min(self.good, self.bad) >= FEWEST_OF_A_CLASS
 
     def require_enough(self) -> "HeldOut":
         if not self.is_enough:
             raise InputError(
                 f"A site counts as good if {self.truth.rule}. Without the sites that were marked "
                 f"or learned from, that leaves {self.good:,} good and {self.bad:,} bad, and "
-                f"{FEWEST_OF_A_KIND} of each are needed. Move the cut, fill in the column for "
+                f"{FEWEST_OF_A_CLASS} of each are needed. Move the cut, fill in the column for "
                 "more sites, or judge by the marks."
             )
         return self

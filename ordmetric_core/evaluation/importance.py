@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.features.encoding import MOST_CATEGORIES
 from ordmetric_core.ranking.contributions import (
     background,
     explain_sites,
     factor_columns,
     typical_rows,
 )
-from ordmetric_core.ranking.methods.base import Floats, Rows
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.encoding import MOST_CATEGORIES
 
 _SITES_EXPLAINED = 48
 _CURVE_POINTS = 21

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ordmetric_core.evaluation.stability import is_slow_to_refit, refit
-from ordmetric_core.progress import Report
+from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.marks import Verdict
-from ordmetric_core.ranking.ranking import Ranking, can_rank, has_both_kinds
+from ordmetric_core.ranking.ranking import Ranking, can_rank, has_good_and_bad
 
 # Only this many of the latest marks are left out in turn.
 _MOST_CHECKED, _MOST_CHECKED_IF_SLOW = 40, 12
@@ -64,7 +64,7 @@ def top_size(ranking: Ranking, wanted: int = 10) -> int:
 
 
 def mark_influences(
-    ranking: Ranking, top: int = 10, report: Report | None = None
+    ranking: Ranking, top: int = 10, progress: Progress | None = None
 ) -> list[Influence]:
     """The latest marks, the one that moves the top list most first."""
     most = _MOST_CHECKED_IF_SLOW if is_slow_to_refit(ranking) else _MOST_CHECKED
@@ -74,7 +74,7 @@ def mark_influences(
         others = {other: mark for other, mark in ranking.marks.items() if other != key}
         if not can_rank(others):
             continue
-        without = refit(ranking, others, report, number / len(keys))
+        without = refit(ranking, others, progress, number / len(keys))
         best = ranking.order[ranking.order != row][:top]
         ranks = without.ranks[best] - (without.ranks[best] > without.ranks[row])
         verdict = ranking.marks[key].verdict
@@ -120,14 +120,14 @@ def _is_contradicted(without: Ranking, row: int, verdict: Verdict) -> bool:
     )
 
 
-def settling(ranking: Ranking, top: int = 10, report: Report | None = None) -> Settling | None:
+def settling(ranking: Ranking, top: int = 10, progress: Progress | None = None) -> Settling | None:
     """How much the last marks moved the top list, given marks in the order that they were made.
 
     None while there was no good and bad mark before the last one.
     """
     marks, top = list(ranking.marks.items()), top_size(ranking, top)
     kept, steps = ranking.order[:top], 0
-    while steps < _RECENT_MARKS and has_both_kinds(earlier := dict(marks[: -steps - 1])):
-        kept = kept[refit(ranking, earlier, report, steps / _RECENT_MARKS).ranks[kept] <= top]
+    while steps < _RECENT_MARKS and has_good_and_bad(earlier := dict(marks[: -steps - 1])):
+        kept = kept[refit(ranking, earlier, progress, steps / _RECENT_MARKS).ranks[kept] <= top]
         steps += 1
     return Settling(top, len(kept), steps) if steps else None

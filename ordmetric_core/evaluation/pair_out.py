@@ -4,17 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.evaluation.holdout import FEWEST_OF_A_KIND, Measures
-from ordmetric_core.evaluation.roc import score_steps
-from ordmetric_core.evaluation.uncertainty import (
+from ordmetric_core.evaluation.estimates import (
     bootstrap_estimate,
     resample_weights,
     score_interval,
     widened,
 )
-from ordmetric_core.progress import Report, unreported
-from ordmetric_core.ranking.methods.base import Examples, Rows
+from ordmetric_core.evaluation.holdout import FEWEST_OF_A_CLASS, Measures
+from ordmetric_core.evaluation.roc import score_steps
+from ordmetric_core.progress import Progress, no_progress
+from ordmetric_core.ranking.methods.base import Examples
 from ordmetric_core.ranking.ranking import Ranker
 
 MOST_PAIRS = 64
@@ -54,7 +55,7 @@ def require_marks(examples: Examples, fewest: int) -> None:
 
 def choose_pairs(examples: Examples) -> Pairs:
     """Every pair, or ``MOST_PAIRS`` that use the marks about equally often."""
-    require_marks(examples, FEWEST_OF_A_KIND)
+    require_marks(examples, FEWEST_OF_A_CLASS)
     random = np.random.default_rng(0)
     good, bad = random.permutation(examples.good), random.permutation(examples.bad)
     turns = np.arange(min(len(good) * len(bad), MOST_PAIRS))
@@ -62,11 +63,11 @@ def choose_pairs(examples: Examples) -> Pairs:
     return Pairs(examples, np.c_[good[turns % len(good)], bad[(turns + laps) % len(bad)]])
 
 
-def leave_pair_out(ranker: Ranker, pairs: Pairs, report: Report = unreported) -> Measures:
+def leave_pair_out(ranker: Ranker, pairs: Pairs, progress: Progress = no_progress) -> Measures:
     """How often a pair is put in the right order by a model that is fitted without it."""
     examples, wins = pairs.examples, np.empty(len(pairs.rows))
     for turn, pair in enumerate(pairs.rows):
-        report(turn / len(wins))
+        progress(turn / len(wins))
         kept = ~np.isin(examples.rows, pair)
         model = ranker.fit(examples.take(kept))
         good, bad = score_steps(model.score(ranker.prepared.features.take(pair)).round(9))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ordmetric_core.ranking.methods.base import Rows
+from ordmetric_core.arrays import Rows
 
 _MOST_MOVERS = 10
 

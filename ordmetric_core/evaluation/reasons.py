@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import gen_batches
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.evaluation.importance import Response, responses
-from ordmetric_core.progress import Report
+from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.contributions import background, factor_columns, position_name
 from ordmetric_core.ranking.marks import Verdict
-from ordmetric_core.ranking.methods.base import Floats, Rows
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.sites.columns import Role
 
@@ -71,7 +71,7 @@ def _standing_numbers(own: Floats, third: tuple[float, float]) -> Rows:
     return np.select([np.isnan(own), own <= third[0], own >= third[1]], [0, 1, 2], 3)
 
 
-def main_reasons(ranking: Ranking, rows: ArrayLike, report: Report | None = None) -> list[str]:
+def main_reasons(ranking: Ranking, rows: ArrayLike, progress: Progress | None = None) -> list[str]:
     """A line for each row, such as "For: high footfall, view Good. Against: high rent."
 
     The effects are read off the response curves, so many rows cost little more than one. Where
@@ -90,8 +90,8 @@ def main_reasons(ranking: Ranking, rows: ArrayLike, report: Report | None = None
         factors.append(_position_factor(ranking, position))
     lines: list[str] = []
     for batch in gen_batches(len(rows), max(_CELLS_AT_ONCE // len(factors), 1)):
-        if report:
-            report(batch.start / len(rows))
+        if progress:
+            progress(batch.start / len(rows))
         effects, phrases = zip(*(factor(rows[batch]) for factor in factors), strict=True)
         lines += _lines(np.column_stack(effects), np.column_stack(phrases))
     return lines

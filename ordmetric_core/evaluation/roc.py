@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.optimize import isotonic_regression
 
+from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.ranking.methods.base import Floats, Rows
-
-Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +54,7 @@ def score_steps(scores: ArrayLike) -> Rows:
     return np.unique(-values, return_inverse=True)[1]
 
 
-def step_totals(steps: Rows, weights: Floats | Flags) -> Floats:
+def step_totals(steps: Rows, weights: Floats | Mask) -> Floats:
     """How many sites each step holds, where a site counts as often as its weight says."""
     return np.bincount(steps, weights).astype(np.float64, copy=False)
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.progress import Report
+from ordmetric_core.progress import Monitor, Progress
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.methods.base import Floats, Model, Monitor, Rows
-from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
-from ordmetric_core.ranking.ranking import Ranking, has_both_kinds
+from ordmetric_core.ranking.methods.base import Model
+from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
+from ordmetric_core.ranking.ranking import Ranking, has_good_and_bad
 
 # How often a range held the true rank, by method. benchmarks/rank_ranges.py checks these.
 COVERAGE = {"auto": 0.8, "sskdml": 0.4}
@@ -70,7 +71,7 @@ def is_slow_to_refit(ranking: Ranking) -> bool:
     )
 
 
-def rank_stability(ranking: Ranking, top: int = 10, report: Report | None = None) -> Stability:
+def rank_stability(ranking: Ranking, top: int = 10, progress: Progress | None = None) -> Stability:
     """Raises InputError, with the reason, for a ranking that can be given no range."""
     if top < 1:
         raise InputError(f"The top list cannot have {top} sites. Ask for 1 or more.")
@@ -84,14 +85,14 @@ def rank_stability(ranking: Ranking, top: int = 10, report: Report | None = None
     drawn = ranking.model.draw_scores(prepared.features, count)
     if drawn is None:
         count = _SLOW_REFITS if is_slow_to_refit(ranking) else _REFITS
-    samples = _refitted_scores(ranking, count, report) if drawn is None else iter(drawn.T)
+    samples = _refitted_scores(ranking, count, progress) if drawn is None else iter(drawn.T)
 
     ranks = np.empty((count, size), dtype=np.int32)
     places = np.arange(1, size + 1)
     shifts, squares = np.zeros(size), np.zeros(size)
     for number, scores in enumerate(samples):
-        if report:
-            report(number / count)
+        if progress:
+            progress(number / count)
         # Rounding noise must not decide between sites that tie.
         ranks[number, prepared.best_first(np.round(scores, 9))] = places
         shift = scores - ranking.values
@@ -108,11 +109,11 @@ def rank_stability(ranking: Ranking, top: int = 10, report: Report | None = None
         top=min(top, size),
         draws=count,
         resampled=drawn is None,
-        coverage=COVERAGE.get(ranking.method) if has_both_kinds(ranking.marks) else None,
+        coverage=COVERAGE.get(ranking.method) if has_good_and_bad(ranking.marks) else None,
     )
 
 
-def _refitted_scores(ranking: Ranking, count: int, report: Report | None) -> Iterator[Floats]:
+def _refitted_scores(ranking: Ranking, count: int, progress: Progress | None) -> Iterator[Floats]:
     """A bootstrap within each verdict. A mark drawn twice counts once, as methods expect."""
     examples = ranking.ranker.prepared.examples(ranking.marks)
     if 1 in (len(examples.good), len(examples.bad)):
@@ -128,18 +129,20 @@ def _refitted_scores(ranking: Ranking, count: int, report: Report | None) -> Ite
     def refitted(number: int) -> Model:
         kept = np.unique(np.concatenate([random.choice(group, len(group)) for group in groups]))
         marks = {key: ranking.marks[key] for key in keys[kept]}
-        return ranker.fit(ranker.prepared.examples(marks), _monitor(report, number / count))
+        return ranker.fit(ranker.prepared.examples(marks), _monitor(progress, number / count))
 
     return ranker.score_each(map(refitted, range(count)))
 
 
-def refit(ranking: Ranking, marks: dict[str, Mark], report: Report | None, done: float) -> Ranking:
+def refit(
+    ranking: Ranking, marks: dict[str, Mark], progress: Progress | None, done: float
+) -> Ranking:
     """The ranking for other marks."""
-    if report:
-        report(done)
-    return ranking.ranker.rank_from_marks(marks, _monitor(report, done))
+    if progress:
+        progress(done)
+    return ranking.ranker.rank_from_marks(marks, _monitor(progress, done))
 
 
-def _monitor(report: Report | None, done: float) -> Monitor | None:
+def _monitor(progress: Progress | None, done: float) -> Monitor | None:
     """Reporting during a fit lets a slow one be cancelled."""
-    return (lambda _share, _loss: report(done)) if report else None
+    return (lambda _share, _loss: progress(done)) if progress else None

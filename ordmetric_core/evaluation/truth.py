@@ -7,15 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.errors import InputError
-from ordmetric_core.evaluation.roc import Flags
-from ordmetric_core.ranking.methods.base import Floats
 from ordmetric_core.ranking.target import MOST_CLASSES, guess_classes
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.levels import level_positions
 from ordmetric_core.sites.roles import column_with_levels
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.sites.wording import about_column
+from ordmetric_core.wording import about_column
 
 _RANK_NAME = re.compile(r"(?<![a-z])rank(ing)?(?![a-z])", re.IGNORECASE)
 
@@ -36,7 +35,7 @@ class Truth:
         return self.values if self.higher_is_better else -self.values
 
     @property
-    def is_good(self) -> Flags:
+    def is_good(self) -> Mask:
         return self.values > self.cut if self.higher_is_better else self.values < self.cut
 
     @property

@@ -3,10 +3,9 @@
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
 
-Floats = NDArray[np.float64]
+from ordmetric_core.arrays import Floats
 
 
 class LinearPosterior:

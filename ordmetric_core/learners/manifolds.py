@@ -7,13 +7,8 @@ the mean of its nearest embedded rows, weighted by inverse distance.
 import numpy as np
 from sklearn.neighbors import KNeighborsRegressor, kneighbors_graph
 
-from ordmetric_core.learners.projections import (
-    VARIANCE_FLOOR,
-    Floats,
-    Projection,
-    heat_affinity,
-    pca,
-)
+from ordmetric_core.arrays import Floats
+from ordmetric_core.learners.projections import VARIANCE_FLOOR, Projection, heat_affinity, pca
 
 FEWEST_ROWS = 6
 _PLACING_NEIGHBOURS = 10

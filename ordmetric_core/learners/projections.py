@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.concepts import concept_axes
 from ordmetric_core.learners.graph import neighbour_graph
 from ordmetric_core.learners.kernels import Kernel, typical_distance
 
-Floats = NDArray[np.float64]
 Projection = Callable[[Floats], Floats]
 
 # Below this share of the largest variance, a direction is rounding noise.

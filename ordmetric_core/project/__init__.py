@@ -1,1 +1,1 @@
-"""The project file, and the folder that holds the projects of a user."""
+"""The project file, its settings, and the analysis that pages and commands share."""

@@ -1,10 +1,10 @@
 """A demo as a new project."""
 
+from ordmetric_core.project.demos import Demo
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.surroundings import add_surroundings
 from ordmetric_core.ranking.marks import collect_marks
-from ordmetric_core.sites.demos import Demo
 
 
 def open_demo(library: Library, demo: Demo, ranked: bool) -> Project:
@@ -13,7 +13,7 @@ def open_demo(library: Library, demo: Demo, ranked: bool) -> Project:
     settings = {"demo": demo.key} | (demo.settings if ranked else {})
     project = library.create(demo.title, sites, marks, settings)
     if demo.hexagons:
-        from ordmetric_core.sites.surroundings.features import Recipe
+        from ordmetric_core.features.surroundings import Recipe
 
         recipe = Recipe.from_settings(demo.hexagons["recipe"])
         with library.completing(project):

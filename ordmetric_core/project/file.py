@@ -10,9 +10,10 @@ from typing import Any, Self
 import numpy as np
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.project import soundness, stored_marks, stored_sites
-from ordmetric_core.project.atomic import write_atomically
-from ordmetric_core.project.database import (
+from ordmetric_core.project.state import ProjectState, read_state
+from ordmetric_core.project.storage import integrity, stored_marks, stored_sites
+from ordmetric_core.project.storage.atomic import write_atomically
+from ordmetric_core.project.storage.database import (
     ENDING,
     ProjectError,
     damaged,
@@ -21,9 +22,8 @@ from ordmetric_core.project.database import (
     snapshot,
     transaction,
 )
-from ordmetric_core.project.site_references import follow_sites
-from ordmetric_core.project.state import ProjectState, read_state
-from ordmetric_core.project.stored_sites import read_facts, write_facts
+from ordmetric_core.project.storage.site_references import follow_sites
+from ordmetric_core.project.storage.stored_sites import read_facts, write_facts
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.sites.revision import new_rows
 from ordmetric_core.sites.table import Sites
@@ -66,7 +66,7 @@ class Project:
     def from_bytes(cls, path: str | Path, data: bytes) -> Self:
         """Write what ``to_bytes`` gave as a new project file, if every part of it can be read."""
         with snapshot(data) as database:
-            soundness.check_whole(database)
+            integrity.check_whole(database)
             keys = [key for (key,) in database.execute("SELECT key FROM sites ORDER BY row")]
             if keys != list(stored_sites.load_sites(database).keys):
                 raise damaged()
@@ -83,7 +83,7 @@ class Project:
     def check(self) -> None:
         """Raise ``ProjectError`` if the file is damaged, also in parts that ``read`` skips."""
         with transaction(self.path) as database:
-            soundness.check_once(self.path, database)
+            integrity.check_once(self.path, database)
 
     def set_marks(
         self, changes: Mapping[str, Mark | None], *, receipt: tuple[str, int] | None = None
@@ -234,9 +234,9 @@ class Project:
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         with transaction(self.path, write=True) as database:
-            soundness.check_once(self.path, database)
+            integrity.check_once(self.path, database)
             yield database
-        soundness.remember(self.path)
+        integrity.remember(self.path)
 
 
 def _record_change(database: sqlite3.Connection, **facts: Any) -> None:

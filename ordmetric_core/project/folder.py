@@ -5,7 +5,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from ordmetric_core.project.database import ENDING
+from ordmetric_core.project.storage.database import ENDING
 
 
 def projects_folder(chosen: str | Path | None = None) -> Path:

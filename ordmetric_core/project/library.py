@@ -8,9 +8,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ordmetric_core.project.atomic import remove_old_drafts
 from ordmetric_core.project.file import ENDING, Project, ProjectError
 from ordmetric_core.project.folder import projects_folder
+from ordmetric_core.project.storage.atomic import remove_old_drafts
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.sites.table import Sites
 

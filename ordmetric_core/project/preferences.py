@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.project.atomic import write_atomically
+from ordmetric_core.project.storage.atomic import write_atomically
 
 OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 _FILE = "preferences.json"

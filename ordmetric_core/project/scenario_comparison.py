@@ -3,21 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.rank_changes import RankChanges, rank_changes
-from ordmetric_core.progress import Report, unreported
+from ordmetric_core.planning.rules import SITE_LISTS, USUAL_COUNT
+from ordmetric_core.planning.shortlist import choose_shortlist
+from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.scenarios import Scenario
 from ordmetric_core.ranking.methods import find_method
-from ordmetric_core.ranking.methods.base import Rows
 from ordmetric_core.ranking.ranking import Ranker
-from ordmetric_core.ranking.shortlist.choice import choose_shortlist
-from ordmetric_core.ranking.shortlist.rules import SITE_LISTS, USUAL_COUNT
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.sites.wording import counted, listed, quoted
+from ordmetric_core.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class ScenarioResult:
     """Each row's rank under a scenario, and the rows that it picks, best first."""
 
     ranks: Rows
@@ -26,8 +26,8 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class ScenarioComparison:
-    before: Outcome
-    after: Outcome
+    before: ScenarioResult
+    after: ScenarioResult
     changes: RankChanges
     notices: tuple[str, ...]
 
@@ -36,7 +36,7 @@ def compare_scenarios(
     sites: Sites,
     before: Scenario,
     after: Scenario,
-    report: Report = unreported,
+    progress: Progress = no_progress,
     prepare: Callable[[Scenario, Sites], Ranker] = Scenario.prepare,
 ) -> ScenarioComparison:
     """A scenario without a shortlist picks as many sites as the other one.
@@ -46,7 +46,7 @@ def compare_scenarios(
     count = before.rules.count or after.rules.count or min(USUAL_COUNT, len(sites) // 2)
     notices: list[str] = []
 
-    def outcome(scenario: Scenario, done: float) -> Outcome:
+    def outcome(scenario: Scenario, done: float) -> ScenarioResult:
         name, rules = quoted(scenario.name), scenario.rules
         notices.extend(scenario.lacking(sites))
         if not rules.count:
@@ -54,17 +54,17 @@ def compare_scenarios(
             notices.append(f"{name} has no shortlist, so its best {count:,} stand in for one.")
         try:
             ranker = prepare(scenario, sites)
-            ranking = ranker.rank(scenario.marks, lambda share, _loss: report(done + 0.4 * share))
+            ranking = ranker.rank(scenario.marks, lambda share, _loss: progress(done + 0.4 * share))
         except InputError as error:
             raise InputError(f"{name} cannot be ranked. {error}") from error
         try:
-            shortlist = choose_shortlist(ranking, rules, lambda _share: report(done + 0.4))
+            shortlist = choose_shortlist(ranking, rules, lambda _share: progress(done + 0.4))
         except InputError as error:
             notices.append(f"{name} picks nothing. {error}")
-            return Outcome(ranking.ranks, ranking.order[:0])
+            return ScenarioResult(ranking.ranks, ranking.order[:0])
         if not shortlist.proven:
             notices.append(f"The shortlist of {name} is not proven to be the best.")
-        return Outcome(ranking.ranks, shortlist.rows)
+        return ScenarioResult(ranking.ranks, shortlist.rows)
 
     first, second = outcome(before, 0.0), outcome(after, 0.5)
     changes = rank_changes(first.ranks, second.ranks, first.picks, second.picks)

@@ -8,20 +8,20 @@ from itertools import count
 from typing import Any, Self
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.project import stored_marks, stored_sites
-from ordmetric_core.project.database import decoding, transaction
+from ordmetric_core.planning.rules import Rules
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.shortlisting import stored_rules
-from ordmetric_core.project.site_references import read_scenarios, write_scenarios
 from ordmetric_core.project.state import ProjectState, read_state
+from ordmetric_core.project.storage import stored_marks, stored_sites
+from ordmetric_core.project.storage.database import decoding, transaction
+from ordmetric_core.project.storage.site_references import read_scenarios, write_scenarios
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking
-from ordmetric_core.ranking.shortlist.rules import Rules
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.revision import carried_column
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.sites.wording import listed, quoted
+from ordmetric_core.wording import listed, quoted
 
 LONGEST_NAME = 80
 # What sites are called is no part of a scenario.

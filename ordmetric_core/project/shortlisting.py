@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ordmetric_core.project.database import decoding
+from ordmetric_core.planning.rules import Rules
 from ordmetric_core.project.file import Project
-from ordmetric_core.ranking.shortlist.rules import Rules
+from ordmetric_core.project.storage.database import decoding
 
 
 def stored_rules(settings: Mapping[str, Any]) -> Rules:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from ordmetric_core.project import stored_marks, stored_sites
-from ordmetric_core.project.database import decoding
-from ordmetric_core.project.stored_sites import read_facts
+from ordmetric_core.project.storage import stored_marks, stored_sites
+from ordmetric_core.project.storage.database import decoding
+from ordmetric_core.project.storage.stored_sites import read_facts
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.sites.columns import Column
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import pandas as pd
 
-from ordmetric_core.project.database import decoding
+from ordmetric_core.features.points_of_interest import PointsOfInterest
+from ordmetric_core.features.surroundings import Recipe, enrich_sites
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.state import ProjectState
+from ordmetric_core.project.storage.database import decoding
 from ordmetric_core.sites.describing import conform
-from ordmetric_core.sites.surroundings.features import Recipe, enrich_sites
-from ordmetric_core.sites.surroundings.points import Points
 from ordmetric_core.sites.table import Sites
 
 _NAME = "surroundings"
@@ -38,17 +38,19 @@ def stored_surroundings(state: ProjectState) -> Surroundings | None:
         return Surroundings(stored["source"], stored["digest"], recipe, tuple(stored["columns"]))
 
 
-def stored_points(project: Project, surroundings: Surroundings) -> Points:
+def stored_points(project: Project, surroundings: Surroundings) -> PointsOfInterest:
     return _points(project.path, surroundings.digest)
 
 
 @lru_cache(maxsize=2)
-def _points(path: Path, _digest: str) -> Points:
+def _points(path: Path, _digest: str) -> PointsOfInterest:
     with decoding():
-        return Points.from_bytes(Project(path).attachment(_NAME))
+        return PointsOfInterest.from_bytes(Project(path).attachment(_NAME))
 
 
-def add_surroundings(project: Project, points: Points, recipe: Recipe, source: str) -> None:
+def add_surroundings(
+    project: Project, points: PointsOfInterest, recipe: Recipe, source: str
+) -> None:
     """Add features from these points, in place of any earlier ones, and keep the points."""
     data = points.to_bytes()
 

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.geo.systems import NO_MAP
 from ordmetric_core.ranking.marks import GoodIds, SiteIds, collect_marks
 from ordmetric_core.ranking.methods import DEFAULT_METHOD
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking
 from ordmetric_core.sites.describing import describe_sites
-from ordmetric_core.sites.systems import NO_MAP
 from ordmetric_core.sites.table import Sites
 
 

@@ -13,8 +13,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import gen_batches
 
-from ordmetric_core.ranking.methods.base import Floats, Rows
-from ordmetric_core.sites.encoding import Features
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.features.encoding import Features
 
 if TYPE_CHECKING:
     from ordmetric_core.ranking.ranking import Ranking

@@ -5,15 +5,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordmetric_core.ranking.methods.base import Floats, Model, Rows
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.features.encoding import Features
+from ordmetric_core.ranking.methods.base import Model
 from ordmetric_core.ranking.neighbours import Neighbours
-from ordmetric_core.sites.encoding import Features
 
 
 class Geometry:
     """A model's own axes or, if it has only the score, the score and what the score leaves over.
 
-    Two concepts give one axis, and along it any two sites with the same score would be twins. So
+    Two concepts give one axis, and along it any two sites with the same score would coincide. So
     the features that the score does not explain count too, as much in all as the score does.
     """
 

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ordmetric_core.ranking.methods.base import Examples, Floats, Method, Model, Monitor, Rows
-from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
-from ordmetric_core.ranking.methods.ordinal_inputs import OrdinalCoder
-from ordmetric_core.ranking.methods.ordinal_model import MarksModel
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.features.encoding import Features
+from ordmetric_core.progress import Monitor
+from ordmetric_core.ranking.methods.base import Examples, Method, Model
+from ordmetric_core.ranking.methods.ordinal.inputs import OrdinalCoder
+from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
+from ordmetric_core.ranking.methods.ordinal.model import MarksModel
 from ordmetric_core.ranking.similarity import Similarity
-from ordmetric_core.sites.encoding import Features
 
 
 class SeveralKinds(Model):
@@ -22,7 +24,7 @@ class SeveralKinds(Model):
     def kind_scores(self, features: Features) -> Floats:
         """A column for each kind: higher is more like it."""
 
-    def likest_kind(self, features: Features) -> Rows:
+    def nearest_kind(self, features: Features) -> Rows:
         return np.asarray(self.kinds[self.kind_scores(features).argmax(axis=1)])
 
 

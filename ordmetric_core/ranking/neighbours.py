@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.learners.rows import distinct_rows
-from ordmetric_core.ranking.methods.base import Floats, Rows
 
 Singles = NDArray[np.float32]
 

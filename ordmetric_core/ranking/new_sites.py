@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import OpenQuestionError
-from ordmetric_core.progress import Report, unreported
-from ordmetric_core.ranking.methods.base import Floats, Rows
+from ordmetric_core.features.encoding import Features
+from ordmetric_core.geo.systems import NO_MAP
+from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.neighbours import Neighbours
 from ordmetric_core.ranking.novelty import Novelty
 from ordmetric_core.ranking.ranking import Ranking, free_name
-from ordmetric_core.sites.encoding import Features
 from ordmetric_core.sites.placing import system_used
-from ordmetric_core.sites.systems import NO_MAP
 from ordmetric_core.sites.table import Sites
 
 # Models expand each row to hundreds of numbers, so they are given this many rows at a time.
@@ -23,8 +23,8 @@ ADDED_COLUMNS = ("rank", "score", "similar_sites", "warning")
 _SIMILAR = 3
 
 
-class Verdicts(NamedTuple):
-    """What `Judge` finds for each row. The fields are described in `NewSites`."""
+class NewScores(NamedTuple):
+    """What `NewSiteScorer` finds for each row. The fields are described in `NewSites`."""
 
     ranks: Rows
     values: Floats
@@ -32,7 +32,7 @@ class Verdicts(NamedTuple):
     warnings: list[str]
 
 
-class Judge:
+class NewSiteScorer:
     """A ranking, ready for any new rows. What it finds for one does not depend on the others."""
 
     def __init__(self, ranking: Ranking, novelty: Novelty | None = None) -> None:
@@ -41,22 +41,22 @@ class Judge:
         self._search = Neighbours(ranking.geometry.points(slice(None)), _SIMILAR)
         self._negated_scores = np.sort(-ranking.values)
 
-    def verdicts(self, features: Features, report: Report = unreported) -> Verdicts:
+    def score(self, features: Features, progress: Progress = no_progress) -> NewScores:
         geometry, values, similar, warnings = self.ranking.geometry, [], [], []
         for start in range(0, len(features), BATCH_ROWS):
             batch = features.take(slice(start, start + BATCH_ROWS))
             values.append(self.ranking.score_features(batch))
             similar.append(self._search.nearest(geometry.place(batch, values[-1]))[0])
             warnings += self._novelty.warnings(batch, similar[-1])
-            report(len(warnings) / len(features))
+            progress(len(warnings) / len(features))
         scores = np.concatenate(values)
         ranks = 1 + np.searchsorted(self._negated_scores, -scores)
-        return Verdicts(ranks, scores, np.concatenate(similar), warnings)
+        return NewScores(ranks, scores, np.concatenate(similar), warnings)
 
-    def cells(self, verdicts: Verdicts) -> list[Any]:
+    def cells(self, found: NewScores) -> list[Any]:
         """The cells of each of `ADDED_COLUMNS`."""
-        first, *others = (self.ranking.sites.keys[rows] for rows in verdicts.similar.T)
-        return [verdicts.ranks, verdicts.values, first.str.cat(others, sep="; "), verdicts.warnings]
+        first, *others = (self.ranking.sites.keys[rows] for rows in found.similar.T)
+        return [found.ranks, found.values, first.str.cat(others, sep="; "), found.warnings]
 
 
 class NewSites:
@@ -77,14 +77,14 @@ class NewSites:
         ranking: Ranking,
         table: pd.DataFrame | Sites,
         novelty: Novelty | None = None,
-        report: Report = unreported,
+        progress: Progress = no_progress,
     ) -> None:
         self.sites, features = ranking.ranker.prepared.encode_new(table)
         self.order: Rows = np.arange(len(self.sites))
-        judge = Judge(ranking, novelty)
-        verdicts = judge.verdicts(features, report)
-        self.ranks, self.values, self.similar, self.warnings = verdicts
-        self._added = judge.cells(verdicts)
+        scorer = NewSiteScorer(ranking, novelty)
+        found = scorer.score(features, progress)
+        self.ranks, self.values, self.similar, self.warnings = found
+        self._added = scorer.cells(found)
 
     @property
     def notices(self) -> list[str]:

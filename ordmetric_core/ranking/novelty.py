@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ordmetric_core.ranking.methods.base import Floats, Rows
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.features.encoding import Features
 from ordmetric_core.ranking.neighbours import Neighbours
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.encoding import Features
 
 # A number may pass the known range by this share of it before it is called out.
 _LEEWAY = 0.25
@@ -19,7 +19,7 @@ class Novelty:
         known = prepared.features
         self._low, self._high = np.fmin.reduce(known.values), np.fmax.reduce(known.values)
         self._is_number = np.array([column.role is Role.NUMERIC for column in known.columns])
-        distinct = prepared.twins.distinct_rows
+        distinct = prepared.duplicates.distinct_rows
         self._matrix, self._search = known.matrix, Neighbours(known.matrix[distinct], 2)
         # The loneliest known sites set the bar, each measured to its nearest different site.
         _, gaps = self._search.nearest(known.matrix[distinct[:_PROBES]])

@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.features.encoding import Encoder, Features
+from ordmetric_core.ranking.duplicates import Duplicates
 from ordmetric_core.ranking.marks import Mark, kind_names
-from ordmetric_core.ranking.methods.base import Examples, Floats, Rows
-from ordmetric_core.ranking.twins import Twins
+from ordmetric_core.ranking.methods.base import Examples
 from ordmetric_core.sites.describing import conform
-from ordmetric_core.sites.encoding import Encoder, Features
 from ordmetric_core.sites.table import Sites
 
 
@@ -21,7 +22,7 @@ class PreparedSites:
         self.sites = sites
         self.encoder = Encoder(sites)
         self.features = self.encoder.encode(sites.feature_values, sites.positions)
-        self.twins = Twins(self.features, with_position=False)
+        self.duplicates = Duplicates(self.features, with_position=False)
 
     def examples(self, marks: Mapping[str, Mark]) -> Examples:
         """The marks as rows, in an order that depends on neither the table's nor the clicks'."""
@@ -29,13 +30,13 @@ class PreparedSites:
         targets = np.array([mark.verdict.target for mark in marks.values()])
         numbers = {name: number for number, name in enumerate(kind_names(marks))}
         kinds = np.array([numbers.get(mark.kind, 0) for mark in marks.values()], dtype=np.intp)
-        order = np.lexsort((kinds, targets, self.twins.fingerprints[rows]))
+        order = np.lexsort((kinds, targets, self.duplicates.fingerprints[rows]))
         return Examples(rows, targets, kinds if len(numbers) > 1 else None).take(order)
 
     def content_order(self, values: Floats) -> Rows:
         """All rows, by their features, then these values, then their ids."""
         rows = self._by_id
-        return rows[np.lexsort((values[rows], self.twins.fingerprints[rows]))]
+        return rows[np.lexsort((values[rows], self.duplicates.fingerprints[rows]))]
 
     def best_first(self, scores: Floats) -> Rows:
         """Rows by falling score. Equal scores go by id, so that shuffling changes no rank."""

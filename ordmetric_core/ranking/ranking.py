@@ -7,23 +7,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
+from ordmetric_core.features.encoding import Features
+from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking.contributions import explain_site
+from ordmetric_core.ranking.duplicates import Duplicates
 from ordmetric_core.ranking.geometry import Geometry
 from ordmetric_core.ranking.kinds import SeveralKinds, fit_kinds
 from ordmetric_core.ranking.marks import GoodIds, Mark, SiteIds, Verdict, collect_marks, kind_names
 from ordmetric_core.ranking.methods import DEFAULT_METHOD, find_method
-from ordmetric_core.ranking.methods.base import Examples, Floats, Model, Monitor, Rows
-from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
+from ordmetric_core.ranking.methods.base import Examples, Model
+from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.similarity import Similarity
 from ordmetric_core.ranking.suggestions import suggest_rows
 from ordmetric_core.ranking.target import TARGET_OPTIONS, read_target
-from ordmetric_core.ranking.twins import Twins
 from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.encoding import Features
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.sites.wording import listed
+from ordmetric_core.wording import listed
 
 # Digits beyond these are rounding noise, which must not decide between two sites that tie.
 _DECIMALS = 9
@@ -33,7 +35,7 @@ def can_rank(marks: Mapping[str, Mark]) -> bool:
     return any(mark.verdict is not Verdict.NEUTRAL for mark in marks.values())
 
 
-def has_both_kinds(marks: Mapping[str, Mark]) -> bool:
+def has_good_and_bad(marks: Mapping[str, Mark]) -> bool:
     return {Verdict.GOOD, Verdict.BAD} <= {mark.verdict for mark in marks.values()}
 
 
@@ -56,7 +58,11 @@ class Ranker:
         self.prepared = prepared
         own = {key: value for key, value in options.items() if key not in TARGET_OPTIONS}
         self.method = find_method(method)(prepared.features, own)
-        self.twins = Twins(prepared.features, True) if self.method.uses_position else prepared.twins
+        self.duplicates = (
+            Duplicates(prepared.features, True)
+            if self.method.uses_position
+            else prepared.duplicates
+        )
 
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
         if several := fit_kinds(self.method, examples, monitor):
@@ -67,7 +73,7 @@ class Ranker:
 
     def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
         """Each model's final scores of the table's rows."""
-        return (_tidy(scores)[self.twins.first] for scores in self.method.score_each(models))
+        return (_tidy(scores)[self.duplicates.first] for scores in self.method.score_each(models))
 
     def rank(self, marks: Mapping[str, Mark], monitor: Monitor | None = None) -> "Ranking":
         """Learn from the column that the options name, or else from the marks."""
@@ -150,13 +156,13 @@ class Ranking:
     def geometry(self) -> Geometry:
         return Geometry(self.model, self.ranker.prepared.features, self.values)
 
-    def likest_kinds(self, rows: Sequence[int]) -> list[str]:
+    def nearest_kinds(self, rows: Sequence[int]) -> list[str]:
         """The kind of good that each of these rows is most like. "" stands for no kind."""
         if not isinstance(self.model, SeveralKinds) or not rows:
             return [""] * len(rows)
         names = kind_names(self.marks)
         features = self.ranker.prepared.features.take(list(rows))
-        return [names[number] for number in self.model.likest_kind(features)]
+        return [names[number] for number in self.model.nearest_kind(features)]
 
     def explain(self, site_id: Hashable) -> "pd.Series[float]":
         """Each feature's contribution to a site's score. They add up to it, less the mean score."""
@@ -191,7 +197,7 @@ class Ranking:
     def shortcuts(self) -> tuple[str, ...]:
         """What the method samples or approximates to save time, beyond what the notices say."""
         # Marks of one kind give a ranking by similarity, in which the method has no part.
-        is_used = self.learned_from or has_both_kinds(self.marks)
+        is_used = self.learned_from or has_good_and_bad(self.marks)
         taken = self.ranker.method.shortcuts if is_used else ()
         return (f"To save time, {listed(taken)}.",) if taken else ()
 
@@ -205,7 +211,7 @@ class Ranking:
         return pd.Series(self.score_features(features), index=new.ids, name="score")
 
     def score_features(self, features: Features) -> Floats:
-        known = self.ranker.twins.find(features)
+        known = self.ranker.duplicates.find(features)
         return np.where(known >= 0, self.values[known], _tidy(self.model.score(features)))
 
     def __repr__(self) -> str:

@@ -3,8 +3,9 @@
 import numpy as np
 from sklearn.metrics import pairwise_distances_chunked
 
-from ordmetric_core.ranking.methods.base import Examples, Floats, Model
-from ordmetric_core.sites.encoding import Features
+from ordmetric_core.arrays import Floats
+from ordmetric_core.features.encoding import Features
+from ordmetric_core.ranking.methods.base import Examples, Model
 
 
 class Similarity(Model):

@@ -6,10 +6,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.methods.auto import POSITION, Auto
-from ordmetric_core.ranking.methods.base import Rows
+from ordmetric_core.ranking.methods.auto.method import POSITION, Auto
 
 if TYPE_CHECKING:
     from ordmetric_core.ranking.ranking import Ranker

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.ranking.methods.base import Floats, Rows
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.levels import found_levels, known_order, level_positions, yes_no_levels
 from ordmetric_core.sites.roles import column_with_levels
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.sites.wording import about_column, listed, quoted
+from ordmetric_core.wording import about_column, listed, quoted
 
 # The options that describe the column, beside the method's own.
 TARGET_OPTIONS = ("learn_from", "classes", "higher_is_better")

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol
 
-from ordmetric_core.progress import Report, unreported
+from ordmetric_core.progress import Progress, no_progress
 
 if TYPE_CHECKING:
-    from ordmetric_core.reporting.engagement import Engagement
+    from ordmetric_core.project.engagement import Engagement
 
 
 class Writer(Protocol):
-    def __call__(self, engagement: Engagement, report: Report = ...) -> bytes:
-        """``report`` is called with the share that is done. It may raise, to cancel."""
+    def __call__(self, engagement: Engagement, progress: Progress = ...) -> bytes:
+        """``progress`` is called with the share that is done. It may raise, to cancel."""
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,9 @@ class Document:
 def _late(module: str, function: str) -> Writer:
     """Listing the documents should not have to wait for Plotly, folium or Kaleido."""
 
-    def write(engagement: Engagement, report: Report = unreported) -> bytes:
+    def write(engagement: Engagement, progress: Progress = no_progress) -> bytes:
         writer: Writer = getattr(import_module(f"{__package__}.{module}"), function)
-        return writer(engagement, report)
+        return writer(engagement, progress)
 
     return write
 
@@ -41,7 +41,10 @@ def _late(module: str, function: str) -> Writer:
 DOCUMENTS = {
     "html": Document("Report", "text/html", _late("report.page", "write_report")),
     "map.html": Document(
-        "Interactive map", "text/html", _late("standalone_map", "write_map"), needs_positions=True
+        "Interactive map",
+        "text/html",
+        _late("report.standalone_map", "write_map"),
+        needs_positions=True,
     ),
-    "zip": Document("All figures", "application/zip", _late("images", "write_images")),
+    "zip": Document("All figures", "application/zip", _late("report.images", "write_images")),
 }

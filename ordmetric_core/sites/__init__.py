@@ -1,1 +1,1 @@
-"""Files become a typed table of sites, and that table becomes features."""
+"""The typed table of sites, and the guessing of its roles."""

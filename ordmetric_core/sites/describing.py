@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.geo.positions import holds_coordinates
+from ordmetric_core.geo.systems import NO_MAP
+from ordmetric_core.reading.frames import plain_cells, plain_frame, unique_headings
+from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark, numbers_of
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.frames import plain_cells, plain_frame, unique_headings
 from ordmetric_core.sites.guessing import Guesses
 from ordmetric_core.sites.levels import level_key, unknown_levels
-from ordmetric_core.sites.numbers import ambiguous_example, decimal_mark, numbers_of
 from ordmetric_core.sites.placing import Placed, place_sites, system_used
-from ordmetric_core.sites.positions import holds_coordinates
 from ordmetric_core.sites.roles import column_as, column_with_levels, feature_column
-from ordmetric_core.sites.systems import NO_MAP
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.sites.wording import about_column, listed, quoted, unknown_column
+from ordmetric_core.wording import about_column, listed, quoted, unknown_column
 
 IdChoice = str | Literal[False] | None
 LevelOrders = Mapping[str, Iterable[object]]

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.sites import headings
-from ordmetric_core.sites.cells import filled, holds_numbers
+from ordmetric_core.reading import headings
+from ordmetric_core.reading.cells import filled, holds_numbers
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.exported import added_by_export
 from ordmetric_core.sites.levels import off_scale
 from ordmetric_core.sites.roles import column_as, guess_column
-from ordmetric_core.sites.wording import about_column, listed, quoted
+from ordmetric_core.wording import about_column, listed, quoted
 
 _OVERRULE = "change its role on the Data page, or name it among the features"
 

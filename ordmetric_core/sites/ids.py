@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.sites.cells import as_text
-from ordmetric_core.sites.wording import MOST_LISTED, counted, listed, quoted
+from ordmetric_core.reading.cells import as_text
+from ordmetric_core.wording import MOST_LISTED, counted, listed, quoted
 
 _CURE = "Give each site an id of its own, choose another id column, or have the rows numbered."
 _MOST_SEARCHED_FOR_TYPOS = 25_000

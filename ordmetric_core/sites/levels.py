@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ordmetric_core.sites.cells import distinct, filled, says_missing
+from ordmetric_core.reading.cells import distinct, filled, says_missing
+from ordmetric_core.reading.numbers import parse_numbers
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.numbers import parse_numbers
 
 BLANK = "(blank)"  # the "no" of a column that holds only ticks
 

@@ -9,19 +9,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.sites import headings, systems
-from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.frames import unique_headings
-from ordmetric_core.sites.numbers import decimal_mark, numbers_of, table_decimal_mark
-from ordmetric_core.sites.points import holds_points, points_of
-from ordmetric_core.sites.positions import (
+from ordmetric_core.geo import systems
+from ordmetric_core.geo.position_cells import holds_points, points_of
+from ordmetric_core.geo.positions import (
     are_exchanged,
     are_given,
     holds_coordinates,
     positions_of,
     share_on_earth,
 )
-from ordmetric_core.sites.wording import about_column, listed, quoted
+from ordmetric_core.reading import headings
+from ordmetric_core.reading.frames import unique_headings
+from ordmetric_core.reading.numbers import decimal_mark, numbers_of, table_decimal_mark
+from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.wording import about_column, listed, quoted
 
 _CONVERTED = "Positions were converted from the coordinate system "
 _EXCHANGED = "so latitude and longitude were exchanged."

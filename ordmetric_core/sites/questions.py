@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ordmetric_core.sites import headings
+from ordmetric_core.reading import headings
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.levels import off_scale
-from ordmetric_core.sites.wording import about_column, quoted
+from ordmetric_core.wording import about_column, quoted
 
 if TYPE_CHECKING:
     from ordmetric_core.sites.table import Sites

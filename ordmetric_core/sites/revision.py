@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.sites.cells import holds_numbers, texts_of
+from ordmetric_core.reading.cells import holds_numbers, texts_of
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import found_levels, known_order, level_key, unknown_levels
 from ordmetric_core.sites.roles import column_as
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.sites.wording import listed, quoted
+from ordmetric_core.wording import listed, quoted
 
 _MOST_NEW_LEVELS = 100
 

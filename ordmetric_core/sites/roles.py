@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.sites import headings
-from ordmetric_core.sites.cells import as_text, filled, holds_numbers
+from ordmetric_core.geo.positions import degrees_of
+from ordmetric_core.reading import headings
+from ordmetric_core.reading.cells import as_text, filled, holds_numbers
+from ordmetric_core.reading.numbers import numbers_of, parse_numbers
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import (
     found_levels,
@@ -17,9 +19,7 @@ from ordmetric_core.sites.levels import (
     unknown_levels,
     yes_no_levels,
 )
-from ordmetric_core.sites.numbers import numbers_of, parse_numbers
-from ordmetric_core.sites.positions import degrees_of
-from ordmetric_core.sites.wording import about_column, listed, quoted
+from ordmetric_core.wording import about_column, listed, quoted
 
 _TOP_RATING = 10
 _MOST_GUESSED_LEVELS = 100

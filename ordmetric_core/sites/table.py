@@ -1,6 +1,6 @@
 """A table of sites whose columns have roles."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,16 +9,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.sites import notices
-from ordmetric_core.sites.cells import holds_numbers, texts_of
+from ordmetric_core.geo.positions import degrees_of, positions_of
+from ordmetric_core.reading.cells import holds_numbers, texts_of
+from ordmetric_core.reading.numbers import decimal_mark, numbers_of, table_decimal_mark
+from ordmetric_core.sites import cell_checks
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.ids import IdError, check_ids, find_rows
 from ordmetric_core.sites.levels import level_positions
-from ordmetric_core.sites.numbers import decimal_mark, numbers_of, table_decimal_mark
-from ordmetric_core.sites.positions import degrees_of, positions_of
 from ordmetric_core.sites.questions import outcome_copies
 from ordmetric_core.sites.roles import column_as, column_with_levels
-from ordmetric_core.sites.wording import about_column, unknown_column
+from ordmetric_core.wording import about_column, unknown_column
 
 __all__ = ["IdError", "Sites"]
 
@@ -131,14 +131,16 @@ class Sites:
             used.append((outcome, self.values(outcome.name)))
         for column, values in used:
             cells = self.frame[column.name]
-            found += notices.missing_cells(column, cells, values, self.keys)
+            found += cell_checks.missing_cells(column, cells, values, self.keys)
             if column.levels:
-                found += notices.respelt_levels(column, cells, values)
+                found += cell_checks.respelt_levels(column, cells, values)
             elif not holds_numbers(cells):
-                found += notices.doubtful_numbers(cells, self.decimal_mark)
+                found += cell_checks.doubtful_numbers(cells, self.decimal_mark)
         if self._coordinates:
-            found += notices.undrawn_sites(self.frame[self._coordinates], self.positions, self.keys)
-            found += notices.wrapped_longitudes(self.frame[self._coordinates[1]])
+            found += cell_checks.undrawn_sites(
+                self.frame[self._coordinates], self.positions, self.keys
+            )
+            found += cell_checks.wrapped_longitudes(self.frame[self._coordinates[1]])
         return (*found, *outcome_copies(self))
 
     def with_role(self, name: str, role: Role | str) -> "Sites":
@@ -174,3 +176,11 @@ class Sites:
 def _read_only(values: NDArray[np.float64]) -> NDArray[np.float64]:
     values.flags.writeable = False
     return values
+
+
+def display_names(sites: Sites, rows: Sequence[int] | None = None) -> "pd.Index[str]":
+    """Names, or "Site 17" where a table has only numbers for ids."""
+    names = sites.names if rows is None else sites.names[list(rows)]
+    if sites.column_for(Role.NAME) is None and pd.api.types.is_numeric_dtype(sites.ids):
+        return "Site " + names
+    return names

@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.sites.wording import quoted
+from ordmetric_core.wording import quoted
 
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9A-Fa-f:.]+\]):([0-9]{1,5})")
 _SECONDS_TO_CONNECT, _SECONDS_FOR_A_WORKER, _SECONDS_A_LOOK = 5.0, 30.0, 1.0

@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.sites import limits
-from ordmetric_core.sites.frames import unique_headings
-from ordmetric_core.sites.headings import id_likeness
-from ordmetric_core.sites.wording import counted, listed, quoted
+from ordmetric_core.reading import limits
+from ordmetric_core.reading.frames import unique_headings
+from ordmetric_core.reading.headings import id_likeness
 from ordmetric_core.streaming.parts import Keys, find_parts, partition_keys
+from ordmetric_core.wording import counted, listed, quoted
 
 # Without a buffer, Arrow loads a row group's whole column before it gives the first batch.
 _BUFFER_BYTES = 2**16
@@ -85,9 +85,9 @@ class DataSet:
         """All rows in order, `size` at a time, however they are cut into files and row groups."""
         held: list[pa.Table] = []
         count = 0
-        for piece in (piece for part in self._parts for piece in self._pieces(part, size)):
-            held.append(piece)
-            count += len(piece)
+        for chunk in (chunk for part in self._parts for chunk in self._chunks(part, size)):
+            held.append(chunk)
+            count += len(chunk)
             if count >= size:
                 joined = pa.concat_tables(held)
                 yield joined.slice(0, size).combine_chunks()
@@ -138,27 +138,27 @@ class DataSet:
                 ) from None
         self._stored = pa.schema(so_far)
 
-    def _pieces(self, part: _Part, size: int) -> Iterator[pa.Table]:
+    def _chunks(self, part: _Part, size: int) -> Iterator[pa.Table]:
         start = 0
         with self._opened(part.path) as file:
             # Asked for several row groups, Arrow keeps the buffers of those that it has read.
             for group in range(file.num_row_groups):
                 for batch in file.iter_batches(size, [group], use_threads=False):
-                    piece = _completed(pa.table(batch), file, part, start)
+                    chunk = _completed(pa.table(batch), file, part, start)
                     # Text that is not UTF-8 would otherwise fail far from here.
-                    piece.validate(full=True)
-                    columns = [self._cast(piece, field, part) for field in self._stored]
+                    chunk.validate(full=True)
+                    columns = [self._cast(chunk, field, part) for field in self._stored]
                     yield pa.Table.from_arrays(columns, schema=self.schema)
-                    start += len(piece)
+                    start += len(chunk)
         if start != part.rows:
             raise self._error(
                 f"{self._name(part.path)} is damaged, or changed while it was read. "
                 "Wait until it is written, or copy it again."
             )
 
-    def _cast(self, piece: pa.Table, field: pa.Field, part: _Part) -> pa.ChunkedArray:
+    def _cast(self, chunk: pa.Table, field: pa.Field, part: _Part) -> pa.ChunkedArray:
         try:
-            return piece[field.name].cast(field.type)
+            return chunk[field.name].cast(field.type)
         except pa.ArrowException:
             raise self._error(
                 f"Column {quoted(field.name)} of {self._name(part.path)} does not fit the type "

@@ -9,6 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ordmetric_core.arrays import Floats
+from ordmetric_core.features.surroundings import surrounding_features
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.surroundings import (
     enrich_like_project,
@@ -16,20 +18,18 @@ from ordmetric_core.project.surroundings import (
     stored_surroundings,
     without_surroundings,
 )
-from ordmetric_core.ranking.methods.base import Floats
 from ordmetric_core.ranking.new_sites import read_beside
-from ordmetric_core.sites.cells import holds_numbers
+from ordmetric_core.reading.cells import holds_numbers
+from ordmetric_core.reading.frames import frame_from_arrow, plain_frame
+from ordmetric_core.reading.grid import settle_decimals
+from ordmetric_core.reading.numbers import numbers_of
+from ordmetric_core.sites.cell_checks import wrapped_longitudes
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import conform
-from ordmetric_core.sites.frames import frame_from_arrow, plain_frame
-from ordmetric_core.sites.grid import settle_decimals
 from ordmetric_core.sites.guessing import Guesses
 from ordmetric_core.sites.levels import level_key, level_positions
-from ordmetric_core.sites.notices import wrapped_longitudes
-from ordmetric_core.sites.numbers import numbers_of
+from ordmetric_core.sites.loading import DECIMAL_MARKS, read_sites
 from ordmetric_core.sites.placing import system_used
-from ordmetric_core.sites.reading import DECIMAL_MARKS, read_sites
-from ordmetric_core.sites.surroundings.features import surrounding_features
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.streaming.placing import Placing, find_placing, likely_sources
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.sites import limits
+from ordmetric_core.reading import limits
 from ordmetric_core.streaming.dataset import DataSet
 
 # What reading, scoring and writing a table at once take, measured on benchmarks/national_grid.py.

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.sites.reading import TELLING_BYTES, starts_as_parquet
+from ordmetric_core.sites.loading import TELLING_BYTES, starts_as_parquet
 
 _ENDINGS = (".parquet", ".parq", ".pq")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
@@ -76,5 +76,5 @@ def _files(folder: Path, seen: set[Path]) -> Iterator[Path]:
 
 
 def _natural(name: str) -> tuple[list[str | int], str]:
-    pieces = re.split("([0-9]+)", name)
-    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
+    chunks = re.split("([0-9]+)", name)
+    return [int(chunk) if place % 2 else chunk for place, chunk in enumerate(chunks)], name

@@ -11,13 +11,13 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
-from ordmetric_core.ranking.methods.base import Floats
-from ordmetric_core.sites.headings import coordinate_pairs
-from ordmetric_core.sites.numbers import numbers_of
-from ordmetric_core.sites.points import holds_points, points_of
-from ordmetric_core.sites.positions import are_given, degrees_of, positions_of
-from ordmetric_core.sites.systems import system_named, to_degrees
+from ordmetric_core.geo.position_cells import holds_points, points_of
+from ordmetric_core.geo.positions import are_given, degrees_of, positions_of
+from ordmetric_core.geo.systems import system_named, to_degrees
+from ordmetric_core.reading.headings import coordinate_pairs
+from ordmetric_core.reading.numbers import numbers_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordmetric_core.progress import Report
+from ordmetric_core.progress import Progress
 
 _WITNESSES, _TELLING_LETTERS = 128, 80
 _AMBIGUOUS = r"(^|[^0-9.,])[1-9][0-9]{0,2}[.,][0-9]{3}([^0-9.,]|$)"
@@ -22,7 +22,7 @@ _TELLING_TEXTS = (
 Test = Callable[[pa.Array], pa.Array]
 
 
-def draw_sample(batches: Iterable[pa.Table], rows: int, size: int, report: Report) -> pa.Table:
+def draw_sample(batches: Iterable[pa.Table], rows: int, size: int, progress: Progress) -> pa.Table:
     """About `size` rows from all over, and the first with each of a column's telling values.
 
     The result does not depend on the batches' sizes. A data set of `size` rows is taken whole.
@@ -43,7 +43,7 @@ def draw_sample(batches: Iterable[pa.Table], rows: int, size: int, report: Repor
         if len(kept) > 64:
             kept = [pa.concat_tables(kept).combine_chunks()]
         start += len(batch)
-        report(start / rows)
+        progress(start / rows)
     return pa.concat_tables(kept).combine_chunks()
 
 

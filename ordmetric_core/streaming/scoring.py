@@ -7,9 +7,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from ordmetric_core.progress import Report, unreported
+from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.file import Project
-from ordmetric_core.ranking.new_sites import ADDED_COLUMNS, BATCH_ROWS, Judge, guess_notices
+from ordmetric_core.ranking.new_sites import ADDED_COLUMNS, BATCH_ROWS, NewSiteScorer, guess_notices
 from ordmetric_core.ranking.ranking import Ranking, free_name
 from ordmetric_core.streaming.dataset import DataSet
 from ordmetric_core.streaming.layout import Layout
@@ -28,17 +28,17 @@ class _Scorer:
     """All that scoring a batch takes. It opens no file, so it can run on another computer."""
 
     layout: Layout
-    judge: Judge
+    scorer: NewSiteScorer
     added: pa.Schema
 
     def __call__(self, batch: tuple[int, pa.Table]) -> tuple[pa.Table, Tally]:
         start, table = batch
         rows, tally = self.layout.read(table), Tally()
         tally.count(self.layout, rows, start)
-        encoder = self.judge.ranking.ranker.prepared.encoder
-        verdicts = self.judge.verdicts(encoder.encode(rows.values, rows.positions))
-        tally.doubtful = sum(map(bool, verdicts.warnings))
-        cells = [*(rows.frame[name] for name in self.layout.made), *self.judge.cells(verdicts)]
+        encoder = self.scorer.ranking.ranker.prepared.encoder
+        found = self.scorer.score(encoder.encode(rows.values, rows.positions))
+        tally.doubtful = sum(map(bool, found.warnings))
+        cells = [*(rows.frame[name] for name in self.layout.made), *self.scorer.cells(found)]
         columns = [pa.array(column, from_pandas=True) for column in cells]
         return pa.Table.from_arrays(columns, schema=self.added), tally
 
@@ -60,10 +60,10 @@ class ScoredStream:
         ranking: Ranking,
         data: DataSet,
         choices: dict[str, Any],
-        report: Report = unreported,
+        progress: Progress = no_progress,
     ) -> None:
         self._data, self._size = data, _batch_rows(data)
-        self.sample = draw_sample(data.batches(self._size), data.rows, self._size, report)
+        self.sample = draw_sample(data.batches(self._size), data.rows, self._size, progress)
         self.layout = layout = Layout(project, ranking.sites, self.sample, str(data.path), choices)
         names = [free_name(layout.sites, name) for name in ADDED_COLUMNS]
         made = [(name, pa.float64()) for name in layout.made]
@@ -75,10 +75,10 @@ class ScoredStream:
             for name in layout.sites.frame.columns
         ]
         self.schema = pa.schema([*own, *map(added.field, names)])
-        self._scorer = _Scorer(layout, Judge(ranking), added)
+        self._scorer = _Scorer(layout, NewSiteScorer(ranking), added)
         self._tally, self._done = Tally(), 0
 
-    def tables(self, mapper: Mapper = map, report: Report = unreported) -> Iterator[pa.Table]:
+    def tables(self, mapper: Mapper = map, progress: Progress = no_progress) -> Iterator[pa.Table]:
         """The result, in the data set's order. `mapper` is given only the columns that count."""
         self._tally, self._done, waiting = Tally(), 0, deque[pa.Table]()
 
@@ -92,7 +92,7 @@ class ScoredStream:
             table, sources = waiting.popleft(), self.layout.sources
             columns = [table[sources[n]] if n in sources else added[n] for n in self.schema.names]
             self._done += len(table)
-            report(self._done / self._data.rows)
+            progress(self._done / self._data.rows)
             yield pa.Table.from_arrays(columns, schema=self.schema)
 
     @property

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ordmetric_core.sites import notices
-from ordmetric_core.sites.cells import distinct, holds_numbers, texts_of
+from ordmetric_core.features.surroundings import is_uncovered, uncovered_notice
+from ordmetric_core.reading.cells import distinct, holds_numbers, texts_of
+from ordmetric_core.sites import cell_checks
+from ordmetric_core.sites.cell_checks import FoundRows
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.levels import level_positions, unknown_levels
-from ordmetric_core.sites.notices import Places
-from ordmetric_core.sites.surroundings.features import is_uncovered, uncovered_notice
-from ordmetric_core.sites.wording import MOST_LISTED
 from ordmetric_core.streaming.layout import Batch, Layout
+from ordmetric_core.wording import MOST_LISTED
 
 _MOST_SPELLINGS = 2000
 
@@ -24,7 +24,7 @@ class Tally:
 
     def __init__(self) -> None:
         self.doubtful = 0
-        self._places: dict[tuple[str, str], Places] = defaultdict(Places)
+        self._places: dict[tuple[str, str], FoundRows] = defaultdict(FoundRows)
         # For each column, a cell for each way in which its levels or numbers are spelt.
         self._spellings: dict[str, dict[str, str]] = defaultdict(dict)
 
@@ -43,12 +43,12 @@ class Tally:
             if len(rows):
                 first = frame.iloc[rows[:MOST_LISTED]]
                 keys = texts_of(first[layout.id]) if layout.id else [""] * len(first)
-                self._places[kind, name] = Places.of(start + rows, keys, first[shown])
+                self._places[kind, name] = FoundRows.of(start + rows, keys, first[shown])
 
         for column, values in zip(layout.sites.feature_columns, batch.values.T, strict=True):
             cells = frame[column.name]
             if np.isnan(values).any():
-                unread, empty = notices.missing_rows(cells, values)
+                unread, empty = cell_checks.missing_rows(cells, values)
                 _check_levels(layout, frame.iloc[unread], column)
                 note("unread", column.name, unread, [column.name])
                 note("empty", column.name, empty, [])
@@ -72,13 +72,13 @@ class Tally:
             found.append(uncovered_notice(str(places)))
         for column in layout.sites.feature_columns:
             unread, empty = (self._places[kind, column.name] for kind in ("unread", "empty"))
-            found += notices.missing_in(column, unread, empty)
+            found += cell_checks.missing_in(column, unread, empty)
             cells = pd.Series(self._spellings[column.name].values(), dtype="str", name=column.name)
             if len(cells) and column.levels:
-                found += notices.respelt_levels(column, cells, level_positions(cells, column))
+                found += cell_checks.respelt_levels(column, cells, level_positions(cells, column))
             elif len(cells):
-                found += notices.doubtful_numbers(cells, layout.decimal_mark)
-        return found + notices.undrawn_in(layout.coordinates, self._places["undrawn", ""])
+                found += cell_checks.doubtful_numbers(cells, layout.decimal_mark)
+        return found + cell_checks.undrawn_in(layout.coordinates, self._places["undrawn", ""])
 
     def _keep_spellings(self, name: str, pairs: list[tuple[str, str]]) -> None:
         least = dict(sorted(pairs, reverse=True))

@@ -1,4 +1,4 @@
-"""Scored batches as the pieces of a file. The data set's own cells are written as they are."""
+"""Scored batches as the chunks of a file. The data set's own cells are written as they are."""
 
 import codecs
 import io
@@ -11,30 +11,30 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.ranking import free_name
-from ordmetric_core.reporting.engagement import Engagement
-from ordmetric_core.reporting.formats.csv_text import csv_pieces
-from ordmetric_core.reporting.formats.typed_columns import RECORD_KEY
-from ordmetric_core.sites.frames import frame_from_arrow, plain_frame
+from ordmetric_core.reading.frames import frame_from_arrow, plain_frame
+from ordmetric_core.reporting.lists.csv_text import csv_chunks
+from ordmetric_core.reporting.lists.typed_columns import RECORD_KEY
 from ordmetric_core.streaming.scoring import ScoredStream
 
 # The footer lists every row group and is held until the end, so they must not be small.
 _GROUP_BYTES = 2**25
 
-Writer = Callable[[ScoredStream, Iterable[pa.Table], Engagement], Iterator[bytes]]
+BatchWriter = Callable[[ScoredStream, Iterable[pa.Table], Engagement], Iterator[bytes]]
 
 
-def parquet_pieces(
+def parquet_chunks(
     stream: ScoredStream, tables: Iterable[pa.Table], engagement: Engagement
 ) -> Iterator[bytes]:
     record = json.dumps(engagement.record | {"units": {}})
     file = io.BytesIO()
 
     def written() -> bytes:
-        piece = file.getvalue()
+        chunk = file.getvalue()
         file.seek(0)
         file.truncate()
-        return piece
+        return chunk
 
     with pq.ParquetWriter(file, stream.schema.with_metadata({RECORD_KEY: record})) as writer:
         group: list[pa.Table] = []
@@ -49,7 +49,7 @@ def parquet_pieces(
     yield written()
 
 
-def excel_csv_pieces(
+def excel_csv_chunks(
     stream: ScoredStream, tables: Iterable[pa.Table], engagement: Engagement
 ) -> Iterator[bytes]:
     credit = {free_name(stream.layout.sites, "made_with"): engagement.made_with}
@@ -57,17 +57,17 @@ def excel_csv_pieces(
     yield from _csv((frame.assign(**credit) for frame in _frames(stream, tables)), "\r\n")
 
 
-def plain_csv_pieces(stream: ScoredStream, tables: Iterable[pa.Table]) -> Iterator[bytes]:
+def plain_csv_chunks(stream: ScoredStream, tables: Iterable[pa.Table]) -> Iterator[bytes]:
     return _csv(_frames(stream, tables), "\n")
 
 
-WRITERS: dict[str, Writer] = {".parquet": parquet_pieces, ".csv": excel_csv_pieces}
+WRITERS: dict[str, BatchWriter] = {".parquet": parquet_chunks, ".csv": excel_csv_chunks}
 
 
 def _csv(frames: Iterable[pd.DataFrame], line_end: str) -> Iterator[bytes]:
     for number, frame in enumerate(frames):
-        # The first piece is the headings.
-        yield from islice(csv_pieces(frame, line_end), min(number, 1), None)
+        # The first chunk is the headings.
+        yield from islice(csv_chunks(frame, line_end), min(number, 1), None)
 
 
 def _frames(stream: ScoredStream, tables: Iterable[pa.Table]) -> Iterator[pd.DataFrame]:

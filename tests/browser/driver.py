@@ -17,13 +17,13 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
-PATIENCE = 45_000
+TIMEOUT = 45_000
 _POLLING = 50
 # The browser itself fails every request to another host. Playwright's routes could too, but they
 # turn off the cache, and each page would fetch and compile Streamlit's scripts again.
 SEALED = ("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 ELSEWHERE = re.compile(r"^[^:/]+://(?!/|127\.0\.0\.1(:\d+)?/)")
-expect.set_options(timeout=PATIENCE)
+expect.set_options(timeout=TIMEOUT)
 
 
 def launch_chromium(playwright, *flags):
@@ -46,7 +46,7 @@ def offline_context(browser, **options):
     """A browser window in which every request to another host fails and is recorded."""
     assert browser.is_sealed, "The browser must come from launch_chromium."
     context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options})
-    context.set_default_timeout(PATIENCE)
+    context.set_default_timeout(TIMEOUT)
     context.refused = []
 
     def record(request):
@@ -78,7 +78,7 @@ class Server:
         )
         threading.Thread(target=self._keep_log, args=(self.process.stdout,), daemon=True).start()
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        deadline = time.monotonic() + PATIENCE / 1000
+        deadline = time.monotonic() + TIMEOUT / 1000
         while self.process.poll() is None and time.monotonic() < deadline:
             try:
                 direct.open(f"{self.url}/_stcore/health", timeout=2).close()
@@ -126,7 +126,7 @@ def select(control, option):
     """Choose from a list. It closes if the page is still scrolling, and is then opened again."""
     choice = control.page.get_by_role("option", name=option, exact=True)
     control.scroll_into_view_if_needed()
-    for _ in range(PATIENCE // 3000):
+    for _ in range(TIMEOUT // 3000):
         settle(control.page)
         control.click()
         control.fill(option)

@@ -9,16 +9,16 @@ def install():
     from streamlit.runtime.pages_manager import PagesManager
 
     from ordmetric_core.jobs import Job, State
-    from ordmetric_core.project import database
+    from ordmetric_core.project.storage import database
 
     home = Path(os.environ["ORDMETRIC_HOME"])
-    report, open_pages = Job.report, PagesManager.__init__
+    advance, open_pages = Job.advance, PagesManager.__init__
 
-    def report_unless_held(job, *values):
+    def advance_unless_held(job, *values):
         """While "hold" exists, training stalls after two steps."""
         while len(job.losses) > 1 and job.state is State.RUNNING and (home / "hold").exists():
             time.sleep(0.05)
-        report(job, *values)
+        advance(job, *values)
 
     def open_pages_cold(*arguments, **options):
         """If "cold" exists, the next session is served as a new server's first one is."""
@@ -28,6 +28,6 @@ def install():
             PagesManager.uses_pages_directory = None
         open_pages(*arguments, **options)
 
-    Job.report, PagesManager.__init__ = report_unless_held, open_pages_cold
+    Job.advance, PagesManager.__init__ = advance_unless_held, open_pages_cold
     # A save waits for a test's lock however busy the computer is.
     database.BUSY_SECONDS = 60

@@ -13,10 +13,10 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from ordmetric_core import __version__, rank_sites
-from ordmetric_core.ranking.shortlist.choice import choose_shortlist
-from ordmetric_core.ranking.shortlist.rules import Rules
+from ordmetric_core.planning.rules import Rules
+from ordmetric_core.planning.shortlist import choose_shortlist
+from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.reporting.documents import DOCUMENTS
-from ordmetric_core.reporting.engagement import Engagement
 from tests.browser.driver import offline_context
 
 pytestmark = pytest.mark.browser

@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
+from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
-from ordmetric_core.sites.demos import DEMOS
 from tests.browser.driver import go_to, read, select, settle, verdicts
 
 # Each drawn site's row, its place in the window and whether it is highlighted.

@@ -2,9 +2,9 @@ import re
 
 from playwright.sync_api import expect
 
+from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
-from ordmetric_core.sites.demos import DEMOS
 from tests.browser.driver import select, settle
 
 FIGURE = re.compile(r"[01]\.\d{3} \([01]\.\d{3} to [01]\.\d{3}\)")

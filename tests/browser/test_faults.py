@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from ordmetric_core.project.file import Project
 from ordmetric_core.sites.columns import Role
 from tests.browser.driver import (
-    PATIENCE,
+    TIMEOUT,
     MapPage,
     downloaded,
     go_to,
@@ -29,7 +29,7 @@ LOST = "The connection to Ordmetric is lost. Start it again"
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE / 1000
+    deadline = time.monotonic() + TIMEOUT / 1000
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)

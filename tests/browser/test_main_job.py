@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import Error, expect
 
 from ordmetric_core import rank_sites
+from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.library import Library
-from ordmetric_core.reporting.palette import UNRANKED, colour_by_rank
-from ordmetric_core.sites.demos import DEMOS
+from ordmetric_core.reporting.figures.palette import UNRANKED, colour_by_rank
 from ordmetric_core.sites.describing import describe_sites
 from tests.browser.driver import MapPage, Server, downloaded, go_to, read, verdicts
 

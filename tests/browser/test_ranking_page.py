@@ -4,10 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from ordmetric_core import rank_sites
+from ordmetric_core.planning.rules import Rules
 from ordmetric_core.project.scenarios import save_scenario
 from ordmetric_core.project.shortlisting import stored_notes, stored_rules
 from ordmetric_core.ranking.marks import Mark, Verdict
-from ordmetric_core.ranking.shortlist.rules import Rules
 from tests.browser.driver import MapPage, go_to, settle
 
 pytestmark = pytest.mark.browser

@@ -4,7 +4,8 @@ from sklearn.metrics import roc_auc_score
 
 from ordmetric_core import rank_sites
 from ordmetric_core.errors import InputError
-from ordmetric_core.evaluation import comparison, uncertainty
+from ordmetric_core.evaluation import comparison
+from ordmetric_core.evaluation import estimates as uncertainty
 from ordmetric_core.evaluation.comparison import compare_methods
 from ordmetric_core.evaluation.evidence import ranking_evidence
 from ordmetric_core.evaluation.evidence_findings import lead, meaning

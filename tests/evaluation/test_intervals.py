@@ -4,14 +4,10 @@ import numpy as np
 import pytest
 
 from ordmetric_core import rank_sites
-from ordmetric_core.evaluation.interval_findings import Spacing, find_spacing
-from ordmetric_core.evaluation.interval_resampling import (
-    Refits,
-    random_halves,
-    refit_on_halves,
-)
-from ordmetric_core.evaluation.intervals import (
-    Column,
+from ordmetric_core.evaluation.intervals.findings import StepPattern, find_spacing
+from ordmetric_core.evaluation.intervals.resampling import Refits, random_halves, refit_on_halves
+from ordmetric_core.evaluation.intervals.thresholds import (
+    InputColumn,
     Intervals,
     Scale,
     describe_columns,
@@ -21,7 +17,11 @@ from ordmetric_core.learners.ordinal.kernel_regression import OrdinalKernelRegre
 from ordmetric_core.learners.ordinal.ordinal_lmnn import OrdinalLMNN
 
 LEVELS = ("2", "4", "more", "bus")
-COLUMNS = [Column("seats", "seats", LEVELS[:3]), Column("rent", "rent"), Column("noise", "noise")]
+COLUMNS = [
+    InputColumn("seats", "seats", LEVELS[:3]),
+    InputColumn("rent", "rent"),
+    InputColumn("noise", "noise"),
+]
 
 
 def planted(count=240):
@@ -77,7 +77,9 @@ def test_weights_do_not_depend_on_units_and_a_constant_has_none():
 def test_a_feature_of_several_inputs_gets_their_joint_weight():
     X, outcome = planted()
     model = OrdinalLMNN(levels=[3, 0, 0]).fit(X, outcome > 2)
-    found = read_intervals(model, X, [COLUMNS[0], Column("a", "kind"), Column("b", "kind")])
+    found = read_intervals(
+        model, X, [COLUMNS[0], InputColumn("a", "kind"), InputColumn("b", "kind")]
+    )
     seats, kind = (model.transform(X * on).var(axis=0).sum() for on in ([1, 0, 0], [0, 1, 1]))
     assert found.weights == pytest.approx(
         {"seats": seats / (seats + kind), "kind": kind / (seats + kind)}
@@ -88,7 +90,7 @@ def six_scales():
     """The first step of "seats" counts six times as much as its second. "noise" does not count."""
     X = np.random.default_rng(0).integers(0, 3, (300, 6)).astype(float)
     outcome = np.array([0, 3, 3.5])[X[:, 0].astype(int)] + X[:, 1:5].sum(axis=1)
-    return X, outcome, [Column(name, name, LEVELS[:3]) for name in ("seats", *"abcd", "noise")]
+    return X, outcome, [InputColumn(name, name, LEVELS[:3]) for name in ("seats", *"abcd", "noise")]
 
 
 def test_a_planted_long_step_is_found_and_survives_resampling():
@@ -101,8 +103,8 @@ def test_a_planted_long_step_is_found_and_survives_resampling():
     assert sentence.startswith("The step from 2 to 4 counts")
     assert sentence.endswith("as much as from 4 to more.")
     assert 3 < np.divide(*found.scales["seats"].steps) < 12
-    assert Spacing.UNEVEN not in [find_spacing(found, name, again).spacing for name in "abcd"]
-    assert find_spacing(found, "noise", again).spacing is Spacing.WEIGHTLESS
+    assert StepPattern.UNEVEN not in [find_spacing(found, name, again).pattern for name in "abcd"]
+    assert find_spacing(found, "noise", again).pattern is StepPattern.WEIGHTLESS
     assert shares[0] < 1 / 8 and shares[-1] == 1
 
 
@@ -117,9 +119,9 @@ def test_an_outcome_is_resampled_too_and_always_alike():
 def test_a_categorys_inputs_are_named_after_it(shops, clicks):
     ranking = rank_sites(shops, **clicks, features=["view", "format"], method="ordinal_lmnn")
     columns = describe_columns(ranking.model, ranking.ranker.prepared.features)
-    assert columns[0] == Column("view", "view", ("poor", "fair", "good"))
+    assert columns[0] == InputColumn("view", "view", ("poor", "fair", "good"))
     commonest_first = shops["format"].value_counts().index
-    assert columns[1:] == [Column(f"format: {kind}", "format") for kind in commonest_first]
+    assert columns[1:] == [InputColumn(f"format: {kind}", "format") for kind in commonest_first]
 
 
 def test_halves_repeat_no_row_keep_every_class_and_ignore_row_order():
@@ -151,19 +153,19 @@ def test_a_level_that_few_sites_have_is_left_out_and_named():
 @pytest.mark.parametrize(
     ("intervals", "again", "spacing"),
     [
-        (stated([11, 1, 1], n_rows=29), refits([11, 1, 1]), Spacing.TOO_FEW),
-        (stated([1, 1, 1], n_rows=8), refits([1, 1, 1]), Spacing.TOO_FEW),
-        (stated([1, 1, 1], n_inputs=65), refits([1, 1, 1]), Spacing.TOO_FEW),
-        (stated([1, 1, 1], shrinkage=100), refits([1, 1, 1]), Spacing.TOO_FEW),
-        (stated([11, 1, 1], counts=[90, 0, 90]), None, Spacing.TOO_FEW),
-        (stated([11, 1, 1], weight=0.01), refits([11, 1, 1]), Spacing.WEIGHTLESS),
-        (stated([11, 1, 1]), refits(*[[11, 1, 1]] * 8, *[[1, 1, 2]] * 2), Spacing.UNSETTLED),
-        (stated([1, 1, 1]), refits([9, 1, 1], [1, 1, 9]), Spacing.UNSETTLED),
-        (stated([1, 1, 1]), refits([1.2, 1, 1], [1, 1, 1.2]), Spacing.EVEN),
-        (stated([11, 1]), None, Spacing.ONE_STEP),
+        (stated([11, 1, 1], n_rows=29), refits([11, 1, 1]), StepPattern.TOO_FEW),
+        (stated([1, 1, 1], n_rows=8), refits([1, 1, 1]), StepPattern.TOO_FEW),
+        (stated([1, 1, 1], n_inputs=65), refits([1, 1, 1]), StepPattern.TOO_FEW),
+        (stated([1, 1, 1], shrinkage=100), refits([1, 1, 1]), StepPattern.TOO_FEW),
+        (stated([11, 1, 1], counts=[90, 0, 90]), None, StepPattern.TOO_FEW),
+        (stated([11, 1, 1], weight=0.01), refits([11, 1, 1]), StepPattern.WEIGHTLESS),
+        (stated([11, 1, 1]), refits(*[[11, 1, 1]] * 8, *[[1, 1, 2]] * 2), StepPattern.UNSETTLED),
+        (stated([1, 1, 1]), refits([9, 1, 1], [1, 1, 9]), StepPattern.UNSETTLED),
+        (stated([1, 1, 1]), refits([1.2, 1, 1], [1, 1, 1.2]), StepPattern.EVEN),
+        (stated([11, 1]), None, StepPattern.ONE_STEP),
     ],
 )
 def test_no_ratio_is_stated_without_grounds(intervals, again, spacing):
     found = find_spacing(intervals, "seats", again)
-    assert found.spacing is spacing
+    assert found.pattern is spacing
     assert "times" not in found.sentence + found.detail

@@ -7,8 +7,8 @@ from ordmetric_core.evaluation.importance import importance, responses
 from ordmetric_core.evaluation.reasons import main_reasons, nearest_examples
 from ordmetric_core.ranking.contributions import explain_difference, explain_site
 from ordmetric_core.ranking.marks import Verdict
-from ordmetric_core.reporting.reason_figures import contribution_figure
-from ordmetric_core.reporting.reason_wording import pair_sentence, response_sentence, site_sentence
+from ordmetric_core.reporting.figures.reasons import contribution_figure
+from ordmetric_core.reporting.prose.reasons import pair_sentence, response_sentence, site_sentence
 
 NOISE = ["noise_a", "noise_b", "noise_c"]
 

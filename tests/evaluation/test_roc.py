@@ -5,10 +5,10 @@ from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.estimates import is_ahead, resample_weights
 from ordmetric_core.evaluation.holdout import HeldOut, measure_all, measure_auroc
 from ordmetric_core.evaluation.roc import roc_curve
 from ordmetric_core.evaluation.truth import Truth
-from ordmetric_core.evaluation.uncertainty import is_ahead, resample_weights
 
 
 def held_out(outcome, cut=0.0):

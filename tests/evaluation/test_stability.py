@@ -12,7 +12,7 @@ from ordmetric_core.evaluation.stability import rank_stability
 from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.reporting.palette import colour_by_doubt
+from ordmetric_core.reporting.figures.palette import colour_by_uncertainty
 
 both_methods = pytest.mark.parametrize("method", ["auto", "sskdml"])
 
@@ -63,7 +63,7 @@ def test_an_unmeasured_method_claims_no_figure(table, clicks):
 
 def test_wider_ranges_get_later_bands():
     high = np.array([1, 2, 3, 4, 6, 8, 10, 10, 10, 10])
-    assert colour_by_doubt(np.ones(10, int), high).bands[:6].tolist() == [0, 1, 2, 2, 3, 4]
+    assert colour_by_uncertainty(np.ones(10, int), high).bands[:6].tolist() == [0, 1, 2, 2, 3, 4]
 
 
 @both_methods

@@ -3,11 +3,11 @@ import json
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.jobs import JOBS
+from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.resources import APP_FOLDER
-from ordmetric_core.sites.demos import DEMOS
 from ordmetric_core.sites.describing import describe_sites
 
 
@@ -53,8 +53,8 @@ def test_every_method_draws_king_county():
 
 
 def test_a_method_that_fails_says_so_and_leaves_the_other_panel(shops):
-    twins = shops[["id", "lat", "lon"]].assign(size=[1.5, 2.5, 4.0] * 20)
-    app = open_page(twins, good=["S02"], bad=["S00"])
+    duplicates = shops[["id", "lat", "lon"]].assign(size=[1.5, 2.5, 4.0] * 20)
+    app = open_page(duplicates, good=["S02"], bad=["S00"])
     app.toggle(key="embedding_two").set_value(True).run()
     assert len(app.get("plotly_chart")) == 2
     next(box for box in app.selectbox if box.label == "Second method").set_value("ltsa").run()

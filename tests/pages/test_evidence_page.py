@@ -7,7 +7,7 @@ from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
-from pages.components import evidence_comparison
+from pages.components.evidence import comparison as evidence_comparison
 
 
 def open_page(table, **marks):

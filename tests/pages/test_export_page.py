@@ -2,13 +2,16 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.planning.rules import Rules
 from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import collect_marks
-from ordmetric_core.ranking.shortlist.rules import Rules
 from ordmetric_core.reporting.documents import DOCUMENTS, Document
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
-from pages.components import downloads, export_documents, export_lists, shortlist_job
+from pages.components.export import documents as export_documents
+from pages.components.export import lists as export_lists
+from pages.components.runtime import shortlist_job
+from pages.components.widgets import downloads
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ HEAVY = {
 FIRST_SCREEN = """
 import json, sys
 from streamlit.testing.v1 import AppTest
-from pages.components import warm_up
+from pages.components.runtime import warm_up
 
 app = AppTest.from_file(sys.argv[1], default_timeout=60).run()
 drawn = list(sys.modules)
@@ -27,7 +27,8 @@ print(json.dumps([[button.label for button in app.button], drawn, list(sys.modul
 """
 LAUNCH = """
 import json, sys
-from ordmetric_core import cli, launcher
+from ordmetric_core import cli
+from ordmetric_core.cli import launcher
 
 launcher.serve = lambda port, folder, *_, **__: print(json.dumps([str(folder), list(sys.modules)]))
 cli.main([])

@@ -8,7 +8,7 @@ from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
-from pages.components import interval_refits
+from pages.components.intervals import views as interval_refits
 
 
 def open_page(table, **marks):

@@ -8,9 +8,9 @@ from ordmetric_core.sites.describing import describe_sites
 def searching_page():
     import streamlit as st
 
-    from pages.components.inbox import receive
-    from pages.components.map_panel import follow_search, search_box
-    from pages.components.workspace import require_workspace
+    from pages.components.map.panel import follow_search, search_box
+    from pages.components.runtime.workspace import require_workspace
+    from pages.components.widgets.inbox import receive
 
     workspace = require_workspace()
     # A click is received in a callback, so before the page's own code.

@@ -17,8 +17,9 @@ from ordmetric_core.ranking.marks import Mark, Verdict, collect_marks
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
-from pages.components import caches, stability_job
-from pages.components.inbox import Selection
+from pages.components.runtime import memory as caches
+from pages.components.runtime import stability_job
+from pages.components.widgets.inbox import Selection
 
 
 @pytest.fixture
@@ -69,8 +70,10 @@ def test_old_projects_tables_are_released(app, shops, clicks, monkeypatch):
 
 
 def test_widgets_that_are_gone_hold_no_rankings(app, shops, clicks, monkeypatch):
-    shown, likest = weakref.WeakSet(), Ranking.likest_kinds
-    monkeypatch.setattr(Ranking, "likest_kinds", lambda it, rows: shown.add(it) or likest(it, rows))
+    shown, nearest = weakref.WeakSet(), Ranking.nearest_kinds
+    monkeypatch.setattr(
+        Ranking, "nearest_kinds", lambda it, rows: shown.add(it) or nearest(it, rows)
+    )
     project = save(shops, clicks)
     for row in range(10, 17):
         project.set_marks({f"S{row}": Mark(Verdict.GOOD)})

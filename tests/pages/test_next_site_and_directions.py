@@ -5,10 +5,10 @@ from ordmetric_core.sites.describing import describe_sites
 
 
 def asking_page():
-    from pages.components.inbox import selection
-    from pages.components.next_site import next_site, skipped_button
-    from pages.components.site_list import mark_buttons
-    from pages.components.workspace import require_workspace
+    from pages.components.map.next_site import next_site, skipped_button
+    from pages.components.runtime.workspace import require_workspace
+    from pages.components.widgets.inbox import selection
+    from pages.components.widgets.site_list import mark_buttons
 
     workspace = require_workspace()
     next_site(workspace)
@@ -17,8 +17,8 @@ def asking_page():
 
 
 def directions_page():
-    from pages.components.directions import directions_editor
-    from pages.components.workspace import require_workspace
+    from pages.components.map.directions import directions_editor
+    from pages.components.runtime.workspace import require_workspace
 
     directions_editor(require_workspace())
 

@@ -4,16 +4,17 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core import rank_sites
+from ordmetric_core.planning.rules import Budget, Quota, Rules
+from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.scenarios import list_scenarios
 from ordmetric_core.project.shortlisting import stored_rules
 from ordmetric_core.ranking.marks import Mark, Verdict, collect_marks
-from ordmetric_core.ranking.shortlist.choice import choose_shortlist
-from ordmetric_core.ranking.shortlist.conditions import Condition
-from ordmetric_core.ranking.shortlist.rules import Budget, Quota, Rules
 from ordmetric_core.resources import APP_FOLDER
+from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.describing import describe_sites
-from pages.components import scenario_comparison, shortlist_job
+from pages.components.ranking import scenarios as scenario_comparison
+from pages.components.runtime import shortlist_job
 
 
 class Page:

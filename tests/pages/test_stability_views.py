@@ -8,16 +8,16 @@ from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.sites.describing import describe_sites
-from pages.components import stability_job
+from pages.components.runtime import stability_job
 
 
 def views():
     import streamlit as st
 
-    from pages.components.ranking_table import ranking_table
-    from pages.components.stability import colour_control, marks_advice, rank_range_text
-    from pages.components.stability_panel import stability_panel
-    from pages.components.workspace import require_workspace
+    from pages.components.ranking.stability_panel import stability_panel
+    from pages.components.ranking.table import ranking_table
+    from pages.components.runtime.workspace import require_workspace
+    from pages.components.widgets.stability import colour_control, marks_advice, rank_range_text
 
     workspace = require_workspace()
     colour_control(workspace)
@@ -72,9 +72,9 @@ def test_a_quick_second_click_cancels_work_before_it_starts(shops, clicks, tmp_p
     ranking, calls = rank_sites(shops, **clicks), []
     monkeypatch.setattr(stability_job, "rank_stability", lambda *_: calls.append(1))
     monkeypatch.setattr(stability_job, "_PAUSE", 0.3)
-    job = stability_job.ranges_job(tmp_path, "first", ranking, patience=0)
+    job = stability_job.ranges_job(tmp_path, "first", ranking, timeout=0)
     stability_job.cancel_outdated(tmp_path, "second")
     time.sleep(0.4)
     assert job.state is State.CANCELLED and not calls
     # An undo brings the first version back.
-    assert stability_job.ranges_job(tmp_path, "first", ranking, patience=30).state is State.DONE
+    assert stability_job.ranges_job(tmp_path, "first", ranking, timeout=30).state is State.DONE

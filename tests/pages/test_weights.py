@@ -6,8 +6,8 @@ from ordmetric_core.sites.describing import describe_sites
 
 
 def editor_page():
-    from pages.components.weights import weights_editor
-    from pages.components.workspace import require_workspace
+    from pages.components.runtime.workspace import require_workspace
+    from pages.components.widgets.weights import weights_editor
 
     weights_editor(require_workspace())
 

@@ -4,7 +4,7 @@ from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
-from pages.components.inbox import Selection
+from pages.components.widgets.inbox import Selection
 
 
 def open_page(table, page, selected=(), **marks):

@@ -10,9 +10,9 @@ from contextlib import closing
 
 import pytest
 
-from ordmetric_core.project import database
 from ordmetric_core.project.file import Project, ProjectError
 from ordmetric_core.project.library import Library
+from ordmetric_core.project.storage import database
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.resources import APP_FOLDER
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.project import stored_marks
 from ordmetric_core.project.file import Project, ProjectError
+from ordmetric_core.project.storage import stored_marks
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites

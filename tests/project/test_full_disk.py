@@ -6,11 +6,11 @@ from contextlib import contextmanager
 import pytest
 
 from ordmetric_core.cli import main
-from ordmetric_core.jobs import explain
+from ordmetric_core.errors import explain
 from ordmetric_core.project.demo_projects import open_demo
+from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.file import ProjectError
 from ordmetric_core.project.library import Library
-from ordmetric_core.sites.demos import DEMOS
 
 resource = pytest.importorskip("resource")
 
@@ -69,7 +69,7 @@ def test_no_folder_for_temporary_files_has_room(rank, capsys, monkeypatch):
 def test_a_library_that_finds_no_room_is_no_fault_of_ours(tmp_path):
     with room_for(0), pytest.raises(OSError) as caught:
         (tmp_path / "cache").write_bytes(b"compiled")
-    assert "Free some space" in explain(caught.value)
+    assert explain(caught.value).code == "disk_full"
 
 
 def test_a_demo_that_half_fits_leaves_no_project(tmp_path):

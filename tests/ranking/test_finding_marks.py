@@ -2,9 +2,8 @@ import pandas as pd
 import pytest
 
 from ordmetric_core import InputError
-from ordmetric_core.ranking.column_marks import marks_from_extremes, marks_from_words
-from ordmetric_core.ranking.marks import Mark, Verdict
-from ordmetric_core.ranking.search import find_sites
+from ordmetric_core.ranking.marks import Mark, Verdict, marks_from_extremes, marks_from_words
+from ordmetric_core.sites.browsing import find_sites
 from ordmetric_core.sites.describing import describe_sites
 
 GOOD, BAD = Mark(Verdict.GOOD), Mark(Verdict.BAD)

@@ -6,7 +6,7 @@ from ordmetric_core import InputError, rank_sites
 from ordmetric_core.ranking.kinds import BestOfKinds
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import Model
-from ordmetric_core.ranking.methods.ordinal_model import OrdinalModel
+from ordmetric_core.ranking.methods.ordinal.model import OrdinalModel
 
 CENTRES = {"mall": (3, 0), "street": (0, 3), "between": (1.5, 1.5), "poor": (-1, -1)}
 KINDS = {name: [f"{name} {number}" for number in range(4)] for name in ("mall", "street")}
@@ -34,7 +34,7 @@ def test_two_kinds_both_beat_their_midpoint(table, method):
         assert wins(ranking, kind, "between") > 0.95
         assert wins(ranking, kind, "poor") > 0.95
     rows = ranking.sites.rows(["street 20", "mall 20"]).tolist()
-    assert ranking.likest_kinds(rows) == ["street", "mall"]
+    assert ranking.nearest_kinds(rows) == ["street", "mall"]
     assert isinstance(ranking.model, OrdinalModel) == (method == "ordinal_lmnn")
 
     pooled = ranking.with_marks(good=KINDS["mall"] + KINDS["street"], bad=BAD)

@@ -6,13 +6,15 @@ import pytest
 from ordmetric_core import rank_sites
 from ordmetric_core.evaluation import reasons
 from ordmetric_core.evaluation.stability import rank_stability
-from ordmetric_core.ranking.methods import auto, auto_design, semi_supervised
+from ordmetric_core.ranking.methods import semi_supervised
+from ordmetric_core.ranking.methods.auto import design as auto_design
+from ordmetric_core.ranking.methods.auto import method as auto
 
 
 @pytest.mark.parametrize("method", ["auto", "sskdml", "ssdml"])
 def test_keeping_no_rows_changes_no_result(method, shops, clicks, monkeypatch):
     shops.loc[[5, 40], "lat"] = np.nan
-    shops.loc[60] = shops.loc[20].replace({"S20": "twin"})
+    shops.loc[60] = shops.loc[20].replace({"S20": "duplicate"})
 
     def results():
         ranking = rank_sites(shops, **clicks, neutral=["S30"], method=method)

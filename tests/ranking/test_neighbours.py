@@ -9,7 +9,7 @@ from ordmetric_core.ranking.new_sites import NewSites
 
 KINDS = {
     "spread": lambda random, rows: random.normal(size=(rows, 20)) * np.geomspace(5, 0.1, 20),
-    "ties and twins": lambda random, rows: random.integers(3, size=(rows, 5)).astype(float),
+    "ties and duplicates": lambda random, rows: random.integers(3, size=(rows, 5)).astype(float),
     "one axis": lambda random, rows: random.normal(size=(rows, 1)).round(1) * 10 // 1,
     # Single precision cannot tell the points of a clump apart.
     "clumps": lambda random, rows: (

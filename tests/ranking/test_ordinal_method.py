@@ -6,9 +6,9 @@ from sklearn.base import clone
 
 from ordmetric_core import InputError, rank_sites
 from ordmetric_core.cli import main
+from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.file import Project
 from ordmetric_core.ranking import target
-from ordmetric_core.sites.demos import DEMOS
 
 TIERS = ["tin", "jade", "opal"]
 

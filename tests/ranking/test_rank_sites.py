@@ -90,13 +90,13 @@ def test_one_mark_of_each_kind(shops, method):
 
 @every_method
 def test_identical_rows_marked_oppositely(shops, method):
-    shops = pd.concat([shops, shops[30:31].assign(id="twin")], ignore_index=True)
-    ranking = rank_sites(shops, good=["S00", "S30"], bad=["S59", "twin"], method=method)
+    shops = pd.concat([shops, shops[30:31].assign(id="duplicate")], ignore_index=True)
+    ranking = rank_sites(shops, good=["S00", "S30"], bad=["S59", "duplicate"], method=method)
     assert_good_on_top(ranking, ["S00"], ["S59"])
-    assert ranking.scores["S30"] == ranking.scores["twin"]
-    alone = ranking.with_marks(good=["S30"], bad=["twin"])
+    assert ranking.scores["S30"] == ranking.scores["duplicate"]
+    alone = ranking.with_marks(good=["S30"], bad=["duplicate"])
     if method == "distance_to_good":  # It never looks at the bad marks.
-        assert alone.scores["twin"] == alone.scores.max() > alone.scores.min()
+        assert alone.scores["duplicate"] == alone.scores.max() > alone.scores.min()
         return
     assert (alone.scores == 0).all()
     assert "all sites tie" in " ".join(alone.notices)

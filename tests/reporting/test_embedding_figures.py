@@ -3,8 +3,7 @@ import pytest
 
 from ordmetric_core import rank_sites
 from ordmetric_core.evaluation import embedding
-from ordmetric_core.reporting.embedding_colours import shade_by_column
-from ordmetric_core.reporting.embedding_figures import embedding_figure
+from ordmetric_core.reporting.figures.embedding import embedding_figure, shade_by_column
 
 
 @pytest.mark.parametrize("column", ["id", "name", "revenue", "view", "parking", "format"])

@@ -7,14 +7,14 @@ import pandas as pd
 import pytest
 
 from ordmetric_core import rank_sites
+from ordmetric_core.planning.rules import Rules
+from ordmetric_core.planning.shortlist import choose_shortlist
+from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.saved_ranking import saved_ranking
 from ordmetric_core.ranking.methods import METHODS
-from ordmetric_core.ranking.shortlist.choice import choose_shortlist
-from ordmetric_core.ranking.shortlist.rules import Rules
-from ordmetric_core.reporting import method_wording
-from ordmetric_core.reporting.engagement import Engagement
-from ordmetric_core.reporting.method_wording import method_in_words, settings_in_words
+from ordmetric_core.reporting.prose import method as method_wording
+from ordmetric_core.reporting.prose.method import method_in_words, settings_in_words
 
 
 def engaged(ranking, **more):

@@ -4,7 +4,7 @@ import pytest
 
 from ordmetric_core import rank_sites
 from ordmetric_core.evaluation.evidence import ranking_evidence
-from ordmetric_core.reporting.evidence_figures import MOST_POINTS, outcome_figure, roc_figure
+from ordmetric_core.reporting.figures.evidence import MOST_POINTS, outcome_figure, roc_figure
 
 
 def test_a_large_table_is_thinned_without_changing_the_picture():

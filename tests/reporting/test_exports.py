@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from ordmetric_core import InputError, rank_sites
-from ordmetric_core.reporting.exports import FORMATS, export, plain_csv
+from ordmetric_core.reporting.lists.formats import FORMATS, export, plain_csv
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@A1", " =A1", "\tx", "\r=A1", "＝1", "-1e3+A1"]
 HARMLESS = ["-5", "-0.25", "+3", "-1,5", "-1e-3", "-12%", "-", "a=b", "Köln 東京", 'a\r\n"b",\rc']

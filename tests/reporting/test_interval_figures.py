@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from ordmetric_core.evaluation.interval_resampling import Refits
-from ordmetric_core.evaluation.intervals import Intervals, Scale
-from ordmetric_core.reporting.interval_figures import (
+from ordmetric_core.evaluation.intervals.resampling import Refits
+from ordmetric_core.evaluation.intervals.thresholds import Intervals, Scale
+from ordmetric_core.reporting.figures.intervals import (
     band_figure,
     metric_figure,
     threshold_figure,

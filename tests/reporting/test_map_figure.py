@@ -6,10 +6,10 @@ from pyproj import Geod
 
 from ordmetric_core import rank_sites
 from ordmetric_core.errors import InputError
-from ordmetric_core.ranking.shortlist.choice import Shortlist
-from ordmetric_core.ranking.shortlist.rules import Rules
-from ordmetric_core.reporting.map_figure import locator_figure, shortlist_map_figure
-from ordmetric_core.reporting.map_frame import Frame
+from ordmetric_core.planning.rules import Rules
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.reporting.figures.map_frame import Frame
+from ordmetric_core.reporting.figures.maps import locator_figure, shortlist_map_figure
 
 
 def metres(*ends):

@@ -3,8 +3,8 @@ import base64
 import numpy as np
 import pandas as pd
 
-from ordmetric_core.reporting.map_layer import site_arrays
-from ordmetric_core.reporting.palette import colour_by_rank
+from ordmetric_core.reporting.figures.map_layer import site_arrays
+from ordmetric_core.reporting.figures.palette import colour_by_rank
 from ordmetric_core.sites.describing import describe_sites
 
 

@@ -8,13 +8,13 @@ import pytest
 
 from ordmetric_core import rank_sites
 from ordmetric_core.evaluation.evidence import ranking_evidence
+from ordmetric_core.planning.rules import Budget, Rules
+from ordmetric_core.planning.shortlist import choose_shortlist
+from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.ranking.ranking import Ranker
-from ordmetric_core.ranking.shortlist.choice import choose_shortlist
-from ordmetric_core.ranking.shortlist.rules import Budget, Rules
-from ordmetric_core.reporting.credits import credit_line, data_credits
 from ordmetric_core.reporting.documents import DOCUMENTS
-from ordmetric_core.reporting.engagement import Engagement
+from ordmetric_core.reporting.prose.credits import credit_line, data_credits
 from ordmetric_core.reporting.report import contents
 from ordmetric_core.sites.describing import describe_sites
 

@@ -19,13 +19,13 @@ from python_calamine import CalamineWorkbook
 from ordmetric_core import InputError, __version__, rank_sites, read_sites
 from ordmetric_core.evaluation.reasons import main_reasons
 from ordmetric_core.evaluation.stability import rank_stability
+from ordmetric_core.planning.rules import Rules
+from ordmetric_core.planning.shortlist import choose_shortlist
+from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.new_sites import NewSites
-from ordmetric_core.ranking.shortlist.choice import choose_shortlist
-from ordmetric_core.ranking.shortlist.rules import Rules
-from ordmetric_core.reporting.delivered_list import DeliveredList
-from ordmetric_core.reporting.engagement import Engagement
-from ordmetric_core.reporting.exports import FORMATS, Unranked
-from ordmetric_core.reporting.formats import workbook
+from ordmetric_core.reporting.lists import workbook
+from ordmetric_core.reporting.lists.formats import FORMATS, Unranked
+from ordmetric_core.reporting.lists.listings import DeliveredList
 from ordmetric_core.sites.columns import Role
 
 ODD_NAMES = [

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from ordmetric_core import rank_sites
 from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.geo.position_cells import points_of
+from ordmetric_core.geo.positions import degrees_of
 from ordmetric_core.sites.describing import conform, describe_sites
-from ordmetric_core.sites.points import points_of
-from ordmetric_core.sites.positions import degrees_of
 
 seeded = settings(derandomize=True, max_examples=25, deadline=None, database=None)
 TAIPEI = np.array([[25.02452, 121.5155], [25.02044, 121.50015]])

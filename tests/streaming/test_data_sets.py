@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from ordmetric_core.cli import main
-from ordmetric_core.sites import limits
+from ordmetric_core.reading import limits
 from ordmetric_core.streaming import memory, sample, writing
 from ordmetric_core.streaming.dataset import DataSet
 from ordmetric_core.streaming.layout import Layout
@@ -166,9 +166,9 @@ def test_an_earlier_result_outlives_a_failure(
     fault, status, save, offers, write_parts, monkeypatch
 ):
     def failing(*arguments):
-        pieces = writing.parquet_pieces(*arguments)
-        yield next(pieces)
-        yield next(pieces)
+        chunks = writing.parquet_chunks(*arguments)
+        yield next(chunks)
+        yield next(chunks)
         assert len(list(Path().glob(".*.part"))) == 1
         fault()
 

@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 import pyproj
 import pytest
 
+from ordmetric_core.features.points_of_interest import read_points
+from ordmetric_core.features.surroundings import Recipe
 from ordmetric_core.project.surroundings import add_surroundings
-from ordmetric_core.sites.surroundings.features import Recipe
-from ordmetric_core.sites.surroundings.points import read_points
 from ordmetric_core.streaming import scoring
 
 ADDED = ["rank", "score", "similar_sites", "warning"]

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.neighbors import NearestNeighbors
 
-from ordmetric_core.learners.ordinal.distributions import Floats
+from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.ordinal.large_margin import vote
 
 

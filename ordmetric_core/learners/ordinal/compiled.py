@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ordmetric_core.learners.ordinal.distributions import Floats
+from ordmetric_core.arrays import Floats
 
 Indices = NDArray[np.int32]
 Offsets = NDArray[np.int64]

@@ -1,17 +1,15 @@
 """L-BFGS on the factor L, the logarithms of the widths, and the shapes, all at once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import Bounds, OptimizeResult, minimize
 
-from ordmetric_core.learners.ordinal.distributions import SHAPE_BOUNDS, Floats
+from ordmetric_core.arrays import Floats
+from ordmetric_core.learners.ordinal.distributions import SHAPE_BOUNDS
 from ordmetric_core.learners.ordinal.latent import LatentRows, Loss, Parameters, prior
-
-# Called with the share of the work that is done, and the loss. It may raise, to cancel.
-Monitor = Callable[[float, float], object]
+from ordmetric_core.progress import Monitor
 
 # The least gap between thresholds, in the first intervals' widths; its inverse is the greatest.
 LEAST_WIDTH = 1e-3
@@ -21,7 +19,7 @@ _SHAPE_PACE = 4.0
 
 
 @dataclass
-class Problem:
+class TrainingSet:
     """The rows, what is to be learned from them, and the record of the loss so far."""
 
     rows: LatentRows
@@ -50,7 +48,7 @@ class Problem:
 
 
 def descend(
-    problem: Problem,
+    problem: TrainingSet,
     start: Parameters,
     loss: Loss,
     steps: int,
@@ -91,7 +89,7 @@ def descend(
 class _Packing:
     """Parameters as one vector whose entries are all of about the same size."""
 
-    def __init__(self, problem: Problem, start: Parameters) -> None:
+    def __init__(self, problem: TrainingSet, start: Parameters) -> None:
         self._first = start
         self._learn_metric = problem.learn_metric
         self._free = problem.n_shape_parameters

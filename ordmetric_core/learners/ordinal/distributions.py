@@ -4,10 +4,10 @@ A shape is (α, β, θ): a Beta(α, β) with probability θ, and otherwise a uni
 """
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import betaln, xlog1py, xlogy
 
-Floats = NDArray[np.float64]
+from ordmetric_core.arrays import Floats
 
 # Each distribution's first shape, which is uniform, and how many of its parameters are learned.
 DISTRIBUTIONS = {

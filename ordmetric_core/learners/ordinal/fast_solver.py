@@ -6,7 +6,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from ordmetric_core.learners.ordinal.descent import Problem, descend
+from ordmetric_core.learners.ordinal.descent import TrainingSet, descend
 from ordmetric_core.learners.ordinal.distributions import SHAPE_BOUNDS
 from ordmetric_core.learners.ordinal.latent import Parameters
 from ordmetric_core.learners.ordinal.triplets import Triplets
@@ -20,7 +20,11 @@ _SETTLED = 2e-3
 
 
 def solve_fast(
-    problem: Problem, triplets: Triplets, parameters: Parameters, target_rounds: int, rounds: int
+    problem: TrainingSet,
+    triplets: Triplets,
+    parameters: Parameters,
+    target_rounds: int,
+    rounds: int,
 ) -> Parameters:
     """Choose the targets anew ``target_rounds`` times, then finish on the last choice.
 
@@ -49,7 +53,9 @@ def solve_fast(
     return parameters
 
 
-def _try_skewed_shapes(problem: Problem, triplets: Triplets, parameters: Parameters) -> Parameters:
+def _try_skewed_shapes(
+    problem: TrainingSet, triplets: Triplets, parameters: Parameters
+) -> Parameters:
     """A symmetric shape is often a local minimum, so jump to the two most skewed in turn."""
     least, _ = problem.evaluate(parameters, triplets.loss)
     low, high = SHAPE_BOUNDS[0]
@@ -63,7 +69,7 @@ def _try_skewed_shapes(problem: Problem, triplets: Triplets, parameters: Paramet
 
 
 def choose_first_triplets(
-    problem: Problem, triplets: Triplets, parameters: Parameters
+    problem: TrainingSet, triplets: Triplets, parameters: Parameters
 ) -> Parameters:
     """Choose targets under the first metric, and scale it so that they lie about a margin away."""
     points, spreads = problem.rows.embed(parameters)

@@ -9,11 +9,9 @@ from scipy.linalg import block_diag
 from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.learners.ordinal.baselines import encode_levels
-from ordmetric_core.learners.ordinal.distributions import Floats
 from ordmetric_core.learners.ordinal.large_margin import vote
-
-Rows = NDArray[np.intp]
 
 _BLOCK = 256
 # There is only one weight a feature, so the triplets of this many rows are plenty.

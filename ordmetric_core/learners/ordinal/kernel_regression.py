@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.concepts import check_count
-from ordmetric_core.learners.ordinal.descent import Monitor, Problem, descend
-from ordmetric_core.learners.ordinal.distributions import Floats
+from ordmetric_core.learners.ordinal.descent import TrainingSet, descend
 from ordmetric_core.learners.ordinal.latent import Loss, Parameters
 from ordmetric_core.learners.ordinal.latent_metric import LatentMetric, single_blas_thread
+from ordmetric_core.progress import Monitor
 
 # Weights are held for this many pairs at a time, which fits a processor's cache.
 _BLOCK_PAIRS = 100_000
@@ -155,7 +156,7 @@ def _standardised(outcomes: Floats) -> Floats:
     return np.asarray((shares - shares.mean()) / shares.std())
 
 
-def _train(problem: Problem, first: Parameters, loss: Loss, steps: int) -> Parameters:
+def _train(problem: TrainingSet, first: Parameters, loss: Loss, steps: int) -> Parameters:
     """Descend from a wide kernel, whose error has the fewest local minima.
 
     A wide kernel is blind to fine patterns. If a narrower one does better untrained, start again

@@ -9,7 +9,6 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.multiclass import check_classification_targets
 
 from ordmetric_core.learners.concepts import check_count
-from ordmetric_core.learners.ordinal.descent import Monitor
 from ordmetric_core.learners.ordinal.fast_solver import choose_first_triplets, solve_fast
 from ordmetric_core.learners.ordinal.latent_metric import (
     LatentMetric,
@@ -18,6 +17,7 @@ from ordmetric_core.learners.ordinal.latent_metric import (
 )
 from ordmetric_core.learners.ordinal.paper_solver import solve_paper
 from ordmetric_core.learners.ordinal.triplets import Triplets
+from ordmetric_core.progress import Monitor
 
 _SOLVERS = {"fast": solve_fast, "paper": solve_paper}
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ordmetric_core.learners.ordinal.distributions import Floats, moments, shape_gradient
+from ordmetric_core.arrays import Floats
+from ordmetric_core.learners.ordinal.distributions import moments, shape_gradient
 
 # From points and spreads to a loss and its gradients with respect to them.
 Loss = Callable[[Floats, Floats], tuple[float, Floats, Floats]]

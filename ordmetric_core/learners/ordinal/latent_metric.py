@@ -14,12 +14,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.concepts import check_count
-from ordmetric_core.learners.ordinal.descent import Monitor, Problem
-from ordmetric_core.learners.ordinal.distributions import DISTRIBUTIONS, Floats
+from ordmetric_core.learners.ordinal.descent import TrainingSet
+from ordmetric_core.learners.ordinal.distributions import DISTRIBUTIONS
 from ordmetric_core.learners.ordinal.latent import LatentRows, LatentScales, Parameters
 from ordmetric_core.learners.ordinal.levels import LevelCoder
 from ordmetric_core.learners.rows import distinct_rows
+from ordmetric_core.progress import Monitor
 
 
 class LatentMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -66,7 +68,7 @@ class LatentMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def _pose(
         self, X: Floats, groups: NDArray[Any], monitor: Monitor | None
-    ) -> tuple[Problem, Parameters, NDArray[np.intp]]:
+    ) -> tuple[TrainingSet, Parameters, NDArray[np.intp]]:
         """The problem, its first parameters, and the rows' order in it: by group, then content."""
         levels = np.zeros(X.shape[1]) if self.levels is None else self.levels
         self._coder = LevelCoder(np.sort(X, axis=0), levels, self.scales, self.n_bins)
@@ -75,10 +77,10 @@ class LatentMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         order = np.lexsort((distinct_rows(coded)[1], groups))
         shape, n_free = DISTRIBUTIONS[self.distribution]
         rows = LatentRows(self._scales, coded[order])
-        problem = Problem(rows, self.shrinkage, self.learn_metric, n_free, monitor)
+        problem = TrainingSet(rows, self.shrinkage, self.learn_metric, n_free, monitor)
         return problem, self._scales.start(shape), order
 
-    def _keep(self, problem: Problem, parameters: Parameters) -> None:
+    def _keep(self, problem: TrainingSet, parameters: Parameters) -> None:
         """Publish the result. Thresholds get a mean width of 1, and their scale moves into L."""
         scales = self._scales
         self._parameters = parameters

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ordmetric_core.learners.ordinal.distributions import Floats
+from ordmetric_core.arrays import Floats
 
 # Whole numbers over a wider span are taken as measurements.
 MOST_LEVELS = 32

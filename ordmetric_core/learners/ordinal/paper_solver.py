@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from scipy.optimize import isotonic_regression
 from scipy.sparse import coo_array
 
-from ordmetric_core.learners.ordinal.descent import LEAST_WIDTH, Problem
-from ordmetric_core.learners.ordinal.distributions import SHAPE_BOUNDS, Floats
+from ordmetric_core.arrays import Floats
+from ordmetric_core.learners.ordinal.descent import LEAST_WIDTH, TrainingSet
+from ordmetric_core.learners.ordinal.distributions import SHAPE_BOUNDS
 from ordmetric_core.learners.ordinal.latent import Parameters
 from ordmetric_core.learners.ordinal.triplets import Triplets
 
-Pairs = tuple[NDArray[np.integer], NDArray[np.integer]]
+PairDifferences = tuple[NDArray[np.integer], NDArray[np.integer]]
 
 _METRIC_STEPS = 30
 _LINEARISATIONS = 2
@@ -31,14 +32,18 @@ _NEGLIGIBLE = 2.0**-100
 
 
 def solve_paper(
-    problem: Problem, triplets: Triplets, parameters: Parameters, target_rounds: int, rounds: int
+    problem: TrainingSet,
+    triplets: Triplets,
+    parameters: Parameters,
+    target_rounds: int,
+    rounds: int,
 ) -> Parameters:
     """Alternate with the exact hinge, choosing the targets anew after the first ``target_rounds``.
 
     The rest ends when no impostor outside the cache violates the margin and the loss has settled,
     or after ``rounds`` rounds.
     """
-    stages: list[Callable[[Problem, Triplets, Parameters], Parameters]] = [_improve_metric]
+    stages: list[Callable[[TrainingSet, Triplets, Parameters], Parameters]] = [_improve_metric]
     if len(parameters.widths):
         stages += [_improve_thresholds] * _LINEARISATIONS
         stages += [_improve_shapes] if problem.n_shape_parameters else []
@@ -59,7 +64,7 @@ def solve_paper(
 
 
 def metric_objective(
-    problem: Problem, triplets: Triplets, parameters: Parameters, metric: Floats
+    problem: TrainingSet, triplets: Triplets, parameters: Parameters, metric: Floats
 ) -> tuple[float, Floats]:
     """The objective at M, and a subgradient G with respect to M."""
     # The gradient by L is 2LG, which hides G where L is singular. Rows εI below L change no
@@ -70,7 +75,7 @@ def metric_objective(
 
 
 def linearised_objective(
-    problem: Problem, triplets: Triplets, anchor: Parameters, widths: Floats
+    problem: TrainingSet, triplets: Triplets, anchor: Parameters, widths: Floats
 ) -> tuple[float, Floats]:
     """Equation 9 with its constant term, plus the prior, and a subgradient by the widths.
 
@@ -111,7 +116,7 @@ def project_ordered(thresholds: Floats, gap: float = LEAST_WIDTH) -> Floats:
     return np.asarray(isotonic_regression(thresholds - ramp).x + ramp)
 
 
-def _improve_metric(problem: Problem, triplets: Triplets, parameters: Parameters) -> Parameters:
+def _improve_metric(problem: TrainingSet, triplets: Triplets, parameters: Parameters) -> Parameters:
     first = parameters.factor.T @ parameters.factor
 
     def onto_cone(metric: Floats) -> Floats:
@@ -126,7 +131,7 @@ def _improve_metric(problem: Problem, triplets: Triplets, parameters: Parameters
     return replace(parameters, factor=_root(_subgradient(objective, project, first, _METRIC_STEPS)))
 
 
-def _improve_thresholds(problem: Problem, triplets: Triplets, anchor: Parameters) -> Parameters:
+def _improve_thresholds(problem: TrainingSet, triplets: Triplets, anchor: Parameters) -> Parameters:
     """One round of the convex-concave procedure."""
     scales = problem.rows.scales
     # Each column has one threshold more than it has levels.
@@ -151,7 +156,7 @@ def _improve_thresholds(problem: Problem, triplets: Triplets, anchor: Parameters
     return replace(anchor, widths=np.diff(thresholds)[lower])
 
 
-def _improve_shapes(problem: Problem, triplets: Triplets, parameters: Parameters) -> Parameters:
+def _improve_shapes(problem: TrainingSet, triplets: Triplets, parameters: Parameters) -> Parameters:
     least, _ = problem.evaluate(parameters, triplets.loss)
     for column, place in product(range(len(parameters.shapes)), range(problem.n_shape_parameters)):
         for guess in _SHAPE_GRIDS[place]:
@@ -192,7 +197,7 @@ def _root(metric: Floats) -> Floats:
     return np.asarray(vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T)
 
 
-def _distances(pairs: Pairs, points: Floats, spreads: Floats) -> Floats:
+def _distances(pairs: PairDifferences, points: Floats, spreads: Floats) -> Floats:
     first, second = pairs
     distances = spreads[first] + spreads[second]
     for axis in points.T:
@@ -201,7 +206,7 @@ def _distances(pairs: Pairs, points: Floats, spreads: Floats) -> Floats:
 
 
 def _weighted_sum(
-    pairs: Pairs, weights: Floats, points: Floats, spreads: Floats
+    pairs: PairDifferences, weights: Floats, points: Floats, spreads: Floats
 ) -> tuple[float, Floats, Floats]:
     """The weighted sum of some pairs' expected distances, and its gradients."""
     links = coo_array((weights, pairs), shape=(len(points), len(points)))

@@ -8,8 +8,8 @@ import numpy as np
 from joblib import cpu_count
 from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.ordinal.compiled import Indices, scan_rows, triplet_loss
-from ordmetric_core.learners.ordinal.distributions import Floats
 
 T = TypeVar("T")
 R = TypeVar("R")

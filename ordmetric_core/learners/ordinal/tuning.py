@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone, is_classifier
 from sklearn.utils.validation import check_X_y
 
-from ordmetric_core.learners.ordinal.descent import Monitor
-from ordmetric_core.learners.ordinal.distributions import Floats
+from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.ordinal.kernel_regression import OrdinalKernelRegressor
 from ordmetric_core.learners.ordinal.large_margin import LargeMarginClassifier
 from ordmetric_core.learners.rows import distinct_rows
+from ordmetric_core.progress import Monitor
 
-Model = TypeVar("Model", bound=LargeMarginClassifier | OrdinalKernelRegressor)
+Estimator = TypeVar("Estimator", bound=LargeMarginClassifier | OrdinalKernelRegressor)
 
 # The margin only acts against the fixed prior, so its values lie far apart. Noisy classes want the
 # prior to lead and clean ones want a hard push. The most cautious pair is first, to win a tie.
@@ -37,21 +37,21 @@ class Trial(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Tuned(Generic[Model]):
+class Tuned(Generic[Estimator]):
     """The fitted winner, and the trials in the grid's order: none, if the rows were too few."""
 
-    best: Model
+    best: Estimator
     trials: list[Trial]
 
 
 def tune(
-    estimator: Model,
+    estimator: Estimator,
     X: ArrayLike,
     y: ArrayLike,
     validation: tuple[ArrayLike, ArrayLike] | None = None,
     monitor: Monitor | None = None,
     grid: Sequence[Mapping[str, Any]] | None = None,
-) -> Tuned[Model]:
+) -> Tuned[Estimator]:
     """Fit a copy of ``estimator`` for each entry of ``grid``, and keep the best.
 
     Parameters
@@ -83,12 +83,12 @@ def tune(
 
 
 def _search(
-    estimator: Model,
+    estimator: Estimator,
     training: tuple[ArrayLike, ArrayLike],
     validation: tuple[ArrayLike, ArrayLike],
     grid: Sequence[Mapping[str, Any]],
     monitor: Monitor | None,
-) -> Tuned[Model]:
+) -> Tuned[Estimator]:
     trials: list[Trial] = []
     for number, settings in enumerate(grid):
         part = _within(monitor, number / len(grid), (number + 1) / len(grid))

@@ -2,9 +2,9 @@
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.methods import discriminants, rules_of_thumb, unsupervised
-from ordmetric_core.ranking.methods.auto import Auto
+from ordmetric_core.ranking.methods.auto.method import Auto
 from ordmetric_core.ranking.methods.base import Method
-from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
+from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
 from ordmetric_core.ranking.methods.semi_supervised import KernelMetric, LinearMetric
 
 METHODS: dict[str, type[Method]] = {

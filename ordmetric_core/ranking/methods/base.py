@@ -8,15 +8,13 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
+from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.rows import in_fixed_order
 from ordmetric_core.learners.smooth_basis import SmoothBasis
-from ordmetric_core.sites.encoding import Features
+from ordmetric_core.progress import Monitor
 
-Floats = NDArray[np.float64]
-Rows = NDArray[np.intp]
-# Called during training with the share that is done, and the loss. It may raise, to cancel.
-Monitor = Callable[[float, float], object]
 # Up to this many sites, a method keeps hundreds of numbers for each, so that new marks are answered
 # at once. Beyond it that would take gigabytes, and they are worked out again when needed.
 MOST_KEPT_ROWS = 400_000

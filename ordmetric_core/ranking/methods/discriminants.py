@@ -5,20 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats
+from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.kernels import DISTANCE_SAMPLE, typical_distance
 from ordmetric_core.learners.projections import Projection, kernel_lda, lda, rbf_features
 from ordmetric_core.learners.rows import distinct_rows
+from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking.methods.base import (
     CONSULTANTS,
     PAPER_BASELINES,
     Examples,
-    Floats,
     Formula,
     Method,
     Model,
-    Monitor,
 )
-from ordmetric_core.sites.encoding import Features
 
 _MOST_LANDMARKS = 300
 

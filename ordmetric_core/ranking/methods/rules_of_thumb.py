@@ -5,19 +5,19 @@ from numbers import Real
 
 import numpy as np
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
+from ordmetric_core.features.encoding import Features
+from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking.methods.base import (
     CONSULTANTS,
     Examples,
-    Floats,
     Formula,
     Method,
     Model,
-    Monitor,
     Option,
 )
 from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.encoding import Features
 
 WEIGHTS = Option(
     "weights",

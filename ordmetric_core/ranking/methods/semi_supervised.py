@@ -6,22 +6,21 @@ from typing import ClassVar
 
 import numpy as np
 
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.smooth_basis import SmoothBasis
 from ordmetric_core.learners.ssdml import SSDML
 from ordmetric_core.learners.sskdml import SSKDML
+from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking.methods.base import (
     MOST_KEPT_ROWS,
     Examples,
-    Floats,
     Method,
     Model,
-    Monitor,
     Option,
-    Rows,
     landmark_shortcut,
     sample_notice,
 )
-from ordmetric_core.sites.encoding import Features
 
 # A middling mark is a vaguer statement than a good or a bad one: it takes this many to move their
 # mean score halfway to zero.

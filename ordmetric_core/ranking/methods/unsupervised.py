@@ -6,21 +6,20 @@ from typing import ClassVar
 
 import numpy as np
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
+from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners import manifolds, projections
 from ordmetric_core.learners.projections import Projection
 from ordmetric_core.learners.rows import distinct_rows, in_fixed_order
+from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking.methods.base import (
     PAPER_BASELINES,
     Examples,
-    Floats,
     Method,
     Model,
-    Monitor,
-    Rows,
     sample_notice,
 )
-from ordmetric_core.sites.encoding import Features
 
 _AXES = 3
 # In standard deviations of the first axis. A smaller gap between good and bad is rounding noise.
@@ -70,7 +69,7 @@ class _Unsupervised(Method):
         self._unit = float(self._coordinates[rows, 0].std()) or 1.0
 
     def _candidate_rows(self) -> Rows:
-        """Rows in an order of which any leading part is a fair sample. A graph wants no twins."""
+        """Distinct rows, in an order of which any leading part is a fair sample."""
         return distinct_rows(self.features.matrix)[0]
 
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
@@ -95,7 +94,7 @@ class PrincipalComponents(_Unsupervised):
     most_rows = 1_000_000
 
     def _candidate_rows(self) -> Rows:
-        """Every site counts towards the variance, twins too."""
+        """Every site counts towards the variance, duplicates too."""
         distinct, copy_of = distinct_rows(self.features.matrix)
         return distinct[np.sort(copy_of)]
 

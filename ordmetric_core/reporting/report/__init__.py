@@ -1,1 +1,1 @@
-"""The report: what it says, and the page that it is set in."""
+"""The documents: the report, the standalone map and the images for slides."""

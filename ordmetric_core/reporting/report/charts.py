@@ -6,8 +6,8 @@ from html import unescape
 
 import plotly.graph_objects as go
 
-from ordmetric_core.reporting.figure_style import axis_label, plain
-from ordmetric_core.reporting.map_figure import INK
+from ordmetric_core.reporting.figures.maps import INK
+from ordmetric_core.reporting.figures.style import axis_label, plain
 
 # A slide is laid out at half its size and then doubled, which doubles all type and lines too.
 SLIDE_WIDTH, SLIDE_HEIGHT, SLIDE_SCALE = 960, 540, 2

@@ -3,20 +3,20 @@
 from dataclasses import dataclass
 
 from ordmetric_core.evaluation.importance import importance, responses
-from ordmetric_core.progress import Report
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.progress import Progress
+from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.contributions import position_name
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.ranking.shortlist.choice import Shortlist
-from ordmetric_core.reporting.engagement import Engagement
-from ordmetric_core.reporting.map_figure import shortlist_map_figure
-from ordmetric_core.reporting.reason_figures import importance_figure, response_figure
-from ordmetric_core.reporting.reason_wording import importance_sentence, response_sentence
+from ordmetric_core.reporting.figures.maps import shortlist_map_figure
+from ordmetric_core.reporting.figures.reasons import importance_figure, response_figure
+from ordmetric_core.reporting.figures.stability import range_figure
+from ordmetric_core.reporting.prose.reasons import importance_sentence, response_sentence
 from ordmetric_core.reporting.report.board_wording import as_fact
 from ordmetric_core.reporting.report.charts import SLIDE_HEAD, SLIDE_HEIGHT, SLIDE_WIDTH, Chart
 from ordmetric_core.reporting.report.evidence import EvidencePart, evidence_part
 from ordmetric_core.reporting.report.intervals import IntervalsPart, intervals_part
 from ordmetric_core.reporting.report.picks import Line, Profile, lines, presented, profiles
-from ordmetric_core.reporting.stability_figures import range_figure
 
 MOST_PROFILES = 200
 _MOST_RANGES, _MOST_CURVES = 15, 4
@@ -48,14 +48,14 @@ class Contents:
         ]
 
 
-def gather(engagement: Engagement, report: Report) -> Contents:
+def gather(engagement: Engagement, progress: Progress) -> Contents:
     shortlist = presented(engagement)
     picks = lines(engagement, shortlist)
     pages = []
     for profile in profiles(engagement, shortlist, picks[:MOST_PROFILES]):
         pages.append(profile)
-        report(0.1 + 0.3 * len(pages) / min(len(picks), MOST_PROFILES))
-    evidence = evidence_part(engagement, lambda share: report(0.4 + 0.2 * share))
+        progress(0.1 + 0.3 * len(pages) / min(len(picks), MOST_PROFILES))
+    evidence = evidence_part(engagement, lambda share: progress(0.4 + 0.2 * share))
     return Contents(
         shortlist,
         picks,
@@ -64,7 +64,7 @@ def gather(engagement: Engagement, report: Report) -> Contents:
         pages,
         *_what_matters(engagement.ranking),
         evidence,
-        intervals_part(engagement, lambda share: report(0.6 + 0.4 * share)),
+        intervals_part(engagement, lambda share: progress(0.6 + 0.4 * share)),
     )
 
 

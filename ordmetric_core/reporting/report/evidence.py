@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.estimates import Estimate
 from ordmetric_core.evaluation.evidence import FLATTERY, Evidence, ranking_evidence
 from ordmetric_core.evaluation.evidence_findings import against_baseline
-from ordmetric_core.evaluation.holdout import FEWEST_OF_A_KIND
+from ordmetric_core.evaluation.holdout import FEWEST_OF_A_CLASS
 from ordmetric_core.evaluation.pair_out import TooFewMarksError
-from ordmetric_core.evaluation.uncertainty import Estimate
-from ordmetric_core.progress import Report
-from ordmetric_core.reporting.engagement import Engagement
-from ordmetric_core.reporting.evidence_figures import MOST_POINTS, outcome_figure, roc_figure
+from ordmetric_core.progress import Progress
+from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.reporting.figures.evidence import MOST_POINTS, outcome_figure, roc_figure
 from ordmetric_core.reporting.report.board_wording import as_fact
 from ordmetric_core.reporting.report.charts import Chart
 
@@ -32,14 +32,14 @@ class EvidencePart:
     charts: list[Chart] = field(default_factory=list)
 
 
-def evidence_part(engagement: Engagement, report: Report) -> EvidencePart:
+def evidence_part(engagement: Engagement, progress: Progress) -> EvidencePart:
     ranking = engagement.ranking
     try:
-        evidence = ranking_evidence(ranking, engagement.settings, engagement.marks, report)
+        evidence = ranking_evidence(ranking, engagement.settings, engagement.marks, progress)
     except TooFewMarksError:
         return EvidencePart(
             "The ranking has not been tested, because there are too few examples: a test takes "
-            f"{FEWEST_OF_A_KIND} good and {FEWEST_OF_A_KIND} bad ones, or some of each and known "
+            f"{FEWEST_OF_A_CLASS} good and {FEWEST_OF_A_CLASS} bad ones, or some of each and known "
             "results for other sites."
         )
     except InputError as lack:

@@ -5,28 +5,32 @@ from dataclasses import dataclass, field
 import plotly.graph_objects as go
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.evaluation.interval_findings import (
+from ordmetric_core.evaluation.intervals.findings import (
     LEAST_ROWS,
     Finding,
-    Spacing,
+    StepPattern,
     find_spacing,
     too_few_rows,
 )
-from ordmetric_core.evaluation.interval_resampling import Refits, refit_on_halves
-from ordmetric_core.evaluation.intervals import Intervals, describe_columns, read_intervals
-from ordmetric_core.progress import Report
-from ordmetric_core.ranking.methods.ordinal import OrdinalMetric
-from ordmetric_core.ranking.methods.ordinal_model import OrdinalModel
-from ordmetric_core.ranking.ranking import Ranker, Ranking, has_both_kinds
-from ordmetric_core.reporting.engagement import Engagement
-from ordmetric_core.reporting.interval_figures import threshold_figure
+from ordmetric_core.evaluation.intervals.resampling import Refits, refit_on_halves
+from ordmetric_core.evaluation.intervals.thresholds import (
+    Intervals,
+    describe_columns,
+    read_intervals,
+)
+from ordmetric_core.progress import Progress
+from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
+from ordmetric_core.ranking.methods.ordinal.model import OrdinalModel
+from ordmetric_core.ranking.ranking import Ranker, Ranking, has_good_and_bad
+from ordmetric_core.reporting.figures.intervals import threshold_figure
 from ordmetric_core.reporting.report.board_wording import as_fact
 from ordmetric_core.reporting.report.charts import Chart
 from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.wording import counted, listed
+from ordmetric_core.wording import counted, listed
 
 _MOST_CHARTS, _MOST_CHARTS_OF_FEW_ROWS = 6, 2
-_CLEAR = (Spacing.UNEVEN, Spacing.EVEN)
+_CLEAR = (StepPattern.UNEVEN, StepPattern.EVEN)
 _KEY = "A curve is steep over a wide level and flat over a narrow one; dashes show equal steps."
 _NO_SCALES = (
     "No feature is a scale of three or more ordered levels, such as poor, fair and good, so there "
@@ -44,8 +48,8 @@ class IntervalsPart:
     charts: list[Chart] = field(default_factory=list)
 
 
-def intervals_part(engagement: Engagement, report: Report) -> IntervalsPart:
-    ranking = _ordinal_ranking(engagement, lambda share: report(share / 4))
+def intervals_part(engagement: Engagement, progress: Progress) -> IntervalsPart:
+    ranking = _ordinal_ranking(engagement, lambda share: progress(share / 4))
     if isinstance(ranking, str):
         return IntervalsPart(ranking)
     model = ranking.model
@@ -73,7 +77,7 @@ def intervals_part(engagement: Engagement, report: Report) -> IntervalsPart:
         charts = _charts(intervals, features[:_MOST_CHARTS_OF_FEW_ROWS], None)
         return IntervalsPart(f"{source} {_KEY}", warning, [], charts)
     refits = refit_on_halves(
-        model.estimator, model.X, model.y, columns, lambda share: report((1 + 3 * share) / 4)
+        model.estimator, model.X, model.y, columns, lambda share: progress((1 + 3 * share) / 4)
     )
     return IntervalsPart(
         f"{source} {_KEY} The shaded band is its range in resampling.",
@@ -106,7 +110,7 @@ def _charts(intervals: Intervals, features: list[str], refits: Refits | None) ->
 
 def _told(findings: dict[str, Finding]) -> list[tuple[str, str, str]]:
     """A row for each real finding, and one for all the other features."""
-    told = {name: found for name, found in findings.items() if found.spacing in _CLEAR}
+    told = {name: found for name, found in findings.items() if found.pattern in _CLEAR}
     rows = [(name, found.sentence, found.detail) for name, found in told.items()]
     if rest := [name for name in findings if name not in told]:
         why = "Too few examples at their levels, too little weight, or too unsteady in resampling."
@@ -114,7 +118,7 @@ def _told(findings: dict[str, Finding]) -> list[tuple[str, str, str]]:
     return rows
 
 
-def _ordinal_ranking(engagement: Engagement, report: Report) -> Ranking | str:
+def _ordinal_ranking(engagement: Engagement, progress: Progress) -> Ranking | str:
     """The ranking by ordinal LMNN, as on the Intervals page, or why there is none."""
     ranking, key = engagement.ranking, OrdinalMetric.key
     if ranking.method == key:
@@ -123,10 +127,10 @@ def _ordinal_ranking(engagement: Engagement, report: Report) -> Ranking | str:
     if not any(column.role is Role.ORDINAL and len(column.levels) > 2 for column in columns):
         return _NO_SCALES
     options = engagement.settings.get("options", {}).get(key, {})
-    if options.get("learn_from") is None and not has_both_kinds(ranking.marks):
+    if options.get("learn_from") is None and not has_good_and_bad(ranking.marks):
         return "No intervals were learned, because that takes both good and bad examples."
     try:
         ranker = Ranker(ranking.ranker.prepared, key, options)
-        return ranker.rank(ranking.marks, lambda share, _loss: report(share))
+        return ranker.rank(ranking.marks, lambda share, _loss: progress(share))
     except InputError as lack:
         return f"No intervals were learned. {as_fact(str(lack))}"

@@ -8,29 +8,32 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs, get_plotlyjs_version
 
-from ordmetric_core.progress import Report, unreported
-from ordmetric_core.ranking.shortlist.choice import Shortlist
-from ordmetric_core.ranking.shortlist.conditions import numbers_in
-from ordmetric_core.ranking.shortlist.rules import amount
-from ordmetric_core.reporting.credits import credit_line, data_credits
-from ordmetric_core.reporting.engagement import Engagement
-from ordmetric_core.reporting.map_figure import INK
-from ordmetric_core.reporting.method_wording import method_in_words, settings_in_words
+from ordmetric_core.planning.rules import amount
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.progress import Progress, no_progress
+from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.reporting.figures.maps import INK
+from ordmetric_core.reporting.prose.credits import credit_line, data_credits
+from ordmetric_core.reporting.prose.method import method_in_words, settings_in_words
 from ordmetric_core.reporting.report.board_wording import as_fact
 from ordmetric_core.reporting.report.charts import FONT, SLIDE_SCALE
 from ordmetric_core.reporting.report.contents import Contents, gather
-from ordmetric_core.reporting.report.statements import caveats, doubt_in_words, outcome_in_words
-from ordmetric_core.reporting.web_page import asset, render_page
-from ordmetric_core.reporting.wording import display_names
-from ordmetric_core.sites.table import Sites
-from ordmetric_core.sites.wording import counted, listed
+from ordmetric_core.reporting.report.statements import (
+    caveats,
+    outcome_in_words,
+    uncertainty_in_words,
+)
+from ordmetric_core.reporting.report.web_page import asset, render_page
+from ordmetric_core.sites.conditions import numbers_in
+from ordmetric_core.sites.table import Sites, display_names
+from ordmetric_core.wording import counted, listed
 
 _MOST_LEFT_OUT = 12
 _LONGEST_FOOTER = 80
 
 
-def write_report(engagement: Engagement, report: Report = unreported) -> bytes:
-    contents, ranking = gather(engagement, report), engagement.ranking
+def write_report(engagement: Engagement, progress: Progress = no_progress) -> bytes:
+    contents, ranking = gather(engagement, progress), engagement.ranking
     made = datetime.fromisoformat(engagement.record["made"]).astimezone()
     footer = " ".join(" · ".join(filter(None, [engagement.title, engagement.client])).split())
     left_out = contents.shortlist.left_out
@@ -44,7 +47,7 @@ def write_report(engagement: Engagement, report: Report = unreported) -> bytes:
         date=f"{made.day} {made:%B %Y}",
         footer=footer if len(footer) <= _LONGEST_FOOTER else f"{footer[:_LONGEST_FOOTER]}…",
         outcome=outcome_in_words(engagement, contents.shortlist, contents.picks),
-        doubt=doubt_in_words(engagement, contents.shortlist),
+        doubt=uncertainty_in_words(engagement, contents.shortlist),
         rules=_rules(contents.shortlist, ranking.sites),
         notices=list(map(as_fact, contents.shortlist.notices)),
         left_out=[

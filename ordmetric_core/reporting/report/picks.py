@@ -6,20 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
+from ordmetric_core.arrays import Rows
 from ordmetric_core.evaluation.reasons import main_reasons, nearest_examples
+from ordmetric_core.geo.earth import metres_between
+from ordmetric_core.planning.rules import Rules, distance
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.contributions import explain_site, position_name
-from ordmetric_core.ranking.methods.base import Rows
-from ordmetric_core.ranking.shortlist.choice import Shortlist
-from ordmetric_core.ranking.shortlist.rules import Rules, distance
-from ordmetric_core.reporting.engagement import Engagement
-from ordmetric_core.reporting.map_figure import locator_figure
-from ordmetric_core.reporting.reason_figures import contribution_figure
-from ordmetric_core.reporting.reason_wording import site_sentence
+from ordmetric_core.reporting.figures.maps import locator_figure
+from ordmetric_core.reporting.figures.reasons import contribution_figure
+from ordmetric_core.reporting.prose.reasons import site_sentence
+from ordmetric_core.reporting.prose.values import readable
 from ordmetric_core.reporting.report.charts import Chart
-from ordmetric_core.reporting.wording import display_names, readable
 from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.surroundings.earth import metres_between
-from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.table import Sites, display_names
 
 BEST_WITHOUT_RULES = 10
 # The rows of a pick's chart and of its table that fit on one sheet.

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ordmetric_core.ranking.shortlist.choice import Shortlist
-from ordmetric_core.reporting.engagement import Engagement
-from ordmetric_core.reporting.method_wording import examples_in_words
-from ordmetric_core.reporting.reason_wording import nth
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.reporting.prose.method import examples_in_words
+from ordmetric_core.reporting.prose.reasons import nth
 from ordmetric_core.reporting.report.board_wording import as_fact
 from ordmetric_core.reporting.report.picks import Line
-from ordmetric_core.sites.wording import counted, listed
+from ordmetric_core.wording import counted, listed
 
 _FEW_EXAMPLES = 20
 _WIDE_SHARE = 0.1
@@ -35,7 +35,7 @@ def outcome_in_words(engagement: Engagement, shortlist: Shortlist, picks: list[L
     return f"{opening} {choice} First is {picks[0].name}, which ranks {nth(picks[0].rank)} overall."
 
 
-def doubt_in_words(engagement: Engagement, shortlist: Shortlist) -> str:
+def uncertainty_in_words(engagement: Engagement, shortlist: Shortlist) -> str:
     """A warning if the picks' rank ranges reach far down the table, and otherwise nothing."""
     if not (engagement.stability and len(shortlist.rows)):
         return ""

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import LinearConstraint, minimize
 
-from ordmetric_core.learners.ordinal.descent import Problem, _Packing
+from ordmetric_core.learners.ordinal.descent import TrainingSet, _Packing
 from ordmetric_core.learners.ordinal.distributions import DISTRIBUTIONS, density, moments
 from ordmetric_core.learners.ordinal.kernel_regression import left_out_error
 from ordmetric_core.learners.ordinal.latent import LatentRows, LatentScales, Parameters, prior
@@ -26,7 +26,7 @@ ROWS = LatentRows(LatentScales(np.array([4, 0, 3]), np.array([0.7, 1.3, 2.0])), 
 PLACE = Parameters(
     RANDOM.normal(size=(3, 3)), RANDOM.uniform(0.5, 2, 7), np.array([[2, 5, 0.7], [3, 0.8, 0.4]])
 )
-PROBLEM = Problem(ROWS, shrinkage=3.0, learn_metric=True, n_shape_parameters=3)
+PROBLEM = TrainingSet(ROWS, shrinkage=3.0, learn_metric=True, n_shape_parameters=3)
 
 
 def differences(function, place, step=1e-6):

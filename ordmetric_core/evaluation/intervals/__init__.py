@@ -1,0 +1,1 @@
+"""How far apart the levels of each scale lie."""

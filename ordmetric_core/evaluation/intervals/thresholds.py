@@ -1,0 +1,124 @@
+"""An ordinal model's thresholds, weights and metric, on scales that do not depend on units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ordmetric_core.arrays import Floats
+from ordmetric_core.features.encoding import Features
+from ordmetric_core.learners.ordinal.distributions import moments
+from ordmetric_core.learners.ordinal.latent_metric import LatentMetric
+from ordmetric_core.ranking.methods.ordinal.model import OrdinalModel
+from ordmetric_core.sites.columns import Role
+
+
+@dataclass(frozen=True)
+class Scale:
+    """One ordinal feature's levels, on a latent scale from 0 to 1.
+
+    ``thresholds`` has one entry more than there are levels. ``shape`` is the (α, β, θ) of the
+    density inside each interval, and ``counts`` the training rows at each level.
+    """
+
+    levels: tuple[str, ...]
+    thresholds: Floats
+    shape: Floats
+    counts: NDArray[np.intp]
+
+    @property
+    def means(self) -> Floats:
+        """Each level's latent mean. The distance between two levels is that between these."""
+        return _level_means(self.thresholds, self.shape)
+
+    @property
+    def steps(self) -> Floats:
+        return np.diff(self.means)
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """What one fit learned.
+
+    ``weights`` holds each feature's share of the distance and ``scales`` each ordinal feature's
+    levels. ``metric`` is M for standardised inputs, with a trace of 1; ``inputs`` names its rows.
+    A category is one feature but several inputs. ``shrinkage`` is the prior's strength.
+    """
+
+    weights: dict[str, float]
+    scales: dict[str, Scale]
+    inputs: tuple[str, ...]
+    metric: Floats
+    n_rows: int
+    shrinkage: float
+
+    def heaviest_first(self) -> list[str]:
+        return sorted(self.weights, key=lambda feature: -self.weights[feature])
+
+    def spaced_features(self) -> list[str]:
+        """The features with two steps or more to compare, heaviest first."""
+        spaced = {name for name, scale in self.scales.items() if len(scale.levels) > 2}
+        return [name for name in self.heaviest_first() if name in spaced]
+
+
+@dataclass(frozen=True)
+class InputColumn:
+    """A column of the training rows: its own name, its feature's, and its levels if ordinal."""
+
+    name: str
+    feature: str
+    levels: tuple[str, ...] = ()
+
+
+def describe_columns(model: OrdinalModel, features: Features) -> list[InputColumn]:
+    """The columns of ``model.X``, given the features of the table that it was prepared on."""
+    columns = []
+    for place, given in enumerate(model.inputs):
+        name, source = given.name, features.columns[given.index]
+        if source.role is Role.NOMINAL:
+            # A category's indicator is highest at the sites that have it.
+            category = features.values[features.matrix[:, place].argmax(), given.index]
+            name = f"{name}: {source.levels[int(category)]}"
+        columns.append(InputColumn(name, given.name, given.levels))
+    return columns
+
+
+def read_intervals(estimator: LatentMetric, X: Floats, columns: Sequence[InputColumn]) -> Intervals:
+    """Describe a fitted estimator, whose ordinal columns in X hold level numbers from 0.
+
+    A feature's weight is the mean squared distance that it alone puts between the rows of X, as a
+    share of the sum of that over all features.
+    """
+    latent, scales = np.zeros_like(X), {}
+    for index, column in enumerate(columns):
+        cells = X[:, index]
+        known = cells[~np.isnan(cells)]
+        # The estimator reads a missing cell as its column's median.
+        median = np.quantile(known, 0.5, method="lower") if len(known) else 0.0
+        latent[:, index] = np.nan_to_num(cells, nan=float(median))
+        if column.levels:
+            edges, shape = estimator.thresholds_[index], estimator.shapes_[index]
+            latent[:, index] = _level_means(edges, shape)[latent[:, index].astype(np.intp)]
+            counts = np.bincount(known.astype(np.intp), minlength=len(column.levels))
+            unit_edges = (edges - edges[0]) / (edges[-1] - edges[0])
+            scales[column.feature] = Scale(column.levels, unit_edges, shape, counts)
+
+    # Less the first row, a constant column is exactly 0 and not rounding noise.
+    covariance = np.atleast_2d(np.cov(latent - latent[0], rowvar=False))
+    features = np.array([column.feature for column in columns], dtype=object)
+    parts = (estimator.metric_ * covariance * (features[:, None] == features)).sum(axis=1)
+    total = parts.sum() or 1.0
+    weights = {
+        feature: max(float(parts[features == feature].sum() / total), 0.0)
+        for feature in dict.fromkeys(features)
+    }
+    deviations = np.sqrt(np.diag(covariance))
+    metric = estimator.metric_ * np.outer(deviations, deviations)
+    names = tuple(column.name for column in columns)
+    metric /= np.trace(metric) or 1.0
+    return Intervals(weights, scales, names, metric, len(X), estimator.shrinkage)
+
+
+def _level_means(thresholds: Floats, shape: Floats) -> Floats:
+    return np.asarray(thresholds[:-1] + moments(shape[None])[0] * np.diff(thresholds))

@@ -1,0 +1,156 @@
+"""What lies around each site, as numeric features."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ordmetric_core.arrays import Floats
+from ordmetric_core.errors import InputError
+from ordmetric_core.features.points_of_interest import PointsOfInterest
+from ordmetric_core.geo.earth import outside
+from ordmetric_core.geo.point_index import PointIndex
+from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.wording import about_column, counted, listed, quoted
+
+SQUARE_KM_RADIUS = math.sqrt(1e6 / math.pi)
+LARGEST_RADIUS = 100_000
+MOST_RADII = 10
+NEAREST = "metres to nearest "
+
+_OUTSIDE = "Outside the area that the points of interest cover: "
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Which features to make. The catchments are circles: `radii` in metres, and one of 1 km²."""
+
+    radii: tuple[float, ...] = ()
+    square_km: bool = True
+    nearest: bool = True
+    shares: bool = True
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "radii", _checked_radii(self.radii))
+        for switch in ("square_km", "nearest", "shares"):
+            if not isinstance(getattr(self, switch), bool):
+                raise InputError(f"The setting {quoted(switch)} must be true or false.")
+        if not (self.catchments or self.nearest):
+            raise InputError(
+                "No features are chosen. Choose a catchment, or the distance to the nearest."
+            )
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> "Recipe":
+        """The recipe that ``dataclasses.asdict`` described."""
+        known = [field.name for field in fields(cls)]
+        if not isinstance(settings, Mapping) or set(settings) - set(known):
+            raise InputError(
+                f"The settings for surroundings may hold only {listed(known)}. Choose them again."
+            )
+        return cls(**settings)
+
+    @property
+    def catchments(self) -> dict[str, float]:
+        """Each catchment's words in a column name, and its radius in metres."""
+        paper = {"in 1 sq km": SQUARE_KM_RADIUS} if self.square_km else {}
+        return paper | {f"within {radius:.12g} m": radius for radius in self.radii}
+
+
+def surrounding_features(
+    positions: ArrayLike, points: PointsOfInterest, recipe: Recipe
+) -> pd.DataFrame:
+    """A row for each latitude and longitude, empty where there is no position.
+
+    The columns depend only on the recipe and on the points' categories.
+    """
+    everywhere = np.asarray(positions, dtype=np.float64)
+    if everywhere.ndim != 2 or everywhere.shape[1] != 2 or (abs(everywhere[:, 0]) > 90).any():
+        raise InputError("Give the positions as rows of latitude and longitude, in degrees.")
+    placed = np.flatnonzero(np.isfinite(everywhere).all(axis=1))
+    # Neighbours in a row visit the same branches of a tree, which keeps them in the cache.
+    placed = placed[np.lexsort((everywhere[placed, 1], everywhere[placed, 0].round(2)))]
+    sites = everywhere[placed]
+    codes, categories = pd.factorize(points.categories, sort=True)
+    indexes = {
+        category: PointIndex(points.positions[codes == code], points.outlines[codes == code])
+        for code, category in enumerate(categories)
+    }
+
+    columns: dict[str, Floats] = {}
+    for words, radius in recipe.catchments.items():
+        counts = {category: index.count(sites, radius) for category, index in indexes.items()}
+        columns |= {f"{category} {words}": count for category, count in counts.items()}
+        if recipe.shares and len(counts) > 1:
+            total = np.maximum(sum(counts.values()), 1)
+            columns |= {f"share of {name} {words}": count / total for name, count in counts.items()}
+    if recipe.nearest:
+        for category, index in indexes.items():
+            columns[f"{NEAREST}{category}"] = index.nearest(sites)
+    return pd.DataFrame(columns, index=placed).reindex(pd.RangeIndex(len(everywhere)))
+
+
+def enrich_sites(
+    sites: Sites, points: PointsOfInterest, recipe: Recipe, drop: Iterable[str] = ()
+) -> Sites:
+    """The table with its surroundings as features, and without the columns named in `drop`."""
+    if not sites.has_positions:
+        raise InputError(
+            "The sites have no positions, so their surroundings are unknown. "
+            "Choose their latitude and longitude columns first."
+        )
+    dropped = set(drop)
+    kept = [column for column in sites.columns if column.name not in dropped]
+    added = surrounding_features(sites.positions, points, recipe).set_axis(sites.frame.index)
+    if taken := [column.name for column in kept if column.name in added.columns]:
+        raise InputError(
+            f"The table already has {listed(map(quoted, taken))}, which the new features would "
+            "overwrite. Rename or remove those columns, or start from the table without them."
+        )
+    stale = (_OUTSIDE, *map(about_column, dropped))
+    notices = [notice for notice in sites.source_notices if not notice.startswith(stale)]
+    return Sites(
+        pd.concat([sites.frame[[column.name for column in kept]], added], axis=1),
+        (*kept, *(Column(name, Role.NUMERIC) for name in added.columns)),
+        (*notices, *_uncovered_sites(sites, points, recipe)),
+    )
+
+
+def is_uncovered(positions: Floats, points: PointsOfInterest, recipe: Recipe) -> NDArray[np.bool_]:
+    # A table states no area, and a site just past its last point is still served by it.
+    margin = 0 if points.box else max([SQUARE_KM_RADIUS, *recipe.radii])
+    return outside(positions, points.bounds, margin)
+
+
+def uncovered_notice(where: str) -> str:
+    return (
+        f"{_OUTSIDE}{where}. Counts there may be too low and distances too long. "
+        "Use points for a larger area."
+    )
+
+
+def _uncovered_sites(sites: Sites, points: PointsOfInterest, recipe: Recipe) -> list[str]:
+    names = sites.names[is_uncovered(sites.positions, points, recipe)]
+    if names.empty:
+        return []
+    first = listed(map(quoted, names[:5]), len(names))
+    return [uncovered_notice(f"{counted(len(names), 'site')} ({first})")]
+
+
+def _checked_radii(radii: Iterable[float]) -> tuple[float, ...]:
+    try:
+        metres = sorted({float(radius) for radius in radii})
+    except (TypeError, ValueError, OverflowError):
+        metres = [math.nan]
+    if isinstance(radii, str) or not all(1 <= radius <= LARGEST_RADIUS for radius in metres):
+        raise InputError(
+            f"Give the radii as a list of metres from 1 to {LARGEST_RADIUS:,}, such as 250 and 500."
+        )
+    if len(metres) > MOST_RADII:
+        raise InputError(f"There are {len(metres)} radii. Choose at most {MOST_RADII}.")
+    return tuple(metres)

@@ -1,0 +1,1 @@
+"""Coordinate systems, positions and distances on the ground."""

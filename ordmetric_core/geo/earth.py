@@ -1,0 +1,62 @@
+"""Measuring on the WGS84 ellipsoid. Positions are rows of latitude and longitude."""
+
+import numpy as np
+from numpy.typing import NDArray
+from pyproj import Geod
+
+from ordmetric_core.arrays import Floats
+
+Box = tuple[float, float, float, float]
+
+_EARTH = Geod(ellps="WGS84")
+_MEAN_RADIUS = 6_371_008.8
+_METRES_A_DEGREE = np.radians(_MEAN_RADIUS)
+_NEVER_A_STRAY_METRES = 5000
+
+
+def in_space(positions: Floats) -> Floats:
+    """(n, 3) metres from the Earth's centre, where neither poles nor date line are special."""
+    north, east = np.radians(positions).T
+    normal = _EARTH.a / np.sqrt(1 - _EARTH.es * np.sin(north) ** 2)
+    ring = normal * np.cos(north)
+    height = normal * (1 - _EARTH.es) * np.sin(north)
+    return np.column_stack([ring * np.cos(east), ring * np.sin(east), height])
+
+
+def chord(metres: float) -> float:
+    """The straight line under an arc. At 100 km, taking a sphere for this errs by a centimetre."""
+    return float(2 * _MEAN_RADIUS * np.sin(metres / (2 * _MEAN_RADIUS)))
+
+
+def offsets(origins: Floats, targets: Floats) -> Floats:
+    """(n, 2) metres east and north of each origin, true in length and in direction."""
+    bearing, _, metres = _EARTH.inv(origins[:, 1], origins[:, 0], targets[:, 1], targets[:, 0])
+    angle = np.radians(bearing)
+    return np.column_stack([metres * np.sin(angle), metres * np.cos(angle)])
+
+
+def metres_between(origins: Floats, targets: Floats) -> Floats:
+    return np.linalg.norm(offsets(origins, targets), axis=1)
+
+
+def box_around(positions: Floats) -> Box:
+    """South, west, north and east of all but far strays. Across the date line, west > east."""
+    places = in_space(positions)
+    away = np.linalg.norm(places - np.median(places, axis=0), axis=1)
+    usual = np.quantile(away, 0.95, method="lower")
+    north, east = positions[away <= max(4 * usual, _NEVER_A_STRAY_METRES)].T
+    east = np.sort(east)
+    widest_gap = int(np.argmax(np.diff(east, append=east[0] + 360)))
+    west = east[(widest_gap + 1) % len(east)]
+    return float(north.min()), float(west), float(north.max()), float(east[widest_gap])
+
+
+def outside(positions: Floats, box: Box, margin: float = 0) -> NDArray[np.bool_]:
+    """Which positions lie beyond the box by more than about `margin` metres. NaN does not."""
+    south, west, north, east = box
+    latitude, longitude = positions.T
+    width = east - west + 360 * (east < west)
+    past_west = (longitude - west) % 360
+    sideways = np.minimum(past_west - width, 360 - past_west) * np.cos(np.radians(latitude))
+    degrees = np.max([sideways, south - latitude, latitude - north], axis=0)
+    return np.asarray(degrees * _METRES_A_DEGREE > margin)

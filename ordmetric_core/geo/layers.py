@@ -1,0 +1,60 @@
+"""A layer of shapes with attributes, from any GIS format, becomes a table with positions."""
+
+import numpy as np
+import pandas as pd
+import pyproj
+import shapely
+from numpy.typing import NDArray
+
+from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.reading.frames import unique_headings
+from ordmetric_core.reading.headings import coordinate_pairs
+from ordmetric_core.reading.layer import Layer
+from ordmetric_core.wording import counted, quoted
+
+_CURE = "Name their coordinate system with --crs, such as --crs EPSG:3857."
+
+
+def table_from_layer(layer: Layer, crs: str | None) -> tuple[pd.DataFrame, list[str]]:
+    """The attributes with latitude and longitude. `crs` serves where the file's own fails."""
+    if not len(layer.shapes):
+        raise InputError("The layer is empty. Export it again, with one shape for each site.")
+    points = shapely.point_on_surface(layer.shapes)
+    given = ~(shapely.is_missing(points) | shapely.is_empty(points))
+    frame, notices = layer.attributes.copy(deep=False), list(layer.notices)
+    if not given.any():
+        return frame, notices
+    degrees = np.full((len(points), 2), np.nan)
+    degrees[given] = _in_degrees(shapely.get_coordinates(points[given]), layer.crs, crs)
+    if others := int((shapely.get_type_id(layer.shapes[given]) != 0).sum()):
+        notices.append(f"A point inside the shape stands for {counted(others, 'site')}.")
+
+    # The shapes outrank any coordinates among the attributes, so their columns come first.
+    headings = list(frame.columns)
+    rivals = [headings.index(name) for pair in coordinate_pairs(headings) for name in pair]
+    frame.columns = pd.Index(unique_headings(["latitude", "longitude", *headings])[2:])
+    place = min(rivals, default=len(headings))
+    frame.insert(place, "longitude", degrees[:, 0])
+    frame.insert(place, "latitude", degrees[:, 1])
+    return frame, notices
+
+
+def _in_degrees(
+    coordinates: NDArray[np.float64], own: str | None, chosen: str | None
+) -> NDArray[np.float64]:
+    for system in filter(None, [own, chosen] if own or chosen else ["EPSG:4326"]):
+        try:
+            transformer = pyproj.Transformer.from_crs(system, "EPSG:4326", always_xy=True)
+            degrees = np.column_stack(transformer.transform(*coordinates.T))
+        except pyproj.exceptions.ProjError:
+            continue
+        if (np.abs(degrees) <= [360, 90]).all(axis=1).mean() >= 0.5:
+            degrees[(degrees[:, 0] > 180) & (degrees[:, 0] <= 360), 0] -= 360
+            return degrees
+    example = ", ".join(f"{value:.8g}" for value in coordinates[0])
+    cause = (
+        f"{quoted(chosen)} is no coordinate system that fits positions like {example}."
+        if chosen
+        else f"Positions like {example} come with no usable coordinate system."
+    )
+    raise OpenQuestionError(f"{cause} {_CURE}", "crs", free_text=True)

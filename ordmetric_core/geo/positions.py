@@ -1,0 +1,116 @@
+"""Latitudes and longitudes, each in a column of its own."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ordmetric_core.reading.cells import distinct, holds_numbers
+from ordmetric_core.reading.numbers import numbers_of, parse_numbers
+
+_LIMITS = np.array([90.0, 180.0])
+_PART = r"[0-9]{1,2}(?:[.,][0-9]+)?"
+_SEXAGESIMAL = (
+    rf"^([-+]?)([0-9]{{1,3}})(?: ?[°:] ?|[ -])({_PART})"
+    rf"(?: ?'|(?: ?[':] ?|[ -])({_PART}) ?(?:\"|'')?)?$"
+)
+_SPELLINGS = (
+    (r"\s+", " "),
+    ("[\u2212\u2013]", "-"),
+    ("[\u2032\u2019\u2018\u00b4`分]", "'"),
+    ("[\u2033\u201d\u201c秒]", '"'),
+    ("DEG(?:REES?)?|[º˚度]", "°"),
+    # In 25d 1m 28s the last letter stands for seconds, not for south.
+    (r"([0-9]) ?[D°] ?([0-9]+) ?M ?([0-9.,]+)S", r"""\1°\2'\3" """),
+    (r"([0-9]) ?[D°] ?([0-9.,]+) ?M", r"\1°\2'"),
+    (r"(N)ORTH|(S)OUTH|(E)AST|(W)EST", r"\1\2\3\4"),
+)
+
+
+def standard_spelling(texts: pd.Series) -> pd.Series:
+    """Angles in capitals, with one sign each for degrees, minutes, seconds and the hemispheres."""
+    texts = texts.str.upper()
+    for pattern, replacement in _SPELLINGS:
+        texts = texts.str.replace(pattern, replacement, regex=True)
+    return texts.str.strip()
+
+
+def name_hemisphere(texts: pd.Series, letters: str) -> NDArray[np.bool_]:
+    """Which angles, in standard spelling, start or end with one of these letters."""
+    return texts.str.contains(f"^[{letters}] ?[-+0-9]|[0-9°'\" ][{letters}]$").to_numpy(dtype=bool)
+
+
+def degrees_of(cells: pd.Series) -> NDArray[np.float64]:
+    """Degrees from -33.87, "-33,87", "33.87° S" or 33°52'12"S; NaN for anything else."""
+    if holds_numbers(cells):
+        return numbers_of(cells)
+    codes, texts = distinct(cells)
+    texts = standard_spelling(texts)
+    south_or_west = name_hemisphere(texts, "SW")
+    texts = texts.str.replace("^[NSEW] ?| ?°? ?[NSEW]?$", "", regex=True)
+    # Degrees have no thousands, so a lone comma is always the decimal mark.
+    values = parse_numbers(texts.str.replace(r"^([^.,]*),([^.,]*)$", r"\1.\2", regex=True))
+    if (in_parts := texts.str.match(_SEXAGESIMAL).to_numpy(dtype=bool)).any():
+        values[in_parts] = _from_parts(texts[in_parts])
+    return np.where(south_or_west, -np.abs(values), values)[codes]
+
+
+def are_given(pairs: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which pairs say something. 0, 0 does not: it is a geocoder's way to say "unknown"."""
+    return np.asarray(np.isfinite(pairs).all(axis=1) & pairs.any(axis=1))
+
+
+def run_to_360(longitudes: NDArray[np.float64]) -> bool:
+    """Whether longitudes are counted eastwards all the way round, with none negative."""
+    return bool(((longitudes > 180) & (longitudes <= 360)).any() and not (longitudes < 0).any())
+
+
+def positions_of(latitudes: pd.Series, longitudes: pd.Series) -> NDArray[np.float64]:
+    """(n, 2) positions with longitudes from -180 to 180. Unknown and impossible ones are NaN."""
+    positions = _pairs(latitudes, longitudes)
+    positions[~(are_given(positions) & (np.abs(positions) <= _LIMITS).all(axis=1))] = np.nan
+    return positions
+
+
+def holds_coordinates(latitudes: pd.Series, longitudes: pd.Series) -> bool:
+    """Whether any site has two numbers, be they degrees or not."""
+    return bool(are_given(_pairs(latitudes, longitudes)).any())
+
+
+def share_on_earth(latitudes: pd.Series, longitudes: pd.Series) -> float:
+    """The share of the given positions that are possible; 1 if none is given."""
+    positions = _pairs(latitudes, longitudes)
+    given = positions[are_given(positions)]
+    return float((np.abs(given) <= _LIMITS).all(axis=1).mean()) if len(given) else 1.0
+
+
+def are_exchanged(latitudes: pd.Series, longitudes: pd.Series) -> bool:
+    """Whether the hemispheres say so, or most positions are possible only the other way round."""
+    if _mostly_name(latitudes, "EW") and _mostly_name(longitudes, "NS"):
+        return True
+    return share_on_earth(latitudes, longitudes) < 0.5 <= share_on_earth(longitudes, latitudes)
+
+
+def _pairs(latitudes: pd.Series, longitudes: pd.Series) -> NDArray[np.float64]:
+    east = degrees_of(longitudes)
+    if run_to_360(east):
+        east = np.where((east > 180) & (east <= 360), np.round(east - 360, 10), east)
+    return np.column_stack([degrees_of(latitudes), east])
+
+
+def _mostly_name(cells: pd.Series, letters: str) -> bool:
+    if holds_numbers(cells):
+        return False
+    texts = standard_spelling(distinct(cells.dropna().head(200))[1])
+    return bool(name_hemisphere(texts, letters).sum() > len(texts) / 2)
+
+
+def _from_parts(texts: pd.Series) -> NDArray[np.float64]:
+    parts = texts.str.replace(",", ".").str.extract(_SEXAGESIMAL)
+    degrees, minutes, seconds = (
+        parts[place].fillna("0").replace("", "0").to_numpy(dtype=np.float64) for place in (1, 2, 3)
+    )
+    # Rounding makes 60 seconds, which people leave as they are.
+    size = np.where(
+        (minutes <= 60) & (seconds <= 60), degrees + minutes / 60 + seconds / 3600, np.nan
+    )
+    return np.asarray(np.where(parts[0] == "-", -size, size).round(10), dtype=np.float64)

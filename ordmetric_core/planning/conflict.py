@@ -1,0 +1,137 @@
+"""Naming the rules that cannot hold together."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ordmetric_core.planning.left_out import short_distance, why_barred
+from ordmetric_core.planning.rules import Quota, amount, distance
+from ordmetric_core.planning.screening import Basic, Pin, Rule, Screening
+from ordmetric_core.planning.solver.highs import Clock
+from ordmetric_core.planning.solver.problem import at_most, exact
+from ordmetric_core.planning.solver.search import SearchResult, search
+from ordmetric_core.wording import counted, listed, quoted
+
+
+def plain_conflict(screening: Screening) -> str:
+    """The message for a conflict that needs no search, or "" if there is none."""
+    rules, pins = screening.rules, screening.pins
+    if rules.count > len(screening.sites):
+        return (
+            f"The shortlist asks for {counted(rules.count, 'site')}, but the table has only "
+            f"{len(screening.sites):,}. Ask for fewer."
+        )
+    if len(pins) > rules.count:
+        return (
+            f"{len(pins):,} sites are pinned, but the shortlist has {counted(rules.count, 'place')}"
+            ". Unpin some, or ask for more sites."
+        )
+    if (rules.apart or Basic.FROM_STORES in screening.barred) and not screening.placed.any():
+        return (
+            "No site has a position, so no distance can be kept. Give the table a latitude and a "
+            "longitude column, or set the distances to 0."
+        )
+    for pin in pins:
+        if reason := why_barred(screening, pin):
+            return (
+                f"{quoted(screening.name(pin))} is pinned, but cannot be picked: {reason} "
+                "Unpin it, or lift that rule."
+            )
+    if rules.apart and (pair := screening.apart.crowded(pins)):
+        metres = screening.apart.nearest(pair[0], np.array(pair[1:]))[1]
+        return (
+            f"The pins {listed(quoted(screening.name(pin)) for pin in pair)} are "
+            f"{short_distance(metres)} apart, but picks must be {distance(rules.apart)} apart. "
+            "Unpin one, or shorten the distance."
+        )
+    return ""
+
+
+def conflicting_rules(screening: Screening, clock: Clock) -> tuple[list[Rule], bool]:
+    """Rules that cannot hold together, and whether each is known to be needed for that."""
+    rules, needed = screening.all_rules, True
+
+    def attempt(some: list[Rule], share: float) -> SearchResult:
+        if not clock.left():
+            return SearchResult(None, False)
+        if (problem := screening.problem(some)) is None:
+            return SearchResult(None, True)
+        # With equal scores, the first list found ends the search.
+        return search(replace(problem, scores=np.zeros(len(problem))), clock.part(share))
+
+    if len(rules) == 1:
+        return rules, True
+    for rule in rules:
+        if not isinstance(rule, Pin) and attempt([rule], 0.5 / len(rules)).impossible:
+            return [rule], True
+    for rule in rules[:]:
+        others = [other for other in rules if other != rule]
+        outcome = attempt(others, 0.5)
+        rules = others if outcome.impossible else rules
+        needed &= outcome.impossible or outcome.rows is not None
+    return rules, needed
+
+
+def conflict_message(screening: Screening, clock: Clock) -> str:
+    rules, needed = conflicting_rules(screening, clock)
+    names = "; ".join(_in_words(screening, rule) for rule in rules)
+    which = "these rules together" if len(rules) > 1 else "this rule"
+    cure = "Loosen or remove " + ("one of them" if len(rules) > 1 else "it")
+    return " ".join(
+        [
+            f"No list of {counted(screening.rules.count, 'site')} can keep {which}: {names}.",
+            *([] if needed else ["Time ran out before they could be narrowed down further."]),
+            *_figures(screening, rules),
+            *screening.unjudged(rules),
+            *screening.unknown_values(),
+            f"{cure}, or change the number of sites.",
+        ]
+    )
+
+
+def _in_words(screening: Screening, rule: Rule) -> str:
+    if isinstance(rule, Pin):
+        return f"{quoted(screening.name(rule.row))} is pinned"
+    if not isinstance(rule, Basic):
+        return str(rule)
+    rules = screening.rules
+    return {
+        Basic.STORES: "existing stores are not picked",
+        Basic.VETOES: "vetoed sites are not picked",
+        Basic.BAD_MARKS: "sites marked bad are not picked",
+        Basic.FROM_STORES: rules.from_stores_in_words,
+        Basic.APART: rules.apart_in_words,
+    }[rule]
+
+
+def _figures(screening: Screening, rules: list[Rule]) -> Iterator[str]:
+    """What mere counting shows about these rules."""
+    count, budget = screening.rules.count, screening.rules.budget
+    rows = np.flatnonzero(screening.eligible(rules))
+    if len(rows) < count:
+        yield f"{_only(len(rows))} can be picked."
+        return
+    if budget and budget in rules:
+        pins = [rule.row for rule in rules if isinstance(rule, Pin)]
+        others = np.sort(screening.costs[np.setdiff1d(rows, pins)])[: count - len(pins)]
+        least = sum(map(exact, [*screening.costs[pins], *others]), exact(0))
+        if least > exact(budget.limit):
+            which = f"list of {count:,}{' with the pins' if pins else ''}"
+            yield f"The cheapest {which} costs {amount(at_most(least))}."
+    for quota in rules:
+        if isinstance(quota, Quota):
+            tally = screening.tallies[quota]
+            room = np.minimum(tally.most, tally.used(rows))
+            if len(short := np.flatnonzero(room < tally.least)):
+                where = f"where {quota.column} is {screening.values[quota][short[0]]}"
+                yield f"{_only(room[short[0]])} {where} can be picked."
+            elif tally.least.sum() > count:
+                yield f"The quota on {quoted(quota.column)} needs {tally.least.sum():,} picks."
+            elif room.sum() < count:
+                allowed = counted(room.sum(), "pick")
+                yield f"The quota on {quoted(quota.column)} allows only {allowed}."
+
+
+def _only(count: int) -> str:
+    return f"Only {counted(count, 'site')}" if count else "No site"

@@ -1,0 +1,161 @@
+"""What a shortlist must satisfy. Sites are named by their ids as text."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ordmetric_core.arrays import Mask
+from ordmetric_core.errors import InputError
+from ordmetric_core.sites.conditions import Condition
+from ordmetric_core.sites.table import Sites
+
+USUAL_COUNT = 8
+SITE_LISTS = ("pins", "vetoes", "stores")
+
+
+@dataclass(frozen=True)
+class Quota:
+    """Limits on the picks with one value of a column. With no ``value``, on each of its values."""
+
+    column: str
+    value: str | None = None
+    least: int = 0
+    most: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.least < 0 or (self.most is not None and self.most < self.least):
+            raise InputError(
+                f'The quota on "{self.column}" asks for at least {self.least} and at most '
+                f"{self.most}. Give two counts from 0 up, the smaller one first."
+            )
+        if not self.least and self.most is None:
+            raise InputError(f'The quota on "{self.column}" has no limit. Give a least or a most.')
+
+    def __str__(self) -> str:
+        if self.most is None:
+            limit = f"at least {self.least}"
+        elif self.least == self.most:
+            limit = f"exactly {self.most}"
+        else:
+            limit = f"{self.least} to {self.most}" if self.least else f"at most {self.most}"
+        if self.value is None:
+            return f"{limit} for each {self.column}"
+        return f"{limit} where {self.column} is {self.value}"
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The most that a column may add up to over the picks."""
+
+    column: str
+    limit: float
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.limit):
+            raise InputError(f'The budget for "{self.column}" is not a number. Give an amount.')
+
+    def __str__(self) -> str:
+        return f"total {self.column} at most {amount(self.limit)}"
+
+
+@dataclass(frozen=True)
+class Rules:
+    """``count`` sites are picked; 0 means that there is no shortlist. Distances are in metres.
+
+    Existing stores are those in ``stores`` and those that meet ``store_condition``.
+    ``seconds`` limits the search.
+    """
+
+    count: int = 0
+    conditions: tuple[Condition, ...] = ()
+    apart: float = 0.0
+    from_stores: float = 0.0
+    quotas: tuple[Quota, ...] = ()
+    budget: Budget | None = None
+    pins: tuple[str, ...] = ()
+    vetoes: tuple[str, ...] = ()
+    stores: tuple[str, ...] = ()
+    store_condition: Condition | None = None
+    seconds: float = 10.0
+
+    def __post_init__(self) -> None:
+        for name in ("conditions", "quotas", *SITE_LISTS):
+            object.__setattr__(self, name, tuple(dict.fromkeys(getattr(self, name))))
+        if self.count < 0:
+            raise InputError(f"A shortlist cannot have {self.count} sites. Ask for 1 or more.")
+        for metres in (self.apart, self.from_stores):
+            if not 0 <= metres < math.inf:
+                raise InputError(f"A distance cannot be {metres:g} m. Give 0 or more.")
+        if not 0 < self.seconds < math.inf:
+            raise InputError(f"The time limit cannot be {self.seconds:g} s. Give more than 0.")
+
+    @classmethod
+    def from_settings(cls, stored: Mapping[str, Any] | None) -> Self:
+        """The inverse of ``to_settings``. Fields unknown to this release are passed over."""
+        known = {field.name for field in fields(cls)}
+        values = {name: value for name, value in (stored or {}).items() if name in known}
+        for name, kind in (("conditions", Condition), ("quotas", Quota)):
+            values[name] = tuple(kind(**item) for item in values.get(name, ()))
+        for name, single in (("budget", Budget), ("store_condition", Condition)):
+            values[name] = single(**values[name]) if values.get(name) else None
+        return cls(**values)
+
+    def to_settings(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that decide whether a candidate can be picked."""
+        named = [rule.column for rule in self.conditions] + [rule.column for rule in self.quotas]
+        return named + ([self.budget.column] if self.budget else [])
+
+    def with_status(self, keys: Sequence[str], name: str | None) -> Self:
+        """These sites in one of ``SITE_LISTS`` and in no other, or with None, in none."""
+        moved = set(keys)
+        lists: dict[str, Any] = {
+            each: [key for key in getattr(self, each) if key not in moved] for each in SITE_LISTS
+        }
+        if name:
+            lists[name] += keys
+        return replace(self, **lists)
+
+    def existing_stores(self, sites: Sites) -> Mask:
+        found = np.zeros(len(sites), dtype=bool)
+        found[sites.rows(self.stores)] = True
+        return found | self.store_condition.holds(sites) if self.store_condition else found
+
+    @property
+    def apart_in_words(self) -> str:
+        return f"picks at least {distance(self.apart)} apart"
+
+    @property
+    def from_stores_in_words(self) -> str:
+        return f"at least {distance(self.from_stores)} from existing stores"
+
+    def in_words(self) -> list[str]:
+        """The rules that name no single site, one phrase each."""
+        return [
+            *map(str, self.conditions),
+            *([self.apart_in_words] if self.apart else []),
+            *([self.from_stores_in_words] if self.from_stores else []),
+            *map(str, self.quotas),
+            *([str(self.budget)] if self.budget else []),
+        ]
+
+
+def distance(metres: float) -> str:
+    """A distance as it is said.
+
+    >>> [distance(metres) for metres in (0.2, 850.4, 2000, 1234.5, 120_000)]
+    ['0 m', '850 m', '2 km', '1.235 km', '120 km']
+    """
+    if round(metres) < 1000:
+        return f"{metres:.0f} m"
+    return f"{amount(math.floor(metres + 0.5) / 1000, 3)} km"
+
+
+def amount(number: float, decimals: int = 2) -> str:
+    return f"{number:,.{decimals}f}".rstrip("0").rstrip(".")

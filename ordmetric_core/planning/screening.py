@@ -1,0 +1,188 @@
+"""A shortlist's rules, read against one ranked table."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
+from fractions import Fraction
+
+import numpy as np
+
+from ordmetric_core.arrays import Floats, Mask, Rows
+from ordmetric_core.errors import InputError
+from ordmetric_core.planning.rules import Budget, Quota, Rules
+from ordmetric_core.planning.solver.problem import GroupLimits, Problem, exact
+from ordmetric_core.planning.solver.spacing import Spacing
+from ordmetric_core.ranking.marks import Verdict
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.sites.conditions import Condition, costs_in, groups_in, matching
+from ordmetric_core.sites.table import display_names
+from ordmetric_core.wording import counted, quoted
+
+
+class Basic(Enum):
+    """The rules of which there is one at most."""
+
+    STORES = auto()
+    VETOES = auto()
+    BAD_MARKS = auto()
+    FROM_STORES = auto()
+    APART = auto()
+
+
+@dataclass(frozen=True)
+class Pin:
+    row: int
+
+
+Rule = Basic | Condition | Quota | Budget | Pin
+
+
+class Screening:
+    """``barred`` holds the rows that each rule excludes, whatever else is picked."""
+
+    def __init__(self, ranking: Ranking, rules: Rules) -> None:
+        self.ranking, self.rules, self.sites = ranking, rules, ranking.sites
+        self.pins = self._by_rank(self._listed("pins", rules.pins))
+        stores = self._listed("existing stores", rules.stores)
+        if rules.store_condition:
+            with _naming(f'the rule for existing stores, "{rules.store_condition}"'):
+                stores = rules.existing_stores(self.sites)
+        bad = [key for key, mark in ranking.marks.items() if mark.verdict is Verdict.BAD]
+        self.barred: dict[Rule, Mask] = {
+            Basic.STORES: stores,
+            Basic.VETOES: self._listed("vetoes", rules.vetoes),
+            Basic.BAD_MARKS: self._listed("marks", bad),
+        }
+        self.barred[Basic.BAD_MARKS][self.pins] = False
+        for condition in rules.conditions:
+            with _naming(f'the condition "{condition}"'):
+                self.barred[condition] = ~condition.holds(self.sites)
+        self.placed: Mask = np.isfinite(self.sites.positions.sum(axis=1))
+        self.placed_stores = self._by_rank(stores & self.placed)
+        self.apart = Spacing(rules.apart, self.sites.positions)
+        self.from_stores = Spacing(rules.from_stores, self.sites.positions)
+        if rules.from_stores and stores.any():
+            near = self.barred[Basic.FROM_STORES] = ~self.placed
+            near[self.placed] = self.from_stores.near(np.flatnonzero(~near), self.placed_stores)
+        if rules.apart:
+            self.barred[Basic.APART] = ~self.placed
+        self.costs: Floats = np.zeros(len(self.sites))
+        if rules.budget:
+            with _naming(f'the budget "{rules.budget}"'):
+                self.costs = costs_in(self.sites, rules.budget.column)
+            self.barred[rules.budget] = ~np.isfinite(self.costs)
+        self._names: dict[int, str] = {}
+        self.values: dict[Quota, tuple[str, ...]] = {}
+        self.tallies = {quota: self._tally(quota) for quota in rules.quotas}
+
+    @property
+    def all_rules(self) -> list[Rule]:
+        binding = [r for r, rows in self.barred.items() if rows.any() or _links_picks(r)]
+        return [*binding, *self.tallies, *map(Pin, self.pins.tolist())]
+
+    def eligible(self, rules: Collection[Rule]) -> Mask:
+        found = np.ones(len(self.sites), dtype=bool)
+        for rule, rows in self.barred.items():
+            if rule in rules:
+                found &= ~rows
+        return found
+
+    def problem(self, rules: Collection[Rule]) -> Problem | None:
+        """What these rules leave to decide beside their pins. None if the pins break them."""
+        eligible, order, budget = self.eligible(rules), self.ranking.order, self.rules.budget
+        pins = np.array([rule.row for rule in rules if isinstance(rule, Pin)], dtype=np.intp)
+        spaced = Basic.APART in rules
+        if not eligible[pins].all() or (spaced and self.apart.crowded(pins)):
+            return None
+        budget = budget if budget in rules else None
+        problem = Problem(
+            np.arange(len(order)),
+            self.ranking.values,
+            self.rules.count,
+            self.apart if spaced else None,
+            tuple(tally for quota, tally in self.tallies.items() if quota in rules),
+            self.costs if budget else np.zeros(len(order)),
+            exact(budget.limit) if budget else Fraction(),
+        ).take(order[eligible[order]])
+        return problem.after(np.flatnonzero(np.isin(problem.rows, pins)))
+
+    def name(self, row: int) -> str:
+        if row not in self._names:
+            self._names[row] = str(display_names(self.sites, [row])[0])
+        return self._names[row]
+
+    def unjudged(self, among: Collection[Rule]) -> Iterator[str]:
+        """The candidates that these rules leave out for want of a position or a cost."""
+        budget = self.rules.budget
+        others = self.eligible(
+            [Basic.STORES, Basic.VETOES, Basic.BAD_MARKS, *self.rules.conditions]
+        )
+        spaced = Basic.APART in among or Basic.FROM_STORES in among
+        if spaced and (count := int((others & ~self.placed).sum())):
+            yield f"The distance rule leaves out {counted(count, 'site')} with no position."
+        if budget and budget in among and (count := int((others & self.barred[budget]).sum())):
+            column = quoted(budget.column)
+            yield f"The budget leaves out {counted(count, 'site')} with no number for {column}."
+
+    def notices(self) -> Iterator[str]:
+        """Where a rule does less, or more, than its words suggest."""
+        rules, stores = self.rules, self.barred[Basic.STORES]
+        yield from self.unjudged(self.all_rules)
+        if rules.from_stores and not stores.any():
+            yield "No site is an existing store, so the distance from stores has no effect."
+        if rules.from_stores and (count := int((stores & ~self.placed).sum())):
+            yield f"No distance is kept from {counted(count, 'existing store')} with no position."
+        yield from self.unknown_values()
+
+    def unknown_values(self) -> Iterator[str]:
+        rules = self.rules
+        named = [
+            (condition.column, value)
+            for condition in (*rules.conditions, rules.store_condition)
+            if condition and condition.check.takes_several
+            for value in condition.values
+        ] + [(quota.column, quota.value) for quota in rules.quotas if quota.value is not None]
+        for column, value in dict.fromkeys(named):
+            if not matching(self.sites, column, value).any():
+                yield f"No site has {quoted(value)} in column {quoted(column)}. Check the spelling."
+
+    def _by_rank(self, rows: Mask) -> Rows:
+        return self.ranking.order[rows[self.ranking.order]]
+
+    def _listed(self, what: str, ids: Collection[str]) -> Mask:
+        found = np.zeros(len(self.sites), dtype=bool)
+        if ids:
+            with _naming(f"the {what}"):
+                found[self.sites.rows(ids)] = True
+        return found
+
+    def _tally(self, quota: Quota) -> GroupLimits:
+        """The last group has no limits. It holds the sites that count to no other."""
+        with _naming(f'the quota "{quota}"'):
+            if quota.value is None:
+                groups, values = groups_in(self.sites, quota.column)
+            else:
+                groups = np.where(matching(self.sites, quota.column, quota.value), 0, -1)
+                values = (quota.value,)
+        self.values[quota] = values
+        groups, beyond = groups % (len(values) + 1), len(groups) + 1
+        least = np.full(len(values) + 1, min(quota.least, beyond))
+        most = np.full(len(least), beyond if quota.most is None else min(quota.most, beyond))
+        if quota.value is None:
+            # A level that was declared, but that no site has, is no value of the column.
+            least[np.bincount(groups, minlength=len(least)) == 0] = 0
+        least[-1], most[-1] = 0, beyond
+        return GroupLimits(groups, least, most)
+
+
+def _links_picks(rule: Rule) -> bool:
+    return rule is Basic.APART or isinstance(rule, Budget)
+
+
+@contextmanager
+def _naming(rule: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"The shortlist cannot use {rule}. {error}") from None

@@ -1,0 +1,161 @@
+"""An upper limit on any list's total, from a linear programme over a small pool of sites.
+
+The programme's prices for the rules hold for every site, in the pool or not. A site's margin is
+its gain less the prices of the rules that it uses up, and no list can total more than the worth
+of the rules plus the highest margins. Sites with a positive margin join the pool.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linprog
+
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.planning.solver.cliques import Clique, around, breached, members
+from ordmetric_core.planning.solver.constraints import SAME, SPAN, LinearProgram
+from ordmetric_core.planning.solver.highs import SILENCE
+
+# Breaking a row is allowed at this price a pick, so that a pool with no list still gives prices.
+_FINE = 100 * SPAN
+_IDLE_ROUNDS = 4
+_ROUNDS_A_FULL_PRICING = 8
+_PRICED_AT_ONCE = 30_000
+
+
+def _pool_growth(count: int) -> int:
+    return 100 + 2 * count
+
+
+@dataclass(frozen=True, eq=False)
+class Prices:
+    """What one more unit of each of the model's rows, and of some cliques, would gain."""
+
+    model: LinearProgram
+    rows: Floats
+    cliques: dict[Clique, float]
+
+    def margins(self, floor: float, turn: int | None = None) -> tuple[Floats, Rows]:
+        """Each site's margin or more, and the sites for which it is exact.
+
+        Those are the sites that could reach the floor, or with a ``turn``, a sample of them.
+        """
+        margins = self.model.gains - self.rows @ self.model.matrix
+        sites, spacing = np.flatnonzero(margins >= floor), self.model.problem.spacing
+        if not self.cliques:
+            return margins, sites
+        if turn is not None:
+            stride = 1 + len(sites) // _PRICED_AT_ONCE
+            sites = sites[turn % stride :: stride]
+        cliques, prices = list(self.cliques), np.array(list(self.cliques.values()))
+        for start in range(0, len(sites), _PRICED_AT_ONCE):
+            part = sites[start : start + _PRICED_AT_ONCE]
+            margins[part] -= prices @ members(spacing, cliques, part)
+        return margins, sites
+
+    def ceilings(self, margins: Floats) -> Floats:
+        """For each site, a total that no list with that site can exceed."""
+        model, count = self.model, self.model.problem.count
+        worth = self.rows @ np.where(self.rows > 0, model.upper, model.lower)
+        top = np.sort(margins)[-count:]
+        ceiling = worth + sum(self.cliques.values()) + top.sum()
+        return np.asarray(ceiling - np.maximum(top[0] - margins, 0))
+
+
+class Relaxation:
+    """Each ``step`` solves the programme, then adds the sites and cliques that it lacked."""
+
+    def __init__(self, model: LinearProgram, start: Rows) -> None:
+        self.model = model
+        self.prices = Prices(model, np.zeros(len(model.lower)), {})
+        self.bound = float(self.prices.ceilings(model.gains).max())
+        self.favourites = start
+        self.settled = False
+        # For each site and clique in the programme, the last round in which it is sure to stay.
+        self._sites: dict[int, int] = {}
+        self.cliques: dict[Clique, int] = {}
+        self._round = 0
+        self._admit(np.union1d(start, self._varied(np.arange(len(model.gains)))))
+
+    def step(self, seconds: float) -> None:
+        """``prices`` and ``bound`` are the tightest yet; ``favourites`` the pool, best first."""
+        spacing = self.model.problem.spacing
+        pool = np.array(sorted(self._sites))
+        solved = self._solve(pool, seconds)
+        if solved is None:
+            self.settled = True
+            return
+        shares, margins, prices = solved
+        self.favourites = pool[np.lexsort((-margins, -shares.round(6)))]
+        self._round += 1
+        self._retire(pool[(shares > 0) | (margins > -SAME)], list(prices.cliques))
+        cuts = breached(spacing, pool, shares) if spacing else []
+        self.cliques |= dict.fromkeys(cuts, self._stay)
+        # A sample finds new sites far sooner, but only the whole table gives a tight bound.
+        sample = self._round % _ROUNDS_A_FULL_PRICING
+        wanted = self._wanted(prices, pool, self._round if sample else None)
+        if sample and not cuts and not len(wanted):
+            wanted = self._wanted(prices, pool, None)
+        self._admit(self._varied(wanted))
+        self.settled = not cuts and not len(wanted)
+
+    def _wanted(self, prices: Prices, pool: Rows, turn: int | None) -> Rows:
+        """Sites outside the pool that are worth their price, the highest margin first."""
+        margins, sites = prices.margins(0, turn)
+        if (bound := float(prices.ceilings(margins).max())) <= self.bound + SAME:
+            self.bound, self.prices = bound, prices
+        margins[pool] = 0
+        sites = sites[margins[sites] > SAME / 10]
+        return sites[np.argsort(-margins[sites], kind="stable")]
+
+    @property
+    def _stay(self) -> int:
+        """Stays grow longer, so that the same sites cannot come and go for ever."""
+        return self._round + _IDLE_ROUNDS + self._round // 4
+
+    def _retire(self, busy_sites: Rows, busy_cliques: list[Clique]) -> None:
+        self._sites |= dict.fromkeys(busy_sites.tolist(), self._stay)
+        self.cliques |= dict.fromkeys(busy_cliques, self._stay)
+        self._sites = {site: end for site, end in self._sites.items() if end >= self._round}
+        self.cliques = {clique: end for clique, end in self.cliques.items() if end >= self._round}
+
+    def _varied(self, sites: Rows) -> Rows:
+        """The first of these sites, but few from one spot or one quota group."""
+        problem = self.model.problem
+        most = _pool_growth(problem.count)
+        sites = sites[: 200 * most]
+        if problem.spacing:
+            cells = problem.spacing.points[sites] // (problem.spacing.metres / 3)
+            return self.model.first_alike(sites, cells, 1)[:most]
+        return self.model.first_alike(sites, np.zeros((len(sites), 1)), problem.count)[:most]
+
+    def _admit(self, sites: Rows) -> None:
+        self._sites |= dict.fromkeys(sites.tolist(), self._stay)
+        if spacing := self.model.problem.spacing:
+            cells = spacing.points[sites] // (spacing.metres / 2)
+            firsts = np.sort(np.unique(cells, axis=0, return_index=True)[1])
+            self.cliques |= {around(spacing, sites[[first]]): self._round for first in firsts}
+
+    def _solve(self, pool: Rows, seconds: float) -> tuple[Floats, Floats, Prices] | None:
+        """The pool's shares and margins, and the prices. None if HiGHS gave up."""
+        model, spacing, cliques = self.model, self.model.problem.spacing, list(self.cliques)
+        rows, cells = model.rows_for(pool)
+        matrix = sparse.vstack([cells, -cells, members(spacing, cliques, pool)])
+        limits = np.concatenate([model.upper[rows], -model.lower[rows], np.ones(len(cliques))])
+        breaches = 2 * len(rows)
+        with SILENCE:
+            result = linprog(  # type: ignore[call-overload]  # the stubs lack sparse matrices
+                np.append(-model.gains[pool], np.full(breaches, _FINE * model.problem.count)),
+                A_ub=sparse.hstack([matrix, -sparse.eye_array(len(limits), breaches)]),
+                b_ub=limits,
+                bounds=[(0, 1)] * len(pool) + [(0, None)] * breaches,
+                options={"time_limit": seconds, "presolve": False},
+            )
+        if not result.success:
+            return None
+        upper, lower, rest = np.split(-result.ineqlin.marginals, [len(rows), breaches])
+        prices = np.zeros(len(model.lower))
+        prices[rows] = upper - lower
+        priced = {clique: price for clique, price in zip(cliques, rest, strict=True) if price > 0}
+        margins = -(result.lower.marginals + result.upper.marginals)
+        return result.x[: len(pool)], margins[: len(pool)], Prices(model, prices, priced)

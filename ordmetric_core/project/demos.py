@@ -1,0 +1,54 @@
+"""The demo tables that ship with Ordmetric."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ordmetric_core.resources import ASSETS
+
+if TYPE_CHECKING:
+    from ordmetric_core.features.points_of_interest import PointsOfInterest
+    from ordmetric_core.sites.table import Sites
+
+_FOLDER = ASSETS / "demos"
+
+
+@dataclass(frozen=True)
+class Demo:
+    """A table with its credit (Markdown) and example marks, whose source `marks_note` declares."""
+
+    key: str
+    title: str
+    summary: str
+    credit: str
+    marks_note: str
+    good: tuple[str, ...]
+    bad: tuple[str, ...]
+    file: str
+    roles: dict[str, Any] = field(repr=False, compare=False)
+    # The project settings that it opens ranked with.
+    settings: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    # For a file of points in place of sites: the hexagons' resolution, and the features' recipe.
+    hexagons: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    @cached_property
+    def points(self) -> "PointsOfInterest":
+        from ordmetric_core.features.points_of_interest import read_points
+
+        return read_points(_FOLDER / self.file)
+
+    def load(self) -> "Sites":
+        # Listing the demos should not have to wait for pandas.
+        from ordmetric_core.features.hexagons import cover
+        from ordmetric_core.sites.loading import read_sites
+
+        if self.hexagons:
+            return cover(self.points.bounds, self.hexagons["resolution"])
+        return read_sites(_FOLDER / self.file, **self.roles)
+
+
+DEMOS = {
+    key: Demo(key=key, **entry | {"good": tuple(entry["good"]), "bad": tuple(entry["bad"])})
+    for key, entry in json.loads((_FOLDER / "manifest.json").read_text(encoding="utf-8")).items()
+}

@@ -1,0 +1,141 @@
+"""Everything that a deliverable is made from."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ordmetric_core import __version__
+from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.influence import top_size
+from ordmetric_core.evaluation.stability import Stability, rank_stability
+from ordmetric_core.planning.rules import Rules
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.progress import Progress
+from ordmetric_core.project.shortlisting import stored_notes, stored_rules
+from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.ranking.target import TARGET_OPTIONS
+from ordmetric_core.sites.columns import Role
+
+MADE_BY = {"software": "Ordmetric", "version": __version__}
+_SITE_ROLES = (Role.ID, Role.LATITUDE, Role.LONGITUDE)
+_DIGITS = 12
+
+
+@dataclass(eq=False)
+class Engagement:
+    """A ranking with its project's name, marks and settings, and the shortlist if there is one.
+
+    Give ``known_stability`` where the rank ranges have been computed already.
+    """
+
+    ranking: Ranking
+    name: str
+    marks: Mapping[str, Mark]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    shortlist: Shortlist | None = None
+    known_stability: Stability | None = None
+
+    @property
+    def title(self) -> str:
+        return str(self.settings.get("report_title") or self.name)
+
+    @property
+    def client(self) -> str:
+        return str(self.settings.get("report_client") or "")
+
+    @cached_property
+    def rules(self) -> Rules:
+        return self.shortlist.rules if self.shortlist else stored_rules(self.settings)
+
+    @cached_property
+    def notes(self) -> dict[str, str]:
+        return stored_notes(self.settings)
+
+    @cached_property
+    def stability(self) -> Stability | None:
+        """None for a ranking that can be given no ranges."""
+        return self.find_stability()
+
+    def find_stability(self, progress: Progress | None = None) -> Stability | None:
+        try:
+            top = top_size(self.ranking)
+            self.known_stability = self.known_stability or rank_stability(
+                self.ranking, top, progress
+            )
+        except InputError:
+            return None
+        return self.known_stability
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        """The version and the settings that made the ranking, as JSON values.
+
+        Two exports with the same ``fingerprint`` come from the same table and settings.
+        """
+        sites, ranker = self.ranking.sites, self.ranking.ranker
+        options = dict(ranker.method.settings)
+        if self.ranking.learned_from and (target := ranker.target):
+            column = (target.column, target.classes, target.higher_is_better)
+            options |= dict(zip(TARGET_OPTIONS, column, strict=True))
+        inputs = {
+            "table": {"sites": len(sites), "digest": _table_digest(sites.frame)},
+            "method": self.ranking.method,
+            "options": options,
+            "columns": {role: c.name for role in _SITE_ROLES if (c := sites.column_for(role))},
+            "features": [vars(column) for column in sites.feature_columns],
+            "marks": {key: vars(mark) for key, mark in self.ranking.marks.items()},
+            "rules": self.rules.to_settings(),
+        }
+        text = json.dumps(inputs, sort_keys=True, default=_plain)
+        return {
+            **MADE_BY,
+            "made": datetime.now(UTC).isoformat(timespec="seconds"),
+            "project": self.name,
+            "fingerprint": hashlib.sha256(text.encode()).hexdigest()[:_DIGITS],
+            **json.loads(text),
+        }
+
+    @property
+    def made_with(self) -> str:
+        """The record in one line."""
+        return "{software} {version}, {method}, fingerprint {fingerprint}".format(**self.record)
+
+
+def _plain(value: Any) -> Any:
+    """Options that come from Python may hold NumPy numbers, or any kind of mapping."""
+    return dict(value) if isinstance(value, Mapping) else float(value)
+
+
+def _table_digest(frame: pd.DataFrame) -> str:
+    """A digest of the headings and the values, whichever types they are stored in."""
+    digest = hashlib.sha256(json.dumps(list(frame.columns)).encode())
+    for _, cells in frame.items():
+        for part in _content(cells):
+            digest.update(part)
+    return digest.hexdigest()[:_DIGITS]
+
+
+def _content(cells: pd.Series) -> list[Any]:
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        cells = pd.Series(np.asarray(cells))
+    if cells.dtype.kind in "mM":
+        ticks = pa.array(cells.dt.as_unit("us")).cast(pa.int64())
+        cells = pd.Series(ticks.to_numpy(zero_copy_only=False), dtype="float64")
+    if cells.dtype.kind in "biuf":
+        numbers = cells.to_numpy("<f8", na_value=np.nan)
+        # Longer whole numbers are not exact as floats, so they go by their digits.
+        if cells.dtype.kind == "f" or not (np.abs(numbers) >= 2**53).any():
+            return [np.where(np.isnan(numbers), np.nan, numbers).astype("<f8")]
+    texts = pa.table({"": cells.astype("str").fillna("")}).column(0).cast(pa.large_string())
+    _, offsets, letters = pa.concat_arrays(texts.chunks).buffers()
+    ends = np.frombuffer(offsets, np.int64, len(cells) + 1)
+    return [ends.astype("<i8"), letters[: ends[-1]]]

@@ -1,0 +1,84 @@
+"""How a project's table, column roles and other single facts are stored."""
+
+import hashlib
+import io
+import json
+import sqlite3
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ordmetric_core.project.storage.database import damaged, decoding
+from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.table import Sites
+
+
+def read_facts(database: sqlite3.Connection) -> dict[str, Any]:
+    with decoding():
+        rows = database.execute("SELECT name, value FROM facts")
+        return {name: json.loads(value) for name, value in rows}
+
+
+def write_facts(database: sqlite3.Connection, **facts: Any) -> None:
+    rows = [(name, json.dumps(value)) for name, value in facts.items()]
+    database.executemany("REPLACE INTO facts VALUES (?, ?)", rows)
+
+
+def columns_from(facts: Mapping[str, Any]) -> tuple[Column, ...]:
+    return tuple(
+        Column(column["name"], Role(column["role"]), tuple(column["levels"]))
+        for column in facts["columns"]
+    )
+
+
+def write_sites(database: sqlite3.Connection, sites: Sites, old: Sites | None = None) -> None:
+    """Store ``sites``, leaving alone the large parts that are the same as in ``old``."""
+    if old is None or not sites.frame.equals(old.frame):
+        parquet = _to_parquet(sites.frame)
+        database.execute("DELETE FROM site_table")
+        database.execute("INSERT INTO site_table VALUES (?)", (parquet,))
+        write_facts(database, table_digest=hashlib.sha256(parquet).hexdigest())
+    if old is None or list(sites.keys) != list(old.keys):
+        database.execute("DELETE FROM sites")
+        database.executemany("INSERT INTO sites VALUES (?, ?)", enumerate(map(str, sites.keys)))
+    write_facts(
+        database,
+        columns=[
+            {"name": column.name, "role": column.role, "levels": column.levels}
+            for column in sites.columns
+        ],
+        source_notices=list(sites.source_notices),
+        site_count=len(sites.frame),
+    )
+
+
+def read_parquet(database: sqlite3.Connection) -> bytes:
+    """The stored table's bytes, once they have matched their digest."""
+    with decoding():
+        (parquet,) = database.execute("SELECT parquet FROM site_table").fetchone()
+        if hashlib.sha256(parquet).hexdigest() != read_facts(database)["table_digest"]:
+            raise damaged()
+        return parquet
+
+
+def load_sites(database: sqlite3.Connection) -> Sites:
+    facts = read_facts(database)
+    with decoding():
+        try:
+            frame = pd.read_parquet(io.BytesIO(read_parquet(database)))
+        except (pa.ArrowException, OSError) as error:
+            raise damaged() from error
+        return Sites(frame, columns_from(facts), tuple(facts["source_notices"]))
+
+
+def _to_parquet(frame: pd.DataFrame) -> bytes:
+    frame = frame.reset_index(drop=True)
+    for name in frame.columns:
+        try:
+            pa.array(frame[name])
+        except (pa.ArrowException, OverflowError):
+            # Parquet has one type a column, and only text can hold both 12 and "on request".
+            frame[name] = frame[name].astype("str")
+    return frame.to_parquet(index=False, compression="zstd")

@@ -1,0 +1,113 @@
+"""The feature map behind ``auto``: SSKDML's, beside the plain features and maps of position."""
+
+import numpy as np
+from sklearn.utils import gen_batches
+
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.features.encoding import Features
+from ordmetric_core.learners.position_maps import PositionMaps
+from ordmetric_core.learners.sskdml import SSKDML
+
+_ANCHORS = 2000
+_BATCH = 4096
+_FEWEST_POSITIONS = 8
+# Kernel maps keep their leading principal axes, up to this share of the variance and this many.
+_KEPT_VARIANCE, _MOST_AXES = 0.99, 120
+_KERNEL_MAPS = ("smooth", "broad", "local")
+# In the blend, a feature's neighbourhood average counts this much beside its own value.
+_BLEND = 1.5
+
+
+class Design:
+    """Named blocks of columns, each centred and with a total variance of 1.
+
+    Attributes
+    ----------
+    blocks : dict of slice
+    places : PositionMaps or None
+        None if position is turned off, or too few sites have one.
+    n_anchors : int
+        How many sites the maps of position and the blocks' scales were learned from.
+    dimension : float
+        The features' effective number: copies and close correlates count as one.
+    clustering : float
+        The share of the features' variance that neighbourhoods explain, beyond chance.
+    """
+
+    def __init__(self, features: Features, fair_order: Rows, with_position: bool) -> None:
+        self.basis = SSKDML().prepare(features.matrix)
+        anchors = features.take(fair_order[:_ANCHORS])
+        spreads = np.linalg.eigvalsh(
+            np.atleast_2d(np.cov(anchors.matrix.T, bias=True)).astype(np.float64)
+        )
+        self.dimension = float(spreads.sum() ** 2 / max((spreads**2).sum(), 1e-300)) or 1.0
+        self.n_anchors = len(anchors)
+        self.places: PositionMaps | None = None
+        self.clustering = 0.0
+        is_placed = np.isfinite(features.positions.sum(axis=1))
+        placed = features.take(fair_order[is_placed[fair_order]][:_ANCHORS])
+        if with_position and len(np.unique(placed.positions, axis=0)) >= _FEWEST_POSITIONS:
+            self.places = PositionMaps(placed.positions, placed.matrix)
+            maps = self.places.transform(placed.positions)
+            self._nowhere = {name: block.mean(axis=0) for name, block in maps.items()}
+            explained = maps["neighbourhood"].var(axis=0).sum() / max(spreads.sum(), 1e-300)
+            self.clustering = float(explained - 1 / self.places.n_neighbours)
+
+        self.blocks: dict[str, slice] = {}
+        self._scalings: dict[str, tuple[Floats, Floats]] = {}
+        self.width = 0
+        for name, block in self._raw_blocks(anchors).items():
+            self._scalings[name] = _scaling(block, reduce=name in _KERNEL_MAPS)
+            size = self._scalings[name][1].shape[-1] if name in _KERNEL_MAPS else block.shape[1]
+            self.blocks[name] = slice(self.width, self.width + size)
+            self.width += size
+
+    def transform(self, features: Features, dtype: type = np.float64) -> Floats:
+        design: Floats = np.empty((len(features), self.width), dtype=dtype)
+        for batch in gen_batches(len(features), _BATCH):
+            for name, block in self._raw_blocks(features.take(batch)).items():
+                mean, scale = self._scalings[name]
+                design[batch, self.blocks[name]] = np.dot(block - mean, scale)
+        return design
+
+    def combine(self, features: Features, weights: Floats) -> Floats:
+        """``transform(features) @ weights`` for weights of shape (width, k), but much quicker."""
+        raw = {
+            name: np.dot(scale, weights[self.blocks[name]])
+            for name, (_, scale) in self._scalings.items()
+        }
+        offset = sum(mean @ raw[name] for name, (mean, _) in self._scalings.items())
+        scores = self.basis.transform(features.matrix, raw["smooth"]) - offset
+        if self.places is None:
+            return np.asarray(scores + features.matrix @ raw["plain"])
+        scores += features.matrix @ (raw["plain"] + raw["blend"])
+        raw["neighbourhood"] += _BLEND * raw["blend"]
+        placed = np.isfinite(features.positions).all(axis=1)
+        scores[~placed] += sum(mean @ raw[name] for name, mean in self._nowhere.items())
+        for rows in np.split(np.flatnonzero(placed), range(_BATCH, int(placed.sum()), _BATCH)):
+            scores[rows] += self.places.combine(features.positions[rows], raw)
+        return np.asarray(scores)
+
+    def _raw_blocks(self, features: Features) -> dict[str, Floats]:
+        blocks = {"smooth": self.basis.transform(features.matrix), "plain": features.matrix}
+        if self.places is None:
+            return blocks
+        # A site with no position gets the average of each map, so position says nothing about it.
+        maps = {name: np.tile(mean, (len(features), 1)) for name, mean in self._nowhere.items()}
+        placed = np.isfinite(features.positions).all(axis=1)
+        for name, block in self.places.transform(features.positions[placed]).items():
+            maps[name][placed] = block
+        return blocks | {"blend": features.matrix + _BLEND * maps["neighbourhood"]} | maps
+
+
+def _scaling(block: Floats, reduce: bool) -> tuple[Floats, Floats]:
+    """A block's mean, and the number or matrix that then gives it a total variance of 1."""
+    mean = block.mean(axis=0)
+    centred = block - mean
+    total = float((centred**2).sum()) / len(block)
+    scale = np.array(total**-0.5 if total > 1e-18 else 0.0)
+    if not reduce:
+        return mean, scale
+    spreads, axes = np.linalg.eigh(centred.T @ centred / len(block))
+    count = 1 + np.searchsorted(np.cumsum(spreads[::-1]), _KEPT_VARIANCE * total)
+    return mean, axes[:, ::-1][:, : min(count, _MOST_AXES)] * scale

@@ -1,0 +1,1 @@
+"""Ordinal LMNN as a ranking method."""

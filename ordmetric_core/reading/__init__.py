@@ -1,0 +1,1 @@
+"""Bytes become a plain table or layer: text, workbooks, GIS files and archives."""

@@ -1,0 +1,60 @@
+"""Zip and gzip files, unpacked in memory and within the limits."""
+
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from pathlib import PurePosixPath
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.reading import limits
+
+_DAMAGED = "The zip archive or workbook is damaged or cut off. Copy or save it again."
+_BEST_DEFLATE_RATIO = 1032
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, RuntimeError)
+
+
+def gunzipped(data: bytes) -> bytes:
+    # The last four bytes state the size. In a file that is cut off they are noise.
+    stated = int.from_bytes(data[-4:], "little")
+    if stated <= len(data) * _BEST_DEFLATE_RATIO:
+        limits.check_unpacked(stated)
+    unpacked = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(data)) as file:
+            while chunk := file.read(2**24):
+                limits.check_unpacked(unpacked.tell() + len(chunk))
+                unpacked.write(chunk)
+    except (OSError, EOFError, zlib.error):
+        raise InputError("The gzip file is damaged or cut off. Copy or pack it again.") from None
+    return unpacked.getvalue()
+
+
+def open_zip(data: bytes) -> zipfile.ZipFile:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except (*_ZIP_ERRORS, ValueError):
+        raise InputError(_DAMAGED) from None
+    limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
+    if any(member.flag_bits & 1 for member in archive.infolist()):
+        raise InputError("The zip archive has a password. Unpack it, and give the file inside.")
+    return archive
+
+
+def member_bytes(archive: zipfile.ZipFile, name: str) -> bytes:
+    try:
+        with archive.open(name) as member:
+            return member.read(archive.getinfo(name).file_size + 1)
+    except (*_ZIP_ERRORS, ValueError):
+        raise InputError(_DAMAGED) from None
+
+
+def members(archive: zipfile.ZipFile, *endings: str) -> list[str]:
+    """The packed files with these endings, without the hidden ones that macOS and Office add."""
+    paths = {name: PurePosixPath(name.lower()) for name in archive.namelist()}
+    return [
+        name
+        for name, path in paths.items()
+        if path.suffix[1:] in endings and not path.name.startswith((".", "~$"))
+    ]

@@ -1,0 +1,207 @@
+"""CSV files, in whatever encoding and with whatever separator they come."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice, takewhile
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.reading import limits
+from ordmetric_core.reading.grid import SAMPLE_ROWS_FOR_HEADER, find_header, table_from_grid
+from ordmetric_core.wording import listed, quoted
+
+_SEPARATORS = ("\t", ";", "|", ",")
+_SAMPLE_BYTES = 500_000
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_LEGACY_ENCODINGS = "cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp932 cp949 cp950 gb18030"
+_NOT_TEXT = "The file is not a table of text, or is damaged. Save it again as CSV (UTF-8)."
+
+
+def read_delimited(data: bytes, id: object, decimal: str | None) -> tuple[pd.DataFrame, list[str]]:
+    """The table in a CSV file in UTF-8, and notices about what was left out."""
+    if data.startswith(b"```"):  # pasted with its Markdown fence
+        data = re.sub(rb"(?m)^```\w*\r?$", b"", data)
+    declared = re.match(rb'"?sep=([\t;|,])"?[\t;|,]*\r?\n', data)
+    data = data[declared.end() :] if declared else data
+    sample = data[:_SAMPLE_BYTES].decode(errors="ignore")
+    lines = io.StringIO(sample, newline="").readlines()
+    try:
+        separator = declared[1].decode() if declared else _separator(lines)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        records = [(row, reader.line_num) for row in islice(reader, SAMPLE_ROWS_FOR_HEADER)]
+    except csv.Error:
+        raise InputError(
+            "The file has a cell with no end. Check it for a quotation mark that is not closed."
+        ) from None
+    place, titles = find_header([row for row, _ in records])
+    header, header_lines = records[place]
+    limits.check_shape(max(data.count(b"\n"), data.count(b"\r")) - header_lines, len(header))
+    rest = data[len("".join(lines[:header_lines]).encode()) :]
+    body, repairs = _regular_body(rest, separator, len(header)), list[str]()
+    if body is None:
+        body, repairs = _irregular_body(rest, separator, len(header), header_lines)
+    del data, rest
+    frame, left_out = table_from_grid(
+        header, body, id=id, point_is_usual=separator == ",", decimal=decimal
+    )
+    return frame, titles + repairs + left_out
+
+
+def as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
+    """Text in UTF-8, and a notice if its encoding had to be guessed."""
+    if chosen:
+        try:
+            data = data.decode(chosen).encode()
+        except (LookupError, ValueError):
+            raise OpenQuestionError(
+                f"Its text is not in an encoding called {quoted(chosen)}. Name another with "
+                "--encoding, such as utf-8, cp1252 or big5.",
+                "encoding",
+                {name: name for name in ["utf-8", *_LEGACY_ENCODINGS.split()]},
+                free_text=True,
+            ) from None
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
+    start = data[:1000]
+    if encoding is None and start.count(0) > len(start) / 4:
+        encoding = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
+    notices = []
+    try:
+        if encoding is None:
+            data = data.removeprefix(codecs.BOM_UTF8)
+            if not _is_utf8(data):
+                encoding = _legacy_encoding(data)
+                notices.append(
+                    f"The file is not UTF-8, and was read as {encoding}. If some letters look "
+                    "wrong, name the encoding with --encoding."
+                )
+        data = data.decode(encoding).encode() if encoding else data
+    except UnicodeError:
+        raise InputError(_NOT_TEXT) from None
+    data = data.removesuffix(b"\x1a")
+    # Fixed-width exports pad a text with NULs; anywhere else they mean a binary or damaged file.
+    if b"\0" in data:
+        data = re.sub(rb'\0{1,255}(?=["\t;|,\r\n])', b"", data)
+    controls = len(re.findall(rb"[\x01-\x08\x0e-\x1a]", data[:2000]))
+    if b"\0" in data or controls > len(data[:2000]) / 100:
+        raise InputError(_NOT_TEXT)
+    return data, notices
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        return data.isascii() or bool(data.decode())
+    except UnicodeDecodeError:
+        return False
+
+
+def _legacy_encoding(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    words = dict.fromkeys(w for w in re.split(rb"[\r\n,;\t]", data[:2_000_000]) if not w.isascii())
+    sample = b"\n".join(words)
+    matches = from_bytes(sample, cp_isolation=_LEGACY_ENCODINGS.split())
+    # The detector has little to go on in a few accented names, and Western files are commonest.
+    western = sample.decode("cp1252", errors="replace")
+    is_odd = re.search(r"[^\x00-\x7f]{4}|\ufffd|[A-Za-z][³¹¥¿¾][a-z]", western)
+    is_mostly_foreign = len(re.findall("[À-ÿ¡¢¤-¯]", western)) > len(
+        re.findall("[A-Za-z]", western)
+    )
+    best = matches.best()
+    if best is None or not (is_odd or is_mostly_foreign):
+        return "latin-1" if "\ufffd" in western else "cp1252"
+    return best.encoding
+
+
+def _separator(lines: list[str]) -> str:
+    """The separator that cuts most rows into the same number of cells."""
+
+    def fitting_rows(separator: str) -> int:
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        rows = list(islice(reader, SAMPLE_ROWS_FOR_HEADER))
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if not widths:
+            return 0
+        width, count = widths.most_common(1)[0]
+        # A mark inside the cells of every site is no separator if the headings go without it.
+        above = takewhile(lambda row: len(row) != width, rows)
+        uncut = [row[0] for row in above if len(row) == 1][-1:]
+        is_inside = any(
+            text.count(other) >= max(width, 3) for text in uncut for other in _SEPARATORS
+        )
+        return 1 if is_inside else count + 1
+
+    # In a tie the comma loses, as it is the likeliest to stand inside cells.
+    best = max(_SEPARATORS, key=fitting_rows)
+    return best if fitting_rows(best) else ","
+
+
+def _regular_body(data: bytes, separator: str, width: int) -> pd.DataFrame | None:
+    """The fast way, for files whose rows all have the headings' width and sound quoting."""
+    has_quotes = b'"' in data
+    if has_quotes and (data.count(b'"') % 2 or f'{separator} "'.encode() in data):
+        return None
+    names = [str(place) for place in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.large_string()),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    frame: pd.DataFrame = table.to_pandas()
+    return frame
+
+
+def _irregular_body(
+    data: bytes, separator: str, width: int, lines_above: int
+) -> tuple[pd.DataFrame, list[str]]:
+    text = io.StringIO(data.decode(), newline="")
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+    rows, short_lines, line = [], [], lines_above + 1
+    try:
+        for row in reader:
+            if any(cell.strip() for cell in row[width:]):
+                raise InputError(
+                    f"Line {line} has {len(row)} cells, but there are {width} headings. Put "
+                    f'quotation marks around any cell that holds "{separator}", or add the '
+                    "missing heading."
+                )
+            if 1 < len(row) < width and any(row):
+                short_lines.append(line)
+            rows.append([cell or None for cell in row[:width]] + [None] * (width - len(row)))
+            last_line, line = line, lines_above + reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"Line {line} has a quotation mark that is not closed where its cell ends, or the "
+            "file is cut off there. Correct that line, or save the file again as CSV."
+        ) from None
+    is_stump = (
+        bool(rows) and width > 1 and bool(re.fullmatch(r"\w+", "".join(row))) and len(row) == 1
+    )
+    if rows and (short_lines == [last_line] or is_stump) and not data.endswith((b"\n", b"\r")):
+        raise InputError(
+            f"The file stops in the middle of line {last_line}, so it seems to be cut off. Save "
+            "or copy it again; if it is whole, end that line with a line break."
+        )
+    notice = (
+        f"There are fewer cells than headings in line{'s' * (len(short_lines) > 1)} "
+        f"{listed(short_lines)} of the file. The last columns count as empty there."
+    )
+    return pd.DataFrame(rows, columns=range(width), dtype="str"), [notice] if short_lines else []

@@ -1,0 +1,79 @@
+"""Any DataFrame as a plain one, which Parquet can store."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.reading.cells import as_text
+
+_NULLABLE = {"integer": "Int64", "boolean": "boolean"}
+_FLOATING = ("floating", "mixed-integer-float")
+
+
+def unique_headings(headings: Iterable[object]) -> list[str]:
+    """Headings as text. A blank one becomes "Unnamed: 3", and a repeated one "rent (2)"."""
+    texts = [" ".join(map(str, h)) if isinstance(h, tuple) else str(h) for h in headings]
+    names: dict[str, None] = {}
+    for place, text in enumerate(texts):
+        name = first = text if text.strip() else f"Unnamed: {place}"
+        copy = 1
+        while name in names or (copy > 1 and name in texts):
+            copy += 1
+            name = f"{first} ({copy})"
+        names[name] = None
+    return list(names)
+
+
+def frame_from_arrow(table: pa.Table) -> pd.DataFrame:
+    frame: pd.DataFrame = table.to_pandas()
+    for name, cells in zip(table.column_names, table.columns, strict=True):
+        # pandas would turn whole numbers with gaps into floats, and round the long ones.
+        if pa.types.is_integer(cells.type) and cells.null_count and name in frame.columns:
+            whole = pd.UInt64Dtype() if cells.type == pa.uint64() else pd.Int64Dtype()
+            frame[name] = pd.array(cells.to_pandas(integer_object_nulls=True), dtype=whole)
+    return frame
+
+
+def plain_frame(table: object) -> pd.DataFrame:
+    """A copy with text headings, numbered rows and simple types. A named index becomes columns."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(
+            f"The table must be a DataFrame or what read_sites returns, not {type(table).__name__}."
+            " Read a file with read_sites(path)."
+        )
+    if table.empty:
+        raise InputError("The table holds no sites. Give it one row for each site.")
+    named = [name for name in table.index.names if name is not None and name not in table.columns]
+    frame = (table.reset_index(level=named) if named else table).reset_index(drop=True)
+    names = unique_headings(frame.columns)
+    return pd.DataFrame(
+        {name: plain_cells(frame.iloc[:, place]) for place, name in enumerate(names)}, copy=False
+    )
+
+
+def plain_cells(cells: pd.Series) -> pd.Series:
+    dtype = cells.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        if dtype.categories.inferred_type in ("string", "integer", "floating"):
+            return cells
+        return cells.cat.rename_categories(unique_headings(dtype.categories))
+    if isinstance(dtype, pd.SparseDtype):
+        return plain_cells(pd.Series(cells.to_numpy()))
+    if isinstance(dtype, pd.StringDtype):
+        return cells.astype("str")
+    if dtype == np.float16:
+        return cells.astype("float32")
+    if dtype.kind in "biufmM":
+        return cells
+    cells = cells.astype(object)
+    kind = pd.api.types.infer_dtype(cells, skipna=True)
+    if kind in _FLOATING:
+        return cells.astype("Float64").astype("float64")
+    if kind == "boolean" or (kind == "integer" and cells.dropna().abs().max() < 2**63):
+        return cells.astype(pd.api.types.pandas_dtype(_NULLABLE[kind]))
+    if kind != "string":
+        cells = cells.map(as_text, na_action="ignore")
+    return cells.astype("str")

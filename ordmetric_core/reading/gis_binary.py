@@ -1,0 +1,109 @@
+"""GeoPackages and shapefiles, through GDAL.
+
+GDAL picks its driver from a file's name and first bytes. It is therefore shown only copies with
+names of ours, whose first bytes have been checked.
+"""
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import pyogrio
+import pyogrio.raw
+import shapely
+
+from ordmetric_core.errors import DISK_FULL, InputError, is_disk_full
+from ordmetric_core.reading import limits
+from ordmetric_core.reading.archives import member_bytes, members
+from ordmetric_core.reading.delimited import as_utf8
+from ordmetric_core.reading.frames import frame_from_arrow
+from ordmetric_core.reading.layer import Layer
+from ordmetric_core.reading.parts import choose_part
+from ordmetric_core.wording import quoted
+
+_SHAPEFILE_START = b"\0\0\x27\x0a"
+
+
+def read_geopackage(data: bytes, sheet: str | None) -> Layer:
+    with _scratch_folder("GeoPackage") as folder:
+        path = folder / "sites.gpkg"
+        path.write_bytes(data)
+        kinds = dict(pyogrio.list_layers(path))
+        drawn = [name for name, kind in kinds.items() if kind]
+        name, notices = choose_part(kinds, drawn, sheet, "layer")
+        layer = _read_layer(path, name, None)
+    layer.notices += notices
+    return layer
+
+
+def read_shapefile(archive: zipfile.ZipFile, name: str, encoding: str | None) -> Layer:
+    parts = {
+        part[-3:].lower(): member_bytes(archive, part)
+        for part in members(archive, "shp", "shx", "dbf", "prj", "cpg")
+        if part[:-3].lower() == name[:-3].lower()
+    }
+    if absent := [ending for ending in ("shx", "dbf") if ending not in parts]:
+        raise InputError(
+            f"The shapefile lacks {quoted(name[:-3] + absent[0])}. Zip all its files together."
+        )
+    if not parts["shp"].startswith(_SHAPEFILE_START):
+        raise InputError(f"{quoted(name)} is no shapefile, or is damaged. Export it again.")
+    notices: list[str] = []
+    # Without a .cpg file or a language byte, nothing says how the text is encoded.
+    is_undeclared = "cpg" not in parts and parts["dbf"][29:30] in (b"\0", b"\x57")
+    is_ours_to_decode = bool(encoding) or is_undeclared
+    with _scratch_folder("shapefile") as folder:
+        for ending, content in parts.items():
+            (folder / f"sites.{ending}").write_bytes(content)
+        layer = _read_layer(folder / "sites.shp", None, "ISO-8859-1" if is_ours_to_decode else None)
+    if is_ours_to_decode:
+        layer.attributes, notices = _decoded(layer.attributes, encoding)
+    layer.notices += notices
+    return layer
+
+
+def _decoded(frame: pd.DataFrame, encoding: str | None) -> tuple[pd.DataFrame, list[str]]:
+    """A table that was read byte for byte, with its text in the right encoding."""
+    names: list[str] = list(frame.select_dtypes("str").columns)
+    texts = {*frame.columns, *(text for name in names for text in frame[name].dropna().unique())}
+    foreign = sorted(text for text in texts if not text.isascii())
+    joined, notices = as_utf8("\x1f\n".join(foreign).encode("latin-1"), encoding)
+    right = dict(zip(foreign, joined.decode().split("\x1f\n"), strict=False))
+    for name in names:
+        frame[name] = frame[name].map(lambda text: right.get(text, text)).astype("str")
+    return frame.rename(columns=right), notices
+
+
+@contextmanager
+def _scratch_folder(kind: str) -> Iterator[Path]:
+    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        try:
+            yield Path(folder)
+        except InputError:
+            raise
+        except (RuntimeError, OSError, ValueError) as error:
+            if is_disk_full(error):
+                raise InputError(DISK_FULL) from error
+            raise InputError(f"The {kind} is damaged or cut off. Export it again.") from None
+
+
+def _read_layer(path: Path, name: str | None, encoding: str | None) -> Layer:
+    about = pyogrio.read_info(path, layer=name, encoding=encoding)
+    limits.check_shape(about["features"], len(about["fields"]))
+    # A GeoPackage keeps a column of whole-number ids apart from the others.
+    has_own_ids = about["fid_column"].lower() not in ("", "fid", "ogc_fid")
+    meta, table = pyogrio.raw.read_arrow(
+        path, layer=name, encoding=encoding, return_fids=has_own_ids
+    )
+    shapes = np.full(len(table), None)
+    if meta["geometry_type"]:
+        column = meta["geometry_name"] or "wkb_geometry"
+        shapes = shapely.from_wkb(table[column].to_numpy(), on_invalid="fix")
+        table = table.drop_columns(column)
+    crs = None if "undefined" in str(meta["crs"])[:40].lower() else meta["crs"]
+    return Layer(frame_from_arrow(table).reindex(range(len(shapes))), shapes, crs)

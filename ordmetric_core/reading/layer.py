@@ -1,0 +1,15 @@
+"""What a GIS file holds, whatever its format."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+
+@dataclass
+class Layer:
+    attributes: pd.DataFrame
+    shapes: NDArray[np.object_]
+    crs: str | None = None
+    notices: list[str] = field(default_factory=list)

@@ -1,0 +1,179 @@
+"""XLSX, XLS and ODS workbooks. A sheet becomes a grid of text, and is then read like a CSV file."""
+
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from typing import Any
+
+import pandas as pd
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.reading import limits
+from ordmetric_core.reading.archives import member_bytes, members
+from ordmetric_core.reading.grid import (
+    SAMPLE_ROWS_FOR_HEADER,
+    find_header,
+    holds_ids,
+    table_from_grid,
+)
+from ordmetric_core.reading.headings import coordinate_pairs
+from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark
+from ordmetric_core.reading.parts import choose_part
+from ordmetric_core.wording import about_column
+
+_PASSWORD = "The workbook has a password. Open it, and save a copy without the password."
+_PLAINLY_LARGER = 10
+
+
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    return bool({"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(archive.namelist()))
+
+
+def read_workbook(
+    data: bytes, archive: zipfile.ZipFile | None, id: object, sheet: str | None, decimal: str | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table in a workbook, and notices. `archive` is the same file, if it is a zip archive."""
+    if archive is None and "EncryptedPackage".encode("utf-16-le") in data:
+        raise InputError(_PASSWORD)
+    try:
+        if archive:
+            _check_extents(archive)
+        chosen, notices = _chosen_sheet(CalamineWorkbook.from_filelike(io.BytesIO(data)), sheet)
+        limits.check_shape(chosen.height, chosen.width)
+        rows: list[list[Any]] = chosen.to_python(skip_empty_area=False)
+        if archive and _has_zero_formats(archive):
+            _restore_zeros(data, chosen.name, rows)
+    except PasswordError:
+        raise InputError(_PASSWORD) from None
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException:
+        # Damage surfaces as errors of any type, among them Rust panics, which are no Exception.
+        raise InputError(
+            "The file is a damaged workbook, or another kind of document. Save it again as XLSX."
+        ) from None
+    for (top, left), (bottom, _) in chosen.merged_cell_ranges or []:
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    rows = rows[(chosen.start or (0, 0))[0] :]
+
+    place, titles = find_header([list(map(_text, row)) for row in rows[:SAMPLE_ROWS_FOR_HEADER]])
+    header, rows = list(map(_text, rows[place])), rows[place + 1 :]
+    body, doubts = {}, []
+    for column, heading in enumerate(header):
+        cells = [row[column] for row in rows]
+        is_id = holds_ids(heading, id)
+        write = _text if is_id else _unmistakable_text
+        body[column] = pd.Series([write(cell) or None for cell in cells], dtype="str")
+        doubts += [] if decimal or is_id else _doubtful_text(heading, cells)
+    del rows
+    frame, left_out = table_from_grid(
+        header, pd.DataFrame(body), id=id, point_is_usual=True, decimal=decimal
+    )
+    return frame, notices + titles + left_out + doubts
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return str(cell)
+
+
+def _unmistakable_text(cell: object) -> str:
+    """A fourth decimal keeps a true number like 1.234 from being taken for thousands."""
+    text = _text(cell)
+    is_like_thousands = text[-4:-3] == "." and isinstance(cell, float) and 1 <= abs(cell) < 1000
+    return f"{text}0" if is_like_thousands else text
+
+
+def _doubtful_text(heading: str, cells: list[object]) -> list[str]:
+    """True numbers have no decimal mark, so they say nothing about numbers that are text."""
+    texts = pd.Series([cell for cell in cells if isinstance(cell, str)], dtype="str")
+    example = ambiguous_example(texts)
+    if not example or decimal_mark(texts):
+        return []
+    return [
+        f"{about_column(' '.join(heading.split()))}holds text like {example}, whose mark may "
+        "stand for decimals or thousands. Check its values, or name the decimal mark with "
+        "--decimal."
+    ]
+
+
+def _chosen_sheet(book: CalamineWorkbook, wanted: str | None) -> tuple[CalamineSheet, list[str]]:
+    """Plainly the table is the only visible sheet with positions, or else by far the largest."""
+    listing = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
+    sheets = {about.name: book.get_sheet_by_name(about.name) for about in listing}
+    sheets = {name: sheet for name, sheet in sheets.items() if sheet.height}
+    sizes = {
+        about.name: (sheets[about.name].height - 1) * (sheets[about.name].width - 1)
+        for about in listing
+        if about.name in sheets and about.visible == SheetVisibleEnum.Visible
+    }
+    large = [name for name in sizes if sizes[name] * _PLAINLY_LARGER > max(sizes.values())]
+    placed = [name for name in sizes if sizes[name] and _has_positions(sheets[name])]
+    likely = placed if set(placed) & set(large) else placed + large
+    name, notices = choose_part(sheets, likely, wanted, "sheet")
+    return sheets[name], notices
+
+
+def _has_positions(sheet: CalamineSheet) -> bool:
+    top = sheet.to_python(nrows=20)
+    return any(coordinate_pairs([cell for cell in row if isinstance(cell, str)]) for row in top)
+
+
+def _check_extents(archive: zipfile.ZipFile) -> None:
+    """A sheet is held as a full rectangle, so one stray cell far away could use up the memory."""
+    from openpyxl.utils.cell import column_index_from_string
+
+    def shape(corners: list[tuple[bytes, bytes]]) -> tuple[int, int]:
+        letters = {column.decode() for column, _ in corners}
+        rows = max((int(row) for _, row in corners), default=0)
+        return rows, max(map(column_index_from_string, letters), default=0)
+
+    for name in members(archive, "xml"):
+        if not name.startswith("xl/worksheets/"):
+            continue
+        with archive.open(name) as file:
+            chunk = file.read(2**22)
+            stated = re.findall(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', chunk[:4096])
+            rows, columns = shape(stated)
+            if stated and rows * columns <= limits.MOST_CELLS:
+                continue
+            # The stated size includes cells that have only a colour or a border.
+            rows = columns = 0
+            while chunk:
+                found = shape(re.findall(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]*><(?!/)', chunk))
+                rows, columns = max(rows, found[0]), max(columns, found[1])
+                limits.check_shape(rows, columns)
+                chunk = file.read(2**22)
+
+
+def _has_zero_formats(archive: zipfile.ZipFile) -> bool:
+    if "xl/styles.xml" not in archive.namelist():
+        return False
+    return bool(re.search(rb'formatCode="00+"', member_bytes(archive, "xl/styles.xml")))
+
+
+def _restore_zeros(data: bytes, sheet: str, rows: list[list[Any]]) -> None:
+    """Write 103 as 00103 where its format shows it so. Only the slower openpyxl sees formats."""
+    import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):
+        cells = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)[sheet]
+        cells.reset_dimensions()
+        for row, formatted in zip(rows, cells.iter_rows(), strict=False):
+            for place, (value, cell) in enumerate(zip(row, formatted, strict=False)):
+                is_whole = type(value) in (int, float) and value >= 0 and value % 1 == 0
+                if is_whole and re.fullmatch("00+", cell.number_format or ""):
+                    row[place] = str(int(value)).zfill(len(cell.number_format))

@@ -1,0 +1,130 @@
+"""ROC curves, and scores against the outcome."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ordmetric_core.arrays import Floats
+from ordmetric_core.evaluation.comparison import Comparison
+from ordmetric_core.evaluation.evidence import BASELINE_LABEL, Evidence
+from ordmetric_core.reporting.figures.style import (
+    ACCENT,
+    CONTRAST,
+    MUTED,
+    axis_label,
+    faded,
+    new_figure,
+    plain,
+)
+from ordmetric_core.sites.table import Sites, display_names
+
+MOST_POINTS = 2000
+_MOST_CORNERS = 600
+# Dashes tell the curves apart where colour does not.
+_HIGHLIGHTS = ((ACCENT, "solid"), (CONTRAST, "dash"), ("#1b9e77", "dot"), ("#b06ab3", "dashdot"))
+MOST_HIGHLIGHTS = len(_HIGHLIGHTS)
+
+
+def roc_figure(evidence: Evidence) -> go.Figure:
+    """The ranking's curve and convex hull beside the baseline's curve. It needs a truth column."""
+    figure = _roc_axes()
+    # Drawn first, so that it lies underneath, but listed last.
+    if roc := evidence.baseline.roc:
+        line = {"color": CONTRAST, "width": 1.6}
+        _add_curve(
+            figure, roc.false_rates, roc.true_rates, BASELINE_LABEL, line=line, legendrank=2000
+        )
+    if roc := evidence.measures.roc:
+        line = {"color": ACCENT, "width": 2.5}
+        _add_curve(figure, roc.false_rates, roc.true_rates, evidence.label, line=line)
+        line = {"color": ACCENT, "width": 1.2, "dash": "dash"}
+        _add_curve(figure, roc.hull_false_rates, roc.hull_true_rates, "Convex hull", line=line)
+    return figure
+
+
+def comparison_figure(comparison: Comparison, highlighted: Sequence[str]) -> go.Figure:
+    """Every method's curve. Those with these labels stand out; the rest are named on hover."""
+    figure = _roc_axes()
+    styles = dict(zip(highlighted, _HIGHLIGHTS, strict=False))
+    for entry, measures in sorted(comparison.measured, key=lambda row: row[0].label in styles):
+        if roc := measures.roc:
+            colour, dash = styles.get(entry.label, (faded(MUTED, 0.4), "solid"))
+            stands_out = entry.label in styles
+            _add_curve(
+                figure,
+                roc.false_rates,
+                roc.true_rates,
+                f"{entry.label} {measures.auroc.value:.3f}",
+                line={"color": colour, "dash": dash, "width": 2.6 if stands_out else 1},
+                showlegend=stands_out,
+            )
+    return figure
+
+
+def outcome_figure(evidence: Evidence, sites: Sites) -> go.Figure:
+    """Score against truth for the held-out sites, or for ``MOST_POINTS`` of them."""
+    figure = new_figure(400)
+    if evidence.held is None or evidence.scores is None:
+        return figure
+    truth, random = evidence.held.truth, np.random.default_rng(0)
+    rows = random.permutation(evidence.held.rows)[:MOST_POINTS]
+    is_crowded = len(rows) > 300
+    for name, shown, colour, symbol in (
+        ("Good", rows[truth.is_good[rows]], ACCENT, "circle"),
+        ("Bad", rows[~truth.is_good[rows]], CONTRAST, "diamond"),
+    ):
+        # Sites of one class are spread out, so that they do not hide one another.
+        spread = random.uniform(-0.25, 0.25, len(shown)) if truth.classes else 0
+        figure.add_scatter(
+            x=evidence.scores[shown],
+            y=truth.values[shown] + spread,
+            name=name,
+            mode="markers",
+            text=[plain(site) for site in display_names(sites, shown.tolist())],
+            marker={
+                "color": faded(colour, 0.5 if is_crowded else 0.9),
+                "size": 5 if is_crowded else 9,
+                "symbol": symbol,
+            },
+            hovertemplate="%{text}<br>Score %{x:.3g}"
+            + ("" if truth.classes else "<br>Outcome %{y:,}")
+            + "<extra></extra>",
+        )
+    figure.update_xaxes(title="Score").update_yaxes(title=axis_label(truth.column, 40))
+    values = truth.values[rows]
+    if truth.classes:
+        labels = [axis_label(name) for name in truth.classes]
+        figure.update_yaxes(tickvals=list(range(len(labels))), ticktext=labels)
+    elif values.min() > 0 and values.max() > 5 * np.median(values):
+        figure.update_yaxes(type="log", dtick="D2", title=f"{axis_label(truth.column)} (log scale)")
+        figure.update_yaxes(tickformat="~s" if values.min() >= 1 else "~g")
+    if not truth.higher_is_better:
+        figure.update_yaxes(autorange="reversed")
+    return figure
+
+
+def _roc_axes() -> go.Figure:
+    figure = new_figure(400)
+    chance = {"color": MUTED, "width": 1, "dash": "dot"}
+    figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=chance, layer="below")
+    figure.add_annotation(x=0.56, y=0.5, text="Chance", showarrow=False, font_color=MUTED)
+    figure.update_layout(
+        legend={"orientation": "v", "x": 0.98, "xanchor": "right", "y": 0.04, "yanchor": "bottom"}
+    )
+    axis = {"range": [-0.01, 1.02], "tickformat": ".0%"}
+    figure.update_xaxes(title="Bad sites let in (false positive rate)", **axis)
+    return figure.update_yaxes(title="Good sites found (true positive rate)", **axis)
+
+
+def _add_curve(figure: go.Figure, x: Floats, y: Floats, name: str, **style: Any) -> None:
+    if len(x) > _MOST_CORNERS:
+        # Both ends of a long step are kept, so that ties still show as one straight line.
+        ends = np.searchsorted(x + y, np.linspace(0, 2, _MOST_CORNERS // 2)).clip(1, len(x) - 1)
+        kept = np.union1d(ends - 1, ends)
+        x, y = x[kept], y[kept]
+    hover = "%{fullData.name}<br>Finds %{y:.0%} of the good, lets in %{x:.0%} of the bad"
+    figure.add_scatter(
+        x=x, y=y, name=name, mode="lines", hovertemplate=f"{hover}<extra></extra>", **style
+    )

@@ -1,0 +1,167 @@
+"""Maps as plain Plotly figures, which need no tiles, network or WebGL."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.planning.rules import distance
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.ranking.marks import Verdict
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.figures.map_frame import Frame, label_offsets
+from ordmetric_core.reporting.figures.palette import MARK_COLOURS, colour_by_rank
+from ordmetric_core.reporting.figures.style import ACCENT, MUTED, faded, new_figure, plain
+from ordmetric_core.sites.table import Sites, display_names
+from ordmetric_core.wording import counted, no_positions
+
+INK, STORE_COLOUR = "#1c2733", "#7b3fa0"
+MOST_DOTS, MOST_LABELS = 6000, 100
+_LOCATOR_DOTS = 500
+_SYMBOLS = {Verdict.GOOD: "triangle-up", Verdict.NEUTRAL: "diamond", Verdict.BAD: "triangle-down"}
+_MARGIN = {"l": 64, "r": 160, "t": 6, "b": 44}
+
+
+def shortlist_map_figure(
+    ranking: Ranking,
+    shortlist: Shortlist | None,
+    height: int = 480,
+    width: int = 660,
+    pick_label: str = "Shortlisted",
+) -> go.Figure:
+    """Sites by rank, with the marks, the existing stores and the picks, numbered from 1.
+
+    The figure fills whatever width it gets: ``width`` is the one that labels are spaced for.
+    """
+    sites = ranking.sites
+    frame = frame_of(sites)
+    points = frame.points(sites.positions)
+    is_shown = frame.holds(points)
+    room = np.array([width - _MARGIN["l"] - _MARGIN["r"], height - _MARGIN["t"] - _MARGIN["b"]])
+    view = frame.filling(room)
+    figure = _blank_map(view, height)
+
+    def add(rows: Rows, name: str, marker: dict[str, Any], **options: Any) -> None:
+        if len(rows):
+            names = display_names(sites, rows.tolist())
+            text = [
+                f"{plain(name)}<br>Rank {rank:,}"
+                for name, rank in zip(names, ranking.ranks[rows], strict=True)
+            ]
+            _add_dots(figure, points[rows], marker, name=name, text=text, **options)
+
+    visible = ranking.order[is_shown[ranking.order]]
+    rows = frame.thinned(points, visible, MOST_DOTS)
+    colouring = colour_by_rank(ranking.ranks)
+    size = float(np.clip(210 / np.sqrt(len(rows)), 3.5, 9))
+    for band in reversed(range(len(colouring.labels))):
+        marker = {"color": colouring.colours[band], "size": size}
+        add(
+            rows[colouring.bands[rows] == band], colouring.labels[band], marker, legendrank=band + 1
+        )
+
+    stores = shortlist.rules.existing_stores(sites) if shortlist else np.zeros(len(sites), bool)
+    # Stores are often examples too, so their squares are large enough to frame a mark.
+    shapes = [(np.flatnonzero(stores), "Existing store", STORE_COLOUR, "square", 14)]
+    for verdict, symbol in _SYMBOLS.items():
+        marked = sites.rows(key for key, mark in ranking.marks.items() if mark.verdict is verdict)
+        shapes.append((marked, f"{verdict.label} example", MARK_COLOURS[verdict], symbol, 12))
+    for own, name, colour, symbol, size in shapes:
+        own = frame.thinned(points, own[is_shown[own]], MOST_DOTS // 4)
+        add(own, name, _outlined(colour, size if len(own) < 100 else 0.6 * size, symbol))
+
+    picks = shortlist.rows if shortlist else np.empty(0, dtype=np.intp)
+    add(picks[is_shown[picks]], pick_label, _outlined(INK, 8), legendrank=0)
+    beyond = int(np.isfinite(points[:, 0]).sum()) - len(visible)
+    remarks = [
+        *([f"{counted(beyond, 'site')} far off the map"] if beyond else []),
+        *(["Crowded sites share a dot"] if len(rows) < len(visible) else []),
+        *([f"The first {MOST_LABELS} are numbered"] if len(picks) > MOST_LABELS else []),
+    ]
+    figure.layout.annotations += tuple(_pick_labels(view, points[picks[:MOST_LABELS]], room))
+    for axis, update in enumerate((figure.update_xaxes, figure.update_yaxes)):
+        values, labels = view.grid(axis)
+        update(visible=True, tickvals=values, ticktext=labels, tickfont_size=10)
+        update(tickangle=0, ticklabelstandoff=4)
+    figure.update_xaxes(title={"text": ". ".join(remarks), "font_size": 10, "standoff": 6})
+    legend = {"orientation": "v", "x": 1.01, "yanchor": "top", "itemsizing": "constant"}
+    return figure.update_layout(margin=_MARGIN, legend=legend, showlegend=True)
+
+
+def locator_figure(sites: Sites, picks: Rows, row: int, side: int = 230) -> go.Figure | None:
+    """One site among the other picks, over the outline of all sites. None if it has no position."""
+    if np.isnan(sites.positions[row]).any():
+        return None
+    frame = frame_of(sites)
+    if not frame.holds(frame.points(sites.positions[[row]]))[0]:
+        # With as many copies of the stray as of the others, neither is left out.
+        ends = [sites.positions[row], frame.centre[::-1]]
+        frame = Frame.around(np.repeat(ends, 2, axis=0))
+    points = frame.points(sites.positions)
+    rows = frame.thinned(points, np.flatnonzero(frame.holds(points)), _LOCATOR_DOTS)
+    figure = _blank_map(frame.filling(np.array([side, side])), side)
+    _add_dots(figure, points[rows], {"color": faded(MUTED, 0.35), "size": 5})
+    _add_dots(figure, points[picks], _outlined(ACCENT, 9))
+    _add_dots(figure, points[[row]], _outlined(INK, 14))
+    return figure.update_layout(margin=dict.fromkeys("lrtb", 1), showlegend=False, hovermode=False)
+
+
+def frame_of(sites: Sites) -> Frame:
+    if not sites.has_positions:
+        raise no_positions("A map")
+    return Frame.around(sites.positions)
+
+
+def _blank_map(view: Frame, height: int) -> go.Figure:
+    """Axes on which a metre east is as long as a metre north, and a scale bar."""
+    figure = new_figure(height)
+    axis = {"visible": False, "automargin": False, "showline": True, "mirror": True}
+    edge = {"showgrid": True, "linecolor": faded(MUTED, 0.5)}
+    figure.update_xaxes(range=[view.low[0], view.high[0]], **axis, **edge)
+    figure.update_yaxes(range=[view.low[1], view.high[1]], **axis, **edge)
+    figure.update_yaxes(scaleanchor="x", scaleratio=1 / view.stretch[0])
+    metres, degrees = view.scale_bar()
+    x, y = view.low + 0.03 * (view.high - view.low)
+    figure.add_shape(
+        type="line", x0=x, x1=x + degrees, y0=y, y1=y, line={"color": MUTED, "width": 3}
+    )
+    # East to west, the scale changes with latitude.
+    where = f" at {abs(view.centre[1]):.0f}°{'NS'[int(view.centre[1] < 0)]}"
+    text = distance(metres) + (where if view.size[1] > 5 else "")
+    return figure.add_annotation(
+        x=x, y=y, text=text, showarrow=False, xanchor="left", yanchor="bottom", font_size=11
+    )
+
+
+def _add_dots(figure: go.Figure, points: Floats, marker: dict[str, Any], **options: Any) -> None:
+    x, y = points.T
+    figure.add_scatter(x=x, y=y, mode="markers", marker=marker, hoverinfo="text", **options)
+
+
+def _outlined(colour: str, size: float, symbol: str = "circle") -> dict[str, Any]:
+    line = {"color": "white", "width": 1.2}
+    return {"color": colour, "size": size, "symbol": symbol, "line": line}
+
+
+def _pick_labels(view: Frame, points: Floats, room: Floats) -> list[dict[str, Any]]:
+    """A number on a line to each pick. One that lies beyond the map points off its edge."""
+    numbers = np.flatnonzero(np.isfinite(points[:, 0])) + 1
+    points = points[numbers - 1]
+    is_on = view.holds(points)
+    inset = 0.002 * (view.high - view.low)
+    points = points.clip(view.low + inset, view.high - inset)
+    texts = [f"{n}" if on else f"{n}, off the map" for n, on in zip(numbers, is_on, strict=True)]
+    sizes = np.reshape([(10 + 8.5 * len(text), 20) for text in texts], (-1, 2))
+    shares = (points - view.low) / (view.high - view.low)
+    offsets = label_offsets(np.abs([0, 1] - shares) * room, sizes, room)
+    look = {"bgcolor": INK, "bordercolor": "white", "font": {"color": "white", "size": 12}}
+    line = {"showarrow": True, "arrowwidth": 1.3, "arrowcolor": "#5f6b7a", "standoff": 3}
+    labels = [
+        {"x": x, "y": y, "ax": ax, "ay": ay, "text": f"<b>{text}</b>", "arrowhead": 0 if on else 2}
+        | look
+        | line
+        for (x, y), (ax, ay), text, on in zip(points, offsets, texts, is_on, strict=True)
+    ]
+    # Long lines are drawn first, so that they pass under the nearer labels.
+    return sorted(labels, key=lambda label: -np.hypot(label["ax"], label["ay"]))

@@ -1,0 +1,63 @@
+"""Colours. Blue against orange stays apart for colour-blind readers; marks differ by shape too."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.ranking.marks import Verdict
+
+MARK_COLOURS = {Verdict.GOOD: "#0b4f9e", Verdict.BAD: "#c2410c", Verdict.NEUTRAL: "#5f6b7a"}
+# For points of interest, which are drawn as small squares over the ranks' blue and orange.
+CATEGORY_COLOURS = ("#aa3377", "#117733", "#222222", "#ddcc00", "#00b3a4", "#8866ee", "#888888")
+UNRANKED = "#7f93a8"
+# Both stand out on white and on dark.
+BLUE, ORANGE = "#3b8bd0", "#dd7318"
+
+_Bands = tuple[tuple[float, str, str], ...]
+# The share of the ranking at which each band ends, its name and its colour.
+_RANK_BANDS: _Bands = (
+    (0.05, "Best 5%", "#14509b"),
+    (0.15, "Next 10%", BLUE),
+    (0.35, "Next 20%", "#94c4e6"),
+    (0.65, "Middle 30%", "#d3cfc4"),
+    (0.85, "Next 20%", "#f6b667"),
+    (1.00, "Worst 15%", ORANGE),
+)
+# The same for a rank range's width, as a share of the table. One hue, darker for more doubt.
+_UNCERTAINTY_BANDS: _Bands = (
+    (0.1, "Under 10% of ranks", "#e3d7ee"),
+    (0.2, "10 to 20%", "#bfa3dc"),
+    (0.4, "20 to 40%", "#9668c4"),
+    (0.6, "40 to 60%", "#6b35a0"),
+    (1.0, "60% or more", "#3d1366"),
+)
+
+
+@dataclass(frozen=True)
+class Colouring:
+    """A band for each site, and each band's name and colour."""
+
+    title: str
+    bands: NDArray[np.uint8]
+    labels: tuple[str, ...]
+    colours: tuple[str, ...]
+
+
+def colour_by_rank(ranks: Rows) -> Colouring:
+    return _banded("Rank", (ranks - 1) / len(ranks), _RANK_BANDS)
+
+
+def colour_by_uncertainty(low: Rows, high: Rows) -> Colouring:
+    return _banded("Width of rank range", (high - low) / len(low), _UNCERTAINTY_BANDS)
+
+
+def _banded(title: str, shares: Floats, bands: _Bands) -> Colouring:
+    ends, labels, colours = zip(*bands, strict=True)
+    places = np.searchsorted(ends, shares, side="right")
+    return Colouring(title, places.astype(np.uint8), labels, colours)
+
+
+def colour_unranked(count: int, label: str = "Not ranked yet") -> Colouring:
+    return Colouring("Sites", np.zeros(count, dtype=np.uint8), (label,), (UNRANKED,))

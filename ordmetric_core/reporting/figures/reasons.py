@@ -1,0 +1,115 @@
+"""Charts of what drives the score: overall, for one site, and between two."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ordmetric_core.evaluation.importance import Response
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.figures.style import (
+    ACCENT,
+    CONTRAST,
+    MUTED,
+    axis_label,
+    new_figure,
+    plain,
+)
+from ordmetric_core.reporting.prose.reasons import value_text
+from ordmetric_core.sites.columns import Role
+
+
+def contribution_figure(
+    ranking: Ranking,
+    rows: Sequence[int],
+    contributions: "pd.Series[float]",
+    compact: bool = False,
+    most: int = 12,
+) -> go.Figure:
+    """Bars for one site's contributions or, given two rows, for the first against the second."""
+    largest = contributions.sort_values(key=abs, ascending=False, kind="stable")
+    shown, rest = _split(largest, 6 if compact else most)
+    longest = 12 if compact or len(rows) > 1 else 22
+    labels = []
+    for name in shown.index:
+        values = [
+            axis_label(text, longest) for row in rows if (text := value_text(ranking, name, row))
+        ]
+        label = axis_label(name, 16) if compact else axis_label(name)
+        labels.append(f"{label}: <b>{' vs '.join(values)}</b>" if values else label)
+    colours = [ACCENT if value >= 0 else CONTRAST for value in shown]
+    figure = _bars(shown, rest, labels, colours, "+z.2f")
+    if compact:
+        return figure.update_layout(font_size=11)
+    return figure.update_xaxes(title="Effect on the score")
+
+
+def importance_figure(sizes: "pd.Series[float]") -> go.Figure:
+    shown, rest = _split(sizes / (sizes.sum() or 1), 15)
+    labels = [axis_label(name) for name in shown.index]
+    figure = _bars(shown, rest, labels, [ACCENT] * len(shown), ".0%")
+    return figure.update_xaxes(title="Share of all effects on the score")
+
+
+def response_figure(response: Response, among: Sequence[Response] = ()) -> go.Figure:
+    """The score against one feature, on a scale that also fits the responses in ``among``."""
+    column, x, y = response.column, response.values, response.scores
+    figure = new_figure(210)
+    is_ordered = column.role in (Role.NUMERIC, Role.ORDINAL)
+    mode, hover = "lines", "%{x:,}: %{y:.2f}<extra></extra>"
+    names = None
+    if column.levels:
+        x, names = np.arange(len(x), dtype=np.float64), list(map(plain, response.levels))
+        mode = "lines+markers" if is_ordered else "markers"
+        hover = "%{text}: %{y:.2f}<extra></extra>"
+        ticks = [axis_label(level, 14) for level in response.levels]
+        figure.update_xaxes(tickvals=x, ticktext=ticks, range=[-0.5, len(x) - 0.5], showgrid=False)
+    figure.add_scatter(
+        x=x, y=y, text=names, mode=mode, line_color=ACCENT, marker_size=9, hovertemplate=hover
+    )
+    scores = np.concatenate([each.scores for each in (response, *among)])
+    margin = 0.08 * np.ptp(scores) or 1.0
+    figure.update_yaxes(title="Mean score", range=[scores.min() - margin, scores.max() + margin])
+    return figure.update_xaxes(title=axis_label(column.name))
+
+
+def _split(values: "pd.Series[float]", most: int) -> tuple["pd.Series[float]", "pd.Series[float]"]:
+    """Those that get a bar each, and those that share one, which is never a single value."""
+    count = most if len(values) > most + 1 else len(values)
+    return values.iloc[:count], values.iloc[count:]
+
+
+def _bars(
+    shown: "pd.Series[float]",
+    rest: "pd.Series[float]",
+    labels: list[str],
+    colours: list[str],
+    number_format: str,
+) -> go.Figure:
+    values, names = shown.tolist(), [plain(name) for name in shown.index]
+    if len(rest):
+        others = f"{len(rest):,} others"
+        values, names = [*values, rest.sum()], [*names, others]
+        labels, colours = [*labels, others], [*colours, MUTED]
+    # Bars stand at numbers, since Plotly would merge two labels that were shortened alike.
+    places = list(range(len(values)))
+    figure = new_figure(40 + 27 * len(values))
+    figure.add_bar(
+        x=values,
+        y=places,
+        orientation="h",
+        marker_color=colours,
+        text=[format(value, number_format) for value in values],
+        textposition="outside",
+        cliponaxis=False,
+        hovertext=names,
+        hovertemplate="%{hovertext}: %{text}<extra></extra>",
+    )
+    low, high = min(0, *values), max(0, *values)
+    room = 0.35 * (high - low) or 1.0
+    figure.update_xaxes(range=[low - room * (low < 0), high + room * (high > 0 or low == 0)])
+    figure.update_xaxes(showticklabels=False, showgrid=False, zeroline=True, zerolinecolor=MUTED)
+    return figure.update_yaxes(
+        tickvals=places, ticktext=labels, autorange="reversed", showgrid=False, ticklabelstandoff=6
+    )

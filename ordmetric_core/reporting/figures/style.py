@@ -1,0 +1,58 @@
+"""The look that all Plotly figures share.
+
+Backgrounds are clear, text takes the page's colour, and the rest is readable on white and on dark.
+"""
+
+from html import escape
+
+import plotly.graph_objects as go
+
+from ordmetric_core.reporting.figures.palette import BLUE, ORANGE, UNRANKED
+
+ACCENT, CONTRAST, MUTED = BLUE, ORANGE, UNRANKED
+_LONGEST_LABEL = 28
+
+
+def faded(colour: str, opacity: float) -> str:
+    """A hex colour that lets the page show through.
+
+    >>> faded("#3b8bd0", 0.5)
+    'rgba(59,139,208,0.5)'
+    """
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+GRID = faded(MUTED, 0.2)
+DIVERGING = [(0, CONTRAST), (0.5, faded(CONTRAST, 0)), (0.5, faded(ACCENT, 0)), (1, ACCENT)]
+
+
+def plain(text: str) -> str:
+    """Users' text for a Plotly label, where tags, ``%{fields}`` and ``$maths$`` would be read.
+
+    >>> plain("<b>5%{x}")
+    '&lt;b&gt;5&#37;{x}'
+    """
+    return escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def axis_label(text: str, longest: int = _LONGEST_LABEL) -> str:
+    """As :func:`plain`, with a long text's middle left out, since names often differ at the end."""
+    if len(text) > longest:
+        text = f"{text[: longest // 2]}…{text[-((longest - 1) // 2) :]}"
+    return plain(text)
+
+
+def new_figure(height: int) -> go.Figure:
+    figure = go.Figure()
+    figure.update_layout(
+        template="none",
+        height=height,
+        margin={"l": 8, "r": 12, "t": 8, "b": 8},
+        paper_bgcolor="rgba(0,0,0,0)",
+        plot_bgcolor="rgba(0,0,0,0)",
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        hovermode="closest",
+    )
+    axis = {"automargin": True, "gridcolor": GRID, "zeroline": False, "title_standoff": 10}
+    return figure.update_xaxes(**axis).update_yaxes(**axis)

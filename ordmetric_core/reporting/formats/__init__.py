@@ -1,1 +1,0 @@
-"""One writer for each table format. ``exports.FORMATS`` lists them."""

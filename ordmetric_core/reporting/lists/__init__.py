@@ -1,0 +1,1 @@
+"""Lists of sites as files. ``formats.FORMATS`` names the writers."""

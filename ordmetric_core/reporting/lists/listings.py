@@ -1,0 +1,114 @@
+"""The lists that table formats write. Row ``i`` of a ``table`` is row ``order[i]`` of ``sites``."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ordmetric_core.arrays import Rows
+from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.reasons import main_reasons
+from ordmetric_core.progress import Progress
+from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.ranking.new_sites import NewSites
+from ordmetric_core.ranking.ranking import Ranking, free_name
+from ordmetric_core.sites.table import Sites
+
+
+class DeliveredList:
+    """The ranking for the client, best first: every site, or only the shortlist's picks."""
+
+    def __init__(self, engagement: Engagement, only_shortlist: bool = False) -> None:
+        self.engagement, self.only_shortlist = engagement, only_shortlist
+        self.sites = engagement.ranking.sites
+        self.order: Rows = engagement.ranking.order
+        self._reasons: pd.Series | None = None
+        if only_shortlist:
+            if engagement.shortlist is None:
+                raise InputError("There is no shortlist. Pick one first, or export all sites.")
+            self.order = engagement.shortlist.rows
+
+    def find_reasons(self, progress: Progress | None = None) -> pd.Series:
+        if self._reasons is None:
+            lines = main_reasons(self.engagement.ranking, self.order, progress)
+            self._reasons = pd.Series(lines, dtype="str")
+        return self._reasons
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The client's columns, then ours. Those with nothing to say for any site are left out."""
+        engagement, rows, added = self.engagement, self.order, self._scores()
+        if stability := engagement.stability:
+            added |= {"rank_from": stability.low[rows], "rank_to": stability.high[rows]}
+        added["main_reasons"] = self.find_reasons()
+        marks = {key: mark_text(mark) for key, mark in engagement.marks.items()}
+        for name, texts in (("mark", marks), ("note", engagement.notes)):
+            if texts:
+                added[name] = _looked_up(self.sites.keys[rows], texts, "str")
+        return self._with(added | self._standing())
+
+    @property
+    def brief_table(self) -> pd.DataFrame:
+        """Only rank and score are added, and the picks' numbers if they stand among others."""
+        return self._with(self._scores() | ({} if self.only_shortlist else self._picks()))
+
+    def _with(self, added: Mapping[str, Any]) -> pd.DataFrame:
+        named = {free_name(self.sites, name): cells for name, cells in added.items()}
+        own = self.sites.frame.iloc[self.order].reset_index(drop=True)
+        return pd.concat([own, pd.DataFrame(named)], axis=1)
+
+    def _scores(self) -> dict[str, Any]:
+        ranking = self.engagement.ranking
+        return {"rank": ranking.ranks[self.order], "score": ranking.values[self.order]}
+
+    def _picks(self) -> dict[str, Any]:
+        if (shortlist := self.engagement.shortlist) is None:
+            return {}
+        numbers = {row: number for number, row in enumerate(shortlist.rows.tolist(), 1)}
+        return {"pick": _looked_up(pd.Index(self.order), numbers, "Int64")}
+
+    def _standing(self) -> dict[str, Any]:
+        shortlist, rows, standing = self.engagement.shortlist, pd.Index(self.order), self._picks()
+        if self.only_shortlist:
+            return standing
+        if (stores := self.engagement.rules.existing_stores(self.sites)).any():
+            standing["existing_store"] = np.where(stores[self.order], "yes", "no")
+        if shortlist and shortlist.left_out:
+            standing["why_left_out"] = _looked_up(rows, dict(shortlist.left_out), "str")
+        return standing
+
+
+class ScoredList:
+    """New sites, with the engagement whose model scored them."""
+
+    def __init__(self, scored: NewSites, engagement: Engagement) -> None:
+        self.sites, self.table, self.order = scored.sites, scored.table, scored.order
+        self.engagement = engagement
+
+
+class Unranked:
+    """Sites to be written as they are."""
+
+    def __init__(self, sites: Sites) -> None:
+        self.sites, self.table, self.order = sites, sites.frame, np.arange(len(sites))
+
+
+Listing: TypeAlias = DeliveredList | ScoredList | Ranking | NewSites | Unranked
+
+
+def engagement_of(listing: Listing) -> Engagement | None:
+    """What made the list, where that is known."""
+    if isinstance(listing, Ranking):
+        return Engagement(listing, "Sites", listing.marks)
+    return listing.engagement if isinstance(listing, DeliveredList | ScoredList) else None
+
+
+def mark_text(mark: Mark) -> str:
+    return f"{mark.verdict.label} ({mark.kind})" if mark.kind else mark.verdict.label
+
+
+def _looked_up(keys: pd.Index, values: Mapping[Any, Any], dtype: str) -> pd.Series:
+    return pd.Series(values, dtype=dtype).reindex(keys).reset_index(drop=True)

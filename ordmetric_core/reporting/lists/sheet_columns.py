@@ -1,0 +1,135 @@
+"""How a column's cells are stored in a workbook, and how they look there."""
+
+import math
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.reporting.lists.typed_columns import TOO_LONG, WrittenNumbers, has_times
+from ordmetric_core.wording import quoted
+
+TEXT = "@"
+_LONGEST_CELL = 32_767
+# Excel has no days before 1900, and it counts a 29 February in that year.
+_FIRST_DAY = datetime(1900, 3, 1)
+_MOST_DECIMALS = 6
+_NARROWEST, _WIDEST, _WIDEST_HEADING = 7, 44, 22
+_SAMPLE = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class SheetColumn:
+    """``words`` stand in where ``cells`` are empty, as "on request" does among rents."""
+
+    heading: str
+    cells: pd.Series
+    number_format: str
+    longest: int
+    words: pd.Series | None = None
+
+    @property
+    def width(self) -> int:
+        heading = min(shown_length(self.heading), _WIDEST_HEADING) + 3
+        return max(_NARROWEST, heading, min(self.longest + 3, _WIDEST))
+
+    @property
+    def wraps(self) -> bool:
+        return self.longest + 3 > _WIDEST
+
+    def values(self, rows: slice) -> list[Any]:
+        """Each is None, a text, a truth value, a number or a date that Excel can hold."""
+        cells = self.cells.iloc[rows].astype(object)
+        if self.words is not None:
+            cells = cells.where(cells.notna(), self.words.iloc[rows].astype(object))
+        return [self._storable(cell) for cell in cells.where(cells.notna(), None).tolist()]
+
+    def _storable(self, cell: Any) -> Any:
+        if cell is None or (isinstance(cell, float) and math.isfinite(cell)):
+            return cell
+        if isinstance(cell, int) and abs(cell) < TOO_LONG:
+            return cell
+        if isinstance(cell, datetime) and cell >= _FIRST_DAY:
+            return cell
+        text = str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
+        return storable_text(text, self.heading) or None
+
+
+def storable_text(text: str, place: str) -> str:
+    # Excel counts UTF-16 units, of which a character takes two at most.
+    if 2 * len(text) > _LONGEST_CELL and len(text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
+        raise InputError(
+            f"{quoted(place)} holds a text longer than the {_LONGEST_CELL:,} characters of an "
+            f"Excel cell: {quoted(text)}. Shorten it, or export Parquet."
+        )
+    return text
+
+
+def sheet_column(heading: str, cells: pd.Series, is_amount: bool = False) -> SheetColumn:
+    """Only amounts get thousands separators: ids, years and postcodes must not."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        cells = pd.Series(np.asarray(cells))
+    if cells.dtype.kind == "M":
+        return _date_column(heading, cells)
+    if cells.dtype.kind == "b":
+        return SheetColumn(heading, cells, "General", len("FALSE"))
+    if cells.dtype.kind not in "iuf":
+        return SheetColumn(heading, cells, TEXT, _longest(cells))
+    if str(cells.dtype).lower() == "float32":
+        # Widened as it is, a single-precision 0.1 would read 0.100000001.
+        cells = cells.astype("str").astype("float64")
+    return SheetColumn(heading, cells, *_number_format(cells, is_amount))
+
+
+def amount_column(heading: str, cells: pd.Series, numbers: WrittenNumbers) -> SheetColumn:
+    """Numbers that the table keeps as text. Their unit becomes part of the format."""
+    number_format, longest = _number_format(numbers.cells, is_amount=True)
+    if unit := numbers.unit:
+        gap = " " if unit.isalpha() or not (numbers.unit_is_first or unit == "%") else ""
+        before, after = (f'"{unit}{gap}"', "") if numbers.unit_is_first else ("", f'"{gap}{unit}"')
+        number_format, longest = before + number_format + after, longest + len(unit + gap)
+    longest = max(longest, _longest(cells[numbers.cells.isna()]))
+    return SheetColumn(heading, numbers.cells, number_format, longest, cells)
+
+
+def _date_column(heading: str, cells: pd.Series) -> SheetColumn:
+    """Excel knows no time zones, so a time is the local one, and its zone is part of the format."""
+    zone = f' "{cells.dt.tz}"' if cells.dt.tz else ""
+    cells = cells.dt.tz_localize(None)
+    number_format = "yyyy-mm-dd" + " hh:mm:ss" * has_times(cells) + zone
+    return SheetColumn(heading, cells, number_format, len(number_format))
+
+
+def _number_format(cells: pd.Series, is_amount: bool) -> tuple[str, int]:
+    """A format with the decimals that were given, or with four digits, and its longest result."""
+    numbers = cells.to_numpy(np.float64, na_value=np.nan)
+    sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+    largest, usual = (sizes.max(), np.median(sizes)) if len(sizes) else (0, 1)
+    exact = (d for d in range(_MOST_DECIMALS + 1) if (sizes.round(d) == sizes).all())
+    if cells.dtype.kind == "f" and (largest >= TOO_LONG or usual < 10**-_MOST_DECIMALS):
+        return "0.000E+00", 11
+    decimals = next(exact, int(np.clip(3 - np.floor(np.log10(usual)), 2, _MOST_DECIMALS)))
+    # Whole numbers of four digits may be years.
+    grouped = is_amount and largest >= (1_000 if decimals else 10_000)
+    number_format = ("#,##0" if grouped else "0") + ("." + "0" * decimals if decimals else "")
+    return number_format, len(f"{-largest:{',' * int(grouped)}.{decimals}f}")
+
+
+def _longest(cells: pd.Series) -> int:
+    """A text of several lines counts as one that has to be wrapped."""
+    texts = cells.dropna().astype("str")
+    if texts.str.contains("\n", regex=False).any():
+        return _WIDEST
+    longest = texts.loc[texts.str.len().nlargest(_SAMPLE).index]
+    return max(map(shown_length, longest), default=0)
+
+
+def shown_length(text: str) -> int:
+    """East Asian characters take two places."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)

@@ -1,0 +1,127 @@
+"""The Excel workbook: the shortlist, the list, the marks and the method."""
+
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordmetric_core.arrays import Rows
+from ordmetric_core.errors import InputError
+from ordmetric_core.progress import Progress, no_progress
+from ordmetric_core.project.engagement import MADE_BY, Engagement
+from ordmetric_core.ranking.marks import Verdict
+from ordmetric_core.ranking.ranking import Ranking, free_name
+from ordmetric_core.reporting.lists.listings import DeliveredList, Listing, Unranked, engagement_of
+from ordmetric_core.reporting.lists.sheet_columns import SheetColumn, amount_column, sheet_column
+from ordmetric_core.reporting.lists.sheets import Sheets
+from ordmetric_core.reporting.lists.typed_columns import written_dates, written_numbers
+from ordmetric_core.reporting.prose.credits import data_credits
+from ordmetric_core.reporting.prose.method import (
+    feature_in_words,
+    method_in_words,
+    settings_in_words,
+)
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.table import Sites
+
+_MOST_ROWS = 1_048_575
+# Up to here a workbook is built in memory. A larger one goes through scratch files row by row.
+_MOST_CELLS_IN_MEMORY = 200_000
+
+
+def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
+    import xlsxwriter
+
+    if len(listing.order) > _MOST_ROWS:
+        raise InputError(
+            f"An Excel sheet holds at most {_MOST_ROWS:,} sites, and this list has "
+            f"{len(listing.order):,}. Export the shortlist, or Parquet."
+        )
+    engagement, file = engagement_of(listing), io.BytesIO()
+    title = " – ".join(filter(None, (engagement.title, engagement.client))) if engagement else ""
+    made_with = engagement.made_with if engagement else " ".join(MADE_BY.values())
+    mode = "in_memory" if listing.table.size <= _MOST_CELLS_IN_MEMORY else "constant_memory"
+    with (
+        TemporaryDirectory() as folder,
+        xlsxwriter.Workbook(file, {mode: True, "tmpdir": folder, "use_zip64": True}) as book,
+    ):
+        book.set_properties({"title": title, "comments": made_with})
+        sheets = Sheets(book, title, made_with, lambda rows: progress(rows / len(listing.order)))
+        if isinstance(listing, DeliveredList):
+            _add_delivered(sheets, listing)
+        else:
+            names = {Ranking: "Ranking", Unranked: "Sites"}
+            _add_list(sheets, names.get(type(listing), "New sites"), listing)
+        if engagement:
+            _add_marks(sheets, engagement)
+            _add_method(sheets, engagement)
+    return file.getvalue()
+
+
+def _add_delivered(sheets: Sheets, listing: DeliveredList) -> None:
+    shortlist, ranking = listing.engagement.shortlist, listing.engagement.ranking
+    if shortlist is None:
+        return _add_list(sheets, "Ranking", listing)
+    _add_list(sheets, "Shortlist", DeliveredList(listing.engagement, only_shortlist=True))
+    if not listing.only_shortlist:
+        _add_list(sheets, "Ranking", listing, set((ranking.ranks[shortlist.rows] - 1).tolist()))
+    if shortlist.left_out:
+        rows, why = map(list, zip(*shortlist.left_out, strict=True))
+        added = {"rank": ranking.ranks[rows], "why_left_out": why}
+        sheets.table("Left out", _about_sites(listing.sites, np.array(rows), added))
+
+
+def _add_list(sheets: Sheets, name: str, listing: Listing, picks: set[int] | None = None) -> None:
+    sites, table = listing.sites, listing.table
+    numbers, dates = written_numbers(listing), written_dates(listing)
+    amounts = {c.name for c in sites.columns if c.role in (Role.NUMERIC, Role.OUTCOME)}
+    columns = []
+    for heading in table.columns:
+        if heading in numbers:
+            column = amount_column(heading, table[heading], numbers[heading])
+        else:
+            column = sheet_column(heading, dates.get(heading, table[heading]), heading in amounts)
+        if heading in dates:
+            column = replace(column, words=table[heading])
+        if heading == free_name(sites, "score"):
+            column = replace(column, number_format="0.000", longest=min(column.longest, 8))
+        columns.append(column)
+    labels = [place for place, c in enumerate(sites.columns) if c.role in (Role.ID, Role.NAME)]
+    sheets.table(name, columns, max(labels, default=0) + 1, picks or (), len(sites.columns))
+
+
+def _add_marks(sheets: Sheets, engagement: Engagement) -> None:
+    verdicts = [Verdict.GOOD, Verdict.NEUTRAL, Verdict.BAD]
+    marks = dict(sorted(engagement.marks.items(), key=lambda item: verdicts.index(item[1].verdict)))
+    added = {"mark": [mark.verdict.label for mark in marks.values()]}
+    if any(kinds := [mark.kind for mark in marks.values()]):
+        added["kind"] = kinds
+    added["note"] = [engagement.notes.get(key, "") for key in marks]
+    sites = engagement.ranking.sites
+    sheets.table("Marks", _about_sites(sites, sites.rows(marks), added))
+
+
+def _about_sites(sites: Sites, rows: Rows, added: Mapping[str, Any]) -> list[SheetColumn]:
+    """The sites' ids and names under the client's headings, and then the added columns."""
+    cells = {str(sites.ids.name or "row"): sites.ids[rows]}
+    if name := sites.column_for(Role.NAME):
+        cells[name.name] = pd.Index(sites.frame[name.name].iloc[rows])
+    columns = [*cells.items(), *added.items()]
+    return [sheet_column(heading, pd.Series(values)) for heading, values in columns]
+
+
+def _add_method(sheets: Sheets, engagement: Engagement) -> None:
+    ranking, shortlist = engagement.ranking, engagement.shortlist
+    notices = [*ranking.notices, *ranking.shortcuts, *(shortlist.notices if shortlist else ())]
+    sections: dict[str, Sequence[str | tuple[str, str]]] = {
+        "How the ranking was made": method_in_words(engagement),
+        "Version and settings": settings_in_words(engagement),
+        "Features": [(c.name, feature_in_words(c)) for c in ranking.sites.feature_columns],
+        "Notices": notices,
+        "Data and credits": data_credits(engagement),
+    }
+    sheets.text("Method", {title: rows for title, rows in sections.items() if rows})

@@ -1,0 +1,1 @@
+"""Results in sentences, for the pages, the workbook and the report."""

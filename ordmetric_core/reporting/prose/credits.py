@@ -1,0 +1,58 @@
+"""Whose data and ideas a deliverable rests on."""
+
+import re
+
+from ordmetric_core.features.osm import default_groups
+from ordmetric_core.features.surroundings import NEAREST
+from ordmetric_core.project.demos import DEMOS
+from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.wording import counted
+
+_OPENSTREETMAP = "© OpenStreetMap contributors"
+_PAPERS = (
+    "Yangqiu Song, Bin Zhang, Wenjun Yin, Changshui Zhang and Jin Dong (2007). Ranking with "
+    "semi-supervised distance metric learning and its application to housing potential "
+    "estimation. CIKM '07.",
+    "Yuan Shi, Wenzhe Li and Fei Sha (2016). Metric learning for ordinal data. AAAI-16.",
+)
+
+
+def data_credits(engagement: Engagement) -> list[tuple[str, str]]:
+    """What was used, and its credit as plain text."""
+    found = []
+    if demo := DEMOS.get(engagement.settings.get("demo", "")):
+        # On paper, a link is of use only if its address is written out.
+        credit = re.sub(r"\[(.+?)\]\((.+?)\)", r"\1 (\2)", demo.credit)
+        found.append(("Sites", f"{demo.title}, a demonstration table. {credit}"))
+        if any(key in engagement.ranking.marks for key in (*demo.good, *demo.bad)):
+            found.append(("Examples", demo.marks_note))
+    else:
+        owner = f", prepared for {engagement.client}" if engagement.client else ""
+        size = counted(len(engagement.ranking.sites), "site")
+        found.append(("Sites", f"The project's own table of {size}{owner}."))
+    if _uses_openstreetmap(engagement):
+        licence = "under the Open Database Licence (https://www.openstreetmap.org/copyright)"
+        found.append(("Surroundings", f"{_OPENSTREETMAP}, {licence}."))
+    elif source := _points_source(engagement):
+        found.append(("Surroundings", f"Points of interest from {source}."))
+    return [*found, ("Methods", "\n".join(_PAPERS))]
+
+
+def credit_line(engagement: Engagement) -> str:
+    """The short form, for a slide or a map's corner."""
+    record = engagement.record
+    parts = [f"Ordmetric {record['version']}", record["made"][:10], record["fingerprint"]]
+    return " · ".join([*parts, *([_OPENSTREETMAP] if _uses_openstreetmap(engagement) else [])])
+
+
+def _points_source(engagement: Engagement) -> str:
+    return str((engagement.settings.get("surroundings") or {}).get("source", ""))
+
+
+def _uses_openstreetmap(engagement: Engagement) -> bool:
+    if source := _points_source(engagement):
+        return source.lower().endswith(".pbf")
+    # A table that `ordmetric enrich` wrote has only its headings to show where they came from.
+    headings = engagement.ranking.sites.frame.columns
+    groups = {name.removeprefix(NEAREST) for name in headings if name.startswith(NEAREST)}
+    return len(groups) > 1 and groups <= set(default_groups()["group"])

@@ -1,0 +1,217 @@
+"""How a ranking was made, for a reader who did not make it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from textwrap import shorten
+from typing import Any
+
+from ordmetric_core.planning.rules import Rules
+from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.ranking.marks import Verdict, kind_names
+from ordmetric_core.ranking.methods.base import ORDMETRIC, Option
+from ordmetric_core.ranking.ranking import Ranking, has_good_and_bad
+from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.table import Sites, display_names
+from ordmetric_core.wording import counted, listed, quoted
+
+_SEPARATES = "finds the combination of features that best tells the good sites from the bad"
+_STAY_CLOSE = "while similar sites in the whole table keep similar scores"
+_ONE_END = (
+    "The marks only decide which end is the good one, so the order may say little of quality."
+)
+_CURVED = "The effect of a feature may be curved."
+_IN_ORDER = "lines the sites up so that similar ones stay close together"
+_SPREAD = "lines the sites up along the direction in which they differ most"
+# Each follows "The method, NAME,".
+_HOW = {
+    "auto": "learns what sets the good sites apart from the bad, and scores every site by how far "
+    "it shares that. Similar sites get similar scores, and each mark is treated as a judgement "
+    "that could be wrong.",
+    "sskdml": f"{_SEPARATES}, {_STAY_CLOSE}. {_CURVED}",
+    "ssdml": f"{_SEPARATES}, {_STAY_CLOSE}. Each feature gets one learned weight.",
+    "ordinal_lmnn": "learns how much each feature matters, and how far apart the levels of a scale "
+    "such as poor, fair and good really lie. A site scores high if, measured so, it is close to "
+    "the better examples and far from the worse.",
+    "lda": f"{_SEPARATES}. Each feature gets one learned weight.",
+    "kernel_lda": f"{_SEPARATES}. {_CURVED}",
+    "logistic_regression": "fits one weight for each feature to the good and the bad sites, and "
+    "adds the weighted features up.",
+    "weighted_sum": "ranks the sites on each feature and adds those ranks up.",
+    "distance_to_good": "scores each site by how close its features are to the average of the good "
+    "sites. The bad marks play no part in that average.",
+    "pca": f"{_SPREAD}. {_ONE_END}",
+    "kernel_pca": f"{_SPREAD}, which may be curved. {_ONE_END}",
+    **dict.fromkeys(
+        ("lpp", "kernel_lpp", "laplacian_eigenmaps", "lle", "ltsa"), f"{_IN_ORDER}. {_ONE_END}"
+    ),
+}
+_LONGEST_ROW = 2000
+# In place of the dashboard's labels, where those speak to the analyst.
+_LABELS = {"directions": "Directions set beforehand"}
+_KINDS = {
+    Role.NUMERIC: "A number",
+    Role.ORDINAL: "A scale, from lowest to highest",
+    Role.YES_NO: "Yes or no",
+    Role.NOMINAL: "Categories",
+}
+
+
+def method_in_words(engagement: Engagement) -> list[str]:
+    """Paragraphs on what was learned from, how, what a score says, and how picks were chosen."""
+    ranking = engagement.ranking
+    paragraphs = [
+        _source(ranking) + _unused_marks(engagement),
+        _learning(ranking),
+        "A higher score is better, and rank 1 is the best site. A score compares the sites of this "
+        "table with one another. It is neither a probability nor a forecast, and it knows nothing "
+        "that the table leaves out.",
+    ]
+    if engagement.stability:
+        paragraphs.append(
+            "Each rank comes with a range: where the site usually lands in other rankings that the "
+            "same marks could have given. Sites whose ranges overlap widely may well change places."
+        )
+    if shortlist := engagement.shortlist:
+        found = "the highest total score" if shortlist.proven else "the highest total score found"
+        doubt = "" if shortlist.proven else " The search could not prove that no better set exists."
+        paragraphs.append(
+            f"The shortlist is the set of {counted(len(shortlist.rows), 'site')} with {found} "
+            f"among those that keep every rule.{doubt}"
+        )
+    return paragraphs
+
+
+def settings_in_words(engagement: Engagement) -> list[tuple[str, str]]:
+    """The record as rows of a label and its text."""
+    ranking, record = engagement.ranking, engagement.record
+    sites, method = ranking.sites, ranking.ranker.method
+    features = ", ".join(column.name for column in sites.feature_columns)
+    rows = [
+        ("Project", engagement.name),
+        ("Made with", f"{record['software']} {record['version']}"),
+        ("Made on", f"{record['made'][:16].replace('T', ' ')} UTC"),
+        ("Fingerprint", record["fingerprint"]),
+        ("Table", f"{counted(len(sites), 'site')}, digest {record['table']['digest']}"),
+        ("Features", shorten(features, _LONGEST_ROW, placeholder=" and more")),
+        ("Learned from", examples_in_words(ranking)),
+    ]
+    if _ranks_by_likeness(ranking):
+        rows.append(("Method", f"Likeness to the marked sites, in place of {method.label}"))
+    else:
+        rows.append(("Method", f"{method.label} ({method.key})"))
+        rows += [
+            (_LABELS.get(o.key, o.label), _choice(o, method.settings[o.key]))
+            for o in method.options
+        ]
+    if engagement.shortlist:
+        rows.append(("Shortlist", counted(engagement.rules.count, "site")))
+        rows += _rule_rows(engagement.rules, sites)
+    return rows
+
+
+def feature_in_words(column: Column) -> str:
+    return (
+        f"{_KINDS[column.role]}: {listed(column.levels)}" if column.levels else _KINDS[column.role]
+    )
+
+
+def _ranks_by_likeness(ranking: Ranking) -> bool:
+    return not ranking.learned_from and not has_good_and_bad(ranking.marks)
+
+
+def examples_in_words(ranking: Ranking) -> str:
+    if ranking.learned_from:
+        count = counted(len(ranking.training_rows), "site")
+        return f"{quoted(ranking.learned_from)} at {count}"
+    counts = Counter(mark.verdict for mark in ranking.marks.values())
+    parts = [
+        f"{counts[verdict]:,} {verdict.label.lower()}" for verdict in Verdict if counts[verdict]
+    ]
+    return f"{listed(parts)} site{'s' * (len(ranking.marks) > 1)}"
+
+
+def _source(ranking: Ranking) -> str:
+    sites, target = ranking.sites, ranking.ranker.target
+    names = [column.name for column in sites.feature_columns]
+    compared = f"All {len(sites):,} sites were compared on {counted(len(names), 'feature')}"
+    examples = examples_in_words(ranking)
+    if ranking.learned_from and target:
+        source = f"The ranking was learned from the values of {examples}. {target.direction}"
+    else:
+        source = f"The ranking starts from examples marked by judgement: {examples}."
+    outcome = sites.column_for(Role.OUTCOME)
+    is_unused = outcome and outcome.name != ranking.learned_from
+    unused = f" {quoted(outcome.name)} is not among them." if outcome and is_unused else ""
+    return f"{source} {compared}: {listed(names)}.{unused}"
+
+
+def _unused_marks(engagement: Engagement) -> str:
+    ranking = engagement.ranking
+    if ranking.learned_from:
+        return " The marks were not used." if engagement.marks else ""
+    is_plain = _ranks_by_likeness(ranking) or ranking.ranker.method.family != ORDMETRIC
+    has_middling = any(mark.verdict is Verdict.NEUTRAL for mark in ranking.marks.values())
+    return " The middling marks were not used." if is_plain and has_middling else ""
+
+
+def _learning(ranking: Ranking) -> str:
+    method, kinds = ranking.ranker.method, kind_names(ranking.marks)[1:]
+    good = {mark.kind for mark in ranking.marks.values() if mark.verdict is Verdict.GOOD}
+    if not _ranks_by_likeness(ranking):
+        sentences = [f"The method, {method.label}, {_HOW[method.key]}", *_choices_made(ranking)]
+    else:
+        marked, likeness = ("good", "more") if good else ("bad", "less")
+        sentences = [
+            f"With {marked} examples but no {'bad' if good else 'good'} ones, nothing could be "
+            f"learned about which features matter. The {likeness} a site resembles the {marked} "
+            "examples over all its features, the higher it ranks."
+        ]
+    if len(good) > 1:
+        named = [*map(quoted, kinds), *["one with no name"] * ("" in good)]
+        sentences.append(
+            f"The good sites are of {len(good)} kinds, {listed(named)}. This is done for each "
+            "kind, and a site ranks high if it does well on any one of them."
+        )
+    return " ".join(sentences)
+
+
+def _choices_made(ranking: Ranking) -> list[str]:
+    method, sentences = ranking.ranker.method, []
+    if "weights" in method.settings:
+        sentences.append(
+            "The weights were set beforehand, not learned."
+            if method.settings["weights"]
+            else "All features weigh the same, and the marks decide whether more or less is better."
+        )
+    if method.settings.get("directions"):
+        sentences.append("For some features, it was told beforehand whether more is better.")
+    sentences.append(
+        "Position on the map counts too, as far as the marks bear that out."
+        if method.uses_position
+        else "Position on the map plays no part in the score."
+    )
+    return sentences
+
+
+def _choice(option: Option, value: Any) -> str:
+    if not isinstance(value, Mapping):
+        labels = (label for label, offered in option.choices.items() if offered == value)
+        return next(labels, str(value))
+    if option.key == "directions":
+        parts = [
+            f"{'more' if sign > 0 else 'less'} {name} is better" for name, sign in value.items()
+        ]
+    else:
+        parts = [f"{name} {weight:g}" for name, weight in value.items()]
+    return "; ".join(sorted(parts)) or _choice(option, option.default)
+
+
+def _rule_rows(rules: Rules, sites: Sites) -> list[tuple[str, str]]:
+    rows = [("Rule", phrase) for phrase in rules.in_words()]
+    if stores := int(rules.existing_stores(sites).sum()):
+        where = f", including all where {rules.store_condition}" if rules.store_condition else ""
+        rows.append(("Existing stores", f"{counted(stores, 'site')} set apart{where}"))
+    for label, keys in (("Pinned", rules.pins), ("Vetoed", rules.vetoes)):
+        if keys:
+            rows.append((label, listed(display_names(sites, sites.rows(keys).tolist()))))
+    return rows

@@ -1,0 +1,117 @@
+"""Explanations as plain sentences, in the user's units and level names."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from ordmetric_core.evaluation.importance import Response
+from ordmetric_core.evaluation.reasons import NO_EFFECT, leading, standings
+from ordmetric_core.ranking.contributions import position_name
+from ordmetric_core.ranking.marks import Verdict
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.prose.values import readable
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.table import display_names
+
+
+def nth(number: int) -> str:
+    """A rank as it is said.
+
+    >>> [nth(number) for number in (1, 3, 12, 22, 1011)]
+    ['1st', '3rd', '12th', '22nd', '1,011th']
+    """
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number:,}{'th' if 10 < number % 100 < 14 else ending}"
+
+
+def value_text(ranking: Ranking, name: str, row: int) -> str:
+    """A site's value of a feature. Position has none."""
+    if name == position_name(ranking):
+        return ""
+    column = ranking.sites.column(name)
+    value = ranking.sites.feature_values[row, ranking.sites.feature_columns.index(column)]
+    if np.isnan(value):
+        return "missing"
+    return column.levels[int(value)] if column.levels else readable(value)
+
+
+def site_sentence(ranking: Ranking, row: int, contributions: "pd.Series[float]") -> str:
+    sites = ranking.sites
+
+    def detail(name: str) -> str:
+        text = value_text(ranking, name, row)
+        if text not in ("", "missing") and not sites.column(name).levels:
+            cells = sites.feature_values[:, sites.feature_columns.index(sites.column(name))]
+            text += f", {standings(cells, np.array([row]))[0]}"
+        return text
+
+    main, counter = _reasons(contributions, detail)
+    opening = f"{display_names(sites, [row])[0]} ranks {nth(int(ranking.ranks[row]))}"
+    if not main:
+        return f"{opening}; no feature sets it apart from the average site."
+    if contributions.sum() >= 0:
+        ending = f"; its {counter} holds it back" if counter else ""
+        return f"{opening}, mostly for its {main}{ending}."
+    ending = f"; its {counter} counts in its favour" if counter else ""
+    return f"{opening}, held back mostly by its {main}{ending}."
+
+
+def pair_sentence(ranking: Ranking, row: int, other: int, difference: "pd.Series[float]") -> str:
+    high, low = sorted((row, other), key=ranking.ranks.__getitem__)
+    winner, loser = display_names(ranking.sites, [high, low])
+    if ranking.values[high] == ranking.values[low]:
+        return f"{winner} and {loser} have the same score."
+
+    def detail(name: str) -> str:
+        return " against ".join(filter(None, (value_text(ranking, name, at) for at in (high, low))))
+
+    main, counter = _reasons(difference, detail)
+    reasons = f", mostly for its {main}" if main else " by a hair"
+    ending = f"; {counter} favours {loser}" if counter else ""
+    return f"{winner} beats {loser}{reasons}{ending}."
+
+
+def examples_sentence(ranking: Ranking, nearest: Mapping[Verdict, list[int]]) -> str:
+    """Empty if there are no other examples."""
+    return " ".join(
+        f"Its nearest {verdict.value} example is {display_names(ranking.sites, rows)[0]}."
+        for verdict, rows in nearest.items()
+        if rows
+    )
+
+
+def importance_sentence(sizes: "pd.Series[float]") -> str:
+    shares = sizes[sizes > NO_EFFECT].head(3) / sizes.sum()
+    if shares.empty:
+        return "No feature changes the score."
+    named = [f"{name} ({share:.0%})" for name, share in shares.items()]
+    return f"The score depends most on {_listed(named)}."
+
+
+def response_sentence(response: Response) -> str:
+    column, scores = response.column, response.scores
+    labels = response.levels if column.levels else list(map(readable, response.values))
+    best, worst, spread = labels[scores.argmax()], labels[scores.argmin()], np.ptp(scores)
+    if spread < NO_EFFECT:
+        return f"The score does not respond to {column.name}."
+    if column.role in (Role.NUMERIC, Role.ORDINAL):
+        change = scores[-1] - scores[0]
+        if np.abs(np.diff(scores)).sum() < 1.2 * abs(change):
+            return (
+                f"The score {'rises' if change > 0 else 'falls'} by {abs(change):.2g} as "
+                f"{column.name} goes from {labels[0]} to {labels[-1]}."
+            )
+    return f"The score is highest where {column.name} is {best}, and {spread:.2g} lower at {worst}."
+
+
+def _reasons(effects: "pd.Series[float]", detail: Callable[[str], str]) -> list[str]:
+    """The main reasons, and the main one to the contrary."""
+    return [
+        _listed([f"{name} ({text})" if (text := detail(name)) else name for name in names])
+        for names in (effects.index[places] for places in leading(np.asarray(effects, np.float64)))
+    ]
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

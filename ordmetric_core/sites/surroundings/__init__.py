@@ -1,1 +1,0 @@
-"""Points of interest become features that say what lies around each site."""

@@ -1,0 +1,83 @@
+"""Starting a project from a demo or from an uploaded file.
+
+This is on the first screen, so each action imports the heavy libraries that it needs.
+"""
+
+import streamlit as st
+
+from ordmetric_core.project.demos import DEMOS, Demo
+from ordmetric_core.project.folder import has_no_projects
+from ordmetric_core.project.storage.database import ENDING
+from pages.components.widgets.messages import plain_errors
+from pages.components.widgets.navigation import switch_to
+from pages.components.widgets.uploading import Upload, ask_for_file
+
+
+def demo_cards() -> None:
+    st.subheader("Try a demo")
+    grid = st.grid(5, min_column_width=220)
+    for demo in DEMOS.values():
+        with grid.card(demo.title, key=f"demo_{demo.key}"), plain_errors():
+            st.write(demo.summary)
+            st.space("stretch")
+            with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+                marked = st.button("Open ranked", key=f"ranked_{demo.key}", type="primary")
+                blank = st.button("Start blank", key=f"blank_{demo.key}")
+                with st.popover("Credits", type="tertiary"):
+                    st.markdown(f"{demo.credit}\n\n{demo.marks_note}")
+            if marked or blank:
+                _open_demo(demo, marked)
+
+
+def upload_card() -> None:
+    st.subheader("Open your own")
+    upload = ask_for_file("A table with one row a site, or a project file", "open", [ENDING])
+    if upload:
+        with plain_errors():
+            _open_upload(upload)
+
+
+def hexagon_button() -> None:
+    if st.button(
+        "Cover an area with hexagons", icon=":material/hexagon:", help="If you have no list"
+    ):
+        from pages.components.data.surroundings import hexagon_dialog
+
+        hexagon_dialog()
+
+
+def _open_demo(demo: Demo, marked: bool) -> None:
+    with st.spinner("Opening…"):
+        from ordmetric_core.project.demo_projects import open_demo
+        from ordmetric_core.project.library import Library
+
+        project = open_demo(Library(), demo, marked)
+    switch_to(project, "map")
+
+
+def _open_upload(upload: Upload) -> None:
+    from ordmetric_core.project.library import Library
+
+    if upload.name.lower().endswith(ENDING):
+        with st.spinner("Checking the project…", show_time=True):
+            project = Library().add_file(upload.data)
+    elif sites := upload.sites():
+        with st.spinner("Saving the project…", show_time=True):
+            project = Library().create(upload.name.split(".")[0] or upload.name, sites)
+    else:
+        return
+    upload.clear()
+    switch_to(project, "data")
+
+
+def project_list() -> None:
+    st.subheader("Saved projects")
+    if has_no_projects():
+        st.caption("None yet. Every change to a project is saved at once, and it is listed here.")
+        return
+    with st.spinner("Checking the saved projects…"):
+        from ordmetric_core.project.library import Library
+        from pages.components.data.saved_projects import project_lines
+
+        entries = Library().entries()
+    project_lines(entries)

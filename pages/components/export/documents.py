@@ -1,0 +1,139 @@
+"""The report, the map, the figures and long lists. Each is made first, then offered."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+
+import streamlit as st
+
+from ordmetric_core.jobs import State
+from ordmetric_core.progress import Progress
+from ordmetric_core.project.library import Library
+from ordmetric_core.project.preferences import Preferences
+from ordmetric_core.reporting.documents import DOCUMENTS
+from ordmetric_core.reporting.lists.formats import Format, Listing
+from pages.components.export.source import Source
+from pages.components.runtime.jobs import job_progress
+from pages.components.runtime.memory import MOST_KEPT, job_registry
+from pages.components.widgets.controls import stored
+from pages.components.widgets.downloads import download, list_bytes
+from pages.components.widgets.messages import note
+
+# A registry of their own, so that they never push a training out.
+_JOBS = job_registry(most_slots=MOST_KEPT * (len(DOCUMENTS) + 1))
+_LONGEST_FIELD = 120
+
+
+def report_panel(source: Source) -> None:
+    st.write(
+        "One file for the client: summary, map, a page for each pick, evidence and method. "
+        "It opens with no network, and prints to PDF."
+    )
+    title, client = st.columns(2)
+    with title:
+        _field(source, "Title", "report_title", source.engagement.name)
+    with client:
+        _field(source, "Client", "report_client", "Optional")
+    if report := _made(source, "html", "the report"):
+        _offer(source, "html", report, "Download the report", "report")
+
+
+def map_panel(source: Source) -> None:
+    if not source.engagement.ranking.sites.has_positions:
+        st.write("A map needs positions, and this table has none.")
+        return
+    st.write("One file with every site, to zoom and click. It opens with no network.")
+    if page := _made(source, "map.html", "the map", Preferences.load(Library().folder)):
+        _offer(source, "map.html", page, "Download the map", "sites")
+
+
+def figures_panel(source: Source) -> None:
+    st.write("Each figure of the report as a 1920 × 1080 image, for slides.")
+    if not (zipped := _made(source, "zip", "the figures")):
+        return
+    from ordmetric_core.reporting.report.images import image_file, image_titles
+
+    titles = image_titles(zipped)
+    # Two picks can share a name, so each title gets its number.
+    labels = {name: f"{name.partition('-')[0]}. {title}" for name, title in titles.items()}
+    name = st.selectbox("Figure", labels, format_func=labels.__getitem__)
+    image = image_file(zipped, name)
+    with st.container(horizontal=True):
+        _offer(source, "zip", zipped, "All figures", "figures")
+        file_name = source.file_name(name.removesuffix(".png"), "png")
+        download(f"This figure{source.stale}", lambda: image, file_name, "image/png", key="png")
+    st.image(image)
+
+
+def long_list_panel(source: Source, listing: Listing, formats: Mapping[str, Format]) -> None:
+    """The browser gives up on a download after three minutes, and cannot cancel its making."""
+    ending = st.segmented_control(
+        "Format",
+        formats,
+        format_func=lambda ending: formats[ending].label,
+        default=next(iter(formats)),
+        required=True,
+        label_visibility="collapsed",
+        key="export_format",
+        persist_state="session",
+    )
+    kind = formats[ending]
+    if data := _result(source, "list", "the list", partial(list_bytes, kind, listing), ending):
+        name, label = source.file_name("ranked", ending), f"Download the list{source.stale}"
+        download(label, lambda: data, name, kind.mime, key="list", main=True)
+        # Streamlit compresses a download before it sends any of it.
+        st.caption(f"{len(data) / 1e6:,.0f} MB. The download may take a few seconds to start.")
+
+
+def _field(source: Source, label: str, key: str, placeholder: str) -> None:
+    project, text = source.workspace.project, str(source.engagement.settings.get(key) or "")
+    st.text_input(
+        label,
+        placeholder=placeholder,
+        # The command line takes any length, and what is stored must fit.
+        max_chars=max(_LONGEST_FIELD, len(text)),
+        **stored(key, text, lambda new: project.update_settings(**{key: new.strip()})),
+    )
+
+
+def _offer(source: Source, ending: str, data: bytes, label: str, what: str) -> None:
+    name, mime = source.file_name(what, ending), DOCUMENTS[ending].mime
+    download(label + source.stale, lambda: data, name, mime, key=ending, main=True)
+
+
+def _made(source: Source, ending: str, what: str, also: Hashable = None) -> bytes | None:
+    write = partial(DOCUMENTS[ending].write, source.engagement)
+    return _result(source, ending, what, write, also, held_up=source.lacks_shortlist)
+
+
+def _result(
+    source: Source,
+    ending: str,
+    what: str,
+    write: Callable[[Progress], bytes],
+    also: Hashable,
+    held_up: bool = False,
+) -> bytes | None:
+    """The file as the project stands now. Until then, a button or the progress is shown."""
+    slot, version = (source.workspace.project.path, ending), (source.version, also)
+
+    def ask() -> None:
+        st.session_state[f"wants_{ending}"] = True
+
+    # The job starts here and not in the callback, so that it gets a title typed just before.
+    if st.session_state.pop(f"wants_{ending}", False) and not held_up:
+        _JOBS.start(slot, version, lambda job: write(job.advance), f"Making {what}", again=True)
+    job = _JOBS.current(slot)
+    if job and job.version != version:
+        job.cancel()
+        job = None
+    state = job.state if job else None
+    if job and state is State.DONE:
+        return job.result
+    if job and state is State.RUNNING:
+        job_progress(job, ending.replace(".", "_"))
+        return None
+    if job and job.error:
+        note(job.error, "error")
+    label, key = f"Make {what}{source.stale}", f"make_{ending}"
+    st.button(label, key=key, on_click=ask, disabled=held_up)
+    return None

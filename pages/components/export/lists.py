@@ -1,0 +1,56 @@
+"""The ranking and the shortlist as tables."""
+
+import streamlit as st
+
+from ordmetric_core.reporting.lists.formats import FORMATS
+from ordmetric_core.reporting.lists.listings import DeliveredList
+from ordmetric_core.wording import counted
+from pages.components.export.documents import long_list_panel
+from pages.components.export.source import Source
+from pages.components.widgets.downloads import list_download
+from pages.components.widgets.messages import notes
+from pages.components.widgets.navigation import link_to
+
+_MOST_MADE_ON_A_CLICK = 50_000
+
+
+def list_downloads(source: Source) -> None:
+    engagement = source.engagement
+    sites, shortlist = engagement.ranking.sites, engagement.shortlist
+    only_shortlist = False
+    if shortlist:
+        labels = {
+            False: f"All {counted(len(sites), 'site')}",
+            True: f"The shortlist of {len(shortlist.rows):,}",
+        }
+        only_shortlist = st.radio(
+            "Which sites",
+            labels,
+            format_func=labels.__getitem__,
+            horizontal=True,
+            label_visibility="collapsed",
+            key="export_only_shortlist",
+            persist_state="session",
+        )
+    which = "Best first" if shortlist else f"All {counted(len(sites), 'site')}, best first"
+    st.write(
+        f"{which}: your own columns, with rank, score and main reasons added. The Excel workbook "
+        "has sheets for the marks and the method too."
+    )
+    notes([*engagement.ranking.notices, *(shortlist.notices if shortlist else ())])
+    what = "shortlist" if only_shortlist else "ranked"
+    listing = DeliveredList(engagement, only_shortlist)
+    formats = {
+        ending: kind
+        for ending, kind in FORMATS.items()
+        if sites.has_positions or not kind.needs_positions
+    }
+    if len(sites) > _MOST_MADE_ON_A_CLICK and not only_shortlist:
+        long_list_panel(source, listing, formats)
+    else:
+        with st.container(horizontal=True):
+            for ending, kind in formats.items():
+                name = source.file_name(what, ending)
+                list_download(kind.label + source.stale, kind, listing, name, key=ending)
+    if not shortlist:
+        link_to("ranking", "Go to the shortlist" if source.lacks_shortlist else "Pick a shortlist")

@@ -1,0 +1,121 @@
+"""The marking map: one canvas layer inside streamlit-folium.
+
+The base map's script never changes, or the frame would reload and lose its view. Everything else
+travels as data in a feature group, which the frame runs on every change.
+"""
+
+import base64
+import json
+from typing import Any
+
+import folium
+import numpy as np
+import streamlit as st
+from branca.element import MacroElement
+from jinja2 import Template
+from streamlit.components.v1 import declare_component
+from streamlit_folium import st_folium
+
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.project.library import Library
+from ordmetric_core.project.preferences import Preferences
+from ordmetric_core.project.surroundings import Surroundings, stored_points, stored_surroundings
+from ordmetric_core.reporting.figures.map_layer import packed, site_arrays
+from ordmetric_core.reporting.figures.palette import MARK_COLOURS
+from ordmetric_core.resources import ASSETS
+from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.inbox import receipts, receive, selection
+from pages.components.widgets.messages import has_problem
+from pages.components.widgets.site_card import similar_rows
+
+_SCRIPTS = ("leaflet/leaflet.js", "dom.js", "outbox.js", "site_layer.js", "site_map.js")
+_STYLES = ("leaflet/leaflet.css", "site_map.css")
+_NUMBERED = 10
+_KEY = "site_map"
+
+
+class _Update(MacroElement):
+    _template = Template(
+        "{% macro script(this, kwargs) %}showSites(map_div, '{{ this.payload }}');{% endmacro %}"
+    )
+
+    def __init__(self, state: dict[str, Any]) -> None:
+        super().__init__()
+        # As base64, users' text is safe from folium's templates and its renaming of variables.
+        self.payload = base64.b64encode(json.dumps(state).encode()).decode("ascii")
+
+    def render(self, **kwargs: Any) -> Any:
+        """Do nothing: folium would compile the payload as a template."""
+        return ""
+
+
+def show_map(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
+    group = folium.FeatureGroup(control=False)
+    group.add_child(_Update(_map_state(workspace, shortlist)))
+    with st.container(key="map_frame"):
+        st_folium(
+            _base_map(),
+            key=_KEY,
+            feature_group_to_add=group,
+            returned_objects=[],
+            use_container_width=True,
+            render=False,
+            on_change=lambda: receive(workspace, st.session_state[_KEY]),
+        )
+
+
+def _base_map() -> folium.Map:
+    # Declaring a component serves its folder, so the map needs no network.
+    folder = f"../{declare_component('files', path=ASSETS / 'web').name}"
+    base = folium.Map(tiles=None, zoom_control=False, boxZoom=False, doubleClickZoom=False)
+    base.options.update(zoomSnap=0.25, maxZoom=20)
+    base.default_js = [(name, f"{folder}/{name}") for name in _SCRIPTS]
+    base.default_css = [(name, f"{folder}/{name}") for name in _STYLES]
+    return base
+
+
+def _static_arrays(workspace: Workspace, surroundings: Surroundings | None) -> dict[str, Any]:
+    points = stored_points(workspace.project, surroundings) if surroundings else None
+    return site_arrays(workspace.sites, points)
+
+
+def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, Any]:
+    sites, ranking, colouring = workspace.sites, workspace.ranking, workspace.colouring
+    marks, selected = workspace.state.marks, selection(workspace)
+    preferences = Preferences.load(Library().folder)
+    tiles = {"address": preferences.tile_address, "credit": preferences.tile_credit}
+    surroundings = stored_surroundings(workspace.state)
+    if not workspace.state.settings.get("show_points", True):
+        surroundings = None
+    version = workspace.sites_version + (surroundings.digest if surroundings else "")
+    mail = st.session_state.get(_KEY) or {}
+    # Two sets of numbers would be confusing, so the picks take the place of the top ten.
+    top = ranking.order[:_NUMBERED].tolist() if ranking and not workspace.rules.count else []
+    return {
+        "version": version,
+        "view": workspace.sites_version,
+        "table": workspace.state.table_digest,
+        "sites": None if mail.get("has") == version else _static_arrays(workspace, surroundings),
+        "bands": packed(colouring.bands, "u1"),
+        "legend": {
+            "title": colouring.title,
+            "labels": colouring.labels,
+            "colours": colouring.colours,
+        },
+        "ranks": packed(ranking.ranks, "<u4") if ranking else None,
+        "top": [(row, str(place)) for place, row in enumerate(top, start=1)],
+        "picks": shortlist.rows.tolist() if shortlist else [],
+        "apart": workspace.rules.apart,
+        "stores": packed(np.flatnonzero(workspace.stores), "<u4"),
+        "marks": [
+            (int(row), mark.verdict)
+            for row, mark in zip(sites.rows(list(marks)), marks.values(), strict=True)
+        ],
+        "markColours": MARK_COLOURS,
+        "selected": packed(selected.rows, "<u4"),
+        "similar": similar_rows(workspace),
+        "flight": selected.flight,
+        "tiles": tiles if preferences.show_tiles else None,
+        "receipts": receipts(),
+        "problem": has_problem(),
+    }

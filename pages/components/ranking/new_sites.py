@@ -1,0 +1,134 @@
+"""Scoring sites that are typed in or uploaded."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.project.surroundings import enrich_new_sites, stored_surroundings
+from ordmetric_core.ranking.new_sites import NewSites
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.lists.formats import FORMATS
+from ordmetric_core.reporting.lists.listings import ScoredList
+from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.table import Sites, display_names
+from pages.components.runtime.memory import Cache
+from pages.components.runtime.workspace import Workspace, require_ranking
+from pages.components.widgets.downloads import list_download
+from pages.components.widgets.messages import guarded, notes, plain_errors, show_text
+from pages.components.widgets.uploading import ask_for_file
+
+_MOST_SHOWN = 5_000
+_SCORED = Cache[NewSites](2, "Scoring…")
+
+
+def new_sites_panel(workspace: Workspace) -> None:
+    ranking = require_ranking(workspace)
+    st.caption("New sites are scored by the model as it stands. They do not change it.")
+    entry, results = st.columns([1, 2], gap="medium")
+    with entry:
+        source = st.segmented_control(
+            "Source",
+            ["Type in", "Upload"],
+            default="Type in",
+            required=True,
+            label_visibility="collapsed",
+        )
+        if source == "Upload":
+            upload = ask_for_file("A table with the same feature columns", "new_sites")
+            table = upload.sites() if upload else None
+        else:
+            _entry_form(workspace, _asked_columns(workspace, ranking.sites))
+    with results, plain_errors():
+        typed = workspace.state.settings.get("new_sites", [])
+        if source == "Upload" and upload and table:
+            _show(workspace, ranking, table, upload.version)
+        elif source != "Upload" and typed:
+            forget = guarded(partial(workspace.project.update_settings, new_sites=[]))
+            try:
+                _show(
+                    workspace,
+                    ranking,
+                    _typed_table(_asked_columns(workspace, ranking.sites), typed),
+                    repr(typed),
+                )
+            finally:
+                st.button("Remove the typed sites", type="tertiary", on_click=forget)
+        else:
+            notes(["Each new site gets a score, a rank and its most similar known sites here."])
+
+
+def _asked_columns(workspace: Workspace, sites: Sites) -> list[Column]:
+    """The features, but for those that follow from the position, and then the position."""
+    surroundings = stored_surroundings(workspace.state)
+    derived = surroundings.columns if surroundings else ()
+    position = filter(None, map(sites.column_for, (Role.LATITUDE, Role.LONGITUDE)))
+    return [column for column in (*sites.feature_columns, *position) if column.name not in derived]
+
+
+def _entry_form(workspace: Workspace, columns: list[Column]) -> None:
+    with st.form("new_site", clear_on_submit=True):
+        name = st.text_input("Name", placeholder="Optional")
+        with st.container(height=240 if len(columns) > 6 else "content", border=False):
+            cells = {
+                column.name: _field(column, f"new_{place}") for place, column in enumerate(columns)
+            }
+        if st.form_submit_button("Score this site", type="primary"):
+            typed = workspace.project.read().settings.get("new_sites", [])
+            site = {"name": name.strip() or f"New site {len(typed) + 1}", "cells": cells}
+            workspace.project.change_settings(
+                lambda old: {"new_sites": [*old.get("new_sites", []), site]}
+            )
+            st.rerun()
+
+
+def _field(column: Column, key: str) -> Any:
+    with st.container(key=key):
+        name, field = st.columns(2, vertical_alignment="center")
+    with name:
+        show_text(column.name, "quiet")
+    look: dict[str, Any] = {
+        "key": f"{key}_value",
+        "placeholder": "Unknown",
+        "label_visibility": "collapsed",
+    }
+    if column.levels:
+        return field.selectbox("Level", column.levels, index=None, **look)
+    return field.number_input(
+        "Number", value=None, format="%.5f" if not column.role.is_feature else "%g", **look
+    )
+
+
+def _typed_table(columns: list[Column], typed: list[dict[str, Any]]) -> pd.DataFrame:
+    names = [column.name for column in columns]
+    table = pd.DataFrame([site["cells"] for site in typed]).reindex(columns=names)
+    table.insert(0, "site name" if "name" in names else "name", [site["name"] for site in typed])
+    return table
+
+
+def _show(
+    workspace: Workspace, ranking: Ranking, table: pd.DataFrame | Sites, version: str
+) -> None:
+    scored = _SCORED.get(
+        workspace.sites_version,
+        (workspace.ranking_version, version),
+        lambda: NewSites(ranking, enrich_new_sites(workspace.project, ranking.sites, table)),
+    )
+    notes([*scored.sites.notices, *scored.notices])
+    rows = scored.ranks.argsort(kind="stable")[:_MOST_SHOWN]
+    similar = display_names(ranking.sites, scored.similar[rows].ravel().tolist()).to_numpy()
+    shown = {
+        "New site": scored.sites.names[rows],
+        f"Rank among {len(ranking.sites):,}": scored.ranks[rows],
+        "Score": scored.values[rows].round(2),
+        "Most like": [", ".join(names) for names in similar.reshape(len(rows), -1)],
+        "Warning": [scored.warnings[row] for row in rows],
+    }
+    st.dataframe(pd.DataFrame(shown), hide_index=True)
+    if len(rows) < len(scored.ranks):
+        st.caption(f"These are the best {len(rows):,}. The download has all of them.")
+    state, kind = workspace.state, FORMATS["csv"]
+    listing = ScoredList(scored, Engagement(ranking, state.name, state.marks, state.settings))
+    list_download(kind.label, kind, listing, f"{state.name} new sites.csv")

@@ -1,0 +1,164 @@
+"""The controls for a shortlist's rules. Each change is saved at once."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from ordmetric_core.planning.rules import Budget, Quota
+from ordmetric_core.project.shortlisting import change_rules
+from ordmetric_core.sites.conditions import costs_in, typed_number
+from ordmetric_core.sites.table import display_names
+from ordmetric_core.wording import counted, listed
+from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.conditions import (
+    column_choice,
+    condition_form,
+    removable,
+    values_on_offer,
+)
+from pages.components.widgets.controls import stored_number
+from pages.components.widgets.messages import guarded
+
+_MOST_NAMED = 6
+_SITE_LISTS = {"pins": "Pinned", "vetoes": "Vetoed", "stores": "Existing store"}
+
+
+def rules_editor(workspace: Workspace) -> None:
+    rules = workspace.rules
+
+    def number(field: str, unit: float = 1) -> dict[str, Any]:
+        value = getattr(rules, field)
+        shown = value if field == "count" else value / unit
+        return stored_number(
+            f"rule_{field}", shown, lambda new: set_rule(workspace, **{field: round(new * unit, 3)})
+        )
+
+    first, second = st.columns(2)
+    first.number_input("Sites to pick", min_value=1, step=1, **number("count"))
+    second.number_input(
+        "Time limit (s)",
+        min_value=0.0,
+        step=10.0,
+        format="%g",
+        help="If the search is cut short, you get the best list found so far, with a warning.",
+        **number("seconds"),
+    )
+    if workspace.sites.has_positions or rules.apart or rules.from_stores:
+        kilometres: dict[str, Any] = {"min_value": 0.0, "step": 0.5, "format": "%g"}
+        first.number_input("Apart (km)", **kilometres, **number("apart", 1000))
+        second.number_input("From stores (km)", **kilometres, **number("from_stores", 1000))
+    with st.container(gap="xxsmall", key="rules"):
+        _rule_lines(workspace)
+        _site_lines(workspace)
+    _new_rule(workspace)
+
+
+def set_rule(workspace: Workspace, **values: Any) -> None:
+    change_rules(workspace.project, lambda rules: replace(rules, **values))
+
+
+def _change_list(workspace: Workspace, field: str, change: Callable[[Any], Any]) -> None:
+    change_rules(workspace.project, lambda it: replace(it, **{field: change(getattr(it, field))}))
+
+
+def _add(workspace: Workspace, field: str, item: object) -> None:
+    _change_list(workspace, field, lambda items: (*items, item))
+
+
+def _remove(workspace: Workspace, field: str, *items: object) -> None:
+    gone = set(items)
+    _change_list(workspace, field, lambda old: [item for item in old if item not in gone])
+
+
+def _rule_lines(workspace: Workspace) -> None:
+    rules = workspace.rules
+    for field in ("conditions", "quotas"):
+        for rule in getattr(rules, field):
+            # Keyed by the rule, a double click cannot remove the one that moves up.
+            removable(str(rule), f"remove_{hash(rule)}", partial(_remove, workspace, field, rule))
+    if rules.budget:
+        removable(str(rules.budget), "remove_budget", partial(set_rule, workspace, budget=None))
+    if rules.store_condition:
+        text = f"Existing stores: {rules.store_condition}"
+        removable(text, "remove_stores", partial(set_rule, workspace, store_condition=None))
+
+
+def _site_lines(workspace: Workspace) -> None:
+    sites = workspace.sites
+    for field, label in _SITE_LISTS.items():
+        keys = getattr(workspace.rules, field)
+        names = {
+            key: display_names(sites, [int(row)])[0] if row >= 0 else key
+            for key, row in zip(keys, sites.keys.get_indexer(keys[:_MOST_NAMED]), strict=False)
+        }
+        if len(keys) > _MOST_NAMED:
+            text = f"{label}: {listed(list(names.values())[:3], len(keys))}"
+            removable(text, f"remove_all_{field}", partial(_remove, workspace, field, *keys))
+            continue
+        for key, name in names.items():
+            remove = partial(_remove, workspace, field, key)
+            removable(f"{label}: {name}", f"remove_{field}_{hash(key)}", remove)
+
+
+def _new_rule(workspace: Workspace) -> None:
+    def added(change: Callable[..., object]) -> Callable[..., None]:
+        def run(*arguments: Any, **values: Any) -> None:
+            change(*arguments, **values)
+            st.session_state.new_rule = None
+
+        return run
+
+    add, put = added(partial(_add, workspace)), added(partial(set_rule, workspace))
+    kinds = ("Condition", "Quota", "Budget", "Existing stores")
+    kind = st.pills("Add a rule", kinds, key="new_rule")
+    if kind is None:
+        st.caption("To pin or veto a site, tick it in a table.")
+        return
+    with st.container(border=True, gap="xsmall", key="rule_form"):
+        if kind == "Condition":
+            st.caption("Every pick must meet it.")
+            condition_form(workspace.sites, "condition", partial(add, "conditions"))
+        elif kind == "Quota":
+            _quota_form(workspace, partial(add, "quotas"))
+        elif kind == "Budget":
+            _budget_form(workspace, lambda budget: put(budget=budget))
+        else:
+            st.caption(
+                "Say which column tells your stores from the candidates, or tick them under All "
+                f"sites. Their marks teach the model, but they are never picked. So far: "
+                f"{counted(int(workspace.stores.sum()), 'store')}."
+            )
+            condition_form(workspace.sites, "stores", lambda it: put(store_condition=it))
+
+
+def _quota_form(workspace: Workspace, add: Callable[[Quota], None]) -> None:
+    if (name := column_choice(workspace.sites, "quota_column", "Region column")) is None:
+        return
+    offered = values_on_offer(workspace.sites, name)
+    value = st.selectbox(
+        "Region", offered, index=None, placeholder="Each of them", accept_new_options=not offered
+    )
+    first, second = st.columns(2)
+    first.number_input("At least", min_value=0, step=1, key="quota_least")
+    second.number_input("At most", 0, value=None, step=1, key="quota_most", placeholder="No limit")
+
+    def submit() -> None:
+        add(Quota(name, value, st.session_state.quota_least, st.session_state.quota_most))
+
+    st.button("Add", key="quota_add", type="primary", on_click=guarded(submit))
+
+
+def _budget_form(workspace: Workspace, put: Callable[[Budget], None]) -> None:
+    sites = workspace.sites
+    if (name := column_choice(sites, "budget_column", "Cost column")) is None:
+        return
+    st.text_input("Most for all picks together", key="budget_limit")
+
+    def submit() -> None:
+        costs_in(sites, name)
+        put(Budget(name, typed_number(sites, st.session_state.budget_limit)))
+
+    st.button("Add", key="budget_add", type="primary", on_click=guarded(submit))

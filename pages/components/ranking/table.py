@@ -1,0 +1,108 @@
+"""The whole ranking as a table that can be searched, filtered and sorted, and acted on."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from ordmetric_core.arrays import Rows
+from ordmetric_core.sites.browsing import find_sites, meeting, sorted_by
+from ordmetric_core.sites.conditions import Condition
+from ordmetric_core.wording import counted
+from pages.components.runtime.shortlist_job import ready_shortlist, shortlist_status
+from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.conditions import condition_form, removable
+from pages.components.widgets.inbox import selection
+from pages.components.widgets.messages import plain_errors
+from pages.components.widgets.site_actions import status_buttons, ticked_line, viewing_buttons
+from pages.components.widgets.site_list import mark_buttons
+from pages.components.widgets.site_table import own_columns, rank_columns, said_columns, site_table
+from pages.components.widgets.stability import TIMEOUT, ranges_for
+
+# A browser shows this many rows without delay.
+_PAGE_SIZE = 5_000
+_SHOWN = ("All sites", "Candidates", "Existing stores", "Marked")
+
+
+def ranking_table(workspace: Workspace) -> None:
+    rows, named = _chosen_rows(workspace)
+    actions = st.container(horizontal=True, vertical_alignment="center")
+    body, foot = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    total = counted(len(workspace.sites), "site")
+    foot.caption(f"{len(rows):,} of {total}. {_score_note(workspace)}")
+    page_count = -(-len(rows) // _PAGE_SIZE)
+    page = foot.pagination(page_count) if page_count > 1 else 1
+    rows = rows[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]
+
+    with foot:
+        stability = ranges_for(workspace, at_once=True)
+    shortlist = ready_shortlist(workspace, TIMEOUT)
+    columns = rank_columns(workspace, rows, stability) | said_columns(workspace, rows, shortlist)
+    with body:
+        ticked = site_table(
+            workspace, rows, columns | own_columns(workspace, rows, named), "ranking"
+        )
+        ticked_line(workspace, ticked, "ticked")
+    with actions:
+        mark_buttons(workspace, ticked, "ticked")
+        status_buttons(workspace, ticked, "ticked")
+        viewing_buttons(workspace, ticked, "ticked")
+    shortlist_status(workspace, shortlist)
+
+
+def _chosen_rows(workspace: Workspace) -> tuple[Rows, list[str]]:
+    """The rows that the controls ask for, in order, and the columns that they name."""
+    sites, ranking = workspace.sites, workspace.ranking
+    rows = ranking.order if ranking else np.arange(len(sites))
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    text = bar.text_input(
+        "Search", type="search", placeholder="Search by id or name", label_visibility="collapsed"
+    ).strip()
+    if text:
+        rows = rows[np.isin(rows, find_sites(sites, text))]
+    shown = bar.selectbox("Show", _SHOWN, label_visibility="collapsed", width=170)
+    rows = rows[_among(workspace, shown)[rows]]
+    by = bar.selectbox(
+        "Sort by",
+        list(sites.frame.columns),
+        index=None,
+        placeholder="Sort by a column",
+        label_visibility="collapsed",
+        width=200,
+    )
+    if by is not None:
+        rows = sorted_by(sites, rows, by, bar.toggle("Highest first"))
+    elif bar.toggle("Worst first", disabled=not ranking):
+        rows = rows[::-1]
+
+    filters: list[Condition] = st.session_state.setdefault(f"filters_{workspace.project.id}", [])
+    with bar.popover("Filter", icon=":material/filter_list:"), st.container(width=300):
+        condition_form(sites, "filter", filters.append)
+    selected = selection(workspace).rows
+    if len(selected) > 1 and bar.toggle(f"Only the {len(selected):,} selected", value=True):
+        rows = rows[np.isin(rows, selected)]
+    with st.container(horizontal=True):
+        for place, condition in enumerate(filters):
+            with st.container(width="content"):
+                removable(
+                    str(condition), f"filter_{place}_remove", partial(filters.remove, condition)
+                )
+        with plain_errors():
+            rows = meeting(sites, rows, filters)
+    return rows, [*(condition.column for condition in filters), *filter(None, [by])]
+
+
+def _among(workspace: Workspace, shown: str) -> np.ndarray:
+    sites = workspace.sites
+    if shown == "Marked":
+        return np.asarray(sites.keys.isin(list(workspace.state.marks)))
+    if shown == "All sites":
+        return np.ones(len(sites), dtype=bool)
+    return workspace.stores if shown == "Existing stores" else ~workspace.stores
+
+
+def _score_note(workspace: Workspace) -> str:
+    if workspace.ranking is None:
+        return ""
+    meaning = "is better" if workspace.ranking.learned_from else "means more like your good sites"
+    return f"A higher score {meaning}. It is not a probability."

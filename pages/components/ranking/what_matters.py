@@ -1,0 +1,50 @@
+"""Which features matter, and the score's response to each."""
+
+import pandas as pd
+import streamlit as st
+
+from ordmetric_core.evaluation.importance import Response, importance, responses
+from ordmetric_core.ranking.contributions import position_name
+from ordmetric_core.reporting.figures.reasons import importance_figure, response_figure
+from ordmetric_core.reporting.prose.reasons import importance_sentence, response_sentence
+from pages.components.runtime.memory import Cache
+from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.figures import show_figure
+from pages.components.widgets.messages import note, plain_errors, show_text
+from pages.components.widgets.why_site import NO_REASONS
+
+_CURVES_AT_FIRST = 4
+_IMPORTANCE: "Cache[pd.Series[float]]" = Cache(8, "Working out what matters…")
+_RESPONSES = Cache[list[Response]](16, "Tracing the curves…")
+
+
+def what_matters_panel(workspace: Workspace) -> None:
+    if not (ranking := workspace.ranking):
+        st.caption(NO_REASONS)
+        return
+    table, version = workspace.sites_version, workspace.ranking_version
+    with plain_errors():
+        sizes = _IMPORTANCE.get(table, version, lambda: importance(ranking))
+        note(importance_sentence(sizes))
+        overall, curves = st.columns([2, 3], gap="large")
+        with overall:
+            show_figure(importance_figure(sizes), "importance", alt="Each feature's importance")
+            st.caption(
+                "This describes the ranking, not cause and effect. Features that go together "
+                "share the credit."
+            )
+        with curves:
+            names = [name for name in sizes.index if name != position_name(ranking)]
+            chosen = st.multiselect(
+                "The mean score if every site had the same…", names, names[:_CURVES_AT_FIRST]
+            )
+            _curves(_RESPONSES.get(table, (version, *chosen), lambda: responses(ranking, chosen)))
+
+
+def _curves(found: list[Response]) -> None:
+    for start in range(0, len(found), 2):
+        for place, cell in zip(range(start, len(found)), st.columns(2), strict=False):
+            with cell:
+                figure = response_figure(found[place], found)
+                show_figure(figure, f"response_{place}", alt="The score against one feature")
+                show_text(response_sentence(found[place]), "quiet")

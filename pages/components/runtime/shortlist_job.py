@@ -1,0 +1,54 @@
+"""The shortlist on screen. It is searched for in the background, and shared by all pages."""
+
+import streamlit as st
+
+from ordmetric_core.jobs import Job, State
+from ordmetric_core.planning.shortlist import Shortlist, choose_shortlist
+from pages.components.runtime.jobs import rerun_after
+from pages.components.runtime.memory import job_registry
+from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.messages import note
+
+# A registry of their own, so that these frequent jobs never push a training out.
+_JOBS = job_registry(most_slots=4)
+
+
+def shortlist_job(workspace: Workspace, timeout: float) -> Job[Shortlist] | None:
+    """None if no shortlist is asked for. A new search is waited for up to ``timeout`` seconds."""
+    rules, ranking = workspace.rules, workspace.ranking
+    if not rules.count or ranking is None:
+        return None
+    slot, version = workspace.project.path, (workspace.ranking_version, rules)
+    before = _JOBS.current(slot)
+    again = before is not None and before.state is State.CANCELLED
+    job = _JOBS.start(
+        slot, version, lambda job: choose_shortlist(ranking, rules, job.advance), again=again
+    )
+    if job is not before:
+        job.wait(timeout)
+    return job
+
+
+def ready_shortlist(workspace: Workspace, timeout: float) -> Shortlist | None:
+    """Shows nothing. Hand the result to :func:`shortlist_status`."""
+    job = shortlist_job(workspace, timeout)
+    return job.result if job else None
+
+
+def shortlist_status(workspace: Workspace, shown: Shortlist | None) -> None:
+    """Say why the shortlist is not shown, and rerun the page when it comes."""
+    with st.container():
+        if shown or (job := shortlist_job(workspace, timeout=0)) is None:
+            return
+        if job.error:
+            note(job.error, "error")
+        else:
+            limit = workspace.rules.seconds
+            rerun_after(job, f"Searching for the best shortlist, for up to {limit:g} s")
+
+
+def current_shortlist(workspace: Workspace) -> Shortlist | None:
+    """The shortlist, or else a word on why it is not there."""
+    shortlist = ready_shortlist(workspace, timeout=1.0)
+    shortlist_status(workspace, shortlist)
+    return shortlist

@@ -1,0 +1,82 @@
+"""Rank ranges and the review of the marks, as background jobs that give way to clicks."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from ordmetric_core.evaluation.influence import (
+    Influence,
+    Settling,
+    mark_influences,
+    settling,
+    top_size,
+)
+from ordmetric_core.evaluation.stability import Stability, rank_stability
+from ordmetric_core.jobs import Job, State
+from ordmetric_core.progress import Progress
+from ordmetric_core.ranking.ranking import Ranking
+from pages.components.runtime.memory import job_registry
+
+T = TypeVar("T")
+
+# Seconds before work starts, so that the next of several quick clicks cancels it unstarted.
+_PAUSE = 0.8
+_RANGES, _OTHER_RANGES, _REVIEW = _TASKS = ("ranges", "ranges for another top", "review")
+# A registry of their own, so that these frequent jobs never push a training out.
+_JOBS = job_registry(most_slots=4 * len(_TASKS))
+
+
+@dataclass(frozen=True)
+class Review:
+    settling: Settling | None
+    influences: list[Influence]
+
+
+def ranges_job(
+    project: Path, version: str, ranking: Ranking, timeout: float, top: int | None = None
+) -> Job[Stability]:
+    usual = top_size(ranking)
+    size = top or usual
+    task = _RANGES if size == usual else _OTHER_RANGES
+    return _start(
+        (task, project), (version, size), lambda tell: rank_stability(ranking, size, tell), timeout
+    )
+
+
+def review_job(project: Path, version: str, ranking: Ranking, timeout: float) -> Job[Review]:
+    def work(progress: Progress) -> Review:
+        settled = settling(ranking, progress=lambda _share: progress(0))
+        return Review(settled, mark_influences(ranking, progress=progress))
+
+    return _start((_REVIEW, project), (version, None), work, timeout)
+
+
+def cancel_outdated(project: Path, version: str) -> None:
+    """Free the processor for the click that made this version."""
+    for task in _TASKS:
+        job = _JOBS.current((task, project))
+        if job and isinstance(job.version, tuple) and job.version[0] != version:
+            job.cancel()
+
+
+def _start(
+    slot: tuple[str, Path],
+    version: tuple[str, int | None],
+    work: Callable[[Progress], T],
+    timeout: float,
+) -> Job[T]:
+    """With ``timeout``, start at once and wait that many seconds; without, start after a pause."""
+
+    def run(job: Job[T]) -> T:
+        time.sleep(0 if timeout else _PAUSE)
+        job.advance(0)
+        return work(job.advance)
+
+    before = _JOBS.current(slot)
+    again = before is not None and before.state is State.CANCELLED
+    job = _JOBS.start(slot, version, run, again=again)
+    if job is not before:
+        job.wait(timeout)
+    return job

@@ -1,0 +1,133 @@
+"""Clicks from the map and from the lists: the other end of assets/web/outbox.js."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.ranking.marks import Mark, Verdict, clean_kind
+from ordmetric_core.sites.table import display_names
+from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.messages import guarded, unsaved_marks
+from pages.components.widgets.undo import note_own_change
+
+_MOST_SENDERS = 50
+_TABLE_CHANGED = "The table changed just before that click. Please click again."
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Selected rows of one table. A new ``flight`` sends the map to them.
+
+    ``opened`` says that the user asked to read the card, and did not just mark its site.
+    """
+
+    table: str
+    rows: tuple[int, ...] = ()
+    flight: str | None = None
+    opened: bool = True
+
+
+def selection(workspace: Workspace) -> Selection:
+    nothing = Selection(workspace.state.table_digest)
+    current: Selection = st.session_state.get("selection", nothing)
+    return current if current.table == nothing.table else nothing
+
+
+def select(
+    workspace: Workspace, rows: Sequence[int], fly: bool = False, opened: bool = True
+) -> None:
+    flight = secrets.token_hex(4) if fly else None
+    chosen = tuple(int(row) for row in rows)
+    st.session_state.selection = Selection(workspace.state.table_digest, chosen, flight, opened)
+
+
+def ask(workspace: Workspace, row: int) -> None:
+    st.session_state.question = (workspace.state.table_digest, row)
+    select(workspace, [row], fly=True)
+
+
+def stop_asking() -> None:
+    st.session_state.pop("question", None)
+
+
+def question(workspace: Workspace) -> int | None:
+    """The row that the user was asked about, until it is marked or skipped."""
+    table, row = st.session_state.get("question", (None, 0))
+    if table != workspace.state.table_digest:
+        return None
+    key = workspace.sites.keys[row]
+    return None if key in workspace.state.marks or key in skipped_keys(workspace) else int(row)
+
+
+def skipped_keys(workspace: Workspace) -> list[str]:
+    """The sites that the user does not know. Another id column may have left some keys unknown."""
+    keys = workspace.state.settings.get("skipped", [])
+    return [key for key in keys if key in workspace.sites.keys]
+
+
+def skip(workspace: Workspace, row: int) -> None:
+    workspace.project.extend_setting("skipped", [workspace.sites.keys[row]])
+
+
+def mark_rows(
+    workspace: Workspace,
+    rows: Sequence[int],
+    verdict: Verdict | None,
+    receipt: tuple[str, int] | None = None,
+    kind: str | None = None,
+) -> None:
+    """A good mark gets this kind, or else the one that is chosen in the toolbar."""
+    keys = workspace.sites.keys[list(rows)]
+    mark = Mark(verdict) if verdict else None
+    try:
+        # Since the page was drawn, another tab may have changed the table or its id column.
+        now = Workspace(workspace.project)
+        if now.state.table_digest != workspace.state.table_digest:
+            raise InputError(_TABLE_CHANGED)
+        if verdict is Verdict.GOOD:
+            chosen = now.state.settings.get("kind") if kind is None else kind
+            mark = Mark(verdict, clean_kind(chosen))
+        changes = dict.fromkeys(now.sites.keys[list(rows)], mark)
+        workspace.project.set_marks(changes, receipt=receipt)
+    except Exception:
+        unsaved_marks().update(zip(keys, display_names(workspace.sites, rows), strict=True))
+        raise
+    note_own_change(changes)
+    unsaved = unsaved_marks()
+    for key in unsaved.keys() & keys:
+        del unsaved[key]
+
+
+def receipts() -> dict[str, int]:
+    """The number of the last click that was dealt with, by sender."""
+    return dict(st.session_state.get("receipts", {}))
+
+
+def receive(workspace: Workspace, mail: Mapping[str, Any] | None) -> None:
+    if not mail or "client" not in mail:
+        return
+    client, seen = mail["client"], receipts()
+    last = seen.pop(client, 0)
+    for event in mail["events"]:
+        if event["sequence"] > last:
+            guarded(_handle)(workspace, client, event)
+            last = event["sequence"]
+    st.session_state.receipts = dict([*seen.items(), (client, last)][-_MOST_SENDERS:])
+
+
+def _handle(workspace: Workspace, client: str, event: Mapping[str, Any]) -> None:
+    if event["table"] != workspace.state.table_digest:
+        raise InputError(_TABLE_CHANGED)
+    if event["action"] == "mark":
+        verdict = Verdict(event["verdict"]) if event["verdict"] else None
+        receipt = (client, event["sequence"])
+        mark_rows(workspace, event["rows"], verdict, receipt, event.get("kind"))
+    if event["action"] == "select":
+        select(workspace, event["rows"], fly=event.get("fly", False))
+    # A mark that had to be sent again may arrive after a later search, whose site stays selected.
+    elif event.get("select") and selection(workspace).flight in (None, event.get("flight")):
+        select(workspace, event["rows"], opened=False)

@@ -1,0 +1,81 @@
+"""Showing text and errors. Streamlit reads most strings as Markdown, so users' text comes here."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+from ordmetric_core.errors import explain
+from ordmetric_core.wording import listed
+
+
+def show_text(
+    text: str, style: Literal["strong", "strong opened", "quiet", "rule", "project-name"]
+) -> None:
+    st.html(f'<div class="{style}">{escape(text)}</div>')
+
+
+def note(text: str, tone: Literal["info", "warning", "error"] = "info") -> None:
+    role = "alert" if tone == "error" else "note"
+    st.html(f'<div class="note {tone}" role="{role}">{escape(text)}</div>')
+
+
+def notes(texts: Sequence[str]) -> None:
+    for text in texts:
+        note(text)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Show what goes wrong inside as a message, and go on with the rest of the page."""
+    try:
+        yield
+    except Exception as error:
+        note(str(explain(error)), "error")
+
+
+def guarded(action: Callable[..., object]) -> Callable[..., None]:
+    """Wrap a callback. It runs before the page does, so its error waits for `show_problem`."""
+
+    def run(*arguments: object) -> None:
+        try:
+            action(*arguments)
+        except Exception as error:
+            st.session_state.problem = str(explain(error))
+        else:
+            if not unsaved_marks():
+                _forget_problem()
+
+    return run
+
+
+def unsaved_marks() -> dict[str, str]:
+    """By id, the names of sites whose mark failed. A later success must not hide those."""
+    unsaved: dict[str, str] = st.session_state.setdefault("unsaved_marks", {})
+    return unsaved
+
+
+def _forget_problem() -> None:
+    st.session_state.pop("problem", None)
+    unsaved_marks().clear()
+
+
+def has_problem() -> bool:
+    return "problem" in st.session_state
+
+
+def show_problem() -> None:
+    """Show why the last action failed, until it is dismissed or made good."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if has_problem():
+            names = unsaved_marks().values()
+            lost = f" Not saved, so mark again: {listed(names)}." if names else ""
+            note(st.session_state.problem + lost, "error")
+            st.button("Dismiss", type="tertiary", on_click=_forget_problem)
+
+
+def working(doing: str, share: float = 0) -> None:
+    done = f" {share:.0%}" if share else ""
+    st.html(f'<div class="working" role="status">{escape(doing)}…{done}</div>')

@@ -1,0 +1,82 @@
+"""What can be done with chosen sites: pin, veto or set them apart, note, compare and find them."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from ordmetric_core.project.shortlisting import change_rules, set_note
+from ordmetric_core.sites.table import display_names
+from ordmetric_core.wording import listed
+from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.controls import stored
+from pages.components.widgets.inbox import Selection, select
+from pages.components.widgets.messages import guarded, show_text
+from pages.components.widgets.navigation import script
+
+COMPARE = "Compare"
+MOST_COMPARED = 12
+_LONGEST_NOTE = 2000
+_STANDINGS = {
+    "pins": ("Pin", "Must be on the shortlist"),
+    "vetoes": ("Veto", "Must not be on the shortlist"),
+    "stores": ("Existing store", "Its mark teaches the model, but it is no candidate"),
+}
+
+
+def status_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
+    """Each is a switch: pressed for sites that all have this standing, it takes it away."""
+    keys = workspace.sites.keys[list(rows)].tolist()
+
+    def change(name: str | None) -> None:
+        change_rules(workspace.project, lambda rules: rules.with_status(keys, name))
+
+    with st.container(horizontal=True, gap="xsmall", width="content"):
+        for name, (label, meaning) in _STANDINGS.items():
+            is_on = bool(keys) and set(getattr(workspace.rules, name)).issuperset(keys)
+            st.button(
+                label,
+                key=f"{key}_{name}",
+                help=f"{meaning}.{' Press again to undo.' * is_on}",
+                type="primary" if is_on else "secondary",
+                size="small",
+                disabled=not keys,
+                on_click=guarded(change),
+                args=(None if is_on else name,),
+            )
+
+
+def note_field(workspace: Workspace, row: int, key: str) -> None:
+    site = workspace.sites.keys[row]
+    control = stored(
+        f"{key}_note_{workspace.sites_version}_{row}",
+        workspace.notes.get(site, ""),
+        lambda text: set_note(workspace.project, site, text),
+    )
+    st.text_input(
+        "Note",
+        placeholder="A note on this site, for the exports and the report",
+        label_visibility="collapsed",
+        max_chars=_LONGEST_NOTE,
+        **control,
+    )
+
+
+def viewing_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
+    def compare() -> None:
+        shown = tuple(rows[:MOST_COMPARED])
+        st.session_state.compared = Selection(workspace.state.table_digest, shown)
+        st.session_state.ranking_tab = COMPARE
+
+    st.button("Compare", key=f"{key}_compare", size="small", disabled=not rows, on_click=compare)
+    if st.button("Show on the map", key=f"{key}_map", size="small", disabled=not rows):
+        select(workspace, rows, fly=True)
+        st.switch_page(script("map"))
+
+
+def ticked_line(workspace: Workspace, rows: Sequence[int], key: str) -> None:
+    """Name the ticked sites, so that the user sees what a button will act on."""
+    with st.container(horizontal=True, vertical_alignment="center", key=f"{key}_names"):
+        if rows:
+            show_text(f"Ticked: {listed(display_names(workspace.sites, rows))}", "quiet")
+        if len(rows) == 1:
+            note_field(workspace, rows[0], key)

@@ -1,0 +1,88 @@
+"""A table of sites whose rows can be ticked."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ordmetric_core.arrays import Rows
+from ordmetric_core.evaluation.stability import Stability
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.reporting.figures.palette import BLUE
+from ordmetric_core.sites.columns import Role
+from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.stability import range_columns
+
+# Values and column settings. The keys are ours, so that the user's headings cannot clash.
+Columns = dict[str, tuple[Any, Any]]
+_ROWS_IN_SIGHT, _HEIGHT = 12, 400
+
+
+def site_table(workspace: Workspace, rows: Rows, columns: Columns, key: str) -> list[int]:
+    """Show the columns, which hold a value for each of ``rows``, and return the ticked rows."""
+    # Streamlit reports ticks by position, so each new order of rows gets a fresh table.
+    ticks = st.dataframe(
+        pd.DataFrame({name: values for name, (values, _) in columns.items()}),
+        key=f"{key}_{workspace.ranking_version}_{hash(rows.tobytes())}",
+        hide_index=True,
+        height="content" if len(rows) <= _ROWS_IN_SIGHT else _HEIGHT,
+        placeholder="",
+        column_config={name: config for name, (_, config) in columns.items()},
+        on_select="rerun",
+    )
+    return list(rows[ticks["selection"]["rows"]].tolist())
+
+
+def rank_columns(workspace: Workspace, rows: Rows, stability: Stability | None = None) -> Columns:
+    if not (ranking := workspace.ranking):
+        return {}
+    low, high = float(ranking.values.min()), float(ranking.values.max())
+    score = st.column_config.ProgressColumn(
+        "Score", format="%.2f", min_value=low, max_value=max(high, low + 1e-9), color=BLUE
+    )
+    ranges = range_columns(stability, rows) if stability else []
+    return {
+        "rank": (ranking.ranks[rows], st.column_config.NumberColumn("Rank", pinned=True)),
+        "score": (ranking.values[rows], score),
+        **{f"range {place}": column for place, column in enumerate(ranges)},
+    }
+
+
+def own_columns(workspace: Workspace, rows: Rows, first: Sequence[str] = ()) -> Columns:
+    """The user's columns: id and name, then those in ``first``, then the rest."""
+    sites = workspace.sites
+    places = sorted(
+        enumerate(sites.columns),
+        key=lambda it: (it[1].role not in (Role.ID, Role.NAME), it[1].name not in first),
+    )
+    return {
+        f"own {place}": (sites.frame[column.name].array[rows], column.name)
+        for place, column in places
+    }
+
+
+def said_columns(workspace: Workspace, rows: Rows, shortlist: Shortlist | None) -> Columns:
+    """What the user has said of each site. Columns that would be empty throughout are left out."""
+    keys = workspace.sites.keys[rows]
+    marks = {key: mark.verdict.label for key, mark in workspace.state.marks.items()}
+    said: dict[str, Mapping[str, str]] = {
+        "Mark": marks,
+        "Shortlist": standings(workspace, shortlist),
+        "Note": workspace.notes,
+    }
+    return {
+        label: ([texts.get(key, "") for key in keys], label)
+        for label, texts in said.items()
+        if texts or label == "Mark"
+    }
+
+
+def standings(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, str]:
+    """By site id, for the sites that have one: "Pick 3", "Vetoed" and so on."""
+    keys, rules = workspace.sites.keys, workspace.rules
+    found = dict.fromkeys(rules.pins, "Pinned") | dict.fromkeys(rules.vetoes, "Vetoed")
+    found |= dict.fromkeys(keys[workspace.stores], "Existing store")
+    for number, key in enumerate(keys[shortlist.rows] if shortlist else (), start=1):
+        found[key] = f"Pick {number}{', pinned' * (key in rules.pins)}"
+    return found

@@ -1,0 +1,198 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ordmetric_core.errors import InputError
+from ordmetric_core.planning import shortlist as choice
+from ordmetric_core.planning.rules import Budget, Quota, Rules
+from ordmetric_core.planning.shortlist import choose_shortlist
+from ordmetric_core.planning.solver import relaxation, search
+from ordmetric_core.planning.solver.highs import Clock
+from ordmetric_core.sites.conditions import Condition
+from tests.planning.cases import along_a_road, ranked
+
+
+@pytest.fixture(scope="module")
+def road():
+    """Picking the best site, S00, would rule out the two next best."""
+    table = along_a_road(1500, 0, 3000, 1840.5, 9000, 20_000) | {
+        "rent": [4361.88, 3000, 4000.001, 2000, np.nan, 1000],
+        "region": ["north", "north", "south", "south", "west", None],
+    }
+    return ranked(table, [10, 9, 8, 3, 2, 1])
+
+
+def picks(ranking, rules):
+    return choose_shortlist(ranking, rules).rows.tolist()
+
+
+def test_the_best_total_need_not_include_the_best_site(road):
+    shortlist = choose_shortlist(road, Rules(2, apart=2000))
+    assert shortlist.rows.tolist() == [1, 2] and shortlist.proven and not shortlist.notices
+    ((row, why),) = shortlist.left_out
+    assert row == 0 and why.count("1.5 km from S0") == 2 and why.endswith("must be 2 km apart.")
+
+
+@pytest.mark.parametrize("start", [(52, 5), (0.5, 179.999), (89.999, 0), (-89.999, 30)])
+@pytest.mark.parametrize(("metres", "bearing"), [(2000, 0), (2000, 90), (3_000_000, 10)])
+def test_exactly_the_limit_apart_is_allowed(start, metres, bearing):
+    away = along_a_road(0, metres - 0.001, metres, start=start, bearing=bearing)
+    ranking = ranked(away, [5, 2, 1])
+    assert picks(ranking, Rules(2, apart=metres)) == [0, 2]
+    assert picks(ranking, Rules(1, from_stores=metres, stores=["S00"])) == [2]
+
+
+@pytest.mark.parametrize(
+    ("rents", "limit", "expected"),
+    [
+        ([0.1, 0.2, 0.0], 0.3, [0, 1]),
+        ([0.5, 0.5 + 1e-12, 0.1, 0.9], 1, [0, 2]),
+        ([1e300, 7, 6, 5, 4], 10, [2, 4]),
+        ([1e18, 1, -1e18, 2], 0, [0, 2]),
+        ([1e308, 1e308, -1e308, 3], 1, [0, 2]),
+    ],
+)
+def test_a_budget_is_kept_to_the_last_digit(rents, limit, expected):
+    assert picks(ranked({"rent": rents}), Rules(2, budget=Budget("rent", limit))) == expected
+
+
+def test_a_pin_overrides_a_bad_mark():
+    ranking = ranked({"rent": [1, 2, 3, 4]}, bad=["S00", "S03"])
+    shortlist = choose_shortlist(ranking, Rules(2, pins=["S03"]))
+    assert shortlist.rows.tolist() == [1, 3]
+    assert shortlist.left_out == ((0, "Marked bad."), (2, "The places below it are taken by pins."))
+
+
+def test_a_sentence_shows_the_digits_that_break_the_condition(road):
+    rules = Rules(3, conditions=[Condition("rent", "<=", ("4000",))])
+    assert dict(choose_shortlist(road, rules).left_out) == {
+        0: "rent is 4,361.88; the rule is at most 4000.",
+        2: "rent is 4,000.001; the rule is at most 4000.",
+        4: "rent is empty; the rule is at most 4000.",
+    }
+
+
+def test_stores_do_not_crowd_out_the_other_sentences():
+    ranking = ranked({"id": range(600), "kind": ["store"] * 300 + ["shut"] * 290 + ["free"] * 10})
+    rules = Rules(
+        1, [Condition("kind", "!=", ("shut",))], store_condition=Condition("kind", "=", ("store",))
+    )
+    rows = [row for row, _ in choose_shortlist(ranking, rules).left_out]
+    assert rows == [*range(20), *range(300, 480)]
+    assert len(choose_shortlist(ranking, replace(rules, conditions=())).left_out) == 200
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        (Rules(0), "Ask for 1 or more"),
+        (Rules(7), "asks for 7 sites, but the table has only 6"),
+        (Rules(1, pins=["S00", "S01"]), "2 sites are pinned, but the shortlist has 1 place"),
+        (Rules(2, pins=["S00"], vetoes=["S00"]), '"S00" is pinned, but cannot be picked: Vetoed'),
+        (Rules(2, apart=500, pins=["S03", "S00"]), 'pins "S00" and "S03" are 340 m apart'),
+        (
+            Rules(3, [Condition("rent", "<", ("2500",))], apart=10, vetoes=["S00"]),
+            "this rule: rent is below 2500. Only 2 sites can be picked. Loosen or remove it",
+        ),
+        (Rules(2, budget=Budget("rent", 2999)), "The cheapest list of 2 costs 3,000."),
+        (Rules(2, quotas=[Quota("region", least=1)]), 'The quota on "region" needs 3 picks.'),
+        (Rules(5, quotas=[Quota("region", most=1)]), "allows only 4 picks."),
+        (Rules(2, quotas=[Quota("region", "east", 1)]), "No site where region is east can be"),
+        (
+            Rules(3, apart=3500, budget=Budget("rent", 1e6), vetoes=["S01"]),
+            "together: picks at least 3.5 km apart; total rent at most 1,000,000.",
+        ),
+        (Rules(2, pins=["S99"]), 'the pins. No site has the id "S99"'),
+        (Rules(2, vetoes=["S99"]), 'the vetoes. No site has the id "S99"'),
+        (Rules(2, stores=["S99"]), 'the existing stores. No site has the id "S99"'),
+        (Rules(2, [Condition("rnt", "<", ("1",))]), '"rnt is below 1". The table has no column'),
+        (Rules(2, quotas=[Quota("zip", most=1)]), 'each zip". The table has no column "zip"'),
+        (Rules(2, budget=Budget("region", 5)), 'at most 5". "region" holds no numbers'),
+    ],
+)
+def test_a_refusal_names_its_cause(road, rules, words):
+    with pytest.raises(InputError) as refusal:
+        choose_shortlist(road, rules)
+    assert words in str(refusal.value)
+
+
+def test_a_distance_needs_positions():
+    with pytest.raises(InputError, match="No site has a position"):
+        choose_shortlist(ranked({"rent": [1, 2, 3]}), Rules(2, apart=5))
+
+
+def test_notices_say_where_a_rule_does_more_or_less_than_it_seems():
+    table = along_a_road(0, 1000, 2000, 3000, 4000) | {"rent": [1, 2, 3, np.nan, 5]}
+    table["lat"][:2] = np.nan, np.nan
+    ranking = ranked(table)
+    rules = Rules(1, [Condition("rent", "!=", ("77",))], from_stores=5, budget=Budget("rent", 9))
+    assert choose_shortlist(ranking, replace(rules, stores=["S00"])).notices == (
+        "The distance rule leaves out 1 site with no position.",
+        'The budget leaves out 1 site with no number for "rent".',
+        "No distance is kept from 1 existing store with no position.",
+        'No site has "77" in column "rent". Check the spelling.',
+    )
+    assert "No site is an existing store" in choose_shortlist(ranking, rules).notices[1]
+
+
+def test_a_conflict_mentions_only_the_gaps_that_bear_on_it():
+    table = along_a_road(0, 1000, 2000, 3000) | {"rent": [1, 2, 3, np.nan]}
+    table["lat"][0] = np.nan
+    with pytest.raises(InputError) as refusal:
+        choose_shortlist(ranked(table), Rules(2, apart=5, budget=Budget("rent", 2)))
+    assert "The budget leaves out 1 site" in str(refusal.value)
+    assert "distance" not in str(refusal.value)
+
+
+def test_running_out_of_time_is_never_called_impossible(road, monkeypatch):
+    monkeypatch.setattr(choice, "Clock", lambda seconds, report: Clock(0, report))
+    shortlist = choose_shortlist(road, Rules(2, apart=2000))
+    assert shortlist.rows.tolist() == [0, 4] and not shortlist.proven
+    assert "is 12.000, and no list can beat that by more than 7.00" in shortlist.notices[0]
+    with pytest.raises(InputError, match=r"ran out before any list.*may still be one"):
+        choose_shortlist(road, Rules(4, apart=2000))
+    with pytest.raises(InputError, match="before they could be narrowed down"):
+        choose_shortlist(road, Rules(6, apart=2000, vetoes=["S00"]))
+
+
+def test_a_list_from_a_solve_that_timed_out_is_kept_but_not_proven(road, monkeypatch):
+    solve = search.milp
+
+    def timed_out(*arguments, **options):
+        result = solve(*arguments, **options)
+        if result.x[0] < 0.5:
+            result.update(status=1, mip_dual_bound=result.fun * 1.01)
+        return result
+
+    monkeypatch.setattr(search, "milp", timed_out)
+    monkeypatch.setattr(relaxation.Relaxation, "_solve", lambda *arguments: None)
+    shortlist = choose_shortlist(road, Rules(2, apart=2000))
+    assert shortlist.rows.tolist() == [1, 2] and not shortlist.proven
+
+
+def test_report_can_cancel(road):
+    def cancel(share):
+        assert 0 <= share <= 1
+        raise KeyError
+
+    with pytest.raises(KeyError):
+        choose_shortlist(road, Rules(2, apart=2000), cancel)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="finds printf in the running program")
+def test_what_c_prints_during_a_solve_never_reaches_standard_output():
+    script = (
+        "import ctypes, runpy, sys\n"
+        "silence, printf = runpy.run_path(sys.argv[1])['SILENCE'], ctypes.CDLL(None).printf\n"
+        "printf(b'before ')\n"
+        "with silence:\n"
+        "    with silence: printf(b'stray ')\n"
+        "    printf(b'stray ')\n"
+        "printf(b'after')\n"
+    )
+    command = [sys.executable, "-c", script, sys.modules[Clock.__module__].__file__]
+    assert subprocess.run(command, capture_output=True, check=True).stdout == b"before after"

@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+
+from ordmetric_core.project.demos import DEMOS
+from ordmetric_core.sites.columns import Role
+
+
+@pytest.mark.parametrize(
+    ("key", "shape"), [("king_county", (21613, 15)), ("sindian", (414, 3)), ("ames", (2930, 65))]
+)
+def test_a_demo_loads_and_its_marks_are_the_declared_draw(key, shape):
+    demo = DEMOS[key]
+    sites = demo.load()
+    assert sites.feature_values.shape == shape
+    assert np.isfinite(sites.positions).all()
+    prices = sites.values(sites.column_for(Role.OUTCOME).name)
+    low, high = np.quantile(prices, [0.1, 0.9])
+    random = np.random.default_rng(0)
+    assert demo.good == tuple(random.choice(sites.keys[prices >= high], 4, replace=False))
+    assert demo.bad == tuple(random.choice(sites.keys[prices <= low], 4, replace=False))
+
+
+def test_ames_holds_no_column_under_the_gpl():
+    qualities = [f"{part}_Qual" for part in ("Overall", "Exter", "Bsmt", "Kitchen", "Garage")]
+    others = ["Fireplace_Qu", "Low_Qual_Fin_SF", "BsmtFin_SF_1", "Lot_Frontage"]
+    assert not {*qualities, *others} & set(DEMOS["ames"].load().frame.columns)
