@@ -1,6 +1,7 @@
-"""The manual's examples run, and print what it says. docs/architecture.md lists the labels."""
+"""The manual's examples run, and so do the released ones. docs/architecture.md lists the labels."""
 
 import argparse
+import hashlib
 import re
 import runpy
 import shlex
@@ -18,7 +19,7 @@ import typer
 from ordmetric_core.cli import main
 from ordmetric_core.cli.program import app
 from ordmetric_core.ranking.methods import METHODS
-from tests.manual import PAGES, ROOT, blocks, code_spans, text_of
+from tests.manual import PAGES, RELEASED, ROOT, blocks, code_spans, released_examples, text_of
 
 COMMANDS = typer.main.get_group(app).commands
 # The commands that a test cannot run. They are only parsed.
@@ -113,7 +114,7 @@ def matches(stated, printed):
     return re.fullmatch(".*".join(parts), " ".join(printed.split()))
 
 
-def run_examples(text):
+def run_examples(text, compare_output=True):
     names, printed = {"__name__": "example"}, ""
     for label, content in blocks(text):
         match label.split():
@@ -124,7 +125,8 @@ def run_examples(text):
             case ["csv", name]:
                 Path(name).write_text(content, encoding="utf-8")
             case ["text", "output"]:
-                assert matches(content, printed), printed
+                assert printed.strip(), "The example printed nothing"
+                assert not compare_output or matches(content, printed), printed
             case ["text"]:
                 assert not any(map(SCRIPT.match, content.splitlines())), "Label commands as sh"
             case _:
@@ -144,6 +146,18 @@ def clone(tmp_path, monkeypatch):
 )
 def test_examples_run(page, clone):
     run_examples(text_of(page))
+
+
+@pytest.mark.parametrize("page", released_examples())
+def test_released_examples_still_run(page, clone):
+    # A better method prints other figures, which breaks nobody's program.
+    run_examples(released_examples()[page], compare_output=False)
+
+
+def test_released_examples_are_never_edited():
+    """If one fails, mend the code. ordmetric_core/moved.py keeps old module names alive."""
+    digest = hashlib.sha256(text_of(RELEASED).encode()).hexdigest()
+    assert digest == "7e24988f09bb0cc4458c5adb3b60c7852258110a601caeed55bcf94cb05afe59"
 
 
 def test_commands_within_sentences_parse():
@@ -173,3 +187,10 @@ def test_commands_within_sentences_parse():
 def test_a_wrong_example_is_noticed(text, complaint, clone):
     with pytest.raises((AssertionError, typer.TyperException), match=complaint):
         run_examples(text)
+
+
+def test_an_example_must_hold_its_assertions_even_if_its_output_may_change(clone):
+    other_figure = "```python\nprint(1)\n```\n```text output\n2\n```\n"
+    run_examples(other_figure, compare_output=False)
+    with pytest.raises(AssertionError, match="too low"):
+        run_examples(other_figure + "```python\nassert 1 > 2, 'too low'\n```", compare_output=False)
