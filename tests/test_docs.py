@@ -1,6 +1,7 @@
 """The manual's examples run, and so do the released ones. docs/architecture.md lists the labels."""
 
 import argparse
+import ast
 import hashlib
 import re
 import runpy
@@ -16,6 +17,7 @@ from unittest import mock
 import pytest
 import typer
 
+import ordmetric_core
 from ordmetric_core.cli import main
 from ordmetric_core.cli.program import app
 from ordmetric_core.ranking.methods import METHODS
@@ -29,6 +31,7 @@ NOT_RUN = {
     r"python3[.\d]* \.ci/ranges\.py .*": "installs",
     r"python -m benchmarks\..*": "takes minutes",
 }
+OUR_MODULES = {"app", "benchmarks", "ordmetric_core", "pages", "run", "tests"}
 SCRIPT = re.compile(r"(ordmetric|python[.\d]*|pip|streamlit|dask) ")
 
 
@@ -133,6 +136,18 @@ def run_examples(text, compare_output=True):
                 raise AssertionError(f"Nothing tests a block labelled {label!r}:\n{content}")
 
 
+def private_imports(code):
+    """What the code imports from this repository, other than the library's public names."""
+    imported = set()
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import):
+            imported |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            imported |= {f"{node.module}.{alias.name}" for alias in node.names}
+    ours = {name for name in imported if name.split(".")[0] in OUR_MODULES}
+    return ours - {f"ordmetric_core.{name}" for name in ordmetric_core.__all__}
+
+
 @pytest.fixture
 def clone(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "assets" / "demos", tmp_path / "assets" / "demos")
@@ -146,6 +161,25 @@ def clone(tmp_path, monkeypatch):
 )
 def test_examples_run(page, clone):
     run_examples(text_of(page))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_import_only_public_names(page):
+    examples = [content for label, content in blocks(text_of(page)) if label == "python"]
+    assert private_imports("\n".join(examples)) == set()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from ordmetric_core.sites.table import Sites",
+        "from ordmetric_core import rank_sites, moved",
+        "import ordmetric_core.errors",
+        "from pages import components",
+    ],
+)
+def test_a_private_import_is_noticed(line):
+    assert len(private_imports(line)) == 1
 
 
 @pytest.mark.parametrize("page", released_examples())
