@@ -14,6 +14,16 @@ from ordmetric_core.ranking.target import TARGET_OPTIONS
 from tests.manual import PAGES, ROOT, code_spans, prose, text_of
 
 PROGRAM = typer.main.get_group(app)
+CALLABLES = [
+    "read_sites",
+    "rank_sites",
+    "ranking_evidence",
+    "rank_stability",
+    "read_points",
+    "Recipe",
+    "enrich_sites",
+    "tune",
+]
 ESTIMATORS = [
     ("`SSDML` and `SSKDML`", ["SSDML", "SSKDML"]),
     (
@@ -78,19 +88,20 @@ def test_environment_variables_are_listed():
     assert set(used) == set(re.findall(r"ORDMETRIC_[A-Z_]+", text_of("command-line.md")))
 
 
-def test_public_names_are_listed():
-    assert set(ordmetric_core.__all__) <= set(code_spans(text_of("python.md")))
+def test_each_public_name_has_a_heading_or_a_row():
+    titles = re.findall(r"^(?:#+ .*|\| [^|]*)", prose(text_of("python.md")), re.MULTILINE)
+    assert set(ordmetric_core.__all__) - set(code_spans(" ".join(titles))) == set()
 
 
-@pytest.mark.parametrize("name", ["read_sites", "rank_sites"])
+@pytest.mark.parametrize("name", CALLABLES)
 def test_a_functions_arguments_are_listed(name):
-    listed = {argument for names, _ in table_under(f"`{name}`") for argument in names}
+    listed = {argument.lstrip("*") for names, _ in table_under(f"`{name}`") for argument in names}
     assert listed == set(inspect.signature(getattr(ordmetric_core, name)).parameters)
 
 
 def test_the_listed_members_exist_with_those_arguments(shops, clicks):
     ranking = ordmetric_core.rank_sites(shops, **clicks)
-    for heading, owner in (("The sites", ranking.sites), ("The ranking", ranking)):
+    for heading, owner in (("`Sites`", ranking.sites), ("`Ranking`", ranking)):
         listed = [member for names, _ in table_under(heading) for member in names]
         assert listed
         for member in listed:
@@ -109,20 +120,16 @@ def test_estimators_parameters_are_listed_with_their_defaults(heading, classes):
 
 
 def test_methods_and_their_options_are_listed():
-    assert set(METHODS) <= set(code_spans(text_of("methods.md") + text_of("baselines.md")))
+    assert set(METHODS) <= set(code_spans(text_of("methods.md")))
     rows = table_under("Options of the methods")
     listed = {(key, option) for options, keys, _ in rows for key in keys for option in options}
     real = {(key, option.key) for key, method in METHODS.items() for option in method.options}
     assert listed == real | {("ordinal_lmnn", option) for option in TARGET_OPTIONS}
 
 
-@pytest.mark.parametrize("page", ["first-engagement.md", "dashboard.md", "shortlist.md"])
+@pytest.mark.parametrize("page", ["first-engagement.md", "dashboard.md"])
 def test_controls_in_bold_have_those_labels_in_the_dashboard(page):
-    source = source_of(
-        "pages/**/*.py", "assets/web/*.js", "ordmetric_core/reporting/lists/formats.py"
-    )
-    # This label is put together from parts.
-    source += '"Make the report"'
+    source = source_of("pages/**/*.py", "assets/web/*.js", "ordmetric_core/reporting/**/*.py")
     bold = re.findall(r"\*\*([^*]+)\*\*", prose(text_of(page)))
     labels = {label for path in bold for label in " ".join(path.split()).split(" → ")}
     labels -= {method.label for method in METHODS.values()}
