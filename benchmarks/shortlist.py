@@ -17,7 +17,7 @@ from ordmetric_core.planning.screening import Screening
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.planning.solver.constraints import LinearProgram
 from ordmetric_core.planning.solver.greedy import fill
-from ordmetric_core.planning.solver.highs import SILENCE
+from ordmetric_core.planning.solver.highs import muted_stdout
 from ordmetric_core.planning.solver.problem import Problem
 from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.ranking.api import rank_sites
@@ -77,14 +77,13 @@ def plain_total(ranking: Ranking, rules: Rules) -> float:
         pairs = KDTree(spacing.points).query_pairs(spacing.reach, output_type="ndarray")
         cells = np.ones(pairs.size), (np.arange(pairs.size) // 2, pairs.ravel())
         rows.append(LinearConstraint(sparse.csr_array(cells, (len(pairs), len(problem))), ub=1))
-    with SILENCE:
-        result = milp(
-            -model.gains,
-            integrality=np.ones(len(problem), dtype=int),
-            bounds=Bounds(0, 1),
-            constraints=rows,
-            options={"mip_rel_gap": 0, "time_limit": SECONDS},
-        )
+    result = milp(
+        -model.gains,
+        integrality=np.ones(len(problem), dtype=int),
+        bounds=Bounds(0, 1),
+        constraints=rows,
+        options={"mip_rel_gap": 0, "time_limit": SECONDS},
+    )
     return float(problem.scores[result.x > 0.5].sum()) if result.success else np.nan
 
 
@@ -102,7 +101,8 @@ def measure(ranking: Ranking, rules: Rules, rival: str) -> dict[str, object]:
 
 def compare(ranking: Ranking, rival: str) -> pd.DataFrame:
     choose_shortlist(ranking, Rules(1))  # what the table caches is not the search's work
-    rows = {name: measure(ranking, rules, rival) for name, rules in CASES.items()}
+    with muted_stdout():
+        rows = {name: measure(ranking, rules, rival) for name, rules in CASES.items()}
     table = pd.DataFrame.from_dict(rows, orient="index")
     print(markdown_table(table, f"Picks from {len(ranking.sites):,} sites"), end="\n\n", flush=True)
     return table

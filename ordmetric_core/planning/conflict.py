@@ -8,9 +8,8 @@ import numpy as np
 from ordmetric_core.planning.left_out import short_distance, why_barred
 from ordmetric_core.planning.rules import Quota, amount, distance
 from ordmetric_core.planning.screening import Basic, Pin, Rule, Screening
-from ordmetric_core.planning.solver.highs import Clock
 from ordmetric_core.planning.solver.problem import at_most, exact
-from ordmetric_core.planning.solver.search import SearchResult, search
+from ordmetric_core.planning.solver.search import Clock, SearchResult, search
 from ordmetric_core.wording import counted, listed, quoted
 
 

@@ -11,8 +11,7 @@ from ordmetric_core.planning.conflict import conflict_message, plain_conflict
 from ordmetric_core.planning.left_out import left_out
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.screening import Screening
-from ordmetric_core.planning.solver.highs import Clock
-from ordmetric_core.planning.solver.search import SearchResult, best_list
+from ordmetric_core.planning.solver.search import Clock, SearchResult, best_list
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.ranking import Ranking
 

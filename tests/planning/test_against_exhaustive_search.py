@@ -14,7 +14,7 @@ from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.screening import Basic, Screening
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.planning.solver import relaxation, search
-from ordmetric_core.planning.solver.highs import Clock
+from ordmetric_core.planning.solver.search import Clock
 from tests.planning.cases import EARTH, Exhaustive, case, ranked, rescored, table
 
 

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +11,8 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.planning import shortlist as choice
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.planning.solver import relaxation, search
-from ordmetric_core.planning.solver.highs import Clock
+from ordmetric_core.planning.solver import highs, relaxation, search
+from ordmetric_core.planning.solver.search import Clock
 from ordmetric_core.sites.conditions import Condition
 from tests.planning.cases import along_a_road, ranked
 
@@ -149,7 +150,7 @@ def test_a_conflict_mentions_only_the_gaps_that_bear_on_it():
 
 
 def test_running_out_of_time_is_never_called_impossible(road, monkeypatch):
-    monkeypatch.setattr(choice, "Clock", lambda seconds, report: Clock(0, report))
+    monkeypatch.setattr(choice, "Clock", lambda seconds, progress: Clock(0, progress))
     shortlist = choose_shortlist(road, Rules(2, apart=2000))
     assert shortlist.rows.tolist() == [0, 4] and not shortlist.proven
     assert "is 12.000, and no list can beat that by more than 7.00" in shortlist.notices[0]
@@ -174,7 +175,7 @@ def test_a_list_from_a_solve_that_timed_out_is_kept_but_not_proven(road, monkeyp
     assert shortlist.rows.tolist() == [1, 2] and not shortlist.proven
 
 
-def test_report_can_cancel(road):
+def test_the_progress_callback_can_cancel(road):
     def cancel(share):
         assert 0 <= share <= 1
         raise KeyError
@@ -183,16 +184,31 @@ def test_report_can_cancel(road):
         choose_shortlist(road, Rules(2, apart=2000), cancel)
 
 
+def test_another_threads_output_survives_a_search(road, monkeypatch, capfd):
+    def beside_a_writer(solve, line):
+        def solve_later(*arguments, **options):
+            with ThreadPoolExecutor() as pool:
+                pool.submit(os.write, 1, line).result()
+            return solve(*arguments, **options)
+
+        return solve_later
+
+    monkeypatch.setattr(relaxation, "linprog", beside_a_writer(relaxation.linprog, b"linprog\n"))
+    monkeypatch.setattr(search, "milp", beside_a_writer(search.milp, b"milp\n"))
+    choose_shortlist(road, Rules(2, apart=2000, budget=Budget("rent", 7000)))
+    assert set(capfd.readouterr().out.split()) == {"linprog", "milp"}
+
+
 @pytest.mark.skipif(os.name != "posix", reason="finds printf in the running program")
-def test_what_c_prints_during_a_solve_never_reaches_standard_output():
+def test_a_command_can_mute_what_c_prints_and_an_error_ends_the_muting():
     script = (
-        "import ctypes, runpy, sys\n"
-        "silence, printf = runpy.run_path(sys.argv[1])['SILENCE'], ctypes.CDLL(None).printf\n"
+        "import contextlib, ctypes, runpy, sys\n"
+        "muted, printf = runpy.run_path(sys.argv[1])['muted_stdout'], ctypes.CDLL(None).printf\n"
         "printf(b'before ')\n"
-        "with silence:\n"
-        "    with silence: printf(b'stray ')\n"
+        "with contextlib.suppress(KeyError), muted():\n"
         "    printf(b'stray ')\n"
+        "    raise KeyError\n"
         "printf(b'after')\n"
     )
-    command = [sys.executable, "-c", script, sys.modules[Clock.__module__].__file__]
+    command = [sys.executable, "-c", script, highs.__file__]
     assert subprocess.run(command, capture_output=True, check=True).stdout == b"before after"

@@ -14,7 +14,6 @@ from scipy.optimize import linprog
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.planning.solver.cliques import Clique, around, breached, members
 from ordmetric_core.planning.solver.constraints import SAME, SPAN, LinearProgram
-from ordmetric_core.planning.solver.highs import SILENCE
 
 # Breaking a row is allowed at this price a pick, so that a pool with no list still gives prices.
 _FINE = 100 * SPAN
@@ -143,14 +142,13 @@ class Relaxation:
         matrix = sparse.vstack([cells, -cells, members(spacing, cliques, pool)])
         limits = np.concatenate([model.upper[rows], -model.lower[rows], np.ones(len(cliques))])
         breaches = 2 * len(rows)
-        with SILENCE:
-            result = linprog(  # type: ignore[call-overload]  # the stubs lack sparse matrices
-                np.append(-model.gains[pool], np.full(breaches, _FINE * model.problem.count)),
-                A_ub=sparse.hstack([matrix, -sparse.eye_array(len(limits), breaches)]),
-                b_ub=limits,
-                bounds=[(0, 1)] * len(pool) + [(0, None)] * breaches,
-                options={"time_limit": seconds, "presolve": False},
-            )
+        result = linprog(  # type: ignore[call-overload]  # the stubs lack sparse matrices
+            np.append(-model.gains[pool], np.full(breaches, _FINE * model.problem.count)),
+            A_ub=sparse.hstack([matrix, -sparse.eye_array(len(limits), breaches)]),
+            b_ub=limits,
+            bounds=[(0, 1)] * len(pool) + [(0, None)] * breaches,
+            options={"time_limit": seconds, "presolve": False},
+        )
         if not result.success:
             return None
         upper, lower, rest = np.split(-result.ineqlin.marginals, [len(rows), breaches])

@@ -1,6 +1,7 @@
 """The exact search: bound every site, then solve in whole numbers over those still in doubt."""
 
 import math
+import time
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,11 +12,28 @@ from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.planning.solver.cliques import Clique, covering, members
 from ordmetric_core.planning.solver.constraints import SAME, LinearProgram
 from ordmetric_core.planning.solver.greedy import fill, improve
-from ordmetric_core.planning.solver.highs import SILENCE, Clock
 from ordmetric_core.planning.solver.problem import GroupLimits, Problem, at_most
 from ordmetric_core.planning.solver.relaxation import Relaxation
+from ordmetric_core.progress import Progress
 
 _SOLVED, _INFEASIBLE = 0, 2
+
+
+class Clock:
+    """The time left for a search. Each look at it calls ``progress``, and so may cancel."""
+
+    def __init__(self, seconds: float, progress: Progress) -> None:
+        self._seconds, self._progress = seconds, progress
+        self._start = time.monotonic()
+
+    def left(self) -> float:
+        spent = min(time.monotonic() - self._start, self._seconds)
+        self._progress(spent / self._seconds if self._seconds else 1.0)
+        return self._seconds - spent
+
+    def part(self, share: float) -> "Clock":
+        """A clock for this share of the time left."""
+        return Clock(share * self.left(), lambda _: self.left())
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,14 +166,13 @@ class _Search:
         sets = members(spacing, cliques, core)
         bound = math.inf
         while seconds := self.clock.left():
-            with SILENCE:
-                result = milp(
-                    -model.gains[core],
-                    integrality=np.ones(len(core), dtype=int),
-                    bounds=Bounds(0, 1),
-                    constraints=[*rules, LinearConstraint(sets, ub=1)],
-                    options={"time_limit": seconds, "mip_rel_gap": 0, "presolve": False},
-                )
+            result = milp(
+                -model.gains[core],
+                integrality=np.ones(len(core), dtype=int),
+                bounds=Bounds(0, 1),
+                constraints=[*rules, LinearConstraint(sets, ub=1)],
+                options={"time_limit": seconds, "mip_rel_gap": 0, "presolve": False},
+            )
             if result.status == _INFEASIBLE:
                 return -math.inf
             if result.x is None:
