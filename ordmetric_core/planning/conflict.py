@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ordmetric_core.messages import Message
 from ordmetric_core.planning.left_out import short_distance, why_barred
 from ordmetric_core.planning.rules import Quota, amount, distance
 from ordmetric_core.planning.screening import Basic, Pin, Rule, Screening
@@ -13,38 +14,33 @@ from ordmetric_core.planning.solver.search import Clock, SearchResult, search
 from ordmetric_core.wording import counted, listed, quoted
 
 
-def plain_conflict(screening: Screening) -> str:
-    """The message for a conflict that needs no search, or "" if there is none."""
+def plain_conflict(screening: Screening) -> Message | None:
+    """A conflict that needs no search, if there is one."""
     rules, pins = screening.rules, screening.pins
     if rules.count > len(screening.sites):
-        return (
-            f"The shortlist asks for {counted(rules.count, 'site')}, but the table has only "
-            f"{len(screening.sites):,}. Ask for fewer."
-        )
+        asked, size = counted(rules.count, "site"), len(screening.sites)
+        fact = f"The shortlist asks for {asked}, but the table has only {size:,}."
+        return Message(fact, "Ask for fewer.", code="shortlist_too_long")
     if len(pins) > rules.count:
-        return (
-            f"{len(pins):,} sites are pinned, but the shortlist has {counted(rules.count, 'place')}"
-            ". Unpin some, or ask for more sites."
-        )
+        places = counted(rules.count, "place")
+        fact = f"{len(pins):,} sites are pinned, but the shortlist has {places}."
+        return Message(fact, "Unpin some, or ask for more sites.", code="too_many_pins")
     if (rules.apart or Basic.FROM_STORES in screening.barred) and not screening.placed.any():
-        return (
-            "No site has a position, so no distance can be kept. Give the table a latitude and a "
-            "longitude column, or set the distances to 0."
-        )
+        fact = "No site has a position, so no distance can be kept."
+        hint = "Give the table a latitude and a longitude column, or set the distances to 0."
+        return Message(fact, hint, code="distance_without_positions")
     for pin in pins:
         if reason := why_barred(screening, pin):
-            return (
-                f"{quoted(screening.name(pin))} is pinned, but cannot be picked: {reason} "
-                "Unpin it, or lift that rule."
-            )
+            fact = f"{quoted(screening.name(pin))} is pinned, but cannot be picked: {reason}"
+            return Message(fact, "Unpin it, or lift that rule.", code="pin_excluded")
     if rules.apart and (pair := screening.apart.crowded(pins)):
         metres = screening.apart.nearest(pair[0], np.array(pair[1:]))[1]
-        return (
+        fact = (
             f"The pins {listed(quoted(screening.name(pin)) for pin in pair)} are "
-            f"{short_distance(metres)} apart, but picks must be {distance(rules.apart)} apart. "
-            "Unpin one, or shorten the distance."
+            f"{short_distance(metres)} apart, but picks must be {distance(rules.apart)} apart."
         )
-    return ""
+        return Message(fact, "Unpin one, or shorten the distance.", code="pins_too_near")
+    return None
 
 
 def conflicting_rules(screening: Screening, clock: Clock) -> tuple[list[Rule], bool]:
@@ -72,21 +68,19 @@ def conflicting_rules(screening: Screening, clock: Clock) -> tuple[list[Rule], b
     return rules, needed
 
 
-def conflict_message(screening: Screening, clock: Clock) -> str:
+def conflict_message(screening: Screening, clock: Clock) -> Message:
     rules, needed = conflicting_rules(screening, clock)
     names = "; ".join(_in_words(screening, rule) for rule in rules)
     which = "these rules together" if len(rules) > 1 else "this rule"
     cure = "Loosen or remove " + ("one of them" if len(rules) > 1 else "it")
-    return " ".join(
-        [
-            f"No list of {counted(screening.rules.count, 'site')} can keep {which}: {names}.",
-            *([] if needed else ["Time ran out before they could be narrowed down further."]),
-            *_figures(screening, rules),
-            *screening.unjudged(rules),
-            *screening.unknown_values(),
-            f"{cure}, or change the number of sites.",
-        ]
-    )
+    facts = [
+        f"No list of {counted(screening.rules.count, 'site')} can keep {which}: {names}.",
+        *([] if needed else ["Time ran out before they could be narrowed down further."]),
+        *_figures(screening, rules),
+        *map(str, screening.unjudged(rules)),
+    ]
+    hints = [*map(str, screening.unknown_values()), f"{cure}, or change the number of sites."]
+    return Message(" ".join(facts), " ".join(hints), code="rules_conflict")
 
 
 def _in_words(screening: Screening, rule: Rule) -> str:

@@ -26,13 +26,14 @@ class Quota:
     most: int | None = None
 
     def __post_init__(self) -> None:
+        quota = f'The quota on "{self.column}"'
         if self.least < 0 or (self.most is not None and self.most < self.least):
-            raise InputError(
-                f'The quota on "{self.column}" asks for at least {self.least} and at most '
-                f"{self.most}. Give two counts from 0 up, the smaller one first."
-            )
+            fact = f"{quota} asks for at least {self.least} and at most {self.most}."
+            hint = "Give two counts from 0 up, the smaller one first."
+            raise InputError(fact, hint, code="bad_quota", column=self.column)
         if not self.least and self.most is None:
-            raise InputError(f'The quota on "{self.column}" has no limit. Give a least or a most.')
+            fact, hint = f"{quota} has no limit.", "Give a least or a most."
+            raise InputError(fact, hint, code="quota_without_limit", column=self.column)
 
     def __str__(self) -> str:
         if self.most is None:
@@ -55,7 +56,8 @@ class Budget:
 
     def __post_init__(self) -> None:
         if not math.isfinite(self.limit):
-            raise InputError(f'The budget for "{self.column}" is not a number. Give an amount.')
+            fact = f'The budget for "{self.column}" is not a number.'
+            raise InputError(fact, "Give an amount.", code="bad_budget", column=self.column)
 
     def __str__(self) -> str:
         return f"total {self.column} at most {amount(self.limit)}"
@@ -85,12 +87,15 @@ class Rules:
         for name in ("conditions", "quotas", *SITE_LISTS):
             object.__setattr__(self, name, tuple(dict.fromkeys(getattr(self, name))))
         if self.count < 0:
-            raise InputError(f"A shortlist cannot have {self.count} sites. Ask for 1 or more.")
+            fact = f"A shortlist cannot have {self.count} sites."
+            raise InputError(fact, "Ask for 1 or more.", code="bad_shortlist_count")
         for metres in (self.apart, self.from_stores):
             if not 0 <= metres < math.inf:
-                raise InputError(f"A distance cannot be {metres:g} m. Give 0 or more.")
+                fact = f"A distance cannot be {metres:g} m."
+                raise InputError(fact, "Give 0 or more.", code="bad_distance")
         if not 0 < self.seconds < math.inf:
-            raise InputError(f"The time limit cannot be {self.seconds:g} s. Give more than 0.")
+            fact = f"The time limit cannot be {self.seconds:g} s."
+            raise InputError(fact, "Give more than 0.", code="bad_time_limit")
 
     @classmethod
     def from_settings(cls, stored: Mapping[str, Any] | None) -> Self:

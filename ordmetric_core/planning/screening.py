@@ -10,6 +10,7 @@ import numpy as np
 
 from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.solver.problem import GroupLimits, Problem, exact
 from ordmetric_core.planning.solver.spacing import Spacing
@@ -112,7 +113,7 @@ class Screening:
             self._names[row] = str(display_names(self.sites, [row])[0])
         return self._names[row]
 
-    def unjudged(self, among: Collection[Rule]) -> Iterator[str]:
+    def unjudged(self, among: Collection[Rule]) -> Iterator[Message]:
         """The candidates that these rules leave out for want of a position or a cost."""
         budget = self.rules.budget
         others = self.eligible(
@@ -120,22 +121,26 @@ class Screening:
         )
         spaced = Basic.APART in among or Basic.FROM_STORES in among
         if spaced and (count := int((others & ~self.placed).sum())):
-            yield f"The distance rule leaves out {counted(count, 'site')} with no position."
+            fact = f"The distance rule leaves out {counted(count, 'site')} with no position."
+            yield Message(fact, code="candidates_without_position")
         if budget and budget in among and (count := int((others & self.barred[budget]).sum())):
             column = quoted(budget.column)
-            yield f"The budget leaves out {counted(count, 'site')} with no number for {column}."
+            fact = f"The budget leaves out {counted(count, 'site')} with no number for {column}."
+            yield Message(fact, code="candidates_without_cost", column=budget.column)
 
-    def notices(self) -> Iterator[str]:
+    def messages(self) -> Iterator[Message]:
         """Where a rule does less, or more, than its words suggest."""
         rules, stores = self.rules, self.barred[Basic.STORES]
         yield from self.unjudged(self.all_rules)
         if rules.from_stores and not stores.any():
-            yield "No site is an existing store, so the distance from stores has no effect."
+            fact = "No site is an existing store, so the distance from stores has no effect."
+            yield Message(fact, code="no_existing_stores")
         if rules.from_stores and (count := int((stores & ~self.placed).sum())):
-            yield f"No distance is kept from {counted(count, 'existing store')} with no position."
+            fact = f"No distance is kept from {counted(count, 'existing store')} with no position."
+            yield Message(fact, code="stores_without_position")
         yield from self.unknown_values()
 
-    def unknown_values(self) -> Iterator[str]:
+    def unknown_values(self) -> Iterator[Message]:
         rules = self.rules
         named = [
             (condition.column, value)
@@ -145,7 +150,8 @@ class Screening:
         ] + [(quota.column, quota.value) for quota in rules.quotas if quota.value is not None]
         for column, value in dict.fromkeys(named):
             if not matching(self.sites, column, value).any():
-                yield f"No site has {quoted(value)} in column {quoted(column)}. Check the spelling."
+                fact = f"No site has {quoted(value)} in column {quoted(column)}."
+                yield Message(fact, "Check the spelling.", code="unknown_rule_value", column=column)
 
     def _by_rank(self, rows: Mask) -> Rows:
         return self.ranking.order[rows[self.ranking.order]]
@@ -185,4 +191,4 @@ def _naming(rule: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"The shortlist cannot use {rule}. {error}") from None
+        raise InputError(error.message.after(f"The shortlist cannot use {rule}.")) from None

@@ -7,6 +7,7 @@ import numpy as np
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message, worded
 from ordmetric_core.planning.conflict import conflict_message, plain_conflict
 from ordmetric_core.planning.left_out import left_out
 from ordmetric_core.planning.rules import Rules
@@ -21,14 +22,18 @@ class Shortlist:
     """``rows`` are the picks, best first.
 
     ``left_out`` gives, best first, a row and a sentence for the high scorers that were passed over.
-    ``notices`` includes a word if the list is not ``proven`` to be the best.
+    ``messages`` includes a word if the list is not ``proven`` to be the best.
     """
 
     rules: Rules
     rows: Rows
     proven: bool
     left_out: tuple[tuple[int, str], ...]
-    notices: tuple[str, ...]
+    messages: tuple[Message, ...]
+
+    @property
+    def notices(self) -> tuple[str, ...]:  # SHIM
+        return worded(self.messages)
 
 
 def choose_shortlist(ranking: Ranking, rules: Rules, progress: Progress = no_progress) -> Shortlist:
@@ -37,7 +42,8 @@ def choose_shortlist(ranking: Ranking, rules: Rules, progress: Progress = no_pro
     Rules that cannot all hold raise an InputError that names them.
     """
     if not rules.count:
-        raise InputError("The shortlist has no places. Ask for 1 or more sites.")
+        fact = "The shortlist has no places."
+        raise InputError(fact, "Ask for 1 or more sites.", code="bad_shortlist_count")
     screening = Screening(ranking, rules)
     if message := plain_conflict(screening):
         raise InputError(message)
@@ -49,17 +55,19 @@ def choose_shortlist(ranking: Ranking, rules: Rules, progress: Progress = no_pro
     if outcome.rows is None:
         raise InputError(
             f"The time limit of {rules.seconds:g} s ran out before any list was found that keeps "
-            "all the rules. There may still be one. Allow more time, or loosen a rule."
+            "all the rules. There may still be one.",
+            "Allow more time, or loosen a rule.",
+            code="shortlist_timed_out",
         )
     rows = np.concatenate([screening.pins, outcome.rows])
     rows = rows[np.argsort(ranking.ranks[rows])]
-    notices = list(screening.notices())
+    messages = list(screening.messages())
     if not outcome.proven:
-        notices.append(
+        fact = (
             f"This list keeps every rule, but the time limit of {rules.seconds:g} s ran out before "
             f"it was proven the best. Its total score is {ranking.values[rows].sum():.3f}, and no "
-            f"list can beat that by more than {math.ceil(outcome.gap * 1000) / 1000:.3f}. "
-            "A longer time limit may help."
+            f"list can beat that by more than {math.ceil(outcome.gap * 1000) / 1000:.3f}."
         )
+        messages.append(Message(fact, "A longer time limit may help.", code="shortlist_unproven"))
     passed_over = left_out(screening, rows, outcome.proven)
-    return Shortlist(rules, rows, outcome.proven, passed_over, tuple(notices))
+    return Shortlist(rules, rows, outcome.proven, passed_over, tuple(messages))

@@ -39,8 +39,10 @@ def effort(request, monkeypatch):
 def check_case(ranking, rules):
     everything = Exhaustive(ranking, rules)
     if not everything.valid:
-        with pytest.raises(InputError, match=r"^No list of|pin"):
+        with pytest.raises(InputError) as refusal:
             choose_shortlist(ranking, rules)
+        codes = ("rules_conflict", "too_many_pins", "pin_excluded", "pins_too_near")
+        assert refusal.value.code in codes
         named, needed = conflicting_rules(Screening(ranking, rules), Clock(600, lambda share: None))
         assert needed and not everything.can_keep(named)
         assert all(everything.can_keep(set(named) - {rule}) for rule in named)
@@ -169,7 +171,7 @@ def test_a_search_cut_short_tells_the_truth(monkeypatch, looks):
         try:
             shortlist = choose_shortlist(ranking, rules)
         except InputError as error:
-            assert "There may still be one" in str(error) or not everything.valid
+            assert error.code == "shortlist_timed_out" or not everything.valid
             continue
         assert frozenset(shortlist.rows.tolist()) in everything.valid
         missed = max(map(everything.total, everything.valid)) - everything.total(shortlist.rows)
@@ -177,7 +179,7 @@ def test_a_search_cut_short_tells_the_truth(monkeypatch, looks):
             assert missed == 0
             continue
         unproven += 1
-        most = re.search(r"by more than ([\d.]+)\. A longer time limit", shortlist.notices[-1])
+        most = re.search(r"by more than ([\d.]+)\.$", shortlist.messages[-1].fact)
         assert missed <= float(most[1]) + 1e-9
         assert not any("has a higher total" in why for _, why in shortlist.left_out)
     assert unproven >= 2

@@ -31,9 +31,15 @@ def picks(ranking, rules):
     return choose_shortlist(ranking, rules).rows.tolist()
 
 
+def refusal(ranking, rules):
+    with pytest.raises(InputError) as caught:
+        choose_shortlist(ranking, rules)
+    return caught.value.message
+
+
 def test_the_best_total_need_not_include_the_best_site(road):
     shortlist = choose_shortlist(road, Rules(2, apart=2000))
-    assert shortlist.rows.tolist() == [1, 2] and shortlist.proven and not shortlist.notices
+    assert shortlist.rows.tolist() == [1, 2] and shortlist.proven and not shortlist.messages
     ((row, why),) = shortlist.left_out
     assert row == 0 and why.count("1.5 km from S0") == 2 and why.endswith("must be 2 km apart.")
 
@@ -90,14 +96,9 @@ def test_stores_do_not_crowd_out_the_other_sentences():
 @pytest.mark.parametrize(
     ("rules", "words"),
     [
-        (Rules(0), "Ask for 1 or more"),
-        (Rules(7), "asks for 7 sites, but the table has only 6"),
-        (Rules(1, pins=["S00", "S01"]), "2 sites are pinned, but the shortlist has 1 place"),
-        (Rules(2, pins=["S00"], vetoes=["S00"]), '"S00" is pinned, but cannot be picked: Vetoed'),
-        (Rules(2, apart=500, pins=["S03", "S00"]), 'pins "S00" and "S03" are 340 m apart'),
         (
             Rules(3, [Condition("rent", "<", ("2500",))], apart=10, vetoes=["S00"]),
-            "this rule: rent is below 2500. Only 2 sites can be picked. Loosen or remove it",
+            "this rule: rent is below 2500. Only 2 sites can be picked.",
         ),
         (Rules(2, budget=Budget("rent", 2999)), "The cheapest list of 2 costs 3,000."),
         (Rules(2, quotas=[Quota("region", least=1)]), 'The quota on "region" needs 3 picks.'),
@@ -107,6 +108,31 @@ def test_stores_do_not_crowd_out_the_other_sentences():
             Rules(3, apart=3500, budget=Budget("rent", 1e6), vetoes=["S01"]),
             "together: picks at least 3.5 km apart; total rent at most 1,000,000.",
         ),
+    ],
+)
+def test_a_conflict_names_its_rules_and_figures(road, rules, words):
+    message = refusal(road, rules)
+    assert message.code == "rules_conflict" and words in message.fact
+
+
+@pytest.mark.parametrize(
+    ("rules", "code", "words"),
+    [
+        (Rules(0), "bad_shortlist_count", ""),
+        (Rules(7), "shortlist_too_long", "7 sites, but the table has only 6"),
+        (Rules(1, pins=["S00", "S01"]), "too_many_pins", "2 sites are pinned"),
+        (Rules(2, pins=["S00"], vetoes=["S00"]), "pin_excluded", "cannot be picked: Vetoed"),
+        (Rules(2, apart=500, pins=["S03", "S00"]), "pins_too_near", '"S00" and "S03" are 340 m'),
+    ],
+)
+def test_a_conflict_that_needs_no_search(road, rules, code, words):
+    message = refusal(road, rules)
+    assert message.code == code and words in message.fact and message.hint
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
         (Rules(2, pins=["S99"]), 'the pins. No site has the id "S99"'),
         (Rules(2, vetoes=["S99"]), 'the vetoes. No site has the id "S99"'),
         (Rules(2, stores=["S99"]), 'the existing stores. No site has the id "S99"'),
@@ -115,15 +141,13 @@ def test_stores_do_not_crowd_out_the_other_sentences():
         (Rules(2, budget=Budget("region", 5)), 'at most 5". "region" holds no numbers'),
     ],
 )
-def test_a_refusal_names_its_cause(road, rules, words):
-    with pytest.raises(InputError) as refusal:
-        choose_shortlist(road, rules)
-    assert words in str(refusal.value)
+def test_a_rule_that_cannot_be_read_is_named_before_the_cause(road, rules, words):
+    assert words in refusal(road, rules).fact
 
 
 def test_a_distance_needs_positions():
-    with pytest.raises(InputError, match="No site has a position"):
-        choose_shortlist(ranked({"rent": [1, 2, 3]}), Rules(2, apart=5))
+    ranking = ranked({"rent": [1, 2, 3]})
+    assert refusal(ranking, Rules(2, apart=5)).code == "distance_without_positions"
 
 
 def test_notices_say_where_a_rule_does_more_or_less_than_it_seems():
@@ -131,33 +155,34 @@ def test_notices_say_where_a_rule_does_more_or_less_than_it_seems():
     table["lat"][:2] = np.nan, np.nan
     ranking = ranked(table)
     rules = Rules(1, [Condition("rent", "!=", ("77",))], from_stores=5, budget=Budget("rent", 9))
-    assert choose_shortlist(ranking, replace(rules, stores=["S00"])).notices == (
-        "The distance rule leaves out 1 site with no position.",
-        'The budget leaves out 1 site with no number for "rent".',
-        "No distance is kept from 1 existing store with no position.",
-        'No site has "77" in column "rent". Check the spelling.',
-    )
-    assert "No site is an existing store" in choose_shortlist(ranking, rules).notices[1]
+    messages = choose_shortlist(ranking, replace(rules, stores=["S00"])).messages
+    assert [(message.code, message.column) for message in messages] == [
+        ("candidates_without_position", None),
+        ("candidates_without_cost", "rent"),
+        ("stores_without_position", None),
+        ("unknown_rule_value", "rent"),
+    ]
+    assert all(" 1 " in message.fact for message in messages[:3]) and '"77"' in messages[3].fact
+    assert choose_shortlist(ranking, rules).messages[1].code == "no_existing_stores"
 
 
 def test_a_conflict_mentions_only_the_gaps_that_bear_on_it():
     table = along_a_road(0, 1000, 2000, 3000) | {"rent": [1, 2, 3, np.nan]}
     table["lat"][0] = np.nan
-    with pytest.raises(InputError) as refusal:
-        choose_shortlist(ranked(table), Rules(2, apart=5, budget=Budget("rent", 2)))
-    assert "The budget leaves out 1 site" in str(refusal.value)
-    assert "distance" not in str(refusal.value)
+    fact = refusal(ranked(table), Rules(2, apart=5, budget=Budget("rent", 2))).fact
+    assert "The budget leaves out 1 site" in fact and "distance" not in fact
 
 
 def test_running_out_of_time_is_never_called_impossible(road, monkeypatch):
     monkeypatch.setattr(choice, "Clock", lambda seconds, progress: Clock(0, progress))
     shortlist = choose_shortlist(road, Rules(2, apart=2000))
     assert shortlist.rows.tolist() == [0, 4] and not shortlist.proven
-    assert "is 12.000, and no list can beat that by more than 7.00" in shortlist.notices[0]
-    with pytest.raises(InputError, match=r"ran out before any list.*may still be one"):
-        choose_shortlist(road, Rules(4, apart=2000))
-    with pytest.raises(InputError, match="before they could be narrowed down"):
-        choose_shortlist(road, Rules(6, apart=2000, vetoes=["S00"]))
+    (message,) = shortlist.messages
+    assert message.code == "shortlist_unproven"
+    assert "is 12.000, and no list can beat that by more than 7.00" in message.fact
+    assert refusal(road, Rules(4, apart=2000)).code == "shortlist_timed_out"
+    conflict = refusal(road, Rules(6, apart=2000, vetoes=["S00"]))
+    assert conflict.code == "rules_conflict" and "could be narrowed down" in conflict.fact
 
 
 def test_a_list_from_a_solve_that_timed_out_is_kept_but_not_proven(road, monkeypatch):

@@ -307,8 +307,9 @@ def test_workbook_cells_look_as_they_were_given():
 def test_excels_limits(monkeypatch):
     texts = ["a\x01b\x0b", " x ", "x" * 32_767]
     assert read_back("xlsx", listed(text=texts))[0]["text"] == texts
-    with pytest.raises(InputError, match=r'"text" holds a text longer than the 32,767'):
+    with pytest.raises(InputError) as refusal:
         FORMATS["xlsx"].write(listed(text=["", "", "😀" * 16_384]))
+    assert (refusal.value.code, refusal.value.message.column) == ("text_too_long_for_excel", "text")
     monkeypatch.setattr(workbook, "_MOST_ROWS", 2)
     with pytest.raises(InputError, match="at most 2 sites"):
         FORMATS["xlsx"].write(listed())

@@ -50,8 +50,9 @@ def geopackage_chunks(listing: Listing, progress: Progress = no_progress) -> Ite
             _write_layer(listing, scratch, progress)
         except RuntimeError as error:
             raise InputError(
-                f"The GeoPackage could not be built in the folder for temporary files ({error}). "
-                "Free some space there, or export Parquet."
+                f"The GeoPackage could not be built in the folder for temporary files ({error}).",
+                "Free some space there, or export Parquet.",
+                code="geopackage_not_built",
             ) from error
         with scratch.open("rb") as file:
             yield from iter(lambda: file.read(2**24), b"")
@@ -64,7 +65,9 @@ def _write_layer(listing: Listing, file: io.BytesIO | Path, progress: Progress) 
     if frame.shape[1] > _MOST_FIELDS:
         raise InputError(
             f"A GeoPackage holds at most {_MOST_FIELDS:,} columns, and this list has "
-            f"{frame.shape[1]:,}. Export GeoJSON or Parquet."
+            f"{frame.shape[1]:,}.",
+            "Export GeoJSON or Parquet.",
+            code="too_many_columns_for_geopackage",
         )
     # To SQLite, names that differ only in case are the same.
     fields: dict[str, pa.Array] = {}

@@ -56,16 +56,16 @@ class SheetColumn:
         if isinstance(cell, datetime) and cell >= _FIRST_DAY:
             return cell
         text = str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
-        return storable_text(text, self.heading) or None
+        return storable_text(text, self.heading, column=self.heading) or None
 
 
-def storable_text(text: str, place: str) -> str:
+def storable_text(text: str, place: str, column: str | None = None) -> str:
     # Excel counts UTF-16 units, of which a character takes two at most.
     if 2 * len(text) > _LONGEST_CELL and len(text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
-        raise InputError(
-            f"{quoted(place)} holds a text longer than the {_LONGEST_CELL:,} characters of an "
-            f"Excel cell: {quoted(text)}. Shorten it, or export Parquet."
-        )
+        limit = f"the {_LONGEST_CELL:,} characters of an Excel cell"
+        fact = f"{quoted(place)} holds a text longer than {limit}: {quoted(text)}."
+        hint = "Shorten it, or export Parquet."
+        raise InputError(fact, hint, code="text_too_long_for_excel", column=column)
     return text
 
 
