@@ -33,7 +33,7 @@ def plain_conflict(screening: Screening) -> Message | None:
         if reason := why_barred(screening, pin):
             fact = f"{quoted(screening.name(pin))} is pinned, but cannot be picked: {reason}"
             return Message(fact, "Unpin it, or lift that rule.", code="pin_excluded")
-    if rules.apart and (pair := screening.apart.crowded(pins)):
+    if rules.apart and (pair := screening.apart.clashing_pair(pins)):
         metres = screening.apart.nearest(pair[0], np.array(pair[1:]))[1]
         fact = (
             f"The pins {listed(quoted(screening.name(pin)) for pin in pair)} are "
@@ -77,7 +77,7 @@ def conflict_message(screening: Screening, clock: Clock) -> Message:
         f"No list of {counted(screening.rules.count, 'site')} can keep {which}: {names}.",
         *([] if needed else ["Time ran out before they could be narrowed down further."]),
         *_figures(screening, rules),
-        *map(str, screening.unjudged(rules)),
+        *map(str, screening.missing_data(rules)),
     ]
     hints = [*map(str, screening.unknown_values()), f"{cure}, or change the number of sites."]
     return Message(" ".join(facts), " ".join(hints), code="rules_conflict")
@@ -114,13 +114,13 @@ def _figures(screening: Screening, rules: list[Rule]) -> Iterator[str]:
             yield f"The cheapest {which} costs {amount(at_most(least))}."
     for quota in rules:
         if isinstance(quota, Quota):
-            tally = screening.tallies[quota]
-            room = np.minimum(tally.most, tally.used(rows))
-            if len(short := np.flatnonzero(room < tally.least)):
+            limits = screening.quota_limits[quota]
+            room = np.minimum(limits.most, limits.used(rows))
+            if len(short := np.flatnonzero(room < limits.least)):
                 where = f"where {quota.column} is {screening.values[quota][short[0]]}"
                 yield f"{_only(room[short[0]])} {where} can be picked."
-            elif tally.least.sum() > count:
-                yield f"The quota on {quoted(quota.column)} needs {tally.least.sum():,} picks."
+            elif limits.least.sum() > count:
+                yield f"The quota on {quoted(quota.column)} needs {limits.least.sum():,} picks."
             elif room.sum() < count:
                 allowed = counted(room.sum(), "pick")
                 yield f"The quota on {quoted(quota.column)} allows only {allowed}."

@@ -15,7 +15,7 @@ from ordmetric_core.reading.cells import as_text
 from ordmetric_core.sites.conditions import Check, Condition
 from ordmetric_core.wording import quoted
 
-_SURE_PLACES_FOR_STORES = 20
+_LEAST_STORES_EXPLAINED = 20
 _PLAIN: dict[Rule, str] = {
     Basic.STORES: "Existing store.",
     Basic.VETOES: "Vetoed.",
@@ -28,7 +28,7 @@ def left_out(screening: Screening, picks: Rows, proven: bool) -> tuple[tuple[int
     above = screening.ranking.order[: screening.ranking.ranks[picks[-1]]]
     above = above[~np.isin(above, picks)]
     stores = screening.barred[Basic.STORES][above]
-    room = max(_SURE_PLACES_FOR_STORES, MOST_EXPLAINED - int((~stores).sum()))
+    room = max(_LEAST_STORES_EXPLAINED, MOST_EXPLAINED - int((~stores).sum()))
     rows = above[~stores | (np.cumsum(stores) <= room)][:MOST_EXPLAINED]
     swaps = _Swaps(screening, picks, proven)
     return tuple((row, why_barred(screening, row) or swaps.why_not(row)) for row in rows.tolist())
@@ -89,7 +89,7 @@ class _Swaps:
     def __init__(self, screening: Screening, picks: Rows, proven: bool) -> None:
         self.screening, self.picks, self.proven = screening, picks, proven
         self.pinned = np.isin(picks, screening.pins)
-        self.used = {quota: tally.used(picks) for quota, tally in screening.tallies.items()}
+        self.used = {quota: limits.used(picks) for quota, limits in screening.quota_limits.items()}
         self.spent = sum(map(exact, screening.costs[picks]), exact(0))
 
     def why_not(self, row: int) -> str:
@@ -115,10 +115,10 @@ class _Swaps:
         """For each rule, the lower picks whose swap for this site would break it."""
         screening = self.screening
         broken: dict[Quota | Budget, Mask] = {}
-        for quota, tally in screening.tallies.items():
-            used, own, theirs = self.used[quota], tally.groups[row], tally.groups[lower]
-            needed = used[theirs] <= tally.least[theirs]
-            broken[quota] = (theirs != own) & (needed | (used[own] >= tally.most[own]))
+        for quota, limits in screening.quota_limits.items():
+            used, own, theirs = self.used[quota], limits.groups[row], limits.groups[lower]
+            needed = used[theirs] <= limits.least[theirs]
+            broken[quota] = (theirs != own) & (needed | (used[own] >= limits.most[own]))
         if budget := screening.rules.budget:
             over = self.spent + exact(screening.costs[row]) - exact(budget.limit)
             broken[budget] = -screening.costs[lower] > at_most(-over)
@@ -141,9 +141,9 @@ class _Swaps:
         return f"{first}; {rule}, and swapping the two would break {' and '.join(broken)}."
 
     def _quota(self, row: int, quota: Quota) -> str:
-        tally = self.screening.tallies[quota]
-        group = tally.groups[row]
-        if self.used[quota][group] < tally.most[group]:
+        limits = self.screening.quota_limits[quota]
+        group = limits.groups[row]
+        if self.used[quota][group] < limits.most[group]:
             return f'The picks below it are needed for the quota "{quota}".'
         if quota.value is not None:
             return f'The quota "{quota}" is full.'

@@ -75,12 +75,12 @@ class Screening:
             self.barred[rules.budget] = ~np.isfinite(self.costs)
         self._names: dict[int, str] = {}
         self.values: dict[Quota, tuple[str, ...]] = {}
-        self.tallies = {quota: self._tally(quota) for quota in rules.quotas}
+        self.quota_limits = {quota: self._limits(quota) for quota in rules.quotas}
 
     @property
     def all_rules(self) -> list[Rule]:
         binding = [r for r, rows in self.barred.items() if rows.any() or _links_picks(r)]
-        return [*binding, *self.tallies, *map(Pin, self.pins.tolist())]
+        return [*binding, *self.quota_limits, *map(Pin, self.pins.tolist())]
 
     def eligible(self, rules: Collection[Rule]) -> Mask:
         found = np.ones(len(self.sites), dtype=bool)
@@ -94,7 +94,7 @@ class Screening:
         eligible, order, budget = self.eligible(rules), self.ranking.order, self.rules.budget
         pins = np.array([rule.row for rule in rules if isinstance(rule, Pin)], dtype=np.intp)
         spaced = Basic.APART in rules
-        if not eligible[pins].all() or (spaced and self.apart.crowded(pins)):
+        if not eligible[pins].all() or (spaced and self.apart.clashing_pair(pins)):
             return None
         budget = budget if budget in rules else None
         problem = Problem(
@@ -102,7 +102,7 @@ class Screening:
             self.ranking.values,
             self.rules.count,
             self.apart if spaced else None,
-            tuple(tally for quota, tally in self.tallies.items() if quota in rules),
+            tuple(limits for quota, limits in self.quota_limits.items() if quota in rules),
             self.costs if budget else np.zeros(len(order)),
             exact(budget.limit) if budget else Fraction(),
         ).take(order[eligible[order]])
@@ -113,7 +113,7 @@ class Screening:
             self._names[row] = str(display_names(self.sites, [row])[0])
         return self._names[row]
 
-    def unjudged(self, among: Collection[Rule]) -> Iterator[Message]:
+    def missing_data(self, among: Collection[Rule]) -> Iterator[Message]:
         """The candidates that these rules leave out for want of a position or a cost."""
         budget = self.rules.budget
         others = self.eligible(
@@ -131,7 +131,7 @@ class Screening:
     def messages(self) -> Iterator[Message]:
         """Where a rule does less, or more, than its words suggest."""
         rules, stores = self.rules, self.barred[Basic.STORES]
-        yield from self.unjudged(self.all_rules)
+        yield from self.missing_data(self.all_rules)
         if rules.from_stores and not stores.any():
             fact = "No site is an existing store, so the distance from stores has no effect."
             yield Message(fact, code="no_existing_stores")
@@ -163,7 +163,7 @@ class Screening:
                 found[self.sites.rows(ids)] = True
         return found
 
-    def _tally(self, quota: Quota) -> GroupLimits:
+    def _limits(self, quota: Quota) -> GroupLimits:
         """The last group has no limits. It holds the sites that count to no other."""
         with _naming(f'the quota "{quota}"'):
             if quota.value is None:

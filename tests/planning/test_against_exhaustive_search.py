@@ -23,7 +23,7 @@ def effort(request, monkeypatch):
     """Small tables fit the usual pools whole, and their prices alone settle most cases."""
     if request.param != "usual":
         monkeypatch.setattr(relaxation, "_pool_growth", lambda count: 1)
-        monkeypatch.setattr(search, "_first_core", lambda count: 1)
+        monkeypatch.setattr(search, "_first_core_size", lambda count: 1)
         monkeypatch.setattr(relaxation, "_PRICED_AT_ONCE", 5)
     if request.param == "one round of prices":
         step = relaxation.Relaxation.step

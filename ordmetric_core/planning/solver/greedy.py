@@ -10,13 +10,13 @@ MOST_EXPLAINED = 200
 _SITES_AT_ONCE = 2048
 
 
-class Draft:
+class PartialList:
     """A list in the making."""
 
     def __init__(self, problem: Problem, picks: Rows) -> None:
         self.problem = problem
         self.picks = picks
-        self._used = [tally.used(picks) for tally in problem.tallies]
+        self._used = [limits.used(picks) for limits in problem.quotas]
         self._room = problem.limit - problem.cost(picks)
 
     def add(self, site: int) -> None:
@@ -32,9 +32,9 @@ class Draft:
         problem = self.problem
         later = problem.count - len(self.picks) - 1
         fits = problem.costs[sites] <= at_most(self._room - problem.cheapest[later])
-        for tally, used in zip(problem.tallies, self._used, strict=True):
-            groups, owed = tally.groups[sites], np.maximum(tally.least - used, 0)
-            fits &= used[groups] < tally.most[groups]
+        for limits, used in zip(problem.quotas, self._used, strict=True):
+            groups, owed = limits.groups[sites], np.maximum(limits.least - used, 0)
+            fits &= used[groups] < limits.most[groups]
             fits &= owed.sum() - (owed[groups] > 0) <= later
         return sites[fits]
 
@@ -45,13 +45,13 @@ class Draft:
 
     def _count(self, site: int, step: int) -> None:
         self._room -= step * exact(self.problem.costs[site])
-        for tally, used in zip(self.problem.tallies, self._used, strict=True):
-            used[tally.groups[site]] += step
+        for limits, used in zip(self.problem.quotas, self._used, strict=True):
+            used[limits.groups[site]] += step
 
 
 def fill(problem: Problem, order: Rows) -> Rows | None:
     """Take each site in this order that the rules allow. None if that ends short."""
-    draft = Draft(problem, order[:0])
+    draft = PartialList(problem, order[:0])
     for start in range(0, len(order), _SITES_AT_ONCE):
         sites = draft.allowed(order[start : start + _SITES_AT_ONCE])
         while len(sites):
@@ -68,13 +68,13 @@ def fill(problem: Problem, order: Rows) -> Rows | None:
 
 def improve(problem: Problem, picks: Rows) -> Rows:
     """Swap picks for better ranks until none of the best other sites can replace a lower pick."""
-    draft = Draft(problem, picks)
+    draft = PartialList(problem, picks)
     while _swap(draft):
         pass
     return np.sort(draft.picks)
 
 
-def _swap(draft: Draft) -> bool:
+def _swap(draft: PartialList) -> bool:
     problem, picks = draft.problem, np.sort(draft.picks)[::-1]
     others = np.setdiff1d(np.arange(min(len(problem), len(picks) + MOST_EXPLAINED)), picks)
     possible = others < picks[:, None]

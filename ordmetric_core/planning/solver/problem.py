@@ -7,9 +7,16 @@ from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.planning.solver.spacing import Spacing
+
+# Scores are stretched over 0 to SPAN. Totals within HiGHS's own absolute gap then count as equal.
+SPAN = 1e4
+TOLERANCE = 1e-6
+_COST_SPAN = 100
 
 
 def exact(number: float) -> Fraction:
@@ -37,6 +44,10 @@ class GroupLimits:
     def used(self, sites: Rows) -> Rows:
         return np.bincount(self.groups[sites], minlength=len(self.least))
 
+    def after(self, picks: Rows) -> "GroupLimits":
+        used = self.used(picks)
+        return GroupLimits(self.groups, np.maximum(self.least - used, 0), self.most - used)
+
     def holds(self, sites: Rows) -> bool:
         used = self.used(sites)
         return bool(((self.least <= used) & (used <= self.most)).all())
@@ -50,7 +61,7 @@ class Problem:
     scores: Floats
     count: int
     spacing: Spacing | None
-    tallies: tuple[GroupLimits, ...]
+    quotas: tuple[GroupLimits, ...]
     costs: Floats
     limit: Fraction
 
@@ -64,7 +75,7 @@ class Problem:
             rows=self.rows[sites],
             scores=self.scores[sites],
             spacing=spacing and replace(spacing, positions=spacing.positions[sites]),
-            tallies=tuple(replace(tally, groups=tally.groups[sites]) for tally in self.tallies),
+            quotas=tuple(replace(limits, groups=limits.groups[sites]) for limits in self.quotas),
             costs=self.costs[sites],
         )
 
@@ -76,13 +87,9 @@ class Problem:
         if self.spacing:
             free = ~self.spacing.near(np.arange(len(self)), picks)
         free[picks] = False
-        tallies = tuple(
-            GroupLimits(old.groups, np.maximum(old.least - used, 0), old.most - used)
-            for old in self.tallies
-            for used in [old.used(picks)]
-        )
+        quotas = tuple(limits.after(picks) for limits in self.quotas)
         count, limit = self.count - len(picks), self.limit - self.cost(picks)
-        return replace(self, count=count, tallies=tallies, limit=limit).take(free)
+        return replace(self, count=count, quotas=quotas, limit=limit).take(free)
 
     def cost(self, picks: Rows) -> Fraction:
         costs = self.costs[picks]
@@ -97,17 +104,70 @@ class Problem:
         """Whether the picks keep every rule, with no tolerance."""
         return (
             len(picks) == self.count
-            and all(tally.holds(picks) for tally in self.tallies)
+            and all(limits.holds(picks) for limits in self.quotas)
             and self.cost(picks) <= self.limit
-            and not (self.spacing and self.spacing.crowded(picks))
+            and not (self.spacing and self.spacing.clashing_pair(picks))
         )
 
-    def hopeless(self) -> bool:
+    def fails_by_counting(self) -> bool:
         """Whether mere counting shows that no list exists."""
         if not 0 <= self.count <= len(self) or self.cheapest[-1] > self.limit:
             return True
-        for tally in self.tallies:
-            room = np.minimum(tally.most, tally.used(np.arange(len(self))))
-            if (room < tally.least).any() or not tally.least.sum() <= self.count <= room.sum():
+        for limits in self.quotas:
+            room = np.minimum(limits.most, limits.used(np.arange(len(self))))
+            if (room < limits.least).any() or not limits.least.sum() <= self.count <= room.sum():
                 return True
         return False
+
+
+class LinearProgram:
+    """The count, quotas and budget as linear rows, in numbers of a size that suits HiGHS.
+
+    Maximise ``gains @ x`` with ``lower <= matrix @ x <= upper``. No valid list breaks a row.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        size, count = len(problem), problem.count
+        self.unit = (float(np.ptp(problem.scores)) or 1.0) / SPAN
+        self.gains: Floats = (problem.scores - problem.scores.min()) / self.unit
+        blocks = [sparse.csr_array(np.ones((1, size)))]
+        lower, upper = [np.array([count])], [np.array([count])]
+        for limits in problem.quotas:
+            cells = (np.ones(size), (limits.groups, np.arange(size)))
+            binding = (limits.least > 0) | (limits.most < count)
+            blocks.append(sparse.csr_array(cells, shape=(len(binding), size))[binding])
+            lower.append(limits.least[binding])
+            upper.append(np.minimum(limits.most[binding], count))
+        if count * exact(problem.costs.max()) > problem.limit:
+            costs, limit = _scaled_budget(problem)
+            blocks.append(sparse.csr_array(costs[None]))
+            lower.append(np.zeros(1))
+            upper.append(np.array([limit]))
+        self.matrix = sparse.csc_array(sparse.vstack(blocks))
+        self.lower: Floats = np.concatenate(lower).astype(np.float64)
+        self.upper: Floats = np.concatenate(upper).astype(np.float64)
+
+    def rows_for(self, sites: Rows) -> tuple[Rows, sparse.csr_array]:
+        """The rows that matter if only these sites can be picked, and their cells."""
+        matrix = self.matrix[:, sites].tocsr()
+        rows = np.flatnonzero((np.diff(matrix.indptr) > 0) | (self.lower > 0))
+        return rows, matrix[rows]
+
+    def first_alike(self, sites: Rows, columns: Floats, most: int) -> Rows:
+        """The first few sites of each kind. A kind shares its quota groups and these columns."""
+        keys = [*(limits.groups[sites] for limits in self.problem.quotas), *columns.T]
+        place = pd.Series(sites).groupby(keys, sort=False).cumcount().to_numpy()
+        return sites[place < most]
+
+
+def _scaled_budget(problem: Problem) -> tuple[Floats, float]:
+    """Costs from 0 up, and a limit that errs on the generous side. Lists are checked later."""
+    # A cost so low that it pays for any other picks need be no lower.
+    enough = at_most(problem.limit - (problem.count - 1) * exact(problem.costs.max()))
+    costs = np.maximum(problem.costs, enough)
+    size = np.abs(costs).max() or 1.0
+    costs = costs / size
+    room = float(problem.limit / exact(size)) - problem.count * (costs.min() - 1e-14)
+    scale = _COST_SPAN / max(np.ptp(costs), 1e-12)
+    return (costs - costs.min()) * scale, room * scale + 1e-7

@@ -12,11 +12,11 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.planning.solver.cliques import Clique, around, breached, members
-from ordmetric_core.planning.solver.constraints import SAME, SPAN, LinearProgram
+from ordmetric_core.planning.solver.problem import SPAN, TOLERANCE, LinearProgram
+from ordmetric_core.planning.solver.spacing import Clique, around, members, violated
 
 # Breaking a row is allowed at this price a pick, so that a pool with no list still gives prices.
-_FINE = 100 * SPAN
+_PENALTY = 100 * SPAN
 _IDLE_ROUNDS = 4
 _ROUNDS_A_FULL_PRICING = 8
 _PRICED_AT_ONCE = 30_000
@@ -52,13 +52,13 @@ class Prices:
             margins[part] -= prices @ members(spacing, cliques, part)
         return margins, sites
 
-    def ceilings(self, margins: Floats) -> Floats:
+    def upper_bounds(self, margins: Floats) -> Floats:
         """For each site, a total that no list with that site can exceed."""
         model, count = self.model, self.model.problem.count
         worth = self.rows @ np.where(self.rows > 0, model.upper, model.lower)
         top = np.sort(margins)[-count:]
-        ceiling = worth + sum(self.cliques.values()) + top.sum()
-        return np.asarray(ceiling - np.maximum(top[0] - margins, 0))
+        bound = worth + sum(self.cliques.values()) + top.sum()
+        return np.asarray(bound - np.maximum(top[0] - margins, 0))
 
 
 class Relaxation:
@@ -67,8 +67,8 @@ class Relaxation:
     def __init__(self, model: LinearProgram, start: Rows) -> None:
         self.model = model
         self.prices = Prices(model, np.zeros(len(model.lower)), {})
-        self.bound = float(self.prices.ceilings(model.gains).max())
-        self.favourites = start
+        self.bound = float(self.prices.upper_bounds(model.gains).max())
+        self.preferred = start
         self.settled = False
         # For each site and clique in the programme, the last round in which it is sure to stay.
         self._sites: dict[int, int] = {}
@@ -77,7 +77,7 @@ class Relaxation:
         self._admit(np.union1d(start, self._varied(np.arange(len(model.gains)))))
 
     def step(self, seconds: float) -> None:
-        """``prices`` and ``bound`` are the tightest yet; ``favourites`` the pool, best first."""
+        """``prices`` and ``bound`` are the tightest yet; ``preferred`` the pool, best first."""
         spacing = self.model.problem.spacing
         pool = np.array(sorted(self._sites))
         solved = self._solve(pool, seconds)
@@ -85,11 +85,11 @@ class Relaxation:
             self.settled = True
             return
         shares, margins, prices = solved
-        self.favourites = pool[np.lexsort((-margins, -shares.round(6)))]
+        self.preferred = pool[np.lexsort((-margins, -shares.round(6)))]
         self._round += 1
-        self._retire(pool[(shares > 0) | (margins > -SAME)], list(prices.cliques))
-        cuts = breached(spacing, pool, shares) if spacing else []
-        self.cliques |= dict.fromkeys(cuts, self._stay)
+        self._retire(pool[(shares > 0) | (margins > -TOLERANCE)], list(prices.cliques))
+        cuts = violated(spacing, pool, shares) if spacing else []
+        self.cliques |= dict.fromkeys(cuts, self._expiry)
         # A sample finds new sites far sooner, but only the whole table gives a tight bound.
         sample = self._round % _ROUNDS_A_FULL_PRICING
         wanted = self._wanted(prices, pool, self._round if sample else None)
@@ -101,20 +101,20 @@ class Relaxation:
     def _wanted(self, prices: Prices, pool: Rows, turn: int | None) -> Rows:
         """Sites outside the pool that are worth their price, the highest margin first."""
         margins, sites = prices.margins(0, turn)
-        if (bound := float(prices.ceilings(margins).max())) <= self.bound + SAME:
+        if (bound := float(prices.upper_bounds(margins).max())) <= self.bound + TOLERANCE:
             self.bound, self.prices = bound, prices
         margins[pool] = 0
-        sites = sites[margins[sites] > SAME / 10]
+        sites = sites[margins[sites] > TOLERANCE / 10]
         return sites[np.argsort(-margins[sites], kind="stable")]
 
     @property
-    def _stay(self) -> int:
-        """Stays grow longer, so that the same sites cannot come and go for ever."""
+    def _expiry(self) -> int:
+        """The last round for an idle site. It recedes, so that none comes and goes for ever."""
         return self._round + _IDLE_ROUNDS + self._round // 4
 
     def _retire(self, busy_sites: Rows, busy_cliques: list[Clique]) -> None:
-        self._sites |= dict.fromkeys(busy_sites.tolist(), self._stay)
-        self.cliques |= dict.fromkeys(busy_cliques, self._stay)
+        self._sites |= dict.fromkeys(busy_sites.tolist(), self._expiry)
+        self.cliques |= dict.fromkeys(busy_cliques, self._expiry)
         self._sites = {site: end for site, end in self._sites.items() if end >= self._round}
         self.cliques = {clique: end for clique, end in self.cliques.items() if end >= self._round}
 
@@ -129,7 +129,7 @@ class Relaxation:
         return self.model.first_alike(sites, np.zeros((len(sites), 1)), problem.count)[:most]
 
     def _admit(self, sites: Rows) -> None:
-        self._sites |= dict.fromkeys(sites.tolist(), self._stay)
+        self._sites |= dict.fromkeys(sites.tolist(), self._expiry)
         if spacing := self.model.problem.spacing:
             cells = spacing.points[sites] // (spacing.metres / 2)
             firsts = np.sort(np.unique(cells, axis=0, return_index=True)[1])
@@ -141,17 +141,17 @@ class Relaxation:
         rows, cells = model.rows_for(pool)
         matrix = sparse.vstack([cells, -cells, members(spacing, cliques, pool)])
         limits = np.concatenate([model.upper[rows], -model.lower[rows], np.ones(len(cliques))])
-        breaches = 2 * len(rows)
+        n_slacks = 2 * len(rows)
         result = linprog(  # type: ignore[call-overload]  # the stubs lack sparse matrices
-            np.append(-model.gains[pool], np.full(breaches, _FINE * model.problem.count)),
-            A_ub=sparse.hstack([matrix, -sparse.eye_array(len(limits), breaches)]),
+            np.append(-model.gains[pool], np.full(n_slacks, _PENALTY * model.problem.count)),
+            A_ub=sparse.hstack([matrix, -sparse.eye_array(len(limits), n_slacks)]),
             b_ub=limits,
-            bounds=[(0, 1)] * len(pool) + [(0, None)] * breaches,
+            bounds=[(0, 1)] * len(pool) + [(0, None)] * n_slacks,
             options={"time_limit": seconds, "presolve": False},
         )
         if not result.success:
             return None
-        upper, lower, rest = np.split(-result.ineqlin.marginals, [len(rows), breaches])
+        upper, lower, rest = np.split(-result.ineqlin.marginals, [len(rows), n_slacks])
         prices = np.zeros(len(model.lower))
         prices[rows] = upper - lower
         priced = {clique: price for clique, price in zip(cliques, rest, strict=True) if price > 0}

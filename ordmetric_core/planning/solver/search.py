@@ -1,4 +1,4 @@
-"""The exact search: bound every site, then solve in whole numbers over those still in doubt."""
+"""The exact search: bound every site, then solve in whole numbers over those not ruled out."""
 
 import math
 import time
@@ -9,11 +9,16 @@ from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.planning.solver.cliques import Clique, covering, members
-from ordmetric_core.planning.solver.constraints import SAME, LinearProgram
 from ordmetric_core.planning.solver.greedy import fill, improve
-from ordmetric_core.planning.solver.problem import GroupLimits, Problem, at_most
+from ordmetric_core.planning.solver.problem import (
+    TOLERANCE,
+    GroupLimits,
+    LinearProgram,
+    Problem,
+    at_most,
+)
 from ordmetric_core.planning.solver.relaxation import Relaxation
+from ordmetric_core.planning.solver.spacing import Clique, covering, members
 from ordmetric_core.progress import Progress
 
 _SOLVED, _INFEASIBLE = 0, 2
@@ -80,12 +85,12 @@ def _ties(problem: Problem, picks: Rows) -> Problem | None:
     tied = problem.take(sites)
     same_scores = GroupLimits(np.searchsorted(scores, tied.scores), counts, counts)
     by_rank = -np.arange(len(sites), dtype=np.float64)
-    return replace(tied, scores=by_rank, tallies=(*tied.tallies, same_scores))
+    return replace(tied, scores=by_rank, quotas=(*tied.quotas, same_scores))
 
 
 def search(problem: Problem, clock: Clock, known: Rows | None = None) -> SearchResult:
     """A list with the highest total, at least as good as the ``known`` picks."""
-    if problem.hopeless():
+    if problem.fails_by_counting():
         return SearchResult(None, True)
     if problem.holds(np.arange(problem.count)):
         return SearchResult(problem.rows[: problem.count], True)
@@ -97,7 +102,7 @@ def search(problem: Problem, clock: Clock, known: Rows | None = None) -> SearchR
     return _Search(problem, clock).run(known)
 
 
-def _first_core(count: int) -> int:
+def _first_core_size(count: int) -> int:
     return 200 + 2 * count
 
 
@@ -111,7 +116,7 @@ class _Search:
 
     @property
     def proven(self) -> bool:
-        return bool(self.bound <= self.total + SAME)
+        return bool(self.bound <= self.total + TOLERANCE)
 
     def run(self, known: Rows | None) -> SearchResult:
         problem = self.problem
@@ -124,10 +129,10 @@ class _Search:
         while not self.proven and not relaxation.settled and (seconds := clock.left()):
             relaxation.step(seconds)
             self.bound = relaxation.bound
-            self._offer(relaxation.favourites)
+            self._offer(relaxation.preferred)
         if not self.proven and self.clock.left():
             margins, _ = relaxation.prices.margins(self.total - self.bound)
-            self._close(relaxation.prices.ceilings(margins), relaxation)
+            self._close_gap(relaxation.prices.upper_bounds(margins), relaxation)
         rows = None if self.picks is None else problem.rows[self.picks]
         return SearchResult(rows, self.proven, max(self.bound - self.total, 0) * self.model.unit)
 
@@ -137,22 +142,22 @@ class _Search:
         if picks is not None and (total := self.model.gains[picks].sum()) > self.total:
             self.picks, self.total = picks, float(total)
 
-    def _close(self, ceilings: Floats, relaxation: Relaxation) -> None:
+    def _close_gap(self, upper_bounds: Floats, relaxation: Relaxation) -> None:
         """Solve over ever more sites, until none of the rest could be in a better list."""
         problem, spacing = self.problem, self.problem.spacing
-        sites = np.flatnonzero(ceilings > self.total + SAME)
+        sites = np.flatnonzero(upper_bounds > self.total + TOLERANCE)
         # Of sites that no rule tells apart, a list needs only the best.
         traits = np.column_stack([problem.costs, *([spacing.positions] if spacing else [])])
         sites = self.model.first_alike(sites, traits[sites], 1 if spacing else problem.count)
-        sites = sites[np.argsort(-ceilings[sites], kind="stable")]
-        size = _first_core(problem.count)
-        favourites = relaxation.favourites[: 3 * problem.count]
+        sites = sites[np.argsort(-upper_bounds[sites], kind="stable")]
+        size = _first_core_size(problem.count)
+        preferred = relaxation.preferred[: 3 * problem.count]
         while not self.proven and self.clock.left():
-            sites = sites[ceilings[sites] > self.total + SAME]
-            core = np.union1d(sites[:size], favourites)
+            sites = sites[upper_bounds[sites] > self.total + TOLERANCE]
+            core = np.union1d(sites[:size], preferred)
             core = core if self.picks is None else np.union1d(core, self.picks)
             inside = self._solve(core, list(relaxation.cliques))
-            outside = ceilings[sites[size:]].max(initial=-math.inf)
+            outside = upper_bounds[sites[size:]].max(initial=-math.inf)
             self.bound = min(self.bound, max(inside, outside))
             if size >= len(sites):
                 return
@@ -183,9 +188,9 @@ class _Search:
             self._offer(np.concatenate([picks, core]))
             if result.status != _SOLVED:
                 break
-            if problem.holds(picks) or bound <= self.total + SAME:
+            if problem.holds(picks) or bound <= self.total + TOLERANCE:
                 return self.total
-            if spacing and spacing.crowded(picks):
+            if spacing and spacing.clashing_pair(picks):
                 sets = sparse.vstack([sets, covering(spacing, core, chosen, sets)], format="csr")
             else:
                 # Over budget by less than HiGHS's tolerance. So is any list of dearer sites.

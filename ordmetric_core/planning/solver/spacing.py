@@ -1,9 +1,11 @@
-"""Which sites are nearer to each other than a least distance on the ground."""
+"""The least distance between picks: which sites clash, and cliques that say so in linear rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
@@ -15,6 +17,9 @@ _NOISE_METRES = 1e-6
 # No part of the Earth curves this many times as sharply as its mean sphere.
 _SHARPEST = 1.006
 _ALMOST_HALF_WAY_ROUND = 19e6
+_LEAST_VIOLATED_SUM = 1.01
+_SEEDS_AT_ONCE = 512
+_MOST_NEIGHBOURS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +61,12 @@ class Spacing:
         tree = KDTree(self.points[others])
         lines = tree.query(self.points[sites], distance_upper_bound=self.reach)[0]
         found = np.asarray(lines < self.sure)
-        doubtful = np.flatnonzero(np.isfinite(lines) & ~found)
-        for part in np.array_split(doubtful, 1 + len(doubtful) * len(others) // 1_000_000):
+        borderline = np.flatnonzero(np.isfinite(lines) & ~found)
+        for part in np.array_split(borderline, 1 + len(borderline) * len(others) // 1_000_000):
             found[part] = self.clashes(sites[part], others).any(axis=1)
         return found
 
-    def crowded(self, sites: Rows) -> tuple[int, int] | None:
+    def clashing_pair(self, sites: Rows) -> tuple[int, int] | None:
         """Two of the sites that clash, if any do."""
         points = self.points[sites]
         lines = KDTree(points).query(points, k=[2], distance_upper_bound=self.reach)[0]
@@ -76,3 +81,113 @@ class Spacing:
         others = others[self.clashes(np.array([site]), others)[0]]
         metres = metres_between(self.positions[np.full(len(others), site)], self.positions[others])
         return int(others[metres.argmin()]), float(metres.min())
+
+
+@dataclass(frozen=True, eq=False)
+class Clique:
+    """Sites that all clash, so that at most one of them is picked.
+
+    They are a kernel, and the sites of a ball that clash with all of it. The ball's diameter is the
+    least distance, so any site can be tested alone. ``beyond`` are the kernel's points outside it.
+    """
+
+    kernel: Rows
+    centre: Floats
+    beyond: Floats
+
+
+def around(spacing: Spacing, kernel: Rows) -> Clique:
+    """The ball lies between the kernel's two farthest sites."""
+    points = spacing.points[kernel]
+    one, other = divmod(cdist(points, points).argmax(), len(kernel))
+    centre = (points[one] + points[other]) / 2
+    outside = ((points - centre) ** 2).sum(axis=1) > (spacing.sure / 2) ** 2
+    return Clique(kernel, centre, points[outside])
+
+
+def members(spacing: Spacing | None, cliques: Sequence[Clique], sites: Rows) -> sparse.csr_array:
+    """(cliques, sites): 1 for a member. The sites are sorted."""
+    shape = (len(cliques), len(sites))
+    if not spacing or not cliques:
+        return sparse.csr_array(shape)
+    points = spacing.points[sites]
+    pairs = KDTree([clique.centre for clique in cliques]).sparse_distance_matrix(
+        KDTree(points, balanced_tree=False), spacing.sure / 2, output_type="ndarray"
+    )
+    owners, places = pairs["i"], pairs["j"]
+    beyond = np.concatenate([clique.beyond for clique in cliques])
+    counts = np.array([len(clique.beyond) for clique in cliques])
+    starts, kept = np.cumsum(counts) - counts, np.ones(len(pairs), dtype=bool)
+    asked = np.arange(len(pairs))
+    for turn in range(counts.max()):
+        asked = asked[counts[owners[asked]] > turn]
+        lines = points[places[asked]] - beyond[starts[owners[asked]] + turn]
+        kept[asked] &= np.einsum("ij,ij->i", lines, lines) < spacing.sure**2
+    kernels = np.concatenate([clique.kernel for clique in cliques])
+    holders = np.repeat(np.arange(len(cliques)), [len(clique.kernel) for clique in cliques])
+    found = np.searchsorted(sites, kernels) % len(sites)
+    present = sites[found] == kernels
+    cells = np.append(owners[kept], holders[present]), np.append(places[kept], found[present])
+    return _ones(cells, shape)
+
+
+def _ones(cells: tuple[Rows, Rows], shape: tuple[int, int]) -> sparse.csr_array:
+    # Repeated cells are found by sorting, which is far quicker in the short columns.
+    matrix = sparse.csc_array((np.ones(len(cells[0])), cells), shape=shape)
+    matrix.data[:] = 1
+    return matrix.tocsr()
+
+
+def violated(spacing: Spacing, sites: Rows, shares: Floats) -> list[Clique]:
+    """Cliques of which more than one site in all is taken, by these shares of the sites."""
+    order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares > 1e-6)]
+    sites, shares = sites[order], shares[order]
+    found = {}
+    for start in range(0, len(sites), _SEEDS_AT_ONCE):
+        seeds = np.arange(start, min(start + _SEEDS_AT_ONCE, len(sites)))
+        near = spacing.clashes(sites[seeds], sites)
+        around_seeds = np.flatnonzero(near.any(axis=0))
+        clash = spacing.clashes(sites[around_seeds], sites[around_seeds])
+        np.fill_diagonal(clash, False)
+        for seed in np.searchsorted(around_seeds, seeds[near @ shares >= _LEAST_VIOLATED_SUM]):
+            kernel = around_seeds[_grown(clash, [seed], clash[seed])]
+            if shares[kernel].sum() >= _LEAST_VIOLATED_SUM:
+                found[frozenset(kernel)] = sites[kernel]
+    return [around(spacing, kernel) for kernel in found.values()]
+
+
+def _grown(clash: Mask, clique: list[int], wanted: Mask) -> list[int]:
+    """The clique, with each wanted site in turn that clashes with all before it."""
+    free = wanted & clash[clique].all(axis=0)
+    while free[place := int(free.argmax())]:
+        clique = [*clique, place]
+        free &= clash[place]
+    return clique
+
+
+def covering(
+    spacing: Spacing, sites: Rows, seeds: Rows, known: sparse.csr_array
+) -> sparse.csr_array:
+    """Cliques that, with the known ones, forbid every clash of the seeds with the sites.
+
+    Seeds are places among the sites. Cliques are rows, as ``members`` gives them.
+    """
+    by_site, cells = known.T.tocsr(), [np.empty((2, 0), dtype=np.intp)]
+    for seed in seeds:
+        others = np.flatnonzero(spacing.clashes(sites[[seed]], sites)[0])
+        left = (by_site[[seed]] @ known).toarray()[0, others] == 0
+        left[own := int(np.searchsorted(others, seed))] = False
+        if not left.any():
+            continue
+        # Far more neighbours than this would cost more memory than they save rounds.
+        keep = np.argsort(~np.isin(others, seeds), kind="stable")[:_MOST_NEIGHBOURS]
+        keep = np.append(own, keep[keep != own])
+        others, left = others[keep], left[keep]
+        clash = spacing.clashes(sites[others], sites[others])
+        np.fill_diagonal(clash, False)
+        while left.any():
+            clique = _grown(clash, _grown(clash, [0], left), clash[0])
+            left[clique] = False
+            cells.append(np.array([[len(cells) - 1] * len(clique), others[clique]]))
+    owners, places = np.hstack(cells)
+    return _ones((owners, places), (len(cells) - 1, len(sites)))
