@@ -5,13 +5,14 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.learners.rows import distinct_rows
 from ordmetric_core.learners.smooth_basis import SmoothBasis
 
@@ -41,7 +42,7 @@ class ConceptLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     n_components: int | None
 
     @abstractmethod
-    def _build_basis(self, X: NDArray[np.float64], n_concepts: int) -> SmoothBasis:
+    def _build_basis(self, X: Floats, n_concepts: int) -> SmoothBasis:
         """Check the parameters and do the label-free work."""
 
     def prepare(self, X: ArrayLike) -> SmoothBasis:
@@ -76,16 +77,16 @@ class ConceptLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self._n_features_out = len(self.eigenvalues_)
         return self
 
-    def transform(self, X: ArrayLike) -> NDArray[np.float64]:
+    def transform(self, X: ArrayLike) -> Floats:
         """Project rows, seen or unseen, on the learned axes: shape (n_samples, n_axes)."""
         return self._project(X)
 
     @available_if(lambda self: not hasattr(self, "classes_") or len(self.classes_) == 2)
-    def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
+    def decision_function(self, X: ArrayLike) -> Floats:
         """Score rows, higher for the larger of two labels: shape (n_samples,)."""
         return self._project(X)[:, 0]
 
-    def _project(self, X: ArrayLike) -> NDArray[np.float64]:
+    def _project(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "axes_")
         rows = validate_data(self, X, dtype=np.float64, reset=False)
         return self.basis_.transform(rows, self.axes_)
@@ -96,9 +97,7 @@ class ConceptLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         return tags
 
 
-def concept_axes(
-    coordinates: NDArray[np.float64], concepts: NDArray[np.intp]
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def concept_axes(coordinates: Floats, concepts: Rows) -> tuple[Floats, Floats]:
     """The unit eigenvectors (as columns) and eigenvalues of the between-concept scatter.
 
     Each axis points towards the last concept. Where all concepts have the same mean, there is one

@@ -1,18 +1,19 @@
 """The sparse neighbour graph that describes the shape of the data."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
+
+from ordmetric_core.arrays import Floats
 
 _PATH_SOURCES = 32
 # With more features than this, comparing all pairs in blocks is faster than a tree.
 _MOST_TREE_FEATURES = 12
 
 
-def neighbour_graph(points: NDArray[np.float64], n_neighbors: int) -> sparse.csr_array:
+def neighbour_graph(points: Floats, n_neighbors: int) -> sparse.csr_array:
     """Join two distinct points when either is among the other's nearest; store their distance."""
     count = len(points)
     n_neighbors = min(n_neighbors, count - 1)
@@ -48,7 +49,7 @@ def graph_laplacian(graph: sparse.csr_array) -> sparse.csr_array:
     return (sparse.diags_array(normalised.sum(axis=1)) - normalised).tocsr()
 
 
-def path_shape(points: NDArray[np.float64], graph: sparse.csr_array) -> tuple[float, float]:
+def path_shape(points: Floats, graph: sparse.csr_array) -> tuple[float, float]:
     """Describe the data by the shortest paths from its first few points.
 
     Returns

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial.distance import pdist
+
+from ordmetric_core.arrays import Floats
 
 KERNELS = ("rbf", "linear", "polynomial")
 
@@ -18,11 +19,11 @@ class Kernel:
     """A kernel against fixed landmarks, for points in units of the typical distance."""
 
     name: str
-    landmarks: NDArray[np.float64]
+    landmarks: Floats
     width: float
     degree: int
 
-    def __call__(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+    def __call__(self, points: Floats) -> Floats:
         """The kernel's values, (n_points, n_landmarks); for "linear", the points themselves."""
         if self.name == "linear":
             return points
@@ -36,7 +37,7 @@ class Kernel:
         values /= self.width**2
         return np.exp(values, out=values)
 
-    def feature_map(self) -> NDArray[np.float64]:
+    def feature_map(self) -> Floats:
         """The matrix that turns this kernel's values into features (the Nyström map).
 
         Inner products of the features equal the kernel wherever one of the points is a landmark.
@@ -51,7 +52,7 @@ class Kernel:
         return eigenvectors[:, kept] / np.sqrt(eigenvalues[kept]) / lengths[:, None]
 
 
-def typical_distance(points: NDArray[np.float64]) -> float:
+def typical_distance(points: Floats) -> float:
     """The median distance among the first few hundred of some distinct points; 1 if none."""
     distances = pdist(points[:DISTANCE_SAMPLE])
     distances = distances[distances > 0]

@@ -59,11 +59,11 @@ class LinearPosterior:
         effect = reach @ moments
         chosen: list[int] = []
         for _ in range(min(count, len(candidates))):
-            doubt = np.einsum("ij,ij->i", reach, candidates) + noise
-            gains = worth * np.einsum("ij,ij->i", reach, effect) / doubt
+            variances = np.einsum("ij,ij->i", reach, candidates) + noise
+            gains = worth * np.einsum("ij,ij->i", reach, effect) / variances
             gains[chosen] = -np.inf
             chosen.append(best := int(gains.argmax()))
-            shared = (candidates @ reach[best] / doubt[best])[:, None]
+            shared = (candidates @ reach[best] / variances[best])[:, None]
             reach, effect = reach - shared * reach[best], effect - shared * effect[best]
         return chosen
 

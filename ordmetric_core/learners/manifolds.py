@@ -13,7 +13,7 @@ from ordmetric_core.learners.projections import VARIANCE_FLOOR, Projection, heat
 FEWEST_ROWS = 6
 _PLACING_NEIGHBOURS = 10
 # Shared among all of a row's pairs. It joins a broken graph, whose axes rounding would decide.
-_FAINT_TIE = 1e-4
+_BACKGROUND_AFFINITY = 1e-4
 _LEAST_WANTED = 0.3
 # With scikit-learn's 0.001, neighbours that outnumber the features rebuild every linear function
 # almost exactly, and which of them comes first is chance.
@@ -24,7 +24,7 @@ def laplacian_eigenmaps(X: Floats, n_axes: int, n_neighbors: int = 10) -> Projec
     """The smoothest functions on the neighbour graph (Belkin and Niyogi, 2003)."""
     from sklearn.manifold import spectral_embedding
 
-    affinity = heat_affinity(X, n_neighbors).toarray() + _FAINT_TIE / len(X)
+    affinity = heat_affinity(X, n_neighbors).toarray() + _BACKGROUND_AFFINITY / len(X)
     return _extend(X, spectral_embedding(affinity, n_components=n_axes, random_state=0))
 
 

@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg, sparse
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.learners.concepts import concept_axes
 from ordmetric_core.learners.graph import neighbour_graph
 from ordmetric_core.learners.kernels import Kernel, typical_distance
@@ -50,7 +49,7 @@ def kernel_pca(X: Floats, n_axes: int, width: float = 1.0) -> Projection:
     return lambda rows: np.asarray(model.transform(rows)[:, real])
 
 
-def lda(X: Floats, y: NDArray[np.intp], ridge: float = 1.0) -> Projection:
+def lda(X: Floats, y: Rows, ridge: float = 1.0) -> Projection:
     """Fisher's discriminants for classes numbered from 0; one axis of zeros if their means agree.
 
     A few labelled rows have a singular scatter, so ``ridge`` times their mean variance is added.
@@ -71,9 +70,7 @@ def lda(X: Floats, y: NDArray[np.intp], ridge: float = 1.0) -> Projection:
     return _linear(centre, span @ model.scalings_[:, :n_axes])
 
 
-def kernel_lda(
-    X: Floats, y: NDArray[np.intp], kernel_features: Projection, ridge: float = 1.0
-) -> Projection:
+def kernel_lda(X: Floats, y: Rows, kernel_features: Projection, ridge: float = 1.0) -> Projection:
     """LDA on :func:`rbf_features`. It is exact if every row of ``X`` is among their landmarks."""
     discriminants = lda(kernel_features(X), y, ridge)
     return lambda rows: discriminants(kernel_features(rows))

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils import check_array
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.graph import graph_laplacian, neighbour_graph, path_shape
 from ordmetric_core.learners.kernels import Kernel, typical_distance
 from ordmetric_core.learners.rows import distinct_rows
@@ -51,7 +52,7 @@ class SmoothBasis:
 
     def __init__(
         self,
-        X: NDArray[np.float64],
+        X: Floats,
         *,
         kernel: str,
         width: float | str,
@@ -88,9 +89,7 @@ class SmoothBasis:
         self._centre = features.mean(axis=0) @ whitening
         self.n_coordinates = len(whitening)
 
-    def transform(
-        self, X: ArrayLike, axes: NDArray[np.float64] | None = None
-    ) -> NDArray[np.float64]:
+    def transform(self, X: ArrayLike, axes: Floats | None = None) -> Floats:
         """Map rows, seen or unseen, to an array of shape (n_samples, n_coordinates).
 
         With ``axes`` of shape (n_coordinates, k), return ``transform(X) @ axes`` without holding
@@ -116,12 +115,12 @@ class SmoothBasis:
             result[copies[chunk]] = result[originals[copies[chunk]]]
         return result
 
-    def _standardise(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    def _standardise(self, rows: Floats) -> Floats:
         reach = _FARTHEST * self._unit
         return np.ascontiguousarray(np.clip(rows - self._origin, -reach, reach) / self._unit)
 
 
-def _curve_likeness(points: NDArray[np.float64], graph: sparse.csr_array) -> float:
+def _curve_likeness(points: Floats, graph: sparse.csr_array) -> float:
     """1 for points along a thin, bent curve, 0 for a cloud, and in between where it is unclear."""
     # A column of few levels cuts a cloud into stripes, which the graph would take for a curve.
     if any(1 < len(np.unique(column)) < np.sqrt(len(points)) for column in points.T):
@@ -136,7 +135,7 @@ def _resolve(setting: float | str, extremes: tuple[float, float], curve_likeness
     return cloud * (curve / cloud) ** curve_likeness if setting == "auto" else float(setting)
 
 
-def _whitening(roughness: NDArray[np.float64], ridge: float) -> NDArray[np.float64]:
+def _whitening(roughness: Floats, ridge: float) -> Floats:
     """``(roughness + εI)^(-1/2)``, where ε is ``ridge`` times the trace."""
     eigenvalues, eigenvectors = np.linalg.eigh(roughness)
     eigenvalues = np.maximum(eigenvalues, 0)

@@ -1,8 +1,6 @@
 """Semi-supervised distance metric learning, in its linear form."""
 
-import numpy as np
-from numpy.typing import NDArray
-
+from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.concepts import ConceptLearner
 from ordmetric_core.learners.smooth_basis import SmoothBasis
 from ordmetric_core.learners.sskdml import SSKDML
@@ -50,6 +48,6 @@ class SSDML(ConceptLearner):
         self.n_neighbors = n_neighbors
         self.n_components = n_components
 
-    def _build_basis(self, X: NDArray[np.float64], n_concepts: int) -> SmoothBasis:
+    def _build_basis(self, X: Floats, n_concepts: int) -> SmoothBasis:
         linear = SSKDML(kernel="linear", ridge=self.ridge, n_neighbors=self.n_neighbors)
         return linear._build_basis(X, n_concepts)

@@ -1,8 +1,6 @@
 """Semi-supervised distance metric learning, in its kernel form."""
 
-import numpy as np
-from numpy.typing import NDArray
-
+from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.concepts import ConceptLearner, check_count, check_setting
 from ordmetric_core.learners.kernels import KERNELS
 from ordmetric_core.learners.smooth_basis import SmoothBasis
@@ -58,6 +56,7 @@ class SSKDML(ConceptLearner):
 
     Examples
     --------
+    >>> import numpy as np
     >>> angles = np.linspace(0, 1.5 * np.pi, 100)
     >>> X = np.column_stack([np.cos(angles), np.sin(angles)])
     >>> y = np.full(100, -1)
@@ -86,7 +85,7 @@ class SSKDML(ConceptLearner):
         self.degree = degree
         self.n_components = n_components
 
-    def _build_basis(self, X: NDArray[np.float64], n_concepts: int) -> SmoothBasis:
+    def _build_basis(self, X: Floats, n_concepts: int) -> SmoothBasis:
         if self.kernel not in KERNELS:
             raise ValueError(f"kernel must be one of {', '.join(KERNELS)}; got {self.kernel!r}.")
         width, ridge = self.width, self.ridge

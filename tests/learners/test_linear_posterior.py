@@ -30,9 +30,9 @@ def test_the_most_telling_rows_are_those_that_refitting_finds():
     chosen = posterior.most_telling(pool, pool.T @ pool, 0.5, 4)
     for place, row in enumerate(chosen):
         after = [posterior.observe(pool[[n]], np.zeros(1), np.array([0.5])) for n in range(30)]
-        doubts = np.array([np.trace(pool @ one.covariance @ pool.T) for one in after])
-        doubts[chosen[:place]] = np.inf
-        assert row == doubts.argmin()
+        variances_left = np.array([np.trace(pool @ one.covariance @ pool.T) for one in after])
+        variances_left[chosen[:place]] = np.inf
+        assert row == variances_left.argmin()
         posterior = after[row]
 
 

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import Bounds, OptimizeResult, minimize
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.learners.ordinal.distributions import SHAPE_BOUNDS
 from ordmetric_core.learners.ordinal.latent import LatentRows, Loss, Parameters, prior
 from ordmetric_core.progress import Monitor
@@ -15,7 +14,7 @@ from ordmetric_core.progress import Monitor
 LEAST_WIDTH = 1e-3
 _MOST_BOUNDED = 2000
 # The loss is far flatter in the shapes, so they are packed as log(1 + shape) over this.
-_SHAPE_PACE = 4.0
+_SHAPE_SCALE = 4.0
 
 
 @dataclass
@@ -41,7 +40,7 @@ class TrainingSet:
             gradient.shapes,
         )
 
-    def report(self, done: float, value: float) -> None:
+    def record(self, done: float, value: float) -> None:
         self.loss_curve.append(value)
         if self.monitor:
             self.monitor(done, value)
@@ -57,7 +56,7 @@ def descend(
 ) -> tuple[Parameters, float]:
     """Take up to ``steps`` steps, reporting progress within the given range."""
     packing = _Packing(problem, start)
-    reported = len(problem.loss_curve)
+    recorded = len(problem.loss_curve)
     unit = 0.0
 
     def objective(vector: Floats) -> tuple[float, Floats]:
@@ -70,9 +69,9 @@ def descend(
         return value / unit, slope / unit
 
     def after_step(intermediate_result: OptimizeResult) -> None:
-        share = (len(problem.loss_curve) - reported + 1) / steps
+        share = (len(problem.loss_curve) - recorded + 1) / steps
         done = progress[0] + share * (progress[1] - progress[0])
-        problem.report(done, intermediate_result.fun * unit)
+        problem.record(done, intermediate_result.fun * unit)
 
     result = minimize(
         objective,
@@ -96,12 +95,12 @@ class _Packing:
         self._size = float(np.sqrt((start.factor**2).sum() / len(start.factor))) or 1.0
         # A fixed metric still needs its scale, which stands for the scale of all thresholds.
         factor = start.factor.ravel() / self._size if self._learn_metric else np.ones(1)
-        shapes = np.log1p(start.shapes[:, : self._free]) / _SHAPE_PACE
+        shapes = np.log1p(start.shapes[:, : self._free]) / _SHAPE_SCALE
         self.start = np.concatenate([factor, np.log(start.widths), shapes.ravel()])
         self._splits = np.cumsum([len(factor), len(start.widths)])
         limits = np.tile([-np.inf, np.inf], (len(self.start), 1))
         limits[self._splits[0] : self._splits[1]] = np.log([LEAST_WIDTH, 1 / LEAST_WIDTH])
-        shape_limits = np.log1p(SHAPE_BOUNDS)[: self._free] / _SHAPE_PACE
+        shape_limits = np.log1p(SHAPE_BOUNDS)[: self._free] / _SHAPE_SCALE
         limits[self._splits[1] :] = np.tile(shape_limits, (len(shapes), 1))
         self._low, self._high = limits.T
         # SciPy goes through bounds in Python, which for a large metric outlasts the solving.
@@ -110,7 +109,7 @@ class _Packing:
             Bounds(*limits.T) if len(start.widths) and len(limits) <= _MOST_BOUNDED else None
         )
 
-    def outside(self, vector: Floats) -> NDArray[np.bool_]:
+    def outside(self, vector: Floats) -> Mask:
         return np.asarray((vector < self._low) | (vector > self._high))
 
     def unpack(self, vector: Floats) -> Parameters:
@@ -121,7 +120,7 @@ class _Packing:
         else:
             factor = vector[0] * first.factor
         shapes = first.shapes.copy()
-        free = np.expm1(_SHAPE_PACE * vector[shapes_start:])
+        free = np.expm1(_SHAPE_SCALE * vector[shapes_start:])
         shapes[:, : self._free] = free.reshape(len(shapes), self._free)
         return Parameters(factor, np.exp(vector[widths_start:shapes_start]), shapes)
 
@@ -131,5 +130,5 @@ class _Packing:
         else:
             factor = np.array([(gradient.factor * self._first.factor).sum()])
         widths = gradient.widths * parameters.widths
-        shapes = gradient.shapes * (1 + parameters.shapes) * _SHAPE_PACE
+        shapes = gradient.shapes * (1 + parameters.shapes) * _SHAPE_SCALE
         return np.concatenate([factor, widths, shapes[:, : self._free].ravel()])

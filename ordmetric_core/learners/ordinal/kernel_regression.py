@@ -6,10 +6,10 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.learners.concepts import check_count
 from ordmetric_core.learners.ordinal.descent import TrainingSet, descend
 from ordmetric_core.learners.ordinal.latent import Loss, Parameters
@@ -86,7 +86,7 @@ class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
         check_count("max_steps", self.max_steps)
         rows, outcomes = self._validate(X, y, y_numeric=True, ensure_min_samples=2)
         outcomes = outcomes.astype(np.float64)
-        problem, parameters, order = self._pose(rows, outcomes, monitor)
+        problem, parameters, order = self._set_up(rows, outcomes, monitor)
         outcomes = outcomes[order]
         left_out = np.linspace(0, len(rows) - 1, min(len(rows), _MOST_LEFT_OUT))
         loss = partial(left_out_error, _standardised(outcomes), left_out.round().astype(np.intp))
@@ -109,7 +109,7 @@ class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
 
 
 def left_out_error(
-    outcomes: Floats, left_out: NDArray[np.intp], points: Floats, spreads: Floats
+    outcomes: Floats, left_out: Rows, points: Floats, spreads: Floats
 ) -> tuple[float, Floats, Floats]:
     """The squared errors of predicting each of some rows from all others, and the gradients."""
     value, by_points, by_spreads = 0.0, np.zeros_like(points), np.zeros_like(spreads)

@@ -8,6 +8,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.multiclass import check_classification_targets
 
+from ordmetric_core.arrays import Rows
 from ordmetric_core.learners.concepts import check_count
 from ordmetric_core.learners.ordinal.fast_solver import choose_first_triplets, solve_fast
 from ordmetric_core.learners.ordinal.latent_metric import (
@@ -45,7 +46,7 @@ class LargeMarginClassifier(ClassifierMixin, LatentMetric):
                 f"y holds only one class ({self.classes_[0]}), so there is nothing to tell apart. "
                 "Give rows of at least two classes."
             )
-        problem, parameters, order = self._pose(rows, labels, monitor)
+        problem, parameters, order = self._set_up(rows, labels, monitor)
         self._labels = labels[order]
         n_targets = self.n_targets or self.n_neighbors
         triplets = Triplets(self._labels, n_targets, self.push_weight, self.margin)
@@ -86,7 +87,7 @@ class LargeMarginClassifier(ClassifierMixin, LatentMetric):
             check_count("n_targets", self.n_targets)
 
 
-def vote(labels: NDArray[np.intp]) -> NDArray[np.intp]:
+def vote(labels: Rows) -> Rows:
     """Each row's commonest label. The nearest, which comes first, decides a tie."""
     support = (labels[:, :, None] == labels[:, None, :]).sum(axis=2)
     return labels[np.arange(len(labels)), support.argmax(axis=1)]

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.learners.ordinal.distributions import moments, shape_gradient
 
 # From points and spreads to a loss and its gradients with respect to them.
@@ -33,7 +32,7 @@ class Parameters:
 class LatentScales:
     """The columns' levels, laid end to end in slots."""
 
-    def __init__(self, n_levels: NDArray[np.intp], weights: Floats) -> None:
+    def __init__(self, n_levels: Rows, weights: Floats) -> None:
         self.weights = weights
         self.ordinal = np.flatnonzero(n_levels)
         self.counts = n_levels[self.ordinal]

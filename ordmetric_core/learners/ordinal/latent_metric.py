@@ -14,7 +14,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.learners.concepts import check_count
 from ordmetric_core.learners.ordinal.descent import TrainingSet
 from ordmetric_core.learners.ordinal.distributions import DISTRIBUTIONS
@@ -66,9 +66,9 @@ class LatentMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
             check_count("n_bins", self.n_bins)
         return validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan", **checks)
 
-    def _pose(
+    def _set_up(
         self, X: Floats, groups: NDArray[Any], monitor: Monitor | None
-    ) -> tuple[TrainingSet, Parameters, NDArray[np.intp]]:
+    ) -> tuple[TrainingSet, Parameters, Rows]:
         """The problem, its first parameters, and the rows' order in it: by group, then content."""
         levels = np.zeros(X.shape[1]) if self.levels is None else self.levels
         self._coder = LevelCoder(np.sort(X, axis=0), levels, self.scales, self.n_bins)

@@ -1,9 +1,9 @@
 """Which columns are ordinal, and how their cells become positions among levels."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Rows
 
 # Whole numbers over a wider span are taken as measurements.
 MOST_LEVELS = 32
@@ -94,9 +94,7 @@ def _spread(column: Floats) -> float:
     return span * float(np.std(column / span))
 
 
-def _count_levels(
-    columns: list[Floats], levels: str | ArrayLike
-) -> tuple[NDArray[np.intp], Floats]:
+def _count_levels(columns: list[Floats], levels: str | ArrayLike) -> tuple[Rows, Floats]:
     whole = np.array([np.all(column == np.round(column)) for column in columns])
     low = np.array([column.min() for column in columns])
     high = np.array([column.max() for column in columns])

@@ -55,7 +55,7 @@ def solve_paper(
             parameters = improve(problem, triplets, parameters)
             missed += triplets.search(*problem.rows.embed(parameters), retarget=False)
             after, _ = problem.evaluate(parameters, triplets.loss)
-            problem.report(count / n_stages, after)
+            problem.record(count / n_stages, after)
         if number < target_rounds:
             triplets.search(*problem.rows.embed(parameters), retarget=True)
         elif not missed and before - after <= 1e-3 * after:

@@ -6,9 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 from joblib import cpu_count
-from numpy.typing import NDArray
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.learners.ordinal.compiled import Indices, scan_rows, triplet_loss
 
 T = TypeVar("T")
@@ -26,7 +25,7 @@ _MOST_IMPOSTORS = 1000
 _SINGLE_PRECISION_ROWS = 500
 
 
-def _share(work: Callable[[T], R], parts: Iterable[T], parallel: bool) -> list[R]:
+def _map_parts(work: Callable[[T], R], parts: Iterable[T], parallel: bool) -> list[R]:
     return list(_POOL.map(work, parts) if parallel else map(work, parts))
 
 
@@ -41,9 +40,7 @@ class Triplets:
         Row ``i``'s impostors are ``impostors[offsets[i]:offsets[i + 1]]``.
     """
 
-    def __init__(
-        self, labels: NDArray[np.intp], n_targets: int, push_weight: float, margin: float
-    ) -> None:
+    def __init__(self, labels: Rows, n_targets: int, push_weight: float, margin: float) -> None:
         self.push_weight, self.margin = float(push_weight), float(margin)
         ranges = [np.searchsorted(labels, labels, side) for side in ("left", "right")]
         self._class_ranges = np.column_stack(ranges).astype(np.int32)
@@ -81,7 +78,7 @@ class Triplets:
             widest = sizes.max()
             return missed, found[:, :widest][np.arange(widest) < sizes]
 
-        results = _share(scan, range(0, n_rows, block), parallel=n_rows > block)
+        results = _map_parts(scan, range(0, n_rows, block), parallel=n_rows > block)
         self.offsets = np.concatenate([[0], np.cumsum(counts)])
         self.impostors = np.concatenate([found for _, found in results])
         return sum(missed for missed, _ in results)
@@ -103,7 +100,7 @@ class Triplets:
             )
             return value, by_points, by_spreads
 
-        (value, by_points, by_spreads), *others = _share(part, range(n_parts), n_parts > 1)
+        (value, by_points, by_spreads), *others = _map_parts(part, range(n_parts), n_parts > 1)
         for more_value, more_points, more_spreads in others:
             value += more_value
             by_points += more_points

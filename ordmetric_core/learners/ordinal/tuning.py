@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone, is_classifier
 from sklearn.utils.validation import check_X_y
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.learners.ordinal.kernel_regression import OrdinalKernelRegressor
 from ordmetric_core.learners.ordinal.large_margin import LargeMarginClassifier
 from ordmetric_core.learners.rows import distinct_rows
@@ -101,7 +101,7 @@ def _search(
     return Tuned(best, trials)
 
 
-def _hold_out(rows: Floats, outcomes: NDArray[Any], by_class: bool) -> NDArray[np.bool_]:
+def _hold_out(rows: Floats, outcomes: NDArray[Any], by_class: bool) -> Mask:
     """Rows go by outcome and then by content, so their order in the table does not matter."""
     groups = np.unique(outcomes, return_inverse=True)[1]
     contents = distinct_rows(np.column_stack([np.nan_to_num(rows), np.isnan(rows)]))[1]
