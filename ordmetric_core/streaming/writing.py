@@ -74,8 +74,8 @@ def _frames(stream: ScoredStream, tables: Iterable[pa.Table]) -> Iterator[pd.Dat
     sources = stream.layout.sources
     days = {name for name, source in sources.items() if _are_days(stream.sample[source])}
     for table in tables:
-        steady = {name: _steady(table[name], name in days) for name in table.column_names}
-        yield plain_frame(frame_from_arrow(pa.table(steady)))
+        columns = {name: _stable(table[name], name in days) for name in table.column_names}
+        yield plain_frame(frame_from_arrow(pa.table(columns)))
 
 
 def _are_days(cells: pa.ChunkedArray) -> bool:
@@ -84,7 +84,7 @@ def _are_days(cells: pa.ChunkedArray) -> bool:
     return bool(pc.all(pc.equal(cells, pc.floor_temporal(cells, unit="day"))).as_py())
 
 
-def _steady(cells: pa.ChunkedArray, are_days: bool) -> pa.ChunkedArray | pa.Array:
+def _stable(cells: pa.ChunkedArray, are_days: bool) -> pa.ChunkedArray | pa.Array:
     """As text, those types whose spelling pandas would choose from the batch's other cells."""
     if pa.types.is_timestamp(cells.type) or pa.types.is_duration(cells.type):
         values = [None if value is pd.NaT else value for value in cells.to_pandas()]

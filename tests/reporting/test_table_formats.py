@@ -193,6 +193,11 @@ def test_an_export_read_again_has_the_same_features(engagement, ending):
     assert read_sites(data, sheet="Ranking" if ending == "xlsx" else None, features=["rank_to"])
 
 
+def test_geojson_keeps_every_digit_and_has_null_for_infinity():
+    columns, _ = read_back("geojson", listed(ratio=[0.1 + 0.2, np.inf, -np.inf]))
+    assert columns["ratio"] == [0.1 + 0.2, None, None]
+
+
 def test_geojson_keeps_amounts_as_written():
     written = ["€4,361.88", "n/a", "-€3.00"]
     assert read_back("geojson", listed(size=written))[0]["size"] == written
@@ -239,6 +244,7 @@ def test_awkward_types_lose_nothing(ending):
         wait=pd.to_timedelta(["1h", None, "-2h"]),
         seen=pd.to_datetime(["2024-03-31 10:30", None, None]).tz_localize("Asia/Taipei"),
         empty=[None] * 3,
+        title=pd.array([2**62, None, 1], dtype="int64[pyarrow]"),
     )
     columns, _ = read_back(ending, listing)
     assert (int(columns["parcel"][0]), int(columns["serial"][0])) == (2**60 + 1, 2**64 - 1)

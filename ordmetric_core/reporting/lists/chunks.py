@@ -9,7 +9,7 @@ from ordmetric_core.progress import Progress
 _CELLS_AT_ONCE = 500_000
 
 
-def row_batches(table: pd.DataFrame, progress: Progress) -> Iterator[slice]:
+def row_chunks(table: pd.DataFrame, progress: Progress) -> Iterator[slice]:
     size = max(_CELLS_AT_ONCE // max(table.shape[1], 1), 1)
     for start in range(0, len(table), size):
         progress(start / len(table))

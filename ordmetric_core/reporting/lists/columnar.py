@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.reporting.lists.chunks import row_batches
+from ordmetric_core.reporting.lists.chunks import row_chunks
 from ordmetric_core.reporting.lists.listings import DeliveredList, Listing
 from ordmetric_core.reporting.lists.typed_columns import RECORD_KEY, typed_table
 
@@ -79,10 +79,10 @@ def _write_layer(listing: Listing, file: io.BytesIO | Path, progress: Progress) 
         fields[free] = _field(frame[name])
     row_number, point = _unused(["fid", "ogc_fid"], taken), _unused(["geom"], taken)
     positions = listing.sites.positions[listing.order]
-    points = [_points(positions[rows]) for rows in row_batches(frame, no_progress)]
+    points = [_points(positions[rows]) for rows in row_chunks(frame, no_progress)]
     fields[point] = pa.chunked_array(points, pa.binary())
     table = pa.table(fields)
-    batches = (b for rows in row_batches(frame, progress) for b in table[rows].to_batches())
+    batches = (b for rows in row_chunks(frame, progress) for b in table[rows].to_batches())
 
     is_shortlist = isinstance(listing, DeliveredList) and listing.only_shortlist
     pyogrio.write_arrow(
@@ -100,7 +100,7 @@ def _write_layer(listing: Listing, file: io.BytesIO | Path, progress: Progress) 
     )
 
 
-def _points(positions: NDArray[np.float64]) -> pa.Array:
+def _points(positions: Floats) -> pa.Array:
     import shapely
 
     points = np.where(np.isfinite(positions).all(axis=1), shapely.points(positions[:, ::-1]), None)

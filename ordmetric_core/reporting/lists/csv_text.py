@@ -1,4 +1,8 @@
-"""A table as CSV lines, spelt as pandas spells them, but a column at a time and in chunks."""
+"""A table as CSV lines, spelt as pandas spells them, but a column at a time and in chunks.
+
+``DataFrame.to_csv`` takes three times as long (``python -m benchmarks.library_calls``). Arrow's
+writer is fast, but quotes every text and writes 1.0 as 1, which would change the output.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,8 +13,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.reporting.lists.chunks import row_batches
+from ordmetric_core.reporting.lists.chunks import row_chunks
 
 # Spreadsheets skip leading blanks, and East Asian editions accept the full-width signs too.
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -31,13 +36,9 @@ def csv_chunks(
     """The headings, then the rows. Text that a spreadsheet would run gets an apostrophe."""
     yield _lines([_texts(pd.Series([str(name)])) for name in table.columns], line_end)
     # Whether dates show a time of day depends on the whole column.
-    columns = [_dates_spelt(cells) for _, cells in table.items()]
-    for rows in row_batches(table, progress):
+    columns = [c.astype("str") if c.dtype.kind == "M" else c for _, c in table.items()]
+    for rows in row_chunks(table, progress):
         yield _lines([_texts(cells.iloc[rows]) for cells in columns], line_end)
-
-
-def _dates_spelt(cells: pd.Series) -> pd.Series:
-    return cells.astype("str") if cells.dtype.kind == "M" else cells
 
 
 def _lines(columns: list[pa.Array], line_end: str) -> bytes:
@@ -89,7 +90,7 @@ def _quoted(texts: pa.Array) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(texts, '[,"\r\n]'), quoted, texts)
 
 
-def _decimals(numbers: Any) -> pa.Array:
+def _decimals(numbers: Floats) -> pa.Array:
     texts = pa.array(numbers, from_pandas=True).cast(_TEXT)
     is_whole = numbers == np.trunc(numbers)
     if is_whole.any():

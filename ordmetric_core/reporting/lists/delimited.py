@@ -3,8 +3,6 @@
 import codecs
 from collections.abc import Iterator
 
-import pandas as pd
-
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.ranking import free_name
 from ordmetric_core.reporting.lists.csv_text import csv_chunks, is_formula
@@ -14,11 +12,7 @@ from ordmetric_core.reporting.lists.typed_columns import written_numbers
 
 def plain_csv(listing: Listing) -> bytes:
     """CSV for other programs: no byte order mark, and rows that end in a bare line feed."""
-    return plain_table_csv(listing.table)
-
-
-def plain_table_csv(table: pd.DataFrame) -> bytes:
-    return b"".join(csv_chunks(table, "\n"))
+    return b"".join(csv_chunks(listing.table, "\n"))
 
 
 def write_csv(listing: Listing) -> bytes:

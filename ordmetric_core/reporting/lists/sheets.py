@@ -144,10 +144,10 @@ def _write_rows(
             # Not every program that opens a workbook makes room for wrapped text.
             if (height := _height([cells[place] for place in wrapped], widths)) > _LINE_HEIGHT:
                 sheet.set_row(row + 1, height)
-            is_lit = row in highlighted
+            is_highlighted = row in highlighted
             for place, cell in enumerate(cells):
                 write = writers.get(type(cell), sheet.write_datetime)
-                write(row + 1, place, cell, styles[place][is_lit])
+                write(row + 1, place, cell, styles[place][is_highlighted])
 
 
 def _height(cells: Sequence[Any], widths: Sequence[int], spare: int = 0) -> int:

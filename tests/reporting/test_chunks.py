@@ -63,7 +63,7 @@ def test_every_size_of_number_and_type_of_column(monkeypatch):
 
 
 @pytest.mark.parametrize("ending", ["csv", "geojson", "gpkg"])
-def test_small_pieces_give_the_same_file(ending, shops, clicks, tmp_path, monkeypatch):
+def test_small_chunks_give_the_same_file(ending, shops, clicks, tmp_path, monkeypatch):
     def read(path):
         if ending == "gpkg":
             return pyogrio.read_arrow(path)[1].to_pylist()
