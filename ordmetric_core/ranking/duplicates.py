@@ -11,6 +11,9 @@ from ordmetric_core.features.encoding import Features
 class Duplicates:
     """Groups of rows with equal features and, if asked, equal positions.
 
+    The hash is pandas's, and not that of `distinct_rows` in the learners. This one orders the rows
+    for learning from a column, and that one picks landmarks: replacing either changes scores.
+
     Attributes
     ----------
     fingerprints : ndarray

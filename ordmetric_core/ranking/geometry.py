@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.ranking.methods.base import Model
-from ordmetric_core.ranking.neighbours import Neighbours
 
 
 class Geometry:
@@ -44,10 +43,6 @@ class Geometry:
         count = min(count, len(distances) - 1)
         nearest = np.argpartition(distances, count - 1)[:count]
         return nearest[np.lexsort((nearest, distances[nearest]))]
-
-    def nearest(self, points: Floats, count: int) -> Rows:
-        """For each point, the nearest known rows."""
-        return Neighbours(self._all_points, count).nearest(points)[0]
 
     @cached_property
     def _all_points(self) -> Floats:

@@ -1,8 +1,9 @@
 """Exact nearest neighbours, whose answer for one point does not depend on the others asked.
 
-scikit-learn's search breaks ties by the number of points and threads, and with many axes it
-compares every pair in double precision. This one skips the leaves of a KD-tree on the principal
-axes, sifts the rest in single precision, and measures only what is left exactly.
+On encoded sites, SciPy's KD-tree and scikit-learn's search take several times as long (see
+``python -m benchmarks.library_calls``), and neither gives ties to the earlier row. This search
+skips the leaves of a KD-tree on the principal axes, filters the rest in single precision, and
+measures only what is left exactly.
 """
 
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from ordmetric_core.learners.rows import distinct_rows
 
 Singles = NDArray[np.float32]
 
-_LEAF_ROWS, _TILE_ROWS, _MOST_ASKED = 1024, 256, 16_384
+_LEAF_ROWS, _TILE_ROWS, _CHUNK_ROWS = 1024, 256, 16_384
 _TREE_AXES, _AXES_SAMPLE = 8, 5000
 # Squared distances that agree to this share of the points' variance are ties.
 _TIE = 2.0**-32
@@ -57,7 +58,7 @@ class Neighbours:
 
     def nearest(self, points: Floats) -> tuple[Rows, Floats]:
         """For each point, the nearest known rows and their distances, nearest first."""
-        parts = np.split(points, range(_MOST_ASKED, len(points), _MOST_ASKED))
+        parts = np.split(points, range(_CHUNK_ROWS, len(points), _CHUNK_ROWS))
         rows, steps = map(np.concatenate, zip(*map(self._search, parts), strict=True))
         return rows, np.sqrt(steps * self._unit)
 
@@ -81,23 +82,23 @@ class Neighbours:
         def visit(leaf: _Leaf, asked: Rows) -> None:
             if len(asked):
                 reach = steps[asked, -1] * self._unit - squares[asked]
-                near, found = _sift(leaf, singles[asked], reach, slack[asked], self._count)
-                for start in range(0, len(near), _MOST_ASKED):
-                    owners, known = (a[start : start + _MOST_ASKED] for a in (asked[near], found))
+                near, found = _filter(leaf, singles[asked], reach, slack[asked], self._count)
+                for start in range(0, len(near), _CHUNK_ROWS):
+                    owners, known = (a[start : start + _CHUNK_ROWS] for a in (asked[near], found))
                     exact = ((points[owners] - self._points[known]) ** 2).sum(axis=1)
                     _keep_nearest(rows, steps, owners, known, np.rint(exact / self._unit))
 
         # A point's own leaf comes first, as what it finds there rules out most others.
-        home, least = np.zeros(len(points), np.intp), np.full(len(points), np.inf, np.float32)
+        own_leaf, least = np.zeros(len(points), np.intp), np.full(len(points), np.inf, np.float32)
         for number, leaf in enumerate(self._leaves):
             gaps = leaf.gaps(on_axes)
-            home[gaps < least] = number
+            own_leaf[gaps < least] = number
             np.minimum(least, gaps, out=least)
         for number, leaf in enumerate(self._leaves):
-            visit(leaf, np.flatnonzero(home == number))
+            visit(leaf, np.flatnonzero(own_leaf == number))
         for number, leaf in enumerate(self._leaves):
             in_reach = leaf.gaps(on_axes) <= steps[:, -1] * self._unit + slack
-            visit(leaf, np.flatnonzero(in_reach & (home != number)))
+            visit(leaf, np.flatnonzero(in_reach & (own_leaf != number)))
         return rows, steps
 
 
@@ -109,7 +110,7 @@ def _split(rows: Rows, on_axes: Floats, most: int) -> list[Rows]:
     return [leaf for half in halves for leaf in _split(half, on_axes, most)]
 
 
-def _sift(leaf: _Leaf, points: Singles, reach: Floats, slack: Floats, count: int) -> list[Rows]:
+def _filter(leaf: _Leaf, points: Singles, reach: Floats, slack: Floats, count: int) -> list[Rows]:
     """The pairs of a point's place and a known row that may belong among its nearest."""
     pairs = []
     for start in range(0, len(points), _TILE_ROWS):

@@ -23,13 +23,21 @@ KINDS = {
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_search_agrees_with_comparing_every_pair(kind, known_rows, monkeypatch):
     monkeypatch.setattr(neighbours, "_LEAF_ROWS", 40)
-    monkeypatch.setattr(neighbours, "_MOST_ASKED", 300)
+    monkeypatch.setattr(neighbours, "_CHUNK_ROWS", 300)
     random = np.random.default_rng(0)
     known, asked = KINDS[kind](random, known_rows), KINDS[kind](random, 400)
     squares = cdist(asked, known, "sqeuclidean")
     rows, distances = Neighbours(known, 3).nearest(asked)
     np.testing.assert_array_equal(rows, squares.argsort(axis=1, kind="stable")[:, :3])
     np.testing.assert_allclose(distances**2, np.sort(squares)[:, :3], atol=1e-9 * squares.max())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_points_neighbours_do_not_depend_on_its_batch(kind):
+    random = np.random.default_rng(0)
+    search, asked = Neighbours(KINDS[kind](random, 3000), 3), KINDS[kind](random, 30)
+    rows, distances = zip(*(search.nearest(point[None]) for point in asked), strict=True)
+    np.testing.assert_equal((np.vstack(rows), np.vstack(distances)), search.nearest(asked))
 
 
 def test_more_neighbours_than_a_leaf_holds(monkeypatch):
