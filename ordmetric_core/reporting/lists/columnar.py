@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.reporting.lists.chunks import row_batches
+from ordmetric_core.reporting.lists.chunks import row_chunks
 from ordmetric_core.reporting.lists.listings import DeliveredList, Listing
 from ordmetric_core.reporting.lists.typed_columns import RECORD_KEY, typed_table
 
@@ -50,8 +50,9 @@ def geopackage_chunks(listing: Listing, progress: Progress = no_progress) -> Ite
             _write_layer(listing, scratch, progress)
         except RuntimeError as error:
             raise InputError(
-                f"The GeoPackage could not be built in the folder for temporary files ({error}). "
-                "Free some space there, or export Parquet."
+                f"The GeoPackage could not be built in the folder for temporary files ({error}).",
+                "Free some space there, or export Parquet.",
+                code="geopackage_not_built",
             ) from error
         with scratch.open("rb") as file:
             yield from iter(lambda: file.read(2**24), b"")
@@ -64,7 +65,9 @@ def _write_layer(listing: Listing, file: io.BytesIO | Path, progress: Progress) 
     if frame.shape[1] > _MOST_FIELDS:
         raise InputError(
             f"A GeoPackage holds at most {_MOST_FIELDS:,} columns, and this list has "
-            f"{frame.shape[1]:,}. Export GeoJSON or Parquet."
+            f"{frame.shape[1]:,}.",
+            "Export GeoJSON or Parquet.",
+            code="too_many_columns_for_geopackage",
         )
     # To SQLite, names that differ only in case are the same.
     fields: dict[str, pa.Array] = {}
@@ -76,10 +79,10 @@ def _write_layer(listing: Listing, file: io.BytesIO | Path, progress: Progress) 
         fields[free] = _field(frame[name])
     row_number, point = _unused(["fid", "ogc_fid"], taken), _unused(["geom"], taken)
     positions = listing.sites.positions[listing.order]
-    points = [_points(positions[rows]) for rows in row_batches(frame, no_progress)]
+    points = [_points(positions[rows]) for rows in row_chunks(frame, no_progress)]
     fields[point] = pa.chunked_array(points, pa.binary())
     table = pa.table(fields)
-    batches = (b for rows in row_batches(frame, progress) for b in table[rows].to_batches())
+    batches = (b for rows in row_chunks(frame, progress) for b in table[rows].to_batches())
 
     is_shortlist = isinstance(listing, DeliveredList) and listing.only_shortlist
     pyogrio.write_arrow(
@@ -97,7 +100,7 @@ def _write_layer(listing: Listing, file: io.BytesIO | Path, progress: Progress) 
     )
 
 
-def _points(positions: NDArray[np.float64]) -> pa.Array:
+def _points(positions: Floats) -> pa.Array:
     import shapely
 
     points = np.where(np.isfinite(positions).all(axis=1), shapely.points(positions[:, ::-1]), None)
