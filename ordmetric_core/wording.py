@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 
 MOST_LISTED = 12
 _LONGEST_QUOTE = 60
@@ -29,24 +30,28 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def about_column(name: str) -> str:
-    """How each notice about one column starts, so that it can go when the role is changed."""
+def column_notice(name: str, fact: str, hint: str = "", *, code: str) -> Message:
+    """A message whose fact goes on from 'Column "rent"'."""
+    return Message(f'Column "{name}" {fact}', hint, code=code, column=name)
+
+
+def about_column(name: str) -> str:  # SHIM
     return f'Column "{name}" '
 
 
 def unknown_column(name: str, names: Sequence[str]) -> InputError:
     by_lower_case = {known.lower(): known for known in names}
     near = get_close_matches(name.lower(), by_lower_case, n=1)
-    cure = (
+    hint = (
         f"Did you mean {quoted(by_lower_case[near[0]])}?"
         if near
         else f"Its columns are {listed(map(quoted, names))}."
     )
-    return InputError(f"The table has no column {quoted(name)}. {cure}")
+    fact = f"The table has no column {quoted(name)}."
+    return InputError(fact, hint, code="unknown_column", column=name)
 
 
 def no_positions(needed_by: str, other_cure: str = "") -> InputError:
-    return InputError(
-        f"{needed_by} needs positions, and this table has none. "
-        f"Say which columns hold latitude and longitude{other_cure and f', or {other_cure}'}."
-    )
+    fact = f"{needed_by} needs positions, and this table has none."
+    hint = f"Say which columns hold latitude and longitude{other_cure and f', or {other_cure}'}."
+    return InputError(fact, hint, code="no_positions")

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import holds_numbers, says_missing, texts_of
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites
@@ -25,7 +26,9 @@ def category_name(text: str) -> str:
     return " ".join(re.sub("[_-]", " ", text).lower().split())
 
 
-def table_categories(table: Sites, choice: CategoryChoice) -> tuple[NDArray[np.object_], list[str]]:
+def table_categories(
+    table: Sites, choice: CategoryChoice
+) -> tuple[NDArray[np.object_], list[Message]]:
     """Each row's category, and notices. With ``choice=False`` all rows share one."""
     heading = _guess_heading(table) if choice is None else choice
     if heading is False:
@@ -35,13 +38,17 @@ def table_categories(table: Sites, choice: CategoryChoice) -> tuple[NDArray[np.o
     is_missing = says_missing(pd.Series(spellings)) | (names == "")
     names[is_missing] = _NO_CATEGORY
     if (count := len(set(names))) > MOST_CATEGORIES:
-        raise InputError(
+        fact = (
             f"Column {quoted(heading)} holds {count:,} categories, and each would add several "
-            f"features. Merge them into at most {MOST_CATEGORIES}, or choose another column."
+            "features."
         )
-    notices = [f"The points' categories come from column {quoted(heading)}."] * (choice is None)
+        hint = f"Merge them into at most {MOST_CATEGORIES}, or choose another column."
+        raise InputError(fact, hint, code="too_many_categories", column=heading)
+    fact = f"The points' categories come from column {quoted(heading)}."
+    notices = [Message(fact, code="category_guessed", column=heading)] if choice is None else []
     if gaps := int(is_missing[codes].sum()):
-        notices.append(f'Counted as "{_NO_CATEGORY}": {counted(gaps, "point")} with no category.')
+        fact = f'Counted as "{_NO_CATEGORY}": {counted(gaps, "point")} with no category.'
+        notices.append(Message(fact, code="points_without_category", column=heading))
     return names[codes], notices
 
 
@@ -61,9 +68,7 @@ def _guess_heading(table: Sites) -> str | Literal[False]:
             return found[0]
     if not worded:
         return False
-    raise OpenQuestionError(
-        "It is not clear which column says what kind of place each point is. "
-        "Choose the category column.",
-        argument="category",
-        choices={**{heading: heading for heading in headings}, "All points are alike": False},
-    )
+    fact = "It is not clear which column says what kind of place each point is."
+    question = Message(fact, "Choose the category column.", code="category_needed")
+    choices = {**{heading: heading for heading in headings}, "All points are alike": False}
+    raise OpenQuestionError(question, "category", choices)

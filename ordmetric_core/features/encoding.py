@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import worded
 from ordmetric_core.sites.columns import Column, Role
-
-if TYPE_CHECKING:
-    from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.wording import column_notice
 
 # Keeps the matrix narrow when a column has hundreds of categories.
 MOST_CATEGORIES = 32
@@ -62,8 +61,8 @@ class Encoder:
 
     Attributes
     ----------
-    notices : tuple of str
-        What was left out, in words for the user.
+    messages : tuple of Message
+        What was left out.
     """
 
     def __init__(self, sites: Sites) -> None:
@@ -76,22 +75,22 @@ class Encoder:
             distinct, counts = np.unique(cells[np.isfinite(cells)], return_counts=True)
             if len(distinct) < 2:
                 fault = "has only one value" if len(distinct) else "is empty"
-                notices.append(f'Column "{column.name}" {fault}, so it is left out of the ranking.')
+                fact = f"{fault}, so it is left out of the ranking."
+                notices.append(column_notice(column.name, fact, code="constant_feature"))
             elif column.role is Role.NOMINAL:
                 self._codes[index] = _Indicators(distinct, counts, column.levels)
                 if len(distinct) > MOST_CATEGORIES:
-                    notices.append(
-                        f'Column "{column.name}" has {len(distinct):,} categories. The '
-                        f"{MOST_CATEGORIES} most common are told apart; the rest count as one."
-                    )
+                    kept = f"The {MOST_CATEGORIES} most common are told apart"
+                    fact = f"has {len(distinct):,} categories. {kept}; the rest count as one."
+                    notices.append(column_notice(column.name, fact, code="categories_merged"))
             else:
                 self._codes[index] = _Ranks(distinct, counts)
         if not self._codes:
-            raise InputError(
-                "No feature differs from site to site, so there is nothing to rank by. "
-                "Choose as a feature at least one column whose values vary."
-            )
-        self.notices = tuple(notices)
+            fact = "No feature differs from site to site, so there is nothing to rank by."
+            hint = "Choose as a feature at least one column whose values vary."
+            raise InputError(fact, hint, code="no_varying_features")
+        self.messages = tuple(notices)
+        self.notices = worded(notices)  # SHIM
         self._sources = np.repeat(list(self._codes), [code.width for code in self._codes.values()])
 
     def encode(self, values: ArrayLike, positions: ArrayLike) -> Features:

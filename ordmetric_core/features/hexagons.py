@@ -45,23 +45,20 @@ def cover(box: Box, resolution: int) -> Sites:
 
     south, west, north, east = box
     if not (-90 <= south < north <= 90 and 0 < _span(west, east) < 180):
-        raise InputError(
-            "The area is empty or too wide. Give its south, west, north and east edges in degrees, "
-            "less than 180 apart."
-        )
+        hint = "Give its south, west, north and east edges in degrees, less than 180 apart."
+        raise InputError("The area is empty or too wide.", hint, code="bad_area")
     if resolution not in RESOLUTIONS:
-        raise InputError(
-            f"The H3 resolution is {resolution}. Give {RESOLUTIONS[0]} to {RESOLUTIONS[-1]}."
-        )
+        hint = f"Give {RESOLUTIONS[0]} to {RESOLUTIONS[-1]}."
+        raise InputError(f"The H3 resolution is {resolution}.", hint, code="bad_resolution")
     if (count := expected_count(box, resolution)) > MOST_HEXAGONS:
-        raise InputError(
-            f"That would be about {count:,} hexagons, and the limit is {MOST_HEXAGONS:,}. "
-            "Choose larger hexagons or a smaller area."
-        )
+        fact = f"That would be about {count:,} hexagons, and the limit is {MOST_HEXAGONS:,}."
+        hint = "Choose larger hexagons or a smaller area."
+        raise InputError(fact, hint, code="too_many_hexagons")
     corners = [(south, west), (south, east), (north, east), (north, west)]
     cells = sorted(h3.polygon_to_cells(h3.LatLngPoly(corners), resolution))
     if len(cells) < 2:
-        raise InputError("The area holds fewer than two hexagons. Choose smaller hexagons.")
+        fact = "The area holds fewer than two hexagons."
+        raise InputError(fact, "Choose smaller hexagons.", code="too_few_hexagons")
     lat, lon = np.round([h3.cell_to_latlng(cell) for cell in cells], 7).T
     names = [f"Hexagon {number}" for number in range(1, len(cells) + 1)]
     frame = pd.DataFrame({ID_COLUMN: cells, "name": names, "lat": lat, "lon": lon})

@@ -43,20 +43,19 @@ def checked_groups(groups: Groups) -> pd.DataFrame:
     frame = groups if isinstance(groups, pd.DataFrame) else read_sites(groups, id=False).frame
     cells = {category_name(str(heading)): column for heading, column in frame.items()}
     if absent := [heading for heading in _HEADINGS if heading not in cells]:
-        raise InputError(
-            f"The tag table lacks {listed(map(quoted, absent))}. "
-            "Give it the columns key, value and group, as in: shop, *, commerce."
-        )
+        fact = f"The tag table lacks {listed(map(quoted, absent))}."
+        hint = "Give it the columns key, value and group, as in: shop, *, commerce."
+        raise InputError(fact, hint, code="tag_columns_missing")
     table = pd.DataFrame({heading: texts_of(cells[heading]) for heading in _HEADINGS})
     table["group"] = table["group"].map(category_name)
     table = table[(table != "").any(axis=1)]
     if len(unfinished := table.index[(table["key"] == "") | (table["value"] == "")]):
-        raise InputError(
-            f"Row {unfinished[0] + 1} of the tag table lacks a key or a value. "
-            "Fill in both; the value * stands for any."
-        )
+        fact = f"Row {unfinished[0] + 1} of the tag table lacks a key or a value."
+        hint = "Fill in both; the value * stands for any."
+        raise InputError(fact, hint, code="tag_row_incomplete")
     if not 0 < (count := len(set(table["group"]) - {""})) <= MOST_CATEGORIES:
-        raise InputError(f"The tag table names {count} groups. Name from 1 to {MOST_CATEGORIES}.")
+        fact = f"The tag table names {count} groups."
+        raise InputError(fact, f"Name from 1 to {MOST_CATEGORIES}.", code="bad_group_count")
     return table.reset_index(drop=True)
 
 
@@ -69,9 +68,8 @@ def read_extract(data: bytes, groups: pd.DataFrame) -> Extract:
     try:
         return _scan(data, _Rules(groups))
     except (RuntimeError, ValueError, IndexError):
-        raise InputError(
-            "The OpenStreetMap extract is damaged, cut off or not sorted. Download it again."
-        ) from None
+        fact = "The OpenStreetMap extract is damaged, cut off or not sorted."
+        raise InputError(fact, "Download it again.", code="damaged_file") from None
 
 
 class _Rules:

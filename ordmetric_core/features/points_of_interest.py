@@ -1,7 +1,7 @@
 """Points of interest, read from a table or an OpenStreetMap extract."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from os import PathLike, fspath
 from typing import Any
@@ -11,17 +11,19 @@ import pyarrow as pa
 import pyarrow.parquet
 import shapely
 from numpy.typing import NDArray
+from shapely.errors import ShapelyError
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
 from ordmetric_core.features import osm
 from ordmetric_core.features.categories import CategoryChoice, table_categories
 from ordmetric_core.geo.earth import Box, box_around
+from ordmetric_core.messages import Message, worded
 from ordmetric_core.reading.cells import texts_of
 from ordmetric_core.sites import loading
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.wording import about_column, counted
+from ordmetric_core.wording import counted
 
 POINT_ENDINGS = (*loading.ENDINGS, "pbf")
 
@@ -39,7 +41,7 @@ class PointsOfInterest:
     categories: NDArray[np.object_]
     names: NDArray[np.object_]
     outlines: NDArray[np.object_]
-    notices: tuple[str, ...] = ()
+    messages: tuple[Message, ...] = ()
     box: Box | None = None
 
     def __len__(self) -> int:
@@ -47,6 +49,10 @@ class PointsOfInterest:
 
     def __repr__(self) -> str:
         return f"<Points: {len(self):,} points, {len(set(self.categories))} categories>"
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return worded(self.messages)
 
     @cached_property
     def bounds(self) -> Box:
@@ -62,7 +68,8 @@ class PointsOfInterest:
             "name": pa.array(self.names, pa.string()),
             "outline": pa.array(shapely.to_wkb(self.outlines), pa.binary()),
         }
-        about = json.dumps({"notices": self.notices, "box": self.box})
+        messages = list(map(asdict, self.messages))
+        about = json.dumps({"notices": self.notices, "messages": messages, "box": self.box})
         file = pa.BufferOutputStream()
         pa.parquet.write_table(pa.table(columns, metadata={"points": about}), file)
         return bytes(file.getvalue())
@@ -75,25 +82,19 @@ class PointsOfInterest:
             positions = np.column_stack([table["lat"], table["lon"]]).astype(np.float64)
             if not len(positions) or not np.isfinite(positions).all():
                 raise ValueError
+            # Release 0.1 stored only the sentences.
+            old = [{"fact": text, "code": "saved_notice"} for text in about["notices"]]
             return cls(
                 positions,
                 table["category"].to_numpy(),
                 table["name"].to_numpy(),
                 shapely.from_wkb(table["outline"].to_numpy()),
-                tuple(about["notices"]),
+                tuple(Message(**fields) for fields in about.get("messages", old)),
                 about["box"] and tuple(about["box"]),
             )
-        except (
-            pa.ArrowException,
-            shapely.errors.ShapelyError,
-            OSError,
-            ValueError,
-            KeyError,
-            TypeError,
-        ):
-            raise InputError(
-                "The saved points of interest are damaged. Load their file again."
-            ) from None
+        except (pa.ArrowException, ShapelyError, OSError, ValueError, KeyError, TypeError):
+            fact = "The saved points of interest are damaged."
+            raise InputError(fact, "Load their file again.", code="damaged_points") from None
 
 
 def read_points(
@@ -114,14 +115,12 @@ def read_points(
     try:
         data = source if isinstance(source, bytes) else loading._load(source)
     except InputError as error:
-        raise InputError(f"Cannot read {name}. {error}") from None
+        raise InputError(error.message.after(f"Cannot read {name}.")) from None
     if osm.is_extract(data):
         return _from_extract(osm.read_extract(data, osm.checked_groups(groups)), name)
     if name.lower().endswith((".pbf", ".osm", ".osm.bz2", ".osm.gz")):
-        raise InputError(
-            f"Cannot read {name}. It is damaged, or not an OpenStreetMap extract in PBF format. "
-            "Download the area as .osm.pbf."
-        )
+        fact = f"Cannot read {name}. It is damaged, or not an OpenStreetMap extract in PBF format."
+        raise InputError(fact, "Download the area as .osm.pbf.", code="damaged_file")
     if crs is not None:
         choices["crs"] = crs
     return _from_table(loading.read_sites(data, name=name, id=False, **choices), category, name)
@@ -129,20 +128,18 @@ def read_points(
 
 def _from_table(table: Sites, category: CategoryChoice, name: str) -> PointsOfInterest:
     if not table.has_positions:
-        raise InputError(
-            f'No positions were found in {name}. Give it columns named "lat" and "lon".'
-        )
+        fact = f"No positions were found in {name}."
+        raise InputError(fact, 'Give it columns named "lat" and "lon".', code="no_positions")
     categories, notices = table_categories(table, category)
     placed = np.isfinite(table.positions).all(axis=1)
     if unplaced := int((~placed).sum()):
-        notices.append(f"Left out: {counted(unplaced, 'point')} with no position.")
+        fact = f"Left out: {counted(unplaced, 'point')} with no position."
+        notices.append(Message(fact, code="points_without_position"))
     names = np.full(len(table), "", dtype=object)
     if column := table.column_for(Role.NAME):
         names = texts_of(table.frame[column.name]).to_numpy(dtype=object)
     # The other columns are not used, so what was guessed about them does not matter.
-    unused = [c.name for c in table.columns if c.role not in (Role.LATITUDE, Role.LONGITUDE)]
-    guesses = tuple(map(about_column, unused))
-    repairs = [notice for notice in table.source_notices if not notice.startswith(guesses)]
+    repairs = table.source_messages_without(set(table.frame.columns) - set(table.coordinates))
     outlines = np.full(placed.sum(), None)
     return PointsOfInterest(
         table.positions[placed], categories[placed], names[placed], outlines, (*repairs, *notices)
@@ -151,19 +148,19 @@ def _from_table(table: Sites, category: CategoryChoice, name: str) -> PointsOfIn
 
 def _from_extract(extract: osm.Extract, name: str) -> PointsOfInterest:
     if not extract.objects:
-        raise InputError(
-            f"Nothing in {name} has a tag that the tag table puts in a group. "
-            "Check the table's spelling, or use an extract of a larger area."
-        )
+        fact = f"Nothing in {name} has a tag that the tag table puts in a group."
+        hint = "Check the table's spelling, or use an extract of a larger area."
+        raise InputError(fact, hint, code="no_tagged_objects")
     shapes, categories, names = np.array(extract.objects, dtype=object).T
     positions = shapely.get_coordinates(shapely.point_on_surface(shapes))[:, ::-1]
     notices = []
-    if extract.without_outline:
-        count = counted(extract.without_outline, "area")
-        notices.append(f"Counted as points: {count} whose outline is cut off or broken.")
-    if extract.left_out:
-        count = counted(extract.left_out, "object")
-        notices.append(f"Left out: {count} that the extract holds too little of to place.")
+    if count := extract.without_outline:
+        fact = f"Counted as points: {counted(count, 'area')} whose outline is cut off or broken."
+        notices.append(Message(fact, code="broken_outlines"))
+    if count := extract.left_out:
+        objects = counted(count, "object")
+        fact = f"Left out: {objects} that the extract holds too little of to place."
+        notices.append(Message(fact, code="objects_left_out"))
     outlines = shapes.copy()
     outlines[shapely.get_dimensions(shapes) < 2] = None
     return PointsOfInterest(positions, categories, names, outlines, tuple(notices), extract.box)

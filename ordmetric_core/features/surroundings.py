@@ -14,16 +14,16 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.features.points_of_interest import PointsOfInterest
 from ordmetric_core.geo.earth import outside
 from ordmetric_core.geo.point_index import PointIndex
+from ordmetric_core.messages import Message
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.wording import about_column, counted, listed, quoted
+from ordmetric_core.wording import counted, listed, quoted
 
 SQUARE_KM_RADIUS = math.sqrt(1e6 / math.pi)
 LARGEST_RADIUS = 100_000
 MOST_RADII = 10
 NEAREST = "metres to nearest "
-
-_OUTSIDE = "Outside the area that the points of interest cover: "
+UNCOVERED = "sites_uncovered"
 
 
 @dataclass(frozen=True)
@@ -39,20 +39,19 @@ class Recipe:
         object.__setattr__(self, "radii", _checked_radii(self.radii))
         for switch in ("square_km", "nearest", "shares"):
             if not isinstance(getattr(self, switch), bool):
-                raise InputError(f"The setting {quoted(switch)} must be true or false.")
+                fact = f"The setting {quoted(switch)} must be true or false."
+                raise InputError(fact, code="bad_setting")
         if not (self.catchments or self.nearest):
-            raise InputError(
-                "No features are chosen. Choose a catchment, or the distance to the nearest."
-            )
+            hint = "Choose a catchment, or the distance to the nearest."
+            raise InputError("No features are chosen.", hint, code="no_features_chosen")
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> "Recipe":
         """The recipe that ``dataclasses.asdict`` described."""
         known = [field.name for field in fields(cls)]
         if not isinstance(settings, Mapping) or set(settings) - set(known):
-            raise InputError(
-                f"The settings for surroundings may hold only {listed(known)}. Choose them again."
-            )
+            fact = f"The settings for surroundings may hold only {listed(known)}."
+            raise InputError(fact, "Choose them again.", code="bad_setting")
         return cls(**settings)
 
     @property
@@ -71,7 +70,8 @@ def surrounding_features(
     """
     everywhere = np.asarray(positions, dtype=np.float64)
     if everywhere.ndim != 2 or everywhere.shape[1] != 2 or (abs(everywhere[:, 0]) > 90).any():
-        raise InputError("Give the positions as rows of latitude and longitude, in degrees.")
+        fact = "Give the positions as rows of latitude and longitude, in degrees."
+        raise InputError(fact, code="bad_positions")
     placed = np.flatnonzero(np.isfinite(everywhere).all(axis=1))
     # Neighbours in a row visit the same branches of a tree, which keeps them in the cache.
     placed = placed[np.lexsort((everywhere[placed, 1], everywhere[placed, 0].round(2)))]
@@ -100,24 +100,27 @@ def enrich_sites(
 ) -> Sites:
     """The table with its surroundings as features, and without the columns named in `drop`."""
     if not sites.has_positions:
-        raise InputError(
-            "The sites have no positions, so their surroundings are unknown. "
-            "Choose their latitude and longitude columns first."
-        )
+        fact = "The sites have no positions, so their surroundings are unknown."
+        hint = "Choose their latitude and longitude columns first."
+        raise InputError(fact, hint, code="no_positions")
     dropped = set(drop)
     kept = [column for column in sites.columns if column.name not in dropped]
     added = surrounding_features(sites.positions, points, recipe).set_axis(sites.frame.index)
     if taken := [column.name for column in kept if column.name in added.columns]:
-        raise InputError(
+        fact = (
             f"The table already has {listed(map(quoted, taken))}, which the new features would "
-            "overwrite. Rename or remove those columns, or start from the table without them."
+            "overwrite."
         )
-    stale = (_OUTSIDE, *map(about_column, dropped))
-    notices = [notice for notice in sites.source_notices if not notice.startswith(stale)]
+        hint = "Rename or remove those columns, or start from the table without them."
+        raise InputError(fact, hint, code="columns_exist")
+    notices = [m for m in sites.source_messages_without(dropped) if m.code != UNCOVERED]
+    if len(names := sites.names[is_uncovered(sites.positions, points, recipe)]):
+        first = listed(map(quoted, names[:5]), len(names))
+        notices.append(uncovered_notice(f"{counted(len(names), 'site')} ({first})"))
     return Sites(
         pd.concat([sites.frame[[column.name for column in kept]], added], axis=1),
         (*kept, *(Column(name, Role.NUMERIC) for name in added.columns)),
-        (*notices, *_uncovered_sites(sites, points, recipe)),
+        tuple(notices),
     )
 
 
@@ -127,19 +130,10 @@ def is_uncovered(positions: Floats, points: PointsOfInterest, recipe: Recipe) ->
     return outside(positions, points.bounds, margin)
 
 
-def uncovered_notice(where: str) -> str:
-    return (
-        f"{_OUTSIDE}{where}. Counts there may be too low and distances too long. "
-        "Use points for a larger area."
-    )
-
-
-def _uncovered_sites(sites: Sites, points: PointsOfInterest, recipe: Recipe) -> list[str]:
-    names = sites.names[is_uncovered(sites.positions, points, recipe)]
-    if names.empty:
-        return []
-    first = listed(map(quoted, names[:5]), len(names))
-    return [uncovered_notice(f"{counted(len(names), 'site')} ({first})")]
+def uncovered_notice(where: str) -> Message:
+    fact = f"Outside the area that the points of interest cover: {where}."
+    effect = "Counts there may be too low and distances too long."
+    return Message(f"{fact} {effect}", "Use points for a larger area.", code=UNCOVERED)
 
 
 def _checked_radii(radii: Iterable[float]) -> tuple[float, ...]:
@@ -148,9 +142,11 @@ def _checked_radii(radii: Iterable[float]) -> tuple[float, ...]:
     except (TypeError, ValueError, OverflowError):
         metres = [math.nan]
     if isinstance(radii, str) or not all(1 <= radius <= LARGEST_RADIUS for radius in metres):
-        raise InputError(
+        fact = (
             f"Give the radii as a list of metres from 1 to {LARGEST_RADIUS:,}, such as 250 and 500."
         )
+        raise InputError(fact, code="bad_radii")
     if len(metres) > MOST_RADII:
-        raise InputError(f"There are {len(metres)} radii. Choose at most {MOST_RADII}.")
+        fact = f"There are {len(metres)} radii."
+        raise InputError(fact, f"Choose at most {MOST_RADII}.", code="too_many_radii")
     return tuple(metres)

@@ -7,18 +7,18 @@ import shapely
 from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.messages import Message
 from ordmetric_core.reading.frames import unique_headings
 from ordmetric_core.reading.headings import coordinate_pairs
 from ordmetric_core.reading.layer import Layer
 from ordmetric_core.wording import counted, quoted
 
-_CURE = "Name their coordinate system with --crs, such as --crs EPSG:3857."
 
-
-def table_from_layer(layer: Layer, crs: str | None) -> tuple[pd.DataFrame, list[str]]:
+def table_from_layer(layer: Layer, crs: str | None) -> tuple[pd.DataFrame, list[Message]]:
     """The attributes with latitude and longitude. `crs` serves where the file's own fails."""
     if not len(layer.shapes):
-        raise InputError("The layer is empty. Export it again, with one shape for each site.")
+        fact = "The layer is empty."
+        raise InputError(fact, "Export it again, with one shape for each site.", code="no_sites")
     points = shapely.point_on_surface(layer.shapes)
     given = ~(shapely.is_missing(points) | shapely.is_empty(points))
     frame, notices = layer.attributes.copy(deep=False), list(layer.notices)
@@ -27,7 +27,8 @@ def table_from_layer(layer: Layer, crs: str | None) -> tuple[pd.DataFrame, list[
     degrees = np.full((len(points), 2), np.nan)
     degrees[given] = _in_degrees(shapely.get_coordinates(points[given]), layer.crs, crs)
     if others := int((shapely.get_type_id(layer.shapes[given]) != 0).sum()):
-        notices.append(f"A point inside the shape stands for {counted(others, 'site')}.")
+        fact = f"A point inside the shape stands for {counted(others, 'site')}."
+        notices.append(Message(fact, code="shapes_as_points"))
 
     # The shapes outrank any coordinates among the attributes, so their columns come first.
     headings = list(frame.columns)
@@ -52,9 +53,11 @@ def _in_degrees(
             degrees[(degrees[:, 0] > 180) & (degrees[:, 0] <= 360), 0] -= 360
             return degrees
     example = ", ".join(f"{value:.8g}" for value in coordinates[0])
-    cause = (
-        f"{quoted(chosen)} is no coordinate system that fits positions like {example}."
-        if chosen
-        else f"Positions like {example} come with no usable coordinate system."
-    )
-    raise OpenQuestionError(f"{cause} {_CURE}", "crs", free_text=True)
+    fact = f"Positions like {example} come with no usable coordinate system."
+    if chosen:
+        fact = f"{quoted(chosen)} is no coordinate system that fits positions like {example}."
+    hint = "Name their coordinate system with --crs, such as --crs EPSG:3857."
+    no_flag = "Name their coordinate system, such as EPSG:3857."
+    code = "crs_does_not_fit" if chosen else "crs_needed"
+    question = Message(fact, hint, code=code, value=chosen, dashboard_hint=no_flag)
+    raise OpenQuestionError(question, "crs", free_text=True)

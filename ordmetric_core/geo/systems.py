@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ordmetric_core.errors import OpenQuestionError
 from ordmetric_core.geo.positions import are_given
+from ordmetric_core.messages import Message
 from ordmetric_core.wording import quoted
 
 if TYPE_CHECKING:
@@ -22,21 +23,21 @@ _MARGIN = 1.0
 _UTM_MARGIN = 9.0
 
 
-def ask_for_system(problem: str) -> OpenQuestionError:
-    return OpenQuestionError(
-        f"{problem} Give the coordinate system's code, as in --crs EPSG:27700, or --crs {NO_MAP} "
-        "to go on without a map. Whoever made the file will know the code.",
-        argument="crs",
-        choices={"Go on without a map": NO_MAP},
-        free_text=True,
-    )
+def ask_for_system(fact: str, code: str) -> OpenQuestionError:
+    give, who = "Give the coordinate system's code", "Whoever made the file will know the code."
+    hint = f"{give}, as in --crs EPSG:27700, or --crs {NO_MAP} to go on without a map. {who}"
+    no_flag = f"{give}, such as EPSG:27700, or go on without a map. {who}"
+    question = Message(fact, hint, code=code, dashboard_hint=no_flag)
+    return OpenQuestionError(question, "crs", {"Go on without a map": NO_MAP}, free_text=True)
 
 
 def system_named(text: str) -> "CRS":
     """The system with this code, exact name, PROJ string or WKT."""
     import pyproj
 
-    unknown = ask_for_system(f"{quoted(text)} is no known coordinate system for maps.")
+    unknown = ask_for_system(
+        f"{quoted(text)} is no known coordinate system for maps.", "unknown_crs"
+    )
     code = re.fullmatch(r"(?i)(?:epsg[ :_-]*)?([0-9]+)", text)
     try:
         system = pyproj.CRS.from_user_input(f"EPSG:{code[1]}" if code else text)
@@ -71,9 +72,8 @@ def to_degrees(pairs: NDArray[np.float64], system: "CRS") -> tuple[NDArray[np.fl
     if len(landed):
         north, east = np.median(landed, axis=0)
         where = f"near latitude {north:.1f}, longitude {east:.1f}, outside the area it is made for"
-    raise ask_for_system(
-        f"The coordinate system {quoted(system.name)} does not fit: it puts the sites {where}."
-    )
+    fact = f"The coordinate system {quoted(system.name)} does not fit: it puts the sites {where}."
+    raise ask_for_system(fact, "crs_does_not_fit")
 
 
 def _converted(pairs: NDArray[np.float64], system: "CRS") -> NDArray[np.float64]:
@@ -84,9 +84,8 @@ def _converted(pairs: NDArray[np.float64], system: "CRS") -> NDArray[np.float64]
         transformer = pyproj.Transformer.from_crs(system, _WGS84, always_xy=True)
         east, north = transformer.transform(pairs[:, 0], pairs[:, 1])
     except pyproj.exceptions.ProjError:
-        raise ask_for_system(
-            f"The coordinate system {quoted(system.name)} cannot be converted to degrees."
-        ) from None
+        fact = f"The coordinate system {quoted(system.name)} cannot be converted to degrees."
+        raise ask_for_system(fact, "crs_not_convertible") from None
     positions = np.column_stack([north, east])
     positions[~(np.abs(positions) <= (90, 360)).all(axis=1)] = np.nan
     return positions.round(_DECIMALS)

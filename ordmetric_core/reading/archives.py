@@ -8,9 +8,14 @@ import zlib
 from pathlib import PurePosixPath
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
 
-_DAMAGED = "The zip archive or workbook is damaged or cut off. Copy or save it again."
+_DAMAGED = Message(
+    "The zip archive or workbook is damaged or cut off.",
+    "Copy or save it again.",
+    code="damaged_file",
+)
 _BEST_DEFLATE_RATIO = 1032
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, RuntimeError)
 
@@ -27,7 +32,8 @@ def gunzipped(data: bytes) -> bytes:
                 limits.check_unpacked(unpacked.tell() + len(chunk))
                 unpacked.write(chunk)
     except (OSError, EOFError, zlib.error):
-        raise InputError("The gzip file is damaged or cut off. Copy or pack it again.") from None
+        fact = "The gzip file is damaged or cut off."
+        raise InputError(fact, "Copy or pack it again.", code="damaged_file") from None
     return unpacked.getvalue()
 
 
@@ -38,7 +44,8 @@ def open_zip(data: bytes) -> zipfile.ZipFile:
         raise InputError(_DAMAGED) from None
     limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
     if any(member.flag_bits & 1 for member in archive.infolist()):
-        raise InputError("The zip archive has a password. Unpack it, and give the file inside.")
+        fact = "The zip archive has a password."
+        raise InputError(fact, "Unpack it, and give the file inside.", code="password")
     return archive
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
 from ordmetric_core.reading.grid import SAMPLE_ROWS_FOR_HEADER, find_header, table_from_grid
 from ordmetric_core.wording import listed, quoted
@@ -25,10 +26,16 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _LEGACY_ENCODINGS = "cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp932 cp949 cp950 gb18030"
-_NOT_TEXT = "The file is not a table of text, or is damaged. Save it again as CSV (UTF-8)."
+_NOT_TEXT = Message(
+    "The file is not a table of text, or is damaged.",
+    "Save it again as CSV (UTF-8).",
+    code="not_text",
+)
 
 
-def read_delimited(data: bytes, id: object, decimal: str | None) -> tuple[pd.DataFrame, list[str]]:
+def read_delimited(
+    data: bytes, id: object, decimal: str | None
+) -> tuple[pd.DataFrame, list[Message]]:
     """The table in a CSV file in UTF-8, and notices about what was left out."""
     if data.startswith(b"```"):  # pasted with its Markdown fence
         data = re.sub(rb"(?m)^```\w*\r?$", b"", data)
@@ -41,14 +48,13 @@ def read_delimited(data: bytes, id: object, decimal: str | None) -> tuple[pd.Dat
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         records = [(row, reader.line_num) for row in islice(reader, SAMPLE_ROWS_FOR_HEADER)]
     except csv.Error:
-        raise InputError(
-            "The file has a cell with no end. Check it for a quotation mark that is not closed."
-        ) from None
+        hint = "Check it for a quotation mark that is not closed."
+        raise InputError("The file has a cell with no end.", hint, code="unclosed_quote") from None
     place, titles = find_header([row for row, _ in records])
     header, header_lines = records[place]
     limits.check_shape(max(data.count(b"\n"), data.count(b"\r")) - header_lines, len(header))
     rest = data[len("".join(lines[:header_lines]).encode()) :]
-    body, repairs = _regular_body(rest, separator, len(header)), list[str]()
+    body, repairs = _regular_body(rest, separator, len(header)), list[Message]()
     if body is None:
         body, repairs = _irregular_body(rest, separator, len(header), header_lines)
     del data, rest
@@ -58,15 +64,19 @@ def read_delimited(data: bytes, id: object, decimal: str | None) -> tuple[pd.Dat
     return frame, titles + repairs + left_out
 
 
-def as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
+def as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, list[Message]]:
     """Text in UTF-8, and a notice if its encoding had to be guessed."""
     if chosen:
         try:
             data = data.decode(chosen).encode()
         except (LookupError, ValueError):
             raise OpenQuestionError(
-                f"Its text is not in an encoding called {quoted(chosen)}. Name another with "
-                "--encoding, such as utf-8, cp1252 or big5.",
+                Message(
+                    f"Its text is not in an encoding called {quoted(chosen)}.",
+                    "Name another with --encoding, such as utf-8, cp1252 or big5.",
+                    code="wrong_encoding",
+                    dashboard_hint="Name another, such as utf-8, cp1252 or big5.",
+                ),
                 "encoding",
                 {name: name for name in ["utf-8", *_LEGACY_ENCODINGS.split()]},
                 free_text=True,
@@ -82,8 +92,13 @@ def as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
             if not _is_utf8(data):
                 encoding = _legacy_encoding(data)
                 notices.append(
-                    f"The file is not UTF-8, and was read as {encoding}. If some letters look "
-                    "wrong, name the encoding with --encoding."
+                    Message(
+                        f"The file is not UTF-8, and was read as {encoding}.",
+                        "If some letters look wrong, name the encoding with --encoding.",
+                        code="encoding_guessed",
+                        value=encoding,
+                        dashboard_hint='If some letters look wrong, set "Encoding".',
+                    )
                 )
         data = data.decode(encoding).encode() if encoding else data
     except UnicodeError:
@@ -171,37 +186,38 @@ def _regular_body(data: bytes, separator: str, width: int) -> pd.DataFrame | Non
 
 def _irregular_body(
     data: bytes, separator: str, width: int, lines_above: int
-) -> tuple[pd.DataFrame, list[str]]:
+) -> tuple[pd.DataFrame, list[Message]]:
     text = io.StringIO(data.decode(), newline="")
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
     rows, short_lines, line = [], [], lines_above + 1
     try:
         for row in reader:
             if any(cell.strip() for cell in row[width:]):
-                raise InputError(
-                    f"Line {line} has {len(row)} cells, but there are {width} headings. Put "
-                    f'quotation marks around any cell that holds "{separator}", or add the '
+                fact = f"Line {line} has {len(row)} cells, but there are {width} headings."
+                hint = (
+                    f'Put quotation marks around any cell that holds "{separator}", or add the '
                     "missing heading."
                 )
+                raise InputError(fact, hint, code="too_many_cells")
             if 1 < len(row) < width and any(row):
                 short_lines.append(line)
             rows.append([cell or None for cell in row[:width]] + [None] * (width - len(row)))
             last_line, line = line, lines_above + reader.line_num + 1
     except csv.Error:
-        raise InputError(
-            f"Line {line} has a quotation mark that is not closed where its cell ends, or the "
-            "file is cut off there. Correct that line, or save the file again as CSV."
-        ) from None
+        fact = (
+            f"Line {line} has a quotation mark that is not closed where its cell ends, or the file "
+            "is cut off there."
+        )
+        hint = "Correct that line, or save the file again as CSV."
+        raise InputError(fact, hint, code="unclosed_quote") from None
     is_stump = (
         bool(rows) and width > 1 and bool(re.fullmatch(r"\w+", "".join(row))) and len(row) == 1
     )
     if rows and (short_lines == [last_line] or is_stump) and not data.endswith((b"\n", b"\r")):
-        raise InputError(
-            f"The file stops in the middle of line {last_line}, so it seems to be cut off. Save "
-            "or copy it again; if it is whole, end that line with a line break."
-        )
-    notice = (
-        f"There are fewer cells than headings in line{'s' * (len(short_lines) > 1)} "
-        f"{listed(short_lines)} of the file. The last columns count as empty there."
-    )
-    return pd.DataFrame(rows, columns=range(width), dtype="str"), [notice] if short_lines else []
+        fact = f"The file stops in the middle of line {last_line}, so it seems to be cut off."
+        hint = "Save or copy it again; if it is whole, end that line with a line break."
+        raise InputError(fact, hint, code="cut_off")
+    where = f"line{'s' * (len(short_lines) > 1)} {listed(short_lines)} of the file"
+    fact = f"There are fewer cells than headings in {where}. The last columns count as empty there."
+    notices = [Message(fact, code="short_lines")] if short_lines else []
+    return pd.DataFrame(rows, columns=range(width), dtype="str"), notices

@@ -40,12 +40,12 @@ def frame_from_arrow(table: pa.Table) -> pd.DataFrame:
 def plain_frame(table: object) -> pd.DataFrame:
     """A copy with text headings, numbered rows and simple types. A named index becomes columns."""
     if not isinstance(table, pd.DataFrame):
-        raise InputError(
-            f"The table must be a DataFrame or what read_sites returns, not {type(table).__name__}."
-            " Read a file with read_sites(path)."
-        )
+        kind = type(table).__name__
+        fact = f"The table must be a DataFrame or what read_sites returns, not {kind}."
+        raise InputError(fact, "Read a file with read_sites(path).", code="not_a_table")
     if table.empty:
-        raise InputError("The table holds no sites. Give it one row for each site.")
+        fact = "The table holds no sites."
+        raise InputError(fact, "Give it one row for each site.", code="no_sites")
     named = [name for name in table.index.names if name is not None and name not in table.columns]
     frame = (table.reset_index(level=named) if named else table).reset_index(drop=True)
     names = unique_headings(frame.columns)

@@ -18,6 +18,7 @@ import pyogrio.raw
 import shapely
 
 from ordmetric_core.errors import DISK_FULL, InputError, is_disk_full
+from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
 from ordmetric_core.reading.archives import member_bytes, members
 from ordmetric_core.reading.delimited import as_utf8
@@ -48,12 +49,12 @@ def read_shapefile(archive: zipfile.ZipFile, name: str, encoding: str | None) ->
         if part[:-3].lower() == name[:-3].lower()
     }
     if absent := [ending for ending in ("shx", "dbf") if ending not in parts]:
-        raise InputError(
-            f"The shapefile lacks {quoted(name[:-3] + absent[0])}. Zip all its files together."
-        )
+        fact = f"The shapefile lacks {quoted(name[:-3] + absent[0])}."
+        raise InputError(fact, "Zip all its files together.", code="incomplete_shapefile")
     if not parts["shp"].startswith(_SHAPEFILE_START):
-        raise InputError(f"{quoted(name)} is no shapefile, or is damaged. Export it again.")
-    notices: list[str] = []
+        fact = f"{quoted(name)} is no shapefile, or is damaged."
+        raise InputError(fact, "Export it again.", code="damaged_file")
+    notices: list[Message] = []
     # Without a .cpg file or a language byte, nothing says how the text is encoded.
     is_undeclared = "cpg" not in parts and parts["dbf"][29:30] in (b"\0", b"\x57")
     is_ours_to_decode = bool(encoding) or is_undeclared
@@ -67,7 +68,7 @@ def read_shapefile(archive: zipfile.ZipFile, name: str, encoding: str | None) ->
     return layer
 
 
-def _decoded(frame: pd.DataFrame, encoding: str | None) -> tuple[pd.DataFrame, list[str]]:
+def _decoded(frame: pd.DataFrame, encoding: str | None) -> tuple[pd.DataFrame, list[Message]]:
     """A table that was read byte for byte, with its text in the right encoding."""
     names: list[str] = list(frame.select_dtypes("str").columns)
     texts = {*frame.columns, *(text for name in names for text in frame[name].dropna().unique())}
@@ -89,7 +90,8 @@ def _scratch_folder(kind: str) -> Iterator[Path]:
         except (RuntimeError, OSError, ValueError) as error:
             if is_disk_full(error):
                 raise InputError(DISK_FULL) from error
-            raise InputError(f"The {kind} is damaged or cut off. Export it again.") from None
+            fact = f"The {kind} is damaged or cut off."
+            raise InputError(fact, "Export it again.", code="damaged_file") from None
 
 
 def _read_layer(path: Path, name: str | None, encoding: str | None) -> Layer:

@@ -12,6 +12,7 @@ from shapely.errors import ShapelyError
 from shapely.geometry import shape
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
 from ordmetric_core.reading.frames import plain_cells
 from ordmetric_core.reading.grid import typed_columns
@@ -25,15 +26,16 @@ def read_geojson(text: bytes) -> Layer:
     try:
         document = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"The JSON is damaged or cut off ({error}). Export it again.") from None
+        fact = f"The JSON is damaged or cut off ({error})."
+        raise InputError(fact, "Export it again.", code="damaged_file") from None
     try:
         features = [document] if document["type"] == "Feature" else document["features"]
         rows = [dict(feature.get("properties") or {}) for feature in features]
         system = str(((document.get("crs") or {}).get("properties") or {}).get("name", ""))
     except _MALFORMED:
-        raise InputError(
-            "The file is JSON, but no GeoJSON with features. Save the table as GeoJSON or CSV."
-        ) from None
+        fact = "The file is JSON, but no GeoJSON with features."
+        hint = "Save the table as GeoJSON or CSV."
+        raise InputError(fact, hint, code="unsupported_format") from None
     if not any("id" in row for row in rows) and all("id" in feature for feature in features):
         # Many programs fill in a mere count, which must not displace the user's own ids.
         ids = [feature["id"] for feature in features]
@@ -63,24 +65,26 @@ def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
 def read_kml(text: bytes, id: object, decimal: str | None) -> Layer:
     """Every placemark, from all folders. `text` is UTF-8, whatever it declares."""
     if b"<!ENTITY" in text:
-        raise InputError("The KML defines XML entities, which are not read. Export it again.")
+        fact = "The KML defines XML entities, which are not read."
+        raise InputError(fact, "Export it again.", code="xml_entities")
     try:
         root = ElementTree.fromstring(text.decode().lstrip())
     except ElementTree.ParseError as error:
-        raise InputError(f"The KML is damaged or cut off ({error}). Export it again.") from None
+        fact = f"The KML is damaged or cut off ({error})."
+        raise InputError(fact, "Export it again.", code="damaged_file") from None
     marks, links = root.findall(".//{*}Placemark"), root.findall(".//{*}NetworkLink")
     if links and not marks:
-        raise InputError(
-            "The KML only links to data elsewhere, and links are not followed. Export it again "
-            "with the places themselves."
-        )
-    notices = [f"Left out {counted(len(links), 'link')} to data elsewhere."] if links else []
+        fact = "The KML only links to data elsewhere, and links are not followed."
+        raise InputError(fact, "Export it again with the places themselves.", code="only_links")
+    fact = f"Left out {counted(len(links), 'link')} to data elsewhere."
+    notices = [Message(fact, code="links_left_out")] if links else []
     folders = [f for f in root.findall(".//{*}Folder") if f.find("{*}Placemark") is not None]
     folder_of = {mark: f.findtext("{*}name") for f in folders for mark in f.findall("{*}Placemark")}
     rows = [_kml_attributes(mark) for mark in marks]
     if len(folders) > 1:
         rows = [{"folder": folder_of.get(m), **row} for m, row in zip(marks, rows, strict=True)]
-        notices.append(f'Read the places of all {len(folders)} folders; see the column "folder".')
+        fact = f'Read the places of all {len(folders)} folders; see the column "folder".'
+        notices.append(Message(fact, code="folders_joined"))
     table = typed_columns(_table(rows), id=id, point_is_usual=True, decimal=decimal)
     shapes = np.array([_kml_shape(mark) for mark in marks], dtype=object)
     return Layer(table.reindex(range(len(rows))), shapes, None, notices)

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import says_missing
 from ordmetric_core.reading.frames import unique_headings
 from ordmetric_core.reading.headings import coordinate_pairs, id_likeness
@@ -32,11 +33,12 @@ def _numbers(row: Sequence[str]) -> list[str]:
     return [cell for cell in _filled(row) if re.fullmatch(r"-?[0-9][0-9.,]*", cell)]
 
 
-def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]]:
+def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[Message]]:
     """Which of a grid's first rows holds the headings, and a notice about any title above it."""
     sizes = [len(_filled(row)) for row in rows]
     if not any(sizes):
-        raise InputError("The file is empty. Give it a row of headings and one row for each site.")
+        hint = "Give it a row of headings and one row for each site."
+        raise InputError("The file is empty.", hint, code="empty_file")
     usual = np.percentile([size for size in sizes if size], 75, method="higher")
     place = next(place for place, size in enumerate(sizes) if size > usual / 2)
     # A row of group headings, or a title with its date, can be nearly as full as the headings.
@@ -48,13 +50,14 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]]:
     numbers = _numbers(rows[place])
     are_years_or_counts = all(map(str.isdigit, numbers)) and numbers == sorted(numbers, key=int)
     if len(numbers) >= max(2, sizes[place] / 3) and not are_years_or_counts:
-        raise InputError(
+        fact = (
             f"The table starts with numbers, {quoted(', '.join(_filled(rows[place])))}, where the "
-            "headings should be. Add a first row that names each column."
+            "headings should be."
         )
+        raise InputError(fact, "Add a first row that names each column.", code="no_headings")
     titles = [quoted(" ".join(_filled(row))) for row in rows[:place] if _filled(row)]
-    notice = f"Left out {counted(len(titles), 'row')} above the headings: {listed(titles)}."
-    return place, [notice] if titles else []
+    fact = f"Left out {counted(len(titles), 'row')} above the headings: {listed(titles)}."
+    return place, [Message(fact, code="title_rows")] if titles else []
 
 
 def table_from_grid(
@@ -64,7 +67,7 @@ def table_from_grid(
     id: object,
     point_is_usual: bool,
     decimal: str | None,
-) -> tuple[pd.DataFrame, list[str]]:
+) -> tuple[pd.DataFrame, list[Message]]:
     """The sites below the headings, with plain numbers stored as numbers, and notices.
 
     `body` holds text and is emptied on the way, to save memory.
@@ -74,10 +77,11 @@ def table_from_grid(
     is_filled = np.column_stack([cells.str.strip().str.len() > 0 for _, cells in body.items()])
     keep, notices = _site_rows(header, body, is_filled)
     if not keep.any():
-        raise InputError("The file has headings but no sites. Add one row for each site.")
-    renamed = [quoted(new) for old, new in zip(header, body, strict=True) if old and old != new]
-    if renamed:
-        notices.append(f"Repeated headings were renamed to {listed(renamed)}.")
+        fact = "The file has headings but no sites."
+        raise InputError(fact, "Add one row for each site.", code="no_sites")
+    if renamed := [new for old, new in zip(header, body, strict=True) if old and old != new]:
+        fact = f"Repeated headings were renamed to {listed(map(quoted, renamed))}."
+        notices.append(Message(fact, code="headings_renamed"))
 
     columns = {}
     for place, name in enumerate(list(body.columns)):
@@ -128,7 +132,7 @@ def holds_ids(name: str, id: object) -> bool:
 
 def _site_rows(
     header: Sequence[str], body: pd.DataFrame, is_filled: NDArray[np.bool_]
-) -> tuple[NDArray[np.bool_], list[str]]:
+) -> tuple[NDArray[np.bool_], list[Message]]:
     """Which rows are sites, and notices about the totals, notes and headings among them."""
     sizes = is_filled.sum(axis=1)
     keep = sizes > 0
@@ -167,12 +171,13 @@ def _site_rows(
 
     notices = []
     is_header[first] |= _holds_units(body.iloc[first : first + _ROWS_UNDER_UNITS])
-    kinds = {"total row": is_summary, "note row": is_note & ~is_summary, "heading row": is_header}
+    kinds = {"total": is_summary, "note": is_note & ~is_summary, "heading": is_header}
     for kind, is_kind in kinds.items():
         if len(rows := np.flatnonzero(is_kind)):
             starts_of_rows = (quoted(body.iat[row, first_filled[row]]) for row in rows.tolist())
             verb = "was" if len(rows) == 1 else "were"
-            notices.append(f"{counted(len(rows), kind)} {verb} left out: {listed(starts_of_rows)}.")
+            fact = f"{counted(len(rows), f'{kind} row')} {verb} left out: {listed(starts_of_rows)}."
+            notices.append(Message(fact, code=f"{kind}_rows"))
             keep[rows] = False
     return keep, notices
 

@@ -25,9 +25,8 @@ def check_shape(rows: int, columns: int) -> None:
 
 def _check(count: int, limit: int, start: str, unit: str) -> None:
     if count > limit:
-        raise InputError(
-            f"{start} more than the limit of {limit:,} {unit}. Leave out some rows or columns."
-        )
+        fact = f"{start} more than the limit of {limit:,} {unit}."
+        raise InputError(fact, "Leave out some rows or columns.", code="over_limit")
 
 
 ENDINGS = (

@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 import zipfile
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -17,6 +18,7 @@ from python_calamine import (
 )
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
 from ordmetric_core.reading.archives import member_bytes, members
 from ordmetric_core.reading.grid import (
@@ -28,9 +30,13 @@ from ordmetric_core.reading.grid import (
 from ordmetric_core.reading.headings import coordinate_pairs
 from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark
 from ordmetric_core.reading.parts import choose_part
-from ordmetric_core.wording import about_column
+from ordmetric_core.wording import column_notice
 
-_PASSWORD = "The workbook has a password. Open it, and save a copy without the password."
+_PASSWORD = Message(
+    "The workbook has a password.",
+    "Open it, and save a copy without the password.",
+    code="password",
+)
 _PLAINLY_LARGER = 10
 
 
@@ -40,7 +46,7 @@ def is_workbook(archive: zipfile.ZipFile) -> bool:
 
 def read_workbook(
     data: bytes, archive: zipfile.ZipFile | None, id: object, sheet: str | None, decimal: str | None
-) -> tuple[pd.DataFrame, list[str]]:
+) -> tuple[pd.DataFrame, list[Message]]:
     """The table in a workbook, and notices. `archive` is the same file, if it is a zip archive."""
     if archive is None and "EncryptedPackage".encode("utf-16-le") in data:
         raise InputError(_PASSWORD)
@@ -58,9 +64,8 @@ def read_workbook(
         raise
     except BaseException:
         # Damage surfaces as errors of any type, among them Rust panics, which are no Exception.
-        raise InputError(
-            "The file is a damaged workbook, or another kind of document. Save it again as XLSX."
-        ) from None
+        fact = "The file is a damaged workbook, or another kind of document."
+        raise InputError(fact, "Save it again as XLSX.", code="damaged_file") from None
     for (top, left), (bottom, _) in chosen.merged_cell_ranges or []:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
@@ -97,20 +102,23 @@ def _unmistakable_text(cell: object) -> str:
     return f"{text}0" if is_like_thousands else text
 
 
-def _doubtful_text(heading: str, cells: list[object]) -> list[str]:
+def _doubtful_text(heading: str, cells: list[object]) -> list[Message]:
     """True numbers have no decimal mark, so they say nothing about numbers that are text."""
     texts = pd.Series([cell for cell in cells if isinstance(cell, str)], dtype="str")
     example = ambiguous_example(texts)
     if not example or decimal_mark(texts):
         return []
-    return [
-        f"{about_column(' '.join(heading.split()))}holds text like {example}, whose mark may "
-        "stand for decimals or thousands. Check its values, or name the decimal mark with "
-        "--decimal."
-    ]
+    name = " ".join(heading.split())
+    fact = f"holds text like {example}, whose mark may stand for decimals or thousands."
+    hint = "Check its values, or name the decimal mark with --decimal."
+    where = 'Check its values, or set "Decimal mark" under "Reading options".'
+    notice = column_notice(name, fact, hint, code="ambiguous_numbers")
+    return [replace(notice, dashboard_hint=where)]
 
 
-def _chosen_sheet(book: CalamineWorkbook, wanted: str | None) -> tuple[CalamineSheet, list[str]]:
+def _chosen_sheet(
+    book: CalamineWorkbook, wanted: str | None
+) -> tuple[CalamineSheet, list[Message]]:
     """Plainly the table is the only visible sheet with positions, or else by far the largest."""
     listing = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
     sheets = {about.name: book.get_sheet_by_name(about.name) for about in listing}

@@ -1,18 +1,25 @@
-"""Notices about the cells that could not be used as they stand."""
+"""Notices about the cells that could not be used as they stand, or that leak the outcome."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.geo.positions import degrees_of, run_to_360
+from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import texts_of
 from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark, units_of
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import level_key
-from ordmetric_core.wording import MOST_LISTED, about_column, counted, listed, quoted
+from ordmetric_core.wording import MOST_LISTED, column_notice, counted, listed, quoted
+
+_MOST_ROWS = 5_000
+# With fewer sites than this, close agreement comes about by chance.
+_FEWEST_ROWS = 12
+_CLOSE_CORRELATION = 0.97
+_CLOSE_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -23,11 +30,14 @@ class FoundRows:
     first: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, rows: NDArray[np.intp], keys: Iterable[str], cells: pd.DataFrame) -> "FoundRows":
-        """``keys`` are the first rows' ids, and ``cells`` what to show of them, if anything."""
-        first = []
-        shown = [texts_of(column) for _, column in cells.items()]
-        for number, key, *texts in zip(rows[:MOST_LISTED] + 1, keys, *shown, strict=True):
+    def of(
+        cls, rows: Rows, cells: pd.DataFrame, keys: pd.Index | pd.Series | None, start: int = 0
+    ) -> "FoundRows":
+        """Some rows of `cells`, with what they hold. `start` counts the rows of earlier batches."""
+        first, top = [], rows[:MOST_LISTED]
+        ids = [""] * len(top) if keys is None else texts_of(pd.Series(keys.take(top)))
+        shown = [texts_of(column) for _, column in cells.iloc[top].items()]
+        for number, key, *texts in zip(start + top + 1, ids, *shown, strict=True):
             details = [] if key in ("", str(number)) else [f"site {key}"]
             details += [quoted(", ".join(text or "empty" for text in texts))] if texts else []
             first.append(f"{number} ({', '.join(details)})" if details else str(number))
@@ -40,36 +50,28 @@ class FoundRows:
         return f"row{'s' * (self.count > 1)} {listed(self.first, self.count)}"
 
 
-def missing_cells(
-    column: Column, cells: pd.Series, values: NDArray[np.float64], keys: pd.Index
-) -> list[str]:
-    if not np.isnan(values).any():
-        return []
-    unread, empty = missing_rows(cells, values)
-    return missing_in(
-        column, _places(unread, keys, cells.to_frame()), _places(empty, keys, cells.to_frame()[[]])
-    )
-
-
-def missing_rows(
-    cells: pd.Series, values: NDArray[np.float64]
-) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def missing_rows(cells: pd.Series, values: Floats) -> tuple[Rows, Rows]:
     """The rows whose cell could not be read, and those whose cell is empty."""
     rows = np.flatnonzero(np.isnan(values))
     is_written = np.asarray(texts_of(cells.iloc[rows]) != "")
     return rows[is_written], rows[~is_written]
 
 
-def missing_in(column: Column, unread: FoundRows, empty: FoundRows) -> list[str]:
+def missing_cells(column: Column, unread: FoundRows, empty: FoundRows) -> list[Message]:
     fault = "is numeric except in" if column.role is Role.NUMERIC else "has no known level in"
-    return [
-        f"{about_column(column.name)}{words} {places}. {_count_as_missing(places.count)}"
-        for words, places in ((fault, unread), ("is empty in", empty))
-        if places.count
-    ]
+    notices = []
+    for code, words, rows in (
+        ("unread_cells", fault, unread),
+        ("empty_cells", "is empty in", empty),
+    ):
+        if rows.count:
+            cells = "That cell counts" if rows.count == 1 else f"Those {rows.count:,} cells count"
+            fact = f"{words} {rows}. {cells} as missing."
+            notices.append(column_notice(column.name, fact, code=code))
+    return notices
 
 
-def respelt_levels(column: Column, cells: pd.Series, values: NDArray[np.float64]) -> list[str]:
+def respelt_levels(column: Column, cells: pd.Series, values: Floats) -> list[Message]:
     if not isinstance(cells.dtype, pd.StringDtype):
         return []
     first = ~cells.duplicated().to_numpy() & cells.notna().to_numpy() & ~np.isnan(values)
@@ -81,58 +83,85 @@ def respelt_levels(column: Column, cells: pd.Series, values: NDArray[np.float64]
             and not (level.isdigit() and level_key(text) == level)
         }
     )
-    return [f"{about_column(column.name)}is read with {listed(changes)}."] if changes else []
+    fact = f"is read with {listed(changes)}."
+    return [column_notice(column.name, fact, code="levels_respelt")] if changes else []
 
 
-def doubtful_numbers(cells: pd.Series, table_mark: str | None) -> list[str]:
-    start, notices = about_column(str(cells.name)), []
+def doubtful_numbers(cells: pd.Series, table_mark: str | None) -> list[Message]:
+    name, notices = str(cells.name), []
     if len(units := units_of(cells)) > 1:
-        notices.append(
-            f"{start}mixes {listed(map(quoted, units))}. Its numbers are used as they stand, "
-            "with no conversion. Put them in one unit."
-        )
+        mixed = listed(map(quoted, units))
+        fact = f"mixes {mixed}. Its numbers are used as they stand, with no conversion."
+        notices.append(column_notice(name, fact, "Put them in one unit.", code="mixed_units"))
     example = None if decimal_mark(cells) else ambiguous_example(cells)
     if example and table_mark != ".":
         thousands = "." if table_mark == "," else ","
         reading = "separates thousands" if thousands in example else "is a decimal point"
-        notices.append(
-            f"{start}holds numbers like {example}, read as if the mark {reading}. If that is "
-            "wrong, save the column with no thousands marks and a point for decimals."
-        )
+        fact = f"holds numbers like {example}, read as if the mark {reading}."
+        hint = "If that is wrong, save the column with no thousands marks and a point for decimals."
+        notices.append(column_notice(name, fact, hint, code="ambiguous_numbers"))
     return notices
 
 
-def undrawn_sites(
-    coordinates: pd.DataFrame, positions: NDArray[np.float64], keys: pd.Index
-) -> list[str]:
-    rows = np.flatnonzero(np.isnan(positions[:, 0]))
-    return undrawn_in(list(coordinates.columns), _places(rows, keys, coordinates))
-
-
-def undrawn_in(coordinates: list[str], places: FoundRows) -> list[str]:
-    if not places.count:
-        return []
-    return [
-        f"{counted(places.count, 'site')} cannot be drawn on the map, as "
-        f"{listed(map(quoted, coordinates))} give no usable position in {places}. "
+def unmapped_sites(coordinates: list[str], rows: FoundRows) -> list[Message]:
+    fact = (
+        f"{counted(rows.count, 'site')} cannot be drawn on the map, as "
+        f"{listed(map(quoted, coordinates))} give no usable position in {rows}. "
         "Such sites are still ranked."
-    ]
+    )
+    return [Message(fact, code="sites_without_position")] if rows.count else []
 
 
-def wrapped_longitudes(cells: pd.Series) -> list[str]:
+def wrapped_longitudes(cells: pd.Series) -> list[Message]:
     if not run_to_360(degrees_of(cells)):
         return []
-    return [
-        f"{about_column(str(cells.name))}counts longitudes from 0 to 360, so those above 180 are "
-        "read as west of Greenwich."
-    ]
+    fact = "counts longitudes from 0 to 360, so those above 180 are read as west of Greenwich."
+    return [column_notice(str(cells.name), fact, code="longitudes_to_360")]
 
 
-def _places(rows: NDArray[np.intp], keys: pd.Index, cells: pd.DataFrame) -> FoundRows:
-    return FoundRows.of(rows, keys[rows[:MOST_LISTED]], cells.iloc[rows[:MOST_LISTED]])
+def copies_of_outcome(
+    outcome: str, results: Floats, features: Iterable[tuple[Column, Floats]]
+) -> Iterator[Message]:
+    rows = np.flatnonzero(np.isfinite(results))
+    if len(rows) > _MOST_ROWS:
+        rows = np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False)
+    hint = (
+        "If it is not known before a site opens, leave it out of the features, or the ranking "
+        "will look better than it is."
+    )
+    for column, values in features:
+        both = rows[np.isfinite(values[rows])]
+        if reason := _likeness(values[both], results[both], column.role is not Role.NOMINAL):
+            fact = f"looks like a copy of the outcome {quoted(outcome)}: {reason}."
+            yield column_notice(column.name, fact, hint, code="outcome_copy")
 
 
-def _count_as_missing(count: int) -> str:
-    if count == 1:
-        return "That cell counts as missing."
-    return f"Those {count:,} cells count as missing."
+def _likeness(values: Floats, results: Floats, ordered: bool) -> str:
+    # Two columns that are nearly constant agree without saying anything.
+    if min(_varying(values), _varying(results)) < _FEWEST_ROWS / 2 or len(values) < _FEWEST_ROWS:
+        return ""
+    if ordered:
+        ranks = pd.DataFrame({"values": values, "results": results}).rank().to_numpy()
+        correlation = np.corrcoef(ranks.T)[0, 1]
+        if abs(correlation) >= _CLOSE_CORRELATION:
+            return f"their rank correlation is {correlation:.2f}"
+        same = np.isclose(values, results, rtol=1e-3, atol=0)
+        if same.mean() >= _CLOSE_SHARE and len(np.unique(results[same])) >= _FEWEST_ROWS:
+            return f"they are equal for {same.mean():.0%} of the sites"
+    if _are_bands(values, results) or (ordered and _are_bands(results, values)):
+        return "one of the two is the other cut into bands"
+    return ""
+
+
+def _are_bands(classes: Floats, amounts: Floats) -> bool:
+    """Whether each of a few classes has a range of the amounts to itself."""
+    groups = pd.Series(amounts).groupby(classes)
+    if groups.ngroups * 5 > len(classes):
+        return False
+    spans = groups.agg(["min", "max"]).sort_values(["min", "max"]).to_numpy()
+    return bool((spans[1:, 0] > spans[:-1, 1]).all())
+
+
+def _varying(values: Floats) -> int:
+    """How many values differ from the commonest."""
+    return len(values) - int(np.unique(values, return_counts=True)[1].max(initial=0))

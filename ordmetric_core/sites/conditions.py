@@ -77,10 +77,10 @@ class Condition:
         object.__setattr__(self, "values", tuple(str(value).strip() for value in self.values))
         several = self.check.takes_several
         if not self.values or "" in self.values or (len(self.values) > 1 and not several):
-            raise InputError(
-                f'The condition "{self.column} {self.check.label} …" needs '
-                f"{'a value' if several else 'one value'}. Give what the column is compared with."
-            )
+            needed = "a value" if several else "one value"
+            fact = f'The condition "{self.column} {self.check.label} …" needs {needed}.'
+            hint = "Give what the column is compared with."
+            raise InputError(fact, hint, code="condition_needs_value", column=self.column)
 
     def __str__(self) -> str:
         return f"{self.column} {self.check.label} {self.wanted}"
@@ -113,24 +113,22 @@ class Condition:
             if not math.isnan(place):
                 return sites.values(column.name), place
             if np.isnan(numbers_in(sites, column.name)).all():
-                raise InputError(
-                    f"{quoted(column.name)} has no level {quoted(text)}. "
-                    f"Choose one of {listed(map(quoted, column.levels))}."
-                )
+                fact = f"{quoted(column.name)} has no level {quoted(text)}."
+                hint = f"Choose one of {listed(map(quoted, column.levels))}."
+                raise InputError(fact, hint, code="unknown_levels", column=column.name)
         if (dates := _dates(cells)) is not None:
             day = _dates(pd.Series([text], dtype="str"))
             if day is None:
-                raise InputError(
-                    f"{quoted(column.name)} holds dates, and {quoted(text)} is none. "
-                    "Write it as year-month-day, such as 2024-03-31."
-                )
+                fact = f"{quoted(column.name)} holds dates, and {quoted(text)} is none."
+                hint = "Write it as year-month-day, such as 2024-03-31."
+                raise InputError(fact, hint, code="not_a_date", column=column.name)
             return dates, day[0]
         numbers = numbers_in(sites, column.name)
         if np.isnan(numbers).all():
-            raise InputError(
-                f'{quoted(column.name)} holds neither numbers nor ordered levels, so "{self}" '
-                'cannot be checked. Use "is", "is not" or "contains".'
-            )
+            kinds = "neither numbers nor ordered levels"
+            fact = f'{quoted(column.name)} holds {kinds}, so "{self}" cannot be checked.'
+            hint = 'Use "is", "is not" or "contains".'
+            raise InputError(fact, hint, code="not_comparable", column=column.name)
         return numbers, typed_number(sites, text)
 
 
@@ -138,7 +136,8 @@ def typed_number(sites: Sites, text: str) -> float:
     """A number as the user wrote it, read as the table's cells are."""
     number = parse_numbers(pd.Series([text.strip()], dtype="str"), sites.decimal_mark or ".")[0]
     if not math.isfinite(number):
-        raise InputError(f"{quoted(text)} is not a number. Write one such as 4000 or 2.5.")
+        fact = f"{quoted(text)} is not a number."
+        raise InputError(fact, "Write one such as 4000 or 2.5.", code="not_a_number")
     return float(number)
 
 
@@ -154,7 +153,8 @@ def numbers_in(sites: Sites, name: str) -> NDArray[np.float64]:
 def costs_in(sites: Sites, name: str) -> NDArray[np.float64]:
     costs = numbers_in(sites, name)
     if not np.isfinite(costs).any():
-        raise InputError(f"{quoted(name)} holds no numbers. Choose a column of costs.")
+        fact = f"{quoted(name)} holds no numbers."
+        raise InputError(fact, "Choose a column of costs.", code="not_numeric", column=name)
     return costs
 
 

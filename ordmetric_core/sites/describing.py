@@ -15,10 +15,10 @@ from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark, numb
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.guessing import Guesses
 from ordmetric_core.sites.levels import level_key, unknown_levels
-from ordmetric_core.sites.placing import Placed, place_sites, system_used
+from ordmetric_core.sites.placing import Placed, place_sites
 from ordmetric_core.sites.roles import column_as, column_with_levels, feature_column
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.wording import about_column, listed, quoted, unknown_column
+from ordmetric_core.wording import listed, quoted, unknown_column
 
 IdChoice = str | Literal[False] | None
 LevelOrders = Mapping[str, Iterable[object]]
@@ -64,13 +64,12 @@ def describe_sites(
         dropped += [column for column in table.columns if id is False and column.role is Role.ID]
         added = [Column(name, Role.IGNORED) for name in frame.columns[len(table.columns) :]]
         is_converted = any(column.role is Role.LATITUDE for column in placed.columns)
-        answered = tuple(about_column(column.name) for column in placed.columns if is_converted)
-        kept = tuple(text for text in table.source_notices if not text.startswith(answered))
-        table = Sites(frame, (*table.columns, *added), kept)
+        answered = [column.name for column in placed.columns if is_converted]
+        table = Sites(frame, (*table.columns, *added), table.source_messages_without(answered))
         sites = table.with_columns([*(Column(c.name, Role.IGNORED) for c in dropped), *chosen])
-        return replace(
-            sites, source_notices=tuple(dict.fromkeys((*sites.source_notices, *notices)))
-        )
+        # A notice from an old project has only its words in common with the same one made anew.
+        unique = {str(message): message for message in (*sites.source_messages, *notices)}
+        return replace(sites, source_messages=tuple(unique.values()))
 
     guesses = Guesses(frame, chosen)
     guesses.earlier_results(announce=features is None)
@@ -95,17 +94,14 @@ def conform(known: Sites, table: pd.DataFrame | Sites) -> Sites:
     placed_anew = (Role.LATITUDE, Role.LONGITUDE, *([Role.ID] if is_numbered else []))
     shared = [column for column in known.columns if column.name in frame.columns]
     chosen = [column for column in shared if column.role not in placed_anew]
-    notices = []
-    if isinstance(table, Sites):
-        # What was guessed about the new table's columns no longer holds.
-        guessed = tuple(about_column(name) for name in table.frame.columns)
-        notices += [notice for notice in table.source_notices if not notice.startswith(guessed)]
+    # What was guessed about the new table's columns no longer holds.
+    notices = table.source_messages_without(table.frame.columns) if isinstance(table, Sites) else ()
     north, east = known.column_for(Role.LATITUDE), known.column_for(Role.LONGITUDE)
     named = (north.name, east.name) if north and east and {north, east} <= set(shared) else None
     if named and not holds_coordinates(frame[named[0]], frame[named[1]]):
         named = None
     # Degrees that a table holds as `known` does have been converted already.
-    crs = None if named else system_used(known.source_notices)
+    crs = None if named else known.source_crs
     taken = [column.name for column in chosen if column.role is not Role.IGNORED]
     placed = place_sites(frame, named, crs or NO_MAP, taken)
     frame = placed.frame
@@ -140,9 +136,8 @@ def _placed_around(
 
 def _two_roles(column: Column, role: Role) -> InputError:
     other = "a feature" if column.role.is_feature else f"the {column.role}"
-    return InputError(
-        f"{about_column(column.name)}cannot be both the {role} and {other}. Choose one of the two."
-    )
+    fact = f'Column "{column.name}" cannot be both the {role} and {other}.'
+    return InputError(fact, "Choose one of the two.", code="two_roles", column=column.name)
 
 
 def _chosen_columns(
@@ -183,7 +178,7 @@ def _with_index_as_id(sites: Sites, index: pd.Index) -> Sites:
     name = unique_headings([*sites.frame.columns, "id"])[-1]
     frame = sites.frame.copy(deep=False)
     frame.insert(0, name, plain_cells(pd.Series(index)))
-    return Sites(frame, (Column(name, Role.ID), *sites.columns), sites.source_notices)
+    return Sites(frame, (Column(name, Role.ID), *sites.columns), sites.source_messages)
 
 
 def _with_known_headings(known: Sites, table: pd.DataFrame | Sites) -> pd.DataFrame:
@@ -194,22 +189,22 @@ def _with_known_headings(known: Sites, table: pd.DataFrame | Sites) -> pd.DataFr
     frame = frame.rename(columns={spare[key]: n for n in absent if (key := level_key(n)) in spare})
     features = [column.name for column in known.feature_columns]
     if missing := [name for name in features if name not in frame.columns]:
-        raise InputError(
-            f"The new sites lack the column{'s' * (len(missing) > 1)} "
-            f"{listed(map(quoted, missing))}, which the ranking uses. Add what is missing; "
-            "cells may be left empty."
-        )
+        columns = f"column{'s' * (len(missing) > 1)} {listed(map(quoted, missing))}"
+        fact = f"The new sites lack the {columns}, which the ranking uses."
+        hint = "Add what is missing; cells may be left empty."
+        raise InputError(fact, hint, code="missing_features")
     in_order = iter(features)
     return frame[[next(in_order) if name in features else name for name in frame.columns]]
 
 
 def _check_levels(cells: pd.Series, column: Column) -> None:
     if unknown := unknown_levels(cells, column):
-        raise InputError(
-            f"{about_column(column.name)}of the new sites holds {listed(map(quoted, unknown))}, "
-            f"but the ranking knows only the levels {', '.join(map(quoted, column.levels))}. "
-            "Use one of those, or leave the cell empty."
+        fact = (
+            f'Column "{column.name}" of the new sites holds {listed(map(quoted, unknown))}, but '
+            f"the ranking knows only the levels {', '.join(map(quoted, column.levels))}."
         )
+        hint = "Use one of those, or leave the cell empty."
+        raise InputError(fact, hint, code="unknown_levels", column=column.name)
 
 
 def _with_known_decimal_marks(known: Sites, sites: Sites) -> Sites:

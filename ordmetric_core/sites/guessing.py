@@ -5,13 +5,14 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.reading import headings
 from ordmetric_core.reading.cells import filled, holds_numbers
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.exported import added_by_export
 from ordmetric_core.sites.levels import off_scale
 from ordmetric_core.sites.roles import column_as, guess_column
-from ordmetric_core.wording import about_column, listed, quoted
+from ordmetric_core.wording import column_notice, listed, quoted
 
 _OVERRULE = "change its role on the Data page, or name it among the features"
 
@@ -22,7 +23,7 @@ class Guesses:
     def __init__(self, frame: pd.DataFrame, chosen: Iterable[Column]) -> None:
         self.frame = frame
         self.columns = {column.name: column for column in chosen}
-        self.notices: list[str] = []
+        self.notices: list[Message] = []
 
     def holder(self, role: Role) -> str | None:
         return next((name for name, column in self.columns.items() if column.role is role), None)
@@ -33,10 +34,10 @@ class Guesses:
         for name in added:
             self._assign(name, Role.IGNORED)
         if added and announce:
-            self.notices.append(
-                f"The ranking does not use what an earlier export added to this table: "
-                f"{listed(map(quoted, added))}. To use such a column, {_OVERRULE}."
-            )
+            names = listed(map(quoted, added))
+            fact = f"The ranking does not use what an earlier export added to this table: {names}."
+            hint = f"To use such a column, {_OVERRULE}."
+            self.notices.append(Message(fact, hint, code="exported_columns"))
 
     def coordinates(self) -> None:
         """Keep spare coordinates out of the features, and complete a pair that is half chosen."""
@@ -75,10 +76,8 @@ class Guesses:
             self._assign(name, Role.OUTCOME if wanted else Role.IGNORED)
             if announce:
                 taken = self.columns[name].role is Role.OUTCOME
-                self.notices.append(
-                    f"{about_column(name)}{'is taken as the' if taken else 'looks like an'} "
-                    f"outcome, so the ranking does not use it. To use it, {_OVERRULE}."
-                )
+                verb = "is taken as the" if taken else "looks like an"
+                self._announce_unused(name, f"{verb} outcome", "outcome_guessed")
 
     def rest(self, *, as_features: bool) -> tuple[Column, ...]:
         for name in self._open():
@@ -98,21 +97,23 @@ class Guesses:
             self.columns[name] = column_as(self.frame[name], role)
         except InputError as error:
             self.columns[name] = Column(name, Role.IGNORED)
-            self.notices.append(str(error))
+            self.notices.append(error.message)
 
     def _guess_feature(self, name: str) -> None:
         column = self.columns[name] = guess_column(self.frame[name])
         if column.role is Role.IGNORED and self.frame[name].notna().any():
-            self.notices.append(
-                f"{about_column(name)}looks like labels, codes, dates or free text, so the "
-                f"ranking does not use it. To use it, {_OVERRULE}."
-            )
+            self._announce_unused(name, "looks like labels, codes, dates or free text", "labels")
         elif column.role is Role.NOMINAL and (odd := off_scale(column.levels)):
-            self.notices.append(
-                f"{about_column(name)}looks like a scale, but the place of {quoted(odd)} on it is "
-                "not known, so its levels count as unordered. Correct it, or make the column "
-                "ordinal and give the order."
+            fact = (
+                f"looks like a scale, but the place of {quoted(odd)} on it is not known, so its "
+                "levels count as unordered."
             )
+            hint = "Correct it, or make the column ordinal and give the order."
+            self.notices.append(column_notice(name, fact, hint, code="level_off_scale"))
+
+    def _announce_unused(self, name: str, reason: str, code: str) -> None:
+        fact = f"{reason}, so the ranking does not use it."
+        self.notices.append(column_notice(name, fact, f"To use it, {_OVERRULE}.", code=code))
 
     def _distinct_share(self, name: str) -> float:
         cells = self.frame[name]

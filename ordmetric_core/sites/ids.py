@@ -11,7 +11,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.reading.cells import as_text
 from ordmetric_core.wording import MOST_LISTED, counted, listed, quoted
 
-_CURE = "Give each site an id of its own, choose another id column, or have the rows numbered."
+_HINT = "Give each site an id of its own, choose another id column, or have the rows numbered."
 _MOST_SEARCHED_FOR_TYPOS = 25_000
 
 
@@ -20,22 +20,19 @@ class IdError(InputError):
 
 
 def check_ids(column: str, keys: pd.Index) -> None:
-    blank = np.flatnonzero(keys == "") + 1
-    if len(blank):
-        raise IdError(
-            f"The id column {quoted(column)} is empty in row{'s' * (len(blank) > 1)} "
-            f"{listed(blank)}, counting from the first site. {_CURE}"
-        )
+    if len(blank := np.flatnonzero(keys == "") + 1):
+        rows = f"row{'s' * (len(blank) > 1)} {listed(blank)}"
+        fact = f"The id column {quoted(column)} is empty in {rows}, counting from the first site."
+        raise IdError(fact, _HINT, code="blank_ids", column=column)
     if not keys.is_unique:
         repeated = keys[keys.duplicated()].unique()
         where = "; ".join(
             f"{quoted(key)} is in rows {listed(np.flatnonzero(keys == key) + 1)}"
             for key in repeated[:3]
         )
-        raise IdError(
-            f"The id column {quoted(column)} repeats {counted(len(repeated), 'id')}: {where}, "
-            f"counting from the first site. {_CURE}"
-        )
+        ids = f"{counted(len(repeated), 'id')}: {where}"
+        fact = f"The id column {quoted(column)} repeats {ids}, counting from the first site."
+        raise IdError(fact, _HINT, code="repeated_ids", column=column)
 
 
 def find_rows(ids: Iterable[object], keys: pd.Index, names: pd.Index) -> NDArray[np.intp]:
@@ -49,10 +46,9 @@ def find_rows(ids: Iterable[object], keys: pd.Index, names: pd.Index) -> NDArray
     if unknown:
         hinted = [quoted(key) + _hint(key, keys, names) for key in unknown[:MOST_LISTED]]
         source = f"column {quoted(keys.name)}" if keys.name else "the row numbers"
-        raise InputError(
-            f"No site has the id {listed(hinted, len(unknown))}. "
-            f"Use ids from {source}, such as {listed(map(quoted, keys[:2]))}."
-        )
+        fact = f"No site has the id {listed(hinted, len(unknown))}."
+        hint = f"Use ids from {source}, such as {listed(map(quoted, keys[:2]))}."
+        raise InputError(fact, hint, code="unknown_ids")
     return rows
 
 

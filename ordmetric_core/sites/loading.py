@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
 from ordmetric_core.reading.archives import gunzipped, member_bytes, members, open_zip
 from ordmetric_core.reading.delimited import as_utf8, read_delimited
@@ -30,9 +31,12 @@ DECIMAL_MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
 TELLING_BYTES = 1000
 _SAVE_AS = "Save the table of sites as CSV or XLSX."
 _REFUSED = {
-    b"%PDF": f"The file is a PDF document. {_SAVE_AS}",
-    b"SQLite format 3": f"The file is a database or a project file. {_SAVE_AS}",
-    b"\0\0\x27\x0a": "A shapefile is several files. Zip its .shp, .shx, .dbf and .prj together.",
+    b"%PDF": ("The file is a PDF document.", _SAVE_AS),
+    b"SQLite format 3": ("The file is a database or a project file.", _SAVE_AS),
+    b"\0\0\x27\x0a": (
+        "A shapefile is several files.",
+        "Zip its .shp, .shx, .dbf and .prj together.",
+    ),
 }
 
 
@@ -48,7 +52,7 @@ class _Choices:
 @dataclass
 class _Table:
     frame: pd.DataFrame
-    notices: list[str]
+    notices: list[Message]
     is_in_degrees: bool = False
 
 
@@ -75,7 +79,7 @@ def read_sites(
     )
     # Arrow would hold on to the room that the file's text took, which NumPy cannot use.
     pa.default_memory_pool().release_unused()
-    return replace(sites, source_notices=(*notices, *sites.source_notices)) if notices else sites
+    return replace(sites, source_messages=(*notices, *sites.source_messages)) if notices else sites
 
 
 def read_table(
@@ -87,7 +91,7 @@ def read_table(
     crs: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
-) -> tuple[pd.DataFrame, list[str]]:
+) -> tuple[pd.DataFrame, list[Message]]:
     """The table in a file, given by its path or as its bytes, and notices. No role is guessed.
 
     `name` is what messages call the file, and `id` a column to keep as written. `sheet` names a
@@ -100,10 +104,12 @@ def read_table(
 
 def _read(source: str | PathLike[str] | bytes, name: str | None, choices: _Choices) -> _Table:
     name = name or ("the file" if isinstance(source, bytes) else str(fspath(source)))
+    if choices.decimal and choices.decimal not in DECIMAL_MARKS:
+        hint, no_flag = '--decimal must be "." or ",".', 'The decimal mark must be "." or ",".'
+        question = Message(f"Cannot read {name}.", hint, code="bad_decimal", dashboard_hint=no_flag)
+        offered = {"Point (1,234.5)": ".", "Comma (1.234,5)": ","}
+        raise OpenQuestionError(question, "decimal", offered)
     try:
-        if choices.decimal and choices.decimal not in DECIMAL_MARKS:
-            offered = {"Point (1,234.5)": ".", "Comma (1.234,5)": ","}
-            raise OpenQuestionError('--decimal must be "." or ",".', "decimal", offered)
         choices = replace(choices, decimal=DECIMAL_MARKS.get(choices.decimal or ""))
         return _read_bytes(source if isinstance(source, bytes) else _load(source), choices)
     except InputError as error:
@@ -113,7 +119,8 @@ def _read(source: str | PathLike[str] | bytes, name: str | None, choices: _Choic
 
 def _load(path: str | PathLike[str]) -> bytes:
     if "://" in str(path):
-        raise InputError("Web addresses are not opened. Download the file, and give its path.")
+        fact = "Web addresses are not opened."
+        raise InputError(fact, "Download the file, and give its path.", code="web_address")
     try:
         file = Path(path).expanduser()
         limits.check_bytes(file.stat().st_size)
@@ -121,12 +128,14 @@ def _load(path: str | PathLike[str]) -> bytes:
     except InputError:
         raise
     except FileNotFoundError:
-        raise InputError("There is no such file. Check its name and its folder.") from None
+        fact = "There is no such file."
+        raise InputError(fact, "Check its name and its folder.", code="no_such_file") from None
     except IsADirectoryError:
-        raise InputError("It is a folder. Name a file inside it.") from None
+        raise InputError("It is a folder.", "Name a file inside it.", code="is_folder") from None
     except (OSError, ValueError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{reason}. Check the path, and that you may open the file.") from None
+        hint = "Check the path, and that you may open the file."
+        raise InputError(f"{reason}.", hint, code="cannot_open") from None
 
 
 def _read_bytes(data: bytes, choices: _Choices, *, is_packed: bool = False) -> _Table:
@@ -136,7 +145,8 @@ def _read_bytes(data: bytes, choices: _Choices, *, is_packed: bool = False) -> _
     archive = open_zip(data) if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) else None
     if archive and not is_workbook(archive):
         if is_packed and not members(archive, "kml"):
-            raise InputError("The archive holds another archive. Unpack it, and give that one.")
+            fact = "The archive holds another archive."
+            raise InputError(fact, "Unpack it, and give that one.", code="nested_archive")
         return _read_archive(archive, choices, is_packed)
     if archive or data.startswith(b"\xd0\xcf\x11\xe0"):
         return _Table(*read_workbook(data, archive, choices.id, choices.sheet, choices.decimal))
@@ -150,7 +160,7 @@ def _read_bytes(data: bytes, choices: _Choices, *, is_packed: bool = False) -> _
         return _placed(read_geopackage(data, choices.sheet), choices)
     for start, refusal in _REFUSED.items():
         if data.startswith(start):
-            raise InputError(refusal)
+            raise InputError(*refusal, code="unsupported_format")
     data, notices = as_utf8(data, choices.encoding)
     table = _read_text(data, choices)
     return replace(table, notices=notices + table.notices)
@@ -165,7 +175,7 @@ def _read_text(text: bytes, choices: _Choices) -> _Table:
         from ordmetric_core.reading.gis_text import read_kml
 
         if not re.search(rb"<(\w+:)?kml\b", text[:5000]):
-            raise InputError(f"The file is XML or a web page. {_SAVE_AS}")
+            raise InputError("The file is XML or a web page.", _SAVE_AS, code="unsupported_format")
         return _placed(read_kml(text, choices.id, choices.decimal), choices)
     return _Table(*read_delimited(text, choices.id, choices.decimal))
 
@@ -174,7 +184,7 @@ def _read_archive(archive: zipfile.ZipFile, choices: _Choices, is_packed: bool) 
     endings = {"kml"} if is_packed else {*ENDINGS, "shp"} - {"zip", "gz"}
     names = members(archive, *endings)
     if not names:
-        raise InputError(f"The archive or document holds no table. {_SAVE_AS}")
+        raise InputError("The archive or document holds no table.", _SAVE_AS, code="no_table")
     likely = [name for name in names if not name.lower().endswith((".txt", ".json"))]
     # With one table in the archive, `sheet` can only mean a part of that table.
     is_for_member = len(likely or names) == 1 and choices.sheet not in names
@@ -190,7 +200,8 @@ def _read_archive(archive: zipfile.ZipFile, choices: _Choices, is_packed: bool) 
         except OpenQuestionError as error:
             if error.argument != "sheet" or is_for_member:
                 raise
-            raise InputError(f"Unpack {name} first, as it holds several tables.") from None
+            fact = f"Unpack {name} first, as it holds several tables."
+            raise InputError(fact, code="nested_archive") from None
     return replace(table, notices=notices + table.notices)
 
 
@@ -220,4 +231,5 @@ def _read_parquet(data: bytes) -> pd.DataFrame:
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
-        raise InputError("The Parquet file is damaged or cut off. Copy or save it again.") from None
+        fact = "The Parquet file is damaged or cut off."
+        raise InputError(fact, "Copy or save it again.", code="damaged_file") from None

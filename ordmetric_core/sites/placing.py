@@ -1,6 +1,5 @@
 """Finding a table's positions. Where they are not plain degrees, two columns are added for them."""
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo import systems
 from ordmetric_core.geo.position_cells import holds_points, points_of
@@ -18,13 +18,15 @@ from ordmetric_core.geo.positions import (
     positions_of,
     share_on_earth,
 )
+from ordmetric_core.messages import Message
 from ordmetric_core.reading import headings
 from ordmetric_core.reading.frames import unique_headings
 from ordmetric_core.reading.numbers import decimal_mark, numbers_of, table_decimal_mark
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.wording import about_column, listed, quoted
+from ordmetric_core.wording import column_notice, listed, quoted
 
-_CONVERTED = "Positions were converted from the coordinate system "
+# The value of the notice with this code is the record of the system that a project keeps.
+CONVERTED = "positions_converted"
 _EXCHANGED = "so latitude and longitude were exchanged."
 
 
@@ -34,7 +36,7 @@ class Placed:
 
     frame: pd.DataFrame
     columns: tuple[Column, ...] = ()
-    notices: tuple[str, ...] = ()
+    notices: tuple[Message, ...] = ()
 
 
 def place_sites(
@@ -64,26 +66,23 @@ def place_sites(
     return replace(placed, columns=(*placed.columns, *spare))
 
 
-def system_used(source_notices: Iterable[str]) -> str | None:
-    """The coordinate system of a converted table. Its notice is the record that a project keeps."""
-    pattern = re.compile(f'{_CONVERTED}"(.*?)" [(]', re.DOTALL)
-    return next((match[1] for text in source_notices if (match := pattern.match(text))), None)
+def system_used(messages: Iterable[Message]) -> str | None:  # SHIM
+    return next((message.value for message in messages if message.code == CONVERTED), None)
 
 
 def _from_named(frame: pd.DataFrame, north: str, east: str, crs: str | None) -> Placed:
     if north == east:
         if not holds_points(frame[north].rename("position")):
-            raise InputError(
-                f"{about_column(north)}cannot be both the latitude and the longitude, as its cells "
-                'are no pairs such as "25.03, 121.5". Name two columns.'
+            fact = (
+                f'Column "{north}" cannot be both the latitude and the longitude, as its cells are '
+                'no pairs such as "25.03, 121.5".'
             )
+            raise InputError(fact, "Name two columns.", code="two_roles", column=north)
         return _from_points(frame, north, crs)
     for name in (north, east):
         if not holds_coordinates(frame[name], frame[name]):
-            raise InputError(
-                f"{about_column(name)}holds no numbers, so it cannot give a position. "
-                "Choose another column."
-            )
+            fact = f'Column "{name}" holds no numbers, so it cannot give a position.'
+            raise InputError(fact, "Choose another column.", code="not_numeric", column=name)
     return _from_pair(frame, north, east, crs)
 
 
@@ -118,11 +117,10 @@ def _from_pair(frame: pd.DataFrame, north: str, east: str, crs: str | None) -> P
         mark = next(filter(None, marks), None) or table_decimal_mark(frame) or "."
         pairs = np.column_stack([numbers_of(frame[name], mark) for name in (east, north)])
         return _converted(frame, [east, north], pairs, crs)
-    notices: tuple[str, ...] = ()
+    notices: tuple[Message, ...] = ()
     if are_exchanged(frame[north], frame[east]):
-        notices = (
-            f"{about_column(north)}holds longitudes and {quoted(east)} latitudes, {_EXCHANGED}",
-        )
+        fact = f"holds longitudes and {quoted(east)} latitudes, {_EXCHANGED}"
+        notices = (column_notice(north, fact, code="coordinates_exchanged"),)
         north, east = east, north
     if _is_other_datum(crs):
         pairs = positions_of(frame[north], frame[east])[:, ::-1]
@@ -142,11 +140,13 @@ def _from_points(frame: pd.DataFrame, name: str, crs: str | None) -> Placed:
     notices = []
     if are_exchanged(north, east):
         north, east = east, north
-        notices.append(f"{about_column(name)}is possible only the other way round, {_EXCHANGED}")
+        fact = f"is possible only the other way round, {_EXCHANGED}"
+        notices.append(column_notice(name, fact, code="coordinates_exchanged"))
     positions = positions_of(north, east)
     if _is_other_datum(crs):
         return _converted(frame, [name], positions[:, ::-1], crs)
-    return _with_added(frame, [name], positions, "Positions were read", notices)
+    read = Message("Positions were read", code="positions_read")
+    return _with_added(frame, [name], positions, read, notices)
 
 
 def _is_other_datum(crs: str | None) -> bool:
@@ -159,48 +159,38 @@ def _is_other_datum(crs: str | None) -> bool:
 def _converted(
     frame: pd.DataFrame, sources: list[str], pairs: NDArray[np.float64], crs: str | None
 ) -> Placed:
-    subject = about_column(sources[0]) + (
-        f"and column {quoted(sources[1])} look" if sources[1:] else "looks"
-    )
-    problem = f"{subject} like projected coordinates, not degrees"
+    verb = f"and column {quoted(sources[1])} look" if sources[1:] else "looks"
+    problem = f'Column "{sources[0]}" {verb} like projected coordinates, not degrees'
     if crs is None:
-        raise systems.ask_for_system(f"{problem}.")
+        raise systems.ask_for_system(f"{problem}.", "crs_needed")
     if crs == systems.NO_MAP or not are_given(pairs).any():
-        notice = (
-            f"{problem}, so they are neither drawn nor used as features. To see the sites on a "
-            "map, read the table again with its coordinate system (crs)."
-        )
+        fact = f"{problem}, so they are neither drawn nor used as features."
+        hint = "To see the sites on a map, read the table again with its coordinate system (crs)."
+        notice = Message(fact, hint, code="projected_unused", column=sources[0])
         return Placed(frame, tuple(Column(name, Role.IGNORED) for name in sources), (notice,))
     system = systems.system_named(crs)
     positions, exchanged = systems.to_degrees(pairs, system)
-    notices = [
+    fact = (
         f"The sites lie in the area of {quoted(system.name)} only with easting and northing the "
-        "other way round, so the two were exchanged. Check the map."
-    ]
-    start = f'{_CONVERTED}"{crs}" ({system.name}), read'
-    return _with_added(frame, sources, positions, start, notices if exchanged else [])
+        "other way round, so the two were exchanged."
+    )
+    notices = [Message(fact, "Check the map.", code="axes_exchanged")] if exchanged else []
+    start = f'Positions were converted from the coordinate system "{crs}" ({system.name}), read'
+    return _with_added(
+        frame, sources, positions, Message(start, code=CONVERTED, value=crs), notices
+    )
 
 
 def _with_added(
-    frame: pd.DataFrame,
-    sources: list[str],
-    positions: NDArray[np.float64],
-    start: str,
-    notices: list[str],
+    frame: pd.DataFrame, sources: list[str], positions: Floats, how: Message, more: list[Message]
 ) -> Placed:
+    """`how` begins the notice about the two columns that are added."""
     # Spreadsheets and GIS programs take "Latitude" and "latitude" for the same heading.
     lower_case = dict.fromkeys(name.lower() for name in frame.columns)
     north, east = unique_headings([*lower_case, "latitude", "longitude"])[-2:]
-    notice = (
-        f"{start} from {listed(map(quoted, sources))} into the added columns "
-        f"{quoted(north)} and {quoted(east)}."
-    )
-    return Placed(
-        frame.assign(**{north: positions[:, 0], east: positions[:, 1]}),
-        (
-            *(Column(name, Role.IGNORED) for name in sources),
-            Column(north, Role.LATITUDE),
-            Column(east, Role.LONGITUDE),
-        ),
-        (notice, *notices),
-    )
+    added = f"the added columns {quoted(north)} and {quoted(east)}"
+    notice = replace(how, fact=f"{how.fact} from {listed(map(quoted, sources))} into {added}.")
+    columns = [Column(name, Role.IGNORED) for name in sources]
+    columns += [Column(north, Role.LATITUDE), Column(east, Role.LONGITUDE)]
+    frame = frame.assign(**{north: positions[:, 0], east: positions[:, 1]})
+    return Placed(frame, tuple(columns), (notice, *more))

@@ -38,10 +38,9 @@ def id_column(sites: Sites) -> str:
     """The name of the column by which a revised table is matched."""
     if column := sites.column_for(Role.ID):
         return column.name
-    raise InputError(
-        "This table has no id column, so the sites of a revised file cannot be matched to it. "
-        'Give a column the role "Site id", or open the revised file as a new project.'
-    )
+    fact = "This table has no id column, so the sites of a revised file cannot be matched to it."
+    hint = 'Give a column the role "Site id", or open the revised file as a new project.'
+    raise InputError(fact, hint, code="no_id_column")
 
 
 def new_rows(old: Sites, new: Sites) -> NDArray[np.intp]:
@@ -50,10 +49,10 @@ def new_rows(old: Sites, new: Sites) -> NDArray[np.intp]:
         raise _lacks_ids(old)
     rows = new.keys.get_indexer(old.keys)
     if (rows < 0).all():
-        raise InputError(
-            f"The revised table shares no id with this one: it has {_some_ids(new)} in place of "
-            f"{_some_ids(old)}. Restore the ids, or open the file as a new project."
-        )
+        ids = f"{_some_ids(new)} in place of {_some_ids(old)}"
+        fact = f"The revised table shares no id with this one: it has {ids}."
+        hint = "Restore the ids, or open the file as a new project."
+        raise InputError(fact, hint, code="no_shared_ids")
     return rows
 
 
@@ -96,10 +95,10 @@ def changes_between(old: Sites, new: Sites) -> Changes:
 
 
 def _lacks_ids(old: Sites) -> InputError:
-    return InputError(
-        f"The revised table lacks the id column {quoted(id_column(old))}, by which sites are "
-        "matched. Add that column, or open the file as a new project."
-    )
+    name = id_column(old)
+    fact = f"The revised table lacks the id column {quoted(name)}, by which sites are matched."
+    hint = "Add that column, or open the file as a new project."
+    return InputError(fact, hint, code="id_column_missing", column=name)
 
 
 def _some_ids(sites: Sites) -> str:
@@ -112,7 +111,7 @@ def _with_old_headings(old: Sites, new: Sites) -> Sites:
         n if n in old.frame.columns else absent.pop(level_key(n), n) for n in new.frame.columns
     ]
     columns = tuple(replace(c, name=name) for c, name in zip(new.columns, names, strict=True))
-    return Sites(new.frame.set_axis(names, axis="columns"), columns, new.source_notices)
+    return Sites(new.frame.set_axis(names, axis="columns"), columns, new.source_messages)
 
 
 def carried_column(column: Column, cells: pd.Series) -> Column | None:

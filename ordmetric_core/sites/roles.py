@@ -19,7 +19,7 @@ from ordmetric_core.sites.levels import (
     unknown_levels,
     yes_no_levels,
 )
-from ordmetric_core.wording import about_column, listed, quoted
+from ordmetric_core.wording import column_notice, listed, quoted
 
 _TOP_RATING = 10
 _MOST_GUESSED_LEVELS = 100
@@ -49,10 +49,9 @@ def guess_column(cells: pd.Series) -> Column:
 def feature_column(cells: pd.Series) -> Column:
     """The kind of feature that fits a column which the user wants as one."""
     if cells.dtype.kind in "mM":
-        raise InputError(
-            f"{about_column(str(cells.name))}holds dates or times, which cannot be a feature. "
-            "Turn them into numbers, such as an age in years."
-        )
+        fact = f'Column "{cells.name}" holds dates or times, which cannot be a feature.'
+        hint = "Turn them into numbers, such as an age in years."
+        raise InputError(fact, hint, code="dates_as_feature", column=str(cells.name))
     return _measured_feature(cells) or column_as(cells, Role.NOMINAL)
 
 
@@ -77,46 +76,45 @@ def column_as(cells: pd.Series, role: Role) -> Column:
 def column_with_levels(cells: pd.Series, role: Role, levels: Iterable[object]) -> Column:
     """The column with the given levels, which must cover all of its values."""
     column = Column(str(cells.name), role, tuple(as_text(level) for level in levels))
-    start, shown = about_column(column.name), listed(map(quoted, column.levels))
+    name, shown = column.name, listed(map(quoted, column.levels))
     if isinstance(levels, str | set | frozenset) or not column.levels:
-        raise InputError(f"{start}needs its levels as a list, from lowest to highest.")
+        fact = "needs its levels as a list, from lowest to highest."
+        raise InputError(column_notice(name, fact, code="levels_not_a_list"))
     if len({level_key(level) for level in column.levels}) < len(column.levels):
-        raise InputError(f"{start}is given the same level twice in {shown}. List each once.")
+        fact = f'Column "{name}" is given the same level twice in {shown}.'
+        raise InputError(fact, "List each once.", code="repeated_level", column=name)
     if role is Role.YES_NO and len(column.levels) != 2:
-        raise InputError(
-            f"{start}cannot be yes/no, which takes two values: it has {shown}. "
-            "Make it ordinal or nominal."
-        )
+        fact = f'Column "{name}" cannot be yes/no, which takes two values: it has {shown}.'
+        raise InputError(fact, "Make it ordinal or nominal.", code="not_yes_no", column=name)
     if unknown := unknown_levels(cells, column):
-        raise InputError(
-            f"{start}holds {listed(map(quoted, unknown))}, but its levels are {shown}. "
-            "Correct those cells, or add them to the levels."
-        )
+        fact = f'Column "{name}" holds {listed(map(quoted, unknown))}, but its levels are {shown}.'
+        hint = "Correct those cells, or add them to the levels."
+        raise InputError(fact, hint, code="unknown_levels", column=name)
     return column
 
 
 def _check_numbers(cells: pd.Series, role: Role) -> None:
     values = numbers_of(cells) if role is Role.NUMERIC else degrees_of(cells)
-    start = about_column(str(cells.name))
+    name = str(cells.name)
     if np.isnan(values).all():
-        raise InputError(f"{start}holds no numbers, so it cannot be {role}. Choose another role.")
+        fact = f'Column "{name}" holds no numbers, so it cannot be {role}.'
+        raise InputError(fact, "Choose another role.", code="not_numeric", column=name)
     limit = {Role.LATITUDE: 90, Role.LONGITUDE: 360}.get(role, np.inf)
     if np.nanmin(np.abs(values)) > limit:
-        raise InputError(
-            f"{start}cannot be the {role}: its numbers are not between -{limit} and {limit}. "
-            "Choose a column of degrees (WGS84)."
-        )
+        span = f"between -{limit} and {limit}"
+        fact = f'Column "{name}" cannot be the {role}: its numbers are not {span}.'
+        hint = "Choose a column of degrees (WGS84)."
+        raise InputError(fact, hint, code="not_degrees", column=name)
 
 
 def _few_levels(cells: pd.Series) -> tuple[str, ...]:
-    count = cells.nunique()
+    name, count = str(cells.name), cells.nunique()
     levels = found_levels(cells) if count <= _MOST_LEVELS else ()
     if not levels:
         problem = f"has {count:,} different values" if count > _MOST_LEVELS else "is empty"
-        raise InputError(
-            f"{about_column(str(cells.name))}{problem}, so it cannot be read as levels or "
-            "categories. Choose another role, or leave it out."
-        )
+        fact = f'Column "{name}" {problem}, so it cannot be read as levels or categories.'
+        hint = "Choose another role, or leave it out."
+        raise InputError(fact, hint, code="not_levels", column=name)
     return levels
 
 

@@ -1,6 +1,6 @@
 """A table of sites whose columns have roles."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.positions import degrees_of, positions_of
+from ordmetric_core.messages import Message, worded
 from ordmetric_core.reading.cells import holds_numbers, texts_of
 from ordmetric_core.reading.numbers import decimal_mark, numbers_of, table_decimal_mark
 from ordmetric_core.sites import cell_checks
+from ordmetric_core.sites.cell_checks import FoundRows
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.ids import IdError, check_ids, find_rows
+from ordmetric_core.sites.ids import check_ids, find_rows
 from ordmetric_core.sites.levels import level_positions
-from ordmetric_core.sites.questions import outcome_copies
+from ordmetric_core.sites.placing import CONVERTED
 from ordmetric_core.sites.roles import column_as, column_with_levels
-from ordmetric_core.wording import about_column, unknown_column
-
-__all__ = ["IdError", "Sites"]
+from ordmetric_core.wording import unknown_column
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,18 +28,19 @@ class Sites:
     """The user's table, unchanged, with a role for each column.
 
     Everything else is derived from the three fields, so they are all that needs saving.
-    ``source_notices`` says what was left out or guessed when the table was read.
+    ``source_messages`` says what was left out or guessed when the table was read.
     """
 
     frame: pd.DataFrame
     columns: tuple[Column, ...]
-    source_notices: tuple[str, ...] = ()
+    source_messages: tuple[Message, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))
-        object.__setattr__(self, "source_notices", tuple(self.source_notices))
+        object.__setattr__(self, "source_messages", tuple(self.source_messages))
         if [column.name for column in self.columns] != list(self.frame.columns):
-            raise InputError("The roles do not match the table's columns. Read the table again.")
+            fact = "The roles do not match the table's columns."
+            raise InputError(fact, "Read the table again.", code="roles_mismatch")
         if column := self.column_for(Role.ID):
             check_ids(column.name, self.keys)
 
@@ -86,9 +87,9 @@ class Sites:
     @cached_property
     def positions(self) -> NDArray[np.float64]:
         """(n, 2) latitudes and longitudes, NaN for a site that cannot be drawn."""
-        if not self._coordinates:
+        if not self.coordinates:
             return _read_only(np.full((len(self), 2), np.nan))
-        return _read_only(positions_of(*(self.frame[name] for name in self._coordinates)))
+        return _read_only(positions_of(*(self.frame[name] for name in self.coordinates)))
 
     @cached_property
     def has_positions(self) -> bool:
@@ -123,25 +124,48 @@ class Sites:
         return table_decimal_mark(self.frame)
 
     @cached_property
-    def notices(self) -> tuple[str, ...]:
-        """Everything that was guessed, repaired or skipped, in the user's words."""
-        found = list(self.source_notices)
-        used = list(zip(self.feature_columns, self.feature_values.T, strict=True))
-        if outcome := self.column_for(Role.OUTCOME):
-            used.append((outcome, self.values(outcome.name)))
-        for column, values in used:
+    def messages(self) -> tuple[Message, ...]:
+        """Everything that was guessed, repaired or skipped."""
+        found = list(self.source_messages)
+        features = list(zip(self.feature_columns, self.feature_values.T, strict=True))
+        outcome = self.column_for(Role.OUTCOME)
+        results = [(outcome, self.values(outcome.name))] if outcome else []
+        for column, values in features + results:
             cells = self.frame[column.name]
-            found += cell_checks.missing_cells(column, cells, values, self.keys)
+            if np.isnan(values).any():
+                unread, empty = cell_checks.missing_rows(cells, values)
+                unread_rows = FoundRows.of(unread, cells.to_frame(), self.keys)
+                empty_rows = FoundRows.of(empty, self.frame[[]], self.keys)
+                found += cell_checks.missing_cells(column, unread_rows, empty_rows)
             if column.levels:
                 found += cell_checks.respelt_levels(column, cells, values)
             elif not holds_numbers(cells):
                 found += cell_checks.doubtful_numbers(cells, self.decimal_mark)
-        if self._coordinates:
-            found += cell_checks.undrawn_sites(
-                self.frame[self._coordinates], self.positions, self.keys
-            )
-            found += cell_checks.wrapped_longitudes(self.frame[self._coordinates[1]])
-        return (*found, *outcome_copies(self))
+        if names := self.coordinates:
+            rows = np.flatnonzero(np.isnan(self.positions[:, 0]))
+            unmapped = FoundRows.of(rows, self.frame[names], self.keys)
+            found += cell_checks.unmapped_sites(names, unmapped)
+            found += cell_checks.wrapped_longitudes(self.frame[names[1]])
+        for column, values in results:
+            found += cell_checks.copies_of_outcome(column.name, values, features)
+        return tuple(found)
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return worded(self.messages)
+
+    @property
+    def source_notices(self) -> tuple[Message, ...]:  # SHIM
+        return self.source_messages
+
+    @property
+    def source_crs(self) -> str | None:
+        """The coordinate system that the positions were converted from, if they were."""
+        return next((m.value for m in self.source_messages if m.code == CONVERTED), None)
+
+    def source_messages_without(self, names: Collection[str]) -> tuple[Message, ...]:
+        """The source messages, less those about these columns."""
+        return tuple(message for message in self.source_messages if message.column not in names)
 
     def with_role(self, name: str, role: Role | str) -> "Sites":
         """The table with one role changed. A role for one column only leaves its old holder."""
@@ -163,12 +187,12 @@ class Sites:
             new.get(old.name, Column(old.name, Role.IGNORED) if old.role in taken else old)
             for old in self.columns
         )
-        stale = tuple(about_column(column.name) for column in set(columns) - set(self.columns))
-        kept = tuple(notice for notice in self.source_notices if not notice.startswith(stale))
-        return Sites(self.frame, columns, kept)
+        stale = {column.name for column in set(columns) - set(self.columns)}
+        return Sites(self.frame, columns, self.source_messages_without(stale))
 
     @property
-    def _coordinates(self) -> list[str]:
+    def coordinates(self) -> list[str]:
+        """The names of the latitude and longitude columns, or none."""
         north, east = self.column_for(Role.LATITUDE), self.column_for(Role.LONGITUDE)
         return [north.name, east.name] if north and east else []
 

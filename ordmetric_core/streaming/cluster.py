@@ -41,17 +41,16 @@ def connect(address: str) -> Iterator["Cluster"]:
     """The cluster whose scheduler is at this address, once its workers have been checked."""
     # Given no address, Dask would look for a cluster in its settings or start one.
     if not (found := _ADDRESS.fullmatch(address)) or not 0 < int(found[1]) < 2**16:
-        raise InputError(
-            f"--cluster {quoted(address)} is no address of a Dask scheduler. "
-            "Give its host and port, as in tcp://127.0.0.1:8786."
-        )
+        fact = f"--cluster {quoted(address)} is no address of a Dask scheduler."
+        hint = "Give its host and port, as in tcp://127.0.0.1:8786."
+        raise InputError(fact, hint, code="bad_cluster_address")
     try:
         from distributed import Client
     except ImportError:
-        raise InputError(
-            "--cluster needs Dask, which is not installed. In Ordmetric's folder, run "
-            'pip install ".[dask]". Or leave --cluster out, to score on this computer.'
-        ) from None
+        fact = "--cluster needs Dask, which is not installed."
+        install = 'In Ordmetric\'s folder, run pip install ".[dask]".'
+        hint = f"{install} Or leave --cluster out, to score on this computer."
+        raise InputError(fact, hint, code="dask_missing") from None
     with _quiet():
         try:
             greeting = asyncio.wait_for(_greet(address), _SECONDS_TO_CONNECT)
@@ -61,12 +60,13 @@ def connect(address: str) -> Iterator["Cluster"]:
             client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except Exception as error:
             # Besides OSError, Dask raises TypeError and others for TLS and for its own versions.
-            cure = "Check the address, and that the scheduler is running"
+            hint = "Check the address, and that the scheduler is running"
             if address.startswith("tls"):
-                cure += ", and that Dask's configuration names your certificates"
+                hint += ", and that Dask's configuration names your certificates"
             elif not isinstance(error, OSError):
-                cure += f" this computer's version of Dask ({quoted(error)})"
-            raise InputError(f"No Dask scheduler answers at {address}. {cure}.") from None
+                hint += f" this computer's version of Dask ({quoted(error)})"
+            fact = f"No Dask scheduler answers at {address}."
+            raise InputError(fact, f"{hint}.", code="no_scheduler") from None
         try:
             yield Cluster(client, address)
         finally:
@@ -132,11 +132,12 @@ class Cluster:
         deadline = time.monotonic() + _SECONDS_FOR_A_WORKER
         while not (threads := self._client.nthreads()):
             if time.monotonic() > deadline:
-                raise InputError(
+                fact = (
                     f"The cluster at {self._address} has "
-                    f"{'lost all its' if self._threads else 'no'} workers. Start some, and run "
-                    "the command again. If they died, their logs say why."
+                    f"{('lost all its' if self._threads else 'no')} workers."
                 )
+                hint = "Start some, and run the command again. If they died, their logs say why."
+                raise InputError(fact, hint, code="no_workers")
             time.sleep(_SECONDS_A_LOOK / 5)
         if joined := [worker for worker in threads if worker not in self._threads]:
             for name, place in {"Ordmetric": _ORDMETRIC, **_LIBRARIES}.items():
@@ -153,19 +154,20 @@ class Cluster:
         try:
             yield
         except KilledWorker:
-            raise InputError(
+            fact = (
                 "One worker after another died while it scored the same batch, most likely for "
-                "lack of memory. Give the workers more memory or fewer threads."
-            ) from None
+                "lack of memory."
+            )
+            hint = "Give the workers more memory or fewer threads."
+            raise InputError(fact, hint, code="workers_died") from None
         except (InputError, MemoryError):
             raise
         except Exception as error:
             if not isinstance(error, OSError | CancelledError) and self._client.status == "running":
                 raise
-            raise InputError(
-                f"The connection to the cluster at {self._address} was lost. Check that its "
-                "scheduler is running, and run the command again."
-            ) from None
+            fact = f"The connection to the cluster at {self._address} was lost."
+            hint = "Check that its scheduler is running, and run the command again."
+            raise InputError(fact, hint, code="connection_lost") from None
 
 
 @dataclass(frozen=True)
@@ -187,16 +189,14 @@ def _check_version(worker: str, name: str, theirs: object, ours: str) -> None:
     if isinstance(theirs, OSError):
         return  # It has just died.
     if not isinstance(theirs, str):
-        raise InputError(
-            f"The worker at {worker} lacks {name}. Install {name} {ours} on every worker."
-        )
+        hint = f"Install {name} {ours} on every worker."
+        raise InputError(f"The worker at {worker} lacks {name}.", hint, code="worker_lacks_library")
     theirs, ours = theirs.split()[0], ours.split()[0]
     parts = 2 if name in _LIBRARIES else None
     if theirs.split(".")[:parts] != ours.split(".")[:parts]:
-        raise InputError(
-            f"The worker at {worker} has {name} {theirs}, but this computer has {ours}. "
-            "Install the same version on both, so that the scores are the same."
-        )
+        fact = f"The worker at {worker} has {name} {theirs}, but this computer has {ours}."
+        hint = "Install the same version on both, so that the scores are the same."
+        raise InputError(fact, hint, code="worker_version_differs")
 
 
 @contextmanager

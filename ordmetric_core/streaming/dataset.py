@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
 from ordmetric_core.reading.frames import unique_headings
 from ordmetric_core.reading.headings import id_likeness
@@ -42,12 +43,12 @@ class DataSet:
     schema : pyarrow.Schema
         That of every batch: types that hold the cells of all parts.
     rows, unpacked_bytes : int
-    notices : list of str
+    messages : list of Message
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.notices: list[str] = []
+        self.messages: list[Message] = []
         self.unpacked_bytes = 0
         self._parts: list[_Part] = []
         self._stored = pa.schema([])
@@ -65,9 +66,10 @@ class DataSet:
             indexes = own if indexes is None or own == indexes else []
             self._add(part, empty.drop_columns(own).schema)
             index_fields = [empty.schema.field(name) for name in indexes]
+        self.notices = list(map(str, self.messages))  # SHIM
         self.rows = sum(part.rows for part in self._parts)
         if not self.rows:
-            raise self._error("It holds no sites. Give it one row for each site.")
+            raise self._error("It holds no sites.", "Give it one row for each site.", "no_sites")
         limits.check_shape(1, len(self._stored))
         self.schema = self._stored
         # An unnamed index is kept only where it may be all that tells the sites apart.
@@ -102,20 +104,17 @@ class DataSet:
         try:
             parts, others = find_parts(self.path)
         except InputError as error:
-            raise self._error(str(error)) from None
+            raise self._error(error.message.fact, error.message.hint, error.code) from None
         except OSError as error:
-            raise self._error(
-                f'"{error.filename}": {error.strerror}. Check that you may open it.'
-            ) from None
+            fact = f'"{error.filename}": {error.strerror}.'
+            raise self._error(fact, "Check that you may open it.", "cannot_open") from None
         if not parts:
-            raise self._error(
-                "The folder holds no Parquet files. Name a folder of them, or one file of sites."
-            )
+            hint = "Name a folder of them, or one file of sites."
+            raise self._error("The folder holds no Parquet files.", hint, "no_table")
         if others:
-            self.notices.append(
-                f"Left out, as not Parquet: {counted(len(others), 'file')} "
-                f"({listed(map(self._name, others[:5]), len(others))})."
-            )
+            names = listed(map(self._name, others[:5]), len(others))
+            fact = f"Left out, as not Parquet: {counted(len(others), 'file')} ({names})."
+            self.messages.append(Message(fact, code="files_left_out"))
         return list(zip(parts, partition_keys(self.path, parts), strict=True))
 
     def _add(self, part: _Part, schema: pa.Schema) -> None:
@@ -123,19 +122,18 @@ class DataSet:
         so_far = {field.name: field.type for field in self._stored} if self._parts else own
         self._parts.append(part)
         if odd := [name for name in so_far | own if (name in own) != (name in so_far)]:
-            raise self._error(
-                f"Only one of {self._name(self._parts[0].path)} and {self._name(part.path)} has "
-                f"the column{'s' * (len(odd) > 1)} {listed(map(quoted, odd))}. {_SAME_COLUMNS}"
-            )
+            columns = f"column{'s' * (len(odd) > 1)} {listed(map(quoted, odd))}"
+            paths = f"{self._name(self._parts[0].path)} and {self._name(part.path)}"
+            fact = f"Only one of {paths} has the {columns}."
+            raise self._error(fact, _SAME_COLUMNS, "parts_differ")
         for name in [name for name in own if own[name] != so_far[name]]:
             both = [pa.schema({name: kinds[name]}) for kinds in (so_far, own)]
             try:
                 so_far[name] = pa.unify_schemas(both, promote_options="permissive").types[0]
             except pa.ArrowException:
-                raise self._error(
-                    f"Column {quoted(name)} has the type {own[name]} in {self._name(part.path)}, "
-                    f"but {so_far[name]} in the parts before it. {_SAME_COLUMNS}"
-                ) from None
+                here = f"Column {quoted(name)} has the type {own[name]} in {self._name(part.path)}"
+                fact = f"{here}, but {so_far[name]} in the parts before it."
+                raise self._error(fact, _SAME_COLUMNS, "parts_differ", name) from None
         self._stored = pa.schema(so_far)
 
     def _chunks(self, part: _Part, size: int) -> Iterator[pa.Table]:
@@ -151,19 +149,16 @@ class DataSet:
                     yield pa.Table.from_arrays(columns, schema=self.schema)
                     start += len(chunk)
         if start != part.rows:
-            raise self._error(
-                f"{self._name(part.path)} is damaged, or changed while it was read. "
-                "Wait until it is written, or copy it again."
-            )
+            fact = f"{self._name(part.path)} is damaged, or changed while it was read."
+            raise self._error(fact, "Wait until it is written, or copy it again.", "damaged_file")
 
     def _cast(self, chunk: pa.Table, field: pa.Field, part: _Part) -> pa.ChunkedArray:
         try:
             return chunk[field.name].cast(field.type)
         except pa.ArrowException:
-            raise self._error(
-                f"Column {quoted(field.name)} of {self._name(part.path)} does not fit the type "
-                f"{field.type}, which other parts need. {_SAME_COLUMNS}"
-            ) from None
+            column = f"Column {quoted(field.name)} of {self._name(part.path)}"
+            fact = f"{column} does not fit the type {field.type}, which other parts need."
+            raise self._error(fact, _SAME_COLUMNS, "parts_differ", field.name) from None
 
     @contextmanager
     def _opened(self, path: Path) -> Iterator[pq.ParquetFile]:
@@ -179,16 +174,17 @@ class DataSet:
             raise
         except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
             if reason := getattr(error, "strerror", None):
-                problem = f"cannot be opened: {reason}. Check that it is there, and may be read."
-            else:
-                problem = "is damaged or cut off. Copy or save it again."
-            raise self._error(f"{self._name(path)} {problem}") from None
+                fact = f"{self._name(path)} cannot be opened: {reason}."
+                hint = "Check that it is there, and may be read."
+                raise self._error(fact, hint, "cannot_open") from None
+            fact = f"{self._name(path)} is damaged or cut off."
+            raise self._error(fact, "Copy or save it again.", "damaged_file") from None
 
     def _name(self, path: Path) -> str:
         return "The file" if path == self.path else f'"{path.relative_to(self.path)}"'
 
-    def _error(self, problem: str) -> InputError:
-        return InputError(f"Cannot read {self.path}. {problem}")
+    def _error(self, fact: str, hint: str, code: str, column: str | None = None) -> InputError:
+        return InputError(f"Cannot read {self.path}. {fact}", hint, code=code, column=column)
 
 
 def _completed(table: pa.Table, file: pq.ParquetFile, part: _Part, start: int) -> pa.Table:

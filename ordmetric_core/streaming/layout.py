@@ -29,7 +29,7 @@ from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.guessing import Guesses
 from ordmetric_core.sites.levels import level_key, level_positions
 from ordmetric_core.sites.loading import DECIMAL_MARKS, read_sites
-from ordmetric_core.sites.placing import system_used
+from ordmetric_core.sites.placing import CONVERTED
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.streaming.placing import Placing, find_placing, likely_sources
 
@@ -67,7 +67,7 @@ class Layout:
         # Ids decide nothing, and a sample could not show that they are all different.
         sites = read_beside(known, read, **choices | {"id": False})
         plain = conform(without_surroundings(project, known), sites)
-        self.notices = plain.source_notices
+        self.messages = plain.source_messages
         self.surroundings = stored_surroundings(project.read())
         sites = plain
         if self.surroundings:
@@ -87,10 +87,10 @@ class Layout:
             for column in sites.feature_columns
             if column.name in self.sources and not column.levels
         }
-        self.coordinates = _coordinates(sites)
+        self.coordinates = sites.coordinates
         self._conversions: list[tuple[list[str], Placing]] = []
         converted = [name for name in self.made if name not in around]
-        systems = list(filter(None, (system_used([notice]) for notice in self.notices)))
+        systems = [m.value for m in self.messages if m.code == CONVERTED and m.value]
         for pair in zip(converted[::2], converted[1::2], strict=True):
             positions = sites.frame[list(pair)].to_numpy()
             placing = find_placing(frame, positions, likely_sources(frame), systems)
@@ -98,7 +98,7 @@ class Layout:
         self._placing = None
         if self.coordinates:
             self._placing = find_placing(sites.frame, sites.positions, [self.coordinates], ())
-            self.notices += (*wrapped_longitudes(sites.frame[self.coordinates[1]]),)
+            self.messages += (*wrapped_longitudes(sites.frame[self.coordinates[1]]),)
 
         self.id = None if choices.get("id") is False else _id_column(known, frame)
         used = {self.id, *self.coordinates, *(column.name for column in sites.feature_columns)}
@@ -139,11 +139,6 @@ def _sources(names: list[str], stored: list[str]) -> dict[str, str]:
 def _mark_used(cells: pd.Series, values: Floats) -> str:
     is_point = holds_numbers(cells) or np.array_equal(numbers_of(cells), values, equal_nan=True)
     return "." if is_point else ","
-
-
-def _coordinates(sites: Sites) -> list[str]:
-    north, east = sites.column_for(Role.LATITUDE), sites.column_for(Role.LONGITUDE)
-    return [north.name, east.name] if north and east else []
 
 
 def _id_column(known: Sites, frame: pd.DataFrame) -> str | None:

@@ -30,10 +30,10 @@ def is_parquet(path: Path) -> bool:
 def find_parts(folder: Path) -> tuple[list[Path], list[Path]]:
     """The Parquet files below a folder, with part-2 before part-10, and the other files."""
     if (folder / "_delta_log").is_dir() or any(folder.glob("metadata/*.metadata.json")):
-        raise InputError(
-            "It is a Delta Lake or Iceberg table, whose folder also holds rows that were deleted. "
-            "Export the table as plain Parquet."
+        fact = (
+            "It is a Delta Lake or Iceberg table, whose folder also holds rows that were deleted."
         )
+        raise InputError(fact, "Export the table as plain Parquet.", code="unsupported_format")
     parts: list[Path] = []
     others: list[Path] = []
     for path in _files(folder, set()):

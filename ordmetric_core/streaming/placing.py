@@ -95,10 +95,9 @@ def find_placing(
                 return placing
         except InputError:
             continue
-    raise InputError(
-        "These positions cannot be read batch by batch. Store them as two columns of degrees, "
-        '"latitude" and "longitude".'
-    )
+    fact = "These positions cannot be read batch by batch."
+    hint = 'Store them as two columns of degrees, "latitude" and "longitude".'
+    raise InputError(fact, hint, code="positions_not_streamable")
 
 
 def _candidates(

@@ -7,6 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.file import Project
 from ordmetric_core.ranking.new_sites import ADDED_COLUMNS, BATCH_ROWS, NewSiteScorer, guess_notices
@@ -96,10 +97,15 @@ class ScoredStream:
             yield pa.Table.from_arrays(columns, schema=self.schema)
 
     @property
-    def notices(self) -> list[str]:
+    def messages(self) -> list[Message]:
         """What the batches that were scored showed."""
         guesses = guess_notices(self._tally.doubtful, self._done, self.schema.names[-1])
-        return [*self.layout.notices, *self._tally.notices(self.layout), *guesses]
+        wrapped = [Message(str(guess), code="score_is_guess") for guess in guesses]  # SHIM
+        return [*self.layout.messages, *self._tally.messages(self.layout), *wrapped]
+
+    @property
+    def notices(self) -> list[str]:  # SHIM
+        return list(map(str, self.messages))
 
 
 def _batch_rows(data: DataSet) -> int:

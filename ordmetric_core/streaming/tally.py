@@ -7,14 +7,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ordmetric_core.features.surroundings import is_uncovered, uncovered_notice
-from ordmetric_core.reading.cells import distinct, holds_numbers, texts_of
+from ordmetric_core.messages import Message
+from ordmetric_core.reading.cells import distinct, holds_numbers
 from ordmetric_core.sites import cell_checks
 from ordmetric_core.sites.cell_checks import FoundRows
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.levels import level_positions, unknown_levels
 from ordmetric_core.streaming.layout import Batch, Layout
-from ordmetric_core.wording import MOST_LISTED
 
 _MOST_SPELLINGS = 2000
 
@@ -37,13 +37,11 @@ class Tally:
 
     def count(self, layout: Layout, batch: Batch, start: int) -> None:
         """Note a batch whose first row is row `start` of the data set, counting from 0."""
-        frame = batch.frame
+        frame, keys = batch.frame, batch.frame[layout.id] if layout.id else None
 
         def note(kind: str, name: str, rows: NDArray[np.intp], shown: list[str]) -> None:
             if len(rows):
-                first = frame.iloc[rows[:MOST_LISTED]]
-                keys = texts_of(first[layout.id]) if layout.id else [""] * len(first)
-                self._places[kind, name] = FoundRows.of(start + rows, keys, first[shown])
+                self._places[kind, name] = FoundRows.of(rows, frame[shown], keys, start)
 
         for column, values in zip(layout.sites.feature_columns, batch.values.T, strict=True):
             cells = frame[column.name]
@@ -66,19 +64,19 @@ class Tally:
             is_outside = is_uncovered(batch.positions, layout.points, layout.surroundings.recipe)
             note("outside", "", np.flatnonzero(is_outside), [])
 
-    def notices(self, layout: Layout) -> list[str]:
+    def messages(self, layout: Layout) -> list[Message]:
         found = []
         if places := self._places.get(("outside", "")):
             found.append(uncovered_notice(str(places)))
         for column in layout.sites.feature_columns:
             unread, empty = (self._places[kind, column.name] for kind in ("unread", "empty"))
-            found += cell_checks.missing_in(column, unread, empty)
+            found += cell_checks.missing_cells(column, unread, empty)
             cells = pd.Series(self._spellings[column.name].values(), dtype="str", name=column.name)
             if len(cells) and column.levels:
                 found += cell_checks.respelt_levels(column, cells, level_positions(cells, column))
             elif len(cells):
                 found += cell_checks.doubtful_numbers(cells, layout.decimal_mark)
-        return found + cell_checks.undrawn_in(layout.coordinates, self._places["undrawn", ""])
+        return found + cell_checks.unmapped_sites(layout.coordinates, self._places["undrawn", ""])
 
     def _keep_spellings(self, name: str, pairs: list[tuple[str, str]]) -> None:
         least = dict(sorted(pairs, reverse=True))

@@ -72,20 +72,23 @@ def test_a_column_of_many_categories_does_not_outweigh_a_number():
     assert features.sources.tolist() == [0] + [1] * MOST_CATEGORIES
     rent_variance, zone_variance = np.bincount(features.sources, features.matrix.var(axis=0))
     assert 0.5 < zone_variance < rent_variance
-    assert '"zone" has 50 categories' in encoder.notices[0]
+    assert [(m.code, m.column) for m in encoder.messages] == [("categories_merged", "zone")]
 
 
 def test_constant_and_empty_columns_are_left_out_and_named():
     encoder, features = learn(numeric("flat", "blank", "rent"), [[5, NAN, 1], [5, NAN, 2]])
     assert features.sources.tolist() == [2]
     assert features.values.shape == (2, 3)
-    assert '"flat" has only one value' in encoder.notices[0]
-    assert '"blank" is empty' in encoder.notices[1]
+    assert [(m.code, m.column) for m in encoder.messages] == [
+        ("constant_feature", "flat"),
+        ("constant_feature", "blank"),
+    ]
 
 
 def test_a_table_in_which_nothing_varies_is_refused():
-    with pytest.raises(InputError, match="No feature differs"):
+    with pytest.raises(InputError) as refusal:
         learn(numeric("flat"), [5, 5, NAN])
+    assert refusal.value.code == "no_varying_features"
 
 
 def test_take_keeps_rows_together():

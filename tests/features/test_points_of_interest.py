@@ -49,6 +49,7 @@ def test_each_object_of_an_extract_counts_once(extract):
     park = list(points.names).index("Park")
     assert shapely.contains_xy(points.outlines[park], *points.positions[park, ::-1])
     assert not shapely.contains_xy(points.outlines[park], 25, 60)
+    assert [m.code for m in points.messages] == ["broken_outlines", "objects_left_out"]
     assert "1 area" in points.notices[0]
     assert "1 object" in points.notices[1]
 
@@ -56,10 +57,11 @@ def test_each_object_of_an_extract_counts_once(extract):
 def test_points_survive_saving(extract):
     points = read_points(extract.read_bytes())
     saved = PointsOfInterest.from_bytes(points.to_bytes())
-    for field in ("positions", "categories", "names", "outlines", "notices", "bounds"):
+    for field in ("positions", "categories", "names", "outlines", "messages", "bounds"):
         np.testing.assert_array_equal(getattr(saved, field), getattr(points, field))
-    with pytest.raises(InputError, match="damaged"):
+    with pytest.raises(InputError) as refusal:
         PointsOfInterest.from_bytes(points.to_bytes()[:-20])
+    assert refusal.value.code == "damaged_points"
 
 
 def test_the_first_matching_row_of_a_tag_table_wins(extract, tmp_path):
@@ -71,31 +73,33 @@ def test_the_first_matching_row_of_a_tag_table_wins(extract, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("columns", "message"),
+    ("columns", "code"),
     [
-        ({"key": ["shop"], "value": ["*"]}, 'lacks "group"'),
-        ({"key": ["shop"], "value": [None], "group": ["a"]}, "Row 1"),
-        ({"key": ["shop"], "value": ["*"], "group": [None]}, "0 groups"),
-        ({"key": [], "value": [], "group": []}, "0 groups"),
-        ({"key": ["craft"], "value": ["*"], "group": ["a"]}, "Nothing in"),
+        ({"key": ["shop"], "value": ["*"]}, "tag_columns_missing"),
+        ({"key": ["shop"], "value": [None], "group": ["a"]}, "tag_row_incomplete"),
+        ({"key": ["shop"], "value": ["*"], "group": [None]}, "bad_group_count"),
+        ({"key": [], "value": [], "group": []}, "bad_group_count"),
+        ({"key": ["craft"], "value": ["*"], "group": ["a"]}, "no_tagged_objects"),
     ],
 )
-def test_a_bad_tag_table_is_explained(extract, columns, message):
-    with pytest.raises(InputError, match=message):
+def test_a_bad_tag_table_is_explained(extract, columns, code):
+    with pytest.raises(InputError) as refusal:
         read_points(extract, groups=pd.DataFrame(columns))
+    assert refusal.value.code == code
 
 
 @pytest.mark.parametrize("kept", [5, 30, -10])
 def test_a_cut_extract_is_refused(extract, kept):
-    with pytest.raises(InputError, match="damaged"):
+    with pytest.raises(InputError) as refusal:
         read_points(extract.read_bytes()[:kept], "town.osm.pbf")
+    assert refusal.value.code == "damaged_file"
 
 
 def test_categories_ignore_case_and_spacing():
     rows = "60.1,25,Bus_Stop\n60.2,25, bus  stop\n60.3,25,\n,,Bank\n"
     points = read_points(f"lat,lon,POI type\n{rows}".encode())
     assert list(points.categories) == ["bus stop", "bus stop", "uncategorised"]
-    assert "Left out: 1 point with no position." in points.notices
+    assert "points_without_position" in [message.code for message in points.messages]
 
 
 def test_an_unclear_category_column_is_asked_for():
@@ -110,12 +114,15 @@ def test_an_unclear_category_column_is_asked_for():
 
 def test_unusable_tables_are_explained(tmp_path):
     many = "lat,lon,category\n" + "".join(f"60.1,25.1,kind {n}\n" for n in range(51))
-    with pytest.raises(InputError, match="51 categories"):
+    with pytest.raises(InputError, match="51") as refusal:
         read_points(many.encode())
-    with pytest.raises(InputError, match="No positions"):
+    assert refusal.value.code == "too_many_categories"
+    with pytest.raises(InputError) as refusal:
         read_points(b"category,size\nbank,1\nbar,2\n")
-    with pytest.raises(InputError, match="no such file"):
+    assert refusal.value.code == "no_positions"
+    with pytest.raises(InputError) as refusal:
         read_points(tmp_path / "absent.osm.pbf")
+    assert refusal.value.code == "no_such_file"
 
 
 def test_bounds_cross_the_date_line_and_ignore_strays():

@@ -122,17 +122,20 @@ def test_enriching_again_replaces_columns_and_the_notice():
     added = [column.name for column in enriched.feature_columns]
     assert added == ["shop in 1 sq km", "metres to nearest shop"]
     assert enriched.values(added[0]).tolist() == [1, 0]
-    assert '1 site ("Far")' in enriched.source_notices[-1]
-    with pytest.raises(InputError, match='already has "shop in 1 sq km"'):
+    [notice] = enriched.source_messages
+    assert notice.code == "sites_uncovered" and '1 site ("Far")' in notice.fact
+    with pytest.raises(InputError, match="shop in 1 sq km") as refusal:
         enrich_sites(enriched, points, Recipe())
+    assert refusal.value.code == "columns_exist"
 
     wider = points_at([(60, 25), (61, 25)], ["bar", "bar"])
     again = enrich_sites(enriched, wider, Recipe(nearest=False), drop=added)
     assert list(again.frame.columns) == [*frame.columns, "bar in 1 sq km"]
-    assert not any("Far" in notice for notice in again.notices)
+    assert again.source_messages == ()
 
 
 def test_sites_need_positions():
     sites = describe_sites(pd.DataFrame({"rent": [1.5, 2.5]}))
-    with pytest.raises(InputError, match="no positions"):
+    with pytest.raises(InputError) as refusal:
         enrich_sites(sites, points_at([(60, 25)], ["shop"]), Recipe())
+    assert refusal.value.code == "no_positions"

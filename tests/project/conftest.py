@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ordmetric_core.messages import Message
 from ordmetric_core.project.file import Project
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
@@ -25,7 +26,7 @@ def shops():
         Column("größe", Role.NUMERIC),
         Column("view", Role.ORDINAL, ("poor", "fair", "good")),
     )
-    return Sites(frame, columns, ("Row 7 was blank.",))
+    return Sites(frame, columns, (Message("Row 7 was blank.", code="blank_row"),))
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ import shapely
 import xlwt
 
 from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.messages import Audience
 from ordmetric_core.reading import limits
 from ordmetric_core.sites.loading import read_sites, read_table
 
@@ -84,15 +85,17 @@ def test_a_laid_out_sheet_is_found_and_tidied(kind):
     rows = [["Shops"], [], *([None, *row] for row in body)]
     sites = read_sites(workbook(kind, Notes=[["By", "us"], ["On", "Monday"]], Shops=rows))
     assert_is_the_table(sites)
-    for words in ('sheet "Shops"', "total row", "heading row", "above the headings"):
-        assert words in " ".join(sites.notices)
+    codes = [message.code for message in sites.messages]
+    assert codes == ["sheet_guessed", "title_rows", "total_rows", "heading_rows"]
+    assert sites.messages[0].value == "Shops"
 
 
 def test_two_likely_sheets_are_asked_about():
     data = workbook(North=[HEADER, *ROWS[:2]], South=[HEADER, *ROWS])
-    for sheet in (None, "West"):
-        with pytest.raises(OpenQuestionError, match=r"shops\.xlsx.*--sheet") as asked:
+    for sheet, code in {None: "several_sheets", "West": "unknown_sheet"}.items():
+        with pytest.raises(OpenQuestionError, match=r"shops\.xlsx") as asked:
             read_sites(data, name="shops.xlsx", sheet=sheet)
+        assert asked.value.code == code
         assert (asked.value.argument, list(asked.value.choices)) == ("sheet", ["North", "South"])
     assert_is_the_table(read_sites(data, sheet="south"))
 
@@ -114,8 +117,9 @@ def test_cells_are_read_as_the_sheet_shows_them():
 def test_a_far_stray_cell_is_refused_before_the_sheet_is_built():
     book = openpyxl.Workbook()
     book.active["A1"], book.active["ZZ900000"] = "id", "x"
-    with pytest.raises(InputError, match="limit"):
+    with pytest.raises(InputError) as refusal:
         read_sites(saved(book))
+    assert refusal.value.code == "over_limit"
 
 
 @pytest.mark.parametrize(
@@ -127,21 +131,24 @@ def test_a_far_stray_cell_is_refused_before_the_sheet_is_built():
     ids=["csv", "xlsx"],
 )
 def test_a_doubtful_mark_is_noticed_and_can_be_settled(data):
-    assert "1.234" in " ".join(read_sites(data).notices)
+    assert [(m.code, m.column) for m in read_sites(data).messages] == [
+        ("ambiguous_numbers", "rent")
+    ]
     for decimal, rents in {",": [1234, 12500], ".": [1.234, 12.5]}.items():
         sites = read_sites(data, decimal=decimal)
         assert list(sites.values("rent")) == rents
-        assert "1.234" not in " ".join(sites.notices)
+        assert sites.messages == ()
 
 
 def test_an_encoding_is_noticed_and_can_be_settled():
     data = "name,rent\nŐr,1\nBő,2\n".encode("cp1250")
-    assert "--encoding" in read_table(data)[1][0]
+    assert read_table(data)[1][0].code == "encoding_guessed"
     frame, notices = read_table(data, encoding="cp1250")
     assert (list(frame["name"]), notices) == (["Őr", "Bő"], [])
     for wrong in ("utf-8", "runes"):
-        with pytest.raises(OpenQuestionError, match="--encoding"):
+        with pytest.raises(OpenQuestionError) as refusal:
             read_table(data, encoding=wrong)
+        assert refusal.value.code == "wrong_encoding"
 
 
 @pytest.mark.parametrize("name", ["shops.gpkg", "shops.geojson"])
@@ -171,9 +178,10 @@ def test_a_zipped_shapefile(tmp_path, encoding, without):
 
 def test_a_shapefile_with_no_system_asks_for_it(tmp_path):
     data = shapefile(tmp_path, ".prj")
-    for crs in (None, "EPSG:0"):
-        with pytest.raises(OpenQuestionError, match="--crs") as asked:
+    for crs, code in {None: "crs_needed", "EPSG:0": "crs_does_not_fit"}.items():
+        with pytest.raises(OpenQuestionError) as asked:
             read_sites(data, crs=crs)
+        assert asked.value.code == code
         assert asked.value.argument == "crs"
     assert_is_the_table(read_sites(data, crs="EPSG:25832"))
 
@@ -206,27 +214,28 @@ def test_a_zipped_table():
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"),
+    ("data", "code"),
     [
         (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
-        (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged workbook"),
-        (workbook(A=[HEADER])[:-30], "cut off"),
-        (workbook(A=[HEADER]), "no sites"),
-        (workbook(A=[]), "no sheet with data"),
-        (b"SQLite format 3\0".ljust(68, b"\0") + b"GPKG", "GeoPackage is damaged"),
-        (b"<kml><NetworkLink/></kml>", "links are not followed"),
-        (b"<OGRVRTDataSource/>", "XML"),
-        (zipped({"a.shp": "<OGRVRTDataSource/>", "a.shx": "", "a.dbf": ""}), "no shapefile"),
-        (zipped({"a.shp": "", "a.shx": ""}), r"lacks .a\.dbf"),
-        (zipped({"photo.png": ""}), "no table"),
-        (b'[{"rent": 1}]', "no GeoJSON"),
-        (b'{"type": "FeatureCollection", "features": []}', "empty"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged_file"),
+        (workbook(A=[HEADER])[:-30], "damaged_file"),
+        (workbook(A=[HEADER]), "no_sites"),
+        (workbook(A=[]), "no_table"),
+        (b"SQLite format 3\0".ljust(68, b"\0") + b"GPKG", "damaged_file"),
+        (b"<kml><NetworkLink/></kml>", "only_links"),
+        (b"<OGRVRTDataSource/>", "unsupported_format"),
+        (zipped({"a.shp": "<OGRVRTDataSource/>", "a.shx": "", "a.dbf": ""}), "damaged_file"),
+        (zipped({"a.shp": "", "a.shx": ""}), "incomplete_shapefile"),
+        (zipped({"photo.png": ""}), "no_table"),
+        (b'[{"rent": 1}]', "unsupported_format"),
+        (b'{"type": "FeatureCollection", "features": []}', "no_sites"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_file_is_refused_with_its_cause(data, cause):
-    with pytest.raises(InputError, match=cause):
+def test_a_bad_file_is_refused_with_its_cause(data, code):
+    with pytest.raises(InputError) as refusal:
         read_sites(data)
+    assert refusal.value.code == code
 
 
 @pytest.mark.parametrize("limit", ["BYTES", "UNPACKED_BYTES", "ROWS", "COLUMNS", "CELLS"])
@@ -237,3 +246,22 @@ def test_each_limit_holds_in_each_container(monkeypatch, limit):
     for data in (gzip.compress(CSV), zipped({"a.csv": CSV}), workbook(A=[HEADER, *ROWS]), parquet):
         with pytest.raises(InputError, match="limit of 2 "):
             read_sites(data)
+
+
+def test_only_the_terminal_is_told_about_flags(tmp_path):
+    sheets = workbook(Notes=[["By"]], A=[["id", "rent"], ["a", "1.234"], ["b", "12.500"]])
+    messages = [*read_sites(sheets).messages, *read_sites(CSV.decode().encode("cp1252")).messages]
+    for data, choices in [
+        (sheets, {"sheet": "West"}),
+        (CSV, {"decimal": ";"}),
+        (CSV, {"encoding": "runes"}),
+        (CSV, {"crs": "foo"}),
+        (shapefile(tmp_path, ".prj"), {}),
+    ]:
+        with pytest.raises(OpenQuestionError) as asked:
+            read_sites(data, **choices)
+        messages.append(asked.value.message)
+    assert len({message.code for message in messages}) == 8
+    for message in messages:
+        assert "--" in message.hint
+        assert "--" not in message.text(Audience.DASHBOARD)

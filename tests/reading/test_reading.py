@@ -8,8 +8,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.sites.ids import IdError
 from ordmetric_core.sites.loading import read_sites, read_table
-from ordmetric_core.sites.table import IdError, Sites
+from ordmetric_core.sites.table import Sites
 
 HEADER = "shop_id,name,lat,lon,rent,visits,view\n"
 ROWS = (
@@ -61,7 +62,7 @@ def test_the_same_table_in_any_form(form):
     assert sites.feature_values.tolist() == [[1250.5, 12400, 2], [980.25, 950, 0], [2100, 3075, 1]]
 
     stored = pd.read_parquet(io.BytesIO(sites.frame.to_parquet()))
-    rebuilt = Sites(stored, sites.columns, sites.source_notices)
+    rebuilt = Sites(stored, sites.columns, sites.source_messages)
     assert rebuilt.feature_values.tolist() == sites.feature_values.tolist()
     assert rebuilt.notices == sites.notices
 
@@ -102,6 +103,7 @@ def test_the_separator_is_not_a_mark_inside_cells():
     ]
     ragged = read_sites(b"id,tags,a,b\n1,x;y,20,30\n2,x;z,40\n3,y;z,50,60\n")
     assert ragged.values("a").tolist() == [20, 40, 50]
+    assert ragged.messages[0].code == "short_lines"
     assert "line 3" in ragged.notices[0]
 
 
@@ -118,13 +120,14 @@ def test_columns_are_numbers_only_where_nothing_is_lost():
 
 def test_an_ambiguous_number_is_announced():
     sites = read_sites(b"id;visits\n1;12.400\n2;950\n")
+    assert [(m.code, m.column) for m in sites.messages] == [("ambiguous_numbers", "visits")]
     assert "12.400, read as if the mark is a decimal point" in sites.notices[0]
 
 
 def test_exchanged_coordinates_are_put_right():
     sites = read_sites(b"id,lat,lon,rent\n1,139.7,35.6,5\n2,139.8,35.7,60\n")
     assert sites.positions.tolist() == [[35.6, 139.7], [35.7, 139.8]]
-    assert "exchanged" in sites.notices[0]
+    assert sites.messages[0].code == "coordinates_exchanged"
 
 
 def test_repeated_ids_have_a_way_on():
@@ -155,32 +158,36 @@ def test_parquet_keeps_its_types(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"),
+    ("data", "code", "place"),
     [
-        (b"", "empty"),
-        (b"\n,,\n", "empty"),
-        (HEADER.encode(), "no sites"),
-        (b"1,48.1,11.5\n2,48.2,11.6\n", "where the headings should be"),
-        (bytes(range(256)) * 4, "not a table of text"),
-        (b"PK\x03\x04abc", "workbook"),
-        (gzip.compress(CLEAN.encode())[:-20], "cut off"),
-        (pd.DataFrame({"a": [1]}).to_parquet()[:-20], "cut off"),
-        (CLEAN[:-12].encode(), "middle of line 4"),
-        (f"{CLEAN}04".encode(), "middle of line 5"),
-        (CLEAN.replace("Crème", '"Crème').encode(), "Line 3 has a quotation mark"),
-        (CLEAN.replace("Crème", "Crème, Nord").encode(), "Line 3 has 8 cells"),
+        (b"", "empty_file", ""),
+        (b"\n,,\n", "empty_file", ""),
+        (HEADER.encode(), "no_sites", ""),
+        (b"1,48.1,11.5\n2,48.2,11.6\n", "no_headings", ""),
+        (bytes(range(256)) * 4, "not_text", ""),
+        (b"PK\x03\x04abc", "damaged_file", "workbook"),
+        (gzip.compress(CLEAN.encode())[:-20], "damaged_file", ""),
+        (pd.DataFrame({"a": [1]}).to_parquet()[:-20], "damaged_file", ""),
+        (CLEAN[:-12].encode(), "cut_off", "line 4"),
+        (f"{CLEAN}04".encode(), "cut_off", "line 5"),
+        (CLEAN.replace("Crème", '"Crème').encode(), "unclosed_quote", "Line 3"),
+        (CLEAN.replace("Crème", "Crème, Nord").encode(), "too_many_cells", "Line 3 has 8 cells"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_file_is_refused_with_its_cause(data, cause):
-    with pytest.raises(InputError, match=rf"shops\.csv.*{cause}"):
+def test_a_bad_file_is_refused_with_its_cause(data, code, place):
+    with pytest.raises(InputError, match=rf"shops\.csv.*{place}") as refusal:
         read_sites(data, name="shops.csv")
+    assert refusal.value.code == code
 
 
 def test_a_bad_path_is_refused_with_its_cause(tmp_path):
-    with pytest.raises(InputError, match="no such file"):
+    with pytest.raises(InputError) as refusal:
         read_sites(tmp_path / "absent.csv")
-    with pytest.raises(InputError, match="folder"):
+    assert refusal.value.code == "no_such_file"
+    with pytest.raises(InputError) as refusal:
         read_sites(tmp_path)
-    with pytest.raises(InputError, match="Web addresses"):
+    assert refusal.value.code == "is_folder"
+    with pytest.raises(InputError) as refusal:
         read_sites((tmp_path / "absent.csv").as_uri())
+    assert refusal.value.code == "web_address"

@@ -54,15 +54,26 @@ def test_a_condition_reads_cells_as_the_table_does(column, check, values, rows):
 
 
 @pytest.mark.parametrize(
+    ("make", "code"),
+    [
+        (lambda: Condition("rnet", ">", ["1"]).holds(SITES), "unknown_column"),
+        (lambda: Condition("rent", ">", ["lots"]).holds(SITES), "not_a_number"),
+        (lambda: Condition("view", ">", ["great"]).holds(SITES), "unknown_levels"),
+        (lambda: Condition("region", ">", ["North"]).holds(SITES), "not_comparable"),
+        (lambda: Condition("free", ">", ["31.1.2025"]).holds(SITES), "not_a_date"),
+        (lambda: Condition("rent", ">", ["1", "2"]), "condition_needs_value"),
+        (lambda: Condition("rent", "=", [" "]), "condition_needs_value"),
+    ],
+)
+def test_a_condition_that_makes_no_sense_is_refused(make, code):
+    with pytest.raises(InputError) as refusal:
+        make()
+    assert refusal.value.code == code
+
+
+@pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: Condition("rnet", ">", ["1"]).holds(SITES), 'Did you mean "rent"'),
-        (lambda: Condition("rent", ">", ["lots"]).holds(SITES), '"lots" is not a number'),
-        (lambda: Condition("view", ">", ["great"]).holds(SITES), 'no level "great"'),
-        (lambda: Condition("region", ">", ["North"]).holds(SITES), "neither numbers nor ordered"),
-        (lambda: Condition("free", ">", ["31.1.2025"]).holds(SITES), "year-month-day"),
-        (lambda: Condition("rent", ">", ["1", "2"]), "needs one value"),
-        (lambda: Condition("rent", "=", [" "]), "needs a value"),
         (lambda: Quota("region", least=3, most=2), "smaller one first"),
         (lambda: Quota("region"), "has no limit"),
         (lambda: Budget("rent", float("nan")), "not a number"),

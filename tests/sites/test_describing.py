@@ -40,7 +40,7 @@ def shops():
 def test_an_outcome_is_known_by_its_heading(name):
     sites = describe_sites(pd.DataFrame({"rent": AMOUNTS, name: AMOUNTS}))
     assert sites.column(name).role is Role.OUTCOME
-    assert "To use it" in sites.notices[0]
+    assert [(m.code, m.column) for m in sites.messages] == [("outcome_guessed", name)]
     assert sites.with_role(name, Role.NUMERIC).notices == ()
 
 
@@ -101,6 +101,7 @@ def test_other_kinds_of_feature():
 def test_a_misspelt_level_is_pointed_out():
     sites = describe_sites(pd.DataFrame({"view": ["Poor", "Good", "Exellent", "Good"]}))
     assert sites.column("view").role is Role.NOMINAL
+    assert sites.messages[0].code == "level_off_scale"
     assert '"Exellent"' in sites.notices[0]
 
 
@@ -114,7 +115,7 @@ def test_projected_coordinates_are_no_features():
     )
     assert [column.name for column in sites.feature_columns] == ["rent"]
     assert not sites.has_positions
-    assert "projected" in sites.notices[0]
+    assert [(m.code, m.column) for m in sites.messages] == [("projected_unused", "x")]
 
 
 def test_guesses_ignore_row_order_and_leave_the_input_alone(shops):
@@ -148,18 +149,19 @@ def test_choices_win_and_the_rest_is_kept(shops):
 
 
 @pytest.mark.parametrize(
-    ("choices", "message"),
+    ("choices", "code", "column"),
     [
-        ({"features": ["rnet"]}, 'no column "rnet". Did you mean "rent"'),
-        ({"ordinal": {"view": ["poor", "good"]}}, 'holds "Fair"'),
-        ({"ordinal": {"view": ["poor", "fair", "good", "GOOD"]}}, "twice"),
-        ({"features": ["rent"], "outcome": "rent"}, "both"),
-        ({"lat": "zone"}, "no numbers"),
+        ({"features": ["rnet"]}, "unknown_column", "rnet"),
+        ({"ordinal": {"view": ["poor", "good"]}}, "unknown_levels", "view"),
+        ({"ordinal": {"view": ["poor", "fair", "good", "GOOD"]}}, "repeated_level", "view"),
+        ({"features": ["rent"], "outcome": "rent"}, "two_roles", "rent"),
+        ({"lat": "zone"}, "not_numeric", "zone"),
     ],
 )
-def test_wrong_choices(shops, choices, message):
-    with pytest.raises(InputError, match=message):
+def test_wrong_choices(shops, choices, code, column):
+    with pytest.raises(InputError) as refusal:
         describe_sites(shops, **choices)
+    assert (refusal.value.code, refusal.value.message.column) == (code, column)
 
 
 def test_any_frame_can_be_stored():
@@ -203,7 +205,15 @@ def test_new_rows_with_unknown_values(shops):
     sites = conform(known, new)
     np.testing.assert_array_equal(sites.feature_values, [[5, 1, np.nan, 1]])
     assert '"airport"' in sites.notices[-1]
-    with pytest.raises(InputError, match=r'"view".*"Superb".*"poor", "Fair", "Good"'):
+    with pytest.raises(InputError, match=r'"view".*"Superb".*"poor", "Fair", "Good"') as refusal:
         conform(known, new.assign(view="Superb"))
-    with pytest.raises(InputError, match='"rent" and "zone"'):
+    assert (refusal.value.code, refusal.value.message.column) == ("unknown_levels", "view")
+    with pytest.raises(InputError, match='"rent" and "zone"') as refusal:
         conform(known, new[["view", "parking"]])
+    assert refusal.value.code == "missing_features"
+
+
+def test_a_misspelt_column_gets_a_suggestion(shops):
+    with pytest.raises(InputError) as refusal:
+        describe_sites(shops, features=["rnet"])
+    assert '"rent"' in refusal.value.message.hint

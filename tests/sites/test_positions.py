@@ -120,14 +120,14 @@ def test_other_pairs_are_no_positions(heading, cells):
 def test_hemispheres_reveal_exchanged_columns():
     sites = describe_sites(table(lat=["11.5 E", "0.1 W"], lon=["48.1 N", "51.5 N"]))
     assert sites.positions.tolist() == [[48.1, 11.5], [51.5, -0.1]]
-    assert "exchanged" in sites.notices[0]
+    assert sites.messages[0].code == "coordinates_exchanged"
 
 
 def test_longitudes_to_360_and_across_the_date_line():
     sites = describe_sites(table(lat=[-16.5, -16.6], lon=[179.9, 180.2]))
     assert sites.positions[:, 1].tolist() == [179.9, -179.8]
     assert sites.frame["lon"].tolist() == [179.9, 180.2]
-    assert "0 to 360" in sites.notices[0]
+    assert sites.messages[0].code == "longitudes_to_360"
 
 
 @pytest.mark.parametrize(
@@ -145,11 +145,12 @@ def test_a_site_with_no_position_is_not_drawn(columns, crs):
 
 
 def test_projected_coordinates_ask_for_their_system():
-    with pytest.raises(OpenQuestionError, match="--crs") as asked:
+    with pytest.raises(OpenQuestionError) as asked:
         describe_sites(table(**TM2))
+    assert asked.value.code == "crs_needed"
     assert (asked.value.argument, asked.value.free_text) == ("crs", True)
     assert asked.value.choices == {"Go on without a map": "none"}
-    assert "projected" in rank_sites(table(**TM2), good=[1], bad=[2]).sites.notices[0]
+    assert rank_sites(table(**TM2), good=[1], bad=[2]).sites.messages[0].code == "projected_unused"
 
 
 @pytest.mark.parametrize(
@@ -173,7 +174,8 @@ def test_projected_coordinates_are_converted_for_new_sites_too(columns):
     later = describe_sites(unplaced, crs="EPSG:3826")
     for placed in (sites, later, conform(sites, frame), conform(sites, unplaced)):
         np.testing.assert_allclose(placed.positions, TAIPEI, atol=2e-7, rtol=0)
-        assert not any("neither drawn" in notice for notice in placed.notices)
+        assert "projected_unused" not in [message.code for message in placed.messages]
+        assert placed.source_crs.upper() == "EPSG:3826"
 
 
 def test_a_system_whose_first_axis_is_north():
@@ -183,15 +185,16 @@ def test_a_system_whose_first_axis_is_north():
 
 
 @pytest.mark.parametrize(
-    ("crs", "words"),
+    ("crs", "code"),
     [
-        ("EPSG:27700", "does not fit"),
-        ("EPSG:4326", "does not fit"),
-        ("foo", "no known"),
-        ("EPSG:99999999", "no known"),
-        ("EPSG:5703", "no known"),
+        ("EPSG:27700", "crs_does_not_fit"),
+        ("EPSG:4326", "crs_does_not_fit"),
+        ("foo", "unknown_crs"),
+        ("EPSG:99999999", "unknown_crs"),
+        ("EPSG:5703", "unknown_crs"),
     ],
 )
-def test_a_wrong_system_is_asked_for_again(crs, words):
-    with pytest.raises(OpenQuestionError, match=words):
+def test_a_wrong_system_is_asked_for_again(crs, code):
+    with pytest.raises(OpenQuestionError) as refusal:
         describe_sites(table(**TM2), crs=crs)
+    assert refusal.value.code == code

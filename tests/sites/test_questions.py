@@ -42,6 +42,7 @@ def test_copies_of_the_outcome_are_found_by_their_values():
     )
     sites = describe_sites(frame)
     warnings = outcome_copies(sites)
-    assert [text.split('"')[1] for text in warnings] == ["scaled", "mistyped", "group"]
-    assert set(warnings) <= set(sites.notices)
+    assert [warning.column for warning in warnings] == ["scaled", "mistyped", "group"]
+    assert {warning.code for warning in warnings} == {"outcome_copy"}
+    assert set(map(str, warnings)) <= set(sites.notices)
     assert outcome_copies(describe_sites(frame.head(5))) == []

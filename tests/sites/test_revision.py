@@ -48,9 +48,12 @@ def test_exchanged_coordinates_leave_the_sites_in_place(shops):
 
 def test_tables_that_cannot_be_matched_are_refused(shops):
     old = describe_sites(shops)
-    with pytest.raises(InputError, match='lacks the id column "id"'):
+    with pytest.raises(InputError) as refusal:
         revise(old, shops.drop(columns="id"))
-    with pytest.raises(InputError, match="shares no id"):
+    assert (refusal.value.code, refusal.value.message.column) == ("id_column_missing", "id")
+    with pytest.raises(InputError) as refusal:
         revise(old, shops.assign(id=shops.id + "x"))
-    with pytest.raises(InputError, match="has no id column"):
+    assert refusal.value.code == "no_shared_ids"
+    with pytest.raises(InputError) as refusal:
         revise(describe_sites(shops, id=False), shops)
+    assert refusal.value.code == "no_id_column"

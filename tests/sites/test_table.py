@@ -5,7 +5,7 @@ import pytest
 from ordmetric_core.errors import InputError
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import describe_sites
-from ordmetric_core.sites.table import IdError
+from ordmetric_core.sites.ids import IdError
 
 
 @pytest.fixture
@@ -43,6 +43,9 @@ def test_unknown_ids_get_a_hint(sites):
 def test_unusable_cells_are_missing_and_named(sites):
     np.testing.assert_array_equal(sites.values("rent"), [100, np.nan, np.nan, 400])
     assert np.isfinite(sites.positions).all(axis=1).tolist() == [True, False, False, False]
+    assert {("unread_cells", "rent"), ("empty_cells", "rent")} <= {
+        (m.code, m.column) for m in sites.messages
+    }
     notices = " ".join(sites.notices)
     assert 'row 2 (site 8, "inf")' in notices
     assert "is empty in row 3 (site 9)" in notices
@@ -64,14 +67,15 @@ def test_levels_match_in_any_spelling(sites):
 
 
 @pytest.mark.parametrize(
-    ("name", "role", "error", "message"),
+    ("name", "role", "error", "code"),
     [
-        ("name", Role.ID, IdError, "empty in row 2"),
-        ("zone", Role.NUMERIC, InputError, "no numbers"),
-        ("zone", Role.YES_NO, InputError, "two values"),
-        ("rent", Role.LATITUDE, InputError, "between -90 and 90"),
+        ("name", Role.ID, IdError, "blank_ids"),
+        ("zone", Role.NUMERIC, InputError, "not_numeric"),
+        ("zone", Role.YES_NO, InputError, "not_yes_no"),
+        ("rent", Role.LATITUDE, InputError, "not_degrees"),
     ],
 )
-def test_a_column_cannot_play_every_role(sites, name, role, error, message):
-    with pytest.raises(error, match=message):
+def test_a_column_cannot_play_every_role(sites, name, role, error, code):
+    with pytest.raises(error) as refusal:
         sites.with_role(name, role)
+    assert (refusal.value.code, refusal.value.message.column) == (code, name)

@@ -105,13 +105,17 @@ def test_workers_need_the_same_ordmetric(tmp_path):
     package = Path("other/ordmetric_core.py")
     package.write_text("raise ModuleNotFoundError")
     with local_cluster(0) as local, worker_process(local.scheduler_address, tmp_path / "other"):
-        for message in ("lacks Ordmetric", "has Ordmetric 0.0.1, but this computer has"):
-            with pytest.raises(InputError, match=message), connect(local.scheduler_address):
+        for code in ("worker_lacks_library", "worker_version_differs"):
+            with (
+                pytest.raises(InputError, match="Ordmetric") as refusal,
+                connect(local.scheduler_address),
+            ):
                 pass
+            assert refusal.value.code == code
             package.write_text("__version__ = '0.0.1'")
 
 
-@pytest.mark.parametrize("lost", ["lost all its workers", "connection to the cluster"])
+@pytest.mark.parametrize("lost", ["no_workers", "connection_lost"])
 def test_losing_the_cluster_is_told_plainly(lost, monkeypatch):
     monkeypatch.setattr(cluster, "_SECONDS_FOR_A_WORKER", 0.1)
     monkeypatch.setattr(cluster, "_SECONDS_A_LOOK", 0.1)
@@ -120,8 +124,9 @@ def test_losing_the_cluster_is_told_plainly(lost, monkeypatch):
         results = workers.map(abs, range(20))
         next(results)
         local.scale(0) if "workers" in lost else local.close()
-        with pytest.raises(InputError, match=lost):
+        with pytest.raises(InputError) as refusal:
             list(results)
+        assert refusal.value.code == lost
 
 
 def test_no_cluster_to_be_had(save, offers, write_parts, refusal, monkeypatch):

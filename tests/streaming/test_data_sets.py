@@ -39,7 +39,8 @@ def test_keys_become_columns_and_bookkeeping_is_skipped():
     Path("set/year=9/loop").symlink_to(Path("set").resolve())
     zones = ["07", "07", "N/E", "8"]
     assert read("set") == {"a": [1, 2, 3, 4], "year": [9, 9, 10, None], "zone": zones}
-    assert DataSet(Path("set")).notices == ['Left out, as not Parquet: 1 file ("README.txt").']
+    [notice] = DataSet(Path("set")).messages
+    assert notice.code == "files_left_out" and '1 file ("README.txt")' in notice.fact
 
 
 def test_a_key_can_be_a_feature(save, offers, score):

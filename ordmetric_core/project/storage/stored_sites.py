@@ -3,13 +3,16 @@
 import hashlib
 import io
 import json
+import re
 import sqlite3
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
+from ordmetric_core.messages import Message
 from ordmetric_core.project.storage.database import damaged, decoding
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
@@ -49,7 +52,8 @@ def write_sites(database: sqlite3.Connection, sites: Sites, old: Sites | None = 
             {"name": column.name, "role": column.role, "levels": column.levels}
             for column in sites.columns
         ],
-        source_notices=list(sites.source_notices),
+        source_notices=list(map(str, sites.source_messages)),
+        source_messages=list(map(asdict, sites.source_messages)),
         site_count=len(sites.frame),
     )
 
@@ -70,7 +74,20 @@ def load_sites(database: sqlite3.Connection) -> Sites:
             frame = pd.read_parquet(io.BytesIO(read_parquet(database)))
         except (pa.ArrowException, OSError) as error:
             raise damaged() from error
-        return Sites(frame, columns_from(facts), tuple(facts["source_notices"]))
+        # Release 0.1 saves the sentences alone, so they decide which messages still hold.
+        stored = {str(m := Message(**fields)): m for fields in facts.get("source_messages", ())}
+        messages = [stored.get(text) or _rebuilt(text, frame) for text in facts["source_notices"]]
+        return Sites(frame, columns_from(facts), tuple(messages))
+
+
+def _rebuilt(text: str, frame: pd.DataFrame) -> Message:
+    """A notice in the words of release 0.1, with the code, column and value that are acted on."""
+    if crs := re.match(r'(?s)Positions were converted from the coordinate system "(.*?)" \(', text):
+        return Message(text, code="positions_converted", value=crs[1])
+    if text.startswith("Outside the area that the points of interest cover: "):
+        return Message(text, code="sites_uncovered")
+    names = [name for name in frame.columns if text.startswith(f'Column "{name}" ')]
+    return Message(text, code="saved_notice", column=max(names, key=len, default=None))
 
 
 def _to_parquet(frame: pd.DataFrame) -> bytes:
