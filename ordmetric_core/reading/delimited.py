@@ -1,6 +1,9 @@
-"""CSV files, in whatever encoding and with whatever separator they come."""
+"""CSV files, with whatever separator they come.
 
-import codecs
+Arrow parses regular files, several times as fast as the csv module, but cannot fill up a short row.
+The csv module takes the others: pandas' parser joins two rows at a stray quotation mark, silently.
+"""
+
 import csv
 import io
 import re
@@ -11,26 +14,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
 from ordmetric_core.reading.grid import SAMPLE_ROWS_FOR_HEADER, find_header, table_from_grid
-from ordmetric_core.wording import listed, quoted
+from ordmetric_core.wording import listed
 
 _SEPARATORS = ("\t", ";", "|", ",")
 _SAMPLE_BYTES = 500_000
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_LEGACY_ENCODINGS = "cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp932 cp949 cp950 gb18030"
-_NOT_TEXT = Message(
-    "The file is not a table of text, or is damaged.",
-    "Save it again as CSV (UTF-8).",
-    code="not_text",
-)
 
 
 def read_delimited(
@@ -62,80 +53,6 @@ def read_delimited(
         header, body, id=id, point_is_usual=separator == ",", decimal=decimal
     )
     return frame, titles + repairs + left_out
-
-
-def as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, list[Message]]:
-    """Text in UTF-8, and a notice if its encoding had to be guessed."""
-    if chosen:
-        try:
-            data = data.decode(chosen).encode()
-        except (LookupError, ValueError):
-            raise OpenQuestionError(
-                Message(
-                    f"Its text is not in an encoding called {quoted(chosen)}.",
-                    "Name another with --encoding, such as utf-8, cp1252 or big5.",
-                    code="wrong_encoding",
-                    dashboard_hint="Name another, such as utf-8, cp1252 or big5.",
-                ),
-                "encoding",
-                {name: name for name in ["utf-8", *_LEGACY_ENCODINGS.split()]},
-                free_text=True,
-            ) from None
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-    start = data[:1000]
-    if encoding is None and start.count(0) > len(start) / 4:
-        encoding = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
-    notices = []
-    try:
-        if encoding is None:
-            data = data.removeprefix(codecs.BOM_UTF8)
-            if not _is_utf8(data):
-                encoding = _legacy_encoding(data)
-                notices.append(
-                    Message(
-                        f"The file is not UTF-8, and was read as {encoding}.",
-                        "If some letters look wrong, name the encoding with --encoding.",
-                        code="encoding_guessed",
-                        value=encoding,
-                        dashboard_hint='If some letters look wrong, set "Encoding".',
-                    )
-                )
-        data = data.decode(encoding).encode() if encoding else data
-    except UnicodeError:
-        raise InputError(_NOT_TEXT) from None
-    data = data.removesuffix(b"\x1a")
-    # Fixed-width exports pad a text with NULs; anywhere else they mean a binary or damaged file.
-    if b"\0" in data:
-        data = re.sub(rb'\0{1,255}(?=["\t;|,\r\n])', b"", data)
-    controls = len(re.findall(rb"[\x01-\x08\x0e-\x1a]", data[:2000]))
-    if b"\0" in data or controls > len(data[:2000]) / 100:
-        raise InputError(_NOT_TEXT)
-    return data, notices
-
-
-def _is_utf8(data: bytes) -> bool:
-    try:
-        return data.isascii() or bool(data.decode())
-    except UnicodeDecodeError:
-        return False
-
-
-def _legacy_encoding(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    words = dict.fromkeys(w for w in re.split(rb"[\r\n,;\t]", data[:2_000_000]) if not w.isascii())
-    sample = b"\n".join(words)
-    matches = from_bytes(sample, cp_isolation=_LEGACY_ENCODINGS.split())
-    # The detector has little to go on in a few accented names, and Western files are commonest.
-    western = sample.decode("cp1252", errors="replace")
-    is_odd = re.search(r"[^\x00-\x7f]{4}|\ufffd|[A-Za-z][³¹¥¿¾][a-z]", western)
-    is_mostly_foreign = len(re.findall("[À-ÿ¡¢¤-¯]", western)) > len(
-        re.findall("[A-Za-z]", western)
-    )
-    best = matches.best()
-    if best is None or not (is_odd or is_mostly_foreign):
-        return "latin-1" if "\ufffd" in western else "cp1252"
-    return best.encoding
 
 
 def _separator(lines: list[str]) -> str:

@@ -21,10 +21,10 @@ from ordmetric_core.errors import DISK_FULL, InputError, is_disk_full
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
 from ordmetric_core.reading.archives import member_bytes, members
-from ordmetric_core.reading.delimited import as_utf8
 from ordmetric_core.reading.frames import frame_from_arrow
 from ordmetric_core.reading.layer import Layer
 from ordmetric_core.reading.parts import choose_part
+from ordmetric_core.reading.text import as_utf8
 from ordmetric_core.wording import quoted
 
 _SHAPEFILE_START = b"\0\0\x27\x0a"
@@ -72,9 +72,10 @@ def _decoded(frame: pd.DataFrame, encoding: str | None) -> tuple[pd.DataFrame, l
     """A table that was read byte for byte, with its text in the right encoding."""
     names: list[str] = list(frame.select_dtypes("str").columns)
     texts = {*frame.columns, *(text for name in names for text in frame[name].dropna().unique())}
-    foreign = sorted(text for text in texts if not text.isascii())
-    joined, notices = as_utf8("\x1f\n".join(foreign).encode("latin-1"), encoding)
-    right = dict(zip(foreign, joined.decode().split("\x1f\n"), strict=False))
+    # With a break at each end, no text passes for a file's signature or for a cut-off letter.
+    foreign = ["", *sorted(text for text in texts if not text.isascii()), ""]
+    joined, notices = as_utf8("\f\n".join(foreign).encode("latin-1"), encoding)
+    right = dict(zip(foreign, joined.decode().split("\f\n"), strict=False))
     for name in names:
         frame[name] = frame[name].map(lambda text: right.get(text, text)).astype("str")
     return frame.rename(columns=right), notices

@@ -1,4 +1,8 @@
-"""GeoJSON and KML. They are parsed here, since GDAL would follow the links that both can hold."""
+"""GeoJSON and KML, through the JSON and XML parsers and shapely.
+
+Not through GDAL: it fetches the address that a GeoJSON gives for its coordinate system, and in a
+KML's numeric fields it reads "on request" as 0 and "1,250.5" as 1.
+"""
 
 import json
 import re

@@ -15,11 +15,12 @@ from ordmetric_core.errors import InputError, OpenQuestionError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
 from ordmetric_core.reading.archives import gunzipped, member_bytes, members, open_zip
-from ordmetric_core.reading.delimited import as_utf8, read_delimited
+from ordmetric_core.reading.delimited import read_delimited
 from ordmetric_core.reading.frames import frame_from_arrow
 from ordmetric_core.reading.grid import settle_decimals
 from ordmetric_core.reading.limits import ENDINGS as ENDINGS
 from ordmetric_core.reading.parts import choose_part
+from ordmetric_core.reading.text import as_utf8
 from ordmetric_core.reading.workbooks import is_workbook, read_workbook
 from ordmetric_core.sites.describing import IdChoice, LevelOrders, describe_sites
 from ordmetric_core.sites.table import Sites
@@ -162,7 +163,16 @@ def _read_bytes(data: bytes, choices: _Choices, *, is_packed: bool = False) -> _
         if data.startswith(start):
             raise InputError(*refusal, code="unsupported_format")
     data, notices = as_utf8(data, choices.encoding)
-    table = _read_text(data, choices)
+    # Fixed-width exports pad a text with NULs; anywhere else they mean a binary or damaged file.
+    if b"\0" in data:
+        data = re.sub(rb'\0{1,255}(?=["\t;|,\r\n])', b"", data)
+    try:
+        table = None if b"\0" in data else _read_text(data.removesuffix(b"\x1a"), choices)
+    except UnicodeError:
+        table = None
+    if table is None:
+        fact = "The file is not a table of text, or is damaged."
+        raise InputError(fact, "Save it again as CSV (UTF-8).", code="not_text")
     return replace(table, notices=notices + table.notices)
 
 

@@ -81,19 +81,52 @@ def test_a_site_called_total_stays_and_a_full_total_row_goes():
     assert len(read_sites(b"name,pumps\nShell,4\nEsso,8\nTotal,12\n")) == 2
 
 
+def named(names, encoding):
+    return ("name,rent\n" + "".join(f"{name},{len(name)}\n" for name in names)).encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp932", ["東京駅前店", "新宿ショッピングセンター", "渋谷の店"]),
+        ("gb18030", ["北京朝阳店", "上海南京路", "广州天河"]),
+        ("cp1252", ["São João", "Ærø", "L’Été"]),
+        ("cp1252", ["Málaga", "A Coruña", "León"]),
+        ("cp1252", [*["Kiosk"] * 50_000, "Café"]),
+        ("utf-16-le", ["Bäckerei Süd", "Crème", "Kiosk"]),
+    ],
+)
+def test_a_guessed_encoding_gets_its_notice(encoding, names):
+    frame, [notice] = read_table(named(names, encoding))
+    assert list(frame["name"]) == names
+    assert (notice.code, notice.value) == ("encoding_guessed", encoding)
+
+
 @pytest.mark.parametrize(
     ("encoding", "names"),
     [
         ("cp1251", ["Магазин на Тверской", "Центральный рынок", "Северный вокзал"]),
         ("cp950", ["台北車站門市", "信義區市政府店", "新店中正路分店"]),
-        ("cp932", ["東京駅前店", "新宿ショッピングセンター", "渋谷の店"]),
-        ("cp1250", ["Łódź Główna", "Białystok Śródmieście", "Wrocław Południe"]),
-        ("cp1252", ["São João", "Ærø", "L’Été"]),
+        ("cp1250", ["Łódź Główna", "Plzeň", "Wrocław Południe"]),
+        ("utf-16-be", ["Bäckerei Süd", "Crème", "Kiosk"]),
     ],
 )
-def test_older_encodings(encoding, names):
-    data = "name,rent\n" + "".join(f"{name},{len(name)}\n" for name in names)
-    assert list(read_sites(data.encode(encoding)).names) == names
+def test_a_named_encoding_is_used(encoding, names):
+    frame, notices = read_table(named(names, encoding), encoding=encoding)
+    assert (list(frame["name"]), notices) == (names, [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("names", [["Kiosk", "Mall"], ["✓", "✗", "✓"], ["€4", "Été"]])
+def test_unicode_is_no_guess(encoding, names):
+    frame, notices = read_table(named(names, encoding))
+    assert (list(frame["name"]), notices) == (names, [])
+
+
+@pytest.mark.parametrize("data", [b"MZ,rent\n1,2\n", b"id,rent\n1,2\n\x1a"])
+def test_ascii_that_looks_binary_is_read(data):
+    frame, notices = read_table(data)
+    assert (frame.to_numpy().tolist(), notices) == ([[1, 2]], [])
 
 
 def test_the_separator_is_not_a_mark_inside_cells():
