@@ -3,7 +3,6 @@
 import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
@@ -20,12 +19,14 @@ from ordmetric_core.features.categories import CategoryChoice, table_categories
 from ordmetric_core.geo.earth import Box, box_around
 from ordmetric_core.messages import Message, worded
 from ordmetric_core.reading.cells import texts_of
-from ordmetric_core.sites import loading
+from ordmetric_core.reading.files import Source, load_bytes, naming_errors, source_name
+from ordmetric_core.reading.limits import ENDINGS
 from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.loading import read_sites
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted
 
-POINT_ENDINGS = (*loading.ENDINGS, "pbf")
+POINT_ENDINGS = (*ENDINGS, "pbf")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,7 +99,7 @@ class PointsOfInterest:
 
 
 def read_points(
-    source: str | PathLike[str] | bytes,
+    source: Source,
     name: str | None = None,
     *,
     category: CategoryChoice = None,
@@ -111,19 +112,15 @@ def read_points(
     For a table, `category` names the column of categories (False puts all points in one), and
     `crs` and other `choices` are those of `read_sites`. For an extract, `groups` is the tag table.
     """
-    name = name or ("the file" if isinstance(source, bytes) else str(fspath(source)))
-    try:
-        data = source if isinstance(source, bytes) else loading._load(source)
-    except InputError as error:
-        raise InputError(error.message.after(f"Cannot read {name}.")) from None
+    name = source_name(source, name)
+    with naming_errors(name):
+        data = load_bytes(source)
     if osm.is_extract(data):
         return _from_extract(osm.read_extract(data, osm.checked_groups(groups)), name)
     if name.lower().endswith((".pbf", ".osm", ".osm.bz2", ".osm.gz")):
         fact = f"Cannot read {name}. It is damaged, or not an OpenStreetMap extract in PBF format."
         raise InputError(fact, "Download the area as .osm.pbf.", code="damaged_file")
-    if crs is not None:
-        choices["crs"] = crs
-    return _from_table(loading.read_sites(data, name=name, id=False, **choices), category, name)
+    return _from_table(read_sites(data, name=name, id=False, crs=crs, **choices), category, name)
 
 
 def _from_table(table: Sites, category: CategoryChoice, name: str) -> PointsOfInterest:

@@ -8,22 +8,21 @@ from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError, OpenQuestionError
 from ordmetric_core.messages import Message
-from ordmetric_core.reading.frames import unique_headings
+from ordmetric_core.reading.frames import Table, unique_headings
 from ordmetric_core.reading.headings import coordinate_pairs
-from ordmetric_core.reading.layer import Layer
 from ordmetric_core.wording import counted, quoted
 
 
-def table_from_layer(layer: Layer, crs: str | None) -> tuple[pd.DataFrame, list[Message]]:
+def with_positions(layer: Table, crs: str | None) -> Table:
     """The attributes with latitude and longitude. `crs` serves where the file's own fails."""
-    if not len(layer.shapes):
+    if layer.shapes is None or not len(layer.shapes):
         fact = "The layer is empty."
         raise InputError(fact, "Export it again, with one shape for each site.", code="no_sites")
     points = shapely.point_on_surface(layer.shapes)
     given = ~(shapely.is_missing(points) | shapely.is_empty(points))
-    frame, notices = layer.attributes.copy(deep=False), list(layer.notices)
+    frame, notices = layer.frame.copy(deep=False), list(layer.messages)
     if not given.any():
-        return frame, notices
+        return Table(frame, notices)
     degrees = np.full((len(points), 2), np.nan)
     degrees[given] = _in_degrees(shapely.get_coordinates(points[given]), layer.crs, crs)
     if others := int((shapely.get_type_id(layer.shapes[given]) != 0).sum()):
@@ -37,7 +36,7 @@ def table_from_layer(layer: Layer, crs: str | None) -> tuple[pd.DataFrame, list[
     place = min(rivals, default=len(headings))
     frame.insert(place, "longitude", degrees[:, 0])
     frame.insert(place, "latitude", degrees[:, 1])
-    return frame, notices
+    return Table(frame, notices, crs="EPSG:4326")
 
 
 def _in_degrees(

@@ -17,6 +17,7 @@ import pyarrow.csv
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
+from ordmetric_core.reading.frames import Table
 from ordmetric_core.reading.grid import SAMPLE_ROWS_FOR_HEADER, find_header, table_from_grid
 from ordmetric_core.wording import listed
 
@@ -24,9 +25,7 @@ _SEPARATORS = ("\t", ";", "|", ",")
 _SAMPLE_BYTES = 500_000
 
 
-def read_delimited(
-    data: bytes, id: object, decimal: str | None
-) -> tuple[pd.DataFrame, list[Message]]:
+def read_delimited(data: bytes, id: object, decimal: str | None) -> Table:
     """The table in a CSV file in UTF-8, and notices about what was left out."""
     if data.startswith(b"```"):  # pasted with its Markdown fence
         data = re.sub(rb"(?m)^```\w*\r?$", b"", data)
@@ -49,10 +48,8 @@ def read_delimited(
     if body is None:
         body, repairs = _irregular_body(rest, separator, len(header), header_lines)
     del data, rest
-    frame, left_out = table_from_grid(
-        header, body, id=id, point_is_usual=separator == ",", decimal=decimal
-    )
-    return frame, titles + repairs + left_out
+    table = table_from_grid(header, body, id, decimal, point_is_usual=separator == ",")
+    return Table(table.frame, titles + repairs + table.messages)
 
 
 def _separator(lines: list[str]) -> str:

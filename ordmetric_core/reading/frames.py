@@ -1,16 +1,29 @@
-"""Any DataFrame as a plain one, which Parquet can store."""
+"""What a file holds, and any DataFrame as a plain one, which Parquet can store."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import as_text
 
 _NULLABLE = {"integer": "Int64", "boolean": "boolean"}
 _FLOATING = ("floating", "mixed-integer-float")
+
+
+@dataclass
+class Table:
+    """A file's cells. A GIS layer also has a shapely geometry for each row, and may state a CRS."""
+
+    frame: pd.DataFrame
+    messages: list[Message]
+    shapes: NDArray[np.object_] | None = None
+    crs: str | None = None
 
 
 def unique_headings(headings: Iterable[object]) -> list[str]:

@@ -12,25 +12,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
 import pyogrio
 import pyogrio.raw
 import shapely
 
 from ordmetric_core.errors import DISK_FULL, InputError, is_disk_full
-from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
-from ordmetric_core.reading.archives import member_bytes, members
-from ordmetric_core.reading.frames import frame_from_arrow
-from ordmetric_core.reading.layer import Layer
-from ordmetric_core.reading.parts import choose_part
+from ordmetric_core.reading.containers import choose_part, member_bytes, members
+from ordmetric_core.reading.frames import Table, frame_from_arrow
 from ordmetric_core.reading.text import as_utf8
 from ordmetric_core.wording import quoted
 
 _SHAPEFILE_START = b"\0\0\x27\x0a"
 
 
-def read_geopackage(data: bytes, sheet: str | None) -> Layer:
+def read_geopackage(data: bytes, sheet: str | None) -> Table:
     with _scratch_folder("GeoPackage") as folder:
         path = folder / "sites.gpkg"
         path.write_bytes(data)
@@ -38,11 +34,11 @@ def read_geopackage(data: bytes, sheet: str | None) -> Layer:
         drawn = [name for name, kind in kinds.items() if kind]
         name, notices = choose_part(kinds, drawn, sheet, "layer")
         layer = _read_layer(path, name, None)
-    layer.notices += notices
+    layer.messages += notices
     return layer
 
 
-def read_shapefile(archive: zipfile.ZipFile, name: str, encoding: str | None) -> Layer:
+def read_shapefile(archive: zipfile.ZipFile, name: str, encoding: str | None) -> Table:
     parts = {
         part[-3:].lower(): member_bytes(archive, part)
         for part in members(archive, "shp", "shx", "dbf", "prj", "cpg")
@@ -54,7 +50,6 @@ def read_shapefile(archive: zipfile.ZipFile, name: str, encoding: str | None) ->
     if not parts["shp"].startswith(_SHAPEFILE_START):
         fact = f"{quoted(name)} is no shapefile, or is damaged."
         raise InputError(fact, "Export it again.", code="damaged_file")
-    notices: list[Message] = []
     # Without a .cpg file or a language byte, nothing says how the text is encoded.
     is_undeclared = "cpg" not in parts and parts["dbf"][29:30] in (b"\0", b"\x57")
     is_ours_to_decode = bool(encoding) or is_undeclared
@@ -62,14 +57,12 @@ def read_shapefile(archive: zipfile.ZipFile, name: str, encoding: str | None) ->
         for ending, content in parts.items():
             (folder / f"sites.{ending}").write_bytes(content)
         layer = _read_layer(folder / "sites.shp", None, "ISO-8859-1" if is_ours_to_decode else None)
-    if is_ours_to_decode:
-        layer.attributes, notices = _decoded(layer.attributes, encoding)
-    layer.notices += notices
-    return layer
+        return _decoded(layer, encoding) if is_ours_to_decode else layer
 
 
-def _decoded(frame: pd.DataFrame, encoding: str | None) -> tuple[pd.DataFrame, list[Message]]:
+def _decoded(layer: Table, encoding: str | None) -> Table:
     """A table that was read byte for byte, with its text in the right encoding."""
+    frame = layer.frame
     names: list[str] = list(frame.select_dtypes("str").columns)
     texts = {*frame.columns, *(text for name in names for text in frame[name].dropna().unique())}
     # With a break at each end, no text passes for a file's signature or for a cut-off letter.
@@ -78,7 +71,7 @@ def _decoded(frame: pd.DataFrame, encoding: str | None) -> tuple[pd.DataFrame, l
     right = dict(zip(foreign, joined.decode().split("\f\n"), strict=False))
     for name in names:
         frame[name] = frame[name].map(lambda text: right.get(text, text)).astype("str")
-    return frame.rename(columns=right), notices
+    return Table(frame.rename(columns=right), notices, layer.shapes, layer.crs)
 
 
 @contextmanager
@@ -95,7 +88,7 @@ def _scratch_folder(kind: str) -> Iterator[Path]:
             raise InputError(fact, "Export it again.", code="damaged_file") from None
 
 
-def _read_layer(path: Path, name: str | None, encoding: str | None) -> Layer:
+def _read_layer(path: Path, name: str | None, encoding: str | None) -> Table:
     about = pyogrio.read_info(path, layer=name, encoding=encoding)
     limits.check_shape(about["features"], len(about["fields"]))
     # A GeoPackage keeps a column of whole-number ids apart from the others.
@@ -109,4 +102,4 @@ def _read_layer(path: Path, name: str | None, encoding: str | None) -> Layer:
         shapes = shapely.from_wkb(table[column].to_numpy(), on_invalid="fix")
         table = table.drop_columns(column)
     crs = None if "undefined" in str(meta["crs"])[:40].lower() else meta["crs"]
-    return Layer(frame_from_arrow(table).reindex(range(len(shapes))), shapes, crs)
+    return Table(frame_from_arrow(table).reindex(range(len(shapes))), [], shapes, crs)

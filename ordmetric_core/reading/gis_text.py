@@ -18,15 +18,14 @@ from shapely.geometry import shape
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
-from ordmetric_core.reading.frames import plain_cells
+from ordmetric_core.reading.frames import Table, plain_cells
 from ordmetric_core.reading.grid import typed_columns
-from ordmetric_core.reading.layer import Layer
 from ordmetric_core.wording import counted
 
 _MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, ShapelyError)
 
 
-def read_geojson(text: bytes) -> Layer:
+def read_geojson(text: bytes) -> Table:
     try:
         document = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
@@ -47,7 +46,7 @@ def read_geojson(text: bytes) -> Layer:
             rows = [{**row, "feature_id": key} for row, key in zip(rows, ids, strict=True)]
     shapes = [_geojson_shape(feature.get("geometry")) for feature in features]
     code = re.search(r"EPSG\b.*?(\d+)$", system, re.IGNORECASE)
-    return Layer(_table(rows), np.array(shapes, dtype=object), code and f"EPSG:{code[1]}")
+    return Table(_table(rows), [], np.array(shapes, dtype=object), code and f"EPSG:{code[1]}")
 
 
 def _geojson_shape(geometry: Any) -> Any:
@@ -66,7 +65,7 @@ def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
     )
 
 
-def read_kml(text: bytes, id: object, decimal: str | None) -> Layer:
+def read_kml(text: bytes, id: object, decimal: str | None) -> Table:
     """Every placemark, from all folders. `text` is UTF-8, whatever it declares."""
     if b"<!ENTITY" in text:
         fact = "The KML defines XML entities, which are not read."
@@ -91,7 +90,7 @@ def read_kml(text: bytes, id: object, decimal: str | None) -> Layer:
         notices.append(Message(fact, code="folders_joined"))
     table = typed_columns(_table(rows), id=id, point_is_usual=True, decimal=decimal)
     shapes = np.array([_kml_shape(mark) for mark in marks], dtype=object)
-    return Layer(table.reindex(range(len(rows))), shapes, None, notices)
+    return Table(table.reindex(range(len(rows))), notices, shapes)
 
 
 def _kml_attributes(mark: ElementTree.Element) -> dict[str, str | None]:

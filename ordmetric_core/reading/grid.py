@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import says_missing
-from ordmetric_core.reading.frames import unique_headings
+from ordmetric_core.reading.frames import Table, unique_headings
 from ordmetric_core.reading.headings import coordinate_pairs, id_likeness
 from ordmetric_core.reading.numbers import decimal_mark, numbers_of, settled, stored_plainly
 from ordmetric_core.wording import counted, listed, quoted
@@ -61,13 +61,8 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[Message]]:
 
 
 def table_from_grid(
-    header: Sequence[str],
-    body: pd.DataFrame,
-    *,
-    id: object,
-    point_is_usual: bool,
-    decimal: str | None,
-) -> tuple[pd.DataFrame, list[Message]]:
+    header: Sequence[str], body: pd.DataFrame, id: object, decimal: str | None, point_is_usual: bool
+) -> Table:
     """The sites below the headings, with plain numbers stored as numbers, and notices.
 
     `body` holds text and is emptied on the way, to save memory.
@@ -90,7 +85,8 @@ def table_from_grid(
             columns[name] = cells if keep.all() else cells[keep].reset_index(drop=True)
     texts = pd.DataFrame(columns, copy=False)
     del columns
-    return typed_columns(texts, id=id, point_is_usual=point_is_usual, decimal=decimal), notices
+    frame = typed_columns(texts, id=id, point_is_usual=point_is_usual, decimal=decimal)
+    return Table(frame, notices)
 
 
 def typed_columns(

@@ -20,7 +20,8 @@ from python_calamine import (
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
-from ordmetric_core.reading.archives import member_bytes, members
+from ordmetric_core.reading.containers import choose_part, member_bytes, members
+from ordmetric_core.reading.frames import Table
 from ordmetric_core.reading.grid import (
     SAMPLE_ROWS_FOR_HEADER,
     find_header,
@@ -29,7 +30,6 @@ from ordmetric_core.reading.grid import (
 )
 from ordmetric_core.reading.headings import coordinate_pairs
 from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark
-from ordmetric_core.reading.parts import choose_part
 from ordmetric_core.wording import column_notice
 
 _PASSWORD = Message(
@@ -46,7 +46,7 @@ def is_workbook(archive: zipfile.ZipFile) -> bool:
 
 def read_workbook(
     data: bytes, archive: zipfile.ZipFile | None, id: object, sheet: str | None, decimal: str | None
-) -> tuple[pd.DataFrame, list[Message]]:
+) -> Table:
     """The table in a workbook, and notices. `archive` is the same file, if it is a zip archive."""
     if archive is None and "EncryptedPackage".encode("utf-16-le") in data:
         raise InputError(_PASSWORD)
@@ -81,10 +81,8 @@ def read_workbook(
         body[column] = pd.Series([write(cell) or None for cell in cells], dtype="str")
         doubts += [] if decimal or is_id else _doubtful_text(heading, cells)
     del rows
-    frame, left_out = table_from_grid(
-        header, pd.DataFrame(body), id=id, point_is_usual=True, decimal=decimal
-    )
-    return frame, notices + titles + left_out + doubts
+    table = table_from_grid(header, pd.DataFrame(body), id, decimal, point_is_usual=True)
+    return Table(table.frame, notices + titles + table.messages + doubts)
 
 
 def _text(cell: object) -> str:

@@ -1,6 +1,8 @@
 """Roles for the columns that the user has said nothing about."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 import pandas as pd
 
@@ -9,12 +11,15 @@ from ordmetric_core.messages import Message
 from ordmetric_core.reading import headings
 from ordmetric_core.reading.cells import filled, holds_numbers
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.exported import added_by_export
 from ordmetric_core.sites.levels import off_scale
 from ordmetric_core.sites.roles import column_as, guess_column
 from ordmetric_core.wording import column_notice, listed, quoted
 
 _OVERRULE = "change its role on the Data page, or name it among the features"
+# Many a client's table has a "score" or a "note", and some have one of these. Hardly any has two,
+# or one that follows "rank" and "score".
+_TELLING = {"rank_from", "rank_to", "main_reasons", "why_left_out", "similar_sites", "made_with"}
+_ADDED = {*_TELLING, "mark", "note", "pick", "existing_store", "warning"}
 
 
 class Guesses:
@@ -137,3 +142,30 @@ class Guesses:
         return likeness == 1 or bool(
             is_code.all() and not texts.str.fullmatch(r"0|[1-9]\d{0,14}").all()
         )
+
+
+def added_by_export(columns: Sequence[str]) -> list[str]:
+    """An export adds rank and score, and then others. Those that gave way carry a prefix.
+
+    >>> added_by_export(["rank", "note", "ordmetric_rank", "score", "rank_to", "pick", "size"])
+    ['ordmetric_rank', 'score', 'rank_to', 'pick']
+    >>> added_by_export(["id", "rank", "score", "note"])
+    []
+    """
+    names = [re.sub("^(?:ordmetric_)+", "", column) for column in columns]
+    ours = {
+        place
+        for place, name in enumerate(names)
+        if name != columns[place] and name in {"rank", "score", *_ADDED}
+    }
+    telling = {place for place, name in enumerate(names) if name in _TELLING}
+    for start in range(len(names)):
+        if names[start : start + 2] == ["rank", "score"]:
+            rest = list(takewhile(_ADDED.__contains__, names[start + 2 :]))
+            run = range(start, start + 2 + len(rest))
+            if (ours | telling).intersection(run):
+                ours.update(run)
+    # An export may have been edited since, so that they no longer follow its rank and score.
+    if len(telling - ours) > 1:
+        ours |= telling
+    return [columns[place] for place in sorted(ours)]

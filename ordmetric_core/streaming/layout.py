@@ -20,6 +20,7 @@ from ordmetric_core.project.surroundings import (
 )
 from ordmetric_core.ranking.new_sites import read_beside
 from ordmetric_core.reading.cells import holds_numbers
+from ordmetric_core.reading.files import DECIMAL_MARKS
 from ordmetric_core.reading.frames import frame_from_arrow, plain_frame
 from ordmetric_core.reading.grid import settle_decimals
 from ordmetric_core.reading.numbers import numbers_of
@@ -28,7 +29,7 @@ from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.guessing import Guesses
 from ordmetric_core.sites.levels import level_key, level_positions
-from ordmetric_core.sites.loading import DECIMAL_MARKS, read_sites
+from ordmetric_core.sites.loading import read_sites
 from ordmetric_core.sites.placing import CONVERTED
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.streaming.placing import Placing, find_placing, likely_sources

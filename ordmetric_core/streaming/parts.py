@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.sites.loading import TELLING_BYTES, starts_as_parquet
+from ordmetric_core.reading.files import TELLING_BYTES, starts_as_parquet
 
 _ENDINGS = (".parquet", ".parq", ".pq")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"

@@ -1,6 +1,6 @@
 import pytest
 
-from ordmetric_core.sites.exported import added_by_export
+from ordmetric_core.sites.guessing import added_by_export
 
 
 @pytest.mark.parametrize(

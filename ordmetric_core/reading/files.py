@@ -1,0 +1,197 @@
+"""The table in a file. Its content decides the format, since endings are often wrong."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from os import PathLike, fspath
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.messages import Message
+from ordmetric_core.reading import limits
+from ordmetric_core.reading.containers import (
+    choose_part,
+    gunzipped,
+    member_bytes,
+    members,
+    open_zip,
+)
+from ordmetric_core.reading.delimited import read_delimited
+from ordmetric_core.reading.frames import Table, frame_from_arrow
+from ordmetric_core.reading.grid import settle_decimals
+from ordmetric_core.reading.limits import ENDINGS
+from ordmetric_core.reading.text import as_utf8
+from ordmetric_core.reading.workbooks import is_workbook, read_workbook
+
+Source = str | PathLike[str] | bytes
+
+DECIMAL_MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
+TELLING_BYTES = 1000
+_SAVE_AS = "Save the table of sites as CSV or XLSX."
+_REFUSED = {
+    b"%PDF": ("The file is a PDF document.", _SAVE_AS),
+    b"SQLite format 3": ("The file is a database or a project file.", _SAVE_AS),
+    b"\0\0\x27\x0a": (
+        "A shapefile is several files.",
+        "Zip its .shp, .shx, .dbf and .prj together.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    id: object
+    sheet: str | None
+    decimal: str | None
+    encoding: str | None
+
+
+def source_name(source: Source, name: str | None) -> str:
+    return name or ("the file" if isinstance(source, bytes) else str(fspath(source)))
+
+
+@contextmanager
+def naming_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.message = error.message.after(f"Cannot read {name}.")
+        raise
+
+
+def read_file(source: Source, name: str, options: Options) -> Table:
+    if options.decimal and options.decimal not in DECIMAL_MARKS:
+        hint, no_flag = '--decimal must be "." or ",".', 'The decimal mark must be "." or ",".'
+        question = Message(f"Cannot read {name}.", hint, code="bad_decimal", dashboard_hint=no_flag)
+        offered = {"Point (1,234.5)": ".", "Comma (1.234,5)": ","}
+        raise OpenQuestionError(question, "decimal", offered)
+    options = replace(options, decimal=DECIMAL_MARKS.get(options.decimal or ""))
+    with naming_errors(name):
+        table = _read_bytes(load_bytes(source), options)
+    if table.shapes is not None:
+        settle_decimals(table.frame, options.id, options.decimal)
+    return table
+
+
+def load_bytes(source: Source) -> bytes:
+    if isinstance(source, bytes):
+        return source
+    if "://" in str(source):
+        fact = "Web addresses are not opened."
+        raise InputError(fact, "Download the file, and give its path.", code="web_address")
+    try:
+        file = Path(source).expanduser()
+        limits.check_bytes(file.stat().st_size)
+        return file.read_bytes()
+    except InputError:
+        raise
+    except FileNotFoundError:
+        fact = "There is no such file."
+        raise InputError(fact, "Check its name and its folder.", code="no_such_file") from None
+    except IsADirectoryError:
+        raise InputError("It is a folder.", "Name a file inside it.", code="is_folder") from None
+    except (OSError, ValueError, RuntimeError) as error:
+        reason = getattr(error, "strerror", None) or error
+        hint = "Check the path, and that you may open the file."
+        raise InputError(f"{reason}.", hint, code="cannot_open") from None
+
+
+def _read_bytes(data: bytes, options: Options, *, is_packed: bool = False) -> Table:
+    if not is_packed:
+        limits.check_bytes(len(data))
+        data = gunzipped(data) if data.startswith(b"\x1f\x8b") else data
+    archive = open_zip(data) if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) else None
+    if archive and not is_workbook(archive):
+        if is_packed and not members(archive, "kml"):
+            fact = "The archive holds another archive."
+            raise InputError(fact, "Unpack it, and give that one.", code="nested_archive")
+        return _read_archive(archive, options, is_packed)
+    if archive or data.startswith(b"\xd0\xcf\x11\xe0"):
+        return read_workbook(data, archive, options.id, options.sheet, options.decimal)
+    if starts_as_parquet(data):
+        frame = _read_parquet(data)
+        settle_decimals(frame, options.id, options.decimal)
+        return Table(frame, [])
+    if data.startswith(b"SQLite format 3\0") and data[68:70] == b"GP":
+        from ordmetric_core.reading.gis_binary import read_geopackage
+
+        return read_geopackage(data, options.sheet)
+    for start, refusal in _REFUSED.items():
+        if data.startswith(start):
+            raise InputError(*refusal, code="unsupported_format")
+    data, notices = as_utf8(data, options.encoding)
+    # Fixed-width exports pad a text with NULs; anywhere else they mean a binary or damaged file.
+    if b"\0" in data:
+        data = re.sub(rb'\0{1,255}(?=["\t;|,\r\n])', b"", data)
+    with suppress(UnicodeError):
+        if b"\0" not in data:
+            table = _read_text(data.removesuffix(b"\x1a"), options)
+            return replace(table, messages=notices + table.messages)
+    fact = "The file is not a table of text, or is damaged."
+    raise InputError(fact, "Save it again as CSV (UTF-8).", code="not_text")
+
+
+def _read_text(text: bytes, options: Options) -> Table:
+    if re.match(rb'\s*(\[\s*)?\{\s*"', text):
+        from ordmetric_core.reading.gis_text import read_geojson
+
+        return read_geojson(text)
+    if re.match(rb"(?i)\s*<(\?xml|!|html|table|kml|OGRVRT)", text):
+        from ordmetric_core.reading.gis_text import read_kml
+
+        if not re.search(rb"<(\w+:)?kml\b", text[:5000]):
+            raise InputError("The file is XML or a web page.", _SAVE_AS, code="unsupported_format")
+        return read_kml(text, options.id, options.decimal)
+    return read_delimited(text, options.id, options.decimal)
+
+
+def _read_archive(archive: zipfile.ZipFile, options: Options, is_packed: bool) -> Table:
+    endings = {"kml"} if is_packed else {*ENDINGS, "shp"} - {"zip", "gz"}
+    names = members(archive, *endings)
+    if not names:
+        raise InputError("The archive or document holds no table.", _SAVE_AS, code="no_table")
+    likely = [name for name in names if not name.lower().endswith((".txt", ".json"))]
+    # With one table in the archive, `sheet` can only mean a part of that table.
+    is_for_member = len(likely or names) == 1 and options.sheet not in names
+    name, notices = choose_part(names, likely, None if is_for_member else options.sheet, "file")
+    if name.lower().endswith(".shp"):
+        from ordmetric_core.reading.gis_binary import read_shapefile
+
+        table = read_shapefile(archive, name, options.encoding)
+    else:
+        inner = options if is_for_member else replace(options, sheet=None)
+        try:
+            table = _read_bytes(member_bytes(archive, name), inner, is_packed=True)
+        except OpenQuestionError as error:
+            if error.argument != "sheet" or is_for_member:
+                raise
+            fact = f"Unpack {name} first, as it holds several tables."
+            raise InputError(fact, code="nested_archive") from None
+    return replace(table, messages=notices + table.messages)
+
+
+def starts_as_parquet(data: bytes) -> bool:
+    """A text's first heading could be PAR1 too, but no text holds a zero byte."""
+    return data.startswith(b"PAR1") and b"\0" in data[:TELLING_BYTES]
+
+
+def _read_parquet(data: bytes) -> pd.DataFrame:
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        about = file.metadata
+        limits.check_shape(about.num_rows, about.num_columns)
+        groups = map(about.row_group, range(about.num_row_groups))
+        limits.check_unpacked(sum(group.total_byte_size for group in groups))
+        return frame_from_arrow(file.read())
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
+        fact = "The Parquet file is damaged or cut off."
+        raise InputError(fact, "Copy or save it again.", code="damaged_file") from None
