@@ -10,8 +10,8 @@ from ordmetric_core.messages import Message
 from ordmetric_core.wording import quoted
 
 _CERTAIN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
-# Any other, such as cp1250, cp1251 or Big5, is now and then preferred for a Western table.
-_GUESSED = ("cp1252", "cp932", "gb18030", "utf-16-le")
+# Others, such as cp1250, cp1251, Big5 and GB18030, would be taken for some Western tables.
+_GUESSED = ("cp1252", "cp932", "cp949", "utf-16-le")
 _detect = partial(chardet.detect, include_encodings=_CERTAIN + _GUESSED, compat_names=False)
 _OFFERED = "utf-8 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp932 cp949 cp950 gb18030"
 

@@ -89,7 +89,6 @@ def named(names, encoding):
     ("encoding", "names"),
     [
         ("cp932", ["東京駅前店", "新宿ショッピングセンター", "渋谷の店"]),
-        ("gb18030", ["北京朝阳店", "上海南京路", "广州天河"]),
         ("cp1252", ["São João", "Ærø", "L’Été"]),
         ("cp1252", ["Málaga", "A Coruña", "León"]),
         ("cp1252", [*["Kiosk"] * 50_000, "Café"]),
@@ -107,6 +106,7 @@ def test_a_guessed_encoding_gets_its_notice(encoding, names):
     [
         ("cp1251", ["Магазин на Тверской", "Центральный рынок", "Северный вокзал"]),
         ("cp950", ["台北車站門市", "信義區市政府店", "新店中正路分店"]),
+        ("gb18030", ["北京朝阳店", "上海南京路", "广州天河"]),
         ("cp1250", ["Łódź Główna", "Plzeň", "Wrocław Południe"]),
         ("utf-16-be", ["Bäckerei Süd", "Crème", "Kiosk"]),
     ],
