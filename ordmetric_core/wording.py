@@ -51,7 +51,7 @@ def unknown_column(name: str, names: Sequence[str]) -> InputError:
     return InputError(fact, hint, code="unknown_column", column=name)
 
 
-def no_positions(needed_by: str, other_cure: str = "") -> InputError:
+def no_positions(needed_by: str, other_hint: str = "") -> InputError:
     fact = f"{needed_by} needs positions, and this table has none."
-    hint = f"Say which columns hold latitude and longitude{other_cure and f', or {other_cure}'}."
+    hint = f"Say which columns hold latitude and longitude{other_hint and f', or {other_hint}'}."
     return InputError(fact, hint, code="no_positions")

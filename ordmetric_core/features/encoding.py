@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import worded
 from ordmetric_core.sites.columns import Column, Role
@@ -36,10 +37,10 @@ class Features:
     """
 
     columns: tuple[Column, ...]
-    values: NDArray[np.float64]
-    matrix: NDArray[np.float64]
+    values: Floats
+    matrix: Floats
     sources: NDArray[np.intp]
-    positions: NDArray[np.float64]
+    positions: Floats
 
     def __len__(self) -> int:
         return len(self.matrix)
@@ -115,14 +116,14 @@ class _Ranks:
 
     width = 1
 
-    def __init__(self, distinct: NDArray[np.float64], counts: NDArray[np.intp]) -> None:
+    def __init__(self, distinct: Floats, counts: NDArray[np.intp]) -> None:
         total = int(counts.sum())
         self._distinct = distinct
         # Sites below minus sites above: a whole number, so it is exact and compact.
         self._balance = (2 * np.cumsum(counts) - counts - total).astype(np.int32)
         self._scale = np.sqrt(3.0) / total
 
-    def fill(self, block: NDArray[np.float64], cells: NDArray[np.float64]) -> None:
+    def fill(self, block: Floats, cells: Floats) -> None:
         # Looking values up in order is several times faster on a large table.
         order = np.argsort(cells)
         block[order, 0] = self._scale * np.interp(cells[order], self._distinct, self._balance)
@@ -131,9 +132,7 @@ class _Ranks:
 class _Indicators:
     """One centred indicator for each common category; their variances sum to less than 1."""
 
-    def __init__(
-        self, distinct: NDArray[np.float64], counts: NDArray[np.intp], levels: tuple[str, ...]
-    ) -> None:
+    def __init__(self, distinct: Floats, counts: NDArray[np.intp], levels: tuple[str, ...]) -> None:
         # Names break ties, because the order of a nominal column's levels is arbitrary.
         names = np.array([levels[int(position)] for position in distinct])
         common = np.lexsort((names, -counts))[:MOST_CATEGORIES]
@@ -141,6 +140,6 @@ class _Indicators:
         self._shares = counts[common] / counts.sum()
         self.width = len(common)
 
-    def fill(self, block: NDArray[np.float64], cells: NDArray[np.float64]) -> None:
+    def fill(self, block: Floats, cells: Floats) -> None:
         for target, category, share in zip(block.T, self._categories, self._shares, strict=True):
             np.subtract(cells == category, share, out=target)

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.earth import Box
 from ordmetric_core.sites.columns import Column, Role
@@ -66,7 +66,7 @@ def cover(box: Box, resolution: int) -> Sites:
     return Sites(frame, tuple(map(Column, frame.columns, roles)))
 
 
-def corner_offsets(sites: Sites) -> NDArray[np.float64] | None:
+def corner_offsets(sites: Sites) -> Floats | None:
     """If the sites are hexagons, their corners less their positions: (n, 6, 2) degrees."""
     if sites.ids.name != ID_COLUMN:
         return None

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.points_of_interest import PointsOfInterest
 from ordmetric_core.geo.earth import outside
@@ -124,7 +124,7 @@ def enrich_sites(
     )
 
 
-def is_uncovered(positions: Floats, points: PointsOfInterest, recipe: Recipe) -> NDArray[np.bool_]:
+def is_uncovered(positions: Floats, points: PointsOfInterest, recipe: Recipe) -> Mask:
     # A table states no area, and a site just past its last point is still served by it.
     margin = 0 if points.box else max([SQUARE_KM_RADIUS, *recipe.radii])
     return outside(positions, points.bounds, margin)

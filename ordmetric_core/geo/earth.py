@@ -1,10 +1,9 @@
 """Measuring on the WGS84 ellipsoid. Positions are rows of latitude and longitude."""
 
 import numpy as np
-from numpy.typing import NDArray
 from pyproj import Geod
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Mask
 
 Box = tuple[float, float, float, float]
 
@@ -51,7 +50,7 @@ def box_around(positions: Floats) -> Box:
     return float(north.min()), float(west), float(north.max()), float(east[widest_gap])
 
 
-def outside(positions: Floats, box: Box, margin: float = 0) -> NDArray[np.bool_]:
+def outside(positions: Floats, box: Box, margin: float = 0) -> Mask:
     """Which positions lie beyond the box by more than about `margin` metres. NaN does not."""
     south, west, north, east = box
     latitude, longitude = positions.T

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pyproj
 import shapely
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError, OpenQuestionError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.frames import Table, unique_headings
@@ -39,9 +39,7 @@ def with_positions(layer: Table, crs: str | None) -> Table:
     return Table(frame, notices, crs="EPSG:4326")
 
 
-def _in_degrees(
-    coordinates: NDArray[np.float64], own: str | None, chosen: str | None
-) -> NDArray[np.float64]:
+def _in_degrees(coordinates: Floats, own: str | None, chosen: str | None) -> Floats:
     for system in filter(None, [own, chosen] if own or chosen else ["EPSG:4326"]):
         try:
             transformer = pyproj.Transformer.from_crs(system, "EPSG:4326", always_xy=True)

@@ -63,8 +63,8 @@ class _Areas:
             areas = np.concatenate(list(self._tree.query_ball_point(places[batch], search[batch])))
             rows = np.repeat(batch, sizes[batch])
             chords = np.linalg.norm(places[rows] - self._tree.data[areas], axis=1)
-            in_doubt = (chords > beyond) & (chords <= reach[rows] + self._spans[areas])
-            rows, areas = rows[in_doubt], areas[in_doubt]
+            undecided = (chords > beyond) & (chords <= reach[rows] + self._spans[areas])
+            rows, areas = rows[undecided], areas[undecided]
             seen_from_area = shapely.points(offsets(self._positions[areas], sites[rows]))
             yield rows, shapely.distance(self._drawn[areas], seen_from_area)
 

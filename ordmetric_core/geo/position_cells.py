@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.geo.positions import degrees_of, name_hemisphere, standard_spelling
 from ordmetric_core.reading import headings
 from ordmetric_core.reading.cells import distinct, filled, holds_numbers
@@ -32,7 +32,7 @@ _PAIRS = (
 class CoordinatePairs:
     """Two numbers for each cell, with the order and the system where the cells state them."""
 
-    pairs: NDArray[np.float64]
+    pairs: Floats
     east_first: bool | None
     crs: str | None = None
 
@@ -72,11 +72,11 @@ def points_of(cells: pd.Series) -> CoordinatePairs:
     return CoordinatePairs(_plain_pairs(texts)[codes], east_first)
 
 
-def _are_shapes(texts: pd.Series) -> NDArray[np.bool_]:
+def _are_shapes(texts: pd.Series) -> Mask:
     return (texts.str.match(_WKT) | texts.str.match(_GEOJSON)).to_numpy(dtype=bool)
 
 
-def _shape_pairs(texts: pd.Series) -> NDArray[np.float64]:
+def _shape_pairs(texts: pd.Series) -> Floats:
     import shapely
 
     is_json = texts.str.startswith("{").to_numpy(dtype=bool)
@@ -92,7 +92,7 @@ def _shape_pairs(texts: pd.Series) -> NDArray[np.float64]:
         return np.asarray(shapely.bounds(shapely.point_on_surface(shapes))[:, :2])
 
 
-def _plain_pairs(texts: pd.Series) -> NDArray[np.float64]:
+def _plain_pairs(texts: pd.Series) -> Floats:
     """Pairs as written, but with the latitude first where hemispheres are named."""
     texts = standard_spelling(texts).str.replace(r"^.*[(\[] ?| ?[)\]]$|^GEO:", "", regex=True)
     pairs = np.full((len(texts), 2), np.nan)

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.reading.cells import distinct, holds_numbers
 from ordmetric_core.reading.numbers import numbers_of, parse_numbers
 
@@ -34,12 +34,12 @@ def standard_spelling(texts: pd.Series) -> pd.Series:
     return texts.str.strip()
 
 
-def name_hemisphere(texts: pd.Series, letters: str) -> NDArray[np.bool_]:
+def name_hemisphere(texts: pd.Series, letters: str) -> Mask:
     """Which angles, in standard spelling, start or end with one of these letters."""
     return texts.str.contains(f"^[{letters}] ?[-+0-9]|[0-9°'\" ][{letters}]$").to_numpy(dtype=bool)
 
 
-def degrees_of(cells: pd.Series) -> NDArray[np.float64]:
+def degrees_of(cells: pd.Series) -> Floats:
     """Degrees from -33.87, "-33,87", "33.87° S" or 33°52'12"S; NaN for anything else."""
     if holds_numbers(cells):
         return numbers_of(cells)
@@ -54,17 +54,17 @@ def degrees_of(cells: pd.Series) -> NDArray[np.float64]:
     return np.where(south_or_west, -np.abs(values), values)[codes]
 
 
-def are_given(pairs: NDArray[np.float64]) -> NDArray[np.bool_]:
+def are_given(pairs: Floats) -> Mask:
     """Which pairs say something. 0, 0 does not: it is a geocoder's way to say "unknown"."""
     return np.asarray(np.isfinite(pairs).all(axis=1) & pairs.any(axis=1))
 
 
-def run_to_360(longitudes: NDArray[np.float64]) -> bool:
+def run_to_360(longitudes: Floats) -> bool:
     """Whether longitudes are counted eastwards all the way round, with none negative."""
     return bool(((longitudes > 180) & (longitudes <= 360)).any() and not (longitudes < 0).any())
 
 
-def positions_of(latitudes: pd.Series, longitudes: pd.Series) -> NDArray[np.float64]:
+def positions_of(latitudes: pd.Series, longitudes: pd.Series) -> Floats:
     """(n, 2) positions with longitudes from -180 to 180. Unknown and impossible ones are NaN."""
     positions = _pairs(latitudes, longitudes)
     positions[~(are_given(positions) & (np.abs(positions) <= _LIMITS).all(axis=1))] = np.nan
@@ -90,7 +90,7 @@ def are_exchanged(latitudes: pd.Series, longitudes: pd.Series) -> bool:
     return share_on_earth(latitudes, longitudes) < 0.5 <= share_on_earth(longitudes, latitudes)
 
 
-def _pairs(latitudes: pd.Series, longitudes: pd.Series) -> NDArray[np.float64]:
+def _pairs(latitudes: pd.Series, longitudes: pd.Series) -> Floats:
     east = degrees_of(longitudes)
     if run_to_360(east):
         east = np.where((east > 180) & (east <= 360), np.round(east - 360, 10), east)
@@ -104,7 +104,7 @@ def _mostly_name(cells: pd.Series, letters: str) -> bool:
     return bool(name_hemisphere(texts, letters).sum() > len(texts) / 2)
 
 
-def _from_parts(texts: pd.Series) -> NDArray[np.float64]:
+def _from_parts(texts: pd.Series) -> Floats:
     parts = texts.str.replace(",", ".").str.extract(_SEXAGESIMAL)
     degrees, minutes, seconds = (
         parts[place].fillna("0").replace("", "0").to_numpy(dtype=np.float64) for place in (1, 2, 3)

@@ -4,8 +4,8 @@ import re
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.errors import OpenQuestionError
 from ordmetric_core.geo.positions import are_given
 from ordmetric_core.messages import Message
@@ -54,7 +54,7 @@ def is_wgs84(system: "CRS") -> bool:
     return bool(system.to_2d().equals(_WGS84, ignore_axis_order=True))
 
 
-def to_degrees(pairs: NDArray[np.float64], system: "CRS") -> tuple[NDArray[np.float64], bool]:
+def to_degrees(pairs: Floats, system: "CRS") -> tuple[Floats, bool]:
     """Latitudes and longitudes for (east, north) pairs, and whether those had to be exchanged.
 
     Some countries call the northing x. A system that fits in neither order is refused.
@@ -76,7 +76,7 @@ def to_degrees(pairs: NDArray[np.float64], system: "CRS") -> tuple[NDArray[np.fl
     raise ask_for_system(fact, "crs_does_not_fit")
 
 
-def _converted(pairs: NDArray[np.float64], system: "CRS") -> NDArray[np.float64]:
+def _converted(pairs: Floats, system: "CRS") -> Floats:
     import pyproj
 
     pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
@@ -91,9 +91,7 @@ def _converted(pairs: NDArray[np.float64], system: "CRS") -> NDArray[np.float64]
     return positions.round(_DECIMALS)
 
 
-def _inside(
-    positions: NDArray[np.float64], system: "CRS", north_margin: float, east_margin: float
-) -> NDArray[np.bool_]:
+def _inside(positions: Floats, system: "CRS", north_margin: float, east_margin: float) -> Mask:
     west, south, east, north = (
         system.area_of_use.bounds if system.area_of_use else (-180, -90, 180, 90)
     )

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Mask
+
 _MISSING_WORDS = (
     *("", "-", "--", "---", "\u2013", "\u2014", "?", ".", "..", "...", "n/a", "na", "n.a.", "n.a"),
     *("nan", "<na>", "null", "\\n", "missing", "unknown", "not available", "no data", "n/d"),
@@ -46,7 +48,7 @@ def texts_of(cells: pd.Series) -> pd.Index:
     return pd.Index(texts).take(codes)
 
 
-def says_missing(texts: pd.Series) -> NDArray[np.bool_]:
+def says_missing(texts: pd.Series) -> Mask:
     """Which trimmed texts stand for "no value". "None" does not: it is often a real level."""
     return texts.str.lower().isin(_MISSING_WORDS).to_numpy()
 

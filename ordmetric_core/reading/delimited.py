@@ -124,10 +124,10 @@ def _irregular_body(
         )
         hint = "Correct that line, or save the file again as CSV."
         raise InputError(fact, hint, code="unclosed_quote") from None
-    is_stump = (
+    is_truncated = (
         bool(rows) and width > 1 and bool(re.fullmatch(r"\w+", "".join(row))) and len(row) == 1
     )
-    if rows and (short_lines == [last_line] or is_stump) and not data.endswith((b"\n", b"\r")):
+    if rows and (short_lines == [last_line] or is_truncated) and not data.endswith((b"\n", b"\r")):
         fact = f"The file stops in the middle of line {last_line}, so it seems to be cut off."
         hint = "Save or copy it again; if it is whole, end that line with a line break."
         raise InputError(fact, hint, code="cut_off")

@@ -31,7 +31,7 @@ from ordmetric_core.reading.workbooks import is_workbook, read_workbook
 Source = str | PathLike[str] | bytes
 
 DECIMAL_MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
-TELLING_BYTES = 1000
+SIGNATURE_BYTES = 1000
 _SAVE_AS = "Save the table of sites as CSV or XLSX."
 _REFUSED = {
     b"%PDF": ("The file is a PDF document.", _SAVE_AS),
@@ -177,7 +177,7 @@ def _read_archive(archive: zipfile.ZipFile, options: Options, is_packed: bool) -
 
 def starts_as_parquet(data: bytes) -> bool:
     """A text's first heading could be PAR1 too, but no text holds a zero byte."""
-    return data.startswith(b"PAR1") and b"\0" in data[:TELLING_BYTES]
+    return data.startswith(b"PAR1") and b"\0" in data[:SIGNATURE_BYTES]
 
 
 def _read_parquet(data: bytes) -> pd.DataFrame:

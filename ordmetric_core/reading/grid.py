@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Mask
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import says_missing
 from ordmetric_core.reading.frames import Table, unique_headings
 from ordmetric_core.reading.headings import coordinate_pairs, id_likeness
-from ordmetric_core.reading.numbers import decimal_mark, numbers_of, settled, stored_plainly
+from ordmetric_core.reading.numbers import decimal_mark, numbers_if_lossless, numbers_of, settled
 from ordmetric_core.wording import counted, listed, quoted
 
 _SUMMARY = (
@@ -101,7 +101,7 @@ def typed_columns(
     marks = {decimal_mark(cells) for _, cells in sample.items()}
     del sample
     columns = {
-        name: stored_plainly(
+        name: numbers_if_lossless(
             texts.pop(name),
             whole_only=holds_ids(name, id),
             point_is_decimal="," not in marks and (point_is_usual or "." in marks),
@@ -127,8 +127,8 @@ def holds_ids(name: str, id: object) -> bool:
 
 
 def _site_rows(
-    header: Sequence[str], body: pd.DataFrame, is_filled: NDArray[np.bool_]
-) -> tuple[NDArray[np.bool_], list[Message]]:
+    header: Sequence[str], body: pd.DataFrame, is_filled: Mask
+) -> tuple[Mask, list[Message]]:
     """Which rows are sites, and notices about the totals, notes and headings among them."""
     sizes = is_filled.sum(axis=1)
     keep = sizes > 0

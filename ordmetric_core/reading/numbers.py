@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.reading.cells import distinct, holds_numbers
 
 # These patterns run in Arrow's RE2, which has \p{..} classes and no look-around.
@@ -35,7 +35,7 @@ _WITH_POINT = _written_with(".", ",")
 _WITH_COMMA = _written_with(",", ".")
 
 
-def _matches(texts: pd.Series, pattern: str) -> NDArray[np.bool_]:
+def _matches(texts: pd.Series, pattern: str) -> Mask:
     found = pc.match_substring_regex(pa.array(texts, pa.large_string()), f"^(?:{pattern})$")
     return np.asarray(found.fill_null(False))
 
@@ -63,7 +63,7 @@ def _digits(signed: pd.Series) -> pd.Series:
     return _replaced(signed, ("^- ?", ""), (_UNIT, ""))
 
 
-def parse_numbers(texts: pd.Series, decimal: str = ".") -> NDArray[np.float64]:
+def parse_numbers(texts: pd.Series, decimal: str = ".") -> Floats:
     """Trimmed texts as numbers, NaN where there is none. `decimal` settles cells like 1,234."""
     values = np.full(len(texts), np.nan)
     plain = _matches(texts, rf"-?[0-9]+(?:\.[0-9]+)?{_EXPONENT}" if decimal == "." else "-?[0-9]+")
@@ -82,11 +82,11 @@ def parse_numbers(texts: pd.Series, decimal: str = ".") -> NDArray[np.float64]:
     return values
 
 
-def _floats(texts: pd.Series) -> NDArray[np.float64]:
+def _floats(texts: pd.Series) -> Floats:
     return np.asarray(pa.array(texts, pa.large_string()).cast(pa.float64()))
 
 
-def numbers_of(cells: pd.Series, decimal: str = ".") -> NDArray[np.float64]:
+def numbers_of(cells: pd.Series, decimal: str = ".") -> Floats:
     """A column's numbers, NaN where a cell is empty, infinite or no number."""
     if holds_numbers(cells):
         values = cells.to_numpy(dtype=np.float64, na_value=np.nan)
@@ -156,7 +156,7 @@ def units_of(cells: pd.Series) -> list[str]:
     return sorted(set(units.unique()) - {""})
 
 
-def stored_plainly(cells: pd.Series, *, whole_only: bool, point_is_decimal: bool) -> pd.Series:
+def numbers_if_lossless(cells: pd.Series, *, whole_only: bool, point_is_decimal: bool) -> pd.Series:
     """A column of text as numbers where that loses nothing, and unchanged otherwise."""
     whole = r"0|-?[1-9][0-9]{0,14}"
     fraction = rf"-?(?:0|[1-9][0-9]{{0,14}})(?:\.[0-9]+{_EXPONENT}|[eE][+-][0-9]+)?"

@@ -37,7 +37,7 @@ _PASSWORD = Message(
     "Open it, and save a copy without the password.",
     code="password",
 )
-_PLAINLY_LARGER = 10
+_DOMINANT_RATIO = 10
 
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
@@ -73,16 +73,16 @@ def read_workbook(
 
     place, titles = find_header([list(map(_text, row)) for row in rows[:SAMPLE_ROWS_FOR_HEADER]])
     header, rows = list(map(_text, rows[place])), rows[place + 1 :]
-    body, doubts = {}, []
+    body, ambiguities = {}, []
     for column, heading in enumerate(header):
         cells = [row[column] for row in rows]
         is_id = holds_ids(heading, id)
-        write = _text if is_id else _unmistakable_text
+        write = _text if is_id else _unambiguous_text
         body[column] = pd.Series([write(cell) or None for cell in cells], dtype="str")
-        doubts += [] if decimal or is_id else _doubtful_text(heading, cells)
+        ambiguities += [] if decimal or is_id else _ambiguous_text(heading, cells)
     del rows
     table = table_from_grid(header, pd.DataFrame(body), id, decimal, point_is_usual=True)
-    return Table(table.frame, notices + titles + table.messages + doubts)
+    return Table(table.frame, notices + titles + table.messages + ambiguities)
 
 
 def _text(cell: object) -> str:
@@ -93,14 +93,14 @@ def _text(cell: object) -> str:
     return str(cell)
 
 
-def _unmistakable_text(cell: object) -> str:
+def _unambiguous_text(cell: object) -> str:
     """A fourth decimal keeps a true number like 1.234 from being taken for thousands."""
     text = _text(cell)
     is_like_thousands = text[-4:-3] == "." and isinstance(cell, float) and 1 <= abs(cell) < 1000
     return f"{text}0" if is_like_thousands else text
 
 
-def _doubtful_text(heading: str, cells: list[object]) -> list[Message]:
+def _ambiguous_text(heading: str, cells: list[object]) -> list[Message]:
     """True numbers have no decimal mark, so they say nothing about numbers that are text."""
     texts = pd.Series([cell for cell in cells if isinstance(cell, str)], dtype="str")
     example = ambiguous_example(texts)
@@ -126,7 +126,7 @@ def _chosen_sheet(
         for about in listing
         if about.name in sheets and about.visible == SheetVisibleEnum.Visible
     }
-    large = [name for name in sizes if sizes[name] * _PLAINLY_LARGER > max(sizes.values())]
+    large = [name for name in sizes if sizes[name] * _DOMINANT_RATIO > max(sizes.values())]
     placed = [name for name in sizes if sizes[name] and _has_positions(sheets[name])]
     likely = placed if set(placed) & set(large) else placed + large
     name, notices = choose_part(sheets, likely, wanted, "sheet")

@@ -87,7 +87,7 @@ def respelt_levels(column: Column, cells: pd.Series, values: Floats) -> list[Mes
     return [column_notice(column.name, fact, code="levels_respelt")] if changes else []
 
 
-def doubtful_numbers(cells: pd.Series, table_mark: str | None) -> list[Message]:
+def ambiguous_numbers(cells: pd.Series, table_mark: str | None) -> list[Message]:
     name, notices = str(cells.name), []
     if len(units := units_of(cells)) > 1:
         mixed = listed(map(quoted, units))

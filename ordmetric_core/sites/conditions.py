@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ordmetric_core.arrays import Mask
+from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.errors import InputError
 from ordmetric_core.reading.cells import distinct, filled, says_missing
 from ordmetric_core.reading.numbers import parse_numbers
@@ -105,7 +105,7 @@ class Condition:
         equal = np.logical_or.reduce([matching(sites, self.column, text) for text in self.values])
         return np.asarray(equal if self.check is Check.ONE_OF else ~equal)
 
-    def _scale(self, sites: Sites) -> tuple[NDArray[np.float64], float]:
+    def _scale(self, sites: Sites) -> tuple[Floats, float]:
         """The cells and the limit as numbers: an ordered column's are places among its levels."""
         column, cells, text = sites.column(self.column), sites.frame[self.column], self.values[0]
         if column.levels and column.role is not Role.NOMINAL:
@@ -141,7 +141,7 @@ def typed_number(sites: Sites, text: str) -> float:
     return float(number)
 
 
-def numbers_in(sites: Sites, name: str) -> NDArray[np.float64]:
+def numbers_in(sites: Sites, name: str) -> Floats:
     """A column's cells as numbers, also where its role makes levels of them."""
     column = sites.column(name)
     if not column.levels:
@@ -150,7 +150,7 @@ def numbers_in(sites: Sites, name: str) -> NDArray[np.float64]:
     return parse_numbers(texts, sites.decimal_mark or ".")[codes]
 
 
-def costs_in(sites: Sites, name: str) -> NDArray[np.float64]:
+def costs_in(sites: Sites, name: str) -> Floats:
     costs = numbers_in(sites, name)
     if not np.isfinite(costs).any():
         fact = f"{quoted(name)} holds no numbers."
@@ -187,7 +187,7 @@ def matching(sites: Sites, name: str, text: str) -> Mask:
     return same
 
 
-def _dates(cells: pd.Series) -> NDArray[np.float64] | None:
+def _dates(cells: pd.Series) -> Floats | None:
     """Days since 1970, if the cells are dates or all look like 2024-03-31."""
     if cells.dtype.kind in "biuf":
         return None

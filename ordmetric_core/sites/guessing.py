@@ -15,11 +15,18 @@ from ordmetric_core.sites.levels import off_scale
 from ordmetric_core.sites.roles import column_as, guess_column
 from ordmetric_core.wording import column_notice, listed, quoted
 
-_OVERRULE = "change its role on the Data page, or name it among the features"
+_HOW_TO_USE = "change its role on the Data page, or name it among the features"
 # Many a client's table has a "score" or a "note", and some have one of these. Hardly any has two,
 # or one that follows "rank" and "score".
-_TELLING = {"rank_from", "rank_to", "main_reasons", "why_left_out", "similar_sites", "made_with"}
-_ADDED = {*_TELLING, "mark", "note", "pick", "existing_store", "warning"}
+_DISTINCTIVE = {
+    "rank_from",
+    "rank_to",
+    "main_reasons",
+    "why_left_out",
+    "similar_sites",
+    "made_with",
+}
+_ADDED = {*_DISTINCTIVE, "mark", "note", "pick", "existing_store", "warning"}
 
 
 class Guesses:
@@ -41,7 +48,7 @@ class Guesses:
         if added and announce:
             names = listed(map(quoted, added))
             fact = f"The ranking does not use what an earlier export added to this table: {names}."
-            hint = f"To use such a column, {_OVERRULE}."
+            hint = f"To use such a column, {_HOW_TO_USE}."
             self.notices.append(Message(fact, hint, code="exported_columns"))
 
     def coordinates(self) -> None:
@@ -118,7 +125,7 @@ class Guesses:
 
     def _announce_unused(self, name: str, reason: str, code: str) -> None:
         fact = f"{reason}, so the ranking does not use it."
-        self.notices.append(column_notice(name, fact, f"To use it, {_OVERRULE}.", code=code))
+        self.notices.append(column_notice(name, fact, f"To use it, {_HOW_TO_USE}.", code=code))
 
     def _distinct_share(self, name: str) -> float:
         cells = self.frame[name]
@@ -158,14 +165,14 @@ def added_by_export(columns: Sequence[str]) -> list[str]:
         for place, name in enumerate(names)
         if name != columns[place] and name in {"rank", "score", *_ADDED}
     }
-    telling = {place for place, name in enumerate(names) if name in _TELLING}
+    distinctive = {place for place, name in enumerate(names) if name in _DISTINCTIVE}
     for start in range(len(names)):
         if names[start : start + 2] == ["rank", "score"]:
             rest = list(takewhile(_ADDED.__contains__, names[start + 2 :]))
             run = range(start, start + 2 + len(rest))
-            if (ours | telling).intersection(run):
+            if (ours | distinctive).intersection(run):
                 ours.update(run)
     # An export may have been edited since, so that they no longer follow its rank and score.
-    if len(telling - ours) > 1:
-        ours |= telling
+    if len(distinctive - ours) > 1:
+        ours |= distinctive
     return [columns[place] for place in sorted(ours)]

@@ -5,8 +5,8 @@ from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.reading.cells import as_text
 from ordmetric_core.wording import MOST_LISTED, counted, listed, quoted
@@ -35,7 +35,7 @@ def check_ids(column: str, keys: pd.Index) -> None:
         raise IdError(fact, _HINT, code="repeated_ids", column=column)
 
 
-def find_rows(ids: Iterable[object], keys: pd.Index, names: pd.Index) -> NDArray[np.intp]:
+def find_rows(ids: Iterable[object], keys: pd.Index, names: pd.Index) -> Rows:
     wanted = [as_text(site) for site in ([ids] if isinstance(ids, str) else ids)]
     rows = keys.get_indexer(pd.Index(wanted, dtype="str"))
     for place in np.flatnonzero(rows < 0):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.reading.cells import distinct, filled, says_missing
 from ordmetric_core.reading.numbers import parse_numbers
 from ordmetric_core.sites.columns import Column, Role
@@ -66,7 +66,7 @@ def level_key(text: str) -> str:
     return key
 
 
-def level_positions(cells: pd.Series, column: Column) -> NDArray[np.float64]:
+def level_positions(cells: pd.Series, column: Column) -> Floats:
     """Each cell's position among the column's levels, NaN where it is none of them."""
     codes, texts = distinct(cells)
     positions = {level_key(level): float(place) for place, level in enumerate(column.levels)}

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
@@ -156,9 +155,7 @@ def _is_other_datum(crs: str | None) -> bool:
     return system.is_geographic and not systems.is_wgs84(system)
 
 
-def _converted(
-    frame: pd.DataFrame, sources: list[str], pairs: NDArray[np.float64], crs: str | None
-) -> Placed:
+def _converted(frame: pd.DataFrame, sources: list[str], pairs: Floats, crs: str | None) -> Placed:
     verb = f"and column {quoted(sources[1])} look" if sources[1:] else "looks"
     problem = f'Column "{sources[0]}" {verb} like projected coordinates, not degrees'
     if crs is None:

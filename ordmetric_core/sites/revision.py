@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.reading.cells import holds_numbers, texts_of
 from ordmetric_core.sites.columns import Column, Role
@@ -43,7 +43,7 @@ def id_column(sites: Sites) -> str:
     raise InputError(fact, hint, code="no_id_column")
 
 
-def new_rows(old: Sites, new: Sites) -> NDArray[np.intp]:
+def new_rows(old: Sites, new: Sites) -> Rows:
     """Where each old site stands in the new table, or -1."""
     if id_column(old) != getattr(new.column_for(Role.ID), "name", None):
         raise _lacks_ids(old)
@@ -63,7 +63,7 @@ def carry_over(old: Sites, new: Sites) -> Sites:
         raise _lacks_ids(old)
     shared = [column for column in old.columns if column.name in new.frame.columns]
     kept = [carried_column(column, new.frame[column.name]) for column in shared]
-    return _facing_like(old, new.with_columns(filter(None, kept)))
+    return _oriented_like(old, new.with_columns(filter(None, kept)))
 
 
 def changes_between(old: Sites, new: Sites) -> Changes:
@@ -145,7 +145,7 @@ def _extended_order(column: Column, fresh: list[str]) -> tuple[str, ...] | None:
     return None
 
 
-def _facing_like(old: Sites, new: Sites) -> Sites:
+def _oriented_like(old: Sites, new: Sites) -> Sites:
     """Exchange latitude and longitude if that brings the kept sites back to where they were."""
     rows = new_rows(old, new)
     north, east = new.column_for(Role.LATITUDE), new.column_for(Role.LONGITUDE)
@@ -159,7 +159,7 @@ def _facing_like(old: Sites, new: Sites) -> Sites:
     return new.with_columns([Column(north.name, east.role), Column(east.name, north.role)])
 
 
-def _changed_cells(old: Sites, new: Sites, name: str, rows: NDArray[np.intp]) -> int:
+def _changed_cells(old: Sites, new: Sites, name: str, rows: Rows) -> int:
     was, now = np.flatnonzero(rows >= 0), rows[rows >= 0]
     before, after = old.frame[name], new.frame[name]
     if holds_numbers(before) and holds_numbers(after):

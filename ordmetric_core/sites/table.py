@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.positions import degrees_of, positions_of
 from ordmetric_core.messages import Message, worded
@@ -80,12 +80,12 @@ class Sites:
         names = texts_of(self.frame[column.name])
         return names.where(names != "", self.keys).rename(column.name)
 
-    def rows(self, ids: Iterable[object]) -> NDArray[np.intp]:
+    def rows(self, ids: Iterable[object]) -> Rows:
         """The row of each id. 7, 7.0 and "7" are the same id; an unknown one is an InputError."""
         return find_rows(ids, self.keys, self.names)
 
     @cached_property
-    def positions(self) -> NDArray[np.float64]:
+    def positions(self) -> Floats:
         """(n, 2) latitudes and longitudes, NaN for a site that cannot be drawn."""
         if not self.coordinates:
             return _read_only(np.full((len(self), 2), np.nan))
@@ -100,14 +100,14 @@ class Sites:
         return tuple(column for column in self.columns if column.role.is_feature)
 
     @cached_property
-    def feature_values(self) -> NDArray[np.float64]:
+    def feature_values(self) -> Floats:
         """(n, d) values of the feature columns."""
         values = np.empty((len(self), len(self.feature_columns)), order="F")
         for place, column in enumerate(self.feature_columns):
             values[:, place] = self.values(column.name)
         return _read_only(values)
 
-    def values(self, name: str) -> NDArray[np.float64]:
+    def values(self, name: str) -> Floats:
         """A column's numbers, or its cells' positions among its levels; NaN where missing."""
         column, cells = self.column(name), self.frame[name]
         if column.levels:
@@ -140,7 +140,7 @@ class Sites:
             if column.levels:
                 found += cell_checks.respelt_levels(column, cells, values)
             elif not holds_numbers(cells):
-                found += cell_checks.doubtful_numbers(cells, self.decimal_mark)
+                found += cell_checks.ambiguous_numbers(cells, self.decimal_mark)
         if names := self.coordinates:
             rows = np.flatnonzero(np.isnan(self.positions[:, 0]))
             unmapped = FoundRows.of(rows, self.frame[names], self.keys)
@@ -197,7 +197,7 @@ class Sites:
         return [north.name, east.name] if north and east else []
 
 
-def _read_only(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def _read_only(values: Floats) -> Floats:
     values.flags.writeable = False
     return values
 

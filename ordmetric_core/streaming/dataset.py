@@ -22,7 +22,7 @@ from ordmetric_core.wording import counted, listed, quoted
 
 # Without a buffer, Arrow loads a row group's whole column before it gives the first batch.
 _BUFFER_BYTES = 2**16
-_GLIMPSE_ROWS = 256
+_PREVIEW_ROWS = 256
 # What pandas and Dask call an index that has no name.
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 _SAME_COLUMNS = "Write all parts with the same columns, or move the odd one out of the folder."
@@ -80,7 +80,7 @@ class DataSet:
     @cached_property
     def row_bytes(self) -> float:
         """About what a row takes in memory. The footers count a repeated text only once."""
-        first = next(self.batches(_GLIMPSE_ROWS))
+        first = next(self.batches(_PREVIEW_ROWS))
         return float(max(self.unpacked_bytes / self.rows, first.nbytes / len(first)))
 
     def batches(self, size: int) -> Iterator[pa.Table]:

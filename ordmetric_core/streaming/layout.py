@@ -32,7 +32,7 @@ from ordmetric_core.sites.levels import level_key, level_positions
 from ordmetric_core.sites.loading import read_sites
 from ordmetric_core.sites.placing import CONVERTED
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.streaming.placing import Placing, find_placing, likely_sources
+from ordmetric_core.streaming.positions import PositionReader, find_reader, likely_sources
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,29 +89,29 @@ class Layout:
             if column.name in self.sources and not column.levels
         }
         self.coordinates = sites.coordinates
-        self._conversions: list[tuple[list[str], Placing]] = []
+        self._conversions: list[tuple[list[str], PositionReader]] = []
         converted = [name for name in self.made if name not in around]
         systems = [m.value for m in self.messages if m.code == CONVERTED and m.value]
         for pair in zip(converted[::2], converted[1::2], strict=True):
             positions = sites.frame[list(pair)].to_numpy()
-            placing = find_placing(frame, positions, likely_sources(frame), systems)
-            self._conversions.append((list(pair), placing))
-        self._placing = None
+            reader = find_reader(frame, positions, likely_sources(frame), systems)
+            self._conversions.append((list(pair), reader))
+        self._reader = None
         if self.coordinates:
-            self._placing = find_placing(sites.frame, sites.positions, [self.coordinates], ())
+            self._reader = find_reader(sites.frame, sites.positions, [self.coordinates], ())
             self.messages += (*wrapped_longitudes(sites.frame[self.coordinates[1]]),)
 
         self.id = None if choices.get("id") is False else _id_column(known, frame)
         used = {self.id, *self.coordinates, *(column.name for column in sites.feature_columns)}
-        used.update(name for _, placing in self._conversions for name in placing.sources)
+        used.update(name for _, reader in self._conversions for name in reader.sources)
         self.needed = [source for name, source in self.sources.items() if name in used]
 
     def read(self, table: pa.Table) -> Batch:
         frame = self._frame(table)
-        for names, placing in self._conversions:
-            frame[names] = placing.positions(frame)
+        for names, reader in self._conversions:
+            frame[names] = reader.positions(frame)
         nowhere = np.full((len(frame), 2), np.nan)
-        positions = self._placing.positions(frame) if self._placing else nowhere
+        positions = self._reader.positions(frame) if self._reader else nowhere
         if self.surroundings:
             around = surrounding_features(positions, self.points, self.surroundings.recipe)
             frame = pd.concat([frame, around], axis=1)

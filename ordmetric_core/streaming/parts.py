@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.reading.files import TELLING_BYTES, starts_as_parquet
+from ordmetric_core.reading.files import SIGNATURE_BYTES, starts_as_parquet
 
 _ENDINGS = (".parquet", ".parq", ".pq")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
@@ -22,7 +22,7 @@ def is_parquet(path: Path) -> bool:
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            return starts_as_parquet(file.read(TELLING_BYTES))
+            return starts_as_parquet(file.read(SIGNATURE_BYTES))
     except OSError:
         return False
 

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from ordmetric_core.progress import Progress
 
-_WITNESSES, _TELLING_LETTERS = 128, 80
+_MOST_EXAMPLES, _PREFIX_LENGTH = 128, 80
 _AMBIGUOUS = r"(^|[^0-9.,])[1-9][0-9]{0,2}[.,][0-9]{3}([^0-9.,]|$)"
 # One rare cell of these kinds can decide how its whole column is read.
-_TELLING_TEXTS = (
+_DECISIVE_TEXTS = (
     _AMBIGUOUS,
     r"[.,]([0-9]{1,2}|[0-9]{4,})([^0-9]|$)|[.,][0-9]{3}[.,]",  # shows the decimal mark
     "^ *[-\u2212\u2013Ww]|[0-9°'\" ][Ww] *$",  # west of Greenwich
@@ -23,7 +23,7 @@ Test = Callable[[pa.Array], pa.Array]
 
 
 def draw_sample(batches: Iterable[pa.Table], rows: int, size: int, progress: Progress) -> pa.Table:
-    """About `size` rows from all over, and the first with each of a column's telling values.
+    """About `size` rows from all over, and the first with each of a column's decisive values.
 
     The result does not depend on the batches' sizes. A data set of `size` rows is taken whole.
     """
@@ -37,7 +37,7 @@ def draw_sample(batches: Iterable[pa.Table], rows: int, size: int, progress: Pro
         first, last = np.searchsorted(spread, [start, start + len(batch)])
         wanted = set((spread[first:last] - start).tolist())
         for search, cells in zip(searches, batch.columns, strict=True):
-            wanted.update(search.news(cells))
+            wanted.update(search.new_rows(cells))
         if wanted:
             kept.append(batch.take(sorted(wanted)))
         if len(kept) > 64:
@@ -54,27 +54,27 @@ class _Search:
         tests: list[Test] = []
         self._is_text = kind in (pa.string(), pa.large_string())
         if self._is_text:
-            tests += [partial(pc.match_substring_regex, pattern=text) for text in _TELLING_TEXTS]
+            tests += [partial(pc.match_substring_regex, pattern=text) for text in _DECISIVE_TEXTS]
         elif pa.types.is_signed_integer(kind) or kind in (pa.float32(), pa.float64()):
             tests.append(lambda cells: pc.less(cells, 0))
         if tests or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
             tests.append(pc.is_valid)
         self._seen = {test: pa.array([], kind) for test in tests}
 
-    def news(self, cells: pa.ChunkedArray) -> list[int]:
+    def new_rows(self, cells: pa.ChunkedArray) -> list[int]:
         """The rows of this batch in which such values first appear."""
         rows: list[int] = []
         values = cells
         # Texts are quicker to tell apart than to test, and their start says enough.
         if self._is_text:
-            cells = pc.utf8_slice_codeunits(cells, 0, _TELLING_LETTERS)
+            cells = pc.utf8_slice_codeunits(cells, 0, _PREFIX_LENGTH)
             values = pc.unique(cells)
         for test, seen in list(self._seen.items()):
             passed = pc.unique(values.filter(test(values)))
-            new = passed.filter(pc.invert(pc.is_in(passed, seen)))[: _WITNESSES - len(seen)]
+            new = passed.filter(pc.invert(pc.is_in(passed, seen)))[: _MOST_EXAMPLES - len(seen)]
             if len(new):
                 rows += pc.index_in(new, cells).to_pylist()
                 self._seen[test] = pa.concat_arrays([seen, new])
-            if len(self._seen[test]) == _WITNESSES:
+            if len(self._seen[test]) == _MOST_EXAMPLES:
                 del self._seen[test]
         return rows

@@ -12,10 +12,10 @@ from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.file import Project
 from ordmetric_core.ranking.new_sites import ADDED_COLUMNS, BATCH_ROWS, NewSiteScorer, guess_notices
 from ordmetric_core.ranking.ranking import Ranking, free_name
+from ordmetric_core.streaming.cell_counts import CellCounts
 from ordmetric_core.streaming.dataset import DataSet
 from ordmetric_core.streaming.layout import Layout
 from ordmetric_core.streaming.sample import draw_sample
-from ordmetric_core.streaming.tally import Tally
 
 _BATCH_BYTES, _FEWEST_ROWS = 2**24, 256
 _ADDED_TYPES = (pa.int64(), pa.float64(), pa.large_string(), pa.large_string())
@@ -32,16 +32,16 @@ class _Scorer:
     scorer: NewSiteScorer
     added: pa.Schema
 
-    def __call__(self, batch: tuple[int, pa.Table]) -> tuple[pa.Table, Tally]:
+    def __call__(self, batch: tuple[int, pa.Table]) -> tuple[pa.Table, CellCounts]:
         start, table = batch
-        rows, tally = self.layout.read(table), Tally()
-        tally.count(self.layout, rows, start)
+        rows, counts = self.layout.read(table), CellCounts()
+        counts.count(self.layout, rows, start)
         encoder = self.scorer.ranking.ranker.prepared.encoder
         found = self.scorer.score(encoder.encode(rows.values, rows.positions))
-        tally.doubtful = sum(map(bool, found.warnings))
+        counts.guessed_scores = sum(map(bool, found.warnings))
         cells = [*(rows.frame[name] for name in self.layout.made), *self.scorer.cells(found)]
         columns = [pa.array(column, from_pandas=True) for column in cells]
-        return pa.Table.from_arrays(columns, schema=self.added), tally
+        return pa.Table.from_arrays(columns, schema=self.added), counts
 
 
 class ScoredStream:
@@ -77,19 +77,19 @@ class ScoredStream:
         ]
         self.schema = pa.schema([*own, *map(added.field, names)])
         self._scorer = _Scorer(layout, NewSiteScorer(ranking), added)
-        self._tally, self._done = Tally(), 0
+        self._counts, self._done = CellCounts(), 0
 
     def tables(self, mapper: Mapper = map, progress: Progress = no_progress) -> Iterator[pa.Table]:
         """The result, in the data set's order. `mapper` is given only the columns that count."""
-        self._tally, self._done, waiting = Tally(), 0, deque[pa.Table]()
+        self._counts, self._done, waiting = CellCounts(), 0, deque[pa.Table]()
 
         def batches() -> Iterator[tuple[int, pa.Table]]:
             for number, table in enumerate(self._data.batches(self._size)):
                 waiting.append(table)
                 yield number * self._size, table.select(self.layout.needed)
 
-        for added, tally in mapper(self._scorer, batches()):
-            self._tally.add(tally)
+        for added, counts in mapper(self._scorer, batches()):
+            self._counts.add(counts)
             table, sources = waiting.popleft(), self.layout.sources
             columns = [table[sources[n]] if n in sources else added[n] for n in self.schema.names]
             self._done += len(table)
@@ -99,9 +99,9 @@ class ScoredStream:
     @property
     def messages(self) -> list[Message]:
         """What the batches that were scored showed."""
-        guesses = guess_notices(self._tally.doubtful, self._done, self.schema.names[-1])
+        guesses = guess_notices(self._counts.guessed_scores, self._done, self.schema.names[-1])
         wrapped = [Message(str(guess), code="score_is_guess") for guess in guesses]  # SHIM
-        return [*self.layout.messages, *self._tally.messages(self.layout), *wrapped]
+        return [*self.layout.messages, *self._counts.messages(self.layout), *wrapped]
 
     @property
     def notices(self) -> list[str]:  # SHIM

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Rows
 from ordmetric_core.features.surroundings import is_uncovered, uncovered_notice
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import distinct, holds_numbers
@@ -19,19 +19,19 @@ from ordmetric_core.streaming.layout import Batch, Layout
 _MOST_SPELLINGS = 2000
 
 
-class Tally:
+class CellCounts:
     """What some batches showed. Adding them in order gives the same, wherever they were cut."""
 
     def __init__(self) -> None:
-        self.doubtful = 0
-        self._places: dict[tuple[str, str], FoundRows] = defaultdict(FoundRows)
+        self.guessed_scores = 0
+        self._found_rows: dict[tuple[str, str], FoundRows] = defaultdict(FoundRows)
         # For each column, a cell for each way in which its levels or numbers are spelt.
         self._spellings: dict[str, dict[str, str]] = defaultdict(dict)
 
-    def add(self, other: "Tally") -> None:
-        self.doubtful += other.doubtful
-        for key, places in other._places.items():
-            self._places[key] += places
+    def add(self, other: "CellCounts") -> None:
+        self.guessed_scores += other.guessed_scores
+        for key, places in other._found_rows.items():
+            self._found_rows[key] += places
         for name, spellings in other._spellings.items():
             self._keep_spellings(name, [*self._spellings[name].items(), *spellings.items()])
 
@@ -39,9 +39,9 @@ class Tally:
         """Note a batch whose first row is row `start` of the data set, counting from 0."""
         frame, keys = batch.frame, batch.frame[layout.id] if layout.id else None
 
-        def note(kind: str, name: str, rows: NDArray[np.intp], shown: list[str]) -> None:
+        def note(kind: str, name: str, rows: Rows, shown: list[str]) -> None:
             if len(rows):
-                self._places[kind, name] = FoundRows.of(rows, frame[shown], keys, start)
+                self._found_rows[kind, name] = FoundRows.of(rows, frame[shown], keys, start)
 
         for column, values in zip(layout.sites.feature_columns, batch.values.T, strict=True):
             cells = frame[column.name]
@@ -59,24 +59,28 @@ class Tally:
                 least = texts.groupby(forms).min()
                 self._keep_spellings(column.name, list(zip(least.index, least, strict=True)))
         if layout.coordinates:
-            note("undrawn", "", np.flatnonzero(np.isnan(batch.positions[:, 0])), layout.coordinates)
+            note(
+                "unmapped", "", np.flatnonzero(np.isnan(batch.positions[:, 0])), layout.coordinates
+            )
         if layout.surroundings:
             is_outside = is_uncovered(batch.positions, layout.points, layout.surroundings.recipe)
             note("outside", "", np.flatnonzero(is_outside), [])
 
     def messages(self, layout: Layout) -> list[Message]:
         found = []
-        if places := self._places.get(("outside", "")):
+        if places := self._found_rows.get(("outside", "")):
             found.append(uncovered_notice(str(places)))
         for column in layout.sites.feature_columns:
-            unread, empty = (self._places[kind, column.name] for kind in ("unread", "empty"))
+            unread, empty = (self._found_rows[kind, column.name] for kind in ("unread", "empty"))
             found += cell_checks.missing_cells(column, unread, empty)
             cells = pd.Series(self._spellings[column.name].values(), dtype="str", name=column.name)
             if len(cells) and column.levels:
                 found += cell_checks.respelt_levels(column, cells, level_positions(cells, column))
             elif len(cells):
-                found += cell_checks.doubtful_numbers(cells, layout.decimal_mark)
-        return found + cell_checks.unmapped_sites(layout.coordinates, self._places["undrawn", ""])
+                found += cell_checks.ambiguous_numbers(cells, layout.decimal_mark)
+        return found + cell_checks.unmapped_sites(
+            layout.coordinates, self._found_rows["unmapped", ""]
+        )
 
     def _keep_spellings(self, name: str, pairs: list[tuple[str, str]]) -> None:
         least = dict(sorted(pairs, reverse=True))

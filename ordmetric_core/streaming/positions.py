@@ -21,7 +21,7 @@ from ordmetric_core.reading.numbers import numbers_of
 
 
 @dataclass(frozen=True, eq=False)
-class Placing:
+class PositionReader:
     """One way from a column of points, or a pair of columns, to latitudes and longitudes.
 
     ``anchor`` is a row of the sample that has a position. ``mark`` is the decimal mark of projected
@@ -43,14 +43,14 @@ class Placing:
         if self.system is None:
             return pairs
         # With as many copies of the anchor as rows, the batch's own cannot sway the conversion.
-        ballast = self._pairs(self.anchor).repeat(len(pairs), axis=0)
-        if not are_given(ballast).all():
+        padding = self._pairs(self.anchor).repeat(len(pairs), axis=0)
+        if not are_given(padding).all():
             return np.full(pairs.shape, np.nan)
-        both = np.vstack([pairs, ballast])[:, ::-1]
+        both = np.vstack([pairs, padding])[:, ::-1]
         positions, was_exchanged = to_degrees(both, system_named(self.system))
         return np.full(pairs.shape, np.nan) if was_exchanged else positions[: len(pairs)]
 
-    def wrapping_like(self, sample: pd.DataFrame) -> "Placing":
+    def wrapping_like(self, sample: pd.DataFrame) -> "PositionReader":
         return replace(self, may_wrap=not (self._numbers(sample)[:, 1] < 0).any())
 
     def _pairs(self, frame: pd.DataFrame) -> Floats:
@@ -76,23 +76,23 @@ def likely_sources(sample: pd.DataFrame) -> list[list[str]]:
     return pairs + [[name] for name in sample.columns if holds_points(sample[name])]
 
 
-def find_placing(
+def find_reader(
     sample: pd.DataFrame, positions: Floats, sources: list[list[str]], systems: Iterable[str]
-) -> Placing:
+) -> PositionReader:
     """The way that gives the sample these positions, from one of these sets of columns."""
     is_placed = np.isfinite(positions).all(axis=1)
     away = np.zeros(len(sample))
     if is_placed.any():
         away = np.abs(positions - np.median(positions[is_placed], axis=0)).sum(axis=1)
     anchor = sample.iloc[[int(np.where(is_placed, away, np.inf).argmin())]]
-    for placing in _candidates(sample, anchor, sources, list(systems)):
+    for reader in _candidates(sample, anchor, sources, list(systems)):
         try:
             # Trying the anchor first rules out most ways cheaply.
             if all(
-                np.array_equal(placing.positions(rows), positions[rows.index], equal_nan=True)
+                np.array_equal(reader.positions(rows), positions[rows.index], equal_nan=True)
                 for rows in (anchor, sample)
             ):
-                return placing
+                return reader
         except InputError:
             continue
     fact = "These positions cannot be read batch by batch."
@@ -102,11 +102,11 @@ def find_placing(
 
 def _candidates(
     sample: pd.DataFrame, anchor: pd.DataFrame, sources: list[list[str]], systems: list[str]
-) -> Iterator[Placing]:
+) -> Iterator[PositionReader]:
     readings: list[tuple[str | None, str | None]] = [(None, None)]
     readings += [(mark, system) for system in systems for mark in (None, ".", ",")]
     for names, (mark, system), is_exchanged in product(sources, readings, (False, True)):
-        yield Placing(anchor[names], mark, is_exchanged, system).wrapping_like(sample)
+        yield PositionReader(anchor[names], mark, is_exchanged, system).wrapping_like(sample)
 
 
 def _on_earth(pairs: Floats, may_wrap: bool) -> Floats:
