@@ -160,14 +160,15 @@ def numbers_if_lossless(cells: pd.Series, *, whole_only: bool, point_is_decimal:
     """A column of text as numbers where that loses nothing, and unchanged otherwise."""
     whole = r"0|-?[1-9][0-9]{0,14}"
     fraction = rf"-?(?:0|[1-9][0-9]{{0,14}})(?:\.[0-9]+{_EXPONENT}|[eE][+-][0-9]+)?"
-    if not _matches(cells.head(100).fillna("").str.strip(), f"|{fraction}").all():
+    top = cells.head(100).fillna("").str.strip()
+    if not _matches(top, f"|{fraction}").all():
         return cells
     texts = cells.str.strip()
     empty = (texts.isna() | (texts == "")).to_numpy()
     texts = texts.mask(empty) if empty.any() else texts
     if empty.all():
         return cells
-    if (empty | _matches(texts, whole)).all():
+    if _matches(top, f"|{whole}").all() and (empty | _matches(texts, whole)).all():
         return texts.astype("int64[pyarrow]").astype("Int64" if empty.any() else "int64")
     if whole_only or not (empty | _matches(texts, fraction)).all():
         return cells
