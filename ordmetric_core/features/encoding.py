@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import worded
 from ordmetric_core.sites.columns import Column, Role
-
-if TYPE_CHECKING:
-    from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.wording import column_notice
 
 # Keeps the matrix narrow when a column has hundreds of categories.
 MOST_CATEGORIES = 32
@@ -37,10 +37,10 @@ class Features:
     """
 
     columns: tuple[Column, ...]
-    values: NDArray[np.float64]
-    matrix: NDArray[np.float64]
+    values: Floats
+    matrix: Floats
     sources: NDArray[np.intp]
-    positions: NDArray[np.float64]
+    positions: Floats
 
     def __len__(self) -> int:
         return len(self.matrix)
@@ -62,8 +62,8 @@ class Encoder:
 
     Attributes
     ----------
-    notices : tuple of str
-        What was left out, in words for the user.
+    messages : tuple of Message
+        What was left out.
     """
 
     def __init__(self, sites: Sites) -> None:
@@ -76,22 +76,22 @@ class Encoder:
             distinct, counts = np.unique(cells[np.isfinite(cells)], return_counts=True)
             if len(distinct) < 2:
                 fault = "has only one value" if len(distinct) else "is empty"
-                notices.append(f'Column "{column.name}" {fault}, so it is left out of the ranking.')
+                fact = f"{fault}, so it is left out of the ranking."
+                notices.append(column_notice(column.name, fact, code="constant_feature"))
             elif column.role is Role.NOMINAL:
                 self._codes[index] = _Indicators(distinct, counts, column.levels)
                 if len(distinct) > MOST_CATEGORIES:
-                    notices.append(
-                        f'Column "{column.name}" has {len(distinct):,} categories. The '
-                        f"{MOST_CATEGORIES} most common are told apart; the rest count as one."
-                    )
+                    kept = f"The {MOST_CATEGORIES} most common are told apart"
+                    fact = f"has {len(distinct):,} categories. {kept}; the rest count as one."
+                    notices.append(column_notice(column.name, fact, code="categories_merged"))
             else:
                 self._codes[index] = _Ranks(distinct, counts)
         if not self._codes:
-            raise InputError(
-                "No feature differs from site to site, so there is nothing to rank by. "
-                "Choose as a feature at least one column whose values vary."
-            )
-        self.notices = tuple(notices)
+            fact = "No feature differs from site to site, so there is nothing to rank by."
+            hint = "Choose as a feature at least one column whose values vary."
+            raise InputError(fact, hint, code="no_varying_features")
+        self.messages = tuple(notices)
+        self.notices = worded(notices)  # SHIM
         self._sources = np.repeat(list(self._codes), [code.width for code in self._codes.values()])
 
     def encode(self, values: ArrayLike, positions: ArrayLike) -> Features:
@@ -116,14 +116,14 @@ class _Ranks:
 
     width = 1
 
-    def __init__(self, distinct: NDArray[np.float64], counts: NDArray[np.intp]) -> None:
+    def __init__(self, distinct: Floats, counts: NDArray[np.intp]) -> None:
         total = int(counts.sum())
         self._distinct = distinct
         # Sites below minus sites above: a whole number, so it is exact and compact.
         self._balance = (2 * np.cumsum(counts) - counts - total).astype(np.int32)
         self._scale = np.sqrt(3.0) / total
 
-    def fill(self, block: NDArray[np.float64], cells: NDArray[np.float64]) -> None:
+    def fill(self, block: Floats, cells: Floats) -> None:
         # Looking values up in order is several times faster on a large table.
         order = np.argsort(cells)
         block[order, 0] = self._scale * np.interp(cells[order], self._distinct, self._balance)
@@ -132,9 +132,7 @@ class _Ranks:
 class _Indicators:
     """One centred indicator for each common category; their variances sum to less than 1."""
 
-    def __init__(
-        self, distinct: NDArray[np.float64], counts: NDArray[np.intp], levels: tuple[str, ...]
-    ) -> None:
+    def __init__(self, distinct: Floats, counts: NDArray[np.intp], levels: tuple[str, ...]) -> None:
         # Names break ties, because the order of a nominal column's levels is arbitrary.
         names = np.array([levels[int(position)] for position in distinct])
         common = np.lexsort((names, -counts))[:MOST_CATEGORIES]
@@ -142,6 +140,6 @@ class _Indicators:
         self._shares = counts[common] / counts.sum()
         self.width = len(common)
 
-    def fill(self, block: NDArray[np.float64], cells: NDArray[np.float64]) -> None:
+    def fill(self, block: Floats, cells: Floats) -> None:
         for target, category, share in zip(block.T, self._categories, self._shares, strict=True):
             np.subtract(cells == category, share, out=target)

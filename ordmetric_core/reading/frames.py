@@ -1,16 +1,29 @@
-"""Any DataFrame as a plain one, which Parquet can store."""
+"""What a file holds, and any DataFrame as a plain one, which Parquet can store."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import as_text
 
 _NULLABLE = {"integer": "Int64", "boolean": "boolean"}
 _FLOATING = ("floating", "mixed-integer-float")
+
+
+@dataclass
+class Table:
+    """A file's cells. A GIS layer also has a shapely geometry for each row, and may state a CRS."""
+
+    frame: pd.DataFrame
+    messages: list[Message]
+    shapes: NDArray[np.object_] | None = None
+    crs: str | None = None
 
 
 def unique_headings(headings: Iterable[object]) -> list[str]:
@@ -40,12 +53,12 @@ def frame_from_arrow(table: pa.Table) -> pd.DataFrame:
 def plain_frame(table: object) -> pd.DataFrame:
     """A copy with text headings, numbered rows and simple types. A named index becomes columns."""
     if not isinstance(table, pd.DataFrame):
-        raise InputError(
-            f"The table must be a DataFrame or what read_sites returns, not {type(table).__name__}."
-            " Read a file with read_sites(path)."
-        )
+        kind = type(table).__name__
+        fact = f"The table must be a DataFrame or what read_sites returns, not {kind}."
+        raise InputError(fact, "Read a file with read_sites(path).", code="not_a_table")
     if table.empty:
-        raise InputError("The table holds no sites. Give it one row for each site.")
+        fact = "The table holds no sites."
+        raise InputError(fact, "Give it one row for each site.", code="no_sites")
     named = [name for name in table.index.names if name is not None and name not in table.columns]
     frame = (table.reset_index(level=named) if named else table).reset_index(drop=True)
     names = unique_headings(frame.columns)

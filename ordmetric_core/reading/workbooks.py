@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 import zipfile
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -17,8 +18,10 @@ from python_calamine import (
 )
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
-from ordmetric_core.reading.archives import member_bytes, members
+from ordmetric_core.reading.containers import choose_part, member_bytes, members
+from ordmetric_core.reading.frames import Table
 from ordmetric_core.reading.grid import (
     SAMPLE_ROWS_FOR_HEADER,
     find_header,
@@ -27,11 +30,14 @@ from ordmetric_core.reading.grid import (
 )
 from ordmetric_core.reading.headings import coordinate_pairs
 from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark
-from ordmetric_core.reading.parts import choose_part
-from ordmetric_core.wording import about_column
+from ordmetric_core.wording import column_notice
 
-_PASSWORD = "The workbook has a password. Open it, and save a copy without the password."
-_PLAINLY_LARGER = 10
+_PASSWORD = Message(
+    "The workbook has a password.",
+    "Open it, and save a copy without the password.",
+    code="password",
+)
+_DOMINANT_RATIO = 10
 
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
@@ -40,7 +46,7 @@ def is_workbook(archive: zipfile.ZipFile) -> bool:
 
 def read_workbook(
     data: bytes, archive: zipfile.ZipFile | None, id: object, sheet: str | None, decimal: str | None
-) -> tuple[pd.DataFrame, list[str]]:
+) -> Table:
     """The table in a workbook, and notices. `archive` is the same file, if it is a zip archive."""
     if archive is None and "EncryptedPackage".encode("utf-16-le") in data:
         raise InputError(_PASSWORD)
@@ -58,9 +64,8 @@ def read_workbook(
         raise
     except BaseException:
         # Damage surfaces as errors of any type, among them Rust panics, which are no Exception.
-        raise InputError(
-            "The file is a damaged workbook, or another kind of document. Save it again as XLSX."
-        ) from None
+        fact = "The file is a damaged workbook, or another kind of document."
+        raise InputError(fact, "Save it again as XLSX.", code="damaged_file") from None
     for (top, left), (bottom, _) in chosen.merged_cell_ranges or []:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
@@ -68,18 +73,16 @@ def read_workbook(
 
     place, titles = find_header([list(map(_text, row)) for row in rows[:SAMPLE_ROWS_FOR_HEADER]])
     header, rows = list(map(_text, rows[place])), rows[place + 1 :]
-    body, doubts = {}, []
+    body, ambiguities = {}, []
     for column, heading in enumerate(header):
         cells = [row[column] for row in rows]
         is_id = holds_ids(heading, id)
-        write = _text if is_id else _unmistakable_text
+        write = _text if is_id else _unambiguous_text
         body[column] = pd.Series([write(cell) or None for cell in cells], dtype="str")
-        doubts += [] if decimal or is_id else _doubtful_text(heading, cells)
+        ambiguities += [] if decimal or is_id else _ambiguous_text(heading, cells)
     del rows
-    frame, left_out = table_from_grid(
-        header, pd.DataFrame(body), id=id, point_is_usual=True, decimal=decimal
-    )
-    return frame, notices + titles + left_out + doubts
+    table = table_from_grid(header, pd.DataFrame(body), id, decimal, point_is_usual=True)
+    return Table(table.frame, notices + titles + table.messages + ambiguities)
 
 
 def _text(cell: object) -> str:
@@ -90,27 +93,30 @@ def _text(cell: object) -> str:
     return str(cell)
 
 
-def _unmistakable_text(cell: object) -> str:
+def _unambiguous_text(cell: object) -> str:
     """A fourth decimal keeps a true number like 1.234 from being taken for thousands."""
     text = _text(cell)
     is_like_thousands = text[-4:-3] == "." and isinstance(cell, float) and 1 <= abs(cell) < 1000
     return f"{text}0" if is_like_thousands else text
 
 
-def _doubtful_text(heading: str, cells: list[object]) -> list[str]:
+def _ambiguous_text(heading: str, cells: list[object]) -> list[Message]:
     """True numbers have no decimal mark, so they say nothing about numbers that are text."""
     texts = pd.Series([cell for cell in cells if isinstance(cell, str)], dtype="str")
     example = ambiguous_example(texts)
     if not example or decimal_mark(texts):
         return []
-    return [
-        f"{about_column(' '.join(heading.split()))}holds text like {example}, whose mark may "
-        "stand for decimals or thousands. Check its values, or name the decimal mark with "
-        "--decimal."
-    ]
+    name = " ".join(heading.split())
+    fact = f"holds text like {example}, whose mark may stand for decimals or thousands."
+    hint = "Check its values, or name the decimal mark with --decimal."
+    where = 'Check its values, or set "Decimal mark" under "Reading options".'
+    notice = column_notice(name, fact, hint, code="ambiguous_numbers")
+    return [replace(notice, dashboard_hint=where)]
 
 
-def _chosen_sheet(book: CalamineWorkbook, wanted: str | None) -> tuple[CalamineSheet, list[str]]:
+def _chosen_sheet(
+    book: CalamineWorkbook, wanted: str | None
+) -> tuple[CalamineSheet, list[Message]]:
     """Plainly the table is the only visible sheet with positions, or else by far the largest."""
     listing = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
     sheets = {about.name: book.get_sheet_by_name(about.name) for about in listing}
@@ -120,7 +126,7 @@ def _chosen_sheet(book: CalamineWorkbook, wanted: str | None) -> tuple[CalamineS
         for about in listing
         if about.name in sheets and about.visible == SheetVisibleEnum.Visible
     }
-    large = [name for name in sizes if sizes[name] * _PLAINLY_LARGER > max(sizes.values())]
+    large = [name for name in sizes if sizes[name] * _DOMINANT_RATIO > max(sizes.values())]
     placed = [name for name in sizes if sizes[name] and _has_positions(sheets[name])]
     likely = placed if set(placed) & set(large) else placed + large
     name, notices = choose_part(sheets, likely, wanted, "sheet")

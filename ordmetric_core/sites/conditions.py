@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ordmetric_core.arrays import Mask
+from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.errors import InputError
 from ordmetric_core.reading.cells import distinct, filled, says_missing
 from ordmetric_core.reading.numbers import parse_numbers
@@ -77,10 +77,10 @@ class Condition:
         object.__setattr__(self, "values", tuple(str(value).strip() for value in self.values))
         several = self.check.takes_several
         if not self.values or "" in self.values or (len(self.values) > 1 and not several):
-            raise InputError(
-                f'The condition "{self.column} {self.check.label} …" needs '
-                f"{'a value' if several else 'one value'}. Give what the column is compared with."
-            )
+            needed = "a value" if several else "one value"
+            fact = f'The condition "{self.column} {self.check.label} …" needs {needed}.'
+            hint = "Give what the column is compared with."
+            raise InputError(fact, hint, code="condition_needs_value", column=self.column)
 
     def __str__(self) -> str:
         return f"{self.column} {self.check.label} {self.wanted}"
@@ -105,7 +105,7 @@ class Condition:
         equal = np.logical_or.reduce([matching(sites, self.column, text) for text in self.values])
         return np.asarray(equal if self.check is Check.ONE_OF else ~equal)
 
-    def _scale(self, sites: Sites) -> tuple[NDArray[np.float64], float]:
+    def _scale(self, sites: Sites) -> tuple[Floats, float]:
         """The cells and the limit as numbers: an ordered column's are places among its levels."""
         column, cells, text = sites.column(self.column), sites.frame[self.column], self.values[0]
         if column.levels and column.role is not Role.NOMINAL:
@@ -113,24 +113,22 @@ class Condition:
             if not math.isnan(place):
                 return sites.values(column.name), place
             if np.isnan(numbers_in(sites, column.name)).all():
-                raise InputError(
-                    f"{quoted(column.name)} has no level {quoted(text)}. "
-                    f"Choose one of {listed(map(quoted, column.levels))}."
-                )
+                fact = f"{quoted(column.name)} has no level {quoted(text)}."
+                hint = f"Choose one of {listed(map(quoted, column.levels))}."
+                raise InputError(fact, hint, code="unknown_levels", column=column.name)
         if (dates := _dates(cells)) is not None:
             day = _dates(pd.Series([text], dtype="str"))
             if day is None:
-                raise InputError(
-                    f"{quoted(column.name)} holds dates, and {quoted(text)} is none. "
-                    "Write it as year-month-day, such as 2024-03-31."
-                )
+                fact = f"{quoted(column.name)} holds dates, and {quoted(text)} is none."
+                hint = "Write it as year-month-day, such as 2024-03-31."
+                raise InputError(fact, hint, code="not_a_date", column=column.name)
             return dates, day[0]
         numbers = numbers_in(sites, column.name)
         if np.isnan(numbers).all():
-            raise InputError(
-                f'{quoted(column.name)} holds neither numbers nor ordered levels, so "{self}" '
-                'cannot be checked. Use "is", "is not" or "contains".'
-            )
+            kinds = "neither numbers nor ordered levels"
+            fact = f'{quoted(column.name)} holds {kinds}, so "{self}" cannot be checked.'
+            hint = 'Use "is", "is not" or "contains".'
+            raise InputError(fact, hint, code="not_comparable", column=column.name)
         return numbers, typed_number(sites, text)
 
 
@@ -138,11 +136,12 @@ def typed_number(sites: Sites, text: str) -> float:
     """A number as the user wrote it, read as the table's cells are."""
     number = parse_numbers(pd.Series([text.strip()], dtype="str"), sites.decimal_mark or ".")[0]
     if not math.isfinite(number):
-        raise InputError(f"{quoted(text)} is not a number. Write one such as 4000 or 2.5.")
+        fact = f"{quoted(text)} is not a number."
+        raise InputError(fact, "Write one such as 4000 or 2.5.", code="not_a_number")
     return float(number)
 
 
-def numbers_in(sites: Sites, name: str) -> NDArray[np.float64]:
+def numbers_in(sites: Sites, name: str) -> Floats:
     """A column's cells as numbers, also where its role makes levels of them."""
     column = sites.column(name)
     if not column.levels:
@@ -151,10 +150,11 @@ def numbers_in(sites: Sites, name: str) -> NDArray[np.float64]:
     return parse_numbers(texts, sites.decimal_mark or ".")[codes]
 
 
-def costs_in(sites: Sites, name: str) -> NDArray[np.float64]:
+def costs_in(sites: Sites, name: str) -> Floats:
     costs = numbers_in(sites, name)
     if not np.isfinite(costs).any():
-        raise InputError(f"{quoted(name)} holds no numbers. Choose a column of costs.")
+        fact = f"{quoted(name)} holds no numbers."
+        raise InputError(fact, "Choose a column of costs.", code="not_numeric", column=name)
     return costs
 
 
@@ -187,7 +187,7 @@ def matching(sites: Sites, name: str, text: str) -> Mask:
     return same
 
 
-def _dates(cells: pd.Series) -> NDArray[np.float64] | None:
+def _dates(cells: pd.Series) -> Floats | None:
     """Days since 1970, if the cells are dates or all look like 2024-03-31."""
     if cells.dtype.kind in "biuf":
         return None

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.reading.cells import holds_numbers, texts_of
 from ordmetric_core.sites.columns import Column, Role
@@ -38,22 +38,21 @@ def id_column(sites: Sites) -> str:
     """The name of the column by which a revised table is matched."""
     if column := sites.column_for(Role.ID):
         return column.name
-    raise InputError(
-        "This table has no id column, so the sites of a revised file cannot be matched to it. "
-        'Give a column the role "Site id", or open the revised file as a new project.'
-    )
+    fact = "This table has no id column, so the sites of a revised file cannot be matched to it."
+    hint = 'Give a column the role "Site id", or open the revised file as a new project.'
+    raise InputError(fact, hint, code="no_id_column")
 
 
-def new_rows(old: Sites, new: Sites) -> NDArray[np.intp]:
+def new_rows(old: Sites, new: Sites) -> Rows:
     """Where each old site stands in the new table, or -1."""
     if id_column(old) != getattr(new.column_for(Role.ID), "name", None):
         raise _lacks_ids(old)
     rows = new.keys.get_indexer(old.keys)
     if (rows < 0).all():
-        raise InputError(
-            f"The revised table shares no id with this one: it has {_some_ids(new)} in place of "
-            f"{_some_ids(old)}. Restore the ids, or open the file as a new project."
-        )
+        ids = f"{_some_ids(new)} in place of {_some_ids(old)}"
+        fact = f"The revised table shares no id with this one: it has {ids}."
+        hint = "Restore the ids, or open the file as a new project."
+        raise InputError(fact, hint, code="no_shared_ids")
     return rows
 
 
@@ -64,7 +63,7 @@ def carry_over(old: Sites, new: Sites) -> Sites:
         raise _lacks_ids(old)
     shared = [column for column in old.columns if column.name in new.frame.columns]
     kept = [carried_column(column, new.frame[column.name]) for column in shared]
-    return _facing_like(old, new.with_columns(filter(None, kept)))
+    return _oriented_like(old, new.with_columns(filter(None, kept)))
 
 
 def changes_between(old: Sites, new: Sites) -> Changes:
@@ -96,10 +95,10 @@ def changes_between(old: Sites, new: Sites) -> Changes:
 
 
 def _lacks_ids(old: Sites) -> InputError:
-    return InputError(
-        f"The revised table lacks the id column {quoted(id_column(old))}, by which sites are "
-        "matched. Add that column, or open the file as a new project."
-    )
+    name = id_column(old)
+    fact = f"The revised table lacks the id column {quoted(name)}, by which sites are matched."
+    hint = "Add that column, or open the file as a new project."
+    return InputError(fact, hint, code="id_column_missing", column=name)
 
 
 def _some_ids(sites: Sites) -> str:
@@ -112,7 +111,7 @@ def _with_old_headings(old: Sites, new: Sites) -> Sites:
         n if n in old.frame.columns else absent.pop(level_key(n), n) for n in new.frame.columns
     ]
     columns = tuple(replace(c, name=name) for c, name in zip(new.columns, names, strict=True))
-    return Sites(new.frame.set_axis(names, axis="columns"), columns, new.source_notices)
+    return Sites(new.frame.set_axis(names, axis="columns"), columns, new.source_messages)
 
 
 def carried_column(column: Column, cells: pd.Series) -> Column | None:
@@ -146,7 +145,7 @@ def _extended_order(column: Column, fresh: list[str]) -> tuple[str, ...] | None:
     return None
 
 
-def _facing_like(old: Sites, new: Sites) -> Sites:
+def _oriented_like(old: Sites, new: Sites) -> Sites:
     """Exchange latitude and longitude if that brings the kept sites back to where they were."""
     rows = new_rows(old, new)
     north, east = new.column_for(Role.LATITUDE), new.column_for(Role.LONGITUDE)
@@ -160,7 +159,7 @@ def _facing_like(old: Sites, new: Sites) -> Sites:
     return new.with_columns([Column(north.name, east.role), Column(east.name, north.role)])
 
 
-def _changed_cells(old: Sites, new: Sites, name: str, rows: NDArray[np.intp]) -> int:
+def _changed_cells(old: Sites, new: Sites, name: str, rows: Rows) -> int:
     was, now = np.flatnonzero(rows >= 0), rows[rows >= 0]
     before, after = old.frame[name], new.frame[name]
     if holds_numbers(before) and holds_numbers(after):

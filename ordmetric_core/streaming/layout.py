@@ -20,6 +20,7 @@ from ordmetric_core.project.surroundings import (
 )
 from ordmetric_core.ranking.new_sites import read_beside
 from ordmetric_core.reading.cells import holds_numbers
+from ordmetric_core.reading.files import DECIMAL_MARKS
 from ordmetric_core.reading.frames import frame_from_arrow, plain_frame
 from ordmetric_core.reading.grid import settle_decimals
 from ordmetric_core.reading.numbers import numbers_of
@@ -28,10 +29,10 @@ from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.guessing import Guesses
 from ordmetric_core.sites.levels import level_key, level_positions
-from ordmetric_core.sites.loading import DECIMAL_MARKS, read_sites
-from ordmetric_core.sites.placing import system_used
+from ordmetric_core.sites.loading import read_sites
+from ordmetric_core.sites.placing import CONVERTED
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.streaming.placing import Placing, find_placing, likely_sources
+from ordmetric_core.streaming.positions import PositionReader, find_reader, likely_sources
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,7 @@ class Layout:
         # Ids decide nothing, and a sample could not show that they are all different.
         sites = read_beside(known, read, **choices | {"id": False})
         plain = conform(without_surroundings(project, known), sites)
-        self.notices = plain.source_notices
+        self.messages = plain.source_messages
         self.surroundings = stored_surroundings(project.read())
         sites = plain
         if self.surroundings:
@@ -87,30 +88,30 @@ class Layout:
             for column in sites.feature_columns
             if column.name in self.sources and not column.levels
         }
-        self.coordinates = _coordinates(sites)
-        self._conversions: list[tuple[list[str], Placing]] = []
+        self.coordinates = sites.coordinates
+        self._conversions: list[tuple[list[str], PositionReader]] = []
         converted = [name for name in self.made if name not in around]
-        systems = list(filter(None, (system_used([notice]) for notice in self.notices)))
+        systems = [m.value for m in self.messages if m.code == CONVERTED and m.value]
         for pair in zip(converted[::2], converted[1::2], strict=True):
             positions = sites.frame[list(pair)].to_numpy()
-            placing = find_placing(frame, positions, likely_sources(frame), systems)
-            self._conversions.append((list(pair), placing))
-        self._placing = None
+            reader = find_reader(frame, positions, likely_sources(frame), systems)
+            self._conversions.append((list(pair), reader))
+        self._reader = None
         if self.coordinates:
-            self._placing = find_placing(sites.frame, sites.positions, [self.coordinates], ())
-            self.notices += (*wrapped_longitudes(sites.frame[self.coordinates[1]]),)
+            self._reader = find_reader(sites.frame, sites.positions, [self.coordinates], ())
+            self.messages += (*wrapped_longitudes(sites.frame[self.coordinates[1]]),)
 
         self.id = None if choices.get("id") is False else _id_column(known, frame)
         used = {self.id, *self.coordinates, *(column.name for column in sites.feature_columns)}
-        used.update(name for _, placing in self._conversions for name in placing.sources)
+        used.update(name for _, reader in self._conversions for name in reader.sources)
         self.needed = [source for name, source in self.sources.items() if name in used]
 
     def read(self, table: pa.Table) -> Batch:
         frame = self._frame(table)
-        for names, placing in self._conversions:
-            frame[names] = placing.positions(frame)
+        for names, reader in self._conversions:
+            frame[names] = reader.positions(frame)
         nowhere = np.full((len(frame), 2), np.nan)
-        positions = self._placing.positions(frame) if self._placing else nowhere
+        positions = self._reader.positions(frame) if self._reader else nowhere
         if self.surroundings:
             around = surrounding_features(positions, self.points, self.surroundings.recipe)
             frame = pd.concat([frame, around], axis=1)
@@ -139,11 +140,6 @@ def _sources(names: list[str], stored: list[str]) -> dict[str, str]:
 def _mark_used(cells: pd.Series, values: Floats) -> str:
     is_point = holds_numbers(cells) or np.array_equal(numbers_of(cells), values, equal_nan=True)
     return "." if is_point else ","
-
-
-def _coordinates(sites: Sites) -> list[str]:
-    north, east = sites.column_for(Role.LATITUDE), sites.column_for(Role.LONGITUDE)
-    return [north.name, east.name] if north and east else []
 
 
 def _id_column(known: Sites, frame: pd.DataFrame) -> str | None:

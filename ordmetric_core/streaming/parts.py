@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.sites.loading import TELLING_BYTES, starts_as_parquet
+from ordmetric_core.reading.files import SIGNATURE_BYTES, starts_as_parquet
 
 _ENDINGS = (".parquet", ".parq", ".pq")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
@@ -22,7 +22,7 @@ def is_parquet(path: Path) -> bool:
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            return starts_as_parquet(file.read(TELLING_BYTES))
+            return starts_as_parquet(file.read(SIGNATURE_BYTES))
     except OSError:
         return False
 
@@ -30,10 +30,10 @@ def is_parquet(path: Path) -> bool:
 def find_parts(folder: Path) -> tuple[list[Path], list[Path]]:
     """The Parquet files below a folder, with part-2 before part-10, and the other files."""
     if (folder / "_delta_log").is_dir() or any(folder.glob("metadata/*.metadata.json")):
-        raise InputError(
-            "It is a Delta Lake or Iceberg table, whose folder also holds rows that were deleted. "
-            "Export the table as plain Parquet."
+        fact = (
+            "It is a Delta Lake or Iceberg table, whose folder also holds rows that were deleted."
         )
+        raise InputError(fact, "Export the table as plain Parquet.", code="unsupported_format")
     parts: list[Path] = []
     others: list[Path] = []
     for path in _files(folder, set()):
