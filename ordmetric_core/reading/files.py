@@ -13,14 +13,7 @@ import pyarrow as pa
 
 from ordmetric_core.errors import InputError, OpenQuestionError
 from ordmetric_core.messages import Message
-from ordmetric_core.reading import limits
-from ordmetric_core.reading.containers import (
-    choose_part,
-    gunzipped,
-    member_bytes,
-    members,
-    open_zip,
-)
+from ordmetric_core.reading import containers, limits
 from ordmetric_core.reading.delimited import read_delimited
 from ordmetric_core.reading.frames import Table, frame_from_arrow
 from ordmetric_core.reading.grid import settle_decimals
@@ -33,13 +26,11 @@ Source = str | PathLike[str] | bytes
 DECIMAL_MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
 SIGNATURE_BYTES = 1000
 _SAVE_AS = "Save the table of sites as CSV or XLSX."
+_ZIP_THEM = "Zip its .shp, .shx, .dbf and .prj together."
 _REFUSED = {
     b"%PDF": ("The file is a PDF document.", _SAVE_AS),
     b"SQLite format 3": ("The file is a database or a project file.", _SAVE_AS),
-    b"\0\0\x27\x0a": (
-        "A shapefile is several files.",
-        "Zip its .shp, .shx, .dbf and .prj together.",
-    ),
+    b"\0\0\x27\x0a": ("A shapefile is several files.", _ZIP_THEM),
 }
 
 
@@ -104,10 +95,10 @@ def load_bytes(source: Source) -> bytes:
 def _read_bytes(data: bytes, options: Options, *, is_packed: bool = False) -> Table:
     if not is_packed:
         limits.check_bytes(len(data))
-        data = gunzipped(data) if data.startswith(b"\x1f\x8b") else data
-    archive = open_zip(data) if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) else None
+        data = containers.gunzipped(data) if data.startswith(b"\x1f\x8b") else data
+    archive = containers.open_zip(data) if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) else None
     if archive and not is_workbook(archive):
-        if is_packed and not members(archive, "kml"):
+        if is_packed and not containers.members(archive, "kml"):
             fact = "The archive holds another archive."
             raise InputError(fact, "Unpack it, and give that one.", code="nested_archive")
         return _read_archive(archive, options, is_packed)
@@ -152,13 +143,14 @@ def _read_text(text: bytes, options: Options) -> Table:
 
 def _read_archive(archive: zipfile.ZipFile, options: Options, is_packed: bool) -> Table:
     endings = {"kml"} if is_packed else {*ENDINGS, "shp"} - {"zip", "gz"}
-    names = members(archive, *endings)
+    names = containers.members(archive, *endings)
     if not names:
         raise InputError("The archive or document holds no table.", _SAVE_AS, code="no_table")
     likely = [name for name in names if not name.lower().endswith((".txt", ".json"))]
     # With one table in the archive, `sheet` can only mean a part of that table.
     is_for_member = len(likely or names) == 1 and options.sheet not in names
-    name, notices = choose_part(names, likely, None if is_for_member else options.sheet, "file")
+    wanted = None if is_for_member else options.sheet
+    name, notices = containers.choose_part(names, likely, wanted, "file")
     if name.lower().endswith(".shp"):
         from ordmetric_core.reading.gis_binary import read_shapefile
 
@@ -166,7 +158,7 @@ def _read_archive(archive: zipfile.ZipFile, options: Options, is_packed: bool) -
     else:
         inner = options if is_for_member else replace(options, sheet=None)
         try:
-            table = _read_bytes(member_bytes(archive, name), inner, is_packed=True)
+            table = _read_bytes(containers.member_bytes(archive, name), inner, is_packed=True)
         except OpenQuestionError as error:
             if error.argument != "sheet" or is_for_member:
                 raise

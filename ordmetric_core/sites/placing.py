@@ -9,11 +9,12 @@ import pandas as pd
 from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo import systems
-from ordmetric_core.geo.position_cells import holds_points, points_of
 from ordmetric_core.geo.positions import (
     are_exchanged,
     are_given,
     holds_coordinates,
+    holds_points,
+    points_of,
     positions_of,
     share_on_earth,
 )

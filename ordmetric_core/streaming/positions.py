@@ -13,8 +13,13 @@ import pandas as pd
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
-from ordmetric_core.geo.position_cells import holds_points, points_of
-from ordmetric_core.geo.positions import are_given, degrees_of, positions_of
+from ordmetric_core.geo.positions import (
+    are_given,
+    degrees_of,
+    holds_points,
+    points_of,
+    positions_of,
+)
 from ordmetric_core.geo.systems import system_named, to_degrees
 from ordmetric_core.reading.headings import coordinate_pairs
 from ordmetric_core.reading.numbers import numbers_of

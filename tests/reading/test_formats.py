@@ -65,11 +65,11 @@ def zipped(files):
     return file.getvalue()
 
 
-def write_layer(path, crs="EPSG:25832", **options):
+def write_layer(path, crs="EPSG:25832", names=NAMES, **options):
     x, y = pyproj.Transformer.from_crs(4326, crs, always_xy=True).transform(LONS, LATS)
-    fields = [np.array(IDS, dtype=object), np.array(NAMES, dtype=object), np.array(RENTS)]
-    shapes, names = shapely.to_wkb(shapely.points(x, y)), ["shop_id", "name", "rent"]
-    pyogrio.raw.write(path, shapes, fields, names, crs=crs, geometry_type="Point", **options)
+    fields = [np.array(IDS, dtype=object), np.array(names, dtype=object), np.array(RENTS)]
+    shapes, headings = shapely.to_wkb(shapely.points(x, y)), ["shop_id", "name", "rent"]
+    pyogrio.raw.write(path, shapes, fields, headings, crs=crs, geometry_type="Point", **options)
     return path
 
 
@@ -265,3 +265,10 @@ def test_only_the_terminal_is_told_about_flags(tmp_path):
     for message in messages:
         assert "--" in message.hint
         assert "--" not in message.text(Audience.DASHBOARD)
+
+
+def test_a_shapefile_that_states_no_encoding_can_be_given_one(tmp_path):
+    names = ["Plzeň", "Děčín", "Kiosk"]
+    data = shapefile(tmp_path, ".cpg", names=names, encoding="cp1250")
+    assert read_sites(data).messages[0].code == "encoding_guessed"
+    assert list(read_sites(data, encoding="cp1250").names) == names

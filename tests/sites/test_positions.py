@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from ordmetric_core import rank_sites
 from ordmetric_core.errors import InputError, OpenQuestionError
-from ordmetric_core.geo.position_cells import points_of
-from ordmetric_core.geo.positions import degrees_of
+from ordmetric_core.geo.positions import degrees_of, points_of
 from ordmetric_core.sites.describing import conform, describe_sites
 
 seeded = settings(derandomize=True, max_examples=25, deadline=None, database=None)

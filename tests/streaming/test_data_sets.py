@@ -98,7 +98,7 @@ def test_faults_are_named_before_a_row_is_printed(message, save, offers, write_p
 
 
 def test_a_level_that_the_sample_missed_is_refused(save, offers, write_parts, refusal, monkeypatch):
-    monkeypatch.setattr(sample, "_WITNESSES", 1)
+    monkeypatch.setattr(sample, "_MOST_EXAMPLES", 1)
     offers.loc[598, "view"] = "superb"
     seen = []
     really_read = Layout.read
