@@ -12,7 +12,8 @@ from benchmarks.click_protocol import first_marks, judge, product_scorer
 from benchmarks.markdown import markdown_table
 from benchmarks.site_tables import load_table, parse_arguments
 from ordmetric_core.features.points_of_interest import PointsOfInterest, read_points
-from ordmetric_core.features.surroundings import Recipe, enrich_sites, surrounding_features
+from ordmetric_core.features.recipe import Recipe
+from ordmetric_core.features.surroundings import enrich_sites, surrounding_features
 
 METHODS = ("auto", "sskdml")
 POINTS, AREAS = 100_000, 5_000

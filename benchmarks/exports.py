@@ -3,18 +3,19 @@
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
-from ordmetric_core import rank_sites
-from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.reporting.lists.formats import FORMATS
+from ordmetric_core.project.analysis import Analysis
+from ordmetric_core.ranking.marks import collect_marks
+from ordmetric_core.reporting.lists.formats import FORMATS, Format
 from ordmetric_core.reporting.lists.listings import DeliveredList
+from ordmetric_core.sites.describing import describe_sites
 
 
-def invented_engagement(count: int) -> Engagement:
+def invented_analysis(count: int) -> Analysis:
     """Sites with an id, a name, a position and eight features."""
     random = np.random.default_rng(0)
     ids = [f"{row:07}" for row in range(count)]
@@ -28,17 +29,22 @@ def invented_engagement(count: int) -> Engagement:
             **{f"feature_{place}": cells for place, cells in enumerate(numbers.T)},
         }
     )
-    ranking = rank_sites(table, good=ids[:4], bad=ids[4:8])
-    return Engagement(ranking, "Invented", ranking.marks)
+    sites = describe_sites(table)
+    return Analysis("Invented", lambda: sites, collect_marks(sites, ids[:4], ids[4:8]))
 
 
 def main() -> None:
-    engagement = invented_engagement(int(sys.argv[1]) if sys.argv[1:] else 100_000)
-    listing = DeliveredList(engagement)
+    analysis = invented_analysis(int(sys.argv[1]) if sys.argv[1:] else 100_000)
+    engagement = analysis.engagement(analysis.rank())
+    listing = cache(lambda: DeliveredList(analysis.with_ranges(engagement)))
+
+    def write(kind: Format) -> bytes:
+        return kind.write(listing())
+
     steps: dict[str, Callable[[], object]] = {
-        "The record": lambda: engagement.record,
-        "Ranges and reasons": lambda: listing.table,
-        **{kind.label: partial(kind.write, listing) for kind in FORMATS.values()},
+        "Ranges and reasons": lambda: listing().table,
+        "The record": lambda: listing().engagement.record,
+        **{kind.label: partial(write, kind) for kind in FORMATS.values()},
     }
     print("| Step | Processor seconds | MB |\n| --- | --- | --- |")
     for label, step in steps.items():

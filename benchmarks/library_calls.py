@@ -16,7 +16,7 @@ from benchmarks.national_grid import national_grid
 from ordmetric_core import rank_sites
 from ordmetric_core.arrays import Floats
 from ordmetric_core.ranking.neighbours import Neighbours
-from ordmetric_core.reporting.lists.csv_text import csv_chunks
+from ordmetric_core.reporting.lists.delimited import csv_chunks
 
 KNOWN_SITES = (5000, 100_000)
 NEW_SITES, NEIGHBOURS, CSV_ROWS = 4000, 3, 50_000

@@ -17,9 +17,9 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.level_codings import EuclideanNeighbours
 from benchmarks.uci_sets import Split, split_set
 from ordmetric_core import OrdinalLMNN
-from ordmetric_core.learners.ordinal.baselines import EuclideanNeighbours
 
 _SETS = ("Car", "Segmentation", "Nursery")
 _LEAST_SPEED_UP = 25

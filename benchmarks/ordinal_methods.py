@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.gower import ExGower
+from benchmarks.level_codings import EuclideanNeighbours, encode_levels
 from benchmarks.uci_sets import Part, Split
 from ordmetric_core import LMNN, OrdinalLMNN
-from ordmetric_core.learners.ordinal.baselines import EuclideanNeighbours, encode_levels
-from ordmetric_core.learners.ordinal.distributions import DISTRIBUTIONS
-from ordmetric_core.learners.ordinal.gower import ExGower
+from ordmetric_core.learners.ordinal.latent import DISTRIBUTIONS
 from ordmetric_core.learners.ordinal.tuning import tune
 
 # The validation error and the test error.

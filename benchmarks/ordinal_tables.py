@@ -16,7 +16,7 @@ from benchmarks.markdown import markdown_table
 from benchmarks.ordinal_methods import PAPER_METHODS, VARIANTS
 from benchmarks.uci_sets import SET_FILES, split_set
 from ordmetric_core import OrdinalLMNN
-from ordmetric_core.learners.ordinal.distributions import DISTRIBUTIONS, moments
+from ordmetric_core.learners.ordinal.latent import DISTRIBUTIONS, moments
 
 _HERE = Path(__file__).parent
 _FEW_SPLITS = {"Nursery": 5, "Magic": 5}
@@ -98,7 +98,7 @@ def main() -> int:
     below = sum(gap < 0 for gap in gaps.values())
     print(
         f"Below the paper's best on {below} of 9. "
-        f"More than a standard error above: {missed or 'none'}."
+        f"More than a standard error above: {', '.join(missed) or 'none'}."
     )
     findings = pd.DataFrame(
         {

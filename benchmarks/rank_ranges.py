@@ -15,10 +15,12 @@ from benchmarks.click_protocol import BAD, FIRST_RUN, GOOD, MIDDLING, Marks, dra
 from benchmarks.markdown import markdown_table
 from benchmarks.site_tables import TABLE_FILES, SiteTable, load_table, parse_arguments
 from ordmetric_core.evaluation.influence import contradicting_marks
-from ordmetric_core.evaluation.stability import COVERAGE, rank_stability
+from ordmetric_core.evaluation.stability import rank_stability
 from ordmetric_core.ranking.api import rank_sites
+from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.ranking import Ranking
 
+COVERAGE = {key: stated for key, it in METHODS.items() if (stated := it.range_coverage)}
 _TOLERANCE = 0.1
 
 

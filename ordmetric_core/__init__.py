@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ordmetric_core.evaluation.stability import rank_stability as rank_stability
     from ordmetric_core.features.encoding import Features as Features
     from ordmetric_core.features.points_of_interest import read_points as read_points
-    from ordmetric_core.features.surroundings import Recipe as Recipe
+    from ordmetric_core.features.recipe import Recipe as Recipe
     from ordmetric_core.features.surroundings import enrich_sites as enrich_sites
     from ordmetric_core.learners.ordinal.kernel_regression import (
         OrdinalKernelRegressor as OrdinalKernelRegressor,
@@ -42,7 +42,8 @@ _EXPORTS = {
     "evaluation.stability": ["rank_stability"],
     "features.encoding": ["Features"],
     "features.points_of_interest": ["read_points"],
-    "features.surroundings": ["Recipe", "enrich_sites"],
+    "features.recipe": ["Recipe"],
+    "features.surroundings": ["enrich_sites"],
     "learners.ordinal.kernel_regression": ["OrdinalKernelRegressor"],
     "learners.ordinal.lmnn": ["LMNN"],
     "learners.ordinal.ordinal_lmnn": ["OrdinalLMNN"],

@@ -1,13 +1,13 @@
-"""Long work in background threads. The registry is process-wide, so a refreshed page finds it."""
+"""Long work in background threads. The runner is process-wide, so a refreshed page finds it."""
 
 import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
 from ordmetric_core.errors import explain
+from ordmetric_core.messages import Message
 
 T = TypeVar("T")
 
@@ -24,16 +24,16 @@ class _CancelledError(Exception):
 
 
 class Job(Generic[T]):
-    """``work(job)`` in a thread. The work calls :meth:`advance` often, and may set ``message``."""
+    """``work(job)`` in a thread. The work calls :meth:`advance` often, and may set ``doing``."""
 
-    def __init__(self, version: Hashable, work: Callable[["Job[T]"], T], message: str = "") -> None:
+    def __init__(self, version: Hashable, work: Callable[["Job[T]"], T], doing: str = "") -> None:
         self.version = version
-        self.message = message
+        self.doing = doing
         self.state = State.RUNNING
         self.progress = 0.0
         self.losses: list[float] = []
         self.result: T | None = None
-        self.error: str | None = None
+        self.error: Message | None = None
         self._lock = threading.Lock()
         self._ended = threading.Event()
         threading.Thread(target=self._run, args=(work,), name="ordmetric-job", daemon=True).start()
@@ -47,7 +47,7 @@ class Job(Generic[T]):
             self.losses.append(float(loss))
 
     def cancel(self) -> None:
-        """Count as cancelled at once; the thread stops at its next report."""
+        """Count as cancelled at once; the thread stops at its next step."""
         self._end(State.CANCELLED)
 
     def wait(self, seconds: float) -> bool:
@@ -60,9 +60,9 @@ class Job(Generic[T]):
         except _CancelledError:
             pass
         except Exception as error:
-            self._end(State.FAILED, error=str(explain(error)))
+            self._end(State.FAILED, error=explain(error))
 
-    def _end(self, state: State, result: T | None = None, error: str | None = None) -> None:
+    def _end(self, state: State, result: T | None = None, error: Message | None = None) -> None:
         with self._lock:
             if self.state is State.RUNNING:
                 self.result, self.error, self.state = result, error, state
@@ -80,62 +80,71 @@ class _Slot:
 
 
 class Jobs:
-    """One job for each slot, such as a project's training. A version names the job's inputs."""
+    """One job for each task of each project. A version names the job's inputs."""
 
-    def __init__(self, most_slots: int = 8) -> None:
-        self._most_slots = most_slots
-        self._slots: OrderedDict[Hashable, _Slot] = OrderedDict()
+    def __init__(self) -> None:
+        self._slots: dict[tuple[Hashable, str], _Slot] = {}
         self._lock = threading.Lock()
 
-    def start(
+    def run(
         self,
-        slot: Hashable,
+        project: Hashable,
+        task: str,
         version: Hashable,
         work: Callable[[Job[T]], T],
-        message: str = "",
-        again: bool = False,
+        doing: str = "",
+        *,
+        timeout: float = 0,
+        retry: bool = False,
     ) -> Job[T]:
-        """The slot's job for this version, started if there is none. Any other is cancelled.
+        """The task's job for this version, started if there is none. Any other is cancelled.
 
-        A job that failed or was cancelled stays so, unless ``again`` is set.
+        A job that this call starts is waited for, up to ``timeout`` seconds. One that failed or
+        was cancelled stays so, unless ``retry`` is set.
         """
         with self._lock:
-            held = self._slots.pop(slot, None)
-            if held is None:
-                held = _Slot(Job(version, work, message))
-            elif held.current.version != version or (
-                again and held.current.state in (State.CANCELLED, State.FAILED)
-            ):
+            held = self._slots.get((project, task))
+            if held and held.current.version == version:
+                has_stopped = held.current.state in (State.CANCELLED, State.FAILED)
+                if not (retry and has_stopped):
+                    return held.current
+            if held:
                 held.current.cancel()
-                finished = held.finished
-                if finished and finished.version == version:
-                    held = _Slot(finished)
-                else:
-                    held = _Slot(Job(version, work, message), finished)
-            self._slots[slot] = held
-            while len(self._slots) > self._most_slots:
-                self._slots.popitem(last=False)[1].current.cancel()
-            return held.current
+            finished = held.finished if held else None
+            job = finished if finished and finished.version == version else None
+            job = job or Job(version, work, doing)
+            self._slots[project, task] = _Slot(job, finished)
+        job.wait(timeout)
+        return job
 
-    def forget(self, is_unwanted: Callable[[Hashable], bool]) -> int:
-        """Drop these slots with their results, and count them. A running job is left to end."""
+    def abandon(self, project: Hashable, task: str) -> None:
+        """Stop the task's running job as if it had never started, so that it can start again."""
         with self._lock:
-            slots = [
+            held = self._slots.get((project, task))
+            if held and held.current.state is State.RUNNING:
+                self._slots.pop((project, task)).current.cancel()
+                if held.earlier:
+                    self._slots[project, task] = _Slot(held.earlier)
+
+    def keep_only(self, projects: Collection[Hashable]) -> int:
+        """Drop all other projects' results, and count them. A running job is left to end."""
+        with self._lock:
+            old = [
                 slot
                 for slot, held in self._slots.items()
-                if held.current.state is not State.RUNNING and is_unwanted(slot)
+                if slot[0] not in projects and held.current.state is not State.RUNNING
             ]
-            for slot in slots:
+            for slot in old:
                 del self._slots[slot]
-        return len(slots)
+        return len(old)
 
-    def current(self, slot: Hashable) -> Job[Any] | None:
-        held = self._slots.get(slot)
+    def current(self, project: Hashable, task: str) -> Job[Any] | None:
+        held = self._slots.get((project, task))
         return held.current if held else None
 
-    def last_finished(self, slot: Hashable) -> Job[Any] | None:
-        """The slot's latest job with a result. It is stale if its version is not the wanted one."""
-        held = self._slots.get(slot)
+    def last_finished(self, project: Hashable, task: str) -> Job[Any] | None:
+        """The task's latest job with a result. It is stale if its version is not the wanted one."""
+        held = self._slots.get((project, task))
         return held.finished if held else None
 
 

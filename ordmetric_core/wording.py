@@ -35,10 +35,6 @@ def column_notice(name: str, fact: str, hint: str = "", *, code: str) -> Message
     return Message(f'Column "{name}" {fact}', hint, code=code, column=name)
 
 
-def about_column(name: str) -> str:  # SHIM
-    return f'Column "{name}" '
-
-
 def unknown_column(name: str, names: Sequence[str]) -> InputError:
     by_lower_case = {known.lower(): known for known in names}
     near = get_close_matches(name.lower(), by_lower_case, n=1)

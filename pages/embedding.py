@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.ranking import can_rank
-from pages.components.embedding.controls import embedding_controls
-from pages.components.embedding.panel import embedding_panel, method_choice
+from pages.components.embedding.panel import embedding_controls, embedding_panel, method_choice
 from pages.components.runtime.training import training_status
 from pages.components.runtime.workspace import require_workspace, stop_for
 from pages.components.widgets.inbox import selection
@@ -16,7 +16,7 @@ begin_page()
 workspace = require_workspace()
 
 st.title("Embedding")
-if not can_rank(workspace.state.marks) and not workspace.ordinal_training().has_examples:
+if not can_rank(workspace.state.marks) and not any(map(workspace.analysis.has_examples, METHODS)):
     advice = (
         "Mark a few sites that are certainly good and a few that are certainly bad. This page then "
         "shows all sites as each method sees them."
@@ -24,15 +24,14 @@ if not can_rank(workspace.state.marks) and not workspace.ordinal_training().has_
     stop_for("Nothing is learned yet", advice, "map", "Go to the Map")
 
 choices = embedding_controls(workspace)
+workspace.rank()
 *panels, beside = st.columns([3, 3, 2.2] if choices.side_by_side else [6, 2.2])
-# Training's status can be shown only once: in its method's panel, or else beside the card.
-status = beside.container() if workspace.training else None
+# A training's status can be shown only once: in its method's panel, or else beside the card.
+statuses = {workspace.method.key: beside.container()}
 for side, panel in enumerate(panels):
     with panel.container(gap="xsmall", key=f"embedding_panel_{side}"):
         method = method_choice(workspace, side)
-        above_plot = st.container()
-        if workspace.training_of(method):
-            status = above_plot
+        statuses[method] = st.container()
         embedding_panel(workspace, method, choices, f"embedding_{side + 1}")
 
 with beside:
@@ -48,6 +47,9 @@ with beside:
     else:
         note("Drag to turn the plot, and scroll to zoom. To select sites, switch to 2-D.")
 
-if status is not None:
+trainings = [
+    (status, training) for key, status in statuses.items() if (training := workspace.train(key))
+]
+for place, (status, training) in enumerate(trainings):
     with status:
-        training_status(workspace)
+        training_status(training, "training" + "_too" * place)

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from pages.components.evidence.comparison import comparison_view
-from pages.components.evidence.truth import truth_controls
-from pages.components.evidence.views import evidence_view
+from pages.components.evidence.views import evidence_view, truth_controls
 from pages.components.runtime.training import ranking_status
 from pages.components.runtime.workspace import require_ranking, require_workspace
 from pages.components.widgets.navigation import begin_page
@@ -13,6 +12,7 @@ begin_page()
 workspace = require_workspace()
 
 st.title("Evidence")
+workspace.rank()
 ranking_status(workspace)
 # A method that fails or still trains must not hide the comparison, where another can be adopted.
 ranking = workspace.ranking if workspace.state.marks else require_ranking(workspace)

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from pages.components.export.documents import figures_panel, map_panel, report_panel
+from pages.components.export.documents import export_source, figures_panel, map_panel, report_panel
 from pages.components.export.lists import list_downloads
-from pages.components.export.source import export_source
 from pages.components.runtime.training import ranking_status
 from pages.components.runtime.workspace import require_workspace
 from pages.components.widgets.downloads import project_download
@@ -16,8 +15,9 @@ workspace = require_workspace()
 st.title("Export")
 # One container, so that a message coming or going does not cut off a download below it.
 with st.container():
+    ranking = workspace.rank()
     ranking_status(workspace)
-    source = export_source(workspace, workspace.ranking) if workspace.ranking else None
+    source = export_source(workspace, ranking) if ranking else None
     if source and source.lacks_shortlist:
         st.caption(
             "Until the shortlist is there, the lists show no picks, and the report, the map and "

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from ordmetric_core.evaluation.intervals.thresholds import describe_columns, read_intervals
+from ordmetric_core.evaluation.intervals.thresholds import read_intervals
+from ordmetric_core.ranking.methods import interval_method
 from pages.components.intervals.views import (
     feature_view,
     metric_view,
@@ -18,24 +19,23 @@ begin_page()
 workspace = require_workspace()
 
 st.title("Learned intervals")
-training = workspace.ordinal_training()
-if not training.has_examples:
+training = workspace.train(interval_method().key)
+if training is None:
     advice = (
         "Mark both good and bad sites, or choose Ordinal LMNN as the method and let it learn from "
         "a column. This page then shows how far apart levels such as poor, fair and good lie."
     )
     stop_for("Nothing is learned yet", advice, "map", "Go to the Map")
-training_status(workspace)
-ranking, model = training.ranking, training.model
-if ranking is None or model is None:
+training_status(training)
+ranking = training.ranking
+if ranking is None or (fit := ranking.model.ordinal_fit) is None:
     st.stop()
 
-columns = describe_columns(model, ranking.ranker.prepared.features)
-intervals = read_intervals(model.estimator, model.X, columns)
+intervals = read_intervals(fit.estimator, fit.X, fit.columns)
 with st.container(gap="xsmall"):
     st.write("How far apart do levels such as poor, fair and good lie, and which features count?")
     source_line(intervals, ranking)
-    refits = refits_for(workspace, model, columns, intervals)
+    refits = refits_for(workspace, training, fit, intervals)
 overview(intervals, refits)
 feature_view(intervals, refits)
 metric_view(intervals)

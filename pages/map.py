@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pages.components.map.method_menu import method_menu
 from pages.components.map.next_site import NEXT_SITE, next_site, skipped_button
 from pages.components.map.panel import demo_note, follow_search, marks_list, search_box, top_list
 from pages.components.map.site_map import show_map
@@ -14,21 +15,26 @@ from pages.components.widgets.messages import note, plain_errors
 from pages.components.widgets.navigation import begin_page
 from pages.components.widgets.site_card import selection_card
 from pages.components.widgets.site_list import site_list
-from pages.components.widgets.stability import marks_advice
+from pages.components.widgets.stability import colour_as_chosen, marks_advice
 
 begin_page()
 workspace = require_workspace()
 follow_search(workspace)
 
 with st.container(key="map_page", gap="xsmall"):
-    map_toolbar(workspace)
+    open_menu = map_toolbar(workspace)
     wide, narrow = st.columns([5, 2])
 panel = narrow.container(key="map_panel", gap="xsmall")
 
 # The map must keep its place among the page's elements, so spinners and errors go to the panel.
 status = panel.container()
 with status:
+    ranking = workspace.rank()
+    awaited = colour_as_chosen(workspace)
     shortlist = ready_shortlist(workspace, timeout=0.25)
+if open_menu:
+    with open_menu:
+        method_menu(workspace)
 
 with wide:
     if workspace.sites.has_positions:
@@ -36,11 +42,11 @@ with wide:
     else:
         with st.container(key="list_frame"):
             # While marks are being made, the list must not move under the pointer.
-            if (ranking := workspace.ranking) and ranking.learned_from:
+            if ranking and ranking.learned_from:
                 note("This table has no coordinates, so its sites are listed here, best first.")
                 site_list(workspace, ranking.order, "all_sites")
             else:
-                marking = workspace.options.get("learn_from") is None
+                marking = workspace.analysis.learned_column() is None
                 advice = "mark its sites in this list" if marking else "its sites are listed here"
                 note(f"This table has no coordinates, so {advice}.")
                 site_list(workspace, range(len(workspace.sites)), "all_sites")
@@ -73,11 +79,11 @@ with panel:
     with under_search if is_found and not asking.open else under_tabs:
         selection_card(workspace)
     with st.container(gap="xsmall"):
-        marks_advice(workspace)
+        marks_advice(workspace, awaited)
         if asking.open:
             skipped_button(workspace)
     demo_note(workspace)
     if not workspace.state.marks and not workspace.training:
         # Prepare now, while the user looks for a first site, so that its click is answered at once.
         with plain_errors():
-            workspace.prepare()
+            workspace.analysis.prepare()

@@ -21,10 +21,10 @@ workspace = require_workspace()
 
 st.title("Ranking")
 with st.container():
-    ranking = workspace.ranking
+    ranking = workspace.rank()
     ranking_status(workspace)
     if ranking:
-        notes(ranking.notices)
+        notes(ranking.messages)
     elif not workspace.training:
         notes(["Nothing is ranked yet. Tick some sites and mark them."])
 panels = {

@@ -17,9 +17,8 @@ from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.scenarios import save_scenario
-from ordmetric_core.project.shortlisting import change_rules, stored_rules
 from ordmetric_core.ranking import api
-from ordmetric_core.reporting.documents import DOCUMENTS
+from ordmetric_core.reporting.documents import DOCUMENTS, Document
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.conditions import Condition
 
@@ -68,8 +67,8 @@ def test_every_rule_reaches_the_shortlist_and_the_project(printed):
         seconds=30,
     )
     settings = Project("p").read().settings
-    assert stored_rules(settings) == rules
-    assert (settings["report_title"], settings["report_client"]) == ("Eight", "Acme")
+    assert settings.shortlist == rules
+    assert (settings.report_title, settings.report_client) == ("Eight", "Acme")
     ranking = rank_sites(read_sites("shops.csv"), ["S00", "S01"], ["S58", "S59"])
     rows = choose_shortlist(ranking, rules).rows
     assert picks["id"].tolist() == list(ranking.sites.keys[rows])
@@ -123,10 +122,11 @@ def test_bad_options_are_refused_before_ranking(words, cause, capsys, monkeypatc
     ],
 )
 def test_the_ending_picks_the_document(name, ending, monkeypatch):
-    def write(engagement, report):
+    def make(document, analysis, engagement, progress):
+        assert document is DOCUMENTS[ending]
         return f"{engagement.title}, {engagement.client}, {len(engagement.shortlist.rows)}".encode()
 
-    monkeypatch.setitem(DOCUMENTS, ending, replace(DOCUMENTS[ending], write=write))
+    monkeypatch.setattr(Document, "make", make)
     assert main([*PICK, "--method=lda", "--title=Eight", "--client=Acme", f"--out={name}"]) == 0
     assert Path(name).read_text() == "Eight, Acme, 3"
 
@@ -157,7 +157,7 @@ def test_a_scenario_is_exported_as_it_was_saved(printed, capsys):
     project = Project("p")
     save_scenario(project, "First")
     project.set_marks({"S00": None})
-    change_rules(project, lambda rules: replace(rules, apart=10**6))
+    project.change_rules(lambda rules: replace(rules, apart=10**6))
     before = Path("p").read_bytes()
     assert printed("export", "p", "--scenario=first").equals(picks)
     assert main(["export", "p", "--scenario=first", "--title=New", "--out=a.xlsx"]) == 0

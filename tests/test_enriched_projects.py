@@ -9,11 +9,11 @@ from ordmetric_core import InputError
 from ordmetric_core.cli import main
 from ordmetric_core.features.hexagons import cover, expected_count
 from ordmetric_core.features.points_of_interest import read_points
-from ordmetric_core.features.surroundings import Recipe, surrounding_features
-from ordmetric_core.project.demo_projects import open_demo
+from ordmetric_core.features.recipe import Recipe
+from ordmetric_core.features.surroundings import surrounding_features
+from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.library import Library
-from ordmetric_core.project.saved_ranking import saved_ranking
 from ordmetric_core.project.surroundings import add_surroundings, remove_surroundings
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.sites.describing import describe_sites
@@ -56,7 +56,10 @@ def test_later_sites_are_enriched_before_they_are_scored(points, shops, clicks, 
     add_surroundings(project, points, Recipe(), "points.csv")
     copy = Library().add_file(project.to_bytes())
     assert main(["score", str(copy.path), "shops.csv"]) == 0
-    assert printed(capsys)["score"].tolist() == saved_ranking(project).values.tolist()
+    assert (
+        printed(capsys)["score"].tolist()
+        == Analysis.of(project, project.read()).rank().values.tolist()
+    )
 
 
 def test_the_command_adds_columns_to_sites_or_to_hexagons(points, shops, capsys):
@@ -86,7 +89,7 @@ def test_too_many_hexagons_are_refused_at_once():
 
 def test_helsinkis_marks_follow_the_declared_rule():
     demo = DEMOS["helsinki"]
-    project = open_demo(Library(), demo, ranked=True)
+    project = demo.open(Library(), ranked=True)
     sites = project.load_sites()
     name = next(name for name in sites.frame if name.startswith("food") and "150" in name)
     order = sites.keys[np.argsort(sites.values(name), kind="stable")]

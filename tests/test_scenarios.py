@@ -7,12 +7,10 @@ import pytest
 from scipy.stats import spearmanr
 
 from ordmetric_core import rank_sites
-from ordmetric_core.errors import InputError
-from ordmetric_core.evaluation.rank_changes import rank_changes
 from ordmetric_core.planning.rules import Budget, Quota, Rules
-from ordmetric_core.project.file import Project, ProjectError
-from ordmetric_core.project.saved_ranking import saved_ranking
-from ordmetric_core.project.scenario_comparison import compare_scenarios, differences
+from ordmetric_core.project.analysis import Analysis
+from ordmetric_core.project.file import Project
+from ordmetric_core.project.scenario_comparison import compare_scenarios, differences, rank_changes
 from ordmetric_core.project.scenarios import (
     Scenario,
     delete_scenario,
@@ -21,11 +19,12 @@ from ordmetric_core.project.scenarios import (
     restore_scenario,
     save_scenario,
 )
-from ordmetric_core.project.shortlisting import change_rules, set_note, stored_notes, stored_rules
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import Mark, Verdict, collect_marks
 from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.sites.revision import carry_over
+from tests.codes import refused
 
 RULES = Rules(count=4, pins=("S20",), vetoes=("S01",), stores=("S00",))
 
@@ -33,7 +32,7 @@ RULES = Rules(count=4, pins=("S20",), vetoes=("S01",), stores=("S00",))
 @pytest.fixture
 def project(tmp_path, shops, clicks):
     sites = describe_sites(shops.assign(code=shops["id"].to_numpy()[::-1]), id="id")
-    settings = {"shortlist": RULES.to_settings()}
+    settings = Settings(shortlist=RULES)
     path = tmp_path / "shops.ordmetric"
     project = Project.create(path, "Shops", sites, collect_marks(sites, **clicks), settings)
     save_scenario(project, "Base")
@@ -45,7 +44,11 @@ def change_everything(project):
     project.change_columns(lambda sites: sites.with_role("footfall", "ignored"))
     project.change_columns(lambda sites: sites.with_levels("view", ["good", "poor", "fair"]))
     project.update_settings(method="ssdml")
-    change_rules(project, lambda rules: replace(rules, apart=1000, vetoes=()))
+    project.change_rules(lambda rules: replace(rules, apart=1000, vetoes=()))
+
+
+def present(project):
+    return Analysis.of(project, project.read())
 
 
 def names(project):
@@ -53,23 +56,27 @@ def names(project):
 
 
 def test_restoring_brings_everything_back_and_loses_nothing(project):
-    first, scores = project.read(), saved_ranking(project).values
+    first, scores = project.read(), present(project).rank().values
     change_everything(project)
-    changed, other_scores = project.read(), saved_ranking(project).values
+    changed, other_scores = project.read(), present(project).rank().values
     np.testing.assert_array_equal(
-        find_scenario(project, "base").rank(project.load_sites()).values, scores
+        find_scenario(project, "base").analysis(present(project)).rank().values, scores
     )
 
     restore_scenario(project, " BASE ")
     state = project.read()
-    assert (state.marks, state.columns, state.method) == (first.marks, first.columns, "auto")
-    assert stored_rules(state.settings) == RULES
-    np.testing.assert_array_equal(saved_ranking(project).values, scores)
+    assert (state.marks, state.columns, state.settings.method) == (
+        first.marks,
+        first.columns,
+        "auto",
+    )
+    assert state.settings.shortlist == RULES
+    np.testing.assert_array_equal(present(project).rank().values, scores)
     assert names(project) == ["Base", "Unsaved work 1"]
 
     restore_scenario(project, "Unsaved work 1")
     assert project.read().marks == changed.marks
-    np.testing.assert_array_equal(saved_ranking(project).values, other_scores)
+    np.testing.assert_array_equal(present(project).rank().values, other_scores)
     assert names(project) == ["Base", "Unsaved work 1"]
     project.undo()
     assert project.read().marks == first.marks
@@ -77,10 +84,10 @@ def test_restoring_brings_everything_back_and_loses_nothing(project):
 
 def test_a_name_is_not_overwritten_unasked(project):
     change_everything(project)
-    for name, message in (("base", "already"), (" ", "needs a name"), ("x" * 81, "needs a name")):
-        with pytest.raises(InputError, match=message):
+    for name in ("base", " ", "x" * 81):
+        with refused("scenario_exists" if name == "base" else "bad_scenario_name"):
             save_scenario(project, name)
-    with pytest.raises(InputError, match=r'no scenario named "Bold"\. It has "Base"'):
+    with refused("unknown_scenario", r'no scenario named "Bold"\. It has "Base"'):
         restore_scenario(project, "Bold")
     assert find_scenario(project, "Base").method == "auto"
     save_scenario(project, "Base", overwrite=True)
@@ -90,32 +97,32 @@ def test_a_name_is_not_overwritten_unasked(project):
 
 
 def test_pins_notes_and_scenarios_follow_their_sites_to_another_id_column(project):
-    set_note(project, "S20", " corner plot ")
-    project.update_settings(skipped=["S10"])
-    scores = saved_ranking(project).values
+    project.change_settings(lambda old: old.with_note("S20", " corner plot "))
+    project.update_settings(skipped=("S10",))
+    scores = present(project).rank().values
     project.change_columns(lambda sites: sites.with_role("code", "id"))
     state, scenario = project.read(), find_scenario(project, "Base")
     renamed = replace(RULES, pins=("S39",), vetoes=("S58",), stores=("S59",))
-    assert stored_rules(state.settings) == scenario.rules == renamed
-    assert (stored_notes(state.settings), state.settings["skipped"]) == (
+    assert state.settings.shortlist == scenario.rules == renamed
+    assert (state.settings.notes, state.settings.skipped) == (
         {"S39": "corner plot"},
-        ["S49"],
+        ("S49",),
     )
     assert scenario.marks == state.marks
-    np.testing.assert_array_equal(scenario.rank(project.load_sites()).values, scores)
+    np.testing.assert_array_equal(scenario.analysis(present(project)).rank().values, scores)
 
 
 def test_a_scenario_fits_a_revised_table(project, shops):
-    set_note(project, "S01", "gone soon")
+    project.change_settings(lambda old: old.with_note("S01", "gone soon"))
     revised = shops.drop(index=1, columns="frontage").assign(rent=range(59))[::-1]
     revised.loc[5, "view"] = "excellent"
     project.replace_table(carry_over(project.load_sites(), describe_sites(revised)))
     scenario, sites = find_scenario(project, "Base"), project.load_sites()
     assert "S01" not in scenario.marks and len(scenario.marks) == 7
     assert scenario.rules == replace(RULES, vetoes=())
-    assert stored_notes(project.read().settings) == {}
-    assert '"frontage"' in scenario.lacking(sites)[0]
-    ranked = scenario.rank(sites).sites
+    assert project.read().settings.notes == {}
+    assert '"frontage"' in scenario.lacking(sites)[0].fact
+    ranked = scenario.analysis(present(project)).rank().sites
     assert ranked.column("view").levels == ("poor", "fair", "good", "excellent")
     assert sites.column("rent").role.is_feature and not ranked.column("rent").role.is_feature
 
@@ -132,18 +139,21 @@ def test_a_comparison_says_what_changed_and_who_moved(project, clicks):
         "Lists of sites changed: vetoes.",
         "Method: SSDML in place of Automatic.",
     ]
-    found = compare_scenarios(sites, before, after)
-    old, new = rank_sites(sites, **clicks).ranks, saved_ranking(project).ranks
+    found = compare_scenarios(present(project), before, after)
+    old, new = rank_sites(sites, **clicks).ranks, present(project).rank().ranks
     assert (found.before.ranks == old).all() and (found.after.ranks == new).all()
     assert found.changes.agreement == pytest.approx(spearmanr(old, new).statistic)
     assert 20 in found.changes.kept and 30 in found.changes.rose
     assert found.changes.dropped.tolist() == [3]
 
     impossible = replace(after, rules=Rules(count=2, apart=1e6))
-    notices = compare_scenarios(sites, replace(before, rules=Rules()), impossible).notices
-    assert "its best 2 stand in" in notices[0] and '"Now" picks nothing' in notices[1]
-    with pytest.raises(InputError, match=r'"Now" cannot be ranked\. No site is marked'):
-        compare_scenarios(sites, before, replace(after, marks={}))
+    messages = compare_scenarios(
+        present(project), replace(before, rules=Rules()), impossible
+    ).messages
+    assert messages[0].code == "scenario_has_no_shortlist" and "best 2" in messages[0].fact
+    assert messages[1].fact.startswith('"Now" picks nothing')
+    with refused("no_marks", r'"Now" cannot be ranked\. No site is marked'):
+        compare_scenarios(present(project), before, replace(after, marks={}))
 
 
 def test_moves_near_the_top_count_most():
@@ -160,7 +170,7 @@ def test_moves_near_the_top_count_most():
 def test_damaged_scenarios_get_a_message(project):
     with project.changing() as database:
         database.execute("UPDATE attachments SET data = '[{\"name\": 1}]'")
-    with pytest.raises(ProjectError, match="damaged"):
+    with refused("project_damaged"):
         list_scenarios(project)
 
 
@@ -169,8 +179,8 @@ def test_stored_rules_notes_and_scenarios_open_whole(tmp_path):
     sample = Path(__file__).parent / "project" / "samples" / "format-1-scenarios.ordmetric"
     project = Project(shutil.copy(sample, tmp_path))
     state, (scenario,) = project.read(), list_scenarios(project)
-    assert stored_notes(state.settings) == {"c": "Lease ends in März"}
-    assert stored_rules(state.settings) == Rules(count=1)
+    assert state.settings.notes == {"c": "Lease ends in März"}
+    assert state.settings.shortlist == Rules(count=1)
     assert (scenario.name, scenario.method) == ("Cautious", "ssdml")
     assert scenario.marks == {"007": Mark(Verdict.GOOD), "b": Mark(Verdict.BAD)}
     assert scenario.rules == Rules(

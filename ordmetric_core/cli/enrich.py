@@ -53,8 +53,9 @@ def enrich(
     """
     from ordmetric_core.features.hexagons import cover
     from ordmetric_core.features.points_of_interest import read_points
-    from ordmetric_core.features.surroundings import Recipe, enrich_sites
-    from ordmetric_core.reporting.lists.formats import Unranked
+    from ordmetric_core.features.recipe import Recipe
+    from ordmetric_core.features.surroundings import enrich_sites
+    from ordmetric_core.reporting.lists.listings import Unranked
     from ordmetric_core.sites.loading import read_sites
 
     if (file is None) == (hexagons is None):

@@ -1,12 +1,16 @@
 """Options that several commands share, and reading their values."""
 
 import csv
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ordmetric_core.errors import InputError
+
+if TYPE_CHECKING:
+    from ordmetric_core.project.settings import Settings
 
 Out = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write here; the ending picks the format.")
@@ -69,9 +73,12 @@ def level_orders(levels: list[str] | None) -> dict[str, list[str]] | None:
     return orders or None
 
 
-def report_settings(title: str | None, client: str | None) -> dict[str, str]:
-    given = {"report_title": title, "report_client": client}
-    return {name: text.strip() for name, text in given.items() if text is not None}
+def with_title(settings: "Settings", title: str | None, client: str | None) -> "Settings":
+    return replace(
+        settings,
+        report_title=settings.report_title if title is None else title.strip(),
+        report_client=settings.report_client if client is None else client.strip(),
+    )
 
 
 def ids_option(help: str) -> typer.models.OptionInfo:

@@ -2,22 +2,25 @@
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ordmetric_core.cli.progress import printable, show_progress
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ordmetric_core.project.analysis import Analysis
     from ordmetric_core.project.engagement import Engagement
+    from ordmetric_core.ranking.ranking import Ranking
     from ordmetric_core.reporting.documents import Document
-    from ordmetric_core.reporting.lists.formats import Listing
+    from ordmetric_core.reporting.lists.listings import Listing
     from ordmetric_core.sites.table import Sites
 
 
@@ -78,38 +81,40 @@ def check_writable_as(sites: "Sites", out: Path | None) -> None:
         check_positions(sites, f'"{out}"')
 
 
-def pick_shortlist(engagement: "Engagement") -> None:
-    """Give the engagement the shortlist that its rules ask for, if they do."""
-    from ordmetric_core.planning.shortlist import choose_shortlist
+def pick_shortlist(analysis: "Analysis", ranking: "Ranking") -> "Engagement":
+    """The engagement, with the shortlist that its rules ask for, if they do."""
+    from ordmetric_core.cli.muting import muted_stdout
 
-    if engagement.rules.count:
-        with show_progress("Picking the shortlist") as advance:
-            engagement.shortlist = choose_shortlist(engagement.ranking, engagement.rules, advance)
-        print_messages(engagement.shortlist.notices)
+    with show_progress("Picking the shortlist") as advance, muted_stdout():
+        shortlist = analysis.shortlist(ranking, advance)
+    print_messages(shortlist.messages if shortlist else ())
+    return analysis.engagement(ranking, shortlist)
 
 
-def deliver_engagement(engagement: "Engagement", out: Path | None, all_sites: bool) -> None:
+def deliver_engagement(
+    analysis: "Analysis", engagement: "Engagement", out: Path | None, all_sites: bool
+) -> None:
     from ordmetric_core.reporting.lists.formats import write_file
     from ordmetric_core.reporting.lists.listings import DeliveredList
 
-    listing = DeliveredList(engagement, engagement.shortlist is not None and not all_sites)
+    only_shortlist = engagement.shortlist is not None and not all_sites
     if out is None:
-        _print_csv(listing.brief_table)
+        _print_csv(DeliveredList(engagement, only_shortlist).brief_table)
     elif document := _document_for(out):
         with show_progress(f"Making {out.name}") as advance:
-            write_file(out, document.write(engagement, advance))
+            write_file(out, document.make(analysis, engagement, advance))
         print_messages([f'{document.label} written to "{out}".'])
     else:
         with show_progress("Working out rank ranges") as advance:
-            stability = engagement.find_stability(advance)
-        if stability and stability.is_cut_short:
+            listing = DeliveredList(analysis.with_ranges(engagement, advance), only_shortlist)
+        if (stability := listing.engagement.stability) and stability.is_cut_short:
             print_messages(
                 [f"To save time, the rank ranges come from {stability.draws} rankings only."]
             )
         with show_progress("Working out reasons") as advance:
             listing.find_reasons(advance)
         deliver(listing, out)
-        if listing.only_shortlist:
+        if only_shortlist:
             print_messages(["They are the shortlist. Add --all-sites for the whole ranking."])
 
 
@@ -134,7 +139,7 @@ def progress_beside_rows(label: str, out: Path | None) -> AbstractContextManager
 
 
 def _print_csv(table: "pd.DataFrame") -> None:
-    from ordmetric_core.reporting.lists.csv_text import csv_chunks
+    from ordmetric_core.reporting.lists.delimited import csv_chunks
 
     with progress_beside_rows("Writing the list", None) as advance:
         print_chunks(csv_chunks(table, "\n", advance))
@@ -154,6 +159,6 @@ def print_chunks(chunks: Iterable[bytes]) -> None:
             ) from error
 
 
-def print_messages(lines: Sequence[str]) -> None:
+def print_messages(lines: Iterable[Message | str]) -> None:
     for line in lines:
-        print(printable(line), file=sys.stderr)
+        print(printable(str(line)), file=sys.stderr)

@@ -22,8 +22,8 @@ from ordmetric_core.cli.options import (
     level_orders,
     project_name,
     reading_choices,
-    report_settings,
     split,
+    with_title,
 )
 from ordmetric_core.cli.output import (
     check_targets,
@@ -34,6 +34,8 @@ from ordmetric_core.cli.output import (
 )
 from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
+from ordmetric_core.ranking import DEFAULT_METHOD
+from ordmetric_core.wording import listed, quoted
 
 
 def rank(
@@ -54,7 +56,9 @@ def rank(
     lower_is_better: Annotated[
         bool, typer.Option("--lower-is-better", help="That column's low values are the best.")
     ] = False,
-    method: Annotated[str, typer.Option(metavar="NAME", help="The ranking method.")] = "auto",
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="The ranking method.")
+    ] = DEFAULT_METHOD,
     no_position: Annotated[
         bool, typer.Option("--no-position", help="Do not let position shape the ranking.")
     ] = False,
@@ -101,10 +105,10 @@ def rank(
     The result is CSV on standard output, unless --out is given. Columns that are not named are
     guessed.
     """
-    from ordmetric_core.project.engagement import Engagement
+    from ordmetric_core.project.analysis import Analysis
     from ordmetric_core.project.file import Project
+    from ordmetric_core.project.settings import Settings
     from ordmetric_core.ranking.api import rank_sites
-    from ordmetric_core.ranking.methods import find_method
     from ordmetric_core.sites.loading import read_sites
 
     directions = _directions(split(more_is_better), split(less_is_better))
@@ -112,7 +116,6 @@ def rank(
     if learn_from is None and not good and not kind:
         raise InputError("Name some good sites with --good, or a column with --learn-from.")
     marks = _good_by_kind(split(good), kind or []), split(bad), split(neutral)
-    find_method(method)
     wanted = picking.ShortlistOptions(
         shortlist,
         where,
@@ -140,21 +143,19 @@ def rank(
             **reading_choices(crs, sheet, decimal, encoding, number_rows, id),
         )
     check_writable_as(sites, out)
-    settings = wanted.settings(sites) | report_settings(title, client)
+    rules = wanted.rules(sites)
     with show_progress(f"Ranking {len(sites):,} sites"):
         ranking = rank_sites(sites, *marks, method=method, options=options)
         notices = [*sites.notices, *ranking.notices, *ranking.shortcuts]
     print_messages(notices)
 
-    settings["method"] = ranking.method
-    if options:
-        settings["options"] = {ranking.method: options}
-    engagement = Engagement(ranking, project_name(file), ranking.marks, settings)
-    pick_shortlist(engagement)
-    deliver_engagement(engagement, out, all_sites)
+    chosen = Settings(ranking.method, {ranking.method: options} if options else {}, shortlist=rules)
+    settings = with_title(chosen, title, client)
+    analysis = Analysis(project_name(file), lambda: ranking.sites, ranking.marks, settings)
+    deliver_engagement(analysis, pick_shortlist(analysis, ranking), out, all_sites)
     if save is not None:
         with show_progress("Saving the project"):
-            Project.create(save, engagement.name, ranking.sites, ranking.marks, settings)
+            Project.create(save, analysis.name, ranking.sites, ranking.marks, settings)
         print_messages([f'Saved the project as "{save}".'])
 
 
@@ -166,22 +167,23 @@ def _method_options(
     no_position: bool,
     directions: dict[str, int],
 ) -> dict[str, object]:
+    from ordmetric_core.ranking.methods import METHODS, method_for
+
     options: dict[str, object] = {}
     if learn_from is not None:
         options["learn_from"] = learn_from
         options |= {"classes": split(classes) or None, "higher_is_better": not lower_is_better}
     elif classes or lower_is_better:
         raise InputError("--classes and --lower-is-better describe a column. Add --learn-from.")
-    if no_position:
-        options["position"] = False
-    if directions:
-        options["directions"] = directions
-    if (no_position or directions) and (method != "auto" or learn_from is not None):
+    own: dict[str, object] = {"position": False} if no_position else {}
+    own |= {"directions": directions} if directions else {}
+    able = [key for key, it in METHODS.items() if own.keys() <= {o.key for o in it.options}]
+    if method_for(method, options).key not in able:
         raise InputError(
-            '--no-position, --more-is-better and --less-is-better belong to the method "auto". '
-            "Leave them out, or leave out --method and --learn-from."
+            "--no-position, --more-is-better and --less-is-better belong to the method "
+            f"{listed(map(quoted, able))}. Leave them out, or leave out --method and --learn-from."
         )
-    return options
+    return options | own
 
 
 def _good_by_kind(unnamed: list[str], kinds: list[str]) -> dict[str, list[str]]:

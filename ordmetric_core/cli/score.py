@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ordmetric_core.cli.export import saved_engagement
+from ordmetric_core.cli.export import saved_analysis, saved_ranking
 from ordmetric_core.cli.options import (
     Crs,
     Decimal,
@@ -64,18 +64,15 @@ def score(
 
 
 def _score_at_once(project: Path, file: Path, choices: dict[str, Any], out: Path | None) -> None:
-    from ordmetric_core.project.file import Project
-    from ordmetric_core.project.surroundings import enrich_new_sites
-    from ordmetric_core.ranking.new_sites import NewSites, read_beside
+    from ordmetric_core.ranking.new_sites import read_beside
     from ordmetric_core.reporting.lists.listings import ScoredList
     from ordmetric_core.sites.loading import read_sites
 
-    engagement = saved_engagement(project)
-    ranking = engagement.ranking
+    analysis = saved_analysis(project)
+    ranking = saved_ranking(analysis)
     with show_progress(f"Reading {file.name}"):
         table = read_beside(ranking.sites, partial(read_sites, file), **choices)
     with show_progress("Scoring") as advance:
-        enriched = enrich_new_sites(Project(project), ranking.sites, table)
-        scored = NewSites(ranking, enriched, progress=advance)
-    print_messages([*scored.sites.notices, *scored.notices])
-    deliver(ScoredList(scored, engagement), out)
+        scored = analysis.score_new(ranking, table, advance)
+    print_messages([*scored.sites.notices, *scored.messages])
+    deliver(ScoredList(scored, analysis.engagement(ranking)), out)

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from ordmetric_core.cli.export import saved_engagement
+from ordmetric_core.cli.export import saved_analysis, saved_ranking
 from ordmetric_core.cli.output import (
     print_chunks,
     print_messages,
@@ -16,7 +16,6 @@ from ordmetric_core.cli.output import (
 )
 from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
-from ordmetric_core.project.file import Project
 from ordmetric_core.reporting.lists.formats import write_file
 from ordmetric_core.streaming.cluster import connect
 from ordmetric_core.streaming.dataset import DataSet
@@ -59,28 +58,29 @@ def score_in_batches(
     project: Path, data: DataSet, choices: dict[str, Any], out: Path | None, address: str | None
 ) -> None:
     with ExitStack() as stack:
-        stack.enter_context(_tidy_if_terminated())
+        stack.enter_context(_clean_up_if_terminated())
         mapper: Mapper = map
         where = ""
         if address is not None:
             with show_progress("Reaching the cluster"):
                 cluster = stack.enter_context(connect(address))
             mapper, where = cluster.map, f" on {counted(cluster.workers, 'worker')}"
-        engagement = saved_engagement(project)
+        analysis = saved_analysis(project)
+        engagement = analysis.engagement(saved_ranking(analysis))
         with show_progress(f"Checking {data.path.name}") as advance:
-            stream = ScoredStream(Project(project), engagement.ranking, data, choices, advance)
+            stream = ScoredStream(analysis, engagement.ranking, data, choices, advance)
         manner = (
             f"Scoring {counted(data.rows, 'site')} in batches{where}. They keep their order, their "
             "cells are written as stored, and their ids are not checked for gaps or repeats."
         )
-        print_messages([*data.notices, manner])
+        print_messages([*data.messages, manner])
         with progress_beside_rows("Scoring", out) as advance:
             tables = stream.tables(mapper, advance)
             if out is None:
                 print_chunks(plain_csv_chunks(stream, tables))
             else:
                 write_file(out, WRITERS[out.suffix.lower()](stream, tables, engagement))
-    print_messages(stream.notices)
+    print_messages(stream.messages)
     if out is not None:
         report_written(data.rows, out)
 
@@ -105,7 +105,7 @@ def _check_outside(folder: Path, out: Path | None) -> None:
 
 
 @contextmanager
-def _tidy_if_terminated() -> Iterator[None]:
+def _clean_up_if_terminated() -> Iterator[None]:
     """End on a job scheduler's SIGTERM as on Ctrl-C, so that no huge draft is left behind."""
     if threading.current_thread() is not threading.main_thread():
         yield

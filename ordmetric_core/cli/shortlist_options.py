@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -70,8 +70,8 @@ class ShortlistOptions:
             )
         self._rules(None)
 
-    def settings(self, sites: "Sites") -> dict[str, Any]:
-        """The rules as a project stores them. Unknown columns and ids are refused here."""
+    def rules(self, sites: "Sites") -> "Rules":
+        """The rules for this table. Unknown columns and ids are refused here."""
         from ordmetric_core.reporting.lists.formats import check_positions
 
         rules = self._rules(sites)
@@ -86,8 +86,7 @@ class ShortlistOptions:
             )
         if rules.apart or rules.from_stores:
             check_positions(sites, "A least distance", "leave the distance out")
-        has_rules = rules.count or rules.stores or rules.store_condition
-        return {"shortlist": rules.to_settings()} if has_rules else {}
+        return rules
 
     def _rules(self, sites: "Sites | None") -> "Rules":
         from ordmetric_core.planning.rules import Rules

@@ -8,7 +8,7 @@ from typing import Any
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError, explain
 from ordmetric_core.evaluation.estimates import is_ahead
-from ordmetric_core.evaluation.evidence import BASELINE, BASELINE_LABEL, FLATTERY, leak_warnings
+from ordmetric_core.evaluation.evidence import BASELINE, BASELINE_LABEL, MARKS_ONLY, leak_warnings
 from ordmetric_core.evaluation.holdout import (
     Measures,
     hold_out,
@@ -17,8 +17,9 @@ from ordmetric_core.evaluation.holdout import (
 )
 from ordmetric_core.evaluation.pair_out import Pairs, choose_pairs, leave_pair_out, require_marks
 from ordmetric_core.evaluation.roc import score_steps
-from ordmetric_core.evaluation.truth import Truth, read_truth
-from ordmetric_core.progress import Progress
+from ordmetric_core.evaluation.truth import Options, Truth
+from ordmetric_core.messages import Message
+from ordmetric_core.progress import Progress, as_monitor
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.prepared import PreparedSites
@@ -37,8 +38,8 @@ class MethodResult:
     label: str
     options: Mapping[str, Any] = field(default_factory=dict)
     measures: Measures | None = None
-    problem: str | None = None
-    notices: tuple[str, ...] = ()
+    problem: Message | None = None
+    messages: tuple[Message, ...] = ()
     is_behind: bool = False
 
 
@@ -49,7 +50,7 @@ class Comparison:
     entries: tuple[MethodResult, ...]
     sample: str
     truth: Truth | None
-    warnings: tuple[str, ...]
+    warnings: tuple[Message, ...]
 
     @property
     def measured(self) -> list[tuple[MethodResult, Measures]]:
@@ -59,16 +60,16 @@ class Comparison:
 def compare_methods(
     prepared: PreparedSites,
     marks: Mapping[str, Mark],
-    settings: Mapping[str, Any],
+    truth: Truth | None,
+    options: Options,
     progress: NamedProgress = lambda share, doing: None,
 ) -> Comparison:
-    """Fit each method with its options in ``settings``, and judge all as the truth there says."""
-    truth, examples = read_truth(prepared.sites, settings), prepared.examples(marks)
-    entries = _entries(settings.get("options", {}))
+    """Fit each method with its own options, and judge all against the truth, or else the marks."""
+    examples, entries = prepared.examples(marks), _entries(options)
     if truth is None:
         pairs = choose_pairs(examples)
         _try_each(entries, progress, lambda entry, step: _on_pairs(entry, prepared, pairs, step))
-        return Comparison(_ranked(entries), pairs.sample, None, (FLATTERY,))
+        return Comparison(_ranked(entries), pairs.sample, None, (MARKS_ONLY,))
 
     require_marks(examples, 1)
     hold_out(truth, prepared.sites, marks).require_enough()
@@ -76,14 +77,12 @@ def compare_methods(
     learned: list[Rows] = []
 
     def fit(entry: MethodResult, step: Progress) -> None:
-        def monitor(share: float, loss: float) -> None:
-            step(share)
-
+        monitor = as_monitor(step)
         ranking = Ranker(prepared, entry.key or BASELINE, entry.options).rank(marks, monitor)
         ranking = leaving_sites_to_judge(ranking, truth, marks, monitor)
         score_steps(ranking.values)  # refuses missing scores here, in the method's own row
         hold_out(truth, prepared.sites, marks, ranking.training_rows).require_enough()
-        entry.notices, scores[entry] = ranking.model.notices, ranking.values
+        entry.messages, scores[entry] = ranking.model.messages, ranking.values
         learned.append(ranking.training_rows)
 
     _try_each(entries, progress, fit)
@@ -94,7 +93,7 @@ def compare_methods(
     return Comparison(_ranked(entries), held.sample, truth, leak_warnings(truth, prepared.sites))
 
 
-def _entries(saved: Mapping[str, Mapping[str, Any]]) -> list[MethodResult]:
+def _entries(saved: Options) -> list[MethodResult]:
     entries = [
         MethodResult(key, method.label, saved.get(key, {})) for key, method in METHODS.items()
     ]
@@ -106,9 +105,10 @@ def _entries(saved: Mapping[str, Mapping[str, Any]]) -> list[MethodResult]:
 def _on_pairs(entry: MethodResult, prepared: PreparedSites, pairs: Pairs, step: Progress) -> None:
     options = {key: value for key, value in entry.options.items() if key not in TARGET_OPTIONS}
     ranker = Ranker(prepared, entry.key or BASELINE, options)
-    entry.notices = ranker.fit(pairs.examples).notices
+    entry.messages = ranker.fit(pairs.examples).messages
     if entry.options.get("learn_from"):
-        entry.notices += ("Judged as learned from the marks, not from its column.",)
+        fact = "Judged as learned from the marks, not from its column."
+        entry.messages += (Message(fact, code="judged_from_marks"),)
     entry.measures = leave_pair_out(ranker, pairs, step)
 
 
@@ -134,13 +134,14 @@ def _try_each(
             # A cancellation passes through the method too, and is not its failure.
             if stops:
                 raise stops[0] from None
-            entry.problem = str(explain(error))
+            entry.problem = explain(error)
 
 
 def _ranked(entries: list[MethodResult]) -> tuple[MethodResult, ...]:
     aurocs = {entry: entry.measures.auroc for entry in entries if entry.measures}
     if not aurocs:
-        raise InputError(f"No method could rank these sites. {entries[0].problem}")
+        assert entries[0].problem
+        raise InputError(entries[0].problem.after("No method could rank these sites."))
     leader, *others = sorted(aurocs, key=lambda entry: -round(aurocs[entry].value, 12))
     for entry in others:
         entry.is_behind = is_ahead(aurocs[leader], aurocs[entry], len(others))

@@ -4,13 +4,65 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial.distance import cdist, pdist, squareform
+from sklearn.manifold import smacof
+from sklearn.utils import gen_batches
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.evaluation.embedding_scaling import Scaling, stress
-from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
-from ordmetric_core.ranking.methods.ordinal.model import OrdinalModel
 from ordmetric_core.ranking.ranking import Ranking
+
+_PLACING_STEPS = 30
+_ROWS_AT_ONCE = 250
+
+
+class Scaling:
+    """A layout whose distances approach ``sqrt(‖a − b‖² + spread_a + spread_b)``.
+
+    That is the root of equation 3 of Shi, Li and Sha (2016). With spreads of zero it is the
+    straight distance. ``start`` is the landmarks' first layout, and sets the number of axes.
+    """
+
+    def __init__(self, points: Floats, spreads: Floats, start: Floats) -> None:
+        self._points, self._spreads = points, spreads
+        wanted = squareform(pair_distances(points, spreads))
+        self.layout: Floats = smacof(wanted, n_components=start.shape[1], init=start)[0]
+
+    def place(self, points: Floats, spreads: Floats) -> Floats:
+        """Put each row where its own stress against the landmarks is least."""
+        batches = gen_batches(len(points), _ROWS_AT_ONCE)
+        return np.vstack([self._place(points[batch], spreads[batch]) for batch in batches])
+
+    def _place(self, points: Floats, spreads: Floats) -> Floats:
+        apart = cdist(points, self._points, "sqeuclidean")
+        wanted = np.sqrt(apart + spreads[:, None] + self._spreads)
+        centre = self.layout.mean(axis=0)
+        # Start by trilateration, which is exact if the distances fit into the layout's axes.
+        offsets = self.layout - centre
+        excess = (offsets**2).sum(axis=1) - wanted**2
+        places = centre + excess @ np.linalg.pinv(offsets, rcond=1e-6).T / 2
+        # SMACOF's step for one free point. A landmark that it sits on gives no direction.
+        least = 1e-9 * np.abs(self.layout).max()
+        for _ in range(_PLACING_STEPS):
+            shown = cdist(places, self.layout)
+            shown[shown < least] = np.inf
+            ratios = wanted / shown
+            pushes = ratios.sum(axis=1, keepdims=True) * places - ratios @ self.layout
+            places = centre + pushes / len(self.layout)
+        return places
+
+
+def pair_distances(points: Floats, spreads: Floats) -> Floats:
+    """The distance of every pair, in the order of ``pdist``."""
+    first, second = np.triu_indices(len(points), 1)
+    return np.asarray(np.sqrt(pdist(points, "sqeuclidean") + spreads[first] + spreads[second]))
+
+
+def stress(points: Floats, spreads: Floats, layout: Floats) -> float:
+    """The root mean square error of the layout's distances, over that of the true distances."""
+    wanted = pair_distances(points, spreads)
+    return float(np.linalg.norm(pdist(layout) - wanted) / (np.linalg.norm(wanted) or 1.0))
+
 
 SAMPLE_SIZE, TOP_SITES, LANDMARKS = 5000, 100, 300
 _CHECKED_SITES = 500
@@ -115,7 +167,7 @@ def scale_distances(ranking: Ranking, dimensions: int) -> Embedding:
 
 def _sample(ranking: Ranking) -> Rows:
     """Rows in a seeded random order that does not depend on the table's."""
-    order = ranking.ranker.prepared.content_order(ranking.values)
+    order = ranking.prepared.content_order(ranking.values)
     return np.random.default_rng(0).permutation(order)[:SAMPLE_SIZE]
 
 
@@ -131,15 +183,12 @@ def _landmarks(points: Floats) -> Rows:
 
 
 def _spreads(ranking: Ranking, rows: Rows) -> Floats:
-    """The variance terms of ordinal LMNN's expected distance. Other methods have none."""
-    method, model = ranking.ranker.method, ranking.model
-    if isinstance(method, OrdinalMetric) and isinstance(model, OrdinalModel):
-        return np.asarray(model.estimator.spread(method.coder.code(method.features.take(rows))))
-    return np.zeros(len(rows))
+    spreads = ranking.model.spreads(ranking.prepared.features.take(rows))
+    return np.zeros(len(rows)) if spreads is None else spreads
 
 
 def _distance_words(ranking: Ranking) -> str:
-    if isinstance(ranking.model, OrdinalModel):
+    if ranking.model.ordinal_fit:
         return "their expected distances say, which include each level's variance"
     if ranking.geometry.has_own_axes:
         return "this method's distances say"
@@ -182,8 +231,9 @@ def _towards_better(directions: Floats, points: Floats, scores: Floats) -> Float
 def _shortage(count: int, dimensions: int) -> str:
     if not count:
         raise InputError(
-            "This method puts all sites in one place, so there is nothing to draw. "
-            "Mark sites that differ, or choose another method."
+            "This method puts all sites in one place, so there is nothing to draw.",
+            "Mark sites that differ, or choose another method.",
+            code="nothing_to_draw",
         )
     if count == dimensions:
         return ""

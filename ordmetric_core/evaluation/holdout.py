@@ -25,7 +25,6 @@ from ordmetric_core.evaluation.roc import (
 from ordmetric_core.evaluation.truth import Truth
 from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.sites.table import Sites
 
@@ -58,8 +57,10 @@ class HeldOut:
             raise InputError(
                 f"A site counts as good if {self.truth.rule}. Without the sites that were marked "
                 f"or learned from, that leaves {self.good:,} good and {self.bad:,} bad, and "
-                f"{FEWEST_OF_A_CLASS} of each are needed. Move the cut, fill in the column for "
-                "more sites, or judge by the marks."
+                f"{FEWEST_OF_A_CLASS} of each are needed.",
+                "Move the cut, fill in the column for more sites, or judge by the marks.",
+                code="too_few_held_out",
+                column=self.truth.column,
             )
         return self
 
@@ -91,8 +92,7 @@ def leaving_sites_to_judge(
 ) -> Ranking:
     """The ranking or, if its column used up the sites, one that is learned from two thirds."""
     ranker, rows = ranking.ranker, ranking.training_rows
-    target, method = ranker.target, ranker.method
-    if not (ranking.learned_from and target and isinstance(method, OrdinalMetric)):
+    if not (ranking.learned_from and (target := ranker.target)):
         return ranking
     if hold_out(truth, ranking.sites, marks, rows).is_enough:
         return ranking
@@ -100,7 +100,7 @@ def leaving_sites_to_judge(
     rows = np.random.default_rng(0).permutation(rows)
     by_value = np.argsort(target.values[rows], kind="stable")
     kept = np.delete(rows, by_value[1::_SET_ASIDE_EVERY])
-    return Ranking(ranker, {}, method.fit_column(target, kept, monitor), kept, target.column)
+    return ranker.rank_from_results(target, kept, monitor)
 
 
 def measure_auroc(

@@ -41,7 +41,7 @@ def importance(ranking: Ranking) -> "pd.Series[float]":
 
 def responses(ranking: Ranking, names: list[str]) -> list[Response]:
     """The partial dependence of the score on each named feature."""
-    prepared, places = ranking.ranker.prepared, factor_columns(ranking)
+    prepared, places = ranking.prepared, factor_columns(ranking)
     known = prepared.features
     rows, weights = background(ranking)
     found = []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ordmetric_core.evaluation.stability import is_slow_to_refit, refit
-from ordmetric_core.progress import Progress
+from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking, can_rank, has_good_and_bad
 
@@ -14,7 +14,7 @@ _MOST_CHECKED, _MOST_CHECKED_IF_SLOW = 40, 12
 # A mark is contradicted if, without it, its site falls in this share at the wrong end of the
 # ranking, and scores at least this far along the way from its own side's marks to the others'.
 _WRONG_END, _FAR_ALONG = 0.15, 0.7
-_FEWEST_WITNESSES = 2
+_FEWEST_OTHER_MARKS = 2
 _RECENT_MARKS, _SETTLED_SHARE = 5, 0.8
 
 
@@ -64,7 +64,7 @@ def top_size(ranking: Ranking, wanted: int = 10) -> int:
 
 
 def mark_influences(
-    ranking: Ranking, top: int = 10, progress: Progress | None = None
+    ranking: Ranking, top: int = 10, progress: Progress = no_progress
 ) -> list[Influence]:
     """The latest marks, the one that moves the top list most first."""
     most = _MOST_CHECKED_IF_SLOW if is_slow_to_refit(ranking) else _MOST_CHECKED
@@ -106,8 +106,11 @@ def contradicting_marks(
 
 
 def _is_contradicted(without: Ranking, row: int, verdict: Verdict) -> bool:
-    examples = without.ranker.prepared.examples(without.marks)
-    if verdict is Verdict.NEUTRAL or min(len(examples.good), len(examples.bad)) < _FEWEST_WITNESSES:
+    examples = without.prepared.examples(without.marks)
+    if (
+        verdict is Verdict.NEUTRAL
+        or min(len(examples.good), len(examples.bad)) < _FEWEST_OTHER_MARKS
+    ):
         return False
     scores = verdict.target * without.values
     own, opposed = (
@@ -120,7 +123,7 @@ def _is_contradicted(without: Ranking, row: int, verdict: Verdict) -> bool:
     )
 
 
-def settling(ranking: Ranking, top: int = 10, progress: Progress | None = None) -> Settling | None:
+def settling(ranking: Ranking, top: int = 10, progress: Progress = no_progress) -> Settling | None:
     """How much the last marks moved the top list, given marks in the order that they were made.
 
     None while there was no good and bad mark before the last one.

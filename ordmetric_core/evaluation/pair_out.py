@@ -24,10 +24,6 @@ MOST_PAIRS = 64
 _EXTRA_VARIANCE = 2.0
 
 
-class TooFewMarksError(InputError):
-    """Its message says how many more are needed."""
-
-
 @dataclass(frozen=True, eq=False)
 class Pairs:
     """Pairs of a good and a bad example, as rows of shape (pairs, 2)."""
@@ -47,9 +43,12 @@ def require_marks(examples: Examples, fewest: int) -> None:
     if more := [
         f"{fewest - count} more {kind}" for kind, count in counts.items() if count < fewest
     ]:
-        raise TooFewMarksError(
+        raise InputError(
             f"Too few marks: add {' and '.join(more)} on the Map. "
-            f"This takes at least {fewest} of each."
+            f"This takes at least {fewest} of each.",
+            code="too_few_marks",
+            report_fact=f"There are too few examples: a test takes {FEWEST_OF_A_CLASS} good and "
+            f"{FEWEST_OF_A_CLASS} bad ones, or some of each and known results for other sites.",
         )
 
 

@@ -9,7 +9,7 @@ from sklearn.utils import gen_batches
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.evaluation.importance import Response, responses
-from ordmetric_core.progress import Progress
+from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.contributions import background, factor_columns, position_name
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking
@@ -19,7 +19,7 @@ from ordmetric_core.sites.columns import Role
 NO_EFFECT = 1e-7
 # A reason this much smaller than a site's largest is not worth naming.
 _MINOR = 0.15
-_STANDINGS = ("missing", "low", "high", "mid-range")
+_THIRDS = ("missing", "low", "high", "mid-range")
 _CELLS_AT_ONCE = 2**20
 
 _Phrases = NDArray[np.object_]
@@ -55,9 +55,9 @@ def _leading_places(effects: Floats) -> Rows:
     return np.where(is_named, places, -1)
 
 
-def standings(cells: Floats, rows: Rows) -> NDArray[np.str_]:
+def thirds(cells: Floats, rows: Rows) -> NDArray[np.str_]:
     """Whether each row's number is in the low, middle or high third of its column."""
-    return np.array(_STANDINGS)[_standing_numbers(cells[rows], _middle_third(cells))]
+    return np.array(_THIRDS)[_third_numbers(cells[rows], _middle_third(cells))]
 
 
 def _middle_third(cells: Floats) -> tuple[float, float]:
@@ -67,11 +67,11 @@ def _middle_third(cells: Floats) -> tuple[float, float]:
     return distinct[share < 1 / 3].max(initial=-np.inf), distinct[share > 2 / 3].min(initial=np.inf)
 
 
-def _standing_numbers(own: Floats, third: tuple[float, float]) -> Rows:
+def _third_numbers(own: Floats, third: tuple[float, float]) -> Rows:
     return np.select([np.isnan(own), own <= third[0], own >= third[1]], [0, 1, 2], 3)
 
 
-def main_reasons(ranking: Ranking, rows: ArrayLike, progress: Progress | None = None) -> list[str]:
+def main_reasons(ranking: Ranking, rows: ArrayLike, progress: Progress = no_progress) -> list[str]:
     """A line for each row, such as "For: high footfall, view Good. Against: high rent."
 
     The effects are read off the response curves, so many rows cost little more than one. Where
@@ -80,7 +80,7 @@ def main_reasons(ranking: Ranking, rows: ArrayLike, progress: Progress | None = 
     rows = np.asarray(rows, dtype=np.intp)
     if not len(rows):
         return []
-    known, places = ranking.ranker.prepared.features, factor_columns(ranking)
+    known, places = ranking.prepared.features, factor_columns(ranking)
     mean = float(ranking.values.mean())
     factors = [
         _feature_factor(response, known.values[:, places[response.column.name]], mean)
@@ -90,8 +90,7 @@ def main_reasons(ranking: Ranking, rows: ArrayLike, progress: Progress | None = 
         factors.append(_position_factor(ranking, position))
     lines: list[str] = []
     for batch in gen_batches(len(rows), max(_CELLS_AT_ONCE // len(factors), 1)):
-        if progress:
-            progress(batch.start / len(rows))
+        progress(batch.start / len(rows))
         effects, phrases = zip(*(factor(rows[batch]) for factor in factors), strict=True)
         lines += _lines(np.column_stack(effects), np.column_stack(phrases))
     return lines
@@ -101,7 +100,7 @@ def _feature_factor(response: Response, cells: Floats, mean: float) -> _Factor:
     column, order = response.column, np.argsort(response.values)
     third = None if column.levels else _middle_third(cells)
     words = [f"{column.name} {level}" for level in column.levels] or [
-        f"{word} {column.name}" for word in _STANDINGS
+        f"{word} {column.name}" for word in _THIRDS
     ]
     phrases = np.array(words, dtype=object)
 
@@ -110,7 +109,7 @@ def _feature_factor(response: Response, cells: Floats, mean: float) -> _Factor:
         effect = np.interp(own, response.values[order], response.scores[order]) - mean
         if column.role is Role.NOMINAL:
             effect[~np.isin(own, response.values)] = 0.0
-        which = _standing_numbers(own, third) if third else np.nan_to_num(own).astype(int)
+        which = _third_numbers(own, third) if third else np.nan_to_num(own).astype(int)
         return np.nan_to_num(effect), phrases[which]
 
     return factor
@@ -118,7 +117,7 @@ def _feature_factor(response: Response, cells: Floats, mean: float) -> _Factor:
 
 def _position_factor(ranking: Ranking, name: str) -> _Factor:
     """What the median site would gain at each row's position, over a typical position."""
-    known = ranking.ranker.prepared.features
+    known = ranking.prepared.features
     typical, weights = background(ranking)
 
     def scores_at(rows: Rows) -> Floats:

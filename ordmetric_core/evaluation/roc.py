@@ -40,7 +40,8 @@ def roc_curve(truth: ArrayLike, scores: ArrayLike) -> Roc:
     """
     is_good = np.asarray(truth, dtype=bool)
     if is_good.all() or not is_good.any():
-        raise InputError("A ROC curve needs both good and bad sites. Move the cut between them.")
+        fact = "A ROC curve needs both good and bad sites."
+        raise InputError(fact, "Move the cut between them.", code="one_class")
     steps = score_steps(scores)
     good, bad = step_totals(steps, is_good), step_totals(steps, ~is_good)
     return Roc(*_rates(good, bad), *_rates(*pool_into_hull(good, bad)))
@@ -50,7 +51,9 @@ def score_steps(scores: ArrayLike) -> Rows:
     """Each score's place among the distinct scores, with 0 for the highest."""
     values = np.asarray(scores, dtype=np.float64)
     if not np.isfinite(values).all():
-        raise InputError("Some sites got no score, so the ranking cannot be judged.")
+        raise InputError(
+            "Some sites got no score, so the ranking cannot be judged.", code="missing_scores"
+        )
     return np.unique(-values, return_inverse=True)[1]
 
 

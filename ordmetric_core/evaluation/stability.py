@@ -7,14 +7,12 @@ import numpy as np
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.progress import Monitor, Progress
+from ordmetric_core.messages import Message
+from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods.base import Model
-from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
 from ordmetric_core.ranking.ranking import Ranking, has_good_and_bad
 
-# How often a range held the true rank, by method. benchmarks/rank_ranges.py checks these.
-COVERAGE = {"auto": 0.8, "sskdml": 0.4}
 # The share of a site's ranks left out at each end. The middle 90% of a model's own draws would span
 # three quarters of the table; refits vary far less.
 _DRAWN_TAIL, _REFITTED_TAIL = 0.15, 0.05
@@ -30,7 +28,7 @@ class Stability:
 
     ``low`` to ``high`` holds the middle 70% of a site's ranks (90% of refits), and its own rank.
     ``top_share`` is how often it is among the best ``top``. ``resampled`` means that the rankings
-    are refits on part of the marks, not draws from the model's own doubt.
+    are refits on part of the marks, not draws from the model's own uncertainty.
     """
 
     low: Rows
@@ -48,39 +46,43 @@ class Stability:
         return self.draws < (_REFITS if self.resampled else _MOST_DRAWS)
 
     @property
-    def meaning(self) -> str:
+    def meaning(self) -> Message:
         """What a range says, and how often such ranges were right."""
-        source = "refits on part of your marks" if self.resampled else "rankings that fit the marks"
+        source = "refits on part of {} marks" if self.resampled else "rankings that fit the marks"
         record = (
             "How often this method's ranges hold the true rank has not been measured."
             if self.coverage is None
             else "On five public tables, the true rank fell inside such a range about "
             f"{round(10 * self.coverage)} times in 10."
         )
-        return (
+        text = (
             f"A range covers most of a site's ranks in {self.draws} {source}. It says how far the "
             f"marks pin the rank down, not what the features cannot see. {record}"
         )
+        return Message(text.format("your"), code="rank_ranges", report_fact=text.format("the"))
 
 
 def is_slow_to_refit(ranking: Ranking) -> bool:
     return (
-        ranking.method == OrdinalMetric.key
+        ranking.ranker.method.is_slow_to_refit
         or len(ranking.sites) > _LARGE_TABLE
         or len(ranking.marks) > _MANY_MARKS
     )
 
 
-def rank_stability(ranking: Ranking, top: int = 10, progress: Progress | None = None) -> Stability:
+def rank_stability(ranking: Ranking, top: int = 10, progress: Progress = no_progress) -> Stability:
     """Raises InputError, with the reason, for a ranking that can be given no range."""
     if top < 1:
-        raise InputError(f"The top list cannot have {top} sites. Ask for 1 or more.")
+        raise InputError(
+            f"The top list cannot have {top} sites.", "Ask for 1 or more.", code="bad_count"
+        )
     if ranking.learned_from:
         raise InputError(
-            "No rank range is given for a ranking learned from a column. "
-            "The Evidence page tests it on sites that it has not seen."
+            "No rank range is given for a ranking learned from a column.",
+            "The Evidence page tests it on sites that it has not seen.",
+            code="no_ranges_from_results",
         )
-    prepared, size = ranking.ranker.prepared, len(ranking.sites)
+    prepared, size = ranking.prepared, len(ranking.sites)
     count = int(np.clip(_MOST_CELLS // size, _FEWEST_DRAWS, _MOST_DRAWS))
     drawn = ranking.model.draw_scores(prepared.features, count)
     if drawn is None:
@@ -91,8 +93,7 @@ def rank_stability(ranking: Ranking, top: int = 10, progress: Progress | None = 
     places = np.arange(1, size + 1)
     shifts, squares = np.zeros(size), np.zeros(size)
     for number, scores in enumerate(samples):
-        if progress:
-            progress(number / count)
+        progress(number / count)
         # Rounding noise must not decide between sites that tie.
         ranks[number, prepared.best_first(np.round(scores, 9))] = places
         shift = scores - ranking.values
@@ -109,17 +110,18 @@ def rank_stability(ranking: Ranking, top: int = 10, progress: Progress | None = 
         top=min(top, size),
         draws=count,
         resampled=drawn is None,
-        coverage=COVERAGE.get(ranking.method) if has_good_and_bad(ranking.marks) else None,
+        coverage=ranking.ranker.method.range_coverage if has_good_and_bad(ranking.marks) else None,
     )
 
 
-def _refitted_scores(ranking: Ranking, count: int, progress: Progress | None) -> Iterator[Floats]:
+def _refitted_scores(ranking: Ranking, count: int, progress: Progress) -> Iterator[Floats]:
     """A bootstrap within each verdict. A mark drawn twice counts once, as methods expect."""
-    examples = ranking.ranker.prepared.examples(ranking.marks)
+    examples = ranking.prepared.examples(ranking.marks)
     if 1 in (len(examples.good), len(examples.bad)):
         raise InputError(
-            "One mark of a kind is too few for a rank range. Mark at least two good and two bad "
-            "sites."
+            "One mark of a kind is too few for a rank range.",
+            "Mark at least two good and two bad sites.",
+            code="too_few_marks",
         )
     keys = ranking.sites.keys[examples.rows]
     ranker = ranking.ranker
@@ -129,20 +131,12 @@ def _refitted_scores(ranking: Ranking, count: int, progress: Progress | None) ->
     def refitted(number: int) -> Model:
         kept = np.unique(np.concatenate([random.choice(group, len(group)) for group in groups]))
         marks = {key: ranking.marks[key] for key in keys[kept]}
-        return ranker.fit(ranker.prepared.examples(marks), _monitor(progress, number / count))
+        return ranker.fit(ranker.prepared.examples(marks), lambda *_: progress(number / count))
 
     return ranker.score_each(map(refitted, range(count)))
 
 
-def refit(
-    ranking: Ranking, marks: dict[str, Mark], progress: Progress | None, done: float
-) -> Ranking:
-    """The ranking for other marks."""
-    if progress:
-        progress(done)
-    return ranking.ranker.rank_from_marks(marks, _monitor(progress, done))
-
-
-def _monitor(progress: Progress | None, done: float) -> Monitor | None:
-    """Reporting during a fit lets a slow one be cancelled."""
-    return (lambda _share, _loss: progress(done)) if progress else None
+def refit(ranking: Ranking, marks: dict[str, Mark], progress: Progress, done: float) -> Ranking:
+    """The ranking for other marks. Reporting during the fit lets a slow one be cancelled."""
+    progress(done)
+    return ranking.ranker.rank_from_marks(marks, lambda *_: progress(done))

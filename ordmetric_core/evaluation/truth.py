@@ -1,9 +1,9 @@
-"""The column that a ranking is judged against, as the project's "truth" setting describes it."""
+"""The column that a ranking is judged against, and what counts as good in it."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,9 +14,33 @@ from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.levels import level_positions
 from ordmetric_core.sites.roles import column_with_levels
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.wording import about_column
 
 _RANK_NAME = re.compile(r"(?<![a-z])rank(ing)?(?![a-z])", re.IGNORECASE)
+
+
+# Each method's options, by the method's key.
+Options = Mapping[str, Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class TruthChoice:
+    """What the user has chosen to judge against. With no ``column``, that is the marks alone.
+
+    ``cut`` is a number or a class's name, and by default the median.
+    """
+
+    column: str | None
+    higher_is_better: bool | None = None
+    cut: float | str | None = None
+
+    @classmethod
+    def from_settings(cls, stored: Mapping[str, Any] | None) -> Self | None:
+        if not stored or "column" not in stored:
+            return None
+        return cls(stored["column"], stored.get("higher_is_better"), stored.get("cut"))
+
+    def to_settings(self) -> dict[str, Any]:
+        return {"column": None} | {k: v for k, v in asdict(self).items() if v is not None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,31 +73,26 @@ class Truth:
         return f'"{self.column}" is {" or ".join(good)}'
 
 
-def truth_column(sites: Sites, settings: Mapping[str, Any]) -> str | None:
+def truth_column(sites: Sites, choice: TruthChoice | None) -> str | None:
     """The chosen column, or else the outcome. None means that only the marks are used."""
-    choice = settings.get("truth") or {}
-    if "column" in choice and choice["column"] in (None, *sites.frame.columns):
-        return None if choice["column"] is None else str(choice["column"])
+    if choice and choice.column in (None, *sites.frame.columns):
+        return choice.column
     outcome = sites.column_for(Role.OUTCOME)
     return outcome.name if outcome else None
 
 
-def read_truth(sites: Sites, settings: Mapping[str, Any]) -> Truth | None:
-    """Read ``settings["truth"]``: its ``column``, ``higher_is_better`` and ``cut``, all optional.
-
-    The cut is a number, or a class's name. It is the median unless given.
-    """
-    name = truth_column(sites, settings)
+def read_truth(sites: Sites, choice: TruthChoice | None, options: Options) -> Truth | None:
+    """The chosen truth. If a method learns from its column, ``options`` say what is better."""
+    name = truth_column(sites, choice)
     if name is None:
         return None
-    choice = settings.get("truth") or {}
-    if choice.get("column") != name:
-        choice = {}
-    learning = _learning_options(name, settings)
+    if choice is None or choice.column != name:
+        choice = TruthChoice(name)
+    learning = next((own for own in options.values() if own.get("learn_from") == name), {})
     values, classes = _values(sites, name, tuple(map(str, learning.get("classes") or ())))
     usual = learning.get("higher_is_better", bool(classes) or not _RANK_NAME.search(name))
-    higher = bool(choice.get("higher_is_better", usual))
-    cut = choice.get("cut")
+    higher = bool(usual if choice.higher_is_better is None else choice.higher_is_better)
+    cut = choice.cut
     if classes:
         cut = classes.index(cut) if cut in (classes[:-1] if higher else classes[1:]) else None
     if not isinstance(cut, int | float):
@@ -86,9 +105,12 @@ def _values(sites: Sites, name: str, given: tuple[str, ...]) -> tuple[Floats, tu
     classes, is_ordered = (given, True) if given else guess_classes(sites, name)
     if len(classes) > (MOST_CLASSES if is_ordered else 2):
         raise InputError(
-            f"{about_column(name)}holds {len(classes):,} different labels, which do not say what "
-            "is better. Choose a column of numbers or of yes and no, or give this one a few "
-            "ordered levels on the Data page."
+            f'Column "{name}" holds {len(classes):,} different labels, which do not say what is '
+            "better.",
+            "Choose a column of numbers or of yes and no, or give this one a few ordered levels "
+            "on the Data page.",
+            code="classes_unordered",
+            column=name,
         )
     if len(classes) > 1:
         cells = sites.frame[name]
@@ -97,16 +119,13 @@ def _values(sites: Sites, name: str, given: tuple[str, ...]) -> tuple[Floats, tu
         values = sites.values(name)
     if len(np.unique(values[np.isfinite(values)])) < 2:
         raise InputError(
-            f"{about_column(name)}has fewer than two different values, so it cannot tell good "
-            "sites from bad. Choose another column."
+            f'Column "{name}" has fewer than two different values, so it cannot tell good sites '
+            "from bad.",
+            "Choose another column.",
+            code="constant_column",
+            column=name,
         )
     return values, classes
-
-
-def _learning_options(name: str, settings: Mapping[str, Any]) -> Mapping[str, Any]:
-    """What the user has already said about this column, if a method learns from it."""
-    saved = settings.get("options", {}).values()
-    return next((options for options in saved if options.get("learn_from") == name), {})
 
 
 def _median_cut(merit: Floats, on_a_value: bool) -> float:

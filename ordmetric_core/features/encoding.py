@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.messages import worded
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import column_notice
@@ -39,7 +38,7 @@ class Features:
     columns: tuple[Column, ...]
     values: Floats
     matrix: Floats
-    sources: NDArray[np.intp]
+    sources: Rows
     positions: Floats
 
     def __len__(self) -> int:
@@ -91,7 +90,6 @@ class Encoder:
             hint = "Choose as a feature at least one column whose values vary."
             raise InputError(fact, hint, code="no_varying_features")
         self.messages = tuple(notices)
-        self.notices = worded(notices)  # SHIM
         self._sources = np.repeat(list(self._codes), [code.width for code in self._codes.values()])
 
     def encode(self, values: ArrayLike, positions: ArrayLike) -> Features:
@@ -116,7 +114,7 @@ class _Ranks:
 
     width = 1
 
-    def __init__(self, distinct: Floats, counts: NDArray[np.intp]) -> None:
+    def __init__(self, distinct: Floats, counts: Rows) -> None:
         total = int(counts.sum())
         self._distinct = distinct
         # Sites below minus sites above: a whole number, so it is exact and compact.
@@ -132,7 +130,7 @@ class _Ranks:
 class _Indicators:
     """One centred indicator for each common category; their variances sum to less than 1."""
 
-    def __init__(self, distinct: Floats, counts: NDArray[np.intp], levels: tuple[str, ...]) -> None:
+    def __init__(self, distinct: Floats, counts: Rows, levels: tuple[str, ...]) -> None:
         # Names break ties, because the order of a nominal column's levels is arbitrary.
         names = np.array([levels[int(position)] for position in distinct])
         common = np.lexsort((names, -counts))[:MOST_CATEGORIES]

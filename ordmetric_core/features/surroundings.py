@@ -1,9 +1,6 @@
 """What lies around each site, as numeric features."""
 
-import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -12,6 +9,7 @@ from numpy.typing import ArrayLike
 from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.points_of_interest import PointsOfInterest
+from ordmetric_core.features.recipe import SQUARE_KM_RADIUS, Recipe
 from ordmetric_core.geo.earth import outside
 from ordmetric_core.geo.point_index import PointIndex
 from ordmetric_core.messages import Message
@@ -19,46 +17,8 @@ from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted, listed, quoted
 
-SQUARE_KM_RADIUS = math.sqrt(1e6 / math.pi)
-LARGEST_RADIUS = 100_000
-MOST_RADII = 10
 NEAREST = "metres to nearest "
 UNCOVERED = "sites_uncovered"
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """Which features to make. The catchments are circles: `radii` in metres, and one of 1 km²."""
-
-    radii: tuple[float, ...] = ()
-    square_km: bool = True
-    nearest: bool = True
-    shares: bool = True
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "radii", _checked_radii(self.radii))
-        for switch in ("square_km", "nearest", "shares"):
-            if not isinstance(getattr(self, switch), bool):
-                fact = f"The setting {quoted(switch)} must be true or false."
-                raise InputError(fact, code="bad_setting")
-        if not (self.catchments or self.nearest):
-            hint = "Choose a catchment, or the distance to the nearest."
-            raise InputError("No features are chosen.", hint, code="no_features_chosen")
-
-    @classmethod
-    def from_settings(cls, settings: Mapping[str, Any]) -> "Recipe":
-        """The recipe that ``dataclasses.asdict`` described."""
-        known = [field.name for field in fields(cls)]
-        if not isinstance(settings, Mapping) or set(settings) - set(known):
-            fact = f"The settings for surroundings may hold only {listed(known)}."
-            raise InputError(fact, "Choose them again.", code="bad_setting")
-        return cls(**settings)
-
-    @property
-    def catchments(self) -> dict[str, float]:
-        """Each catchment's words in a column name, and its radius in metres."""
-        paper = {"in 1 sq km": SQUARE_KM_RADIUS} if self.square_km else {}
-        return paper | {f"within {radius:.12g} m": radius for radius in self.radii}
 
 
 def surrounding_features(
@@ -134,19 +94,3 @@ def uncovered_notice(where: str) -> Message:
     fact = f"Outside the area that the points of interest cover: {where}."
     effect = "Counts there may be too low and distances too long."
     return Message(f"{fact} {effect}", "Use points for a larger area.", code=UNCOVERED)
-
-
-def _checked_radii(radii: Iterable[float]) -> tuple[float, ...]:
-    try:
-        metres = sorted({float(radius) for radius in radii})
-    except (TypeError, ValueError, OverflowError):
-        metres = [math.nan]
-    if isinstance(radii, str) or not all(1 <= radius <= LARGEST_RADIUS for radius in metres):
-        fact = (
-            f"Give the radii as a list of metres from 1 to {LARGEST_RADIUS:,}, such as 250 and 500."
-        )
-        raise InputError(fact, code="bad_radii")
-    if len(metres) > MOST_RADII:
-        fact = f"There are {len(metres)} radii."
-        raise InputError(fact, f"Choose at most {MOST_RADII}.", code="too_many_radii")
-    return tuple(metres)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.messages import Message, worded
+from ordmetric_core.messages import Message
 from ordmetric_core.planning.conflict import conflict_message, plain_conflict
 from ordmetric_core.planning.left_out import left_out
 from ordmetric_core.planning.rules import Rules
@@ -30,10 +30,6 @@ class Shortlist:
     proven: bool
     left_out: tuple[tuple[int, str], ...]
     messages: tuple[Message, ...]
-
-    @property
-    def notices(self) -> tuple[str, ...]:  # SHIM
-        return worded(self.messages)
 
 
 def choose_shortlist(ranking: Ranking, rules: Rules, progress: Progress = no_progress) -> Shortlist:

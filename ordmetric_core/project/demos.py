@@ -9,6 +9,8 @@ from ordmetric_core.resources import ASSETS
 
 if TYPE_CHECKING:
     from ordmetric_core.features.points_of_interest import PointsOfInterest
+    from ordmetric_core.project.file import Project
+    from ordmetric_core.project.library import Library
     from ordmetric_core.sites.table import Sites
 
 _FOLDER = ASSETS / "demos"
@@ -46,6 +48,23 @@ class Demo:
         if self.hexagons:
             return cover(self.points.bounds, self.hexagons["resolution"])
         return read_sites(_FOLDER / self.file, **self.roles)
+
+    def open(self, library: "Library", ranked: bool) -> "Project":
+        """The demo as a new project, with or without its example marks and settings."""
+        from ordmetric_core.features.recipe import Recipe
+        from ordmetric_core.project.settings import Settings
+        from ordmetric_core.project.surroundings import add_surroundings
+        from ordmetric_core.ranking.marks import collect_marks
+
+        sites = self.load()
+        marks = collect_marks(sites, self.good, self.bad) if ranked else {}
+        settings = Settings.from_stored({"demo": self.key} | (self.settings if ranked else {}))
+        project = library.create(self.title, sites, marks, settings)
+        if self.hexagons:
+            recipe = Recipe.from_settings(self.hexagons["recipe"])
+            with library.completing(project):
+                add_surroundings(project, self.points, recipe, self.file)
+        return project
 
 
 DEMOS = {

@@ -13,13 +13,14 @@ import pandas as pd
 import pyarrow as pa
 
 from ordmetric_core import __version__
-from ordmetric_core.errors import InputError
-from ordmetric_core.evaluation.influence import top_size
-from ordmetric_core.evaluation.stability import Stability, rank_stability
+from ordmetric_core.evaluation.evidence import Evidence
+from ordmetric_core.evaluation.intervals.resampling import Refits
+from ordmetric_core.evaluation.intervals.thresholds import Intervals
+from ordmetric_core.evaluation.stability import Stability
+from ordmetric_core.messages import Message
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.shortlist import Shortlist
-from ordmetric_core.progress import Progress
-from ordmetric_core.project.shortlisting import stored_notes, stored_rules
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.ranking.target import TARGET_OPTIONS
@@ -30,50 +31,53 @@ _SITE_ROLES = (Role.ID, Role.LATITUDE, Role.LONGITUDE)
 _DIGITS = 12
 
 
-@dataclass(eq=False)
-class Engagement:
-    """A ranking with its project's name, marks and settings, and the shortlist if there is one.
+@dataclass(frozen=True, eq=False)
+class LearnedIntervals:
+    """The intervals of a ranking's model, with its refits unless the examples are too few."""
 
-    Give ``known_stability`` where the rank ranges have been computed already.
+    ranking: Ranking
+    intervals: Intervals
+    refits: Refits | None
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """The results that only the report shows. In place of each, a message says why it is absent."""
+
+    evidence: Evidence | Message
+    intervals: LearnedIntervals | Message
+
+
+@dataclass(frozen=True, eq=False)
+class Engagement:
+    """A ranking with its project's name, marks and settings, and the results that go with it.
+
+    It only holds results. :class:`Analysis` works them out.
     """
 
     ranking: Ranking
     name: str
     marks: Mapping[str, Mark]
-    settings: Mapping[str, Any] = field(default_factory=dict)
+    settings: Settings = field(default_factory=Settings)
     shortlist: Shortlist | None = None
-    known_stability: Stability | None = None
+    stability: Stability | None = None
+    findings: Findings | None = None
 
     @property
     def title(self) -> str:
-        return str(self.settings.get("report_title") or self.name)
+        return self.settings.report_title or self.name
 
     @property
     def client(self) -> str:
-        return str(self.settings.get("report_client") or "")
+        return self.settings.report_client
 
-    @cached_property
+    @property
     def rules(self) -> Rules:
-        return self.shortlist.rules if self.shortlist else stored_rules(self.settings)
+        return self.shortlist.rules if self.shortlist else self.settings.shortlist
 
-    @cached_property
-    def notes(self) -> dict[str, str]:
-        return stored_notes(self.settings)
-
-    @cached_property
-    def stability(self) -> Stability | None:
-        """None for a ranking that can be given no ranges."""
-        return self.find_stability()
-
-    def find_stability(self, progress: Progress | None = None) -> Stability | None:
-        try:
-            top = top_size(self.ranking)
-            self.known_stability = self.known_stability or rank_stability(
-                self.ranking, top, progress
-            )
-        except InputError:
-            return None
-        return self.known_stability
+    @property
+    def notes(self) -> Mapping[str, str]:
+        return self.settings.notes
 
     @cached_property
     def record(self) -> dict[str, Any]:
@@ -128,6 +132,8 @@ def _content(cells: pd.Series) -> list[Any]:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         cells = pd.Series(np.asarray(cells))
     if cells.dtype.kind in "mM":
+        if isinstance(cells.dtype, pd.ArrowDtype) and pa.types.is_date(cells.dtype.pyarrow_dtype):
+            cells = cells.astype("timestamp[us][pyarrow]")
         ticks = pa.array(cells.dt.as_unit("us")).cast(pa.int64())
         cells = pd.Series(ticks.to_numpy(zero_copy_only=False), dtype="float64")
     if cells.dtype.kind in "biuf":

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +11,8 @@ from typing import Any, Self
 import numpy as np
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.planning.rules import Rules
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.state import ProjectState, read_state
 from ordmetric_core.project.storage import integrity, stored_marks, stored_sites
 from ordmetric_core.project.storage.atomic import write_atomically
@@ -28,7 +31,7 @@ from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.sites.revision import new_rows
 from ordmetric_core.sites.table import Sites
 
-__all__ = ["ENDING", "Project", "ProjectError", "ProjectState", "read_state"]
+__all__ = ["ENDING", "Project", "ProjectError"]
 
 
 class Project:
@@ -52,13 +55,13 @@ class Project:
         name: str,
         sites: Sites,
         marks: Mapping[str, Mark] = {},
-        settings: Mapping[str, Any] = {},
+        settings: Settings = Settings(),
     ) -> Self:
         """Write a new project file. Its first marks are not an undo step."""
         with closing(new_database()) as database:
             stored_sites.write_sites(database, sites)
             stored_marks.apply(database, marks)
-            _record_change(database, name=_checked_name(name), settings=dict(settings))
+            _record_change(database, name=_checked_name(name), settings=settings.to_stored())
             database.commit()
             return cls._write_new(Path(path), database.serialize())
 
@@ -131,20 +134,23 @@ class Project:
             follow_sites(database, old, new, np.arange(len(old)))
 
     def attach(
-        self, name: str, data: bytes | None, change: Callable[[Sites, Any], tuple[Sites, Any]]
+        self,
+        name: str,
+        data: bytes | None,
+        change: Callable[[Sites, Settings], tuple[Sites, Settings]],
     ) -> None:
         """Store or remove a large value, together with what follows from it.
 
-        ``change`` gets the sites and the setting of the same name, and returns both anew.
+        ``change`` gets the sites and the settings, and returns both anew.
         """
         with self._writing() as database:
-            old, settings = stored_sites.load_sites(database), read_facts(database)["settings"]
-            new, settings[name] = change(old, settings.get(name))
+            old, stored = stored_sites.load_sites(database), read_facts(database)["settings"]
+            new, settings = change(old, Settings.from_stored(stored))
             stored_sites.write_sites(database, new, old)
             database.execute("DELETE FROM attachments WHERE name = ?", (name,))
             if data is not None:
                 database.execute("INSERT INTO attachments VALUES (?, ?)", (name, data))
-            _record_change(database, settings=settings)
+            _record_change(database, settings=settings.to_stored(stored))
 
     def attachment(self, name: str) -> bytes:
         with transaction(self.path) as database, decoding():
@@ -164,31 +170,27 @@ class Project:
             follow_sites(database, old, sites, rows)
 
     def update_settings(self, **values: Any) -> None:
-        """Set the given keys to JSON values. Other keys keep theirs."""
-        self.change_settings(lambda _old: values)
+        """Set these fields of the settings. The others keep their values."""
+        self.change_settings(lambda old: replace(old, **values))
 
-    def change_settings(self, change: Callable[[Mapping[str, Any]], Mapping[str, Any]]) -> None:
-        """Set the keys that ``change`` makes of the stored settings, with no write in between."""
+    def change_settings(self, change: Callable[[Settings], Settings]) -> None:
+        """Change the settings as they are on disk, so that another tab's change is kept."""
         with self._writing() as database:
-            old = read_facts(database)["settings"]
-            if (new := {**old, **change(old)}) != old:
+            stored = read_facts(database)["settings"]
+            if (new := change(Settings.from_stored(stored)).to_stored(stored)) != stored:
                 _record_change(database, settings=new)
 
-    def change_options(
-        self, method: str, change: Callable[[Mapping[str, Any]], Mapping[str, Any]]
-    ) -> None:
-        """As ``change_settings``, for one method's options."""
-
-        def change_one(settings: Mapping[str, Any]) -> dict[str, Any]:
-            options = settings.get("options", {})
-            old = options.get(method, {})
-            return {"options": {**options, method: {**old, **change(old)}}}
-
-        self.change_settings(change_one)
+    def change_rules(self, change: Callable[[Rules], Rules]) -> None:
+        self.change_settings(lambda old: replace(old, shortlist=change(old.shortlist)))
 
     def extend_setting(self, name: str, items: Iterable[str]) -> None:
         """Add to a setting that is a set of names."""
-        self.change_settings(lambda old: {name: sorted({*old.get(name, ()), *items})})
+
+        def extended(old: Settings) -> Settings:
+            values: dict[str, Any] = {name: tuple(sorted({*getattr(old, name), *items}))}
+            return replace(old, **values)
+
+        self.change_settings(extended)
 
     def rename(self, name: str) -> None:
         with self._writing() as database:
@@ -210,14 +212,16 @@ class Project:
     def _write_new(cls, path: Path, data: bytes) -> Self:
         try:
             if path.exists():
-                raise ProjectError(f'"{path}" exists already, and was kept. Choose another name.')
+                fact = f'"{path}" exists already, and was kept.'
+                raise ProjectError(fact, "Choose another name.", code="project_exists")
             # SQLite would play a deleted namesake's journal back into the new file.
             Path(f"{path}-journal").unlink(missing_ok=True)
             write_atomically(path, data)
         except OSError as error:
             raise ProjectError(
-                f'The project could not be saved in "{path.parent}": {error.strerror}. '
-                "Check that the folder exists, may be written to and has room."
+                f'The project could not be saved in "{path.parent}": {error.strerror}.',
+                "Check that the folder exists, may be written to and has room.",
+                code="cannot_write",
             ) from error
         return cls(path)
 
@@ -226,7 +230,9 @@ class Project:
             if seen is not None and seen != stored_marks.read_marks(database):
                 raise InputError(
                     f"Nothing was {'undone' if back else 'redone'}, because the marks were changed "
-                    "in another tab. All tabs share one history: look at the marks, and try again."
+                    "in another tab.",
+                    "All tabs share one history: look at the marks, and try again.",
+                    code="marks_changed_elsewhere",
                 )
             if stored_marks.take_step(database, back=back):
                 _record_change(database)
@@ -245,5 +251,5 @@ def _record_change(database: sqlite3.Connection, **facts: Any) -> None:
 
 def _checked_name(name: str) -> str:
     if not name.strip():
-        raise InputError("A project's name cannot be empty. Type a name.")
+        raise InputError("A project's name cannot be empty.", "Type a name.", code="empty_name")
     return name.strip()

@@ -6,10 +6,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
+from ordmetric_core.messages import Message
 from ordmetric_core.project.file import ENDING, Project, ProjectError
 from ordmetric_core.project.folder import projects_folder
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.storage.atomic import remove_old_drafts
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.sites.table import Sites
@@ -24,7 +25,7 @@ class Entry:
     site_count: int
     mark_count: int
     modified: datetime
-    problem: str | None = None
+    problem: Message | None = None
 
 
 class Library:
@@ -38,7 +39,7 @@ class Library:
         name: str,
         sites: Sites,
         marks: Mapping[str, Mark] = {},
-        settings: Mapping[str, Any] = {},
+        settings: Settings = Settings(),
     ) -> Project:
         return Project.create(self._new_path(), name, sites, marks, settings)
 
@@ -95,8 +96,9 @@ class Library:
         path = self._paths().get(id)
         if path is None:
             raise ProjectError(
-                "There is no such project on this computer: it may have been deleted. "
-                "Open another project."
+                "There is no such project on this computer: it may have been deleted.",
+                "Open another project.",
+                code="project_missing",
             )
         return path
 
@@ -113,8 +115,9 @@ class Library:
             yield
         except OSError as error:
             raise ProjectError(
-                f'The projects folder "{self.folder}" cannot be used: {error.strerror}. '
-                "Check its permissions and free space, or set ORDMETRIC_HOME to another folder."
+                f'The projects folder "{self.folder}" cannot be used: {error.strerror}.',
+                "Check its permissions and free space, or set ORDMETRIC_HOME to another folder.",
+                code="folder_unusable",
             ) from error
 
 
@@ -125,5 +128,5 @@ def _describe(path: Path) -> Entry:
         state = project.read()
     except ProjectError as error:
         modified = datetime.fromtimestamp(path.stat().st_mtime).astimezone()
-        return Entry(project.id, path.name, 0, 0, modified, problem=str(error))
+        return Entry(project.id, path.name, 0, 0, modified, problem=error.message)
     return Entry(project.id, state.name, state.site_count, len(state.marks), state.modified)

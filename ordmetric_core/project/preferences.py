@@ -43,13 +43,16 @@ class Preferences:
         has_parts = all(part in address for part in ("{z}", "{x}", "{y}"))
         if not (address.startswith(("https://", "http://")) and has_parts):
             raise InputError(
-                f'"{address}" is no tile address. It must start with https:// and hold {{z}}, '
-                f"{{x}} and {{y}}, as in {OPENSTREETMAP}."
+                f'"{address}" is no tile address.',
+                f"It must start with https:// and hold {{z}}, {{x}} and {{y}}, as in "
+                f"{OPENSTREETMAP}.",
+                code="bad_tile_address",
             )
         try:
             write_atomically(folder / _FILE, json.dumps(asdict(self)).encode())
         except OSError as error:
             raise InputError(
-                f'The setting could not be saved in "{folder}": {error.strerror}. '
-                "Check the folder's permissions and free space."
+                f'The setting could not be saved in "{folder}": {error.strerror}.',
+                "Check the folder's permissions and free space.",
+                code="cannot_write",
             ) from error

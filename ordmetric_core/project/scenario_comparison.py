@@ -1,19 +1,54 @@
 """Two scenarios, ranked on the project's present table and set side by side."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.evaluation.rank_changes import RankChanges, rank_changes
+from ordmetric_core.messages import Message
 from ordmetric_core.planning.rules import SITE_LISTS, USUAL_COUNT
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.progress import Progress, no_progress
+from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.scenarios import Scenario
 from ordmetric_core.ranking.methods import find_method
-from ordmetric_core.ranking.ranking import Ranker
-from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted, listed, quoted
+
+_MOST_MOVERS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class RankChanges:
+    """Rows of the table. ``agreement`` is Spearman's correlation of all the ranks.
+
+    ``rose`` and ``fell`` go by the ratio of a site's two ranks, the largest first: going from 40th
+    to 4th matters more to a shortlist than going from 9,000th to 6,000th.
+    """
+
+    rose: Rows
+    fell: Rows
+    kept: Rows
+    added: Rows
+    dropped: Rows
+    agreement: float
+
+
+def rank_changes(before: Rows, after: Rows, picks_before: Rows, picks_after: Rows) -> RankChanges:
+    """``before`` and ``after`` hold each row's rank."""
+    gain = before / after
+    order = np.lexsort((after, -gain))
+    rose, fell = order[:_MOST_MOVERS], order[::-1][:_MOST_MOVERS]
+    size = float(len(before))
+    squares = np.sum((before - after).astype(np.float64) ** 2)
+    return RankChanges(
+        rose=rose[gain[rose] > 1],
+        fell=fell[gain[fell] < 1],
+        kept=picks_after[np.isin(picks_after, picks_before)],
+        added=picks_after[~np.isin(picks_after, picks_before)],
+        dropped=picks_before[~np.isin(picks_before, picks_after)],
+        agreement=float(1 - 6 * squares / max(size**3 - size, 1)),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,46 +64,42 @@ class ScenarioComparison:
     before: ScenarioResult
     after: ScenarioResult
     changes: RankChanges
-    notices: tuple[str, ...]
+    messages: tuple[Message, ...]
 
 
 def compare_scenarios(
-    sites: Sites,
-    before: Scenario,
-    after: Scenario,
-    progress: Progress = no_progress,
-    prepare: Callable[[Scenario, Sites], Ranker] = Scenario.prepare,
+    present: Analysis, before: Scenario, after: Scenario, progress: Progress = no_progress
 ) -> ScenarioComparison:
-    """A scenario without a shortlist picks as many sites as the other one.
-
-    Give ``prepare`` to reuse a method that has been prepared already.
-    """
+    """A scenario without a shortlist picks as many sites as the other one."""
+    sites = present.sites
     count = before.rules.count or after.rules.count or min(USUAL_COUNT, len(sites) // 2)
-    notices: list[str] = []
+    messages: list[Message] = []
 
     def outcome(scenario: Scenario, done: float) -> ScenarioResult:
         name, rules = quoted(scenario.name), scenario.rules
-        notices.extend(scenario.lacking(sites))
+        messages.extend(scenario.lacking(sites))
         if not rules.count:
             rules = replace(rules, count=count)
-            notices.append(f"{name} has no shortlist, so its best {count:,} stand in for one.")
+            fact = f"{name} has no shortlist, so its best {count:,} stand in for one."
+            messages.append(Message(fact, code="scenario_has_no_shortlist"))
         try:
-            ranker = prepare(scenario, sites)
+            ranker = scenario.analysis(present).prepare()
             ranking = ranker.rank(scenario.marks, lambda share, _loss: progress(done + 0.4 * share))
         except InputError as error:
-            raise InputError(f"{name} cannot be ranked. {error}") from error
+            raise InputError(error.message.after(f"{name} cannot be ranked.")) from error
         try:
             shortlist = choose_shortlist(ranking, rules, lambda _share: progress(done + 0.4))
         except InputError as error:
-            notices.append(f"{name} picks nothing. {error}")
+            messages.append(error.message.after(f"{name} picks nothing."))
             return ScenarioResult(ranking.ranks, ranking.order[:0])
         if not shortlist.proven:
-            notices.append(f"The shortlist of {name} is not proven to be the best.")
+            fact = f"The shortlist of {name} is not proven to be the best."
+            messages.append(Message(fact, code="shortlist_unproven"))
         return ScenarioResult(ranking.ranks, shortlist.rows)
 
     first, second = outcome(before, 0.0), outcome(after, 0.5)
     changes = rank_changes(first.ranks, second.ranks, first.picks, second.picks)
-    return ScenarioComparison(first, second, changes, tuple(notices))
+    return ScenarioComparison(first, second, changes, tuple(messages))
 
 
 def differences(before: Scenario, after: Scenario) -> list[str]:

@@ -7,17 +7,18 @@ from datetime import UTC, datetime
 from itertools import count
 from typing import Any, Self
 
+from ordmetric_core.cache import Cache
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.planning.rules import Rules
+from ordmetric_core.project.analysis import Analysis, digest
 from ordmetric_core.project.file import Project
-from ordmetric_core.project.shortlisting import stored_rules
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.state import ProjectState, read_state
 from ordmetric_core.project.storage import stored_marks, stored_sites
 from ordmetric_core.project.storage.database import decoding, transaction
 from ordmetric_core.project.storage.site_references import read_scenarios, write_scenarios
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.prepared import PreparedSites
-from ordmetric_core.ranking.ranking import Ranker, Ranking
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.revision import carried_column
 from ordmetric_core.sites.table import Sites
@@ -44,14 +45,14 @@ class Scenario:
     def of(cls, state: ProjectState, name: str) -> Self:
         """The project as it stands."""
         used = (c for c in state.columns if c.role not in (*_NAMING, Role.IGNORED))
-        options, rules = state.options_of(state.method), stored_rules(state.settings)
-        return cls(name, datetime.now(UTC), state.marks, tuple(used), state.method, options, rules)
+        method, rules = state.settings.method, state.settings.shortlist
+        options = state.settings.options_of(method)
+        return cls(name, datetime.now(UTC), state.marks, tuple(used), method, options, rules)
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        """What to lay over the project's settings."""
-        options = {self.method: self.options}
-        return {"method": self.method, "options": options, "shortlist": self.rules.to_settings()}
+    def over(self, settings: Settings) -> Settings:
+        """The project's settings with this scenario's in their place."""
+        options = {**settings.options, self.method: self.options}
+        return replace(settings, method=self.method, options=options, shortlist=self.rules)
 
     def applied_to(self, sites: Sites) -> Sites:
         """The table with this scenario's roles. Columns that it did not use are set aside."""
@@ -70,24 +71,27 @@ class Scenario:
                 columns.append(carried_column(saved, sites.frame[saved.name]) or saved)
         return sites.with_columns(columns)
 
-    def lacking(self, sites: Sites) -> list[str]:
+    def lacking(self, sites: Sites) -> list[Message]:
         """A notice if the table has lost columns since the scenario was saved."""
         gone = [column.name for column in self.columns if column.name not in sites.frame.columns]
         if not gone:
             return []
-        return [
+        fact = (
             f"The scenario {quoted(self.name)} used {listed(map(quoted, gone))}, which the table "
             "no longer has. It is ranked without."
-        ]
+        )
+        return [Message(fact, code="scenario_lacks_columns")]
 
-    def prepare(self, sites: Sites) -> Ranker:
-        return Ranker(PreparedSites(self.applied_to(sites)), self.method, self.options)
-
-    def shares_ranker(self, other: "Scenario") -> bool:
-        return replace(self, marks=other.marks, rules=other.rules) == other
-
-    def rank(self, sites: Sites) -> Ranking:
-        return self.prepare(sites).rank(self.marks)
+    def analysis(self, present: Analysis) -> Analysis:
+        """The analysis of the present table under this scenario."""
+        name, sites = f"{present.name} ({self.name})", self.applied_to(present.sites)
+        own = replace(present, name=name, marks=self.marks, settings=self.over(present.settings))
+        has_same_roles = sites.columns == present.sites.columns
+        if has_same_roles and own.ranker_version() == present.ranker_version():
+            return own
+        # A cache of its own, or it would push the present ranking's work out.
+        version = digest(present.sites_version, sites.columns)
+        return replace(own, load_sites=lambda: sites, sites_version=version, cache=Cache())
 
 
 def list_scenarios(project: Project) -> list[Scenario]:
@@ -104,14 +108,16 @@ def save_scenario(project: Project, name: str, *, overwrite: bool = False) -> No
     """Keep the project's present marks, features, method and rules under this name."""
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME:
-        raise InputError(f"A scenario needs a name of 1 to {LONGEST_NAME} characters. Type one.")
+        fact = f"A scenario needs a name of 1 to {LONGEST_NAME} characters."
+        raise InputError(fact, "Type one.", code="bad_scenario_name")
     with project.changing() as database:
         stored = read_scenarios(database)
         others = _without(stored, name)
         if len(others) < len(stored) and not overwrite:
             raise InputError(
-                f"There is a scenario named {quoted(name)} already, and it was kept. "
-                "Choose another name."
+                f"There is a scenario named {quoted(name)} already, and it was kept.",
+                "Choose another name.",
+                code="scenario_exists",
             )
         write_scenarios(database, [*others, _encode(Scenario.of(read_state(database), name))])
 
@@ -132,9 +138,8 @@ def restore_scenario(project: Project, name: str) -> None:
             stored_marks.record_step(database, step)
         old = stored_sites.load_sites(database)
         stored_sites.write_sites(database, wanted.applied_to(old), old)
-        options = state.settings.get("options", {}) | wanted.settings["options"]
-        settings = state.settings | wanted.settings | {"options": options}
-        stored_sites.write_facts(database, settings=settings)
+        stored = stored_sites.read_facts(database)["settings"]
+        stored_sites.write_facts(database, settings=wanted.over(state.settings).to_stored(stored))
 
 
 def _find(scenarios: list[Scenario], name: str) -> Scenario:
@@ -143,7 +148,9 @@ def _find(scenarios: list[Scenario], name: str) -> Scenario:
             return scenario
     names = listed(quoted(scenario.name) for scenario in scenarios)
     cure = f"It has {names}." if names else "Save one on the Ranking page."
-    raise InputError(f"This project has no scenario named {quoted(name)}. {cure}")
+    raise InputError(
+        f"This project has no scenario named {quoted(name)}.", cure, code="unknown_scenario"
+    )
 
 
 def _same(name: str, other: str) -> bool:
@@ -171,18 +178,22 @@ def _encode(scenario: Scenario) -> dict[str, Any]:
         "saved": scenario.saved.isoformat(),
         "marks": {key: asdict(mark) for key, mark in scenario.marks.items()},
         "columns": [asdict(column) for column in scenario.columns],
-        "settings": scenario.settings,
+        "settings": {
+            "method": scenario.method,
+            "options": {scenario.method: scenario.options},
+            "shortlist": scenario.rules.to_settings(),
+        },
     }
 
 
 def _decode(stored: Mapping[str, Any]) -> Scenario:
-    settings = stored["settings"]
+    settings = Settings.from_stored(stored["settings"])
     return Scenario(
         name=str(stored["name"]),
         saved=datetime.fromisoformat(stored["saved"]),
         marks={key: stored_marks.mark_from(mark) for key, mark in stored["marks"].items()},
         columns=stored_sites.columns_from(stored),
-        method=settings["method"],
-        options=settings["options"][settings["method"]],
-        rules=stored_rules(settings),
+        method=settings.method,
+        options=settings.options_of(settings.method),
+        rules=settings.shortlist,
     )

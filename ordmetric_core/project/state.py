@@ -3,8 +3,8 @@
 import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.storage import stored_marks, stored_sites
 from ordmetric_core.project.storage.database import decoding
 from ordmetric_core.project.storage.stored_sites import read_facts
@@ -20,21 +20,11 @@ class ProjectState:
     table_digest: str
     columns: tuple[Column, ...]
     marks: dict[str, Mark]
-    settings: dict[str, Any]
+    settings: Settings
     site_count: int
     can_undo: bool
     can_redo: bool
     modified: datetime
-
-    @property
-    def method(self) -> str:
-        # Listing the projects should not have to wait for scikit-learn.
-        from ordmetric_core.ranking.methods import DEFAULT_METHOD
-
-        return str(self.settings.get("method", DEFAULT_METHOD))
-
-    def options_of(self, method: str) -> dict[str, Any]:
-        return dict(self.settings.get("options", {}).get(method, {}))
 
 
 def read_state(database: sqlite3.Connection) -> ProjectState:
@@ -45,7 +35,7 @@ def read_state(database: sqlite3.Connection) -> ProjectState:
             table_digest=str(facts["table_digest"]),
             columns=stored_sites.columns_from(facts),
             marks=stored_marks.read_marks(database),
-            settings={**facts["settings"]},
+            settings=Settings.from_stored(facts["settings"]),
             site_count=int(facts["site_count"]),
             can_undo=stored_marks.has_step(database, undone=False),
             can_redo=stored_marks.has_step(database, undone=True),

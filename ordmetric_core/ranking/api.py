@@ -7,8 +7,8 @@ import pandas as pd
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.systems import NO_MAP
+from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.marks import GoodIds, SiteIds, collect_marks
-from ordmetric_core.ranking.methods import DEFAULT_METHOD
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking
 from ordmetric_core.sites.describing import describe_sites
@@ -75,6 +75,8 @@ def rank_sites(
     ranker = Ranker(PreparedSites(sites), method, options)
     if marks and ranker.target:
         raise InputError(
-            "A ranking learns from marks or from a column, not from both. Leave one of them out."
+            "A ranking learns from marks or from a column, not from both.",
+            "Leave one of them out.",
+            code="marks_and_column",
         )
     return ranker.rank(marks)

@@ -6,7 +6,7 @@ total exact. Each path is also walked in reverse, which is exact if features act
 """
 
 from itertools import permutations
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,9 @@ from sklearn.utils import gen_batches
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.features.encoding import Features
-
-if TYPE_CHECKING:
-    from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.ranking.methods.base import Model
+from ordmetric_core.ranking.prepared import PreparedSites
+from ordmetric_core.sites.table import Sites
 
 _BACKGROUND_SITES = 24
 _CANDIDATES_IN_A_BAND = 64
@@ -25,7 +25,20 @@ _ORDERS_FOR_A_PAIR = 48
 _CELLS_AT_ONCE = 2**21
 
 
-def explain_site(ranking: "Ranking", row: int) -> "pd.Series[float]":
+class Scored(Protocol):
+    """What explaining needs of a ranking."""
+
+    sites: Sites
+    prepared: PreparedSites
+    model: Model
+    values: Floats
+    uses_position: bool
+
+    @property
+    def ranks(self) -> Rows: ...
+
+
+def explain_site(ranking: Scored, row: int) -> "pd.Series[float]":
     """Contributions that add up to the score less ``attrs["baseline"]``, the table's mean score."""
     table = explain_sites(ranking, [row])
     contributions = pd.Series(table.to_numpy()[0], index=table.columns, name="contribution")
@@ -33,7 +46,7 @@ def explain_site(ranking: "Ranking", row: int) -> "pd.Series[float]":
     return contributions
 
 
-def explain_sites(ranking: "Ranking", rows: ArrayLike, rough: bool = False) -> pd.DataFrame:
+def explain_sites(ranking: Scored, rows: ArrayLike, rough: bool = False) -> pd.DataFrame:
     """As :func:`explain_site`, with one line for each of these rows, by site id.
 
     ``rough`` samples a quarter of the paths, which is enough for an average over sites.
@@ -45,7 +58,7 @@ def explain_sites(ranking: "Ranking", rows: ArrayLike, rough: bool = False) -> p
     return table
 
 
-def explain_difference(ranking: "Ranking", row: int, other: int) -> "pd.Series[float]":
+def explain_difference(ranking: Scored, row: int, other: int) -> "pd.Series[float]":
     """Contributions that add up to one site's score less ``attrs["baseline"]``, the other's."""
     # Always walking the same way makes B against A the exact opposite of A against B.
     high, low = sorted((row, other), key=ranking.ranks.__getitem__)
@@ -56,15 +69,15 @@ def explain_difference(ranking: "Ranking", row: int, other: int) -> "pd.Series[f
     return contributions
 
 
-def factor_columns(ranking: "Ranking") -> dict[str, int]:
+def factor_columns(ranking: Scored) -> dict[str, int]:
     """The features that can affect a score, each with its place among the feature columns."""
-    features = ranking.ranker.prepared.features
+    features = ranking.prepared.features
     return {features.columns[index].name: int(index) for index in np.unique(features.sources)}
 
 
-def position_name(ranking: "Ranking") -> str | None:
+def position_name(ranking: Scored) -> str | None:
     """What position is called, if it counts. The name gives way to a user's column."""
-    if not (ranking.ranker.method.uses_position and ranking.sites.has_positions):
+    if not (ranking.uses_position and ranking.sites.has_positions):
         return None
     taken = {column.name.casefold() for column in ranking.sites.columns}
     name = "position"
@@ -73,14 +86,14 @@ def position_name(ranking: "Ranking") -> str | None:
     return name
 
 
-def factor_names(ranking: "Ranking") -> list[str]:
+def factor_names(ranking: Scored) -> list[str]:
     position = position_name(ranking)
     return [*factor_columns(ranking), *([position] if position else [])]
 
 
-def typical_rows(ranking: "Ranking", count: int) -> Rows:
+def typical_rows(ranking: Scored, count: int) -> Rows:
     """One row from each band of scores, chosen so that their features average like the table's."""
-    prepared = ranking.ranker.prepared
+    prepared = ranking.prepared
     rows = prepared.content_order(ranking.values)
     rows = rows[np.argsort(ranking.values[rows], kind="stable")]
     chosen, total = [], np.zeros(prepared.features.matrix.shape[1])
@@ -93,7 +106,7 @@ def typical_rows(ranking: "Ranking", count: int) -> Rows:
     return np.array(chosen, dtype=np.intp)
 
 
-def background(ranking: "Ranking") -> tuple[Rows, Floats]:
+def background(ranking: Scored) -> tuple[Rows, Floats]:
     """A few rows that stand for the table, and weights under which their mean score is its mean."""
     rows = typical_rows(ranking, _BACKGROUND_SITES)
     weights = np.full(len(rows), 1 / len(rows))
@@ -102,14 +115,14 @@ def background(ranking: "Ranking") -> tuple[Rows, Floats]:
     if abs(gap) < 1e-12:
         return rows, weights
     # The best or the worst site lies beyond the mean, so a little of it always closes the gap.
-    ordered = ranking.ranker.prepared.content_order(ranking.values)
+    ordered = ranking.prepared.content_order(ranking.values)
     extreme = ordered[np.argmax(np.sign(gap) * ranking.values[ordered])]
     share = gap / (ranking.values[extreme] - own_mean)
     return np.append(rows, extreme), np.append((1 - share) * weights, share)
 
 
 def _shapley(
-    ranking: "Ranking", rows: Rows, origins: Rows, weights: Floats, orders_each: int
+    ranking: Scored, rows: Rows, origins: Rows, weights: Floats, orders_each: int
 ) -> Floats:
     """The weighted mean credit along paths from each origin to each row, (rows, factors)."""
     count = len(factor_names(ranking))
@@ -131,9 +144,9 @@ def _turns(count: int, origins: int, orders_each: int) -> Rows:
     return np.stack([forward, count - 1 - forward], axis=1).reshape(-1, count)
 
 
-def _scores_along(ranking: "Ranking", row: int, origins: Rows, turns: Rows) -> Floats:
+def _scores_along(ranking: Scored, row: int, origins: Rows, turns: Rows) -> Floats:
     """The score at every stop of every path, (paths, factors + 1)."""
-    known = ranking.ranker.prepared.features
+    known = ranking.prepared.features
     paths, count = turns.shape
     used = list(factor_columns(ranking).values())
     scores = np.empty((paths, count + 1))

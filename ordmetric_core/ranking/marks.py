@@ -60,8 +60,9 @@ def collect_marks(
         for key in sites.keys[sites.rows(_as_list(ids))]:
             if (earlier := marks.setdefault(key, mark)) != mark:
                 raise InputError(
-                    f'Site "{key}" is marked both {_described(earlier)} and {_described(mark)}. '
-                    "Take it out of one of the two lists."
+                    f'Site "{key}" is marked both {_described(earlier)} and {_described(mark)}.',
+                    "Take it out of one of the two lists.",
+                    code="marked_twice",
                 )
     return marks
 
@@ -112,7 +113,10 @@ def marks_from_extremes(
     if 2 * count > len(rising) or values[rising[count - 1]] == values[rising[-count]]:
         raise InputError(
             f'Column "{column}" has too few different numbers to give {count} good and {count} '
-            "bad sites. Ask for fewer, or choose another column."
+            "bad sites.",
+            "Ask for fewer, or choose another column.",
+            code="too_few_values",
+            column=column,
         )
     marks = {key: Mark(Verdict.GOOD) for key in sites.keys[rising[-count:]]}
     return marks | {key: Mark(Verdict.BAD) for key in sites.keys[rising[:count]]}

@@ -1,4 +1,4 @@
-"""New sites under a frozen model: their scores, their places and their most similar sites."""
+"""New sites under a frozen model: their scores, similar sites, and whether they are unusual."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,16 +6,62 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import OpenQuestionError
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.geo.systems import NO_MAP
+from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.neighbours import Neighbours
-from ordmetric_core.ranking.novelty import Novelty
+from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranking, free_name
-from ordmetric_core.sites.placing import system_used
+from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites
+
+# A number may pass the known range by this share of it before it is called out.
+_MARGIN = 0.25
+_SAMPLE_ROWS = 1000
+
+
+class Novelty:
+    def __init__(self, prepared: PreparedSites) -> None:
+        known = prepared.features
+        self._low, self._high = np.fmin.reduce(known.values), np.fmax.reduce(known.values)
+        self._is_number = np.array([column.role is Role.NUMERIC for column in known.columns])
+        distinct = prepared.duplicates.distinct_rows
+        self._matrix, self._search = known.matrix, Neighbours(known.matrix[distinct], 2)
+        # The most isolated known sites set the limit, by their nearest different site.
+        _, gaps = self._search.nearest(known.matrix[distinct[:_SAMPLE_ROWS]])
+        self._limit = np.quantile(gaps[:, 1], 0.995)
+
+    def warnings(self, features: Features, similar: Rows | None = None) -> list[str]:
+        """For each row, why it is unusual, or an empty text.
+
+        ``similar`` holds a few known rows for each, which spare most rows a search.
+        """
+        values, margin = features.values, _MARGIN * (self._high - self._low)
+        beyond = self._is_number & ((values < self._low - margin) | (values > self._high + margin))
+        isolated = self._are_isolated(features.matrix, similar)
+        is_blank = np.isnan(values).mean(axis=1) > 0.5
+        warnings = [""] * len(features)
+        for row in np.flatnonzero(isolated):
+            warnings[row] = "Unlike any known site: its mix of features is new"
+        for row in np.flatnonzero(is_blank):
+            warnings[row] = "Most of its features are missing"
+        for row in np.flatnonzero(beyond.any(axis=1)):
+            names = ", ".join(features.columns[index].name for index in np.flatnonzero(beyond[row]))
+            warnings[row] = f"Unlike any known site: far outside the known range of {names}"
+        return warnings
+
+    def _are_isolated(self, matrix: Floats, similar: Rows | None) -> Mask:
+        isolated = np.ones(len(matrix), dtype=bool)
+        for rows in () if similar is None else similar.T:
+            # Close calls are left to the search, which is proof against rounding.
+            isolated &= np.linalg.norm(matrix - self._matrix[rows], axis=1) > 0.999 * self._limit
+        if isolated.any():
+            isolated[isolated] = self._search.nearest(matrix[isolated])[1][:, 0] > self._limit
+        return isolated
+
 
 # Models expand each row to hundreds of numbers, so they are given this many rows at a time.
 BATCH_ROWS = 16_384
@@ -37,7 +83,7 @@ class NewSiteScorer:
 
     def __init__(self, ranking: Ranking, novelty: Novelty | None = None) -> None:
         self.ranking = ranking
-        self._novelty = novelty or Novelty(ranking.ranker.prepared)
+        self._novelty = novelty or Novelty(ranking.prepared)
         self._search = Neighbours(ranking.geometry.points(slice(None)), _SIMILAR)
         self._negated_scores = np.sort(-ranking.values)
 
@@ -79,7 +125,7 @@ class NewSites:
         novelty: Novelty | None = None,
         progress: Progress = no_progress,
     ) -> None:
-        self.sites, features = ranking.ranker.prepared.encode_new(table)
+        self.sites, features = ranking.prepared.encode_new(table)
         self.order: Rows = np.arange(len(self.sites))
         scorer = NewSiteScorer(ranking, novelty)
         found = scorer.score(features, progress)
@@ -87,9 +133,9 @@ class NewSites:
         self._added = scorer.cells(found)
 
     @property
-    def notices(self) -> list[str]:
-        doubtful = sum(map(bool, self.warnings))
-        return guess_notices(doubtful, len(self.warnings), free_name(self.sites, "warning"))
+    def messages(self) -> list[Message]:
+        unusual = sum(map(bool, self.warnings))
+        return guess_messages(unusual, len(self.warnings), free_name(self.sites, "warning"))
 
     @property
     def table(self) -> pd.DataFrame:
@@ -98,12 +144,10 @@ class NewSites:
         return self.sites.frame.assign(**dict(zip(names, self._added, strict=True)))
 
 
-def guess_notices(doubtful: int, total: int, warning_column: str) -> list[str]:
-    notice = (
-        f"The score is a guess for {doubtful:,} of the {total:,} new sites. "
-        f'The "{warning_column}" column says why.'
-    )
-    return [notice] if doubtful else []
+def guess_messages(unusual: int, total: int, warning_column: str) -> list[Message]:
+    fact = f"The score is a guess for {unusual:,} of the {total:,} new sites."
+    hint = f'The "{warning_column}" column says why.'
+    return [Message(fact, hint, code="unusual_new_sites")] if unusual else []
 
 
 def read_beside(known: Sites, read: Callable[..., Sites], **choices: Any) -> Sites:
@@ -111,7 +155,7 @@ def read_beside(known: Sites, read: Callable[..., Sites], **choices: Any) -> Sit
     try:
         return read(**choices)
     except OpenQuestionError as question:
-        system = system_used(known.source_notices) if known.has_positions else NO_MAP
+        system = known.source_crs if known.has_positions else NO_MAP
         if question.argument != "crs" or "crs" in choices or system is None:
             raise
         return read(crs=system, **choices)

@@ -10,19 +10,18 @@ import pandas as pd
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.encoding import Features
+from ordmetric_core.messages import Message, worded
 from ordmetric_core.progress import Monitor
+from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.contributions import explain_site
-from ordmetric_core.ranking.duplicates import Duplicates
 from ordmetric_core.ranking.geometry import Geometry
-from ordmetric_core.ranking.kinds import SeveralKinds, fit_kinds
+from ordmetric_core.ranking.kinds import fit_kinds
 from ordmetric_core.ranking.marks import GoodIds, Mark, SiteIds, Verdict, collect_marks, kind_names
-from ordmetric_core.ranking.methods import DEFAULT_METHOD, find_method
-from ordmetric_core.ranking.methods.base import Examples, Model
-from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
-from ordmetric_core.ranking.prepared import PreparedSites
+from ordmetric_core.ranking.methods import find_method, method_for
+from ordmetric_core.ranking.methods.base import Examples, Method, Model
+from ordmetric_core.ranking.prepared import Duplicates, PreparedSites
 from ordmetric_core.ranking.similarity import Similarity
-from ordmetric_core.ranking.suggestions import suggest_rows
-from ordmetric_core.ranking.target import TARGET_OPTIONS, read_target
+from ordmetric_core.ranking.target import TARGET_OPTIONS, Target, read_target
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import listed
@@ -47,17 +46,12 @@ class Ranker:
     ) -> None:
         options = options or {}
         self.target = read_target(prepared.sites, options)
-        if self.target:
-            if method not in (DEFAULT_METHOD, OrdinalMetric.key):
-                raise InputError(
-                    f'The method "{method}" cannot learn from a column. Use "{OrdinalMetric.key}".'
-                )
-            method = OrdinalMetric.key
-            if prepared.sites.column(self.target.column).role.is_feature:
-                prepared = PreparedSites(prepared.sites.with_role(self.target.column, Role.IGNORED))
+        chosen = method_for(method, options)
+        if self.target and prepared.sites.column(self.target.column).role.is_feature:
+            prepared = PreparedSites(prepared.sites.with_role(self.target.column, Role.IGNORED))
         self.prepared = prepared
         own = {key: value for key, value in options.items() if key not in TARGET_OPTIONS}
-        self.method = find_method(method)(prepared.features, own)
+        self.method = chosen(prepared.features, own)
         self.duplicates = (
             Duplicates(prepared.features, True)
             if self.method.uses_position
@@ -65,31 +59,57 @@ class Ranker:
         )
 
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
-        if several := fit_kinds(self.method, examples, monitor):
-            return several
+        if len(examples.good_kinds) > 1:
+            return fit_kinds(self.method, examples, monitor)
         if len(examples.good) and len(examples.bad):
             return self.method.fit(examples, monitor)
         return Similarity(self.prepared.features, examples)
 
     def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
         """Each model's final scores of the table's rows."""
-        return (_tidy(scores)[self.duplicates.first] for scores in self.method.score_each(models))
+        return (
+            _rounded(scores)[self.duplicates.first] for scores in self.method.score_each(models)
+        )
 
     def rank(self, marks: Mapping[str, Mark], monitor: Monitor | None = None) -> "Ranking":
         """Learn from the column that the options name, or else from the marks."""
-        if self.target and isinstance(self.method, OrdinalMetric):
+        if self.target:
             rows = self.target.filled(self.prepared.content_order(self.target.values))
-            model = self.method.fit_column(self.target, rows, monitor)
-            return Ranking(self, {}, model, rows, self.target.column)
+            return self.rank_from_results(self.target, rows, monitor)
         return self.rank_from_marks(marks, monitor)
+
+    def rank_from_results(
+        self, target: Target, rows: Rows, monitor: Monitor | None = None
+    ) -> "Ranking":
+        model = self.method.fit_results(target, rows, monitor)
+        return Ranking(self, {}, model, rows, target.column)
 
     def rank_from_marks(
         self, marks: Mapping[str, Mark], monitor: Monitor | None = None
     ) -> "Ranking":
         if not can_rank(marks):
-            raise InputError("No site is marked good or bad. Mark a few of each, then rank again.")
+            hint = "Mark a few of each, then rank again."
+            raise InputError("No site is marked good or bad.", hint, code="no_marks")
         examples = self.prepared.examples(marks)
         return Ranking(self, dict(marks), self.fit(examples, monitor), examples.rows)
+
+    def suggest(self, marks: Mapping[str, Mark], count: int, skipped: Iterable[str] = ()) -> Rows:
+        """Unmarked rows whose answers would teach most, the best first.
+
+        With no marks they are a varied start. ``skipped`` sites are not offered.
+        """
+        if not isinstance(count, int | np.integer) or count < 0:
+            fact = f"The number of sites to suggest is {count!r}."
+            raise InputError(fact, "Give 0 or more.", code="bad_count")
+        taken = self.prepared.sites.keys.isin([*marks, *skipped])
+        by_id = self.prepared.best_first(np.zeros(len(taken)))
+        return self._adviser.suggest(self.prepared.examples(marks), by_id[~taken[by_id]], count)
+
+    @cached_property
+    def _adviser(self) -> Method:
+        if self.method.suggests_sites:
+            return self.method
+        return find_method(DEFAULT_METHOD)(self.prepared.features, {"position": False})
 
 
 class Ranking:
@@ -119,10 +139,10 @@ class Ranking:
     ) -> None:
         self.training_rows: Rows = np.sort(training_rows)
         self.learned_from = learned_from
-        self.ranker = ranker
+        self.ranker, self.prepared = ranker, ranker.prepared
         self.sites = ranker.prepared.sites
         self.marks = marks
-        self.method = ranker.method.key
+        self.method, self.uses_position = ranker.method.key, ranker.method.uses_position
         self.model = model
         self.values: Floats = next(ranker.score_each([model]))
 
@@ -134,7 +154,7 @@ class Ranking:
     @cached_property
     def order(self) -> Rows:
         """Row numbers, best first."""
-        return self.ranker.prepared.best_first(self.values)
+        return self.prepared.best_first(self.values)
 
     @cached_property
     def ranks(self) -> Rows:
@@ -154,15 +174,14 @@ class Ranking:
 
     @cached_property
     def geometry(self) -> Geometry:
-        return Geometry(self.model, self.ranker.prepared.features, self.values)
+        return Geometry(self.model, self.prepared.features, self.values)
 
     def nearest_kinds(self, rows: Sequence[int]) -> list[str]:
         """The kind of good that each of these rows is most like. "" stands for no kind."""
-        if not isinstance(self.model, SeveralKinds) or not rows:
-            return [""] * len(rows)
+        features = self.prepared.features.take(list(rows)) if rows else None
+        numbers = None if features is None else self.model.nearest_kind(features)
         names = kind_names(self.marks)
-        features = self.ranker.prepared.features.take(list(rows))
-        return [names[number] for number in self.model.nearest_kind(features)]
+        return [""] * len(rows) if numbers is None else [names[number] for number in numbers]
 
     def explain(self, site_id: Hashable) -> "pd.Series[float]":
         """Each feature's contribution to a site's score. They add up to it, less the mean score."""
@@ -170,7 +189,7 @@ class Ranking:
 
     def suggest(self, n: int = 1) -> list[Any]:
         """The ids of the unmarked sites whose answers would teach most, the best first."""
-        return list(self.sites.ids[suggest_rows(self.ranker, self.marks, n)].tolist())
+        return list(self.sites.ids[self.ranker.suggest(self.marks, n)].tolist())
 
     def similar(self, site_id: Hashable, n: int = 5) -> list[Any]:
         """The ids of the sites most like this one under the learned metric, nearest first."""
@@ -178,20 +197,22 @@ class Ranking:
         return list(self.sites.ids[self.geometry.similar(row, n)].tolist())
 
     @cached_property
+    def messages(self) -> tuple[Message, ...]:
+        found = [*self.model.messages, *self.prepared.encoder.messages]
+        if np.ptp(self.values) == 0:
+            fact = "The good and the bad examples have the same features, so all sites tie."
+            hint = "Mark sites that differ, or add a column that tells them apart."
+            found.append(Message(fact, hint, code="all_tie"))
+        for name in ("rank", "score"):
+            if (free := free_name(self.sites, name)) != name:
+                fact = f'The table has its own "{name}" column, so the new one is "{free}".'
+                found.append(Message(fact, code="column_renamed", column=name))
+        return tuple(found)
+
+    @property
     def notices(self) -> tuple[str, ...]:
         """What the user should know about this ranking."""
-        notices = [*self.model.notices, *self.ranker.prepared.encoder.notices]
-        if np.ptp(self.values) == 0:
-            notices.append(
-                "The good and the bad examples have the same features, so all sites tie. "
-                "Mark sites that differ, or add a column that tells them apart."
-            )
-        notices += [
-            f'The table has its own "{name}" column, so the new one is "{free}".'
-            for name in ("rank", "score")
-            if (free := free_name(self.sites, name)) != name
-        ]
-        return tuple(notices)
+        return worded(self.messages)
 
     @property
     def shortcuts(self) -> tuple[str, ...]:
@@ -207,12 +228,12 @@ class Ranking:
 
     def score(self, new_table: pd.DataFrame | Sites) -> "pd.Series[float]":
         """Score new sites under the frozen model. A known site gets exactly its old score."""
-        new, features = self.ranker.prepared.encode_new(new_table)
+        new, features = self.prepared.encode_new(new_table)
         return pd.Series(self.score_features(features), index=new.ids, name="score")
 
     def score_features(self, features: Features) -> Floats:
         known = self.ranker.duplicates.find(features)
-        return np.where(known >= 0, self.values[known], _tidy(self.model.score(features)))
+        return np.where(known >= 0, self.values[known], _rounded(self.model.score(features)))
 
     def __repr__(self) -> str:
         source = f'from "{self.learned_from}"' if self.learned_from else f"{len(self.marks)} marks"
@@ -227,5 +248,5 @@ def free_name(sites: Sites, name: str) -> str:
     return name
 
 
-def _tidy(scores: Floats) -> Floats:
+def _rounded(scores: Floats) -> Floats:
     return np.asarray(np.round(scores, _DECIMALS) + 0.0, dtype=np.float64)  # no negative zero

@@ -5,6 +5,7 @@ from sklearn.metrics import pairwise_distances_chunked
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.features.encoding import Features
+from ordmetric_core.messages import Message
 from ordmetric_core.ranking.methods.base import Examples, Model
 
 
@@ -19,13 +20,12 @@ class Similarity(Model):
         self._sign = 1.0 if liked else -1.0
         self._examples = features.matrix[examples.good if liked else examples.bad]
         self._spread = 2 * float(features.matrix.var(axis=0).sum())
-        self.notices = (
-            "There are no bad marks, so sites are ranked by similarity to the good ones. "
-            "Mark some bad sites to learn which features matter."
-            if liked
-            else "There are no good marks, so sites are ranked by how unlike the bad ones they "
-            "are. Mark some good sites to learn which features matter.",
-        )
+        lacking, how = "bad", "similarity to the good ones"
+        if not liked:
+            lacking, how = "good", "how unlike the bad ones they are"
+        fact = f"There are no {lacking} marks, so sites are ranked by {how}."
+        hint = f"Mark some {lacking} sites to learn which features matter."
+        self.notices = (Message(fact, hint, code=f"no_{lacking}_marks"),)
 
     def score(self, features: Features) -> Floats:
         def likeness(distances: Floats, _start: int) -> Floats:

@@ -12,7 +12,7 @@ from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.levels import found_levels, known_order, level_positions, yes_no_levels
 from ordmetric_core.sites.roles import column_with_levels
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.wording import about_column, listed, quoted
+from ordmetric_core.wording import listed, quoted
 
 # The options that describe the column, beside the method's own.
 TARGET_OPTIONS = ("learn_from", "classes", "higher_is_better")
@@ -83,16 +83,20 @@ def read_target(sites: Sites, options: Mapping[str, Any]) -> Target | None:
     name = str(options["learn_from"])
     guessed, is_ordered = guess_classes(sites, name)
     classes: Sequence[object] = options.get("classes") or guessed
-    start = about_column(name)
+
+    def refuse(code: str, fact: str, hint: str, dashboard_hint: str | None = None) -> InputError:
+        fact = f'Column "{name}" {fact}'
+        return InputError(fact, hint, code=code, column=name, dashboard_hint=dashboard_hint)
+
     if len(classes) > MOST_CLASSES and not isinstance(classes, str):
-        raise InputError(
-            f"{start}has {len(classes):,} classes, and at most {MOST_CLASSES} can be learned. "
-            "Choose a column of a few classes, or of numbers."
-        )
+        fact = f"has {len(classes):,} classes, and at most {MOST_CLASSES} can be learned."
+        raise refuse("too_many_classes", fact, "Choose a column of a few classes, or of numbers.")
     if classes and not is_ordered and not options.get("classes"):
-        raise InputError(
-            f"{start}holds {listed(map(quoted, classes))}, whose order is not known. "
-            "Give its classes from worst to best (on the command line, with --classes)."
+        raise refuse(
+            "classes_unordered",
+            f"holds {listed(map(quoted, classes))}, whose order is not known.",
+            "Give its classes from worst to best (on the command line, with --classes).",
+            "Put its classes in order under Method, on the Map.",
         )
     if classes:
         column = column_with_levels(sites.frame[name], Role.ORDINAL, classes)
@@ -101,13 +105,9 @@ def read_target(sites: Sites, options: Mapping[str, Any]) -> Target | None:
         values, names = sites.values(name), ()
     filled = values[np.isfinite(values)]
     if len(np.unique(filled)) < 2:
-        raise InputError(
-            f"{start}has fewer than two different values, so there is nothing to learn from it. "
-            "Choose another column."
-        )
+        fact = "has fewer than two different values, so there is nothing to learn from it."
+        raise refuse("constant_column", fact, "Choose another column.")
     if not names and len(filled) < _FEWEST_NUMBERS:
-        raise InputError(
-            f"{start}has a number for only {len(filled)} sites. Fill in at least "
-            f"{_FEWEST_NUMBERS}, or learn from marks."
-        )
+        hint = f"Fill in at least {_FEWEST_NUMBERS}, or learn from marks."
+        raise refuse("too_few_results", f"has a number for only {len(filled)} sites.", hint)
     return Target(name, values, names, bool(options.get("higher_is_better", True)))

@@ -4,9 +4,8 @@ import unicodedata
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from ordmetric_core.arrays import Mask
+from ordmetric_core.arrays import Mask, Rows
 
 _MISSING_WORDS = (
     *("", "-", "--", "---", "\u2013", "\u2014", "?", ".", "..", "...", "n/a", "na", "n.a.", "n.a"),
@@ -27,7 +26,7 @@ def as_text(value: object) -> str:
     return unicodedata.normalize("NFC", str(value).strip())
 
 
-def distinct(cells: pd.Series) -> tuple[NDArray[np.intp], pd.Series]:
+def distinct(cells: pd.Series) -> tuple[Rows, pd.Series]:
     """Each cell's code and each code's trimmed text. An empty cell has the text ""."""
     codes, values = pd.factorize(cells)
     if isinstance(values.dtype, pd.StringDtype) or pd.api.types.is_integer_dtype(values.dtype):
@@ -53,7 +52,7 @@ def says_missing(texts: pd.Series) -> Mask:
     return texts.str.lower().isin(_MISSING_WORDS).to_numpy()
 
 
-def filled(cells: pd.Series) -> tuple[pd.Series, NDArray[np.intp]]:
+def filled(cells: pd.Series) -> tuple[pd.Series, Rows]:
     """The distinct texts that hold a value, and the number of cells with each."""
     codes, texts = distinct(cells)
     keep = ~says_missing(texts)

@@ -1,50 +1,51 @@
 """What goes to the client beside the lists. A document is one entry in ``DOCUMENTS``."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from ordmetric_core.progress import Progress, no_progress
 
 if TYPE_CHECKING:
+    from ordmetric_core.project.analysis import Analysis
     from ordmetric_core.project.engagement import Engagement
-
-
-class Writer(Protocol):
-    def __call__(self, engagement: Engagement, progress: Progress = ...) -> bytes:
-        """``progress`` is called with the share that is done. It may raise, to cancel."""
 
 
 @dataclass(frozen=True)
 class Document:
-    """A kind of file that is made from a whole engagement."""
+    """A kind of file that is made from a whole engagement.
+
+    ``writer`` names a function in ``report/``. Listing the documents should not have to wait for
+    Plotly, folium or Kaleido.
+    """
 
     label: str
     mime: str
-    write: Writer
+    writer: str
     needs_positions: bool = False
+    needs_findings: bool = True
 
-
-def _late(module: str, function: str) -> Writer:
-    """Listing the documents should not have to wait for Plotly, folium or Kaleido."""
-
-    def write(engagement: Engagement, progress: Progress = no_progress) -> bytes:
-        writer: Writer = getattr(import_module(f"{__package__}.{module}"), function)
-        return writer(engagement, progress)
-
-    return write
+    def make(
+        self, analysis: "Analysis", engagement: "Engagement", progress: Progress = no_progress
+    ) -> bytes:
+        """Have the analysis work out what the document shows, and write it."""
+        engagement = analysis.with_ranges(engagement, lambda share: progress(0.1 * share))
+        if self.needs_findings:
+            engagement = analysis.with_findings(engagement, lambda it: progress(0.1 + 0.4 * it))
+        module, function = self.writer.split(".")
+        write = getattr(import_module(f"{__package__}.report.{module}"), function)
+        return bytes(write(engagement, lambda share: progress(0.5 + 0.5 * share)))
 
 
 # By ending. A name that ends in "map.html" also ends in "html", so try the longest first.
 DOCUMENTS = {
-    "html": Document("Report", "text/html", _late("report.page", "write_report")),
+    "html": Document("Report", "text/html", "page.write_report"),
     "map.html": Document(
         "Interactive map",
         "text/html",
-        _late("report.standalone_map", "write_map"),
+        "standalone_map.write_map",
         needs_positions=True,
+        needs_findings=False,
     ),
-    "zip": Document("All figures", "application/zip", _late("report.images", "write_images")),
+    "zip": Document("All figures", "application/zip", "images.write_images"),
 }

@@ -8,9 +8,8 @@ from enum import StrEnum
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from ordmetric_core.arrays import Floats, Mask
+from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.reading.cells import distinct, filled, says_missing
 from ordmetric_core.reading.numbers import parse_numbers
@@ -158,7 +157,7 @@ def costs_in(sites: Sites, name: str) -> Floats:
     return costs
 
 
-def groups_in(sites: Sites, name: str) -> tuple[NDArray[np.intp], tuple[str, ...]]:
+def groups_in(sites: Sites, name: str) -> tuple[Rows, tuple[str, ...]]:
     """Each site's place among a column's values, or -1 if it has none, and those values.
 
     Case and spacing do not part two values.

@@ -10,11 +10,13 @@ import pandas as pd
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.positions import holds_coordinates
 from ordmetric_core.geo.systems import NO_MAP
+from ordmetric_core.messages import Message
+from ordmetric_core.reading import headings
 from ordmetric_core.reading.frames import plain_cells, plain_frame, unique_headings
 from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark, numbers_of
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.guessing import Guesses
-from ordmetric_core.sites.levels import level_key, unknown_levels
+from ordmetric_core.sites.levels import level_key, off_scale, unknown_levels
 from ordmetric_core.sites.placing import Placed, place_sites
 from ordmetric_core.sites.roles import column_as, column_with_levels, feature_column
 from ordmetric_core.sites.table import Sites
@@ -230,3 +232,22 @@ def _with_known_decimal_marks(known: Sites, sites: Sites) -> Sites:
 
 def _shown_mark(cells: pd.Series) -> str | None:
     return "." if cells.dtype.kind == "f" else decimal_mark(cells)
+
+
+_SCALE_LENGTHS = range(3, 11)
+
+
+def unordered_columns(sites: Sites) -> list[str]:
+    """The columns with a few levels that may be a scale, but whose order is not known."""
+    return [
+        column.name
+        for column in sites.feature_columns
+        if column.role is Role.NOMINAL
+        and len(column.levels) in _SCALE_LENGTHS
+        and (off_scale(column.levels) or not headings.names_a_kind(column.name))
+    ]
+
+
+def outcome_copies(sites: Sites) -> list[Message]:
+    """A warning for each feature whose values, whatever its name, give the outcome away."""
+    return [message for message in sites.messages if message.code == "outcome_copy"]

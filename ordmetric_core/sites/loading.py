@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-import pandas as pd
 import pyarrow as pa
 
-from ordmetric_core.messages import Message
 from ordmetric_core.reading.files import Options, Source, naming_errors, read_file, source_name
 from ordmetric_core.reading.frames import Table
 from ordmetric_core.sites.describing import IdChoice, LevelOrders, describe_sites
@@ -28,8 +26,13 @@ def read_sites(
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> Sites:
-    """Read a file of sites. The choices are those of `read_table` and `describe_sites`."""
-    table = _read(source, name, Options(id, sheet, decimal, encoding), crs)
+    """Read a file of sites, given by its path or as its bytes. See `describe_sites` for the roles.
+
+    `name` is what messages call the file. `sheet` names a sheet, a layer or a file in an archive.
+    The shapes of a GIS file become the columns latitude and longitude, with `crs` as their system
+    if the file states none. `decimal` is "." or ",".
+    """
+    table = read_table(source, name, Options(id, sheet, decimal, encoding), crs)
     frame, notices, crs = table.frame, table.messages, None if table.crs else crs
     sites = describe_sites(
         frame, id=id, lat=lat, lon=lon, features=features, ordinal=ordinal, outcome=outcome, crs=crs
@@ -39,27 +42,7 @@ def read_sites(
     return replace(sites, source_messages=(*notices, *sites.source_messages)) if notices else sites
 
 
-def read_table(
-    source: Source,
-    *,
-    name: str | None = None,
-    id: IdChoice = None,
-    sheet: str | None = None,
-    crs: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-) -> tuple[pd.DataFrame, list[Message]]:
-    """The table in a file, given by its path or as its bytes, and notices. No role is guessed.
-
-    `name` is what messages call the file, and `id` a column to keep as written. `sheet` names a
-    sheet, a layer or a file in an archive. The shapes of a GIS file become the columns latitude
-    and longitude, with `crs` as their system if the file states none. `decimal` is "." or ",".
-    """
-    table = _read(source, name, Options(id, sheet, decimal, encoding), crs)
-    return table.frame, table.messages
-
-
-def _read(source: Source, name: str | None, options: Options, crs: str | None) -> Table:
+def read_table(source: Source, name: str | None, options: Options, crs: str | None) -> Table:
     """The file's table. It has a `crs` only if its shapes have become columns of degrees."""
     name = source_name(source, name)
     table = read_file(source, name, options)

@@ -1,6 +1,6 @@
 """Finding a table's positions. Where they are not plain degrees, two columns are added for them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -64,10 +64,6 @@ def place_sites(
     held = {column.name for column in placed.columns}
     spare = (Column(name, Role.IGNORED) for name in points if name not in held)
     return replace(placed, columns=(*placed.columns, *spare))
-
-
-def system_used(messages: Iterable[Message]) -> str | None:  # SHIM
-    return next((message.value for message in messages if message.code == CONVERTED), None)
 
 
 def _from_named(frame: pd.DataFrame, north: str, east: str, crs: str | None) -> Placed:

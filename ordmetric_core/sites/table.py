@@ -155,10 +155,6 @@ class Sites:
         return worded(self.messages)
 
     @property
-    def source_notices(self) -> tuple[Message, ...]:  # SHIM
-        return self.source_messages
-
-    @property
     def source_crs(self) -> str | None:
         """The coordinate system that the positions were converted from, if they were."""
         return next((m.value for m in self.source_messages if m.code == CONVERTED), None)

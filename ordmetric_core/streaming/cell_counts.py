@@ -62,7 +62,7 @@ class CellCounts:
             note(
                 "unmapped", "", np.flatnonzero(np.isnan(batch.positions[:, 0])), layout.coordinates
             )
-        if layout.surroundings:
+        if layout.surroundings and layout.points is not None:
             is_outside = is_uncovered(batch.positions, layout.points, layout.surroundings.recipe)
             note("outside", "", np.flatnonzero(is_outside), [])
 

@@ -66,7 +66,6 @@ class DataSet:
             indexes = own if indexes is None or own == indexes else []
             self._add(part, empty.drop_columns(own).schema)
             index_fields = [empty.schema.field(name) for name in indexes]
-        self.notices = list(map(str, self.messages))  # SHIM
         self.rows = sum(part.rows for part in self._parts)
         if not self.rows:
             raise self._error("It holds no sites.", "Give it one row for each site.", "no_sites")

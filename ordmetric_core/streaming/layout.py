@@ -11,13 +11,8 @@ import pyarrow.parquet as pq
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.features.surroundings import surrounding_features
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.surroundings import (
-    enrich_like_project,
-    stored_points,
-    stored_surroundings,
-    without_surroundings,
-)
+from ordmetric_core.project.analysis import Analysis
+from ordmetric_core.project.surroundings import without_surroundings
 from ordmetric_core.ranking.new_sites import read_beside
 from ordmetric_core.reading.cells import holds_numbers
 from ordmetric_core.reading.files import DECIMAL_MARKS
@@ -60,20 +55,17 @@ class Layout:
     """
 
     def __init__(
-        self, project: Project, known: Sites, sample: pa.Table, name: str, choices: dict[str, Any]
+        self, analysis: Analysis, known: Sites, sample: pa.Table, name: str, choices: dict[str, Any]
     ) -> None:
         file = pa.BufferOutputStream()
         pq.write_table(sample, file)
         read = partial(read_sites, file.getvalue().to_pybytes(), name=name)
         # Ids decide nothing, and a sample could not show that they are all different.
         sites = read_beside(known, read, **choices | {"id": False})
-        plain = conform(without_surroundings(project, known), sites)
+        self.surroundings, self.points = analysis.settings.surroundings, analysis.points()
+        plain = conform(without_surroundings(known, self.surroundings), sites)
         self.messages = plain.source_messages
-        self.surroundings = stored_surroundings(project.read())
-        sites = plain
-        if self.surroundings:
-            self.points = stored_points(project, self.surroundings)
-            sites = conform(known, enrich_like_project(project, plain))
+        sites = conform(known, analysis.enrich(plain)) if self.surroundings else plain
         self.sites = Sites(pd.DataFrame(columns=sites.frame.columns), sites.columns)
         self.decimal_mark = sites.decimal_mark
         self._decimal = DECIMAL_MARKS.get(choices.get("decimal", ""))
@@ -112,7 +104,7 @@ class Layout:
             frame[names] = reader.positions(frame)
         nowhere = np.full((len(frame), 2), np.nan)
         positions = self._reader.positions(frame) if self._reader else nowhere
-        if self.surroundings:
+        if self.surroundings and self.points is not None:
             around = surrounding_features(positions, self.points, self.surroundings.recipe)
             frame = pd.concat([frame, around], axis=1)
         values = np.empty((len(frame), len(self.sites.feature_columns)), order="F")

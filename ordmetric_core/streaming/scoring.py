@@ -9,8 +9,13 @@ import pyarrow as pa
 
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.project.file import Project
-from ordmetric_core.ranking.new_sites import ADDED_COLUMNS, BATCH_ROWS, NewSiteScorer, guess_notices
+from ordmetric_core.project.analysis import Analysis
+from ordmetric_core.ranking.new_sites import (
+    ADDED_COLUMNS,
+    BATCH_ROWS,
+    NewSiteScorer,
+    guess_messages,
+)
 from ordmetric_core.ranking.ranking import Ranking, free_name
 from ordmetric_core.streaming.cell_counts import CellCounts
 from ordmetric_core.streaming.dataset import DataSet
@@ -36,7 +41,7 @@ class _Scorer:
         start, table = batch
         rows, counts = self.layout.read(table), CellCounts()
         counts.count(self.layout, rows, start)
-        encoder = self.scorer.ranking.ranker.prepared.encoder
+        encoder = self.scorer.ranking.prepared.encoder
         found = self.scorer.score(encoder.encode(rows.values, rows.positions))
         counts.guessed_scores = sum(map(bool, found.warnings))
         cells = [*(rows.frame[name] for name in self.layout.made), *self.scorer.cells(found)]
@@ -57,7 +62,7 @@ class ScoredStream:
 
     def __init__(
         self,
-        project: Project,
+        analysis: Analysis,
         ranking: Ranking,
         data: DataSet,
         choices: dict[str, Any],
@@ -65,7 +70,7 @@ class ScoredStream:
     ) -> None:
         self._data, self._size = data, _batch_rows(data)
         self.sample = draw_sample(data.batches(self._size), data.rows, self._size, progress)
-        self.layout = layout = Layout(project, ranking.sites, self.sample, str(data.path), choices)
+        self.layout = layout = Layout(analysis, ranking.sites, self.sample, str(data.path), choices)
         names = [free_name(layout.sites, name) for name in ADDED_COLUMNS]
         made = [(name, pa.float64()) for name in layout.made]
         added = pa.schema([*made, *zip(names, _ADDED_TYPES, strict=True)])
@@ -99,13 +104,8 @@ class ScoredStream:
     @property
     def messages(self) -> list[Message]:
         """What the batches that were scored showed."""
-        guesses = guess_notices(self._counts.guessed_scores, self._done, self.schema.names[-1])
-        wrapped = [Message(str(guess), code="score_is_guess") for guess in guesses]  # SHIM
-        return [*self.layout.messages, *self._counts.messages(self.layout), *wrapped]
-
-    @property
-    def notices(self) -> list[str]:  # SHIM
-        return list(map(str, self.messages))
+        guesses = guess_messages(self._counts.guessed_scores, self._done, self.schema.names[-1])
+        return [*self.layout.messages, *self._counts.messages(self.layout), *guesses]
 
 
 def _batch_rows(data: DataSet) -> int:

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.ranking import free_name
 from ordmetric_core.reading.frames import frame_from_arrow, plain_frame
-from ordmetric_core.reporting.lists.csv_text import csv_chunks
+from ordmetric_core.reporting.lists.delimited import csv_chunks
 from ordmetric_core.reporting.lists.typed_columns import RECORD_KEY
 from ordmetric_core.streaming.scoring import ScoredStream
 

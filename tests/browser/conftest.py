@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import Error, sync_playwright
 
 from ordmetric_core.project.library import Library
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.sites.describing import describe_sites
 from tests.browser.driver import ROOT, Server, launch_chromium, offline_context
@@ -107,7 +108,8 @@ def visit(page, server, library):
 
     def open_page(table, path="map", settings=None, **marks):
         sites = describe_sites(table)
-        project = library.create("Shops", sites, collect_marks(sites, **marks), settings or {})
+        chosen = Settings.from_stored(settings or {})
+        project = library.create("Shops", sites, collect_marks(sites, **marks), chosen)
         page.goto(f"{server.url}/{path}?project={project.id}")
         return project
 

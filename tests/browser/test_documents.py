@@ -16,8 +16,9 @@ from ordmetric_core import __version__, rank_sites
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.reporting.documents import DOCUMENTS
+from ordmetric_core.project.settings import Settings
 from tests.browser.driver import offline_context
+from tests.documents import make
 
 pytestmark = pytest.mark.browser
 
@@ -32,7 +33,7 @@ def engagement(shops, clicks):
     table["format"] = np.where(shops.index < 30, LEVEL, "street")
     table.loc[10, "name"], table.loc[0, "name"] = NAME, ODD
     ranking = rank_sites(table, **clicks)
-    settings = {"report_title": TITLE, "report_client": ODD, "notes": {"S10": ODD}}
+    settings = Settings(report_title=TITLE, report_client=ODD, notes={"S10": ODD})
     shortlist = choose_shortlist(ranking, Rules(1, pins=("S10",)))
     return Engagement(ranking, ODD, ranking.marks, settings, shortlist)
 
@@ -50,11 +51,12 @@ def opened(browser, engagement, tmp_path):
 
     def open_document(ending):
         path = tmp_path / f"shops.{ending}"
-        path.write_bytes(DOCUMENTS[ending].write(engagement))
+        path.write_bytes(make(ending, engagement))
         page.goto(path.as_uri())
         page.locator("body[data-drawn]").wait_for()
         expect(page.locator("h1")).to_have_text(TITLE)
-        assert json.loads(page.locator("#record").text_content()) == engagement.record
+        record = json.loads(page.locator("#record").text_content())
+        assert record == engagement.record | {"made": record["made"]}
         return page
 
     yield open_document
@@ -114,10 +116,10 @@ def test_the_map_shows_the_clicked_site_as_plain_text(opened, engagement):
 def test_every_figure_becomes_a_slide_with_its_record(engagement, browser, monkeypatch):
     if not (os.environ.get("ORDMETRIC_CHROMIUM") or Chromium.find_browser(skip_local=False)):
         monkeypatch.setenv("ORDMETRIC_CHROMIUM", browser.browser_type.executable_path)
-    archive = ZipFile(io.BytesIO(DOCUMENTS["zip"].write(engagement)))
+    archive = ZipFile(io.BytesIO(make("zip", engagement)))
     record = json.loads(archive.read("settings.json"))
     titles = record.pop("figures")
-    assert record == engagement.record
+    assert record == engagement.record | {"made": record["made"]}
     assert [*titles, "settings.json"] == archive.namelist()
     assert titles["2-pick-1-reasons.png"] == f"Why {NAME} ranks where it does"
     for name, title in titles.items():

@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from ordmetric_core.evaluation.truth import TruthChoice
 from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
@@ -28,7 +29,7 @@ def adopt(page, project, key):
     page.locator(f".st-key-adopt_{key} button").click()
     expect(page.locator(".st-key-evidence")).to_contain_text(f"{METHODS[key].label}, on ")
     expect(page.get_by_test_id("stMetricValue").first).to_have_text(figure)
-    assert project.read().settings["method"] == key
+    assert project.read().settings.method == key
 
 
 def test_every_method_on_47_sites(page, visit, shops, clicks):
@@ -48,7 +49,7 @@ def test_every_method_on_47_sites(page, visit, shops, clicks):
     select(choice, "My marks only")
     expect(page.locator(".st-key-evidence")).to_contain_text("16 pairs of 4 good and 4 bad marks")
     expect(page.get_by_text("Stale:")).to_be_visible()
-    assert project.read().settings["truth"] == {"column": None}
+    assert project.read().settings.truth == TruthChoice(None)
 
 
 def test_every_method_on_king_county(page, server, library):

@@ -252,7 +252,9 @@ def test_two_tabs_change_settings_at_the_same_moment(page, server, visit, shops,
         time.sleep(0.3)
     for tab in (page, other):
         settle(tab)
-    assert project.read().options_of("weighted_sum") == {"weights": {"footfall": 5, "vacancy": 6}}
+    assert project.read().settings.options_of("weighted_sum") == {
+        "weights": {"footfall": 5, "vacancy": 6}
+    }
 
 
 def test_a_click_reaches_its_site_after_another_tab_changed_the_ids(page, visit, shops):

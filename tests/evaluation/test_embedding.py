@@ -5,8 +5,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from ordmetric_core import rank_sites
 from ordmetric_core.evaluation import embedding
-from ordmetric_core.evaluation.embedding import project_sites, scale_distances
-from ordmetric_core.evaluation.embedding_scaling import Scaling
+from ordmetric_core.evaluation.embedding import Scaling, project_sites, scale_distances
 from ordmetric_core.ranking.methods import METHODS
 
 

@@ -8,13 +8,16 @@ from ordmetric_core.evaluation import comparison
 from ordmetric_core.evaluation import estimates as uncertainty
 from ordmetric_core.evaluation.comparison import compare_methods
 from ordmetric_core.evaluation.evidence import ranking_evidence
-from ordmetric_core.evaluation.evidence_findings import lead, meaning
 from ordmetric_core.evaluation.pair_out import MOST_PAIRS, choose_pairs, leave_pair_out
-from ordmetric_core.evaluation.truth import read_truth
+from ordmetric_core.evaluation.truth import TruthChoice, read_truth
+from ordmetric_core.project.analysis import Analysis
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import Examples, Method
 from ordmetric_core.ranking.ranking import Ranker
+from ordmetric_core.reporting.prose.evidence import lead, meaning
 from ordmetric_core.sites.describing import describe_sites
+from tests.codes import codes, refused
 
 MARKS_ONLY = {"truth": {"column": None}}
 FEATURES = ["footfall", "vacancy", "frontage", "view"]
@@ -48,7 +51,9 @@ def test_truth_columns_of_each_kind(shops, choice, rule, is_good):
         won=["yes"] * 4 + ["no"],
         grade=["poor", "fair", "good", "good", "poor"],
     )
-    truth = read_truth(describe_sites(table, features=FEATURES), {"truth": choice})
+    truth = read_truth(
+        describe_sites(table, features=FEATURES), TruthChoice.from_settings(choice), {}
+    )
     assert truth.rule == f'"{choice["column"]}" is {rule}'
     assert truth.is_good.tolist() == is_good
 
@@ -66,9 +71,9 @@ def test_marked_and_unfilled_sites_are_left_out(shops, clicks):
 
 
 def test_a_ranking_that_learned_from_every_site_is_learned_again_without_some(ranking):
-    learned = Ranker(ranking.ranker.prepared, "ordinal_lmnn", {"learn_from": "revenue"}).rank({})
+    learned = Ranker(ranking.prepared, "ordinal_lmnn", {"learn_from": "revenue"}).rank({})
     evidence = ranking_evidence(learned, {}, ranking.marks)
-    assert 11 <= len(evidence.held.rows) <= 20 and "set aside" in evidence.warnings[0]
+    assert 11 <= len(evidence.held.rows) <= 20 and codes(evidence.warnings) == ["refitted_to_judge"]
     assert not set(evidence.held.rows) & set(ranking.training_rows)
     assert not np.allclose(evidence.scores, learned.values)
 
@@ -77,11 +82,11 @@ def test_unsound_truths_are_called_out(ranking):
     def judge(**truth):
         return ranking_evidence(ranking, {"truth": truth})
 
-    assert "also a feature" in judge(column="footfall").warnings[0]
+    assert codes(judge(column="footfall").warnings) == ["truth_is_feature"]
     assert "worse than chance" in meaning(judge(column="revenue", higher_is_better=False))
-    with pytest.raises(InputError, match="leaves 0 good and 51 bad"):
+    with refused("too_few_held_out", "leaves 0 good and 51 bad"):
         judge(column="revenue", cut=1e9)
-    with pytest.raises(InputError, match="3 different labels"):
+    with refused("classes_unordered"):
         judge(column="format")
 
 
@@ -113,11 +118,11 @@ def test_random_marks_centre_on_a_half_though_they_fit_themselves(shops, ranking
 def test_a_perfect_score_on_eight_marks_is_not_certain(ranking):
     evidence = ranking_evidence(ranking, MARKS_ONLY)
     assert evidence.measures.auroc.value == 1 and evidence.measures.auroc.low < 0.65
-    assert evidence.measures.roc is None and "flatter" in evidence.warnings[0]
+    assert evidence.measures.roc is None and codes(evidence.warnings) == ["marks_only"]
 
 
 def test_too_few_marks_say_how_many_more(ranking):
-    with pytest.raises(InputError, match="add 1 more good and 2 more bad"):
+    with refused("too_few_marks", "add 1 more good and 2 more bad"):
         ranking_evidence(ranking.with_marks(["S00", "S01"], ["S59"]), MARKS_ONLY)
 
 
@@ -143,9 +148,11 @@ def test_the_comparison_uses_saved_options_and_survives_a_failure(ranking, monke
     monkeypatch.setattr(comparison, "METHODS", methods)
     monkeypatch.setitem(METHODS, "broken", Broken)
     settings = truth | {"options": {"weighted_sum": {"weights": {"footfall": -1}}}}
-    found = compare_methods(ranking.ranker.prepared, ranking.marks, settings)
+    read = Settings.from_stored(settings)
+    analysis = Analysis("Shops", lambda: ranking.sites, ranking.marks, read)
+    found = analysis.compare_methods(lambda share, doing: None)
     *_, backwards, broken = found.entries
-    assert (broken.key, broken.problem) == ("broken", "It needs more sites.")
+    assert (broken.key, broken.problem.fact) == ("broken", "It needs more sites.")
     assert backwards.is_behind and backwards.measures.auroc.value < 0.1
     alone, aurocs = ranking_evidence(ranking, settings), {e.key: m.auroc for e, m in found.measured}
     assert aurocs["auto"].value == pytest.approx(alone.measures.auroc.value)
@@ -162,5 +169,5 @@ def test_cancelling_inside_a_method_ends_the_comparison(ranking):
             raise TimeoutError
 
     with pytest.raises(TimeoutError):
-        compare_methods(ranking.ranker.prepared, ranking.marks, MARKS_ONLY, report)
+        compare_methods(ranking.prepared, ranking.marks, None, {}, report)
     assert set(asked) == {"Trying Automatic"}

@@ -6,15 +6,10 @@ import pytest
 from ordmetric_core import rank_sites
 from ordmetric_core.evaluation.intervals.findings import StepPattern, find_spacing
 from ordmetric_core.evaluation.intervals.resampling import Refits, random_halves, refit_on_halves
-from ordmetric_core.evaluation.intervals.thresholds import (
-    InputColumn,
-    Intervals,
-    Scale,
-    describe_columns,
-    read_intervals,
-)
+from ordmetric_core.evaluation.intervals.thresholds import Intervals, Scale, read_intervals
 from ordmetric_core.learners.ordinal.kernel_regression import OrdinalKernelRegressor
 from ordmetric_core.learners.ordinal.ordinal_lmnn import OrdinalLMNN
+from ordmetric_core.ranking.methods.base import InputColumn
 
 LEVELS = ("2", "4", "more", "bus")
 COLUMNS = [
@@ -118,7 +113,7 @@ def test_an_outcome_is_resampled_too_and_always_alike():
 
 def test_a_categorys_inputs_are_named_after_it(shops, clicks):
     ranking = rank_sites(shops, **clicks, features=["view", "format"], method="ordinal_lmnn")
-    columns = describe_columns(ranking.model, ranking.ranker.prepared.features)
+    columns = list(ranking.model.ordinal_fit.columns)
     assert columns[0] == InputColumn("view", "view", ("poor", "fair", "good"))
     commonest_first = shops["format"].value_counts().index
     assert columns[1:] == [InputColumn(f"format: {kind}", "format") for kind in commonest_first]

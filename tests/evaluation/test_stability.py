@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.influence import (
     Settling,
     contradicting_marks,
@@ -13,6 +12,7 @@ from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.palette import colour_by_uncertainty
+from tests.codes import refused
 
 both_methods = pytest.mark.parametrize("method", ["auto", "sskdml"])
 
@@ -49,16 +49,19 @@ def test_ranges_hold_the_rank_and_ignore_the_order_of_rows_and_marks(table, clic
 
 def test_a_ranking_that_can_have_no_range_says_why(table, clicks):
     ranking = rank_sites(table, good=["S00"], bad=["S59"], method="sskdml")
-    with pytest.raises(InputError, match="at least two good"):
+    with refused("too_few_marks"):
         rank_stability(ranking)
     from_column = Ranking(ranking.ranker, {}, ranking.model, ranking.training_rows, "revenue")
-    with pytest.raises(InputError, match="learned from a column"):
+    with refused("no_ranges_from_results"):
         rank_stability(from_column)
 
 
 def test_an_unmeasured_method_claims_no_figure(table, clicks):
-    assert "times in 10" in rank_stability(rank_sites(table, **clicks)).meaning
-    assert "not been measured" in rank_stability(rank_sites(table, **clicks, method="lda")).meaning
+    assert "times in 10" in rank_stability(rank_sites(table, **clicks)).meaning.fact
+    assert (
+        "not been measured"
+        in rank_stability(rank_sites(table, **clicks, method="lda")).meaning.fact
+    )
 
 
 def test_wider_ranges_get_later_bands():

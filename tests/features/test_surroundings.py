@@ -9,7 +9,8 @@ from pyproj import Geod
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.points_of_interest import PointsOfInterest
-from ordmetric_core.features.surroundings import Recipe, enrich_sites, surrounding_features
+from ordmetric_core.features.recipe import Recipe
+from ordmetric_core.features.surroundings import enrich_sites, surrounding_features
 from ordmetric_core.geo import point_index as index
 from ordmetric_core.sites.describing import describe_sites
 

@@ -31,7 +31,7 @@ def check_every_method(app, fewest):
     for key, method in METHODS.items():
         next(box for box in app.selectbox if box.label == "Method").set_value(key).run()
         if key == "ordinal_lmnn":
-            assert JOBS.current(("training", project.path, project.read().table_digest)).wait(120)
+            assert JOBS.current(project.path, "training ordinal_lmnn").wait(120)
             app.run()
         (chart,) = app.get("plotly_chart")
         assert chart.proto.alt == f"Sites as {method.label} sees them"

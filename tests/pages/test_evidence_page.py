@@ -2,12 +2,13 @@ import threading
 
 from streamlit.testing.v1 import AppTest
 
+from ordmetric_core.evaluation.truth import TruthChoice
 from ordmetric_core.jobs import JOBS
+from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
-from pages.components.evidence import comparison as evidence_comparison
 
 
 def open_page(table, **marks):
@@ -19,7 +20,7 @@ def open_page(table, **marks):
 
 
 def words(app, project):
-    assert JOBS.current(("evidence", project.path)).wait(60)
+    assert JOBS.current(project.path, "evidence").wait(60)
     assert not app.run().exception
     text = " ".join(element.proto.body for element in app.get("html"))
     assert "fault of its own" not in text
@@ -42,15 +43,15 @@ def test_direction_and_cut_are_saved_and_a_bad_cut_can_be_undone(shops, clicks):
 
     app.number_input(key="truth_cut").set_value(0.0).run()
     assert "leaves 0 good" in words(app, project) and not app.metric
-    saved = project.read().settings["truth"]
-    assert saved == {"column": "revenue", "higher_is_better": False, "cut": 0}
+    saved = project.read().settings.truth
+    assert saved == TruthChoice("revenue", False, 0)
     app.number_input(key="truth_cut").set_value(None).run()
     assert f"below {shops.revenue.median():g}" in words(app, project)
 
 
 def test_the_comparison_can_be_cancelled(shops, clicks, monkeypatch):
     go_on = threading.Event()
-    monkeypatch.setattr(evidence_comparison, "compare_methods", lambda *_: go_on.wait(60))
+    monkeypatch.setattr(Analysis, "compare_methods", lambda *_: go_on.wait(60))
     app, project = open_page(shops, **clicks)
     app.button(key="compare").click().run()
     app.button(key="cancel_comparison").click().run()

@@ -2,15 +2,16 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.jobs import JOBS
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.project.library import Library
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import collect_marks
-from ordmetric_core.reporting.documents import DOCUMENTS, Document
+from ordmetric_core.reporting.documents import DOCUMENTS
+from ordmetric_core.reporting.report import page
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
-from pages.components.export import documents as export_documents
 from pages.components.export import lists as export_lists
-from pages.components.runtime import shortlist_job
 from pages.components.widgets import downloads
 
 
@@ -18,12 +19,12 @@ from pages.components.widgets import downloads
 def visit(shops, clicks):
     def open_page(rules):
         sites = describe_sites(shops)
-        marks, settings = collect_marks(sites, **clicks), {"shortlist": rules.to_settings()}
+        marks, settings = collect_marks(sites, **clicks), Settings(shortlist=rules)
         project = Library().create("Shops", sites, marks, settings)
         app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
         app.session_state["project"] = project.id
         app.switch_page("pages/export.py").run()
-        if search := shortlist_job._JOBS.current(project.path):
+        if search := JOBS.current(project.path, "shortlist"):
             assert search.wait(60)
         return app.run(), project
 
@@ -41,7 +42,7 @@ def offered(app):
 
 def make(app, project, ending):
     app.button(key=f"make_{ending}").click().run()
-    assert export_documents._JOBS.current((project.path, ending)).wait(60)
+    assert JOBS.current(project.path, f"export {ending}").wait(60)
     app.run()
 
 
@@ -49,12 +50,13 @@ def test_a_report_is_made_from_the_page_as_it_stands_and_is_never_offered_outdat
     visit, monkeypatch
 ):
     given = []
-    report = Document("Report", "text/html", lambda engagement, _: given.append(engagement) or b"x")
-    monkeypatch.setitem(DOCUMENTS, "html", report)
+    monkeypatch.setattr(
+        page, "write_report", lambda engagement, _: given.append(engagement) or b"x"
+    )
     app, project = visit(Rules(3, vetoes=("S00",)))
     app.text_input(key="report_title").set_value("Three shops")
     make(app, project, "html")
-    assert project.read().settings["report_title"] == given[0].title == "Three shops"
+    assert project.read().settings.report_title == given[0].title == "Three shops"
     assert len(given[0].shortlist.rows) == 3 and 0 not in given[0].shortlist.rows
     assert "Download the report" in offered(app)
     app.text_input(key="report_client").set_value("Acme").run()
@@ -79,7 +81,7 @@ def test_a_download_that_fails_is_explained(visit):
         raise InputError("The disk is full.")
 
     app, _ = visit(Rules())
-    with pytest.raises(downloads._ExplainedError):
+    with pytest.raises(downloads.ExplainedError):
         app.session_state["download_csv_attempts"].make(fail)
     assert "CSV: The disk is full." in text(app.run())
 
@@ -90,7 +92,7 @@ def test_a_long_list_is_made_in_the_background_even_without_its_shortlist(visit,
     assert "CSV" not in offered(app)
     make(app, project, "list")
     assert "Download the list" in offered(app)
-    made = export_documents._JOBS.current((project.path, "list")).result
+    made = JOBS.current(project.path, "export list").result
     assert len(made.splitlines()) == 61
     app.segmented_control(key="export_format").set_value("parquet").run()
     assert "Download the list" not in offered(app)

@@ -17,7 +17,7 @@ def open_page(table, **marks):
     app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
     app.session_state["project"] = project.id
     app.run().switch_page("pages/intervals.py").run()
-    if training := JOBS.current(("training", project.path, project.read().table_digest)):
+    if training := JOBS.current(project.path, "training ordinal_lmnn"):
         assert training.wait(120)
     return app.run(), project
 
@@ -49,7 +49,7 @@ def test_eight_marks_get_no_ratio_and_no_ranges(shops, clicks):
     app, project = open_page(shops, **clicks)
     assert "too few to tell" in words(app) and "as much as" not in words(app)
     assert len(app.get("plotly_chart")) == 4
-    assert JOBS.current(("interval refits", project.path)) is None
+    assert JOBS.current(project.path, "interval refits") is None
 
 
 def test_resampling_can_be_cancelled_and_started_again(shops, monkeypatch):
@@ -64,6 +64,6 @@ def test_resampling_can_be_cancelled_and_started_again(shops, monkeypatch):
     assert figures_with_ranges(app) == 0
 
     next(button for button in app.button if button.label == "Resample again").click().run()
-    assert JOBS.current(("interval refits", project.path)).wait(60)
+    assert JOBS.current(project.path, "interval refits").wait(60)
     assert "Not yet checked" not in words(app.run())
     assert figures_with_ranges(app) == 3

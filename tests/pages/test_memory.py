@@ -3,7 +3,6 @@
 import gc
 import threading
 import weakref
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -17,7 +16,6 @@ from ordmetric_core.ranking.marks import Mark, Verdict, collect_marks
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
-from pages.components.runtime import memory as caches
 from pages.components.runtime import stability_job
 from pages.components.widgets.inbox import Selection
 
@@ -61,12 +59,12 @@ def test_old_projects_tables_are_released(app, shops, clicks, monkeypatch):
     first, *later = (save(shops.assign(frontage=shops["frontage"] + n), clicks) for n in (1, 2, 3))
     for page in ("data", "map", "ranking", "evidence", "embedding", "export"):
         show(app, first, page)
-    assert JOBS.current(("evidence", first.path)).result
+    assert JOBS.current(first.path, "evidence").result
     for project in later:
         assert all(alive(tables))
         show(app, project, "map")
     assert alive(tables) == [False, True, True]
-    assert JOBS.current(("evidence", first.path)) is None
+    assert JOBS.current(first.path, "evidence") is None
 
 
 def test_widgets_that_are_gone_hold_no_rankings(app, shops, clicks, monkeypatch):
@@ -97,25 +95,3 @@ def test_a_used_upload_is_freed(app, shops, monkeypatch):
     app.run().file_uploader[0].upload("shops.csv", shops.to_csv(index=False).encode()).run()
     assert [entry.name for entry in Library().entries()] == ["shops"]
     assert freed == ["shops.csv"]
-
-
-def test_a_cache_works_once_for_all_who_ask_and_keeps_the_latest(monkeypatch):
-    monkeypatch.setattr(caches, "_caches", [])
-    cache, made = caches.Cache(2), []
-
-    def ask(version):
-        def make():
-            threading.Event().wait(0.02)
-            made.append(version)
-            return 1 / version
-
-        return cache.get("table", version, make)
-
-    with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(ask, [1] * 4)) == [1] * 4
-    assert [ask(version) for version in (2, 1, 4, 1, 2)] == [0.5, 1, 0.25, 1, 0.5]
-    assert made == [1, 2, 4, 2]
-    for _ in range(2):
-        with pytest.raises(ZeroDivisionError):
-            ask(0)
-    assert made[4:] == [0, 0]

@@ -17,10 +17,11 @@ def asking_page():
 
 
 def directions_page():
-    from pages.components.map.directions import directions_editor
+    from ordmetric_core.ranking.methods.auto.method import DIRECTIONS
+    from pages.components.map.method_menu import directions_editor
     from pages.components.runtime.workspace import require_workspace
 
-    directions_editor(require_workspace())
+    directions_editor(require_workspace(), DIRECTIONS)
 
 
 def opened(page, table):
@@ -39,7 +40,7 @@ def test_without_coordinates_each_site_is_asked_about_once(shops):
     for label in ("Good", "Don't know", "Bad", "Middling", "Don't know", "Good"):
         press(label)
     state = project.read()
-    assert (len(state.marks), len({*state.marks, *state.settings["skipped"]})) == (4, 6)
+    assert (len(state.marks), len({*state.marks, *state.settings.skipped})) == (4, 6)
     assert "Don't know" not in [button.label for button in app.button]
     press("Offer 2 skipped sites again")
     press("Bad")
@@ -50,5 +51,7 @@ def test_a_feature_has_one_direction(shops):
     project, app = opened(directions_page, shops)
     app.multiselect[0].set_value(["footfall", "vacancy"]).run()
     app.multiselect[1].set_value(["vacancy"]).run()
-    assert project.read().options_of("auto") == {"directions": {"footfall": 1, "vacancy": -1}}
+    assert project.read().settings.options_of("auto") == {
+        "directions": {"footfall": 1, "vacancy": -1}
+    }
     assert app.multiselect[0].value == ["footfall"]

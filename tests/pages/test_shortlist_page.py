@@ -4,23 +4,22 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core import rank_sites
+from ordmetric_core.jobs import JOBS
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.scenarios import list_scenarios
-from ordmetric_core.project.shortlisting import stored_rules
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import Mark, Verdict, collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.describing import describe_sites
-from pages.components.ranking import scenarios as scenario_comparison
-from pages.components.runtime import shortlist_job
 
 
 class Page:
     def __init__(self, table, marks, tab, rules=None):
         self.sites, self.tab = describe_sites(table), tab
-        settings = {"shortlist": rules.to_settings()} if rules else {}
+        settings = Settings(shortlist=rules or Rules())
         self.project = Library().create(
             "S", self.sites, collect_marks(self.sites, **marks), settings
         )
@@ -34,9 +33,7 @@ class Page:
         for _ in range(2):
             self.app.session_state["ranking_tab"] = self.tab
             assert not self.app.run().exception
-            jobs = [
-                it._JOBS.current(self.project.path) for it in (shortlist_job, scenario_comparison)
-            ]
+            jobs = [JOBS.current(self.project.path, task) for task in ("shortlist", "scenarios")]
             waiting = any("Searching" in caption.value for caption in self.app.caption)
             if not (waiting or self.app.get("progress")):
                 return
@@ -65,7 +62,7 @@ class Page:
 
     @property
     def rules(self):
-        return stored_rules(self.project.read().settings)
+        return self.project.read().settings.shortlist
 
 
 def test_rules_are_entered_saved_and_kept(shops, clicks):

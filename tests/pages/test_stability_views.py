@@ -3,7 +3,7 @@ import time
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from ordmetric_core.jobs import State
+from ordmetric_core.jobs import JOBS, State
 from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.marks import collect_marks
@@ -17,14 +17,21 @@ def views():
     from pages.components.ranking.stability_panel import stability_panel
     from pages.components.ranking.table import ranking_table
     from pages.components.runtime.workspace import require_workspace
-    from pages.components.widgets.stability import colour_control, marks_advice, rank_range_text
+    from pages.components.widgets.stability import (
+        colour_as_chosen,
+        colour_control,
+        marks_advice,
+        rank_range_text,
+    )
 
     workspace = require_workspace()
+    workspace.rank()
+    awaited = colour_as_chosen(workspace)
     colour_control(workspace)
     st.text(workspace.colouring.title)
     stability_panel(workspace)
     ranking_table(workspace)
-    marks_advice(workspace)
+    marks_advice(workspace, awaited)
     st.text(rank_range_text(workspace, 0))
 
 
@@ -42,7 +49,7 @@ def finished(table, method="auto", **marks):
     app.session_state["project"] = project.id
     app.run()
     for task in stability_job._TASKS:
-        if job := stability_job._JOBS.current((task, project.path)):
+        if job := JOBS.current(project.path, task):
             assert job.wait(60)
     return app.run()
 

@@ -7,6 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.jobs import JOBS
 from ordmetric_core.project.library import Library
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.resources import APP_FOLDER
@@ -17,7 +18,7 @@ from ordmetric_core.sites.describing import describe_sites
 def project(shops, clicks):
     sites = describe_sites(shops)
     marks = collect_marks(sites, **clicks)
-    return Library().create("Shops", sites, marks, {"method": "ordinal_lmnn"})
+    return Library().create("Shops", sites, marks, Settings("ordinal_lmnn"))
 
 
 @pytest.fixture
@@ -47,7 +48,7 @@ def downloads(app):
 
 
 def job_of(project):
-    return JOBS.current(("training", project.path, project.read().table_digest))
+    return JOBS.current(project.path, "training ordinal_lmnn")
 
 
 def test_an_old_ranking_is_labelled_stale_everywhere_until_training_ends(project, gate):

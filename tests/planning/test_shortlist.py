@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ordmetric_core.cli import muting
 from ordmetric_core.errors import InputError
 from ordmetric_core.planning import shortlist as choice
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.planning.solver import highs, relaxation, search
+from ordmetric_core.planning.solver import relaxation, search
 from ordmetric_core.planning.solver.search import Clock
 from ordmetric_core.sites.conditions import Condition
 from tests.planning.cases import along_a_road, ranked
@@ -235,5 +236,5 @@ def test_a_command_can_mute_what_c_prints_and_an_error_ends_the_muting():
         "    raise KeyError\n"
         "printf(b'after')\n"
     )
-    command = [sys.executable, "-c", script, highs.__file__]
+    command = [sys.executable, "-c", script, muting.__file__]
     assert subprocess.run(command, capture_output=True, check=True).stdout == b"before after"

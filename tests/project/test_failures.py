@@ -15,6 +15,7 @@ from ordmetric_core.project.library import Library
 from ordmetric_core.project.storage import database
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.resources import APP_FOLDER
+from tests.codes import refused
 
 GOOD = Mark(Verdict.GOOD)
 
@@ -49,24 +50,24 @@ def rewrite(change):
 
 
 SPOILERS = {
-    "empty": (rewrite(lambda data: b""), "not an Ordmetric project"),
-    "text": (rewrite(lambda data: b"id,rent\n1,2\n" * 99), "not an Ordmetric project"),
-    "foreign": (sql("PRAGMA application_id = 0"), "not an Ordmetric project"),
-    "newer": (sql("PRAGMA user_version = 2"), "newer Ordmetric"),
-    "cut short": (rewrite(lambda data: data[: len(data) // 2]), "damaged"),
-    "zeroed page": (rewrite(lambda data: data[:-4096] + bytes(4096)), "damaged"),
-    "changed table": (rewrite(lambda data: data.replace(b"PAR1", b"PAR2")), "damaged"),
-    "lost table": (sql("DROP TABLE receipts"), "damaged"),
-    "lost fact": (sql("DELETE FROM facts WHERE name = 'columns'"), "damaged"),
-    "strange mark": (sql("""UPDATE marks SET mark = '{"verdict": "odd"}'"""), "damaged"),
-    "stray mark": (sql("UPDATE marks SET row = 99999"), "damaged"),
-    "strange history": (sql("UPDATE steps SET changes = '[1]'"), "damaged"),
+    "empty": (rewrite(lambda data: b""), "not_a_project"),
+    "text": (rewrite(lambda data: b"id,rent\n1,2\n" * 99), "not_a_project"),
+    "foreign": (sql("PRAGMA application_id = 0"), "not_a_project"),
+    "newer": (sql("PRAGMA user_version = 2"), "project_too_new"),
+    "cut short": (rewrite(lambda data: data[: len(data) // 2]), "project_damaged"),
+    "zeroed page": (rewrite(lambda data: data[:-4096] + bytes(4096)), "project_damaged"),
+    "changed table": (rewrite(lambda data: data.replace(b"PAR1", b"PAR2")), "project_damaged"),
+    "lost table": (sql("DROP TABLE receipts"), "project_damaged"),
+    "lost fact": (sql("DELETE FROM facts WHERE name = 'columns'"), "project_damaged"),
+    "strange mark": (sql("""UPDATE marks SET mark = '{"verdict": "odd"}'"""), "project_damaged"),
+    "stray mark": (sql("UPDATE marks SET row = 99999"), "project_damaged"),
+    "strange history": (sql("UPDATE steps SET changes = '[1]'"), "project_damaged"),
 }
 
 
 @pytest.mark.parametrize("kind", SPOILERS)
 def test_a_bad_file_is_explained_and_left_untouched(project, tmp_path, kind):
-    spoil, message = SPOILERS[kind]
+    spoil, code = SPOILERS[kind]
     project.set_marks({"s1": GOOD})
     spoil(project.path)
     # A clock that ticks coarsely could give the spoiling the same time as the mark.
@@ -80,9 +81,9 @@ def test_a_bad_file_is_explained_and_left_untouched(project, tmp_path, kind):
         lambda: project.rename("New"),
         project.undo,
     ):
-        with pytest.raises(ProjectError, match=message):
+        with refused(code, kind=ProjectError):
             attempt()
-    assert message in library.entries()[0].problem
+    assert library.entries()[0].problem.code == code
     assert project.path.read_bytes() == before
     assert list(tmp_path.iterdir()) == [project.path]
 
@@ -90,7 +91,7 @@ def test_a_bad_file_is_explained_and_left_untouched(project, tmp_path, kind):
 def test_a_deleted_project_is_not_brought_back_empty(project):
     project.path.unlink()
     for attempt in (project.read, project.load_sites, project.to_bytes, project.undo):
-        with pytest.raises(ProjectError, match="deleted"):
+        with refused("project_missing"):
             attempt()
     assert not project.path.exists()
 
@@ -99,15 +100,16 @@ def test_a_locked_file(project, monkeypatch):
     monkeypatch.setattr(database, "BUSY_SECONDS", 0.05)
     with closing(sqlite3.connect(project.path)) as other:
         other.execute("BEGIN EXCLUSIVE")
-        with pytest.raises(ProjectError, match="locked"):
+        with refused("project_locked"):
             project.set_marks({"s1": GOOD})
     assert project.read().marks == {}
 
 
 @pytest.mark.parametrize(
-    ("limit", "message"), [("query_only = ON", "read-only"), ("max_page_count = 1", "disk is full")]
+    ("limit", "code"),
+    [("query_only = ON", "project_read_only"), ("max_page_count = 1", "disk_full")],
 )
-def test_a_file_that_cannot_be_written(project, monkeypatch, limit, message):
+def test_a_file_that_cannot_be_written(project, monkeypatch, limit, code):
     """SQLite's own limits give the same errors as the real thing, also for the root user."""
     connect = sqlite3.connect
 
@@ -118,7 +120,7 @@ def test_a_file_that_cannot_be_written(project, monkeypatch, limit, message):
 
     monkeypatch.setattr(sqlite3, "connect", connect_with_limit)
     before = project.path.read_bytes()
-    with pytest.raises(ProjectError, match=message):
+    with refused(code, kind=ProjectError):
         project.set_marks({f"s{row}": GOOD for row in range(2000)})
     assert project.path.read_bytes() == before
     assert project.read().marks == {}
@@ -129,7 +131,7 @@ def test_a_failed_creation_leaves_nothing(tmp_path, shops, monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(ProjectError, match="No space"):
+    with refused("cannot_write", "No space"):
         Project.create(tmp_path / "p.ordmetric", "P", shops)
     assert list(tmp_path.iterdir()) == []
 
@@ -148,10 +150,13 @@ def test_a_killed_writer_loses_no_saved_mark(project, pause):
 
 
 def test_threads_and_a_process_write_at_once(project):
+    def count(old):
+        return old.with_options("auto", count=old.options_of("auto").get("count", 0) + 1)
+
     def mark(row):
         Project(project.path).set_marks({f"s{row}": GOOD})
-        Project(project.path).update_settings(**{f"seen {row}": True})
-        Project(project.path).change_options("auto", lambda old: {"count": old.get("count", 0) + 1})
+        Project(project.path).change_settings(lambda old: old.with_note(f"s{row}", "seen"))
+        Project(project.path).change_settings(count)
         Project(project.path).extend_setting("skipped", [f"s{row}"])
 
     with start_writer(project, 60) as writer, ThreadPoolExecutor(3) as threads:
@@ -161,9 +166,9 @@ def test_threads_and_a_process_write_at_once(project):
     state = project.read()
     assert writer.returncode == 0
     assert set(state.marks) == {f"s{row}" for row in range(160)}
-    assert len(state.settings) == 42
-    assert state.options_of("auto") == {"count": 40}
-    assert len(state.settings["skipped"]) == 40
+    assert len(state.settings.notes) == 40
+    assert state.settings.options_of("auto") == {"count": 40}
+    assert len(state.settings.skipped) == 40
 
 
 def test_the_draft_of_a_killed_writer_is_removed_once_it_is_old(tmp_path, shops):

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ordmetric_core.errors import InputError
-from ordmetric_core.project.file import Project, ProjectError
+from ordmetric_core.project.file import Project
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.storage import stored_marks
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
+from tests.codes import refused
 
 GOOD, BAD, NEUTRAL = Mark(Verdict.GOOD), Mark(Verdict.BAD), Mark(Verdict.NEUTRAL)
 
@@ -23,13 +24,13 @@ def marks(project):
 def with_roles(**roles):
     def change(sites):
         columns = tuple(replace(c, role=roles.get(c.name, c.role)) for c in sites.columns)
-        return Sites(sites.frame, columns, sites.source_notices)
+        return Sites(sites.frame, columns, sites.source_messages)
 
     return change
 
 
 def test_everything_comes_back(tmp_path, shops):
-    settings = {"method": "ssdml", "options": {"smoothness": 0.5}, "tiles": None}
+    settings = Settings("ssdml", {"ssdml": {"ridge": 0.5}}, show_points=False)
     path = Project.create(tmp_path / "p.ordmetric", "Süd", shops, {"s9": BAD, "s1": GOOD}, settings)
     project = Project(path.path)
     state, sites = project.read(), project.load_sites()
@@ -52,7 +53,7 @@ def test_a_column_of_numbers_and_words_is_kept_as_text(tmp_path):
 
 def test_creating_never_overwrites(project, shops):
     before = project.path.read_bytes()
-    with pytest.raises(ProjectError, match="exists already"):
+    with refused("project_exists"):
         Project.create(project.path, "Other", shops)
     assert project.path.read_bytes() == before
 
@@ -87,7 +88,7 @@ def test_history_is_bounded(project, monkeypatch):
 
 
 def test_an_unknown_site_changes_nothing(project):
-    with pytest.raises(InputError, match="nowhere"):
+    with refused("unknown_ids", "nowhere"):
         project.set_marks({"s1": GOOD, "nowhere": BAD}, receipt=("tab", 1))
     assert marks(project) == [] and project.acknowledged("tab") == 0
 
@@ -125,12 +126,12 @@ def test_two_tabs_keep_each_others_changes(project):
     project.change_columns(with_roles(view=Role.NOMINAL))
     other.change_columns(with_roles(größe=Role.OUTCOME))
     project.update_settings(method="ssdml")
-    other.update_settings(tiles=None)
+    other.update_settings(kind="mall")
     before = project.read().modified
     other.rename(" North ")
     state = project.read()
     assert [column.role for column in state.columns[2:]] == [Role.OUTCOME, Role.NOMINAL]
-    assert state.settings == {"method": "ssdml", "tiles": None}
+    assert state.settings == Settings("ssdml", kind="mall")
     assert state.name == "North" and state.modified > before
 
 
@@ -143,7 +144,7 @@ def test_a_change_of_cells_is_stored_under_a_new_digest(project):
 
 def test_refused_changes_leave_the_file_alone(project):
     before = project.path.read_bytes()
-    with pytest.raises(InputError, match="empty"):
+    with refused("empty_name"):
         project.rename("  ")
     with pytest.raises(ValueError, match="every row"):
         project.change_columns(lambda sites: Sites(sites.frame[:9], sites.columns))
@@ -171,7 +172,7 @@ def test_a_file_of_format_1_opens_whole(tmp_path):
     project = Project(shutil.copy(sample, tmp_path))
     Project.from_bytes(tmp_path / "uploaded.ordmetric", project.to_bytes())
     state, sites = project.read(), project.load_sites()
-    assert (state.name, state.settings) == ("Köln shops", {"method": "ssdml"})
+    assert (state.name, state.settings) == ("Köln shops", Settings("ssdml"))
     assert state.columns == (
         Column("id", Role.ID),
         Column("lat", Role.LATITUDE),

@@ -7,7 +7,6 @@ import pytest
 
 from ordmetric_core.cli import main
 from ordmetric_core.errors import explain
-from ordmetric_core.project.demo_projects import open_demo
 from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.file import ProjectError
 from ordmetric_core.project.library import Library
@@ -79,5 +78,5 @@ def test_a_demo_that_half_fits_leaves_no_project(tmp_path):
     size = bare.path.stat().st_size
     library.delete(bare.id)
     with room_for(size + 8192), pytest.raises(ProjectError, match="Free some space"):
-        open_demo(library, demo, ranked=False)
+        demo.open(library, ranked=False)
     assert list(tmp_path.iterdir()) == []

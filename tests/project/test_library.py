@@ -1,8 +1,8 @@
 import pytest
 
-from ordmetric_core.project.file import ProjectError
 from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import Mark, Verdict
+from tests.codes import refused
 
 GOOD = Mark(Verdict.GOOD)
 
@@ -43,7 +43,7 @@ def test_an_id_cannot_reach_outside_the_folder(library, project, shops):
     outside = project.path.with_suffix("")
     for id in (f"../../{project.id}", str(outside), "", "*", "\0", "x" * 5000):
         for action in (library.open, library.delete):
-            with pytest.raises(ProjectError, match="no such project"):
+            with refused("project_missing"):
                 action(id)
     assert project.path.exists()
 
@@ -64,5 +64,5 @@ def test_a_path_is_copied_in_unless_it_is_in_the_folder(library, project):
 
 
 def test_a_folder_that_cannot_be_made(project, shops):
-    with pytest.raises(ProjectError, match="ORDMETRIC_HOME"):
+    with refused("folder_unusable", "ORDMETRIC_HOME"):
         Library(project.path / "below a file").create("A", shops)

@@ -1,15 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
-from ordmetric_core import InputError
 from ordmetric_core.project.preferences import Preferences
+from tests.codes import refused
 
 
 def test_a_bad_tile_address_is_refused_and_the_old_one_kept(tmp_path):
     mine = Preferences(tile_address="http://127.0.0.1/{z}/{x}/{y}.png")
     mine.save(tmp_path)
-    with pytest.raises(InputError, match="no tile address"):
+    with refused("bad_tile_address"):
         Preferences(tile_address="http://127.0.0.1/tiles").save(tmp_path)
     assert Preferences.load(tmp_path) == mine
 

@@ -4,6 +4,7 @@ import pytest
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.project.file import Project
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import Mark, Verdict
 
 GOOD, BAD = Mark(Verdict.GOOD, "mall"), Mark(Verdict.BAD)
@@ -18,7 +19,7 @@ def test_marks_and_history_follow_their_sites(project, shops, tmp_path):
 
     state = Project.from_bytes(tmp_path / "copy.ordmetric", project.to_bytes()).read()
     assert list(state.marks.items()) == [("s5", GOOD), ("s2", BAD)]
-    assert (state.site_count, state.settings) == (10, {"kind": "mall"})
+    assert (state.site_count, state.settings) == (10, Settings(kind="mall"))
     project.redo()
     assert list(project.read().marks) == ["s5", "s2", "s7"]
     for left in (["s5", "s2"], ["s5"], []):

@@ -8,7 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from ordmetric_core.features.points_of_interest import PointsOfInterest, read_points
-from ordmetric_core.features.surroundings import Recipe, enrich_sites
+from ordmetric_core.features.recipe import Recipe
+from ordmetric_core.features.surroundings import enrich_sites
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.storage.stored_sites import read_facts, write_facts
 from ordmetric_core.sites.columns import Role

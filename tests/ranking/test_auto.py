@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
-from ordmetric_core import InputError, rank_sites
+from ordmetric_core import rank_sites
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker
-from ordmetric_core.ranking.suggestions import suggest_rows
 from ordmetric_core.sites.describing import describe_sites
+from tests.codes import refused
 
 
 @pytest.fixture
@@ -67,8 +67,8 @@ def test_a_direction_that_the_marks_show_changes_nothing(town):
     marks = ends(town["size"])
     stated = rank_sites(town, **marks, options={"directions": {"size": 1, "gone": 1}})
     assert stated.scores.equals(rank_sites(town, **marks).scores)
-    assert '"gone" is unused' in stated.notices[0]
-    with pytest.raises(InputError, match="1 if more is better"):
+    assert (stated.messages[0].code, stated.messages[0].column) == ("direction_unused", "gone")
+    with refused("bad_option"):
         rank_sites(town, **marks, options={"directions": {"size": "more"}})
 
 
@@ -86,7 +86,7 @@ def test_middling_marks_show_what_does_not_matter(town):
 def test_doubt_falls_as_marks_are_added(town):
     def doubt(count):
         ranking = rank_sites(town, **ends(town["size"], count))
-        return ranking.model.draw_scores(ranking.ranker.prepared.features, 200).std(axis=1).mean()
+        return ranking.model.draw_scores(ranking.prepared.features, 200).std(axis=1).mean()
 
     assert doubt(40) < 0.7 * doubt(3)
 
@@ -106,6 +106,6 @@ def test_a_varied_start_visits_each_cluster(town):
     for number, name in enumerate(["size", "age", "noise"]):
         town[name] = 0.1 * town[name] + (cluster == number)
     ranker = Ranker(PreparedSites(describe_sites(town)), "auto")
-    start = suggest_rows(ranker, {}, 4)
+    start = ranker.suggest({}, 4)
     assert set(cluster[start]) == {0, 1, 2}
-    assert start[0] not in suggest_rows(ranker, {}, 4, skipped=[str(start[0])])
+    assert start[0] not in ranker.suggest({}, 4, skipped=[str(start[0])])

@@ -4,9 +4,10 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 
-from ordmetric_core import InputError, rank_sites
+from ordmetric_core import rank_sites
 from ordmetric_core.learners import smooth_basis
 from ordmetric_core.ranking.methods import METHODS
+from tests.codes import codes, refused
 
 MANIFOLDS = ["laplacian_eigenmaps", "lle", "ltsa"]
 UNSUPERVISED = ["pca", "lpp", "kernel_pca", "kernel_lpp", *MANIFOLDS]
@@ -14,7 +15,7 @@ ONE_AXIS = ["lda", "kernel_lda", "weighted_sum", "distance_to_good", "logistic_r
 
 
 def features_of(ranking):
-    return ranking.ranker.prepared.features
+    return ranking.prepared.features
 
 
 def weighted(table, clicks, weights):
@@ -62,7 +63,7 @@ def test_pca_and_logistic_regression_are_scikit_learns(shops, clicks):
 
 @pytest.mark.parametrize("method", [*UNSUPERVISED, "sskdml", "ssdml"])
 def test_a_sample_is_announced_and_ignores_row_order(shops, clicks, method, monkeypatch):
-    assert "sample" not in " ".join(rank_sites(shops, **clicks, method=method).notices)
+    assert "sampled_sites" not in codes(rank_sites(shops, **clicks, method=method).messages)
     monkeypatch.setattr(METHODS[method], "most_rows", 40, raising=False)
     monkeypatch.setattr(smooth_basis, "MOST_GRAPH_ROWS", 40)
     ranking = rank_sites(shops, **clicks, method=method)
@@ -74,7 +75,7 @@ def test_own_weights_apply_to_ranks_whatever_the_marks_say(shops, clicks):
     ranking = weighted(shops, clicks, {"footfall": -2, "frontage": 1, "rent": 3})
     expected = shops["frontage"].rank() - 2 * shops["footfall"].rank()
     assert np.corrcoef(expected, ranking.values)[0, 1] == pytest.approx(1)
-    assert ranking.notices == ('"rent" is not a feature, so its weight is not used.',)
+    assert codes(ranking.messages) == ["weight_unused"] and '"rent"' in ranking.notices[0]
 
 
 def test_equal_weights_and_categories_take_their_signs_from_the_marks(shops, clicks):
@@ -87,14 +88,14 @@ def test_equal_weights_and_categories_take_their_signs_from_the_marks(shops, cli
 
 
 @pytest.mark.parametrize(
-    ("weights", "message"),
+    ("weights", "code", "naming"),
     [
-        ([1, 2], "a number for each feature"),
-        ({"footfall": "much"}, '"footfall" is'),
-        ({"footfall": np.nan}, '"footfall" is'),
-        ({"footfall": 0, "rent": 1}, "Give one to any of: footfall"),
+        ([1, 2], "bad_option", "weights"),
+        ({"footfall": "much"}, "bad_weight", "footfall"),
+        ({"footfall": np.nan}, "bad_weight", "footfall"),
+        ({"footfall": 0, "rent": 1}, "no_weights", "footfall"),
     ],
 )
-def test_bad_weights_are_named(shops, clicks, weights, message):
-    with pytest.raises(InputError, match=message):
+def test_bad_weights_are_named(shops, clicks, weights, code, naming):
+    with refused(code, naming):
         weighted(shops, clicks, weights)

@@ -30,7 +30,7 @@ def test_contributions_add_up(shops, clicks, method):
 
 
 def brute_force(ranking, row):
-    prepared = ranking.ranker.prepared
+    prepared = ranking.prepared
     known, (rows, weights) = prepared.features, background(ranking)
     count = len(known.columns)
 

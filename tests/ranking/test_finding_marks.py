@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from ordmetric_core import InputError
 from ordmetric_core.ranking.marks import Mark, Verdict, marks_from_extremes, marks_from_words
 from ordmetric_core.sites.browsing import find_sites
 from ordmetric_core.sites.describing import describe_sites
+from tests.codes import refused
 
 GOOD, BAD = Mark(Verdict.GOOD), Mark(Verdict.BAD)
 
@@ -28,7 +28,7 @@ def test_words_match_whatever_their_case(sites):
 def test_extremes_skip_gaps_and_follow_the_direction(sites):
     assert marks_from_extremes(sites, "revenue", 1) == {"c": GOOD, "b": BAD}
     assert marks_from_extremes(sites, "revenue", 1, False) == {"b": GOOD, "c": BAD}
-    with pytest.raises(InputError, match="too few"):
+    with refused("too_few_values"):
         marks_from_extremes(sites, "revenue", 2)
 
 

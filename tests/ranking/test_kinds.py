@@ -2,11 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ordmetric_core import InputError, rank_sites
+from ordmetric_core import rank_sites
 from ordmetric_core.ranking.kinds import BestOfKinds
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import Model
 from ordmetric_core.ranking.methods.ordinal.model import OrdinalModel
+from tests.codes import refused
 
 CENTRES = {"mall": (3, 0), "street": (0, 3), "between": (1.5, 1.5), "poor": (-1, -1)}
 KINDS = {name: [f"{name} {number}" for number in range(4)] for name in ("mall", "street")}
@@ -52,7 +53,7 @@ def test_any_method_takes_kinds_and_unnamed_marks_are_one_more(table, method):
     ranking = rank_sites(table, good=KINDS, bad=BAD, method=method)
     unnamed = ranking.with_marks(good={"street": KINDS["street"], "": KINDS["mall"]}, bad=BAD)
     np.testing.assert_allclose(unnamed.values, ranking.values, atol=1e-6)
-    rescored = ranking.model.score(ranking.ranker.prepared.features)
+    rescored = ranking.model.score(ranking.prepared.features)
     np.testing.assert_allclose(rescored, ranking.values, atol=1e-5)
 
 
@@ -62,7 +63,7 @@ def test_one_kind_changes_nothing(table):
 
 
 def test_a_site_has_one_kind(table):
-    with pytest.raises(InputError, match=r'both good \("a"\) and good \("b"\)'):
+    with refused("marked_twice", r'both good \("a"\) and good \("b"\)'):
         rank_sites(table, good={"a": ["mall 0"], "b": ["mall 0"]})
 
 

@@ -51,7 +51,7 @@ def test_a_site_is_alone_if_no_known_one_is_near(shops, clicks):
     ranking = rank_sites(shops, **clicks, method="ssdml")
     random = np.random.default_rng(0)
     mixed = shops.apply(lambda cells: random.permutation(cells.to_numpy()))
-    prepared = ranking.ranker.prepared
+    prepared = ranking.prepared
     known, new = prepared.features.matrix, prepared.encode_new(mixed)[1].matrix
     bar = np.quantile(np.sort(cdist(known, known))[:, 1], 0.995)
     is_alone = cdist(new, known).min(axis=1) > bar

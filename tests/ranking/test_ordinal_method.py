@@ -4,11 +4,12 @@ import pytest
 from scipy.stats import spearmanr
 from sklearn.base import clone
 
-from ordmetric_core import InputError, rank_sites
+from ordmetric_core import rank_sites
 from ordmetric_core.cli import main
 from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.file import Project
 from ordmetric_core.ranking import target
+from tests.codes import refused
 
 TIERS = ["tin", "jade", "opal"]
 
@@ -25,7 +26,7 @@ def test_the_score_is_the_soft_distance_to_bad_minus_that_to_good(shops, clicks)
     model = ranking.model
     assert model.estimator.classes_.tolist() == [-1, 0, 1]
     assert ranking.training_rows.tolist() == [0, 1, 2, 3, 30, 56, 57, 58, 59]
-    X = ranking.ranker.method.coder.code(ranking.ranker.prepared.features)
+    X = ranking.ranker.method.coder.code(ranking.prepared.features)
     softness = model.softness * model.estimator.expected_distances(model.X).mean()
     near = np.exp(-model.estimator.expected_distances(X, model.X) / softness)
     naive = np.log(near[:, model.y > 0].mean(axis=1) / near[:, model.y < 0].mean(axis=1))
@@ -36,12 +37,12 @@ def test_the_score_is_the_soft_distance_to_bad_minus_that_to_good(shops, clicks)
 def test_the_model_names_its_inputs_and_can_be_fitted_again(shops, clicks):
     ranking = rank_sites(shops, **clicks, method="ordinal_lmnn", options={"n_bins": 4})
     model = ranking.model
-    levels = {column.name: column.levels for column in model.inputs}
+    levels = {column.feature: column.levels for column in model.ordinal_fit.columns}
     assert levels["view"] == ("poor", "fair", "good")
     assert (levels["parking"], levels["format"]) == (("no", "yes"), ())
     quarters = np.sort(shops["footfall"]).reshape(4, 15)
     assert levels["footfall"] == tuple(f"{part[0]:g} to {part[-1]:g}" for part in quarters)
-    assert all(ranking.sites.feature_columns[c.index].name == c.name for c in model.inputs)
+    assert list(levels) == [column.name for column in ranking.sites.feature_columns]
     again = clone(model.estimator).fit(model.X, model.y)
     assert again.metric_ == pytest.approx(model.estimator.metric_)
 
@@ -49,7 +50,7 @@ def test_the_model_names_its_inputs_and_can_be_fitted_again(shops, clicks):
 def test_a_class_column_ranks_the_sites_that_lack_it_and_is_no_feature(tiered, clicks):
     ranking = rank_sites(tiered, options={"learn_from": "tier", "classes": TIERS})
     assert ranking.method == "ordinal_lmnn"
-    assert "tier" not in [column.name for column in ranking.model.inputs]
+    assert "tier" not in [column.name for column in ranking.model.ordinal_fit.columns]
     assert ranking.training_rows.tolist() == np.flatnonzero(tiered["tier"].notna()).tolist()
     assert spearmanr(ranking.values[::3], tiered["revenue"][::3]).statistic > 0.8
     assert ranking.score(tiered.drop(columns="tier")).equals(ranking.scores)
@@ -105,22 +106,30 @@ def test_car_opens_with_its_classes_in_order():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("arguments", "code", "naming"),
     [
-        ({"options": {"learn_from": "tiers"}}, "tiers"),
-        ({"options": {"learn_from": "tier"}}, "order is not known"),
-        ({"options": {"learn_from": "tier", "classes": TIERS[:2]}}, "opal"),
-        ({"options": {"learn_from": "name"}}, "60 classes"),
-        ({"options": {"learn_from": "flat"}}, "fewer than two"),
-        ({"options": {"learn_from": "revenue"}, "method": "ssdml"}, "cannot learn from a column"),
-        ({"options": {"learn_from": "revenue"}, "good": "S00"}, "not from both"),
-        ({"options": {"margin": -1}, "method": "ordinal_lmnn"}, "above 0"),
-        ({"options": {"n_bins": 1}, "method": "ordinal_lmnn"}, "2 or more"),
-        ({"options": {"distribution": "normal"}, "method": "ordinal_lmnn"}, "uniform"),
+        ({"options": {"learn_from": "tiers"}}, "unknown_column", "tiers"),
+        ({"options": {"learn_from": "tier"}}, "classes_unordered", None),
+        ({"options": {"learn_from": "tier", "classes": TIERS[:2]}}, "unknown_levels", "opal"),
+        ({"options": {"learn_from": "name"}}, "too_many_classes", "60 classes"),
+        ({"options": {"learn_from": "flat"}}, "constant_column", None),
+        (
+            {"options": {"learn_from": "revenue"}, "method": "ssdml"},
+            "method_needs_marks",
+            "ordinal_lmnn",
+        ),
+        ({"options": {"learn_from": "revenue"}, "good": "S00"}, "marks_and_column", None),
+        ({"options": {"margin": -1}, "method": "ordinal_lmnn"}, "bad_option", "above 0"),
+        ({"options": {"n_bins": 1}, "method": "ordinal_lmnn"}, "bad_option", "2 or more"),
+        (
+            {"options": {"distribution": "normal"}, "method": "ordinal_lmnn"},
+            "bad_option",
+            "uniform",
+        ),
     ],
 )
-def test_bad_arguments_are_named(tiered, arguments, message):
-    with pytest.raises(InputError, match=message):
+def test_bad_arguments_are_named(tiered, arguments, code, naming):
+    with refused(code, naming):
         rank_sites(tiered.assign(flat=3.5), **arguments)
 
 
@@ -131,14 +140,14 @@ def test_the_command_learns_from_a_column_and_saves_that_choice(tiered, tmp_path
     assert main(words) == 2
     assert main([*words, "--learn-from=tier"]) == 0
     settings = Project(saved).read().settings
-    again = rank_sites(
-        tiered, method=settings["method"], options=settings["options"]["ordinal_lmnn"]
-    )
+    again = rank_sites(tiered, method=settings.method, options=settings.options["ordinal_lmnn"])
     assert pd.read_csv(out)["id"].tolist() == again.table["id"].tolist()
 
 
 def test_on_car_four_persons_and_more_lie_close():
     model = rank_sites(DEMOS["car"].load(), options={"learn_from": "class"}).model
-    edges = model.estimator.thresholds_[[column.name for column in model.inputs].index("persons")]
+    edges = model.estimator.thresholds_[
+        [column.name for column in model.ordinal_fit.columns].index("persons")
+    ]
     two_to_four, four_to_more = edges[2:] - edges[:-2]
     assert two_to_four > 2 * four_to_more

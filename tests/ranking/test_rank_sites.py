@@ -5,6 +5,7 @@ from scipy.stats import spearmanr
 
 from ordmetric_core import InputError, rank_sites
 from ordmetric_core.ranking.methods import METHODS
+from tests.codes import codes, refused
 
 every_method = pytest.mark.parametrize("method", METHODS)
 
@@ -73,7 +74,7 @@ AWKWARD = {
 def test_awkward_tables_give_finite_repeatable_scores(shops, clicks, case, method):
     table = AWKWARD[case](shops)
     if case == "a disconnected graph" and method in ("laplacian_eigenmaps", "lle", "ltsa"):
-        with pytest.raises(InputError, match=r"at least 6 sites that differ.*has 2"):
+        with refused("too_few_distinct_sites", r"at least 6 sites that differ.*has 2"):
             rank_sites(table, **clicks, method=method)
         return
     ranking = rank_sites(table, **clicks, method=method)
@@ -99,14 +100,15 @@ def test_identical_rows_marked_oppositely(shops, method):
         assert alone.scores["duplicate"] == alone.scores.max() > alone.scores.min()
         return
     assert (alone.scores == 0).all()
-    assert "all sites tie" in " ".join(alone.notices)
+    assert "all_tie" in codes(alone.messages)
 
 
 def test_only_good_marks_rank_by_similarity_and_say_so(shops):
     ranking = rank_sites(shops, good=["S00"])
     assert ranking.table["id"][0] == "S00"
     assert spearmanr(ranking.scores, shops["revenue"]).statistic > 0.6
-    assert "similarity" in ranking.notices[0]
+    assert ranking.messages[0].code in ("no_bad_marks", "no_good_marks")
+    assert ranking.notices[0] == str(ranking.messages[0])
     assert ranking.with_marks(bad=["S00"]).scores.equals(-ranking.scores)
 
 
@@ -138,17 +140,17 @@ def test_new_sites_are_scored_by_the_frozen_model(shops, clicks, method):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("arguments", "code", "naming"),
     [
-        ({"good": ["S00", "S99"], "bad": ["S59"]}, "S99"),
-        ({"good": ["S00"], "bad": ["S00"]}, '"S00" is marked both good and bad'),
-        ({"neutral": ["S00"]}, "No site is marked good or bad"),
-        ({"good": "S00", "method": "magic"}, 'no method "magic".*sskdml'),
-        ({"good": "S00", "options": {"speed": 1}}, 'no option "speed"'),
+        ({"good": ["S00", "S99"], "bad": ["S59"]}, "unknown_ids", "S99"),
+        ({"good": ["S00"], "bad": ["S00"]}, "marked_twice", '"S00" is marked both good and bad'),
+        ({"neutral": ["S00"]}, "no_marks", None),
+        ({"good": "S00", "method": "magic"}, "unknown_method", "magic.*sskdml"),
+        ({"good": "S00", "options": {"speed": 1}}, "unknown_option", "speed"),
     ],
 )
-def test_bad_arguments_are_named(shops, arguments, message):
-    with pytest.raises(InputError, match=message):
+def test_bad_arguments_are_named(shops, arguments, code, naming):
+    with refused(code, naming):
         rank_sites(shops, **arguments)
 
 

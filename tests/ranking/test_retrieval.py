@@ -52,7 +52,7 @@ def test_unusual_sites_are_flagged_with_the_reason(shops, clicks):
         "",
         *[True] * 3,
     )
-    assert "3 of the 4" in scored.notices[0]
+    assert "3 of the 4" in scored.messages[0].fact
 
 
 def test_missing_columns_and_unknown_levels_are_named(shops, clicks):

@@ -16,7 +16,8 @@ import xlwt
 from ordmetric_core.errors import InputError, OpenQuestionError
 from ordmetric_core.messages import Audience
 from ordmetric_core.reading import limits
-from ordmetric_core.sites.loading import read_sites, read_table
+from ordmetric_core.sites.loading import read_sites
+from tests.tables import read_table
 
 HEADER = ["shop_id", "name", "lat", "lon", "rent"]
 ROWS = [

@@ -9,8 +9,9 @@ import pytest
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.sites.ids import IdError
-from ordmetric_core.sites.loading import read_sites, read_table
+from ordmetric_core.sites.loading import read_sites
 from ordmetric_core.sites.table import Sites
+from tests.tables import read_table
 
 HEADER = "shop_id,name,lat,lon,rent,visits,view\n"
 ROWS = (

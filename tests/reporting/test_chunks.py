@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ordmetric_core import rank_sites
-from ordmetric_core.reporting.lists import chunks, columnar
-from ordmetric_core.reporting.lists.csv_text import csv_chunks, is_formula
+from ordmetric_core.reporting.lists import columnar, listings
+from ordmetric_core.reporting.lists.delimited import csv_chunks, is_formula
 from ordmetric_core.reporting.lists.formats import FORMATS, export
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
@@ -43,7 +43,7 @@ def test_text_is_quoted_and_guarded_as_a_plain_writer_would(texts):
 def test_every_size_of_number_and_type_of_column(monkeypatch):
     sizes = 10.0 ** np.arange(-8, 20)
     check_against_pandas(pd.DataFrame({"x": np.r_[sizes, -sizes * 1.2345678901234567, -0.0]}))
-    monkeypatch.setattr(chunks, "_CELLS_AT_ONCE", 1)
+    monkeypatch.setattr(listings, "_CELLS_AT_ONCE", 1)
     times = pd.to_datetime(["2024-01-01 00:00", None, "2024-03-31 12:30"])
     columns = {
         "gaps": pd.array([1, None, 2**62], "Int64"),
@@ -73,7 +73,7 @@ def test_small_chunks_give_the_same_file(ending, shops, clicks, tmp_path, monkey
     ranking = rank_sites(shops, **clicks, method="ssdml")
     whole, cut, shares = tmp_path / f"whole.{ending}", tmp_path / f"cut.{ending}", []
     whole.write_bytes(FORMATS[ending].write(ranking))
-    monkeypatch.setattr(chunks, "_CELLS_AT_ONCE", 100)
+    monkeypatch.setattr(listings, "_CELLS_AT_ONCE", 100)
     monkeypatch.setattr(columnar, "_MOST_CELLS_IN_MEMORY", 100)
     export(ranking, cut, shares.append)
     assert read(cut) == read(whole)

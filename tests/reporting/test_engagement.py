@@ -1,6 +1,7 @@
 """The record of what made a ranking, and the same in words."""
 
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -9,21 +10,21 @@ import pytest
 from ordmetric_core import rank_sites
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.file import Project
-from ordmetric_core.project.saved_ranking import saved_ranking
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods import METHODS
-from ordmetric_core.reporting.prose import method as method_wording
 from ordmetric_core.reporting.prose.method import method_in_words, settings_in_words
 
 
-def engaged(ranking, **more):
-    return Engagement(ranking, "Shops", ranking.marks, **more)
+def engaged(ranking, settings=Settings(), shortlist=None):
+    analysis = Analysis("Shops", lambda: ranking.sites, ranking.marks, settings)
+    return analysis.engagement(ranking, shortlist)
 
 
 def fingerprint(table, clicks, settings=None, **choices):
     ranking = rank_sites(table, **clicks, **{"method": "weighted_sum"} | choices)
-    return engaged(ranking, settings=settings or {}).record["fingerprint"]
+    return engaged(ranking, Settings.from_stored(settings or {})).record["fingerprint"]
 
 
 def test_a_saved_table_of_any_types_keeps_its_fingerprint(shops, clicks, tmp_path):
@@ -38,13 +39,14 @@ def test_a_saved_table_of_any_types_keeps_its_fingerprint(shops, clicks, tmp_pat
         lit=pd.array([None, *[True] * 59], dtype="boolean"),
         mixed=[12, "on request"] * 30,
         empty=None,
+        day=pd.array([date(2024, 3, 31)] * 60, dtype="date32[pyarrow]"),
     )
     ranking = rank_sites(table, **clicks, features=["footfall"], method="lda")
-    settings = {"method": "lda", "shortlist": Rules(3, apart=500, pins=("S04",)).to_settings()}
+    settings = Settings("lda", shortlist=Rules(3, apart=500, pins=("S04",)))
     project = Project.create(
         tmp_path / "p.ordmetric", "Shops", ranking.sites, ranking.marks, settings
     )
-    again = engaged(saved_ranking(project), settings=project.read().settings)
+    again = engaged(Analysis.of(project, project.read()).rank(), settings=project.read().settings)
     assert again.record["fingerprint"] == engaged(ranking, settings=settings).record["fingerprint"]
 
 
@@ -70,7 +72,7 @@ def test_the_fingerprint_follows_all_that_shapes_the_result(shops, clicks):
 
 
 def test_every_method_has_its_words():
-    assert set(method_wording._HOW) == set(METHODS)
+    assert all(method.description for method in METHODS.values())
 
 
 @pytest.mark.parametrize(
@@ -91,7 +93,9 @@ def test_every_method_has_its_words():
     ],
 )
 def test_the_words_say_what_was_done(shops, clicks, choices, said, unsaid):
-    text = " ".join(method_in_words(engaged(rank_sites(shops, **clicks | choices))))
+    ranking = rank_sites(shops, **clicks | choices)
+    analysis = Analysis("Shops", lambda: ranking.sites, ranking.marks)
+    text = " ".join(method_in_words(analysis.with_ranges(analysis.engagement(ranking))))
     assert [phrase for phrase in said if phrase not in text] == [] and unsaid not in text
 
 

@@ -9,7 +9,15 @@ import pandas as pd
 import pytest
 
 from ordmetric_core import InputError, rank_sites
-from ordmetric_core.reporting.lists.formats import FORMATS, export, plain_csv
+from ordmetric_core.reporting.lists.delimited import csv_chunks
+from ordmetric_core.reporting.lists.formats import FORMATS, export
+from tests.codes import refused
+
+
+def plain_csv(listing):
+    """What the commands print."""
+    return b"".join(csv_chunks(listing.table, "\n"))
+
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@A1", " =A1", "\tx", "\r=A1", "＝1", "-1e3+A1"]
 HARMLESS = ["-5", "-0.25", "+3", "-1,5", "-1e-3", "-12%", "-", "a=b", "Köln 東京", 'a\r\n"b",\rc']
@@ -102,6 +110,6 @@ def test_a_failed_export_keeps_the_earlier_file(tmp_path, monkeypatch):
     target = tmp_path / "list.csv"
     target.write_text("earlier")
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(InputError, match="No space"):
+    with refused("cannot_write", "No space"):
         export(ranked(), target)
     assert target.read_text() == "earlier" and list(tmp_path.iterdir()) == [target]

@@ -6,29 +6,30 @@ from html import unescape
 import numpy as np
 import pytest
 
-from ordmetric_core import rank_sites
+from ordmetric_core import Recipe, rank_sites, rank_stability
 from ordmetric_core.evaluation.evidence import ranking_evidence
 from ordmetric_core.planning.rules import Budget, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.project.preferences import Preferences
+from ordmetric_core.project.settings import Settings, Surroundings
 from ordmetric_core.ranking.ranking import Ranker
-from ordmetric_core.reporting.documents import DOCUMENTS
 from ordmetric_core.reporting.prose.credits import credit_line, data_credits
 from ordmetric_core.reporting.report import contents
 from ordmetric_core.sites.describing import describe_sites
+from tests.documents import make
 
 PLAIN = ["id", "name", "footfall", "vacancy"]
 
 
 def engaged(ranking, rules=None, **settings):
     shortlist = choose_shortlist(ranking, rules) if rules else None
-    return Engagement(ranking, "Shops", ranking.marks, settings, shortlist)
+    return Engagement(ranking, "Shops", ranking.marks, Settings(**settings), shortlist)
 
 
 def read(engagement):
     """The report's markup and its words."""
-    page = DOCUMENTS["html"].write(engagement).decode()
+    page = make("html", engagement).decode()
     page = page[page.index("<main>") : page.index("</main>")]
     text = words(page)
     assert not re.search(
@@ -64,7 +65,7 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
         *(f"response-{number}" for number in range(1, 5)),
         *("roc", "outcome", "intervals-1"),
     ]
-    pick, stability = part(page, "pick-1"), engagement.stability
+    pick, stability = part(page, "pick-1"), rank_stability(ranking)
     assert pick.startswith(f"1 Shop {second} Id {key}")
     assert f"2 rank of 60 {stability.low[second]} to {stability.high[second]} rank range" in pick
     assert f"{ranking.values[second]:.2f} score" in pick
@@ -82,7 +83,7 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
 def test_without_a_shortlist_the_best_ten_candidates_are_presented(shops, clicks, monkeypatch):
     monkeypatch.setattr(contents, "MOST_PROFILES", 1)
     ranking = rank_sites(shops[PLAIN], **clicks)
-    stored = Rules(stores=tuple(shops["id"][ranking.order[:2]])).to_settings()
+    stored = Rules(stores=tuple(shops["id"][ranking.order[:2]]))
     page, text = read(engaged(ranking, shortlist=stored))
     assert re.findall(r"Shop (\d+)", part(page, "picks")) == list(map(str, ranking.order[2:12]))
     for sentence in ("No shortlist was drawn up", "has no map", "no intervals", "have a page each"):
@@ -95,7 +96,7 @@ def test_without_a_shortlist_the_best_ten_candidates_are_presented(shops, clicks
 def test_one_kind_of_mark_gives_a_report_that_says_what_is_missing(shops, marks):
     shops.loc[30, "vacancy"] = np.nan
     text = read(engaged(rank_sites(shops[[*PLAIN, "view"]], **marks), Rules(1)))[1]
-    assert "has not been tested, because there are too few examples" in text
+    assert "has not been tested. There are too few examples" in text
     assert "takes both good and bad examples" in text
     assert "missing at 1 site," in text
     assert ("taught that Shop 0 is good" in text) == ("good" in marks)
@@ -103,7 +104,7 @@ def test_one_kind_of_mark_gives_a_report_that_says_what_is_missing(shops, marks)
 
 def test_a_ranking_learned_from_a_column_shows_its_own_intervals(shops, clicks):
     sites = describe_sites(shops[[*PLAIN, "view", "revenue"]], outcome="revenue")
-    prepared = rank_sites(sites, **clicks, method="weighted_sum").ranker.prepared
+    prepared = rank_sites(sites, **clicks, method="weighted_sum").prepared
     ranking = Ranker(prepared, "ordinal_lmnn", {"learn_from": "revenue"}).rank({})
     page, text = read(engaged(ranking, Rules(1)))
     assert '"revenue" at 60 sites' in part(page, "intervals")
@@ -114,10 +115,12 @@ def test_a_ranking_learned_from_a_column_shows_its_own_intervals(shops, clicks):
 
 def test_credits_follow_where_the_data_came_from(shops, clicks):
     ranking = rank_sites(shops[PLAIN], **clicks, method="weighted_sum")
-    own = engaged(ranking, surroundings={"source": "shops.csv"})
+    own = engaged(ranking, surroundings=Surroundings("shops.csv", "", Recipe(), ()))
     assert "OpenStreetMap" not in f"{data_credits(own)} {credit_line(own)}"
     assert "shops.csv" in dict(data_credits(own))["Surroundings"]
-    demo = engaged(ranking, demo="sindian", surroundings={"source": "taipei.osm.pbf"})
+    demo = engaged(
+        ranking, demo="sindian", surroundings=Surroundings("taipei.osm.pbf", "", Recipe(), ())
+    )
     credits = dict(data_credits(demo))
     assert "CC BY 4.0 (https://creativecommons.org/licenses/by/4.0/)" in credits["Sites"]
     assert "OpenStreetMap" in credits["Surroundings"] and "OpenStreetMap" in credit_line(demo)
@@ -135,7 +138,7 @@ def test_the_map_may_reach_the_tile_host_only_if_tiles_are_on(shops, clicks, hom
     home.mkdir(exist_ok=True)
     Preferences(allowed, "https://{s}.tiles.invalid/{z}/{x}/{y}.png").save(home)
     ranking = rank_sites(shops[[*PLAIN, "lat", "lon"]], **clicks)
-    page = DOCUMENTS["map.html"].write(engaged(ranking)).decode()
+    page = make("map.html", engaged(ranking)).decode()
     policy = re.search(r'Security-Policy" content="(.*?)"', page)[1]
     assert re.findall(r"https?:\S+", policy) == ["https://*.tiles.invalid"] * allowed
     assert ("tiles.invalid" in page) == allowed

@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ordmetric_core.sites.describing import describe_sites
-from ordmetric_core.sites.questions import outcome_copies, unordered_columns
+from ordmetric_core.sites.describing import describe_sites, outcome_copies, unordered_columns
 
 
 def test_only_levels_of_unknown_order_are_asked_about():

@@ -11,7 +11,7 @@ import pyproj
 import pytest
 
 from ordmetric_core.features.points_of_interest import read_points
-from ordmetric_core.features.surroundings import Recipe
+from ordmetric_core.features.recipe import Recipe
 from ordmetric_core.project.surroundings import add_surroundings
 from ordmetric_core.streaming import scoring
 

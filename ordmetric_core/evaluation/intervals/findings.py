@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.evaluation.intervals.resampling import Refits, band
 from ordmetric_core.evaluation.intervals.thresholds import Intervals, Scale
 
@@ -81,7 +80,7 @@ def find_spacing(intervals: Intervals, feature: str, refits: Refits | None = Non
     return Finding(found.pattern, found.sentence, " ".join(details))
 
 
-def _ratios(scale: Scale, known: NDArray[np.intp]) -> Floats:
+def _ratios(scale: Scale, known: Rows) -> Floats:
     """Each of the known steps over each other one."""
     return scale.steps[known, None] / scale.steps[known]
 
@@ -100,7 +99,7 @@ def _even(intervals: Intervals, all_known: bool, ends: Floats | None) -> Finding
     return Finding(StepPattern.EVEN, f"{which} count about the same.", detail)
 
 
-def _uneven(scale: Scale, known: NDArray[np.intp], ratios: Floats, ends: Floats | None) -> Finding:
+def _uneven(scale: Scale, known: Rows, ratios: Floats, ends: Floats | None) -> Finding:
     """The most unequal pair of steps that resampling bears out."""
     if ends is not None:
         low, high = ends

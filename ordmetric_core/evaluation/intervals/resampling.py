@@ -8,15 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone, is_regressor
 
-from ordmetric_core.arrays import Floats
-from ordmetric_core.evaluation.intervals.thresholds import (
-    InputColumn,
-    Intervals,
-    Scale,
-    read_intervals,
-)
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.evaluation.intervals.thresholds import Intervals, Scale, read_intervals
 from ordmetric_core.learners.ordinal.latent_metric import LatentMetric
 from ordmetric_core.progress import Progress, no_progress
+from ordmetric_core.ranking.methods.base import InputColumn
 
 _REFITS = 40
 # The share of the refits that a band holds.
@@ -70,9 +66,7 @@ def refit_on_halves(
     return Refits(tuple(fits))
 
 
-def random_halves(
-    X: Floats, y: NDArray[Any], is_outcome: bool, count: int
-) -> Iterator[NDArray[np.intp]]:
+def random_halves(X: Floats, y: NDArray[Any], is_outcome: bool, count: int) -> Iterator[Rows]:
     """Half of each class, or of each quarter of an outcome, whatever the order of the rows."""
     values = np.unique(y, return_inverse=True)[1]
     order = np.lexsort((*X.T, values))

@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ordmetric_core.arrays import Floats
-from ordmetric_core.features.encoding import Features
-from ordmetric_core.learners.ordinal.distributions import moments
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.learners.ordinal.latent import moments
 from ordmetric_core.learners.ordinal.latent_metric import LatentMetric
-from ordmetric_core.ranking.methods.ordinal.model import OrdinalModel
-from ordmetric_core.sites.columns import Role
+from ordmetric_core.ranking.methods.base import InputColumn
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class Scale:
     levels: tuple[str, ...]
     thresholds: Floats
     shape: Floats
-    counts: NDArray[np.intp]
+    counts: Rows
 
     @property
     def means(self) -> Floats:
@@ -60,28 +57,6 @@ class Intervals:
         """The features with two steps or more to compare, heaviest first."""
         spaced = {name for name, scale in self.scales.items() if len(scale.levels) > 2}
         return [name for name in self.heaviest_first() if name in spaced]
-
-
-@dataclass(frozen=True)
-class InputColumn:
-    """A column of the training rows: its own name, its feature's, and its levels if ordinal."""
-
-    name: str
-    feature: str
-    levels: tuple[str, ...] = ()
-
-
-def describe_columns(model: OrdinalModel, features: Features) -> list[InputColumn]:
-    """The columns of ``model.X``, given the features of the table that it was prepared on."""
-    columns = []
-    for place, given in enumerate(model.inputs):
-        name, source = given.name, features.columns[given.index]
-        if source.role is Role.NOMINAL:
-            # A category's indicator is highest at the sites that have it.
-            category = features.values[features.matrix[:, place].argmax(), given.index]
-            name = f"{name}: {source.levels[int(category)]}"
-        columns.append(InputColumn(name, given.name, given.levels))
-    return columns
 
 
 def read_intervals(estimator: LatentMetric, X: Floats, columns: Sequence[InputColumn]) -> Intervals:

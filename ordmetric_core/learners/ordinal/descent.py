@@ -6,8 +6,7 @@ import numpy as np
 from scipy.optimize import Bounds, OptimizeResult, minimize
 
 from ordmetric_core.arrays import Floats, Mask
-from ordmetric_core.learners.ordinal.distributions import SHAPE_BOUNDS
-from ordmetric_core.learners.ordinal.latent import LatentRows, Loss, Parameters, prior
+from ordmetric_core.learners.ordinal.latent import SHAPE_BOUNDS, LatentRows, Loss, Parameters, prior
 from ordmetric_core.progress import Monitor
 
 # The least gap between thresholds, in the first intervals' widths; its inverse is the greatest.

@@ -7,8 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from ordmetric_core.learners.ordinal.descent import TrainingSet, descend
-from ordmetric_core.learners.ordinal.distributions import SHAPE_BOUNDS
-from ordmetric_core.learners.ordinal.latent import Parameters
+from ordmetric_core.learners.ordinal.latent import SHAPE_BOUNDS, Parameters
 from ordmetric_core.learners.ordinal.triplets import Triplets
 
 _STEPS = 12

@@ -17,8 +17,12 @@ from threadpoolctl import ThreadpoolController
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.learners.concepts import check_count
 from ordmetric_core.learners.ordinal.descent import TrainingSet
-from ordmetric_core.learners.ordinal.distributions import DISTRIBUTIONS
-from ordmetric_core.learners.ordinal.latent import LatentRows, LatentScales, Parameters
+from ordmetric_core.learners.ordinal.latent import (
+    DISTRIBUTIONS,
+    LatentRows,
+    LatentScales,
+    Parameters,
+)
 from ordmetric_core.learners.ordinal.levels import LevelCoder
 from ordmetric_core.learners.rows import distinct_rows
 from ordmetric_core.progress import Monitor

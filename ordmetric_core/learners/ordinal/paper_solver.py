@@ -12,8 +12,7 @@ from scipy.sparse import coo_array
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.ordinal.descent import LEAST_WIDTH, TrainingSet
-from ordmetric_core.learners.ordinal.distributions import SHAPE_BOUNDS
-from ordmetric_core.learners.ordinal.latent import Parameters
+from ordmetric_core.learners.ordinal.latent import SHAPE_BOUNDS, Parameters
 from ordmetric_core.learners.ordinal.triplets import Triplets
 
 PairDifferences = tuple[NDArray[np.integer], NDArray[np.integer]]

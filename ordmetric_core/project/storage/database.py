@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 
 ENDING = ".ordmetric"
 FORMAT_VERSION = 1
@@ -27,32 +28,49 @@ _TABLES = {
     "receipts": "(age INTEGER PRIMARY KEY, client TEXT NOT NULL UNIQUE, sequence INTEGER NOT NULL)",
 }
 
-_DAMAGED = (
-    "The project file is damaged, and was left as it is. "
-    "Open an earlier copy, or start a new project from the table."
+_DAMAGED = Message(
+    "The project file is damaged, and was left as it is.",
+    "Open an earlier copy, or start a new project from the table.",
+    code="project_damaged",
 )
-_FOREIGN = f"This is not an Ordmetric project file. Choose a {ENDING} file that Ordmetric saved."
-_MISSING = "The project file is not there: it may have been deleted or moved. Open another project."
-_LOCKED = "The project file is locked by another program. Close that program and try again."
-_READ_ONLY = (
-    "The project file or its folder is read-only, so the change was not saved. "
-    "Allow writing to both, or work on a copy."
+_FOREIGN = Message(
+    "This is not an Ordmetric project file.",
+    f"Choose a {ENDING} file that Ordmetric saved.",
+    code="not_a_project",
+)
+_MISSING = Message(
+    "The project file is not there: it may have been deleted or moved.",
+    "Open another project.",
+    code="project_missing",
+)
+_LOCKED = Message(
+    "The project file is locked by another program.",
+    "Close that program and try again.",
+    code="project_locked",
+)
+_READ_ONLY = Message(
+    "The project file or its folder is read-only, so the change was not saved.",
+    "Allow writing to both, or work on a copy.",
+    code="project_read_only",
 )
 _FAILURES = {
-    sqlite3.SQLITE_BUSY: _LOCKED,
-    sqlite3.SQLITE_LOCKED: _LOCKED,
-    sqlite3.SQLITE_READONLY: _READ_ONLY,
-    sqlite3.SQLITE_PERM: _READ_ONLY,
+    **dict.fromkeys((sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED), _LOCKED),
+    **dict.fromkeys((sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM), _READ_ONLY),
     sqlite3.SQLITE_NOTADB: _FOREIGN,
-    sqlite3.SQLITE_CANTOPEN: (
-        "The project file cannot be opened. Check that you may read and write it and its folder."
+    sqlite3.SQLITE_CANTOPEN: Message(
+        "The project file cannot be opened.",
+        "Check that you may read and write it and its folder.",
+        code="cannot_open",
     ),
-    sqlite3.SQLITE_FULL: (
-        "The disk is full, so the change was not saved. Free some space and try again."
+    sqlite3.SQLITE_FULL: Message(
+        "The disk is full, so the change was not saved.",
+        "Free some space and try again.",
+        code="disk_full",
     ),
-    sqlite3.SQLITE_IOERR: (
-        "The disk could not read or write the project file, so nothing was changed. "
-        "Free some space if it is full, check that it is connected, and try again."
+    sqlite3.SQLITE_IOERR: Message(
+        "The disk could not read or write the project file, so nothing was changed.",
+        "Free some space if it is full, check that it is connected, and try again.",
+        code="disk_failed",
     ),
 }
 
@@ -137,7 +155,9 @@ def _check_format(database: sqlite3.Connection) -> None:
     if version > FORMAT_VERSION:
         raise ProjectError(
             f"This project was saved by a newer Ordmetric (format {version}; this one reads up to "
-            f"{FORMAT_VERSION}), and was left as it is. Update Ordmetric to open it."
+            f"{FORMAT_VERSION}), and was left as it is.",
+            "Update Ordmetric to open it.",
+            code="project_too_new",
         )
     if version < 1:
         raise damaged()

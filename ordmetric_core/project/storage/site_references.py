@@ -2,19 +2,14 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ordmetric_core.planning.rules import SITE_LISTS
+from ordmetric_core.arrays import Rows
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.storage.database import decoding
 from ordmetric_core.project.storage.stored_sites import read_facts, write_facts
 from ordmetric_core.sites.table import Sites
-
-# From old ids to new ones, without those of sites that are gone.
-_Renaming = Callable[[Iterable[str]], dict[str, str]]
 
 
 def read_scenarios(database: sqlite3.Connection) -> list[dict[str, Any]]:
@@ -29,35 +24,21 @@ def write_scenarios(database: sqlite3.Connection, scenarios: list[dict[str, Any]
     database.execute("REPLACE INTO attachments VALUES ('scenarios', ?)", (data,))
 
 
-def follow_sites(
-    database: sqlite3.Connection, old: Sites, new: Sites, rows: NDArray[np.intp]
-) -> None:
+def follow_sites(database: sqlite3.Connection, old: Sites, new: Sites, rows: Rows) -> None:
     """``rows`` says where each old site stands in the new table, or is -1 if it is gone."""
 
     def renaming(keys: Iterable[str]) -> dict[str, str]:
         places = ((key, rows[old.keys.get_loc(key)]) for key in keys if key in old.keys)
         return {key: str(new.keys[row]) for key, row in places if row >= 0}
 
+    def followed(stored: dict[str, Any]) -> dict[str, Any]:
+        return Settings.from_stored(stored).renamed(renaming).to_stored(stored)
+
     with decoding():
-        write_facts(database, settings=_followed(read_facts(database)["settings"], renaming))
+        write_facts(database, settings=followed(read_facts(database)["settings"]))
         if scenarios := read_scenarios(database):
             for scenario in scenarios:
-                scenario["marks"] = _with_new_keys(scenario["marks"], renaming)
-                scenario["settings"] = _followed(scenario["settings"], renaming)
+                marks = scenario["marks"]
+                scenario["marks"] = {now: marks[was] for was, now in renaming(marks).items()}
+                scenario["settings"] = followed(scenario["settings"])
             write_scenarios(database, scenarios)
-
-
-def _followed(settings: dict[str, Any], renaming: _Renaming) -> dict[str, Any]:
-    settings = dict(settings)
-    if skipped := settings.get("skipped"):
-        settings["skipped"] = list(renaming(skipped).values())
-    if notes := settings.get("notes"):
-        settings["notes"] = _with_new_keys(notes, renaming)
-    if rules := settings.get("shortlist"):
-        lists = {name: list(renaming(rules.get(name, ())).values()) for name in SITE_LISTS}
-        settings["shortlist"] = rules | lists
-    return settings
-
-
-def _with_new_keys(values: dict[str, Any], renaming: _Renaming) -> dict[str, Any]:
-    return {new: values[old] for old, new in renaming(values).items()}

@@ -40,8 +40,9 @@ def apply(database: sqlite3.Connection, marks: Mapping[str, Mark | None]) -> lis
         found = database.execute(query, (key,)).fetchone()
         if found is None:
             raise InputError(
-                f'This project has no site with the id "{key}", so no mark was changed. '
-                "If the id column was changed in another tab, refresh this one."
+                f'This project has no site with the id "{key}", so no mark was changed.',
+                "If the id column was changed in another tab, refresh this one.",
+                code="unknown_ids",
             )
         row, old_position, old_text = found
         if mark == (None if old_text is None else _decode(old_text)):

@@ -1,11 +1,16 @@
 """The registry of ranking methods, which the pages, the command line and the benchmarks read."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from ordmetric_core.errors import InputError
+from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.methods import discriminants, rules_of_thumb, unsupervised
 from ordmetric_core.ranking.methods.auto.method import Auto
 from ordmetric_core.ranking.methods.base import Method
 from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
 from ordmetric_core.ranking.methods.semi_supervised import KernelMetric, LinearMetric
+from ordmetric_core.wording import quoted
 
 METHODS: dict[str, type[Method]] = {
     method.key: method
@@ -28,10 +33,28 @@ METHODS: dict[str, type[Method]] = {
         discriminants.Logistic,
     )
 }
-DEFAULT_METHOD = Auto.key
 
 
 def find_method(key: str) -> type[Method]:
     if key not in METHODS:
-        raise InputError(f'There is no method "{key}". Choose one of: {", ".join(METHODS)}.')
+        hint = f"Choose one of: {', '.join(METHODS)}."
+        raise InputError(f'There is no method "{key}".', hint, code="unknown_method")
     return METHODS[key]
+
+
+def method_for(key: str, options: Mapping[str, Any]) -> type[Method]:
+    """The named method. The default gives way to one that can learn from a column, if need be."""
+    method = find_method(key)
+    if options.get("learn_from") is None or method.learns_from_results:
+        return method
+    able = [other for other in METHODS.values() if other.learns_from_results]
+    if key != DEFAULT_METHOD:
+        hint = f"Use {' or '.join(quoted(other.key) for other in able)}."
+        fact = f'The method "{key}" cannot learn from a column.'
+        raise InputError(fact, hint, code="method_needs_marks")
+    return able[0]
+
+
+def interval_method() -> type[Method]:
+    """The method that learns the intervals beside a ranking whose own method has none."""
+    return next(method for method in METHODS.values() if method.learns_intervals)

@@ -3,17 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.rows import in_fixed_order
 from ordmetric_core.learners.smooth_basis import SmoothBasis
+from ordmetric_core.messages import Message
 from ordmetric_core.progress import Monitor
+from ordmetric_core.ranking.target import Target
 
 # Up to this many sites, a method keeps hundreds of numbers for each, so that new marks are answered
 # at once. Beyond it that would take gigabytes, and they are worked out again when needed.
@@ -37,7 +38,7 @@ class Examples:
     targets: Floats
     kinds: Rows | None = None
 
-    def take(self, kept: NDArray[np.bool_] | Rows) -> "Examples":
+    def take(self, kept: Mask | Rows) -> "Examples":
         kinds = None if self.kinds is None else self.kinds[kept]
         return Examples(self.rows[kept], self.targets[kept], kinds)
 
@@ -53,26 +54,59 @@ class Examples:
     def neutral(self) -> Rows:
         return self.rows[self.targets == 0]
 
+    @property
+    def good_kinds(self) -> Rows:
+        """The numbers of the kinds that have an example."""
+        kinds = np.zeros_like(self.rows) if self.kinds is None else self.kinds
+        return np.unique(kinds[self.targets > 0])
+
 
 @dataclass(frozen=True)
 class Option:
-    """A method's setting. ``choices`` maps what the dashboard offers to values, default first."""
+    """A method's setting. ``choices`` maps what the dashboard offers to values, default first.
+
+    The value of "weights" or "directions" is a number for each feature, with an editor of its own.
+    ``report_label`` stands in for a label that speaks to the analyst.
+    """
 
     key: str
     label: str
     help: str
     choices: Mapping[str, Any]
     advanced: bool = False
+    editor: Literal["choice", "weights", "directions"] = "choice"
+    report_label: str = ""
 
     @property
     def default(self) -> Any:
         return next(iter(self.choices.values()))
 
 
+@dataclass(frozen=True)
+class InputColumn:
+    """A column that an ordinal learner takes. A nominal feature has one for each category."""
+
+    name: str
+    feature: str
+    levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class OrdinalFit:
+    """An estimator with thresholds, and what it was fitted on. A higher ``y`` is better."""
+
+    estimator: Any
+    X: Floats
+    y: Floats
+    columns: tuple[InputColumn, ...]
+
+
 class Model(ABC):
     """A frozen score function. Higher is better."""
 
-    notices: tuple[str, ...] = ()
+    notices: tuple[Message | str, ...] = ()
+    # Set by the models of a method that learns intervals.
+    ordinal_fit: OrdinalFit | None = None
 
     @abstractmethod
     def score(self, features: Features) -> Floats:
@@ -89,9 +123,24 @@ class Model(ABC):
         """
         return None
 
-    def draw_scores(self, features: Features, count: int) -> Floats | None:
-        """Seeded draws of the prepared rows' scores, (n, count), if the model knows its doubt."""
+    def spreads(self, features: Features) -> Floats | None:
+        """What each row adds to any squared distance, if its place on the axes has a variance."""
         return None
+
+    def draw_scores(self, features: Features, count: int) -> Floats | None:
+        """Seeded draws of the prepared rows' scores, (n, count), if the model gives uncertainty."""
+        return None
+
+    def nearest_kind(self, features: Features) -> Rows | None:
+        """For each row, the number of the kind of good that it is most like, if there are kinds."""
+        return None
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return tuple(
+            Message(notice, code="method_notice") if isinstance(notice, str) else notice
+            for notice in self.notices
+        )
 
 
 @dataclass(frozen=True)
@@ -99,14 +148,15 @@ class Formula(Model):
     """A score that is a plain function of the encoded features."""
 
     function: Callable[[Floats], Floats]
-    notices: tuple[str, ...] = ()
+    notices: tuple[Message | str, ...] = ()
 
     def score(self, features: Features) -> Floats:
         return in_fixed_order(self.function, features.matrix)
 
 
-def sample_notice(label: str, size: int) -> tuple[str, ...]:
-    return (f"{label} learned the table's shape from a sample of {size:,} sites, then scored all.",)
+def sample_notice(label: str, size: int) -> tuple[Message, ...]:
+    fact = f"{label} learned the table's shape from a sample of {size:,} sites, then scored all."
+    return (Message(fact, code="sampled_sites"),)
 
 
 def landmark_shortcut(basis: SmoothBasis) -> tuple[str, ...]:
@@ -116,15 +166,41 @@ def landmark_shortcut(basis: SmoothBasis) -> tuple[str, ...]:
 
 
 class Method(ABC):
-    """A way to rank. Creating one does all the work that does not depend on the marks."""
+    """A way to rank. Creating one does all the work that does not depend on the examples.
+
+    A method declares what it can do, and callers read that: none tests for its class or key.
+
+    Attributes
+    ----------
+    summary, description : str
+        A sentence for the analyst, and for the report a clause that follows "The method, LABEL,".
+    learns_from_results : bool
+        Whether it has :meth:`fit_results`. Every method learns from marks.
+    learns_intervals : bool
+        Whether its models have an ``ordinal_fit``.
+    suggests_sites : bool
+        Whether it has :meth:`suggest`. If not, the default method suggests for it.
+    is_slow_to_refit : bool
+        If so, the dashboard trains it in the background, and checks that refit it do so less often.
+    range_coverage : float or None
+        How often its rank ranges held the true rank, where benchmarks/rank_ranges.py measures that.
+    uses_position : bool
+    shortcuts : tuple of str
+        What stands in for the whole table, as clauses. A model's notices name the larger samples.
+    """
 
     key: ClassVar[str]
     label: ClassVar[str]
     summary: ClassVar[str]
+    description: ClassVar[str] = ""
     family: ClassVar[str] = ORDMETRIC
     options: ClassVar[tuple[Option, ...]] = ()
+    learns_from_results: ClassVar[bool] = False
+    learns_intervals: ClassVar[bool] = False
+    suggests_sites: ClassVar[bool] = False
+    is_slow_to_refit: ClassVar[bool] = False
+    range_coverage: ClassVar[float | None] = None
     uses_position = False
-    # What stands in for the whole table, as clauses. A model's notices name the larger samples.
     shortcuts: tuple[str, ...] = ()
 
     def __init__(self, features: Features, chosen: Mapping[str, Any]) -> None:
@@ -132,8 +208,9 @@ class Method(ABC):
         self.settings = {option.key: option.default for option in self.options}
         if unknown := [key for key in chosen if key not in self.settings]:
             raise InputError(
-                f'The method "{self.key}" has no option "{unknown[0]}". '
-                f"Its options are: {', '.join(self.settings) or 'none'}."
+                f'The method "{self.key}" has no option "{unknown[0]}".',
+                f"Its options are: {', '.join(self.settings) or 'none'}.",
+                code="unknown_option",
             )
         self.settings.update(chosen)
         self.prepare()
@@ -145,6 +222,29 @@ class Method(ABC):
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
         """Learn from examples, of which at least one is good and one is bad."""
 
+    def fit_kinds(self, examples: Examples, monitor: Monitor | None) -> Model | None:
+        """One model for several kinds of good. With None, :meth:`fit` is called for each kind."""
+        return None
+
+    def fit_results(self, target: Target, rows: Rows, monitor: Monitor | None) -> Model:
+        """Learn from these rows of a column of classes or numbers."""
+        raise NotImplementedError
+
+    def suggest(self, examples: Examples, allowed: Rows, count: int) -> Rows:
+        """The allowed rows whose answers would teach most, the best first."""
+        raise NotImplementedError
+
     def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
         """Each model's scores of the prepared rows. Override this where one pass can serve all."""
         return (model.score_known(self.features) for model in models)
+
+    def describe(self) -> list[str]:
+        """How it ranks with these settings, in sentences for the report."""
+        if not self.description:
+            return [f"The method is {self.label}.", self.summary]
+        return [f"The method, {self.label}, {self.description}"]
+
+    def refuse(self, key: str, wanted: str) -> InputError:
+        """The error for an option's value that cannot be used."""
+        fact = f'The option "{key}" is {self.settings[key]!r}.'
+        return InputError(fact, f"Give {wanted}.", code="bad_option", value=key)

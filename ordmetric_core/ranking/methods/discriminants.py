@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.kernels import DISTANCE_SAMPLE, typical_distance
 from ordmetric_core.learners.projections import Projection, kernel_lda, lda, rbf_features
 from ordmetric_core.learners.rows import distinct_rows
+from ordmetric_core.messages import Message
 from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking.methods.base import (
     CONSULTANTS,
@@ -21,6 +21,7 @@ from ordmetric_core.ranking.methods.base import (
 )
 
 _MOST_LANDMARKS = 300
+SEPARATES = "finds the combination of features that best tells the good sites from the bad"
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class _Labelled:
     """The good and the bad marks' features, with class 1 for good."""
 
     X: Floats
-    y: NDArray[np.intp]
+    y: Rows
 
     @classmethod
     def of(cls, features: Features, examples: Examples) -> "_Labelled":
@@ -36,7 +37,7 @@ class _Labelled:
         good = examples.targets[decided] > 0
         return cls(features.matrix[examples.rows[decided]], good.astype(np.intp))
 
-    def anchor(self, axis: Projection, notices: tuple[str, ...] = ()) -> Model:
+    def anchor(self, axis: Projection, notices: tuple[Message, ...] = ()) -> Model:
         """Scale an axis so that good marks average +1 and bad ones -1."""
         places = axis(self.X)[:, 0]
         good, bad = places[self.y == 1].mean(), places[self.y == 0].mean()
@@ -48,6 +49,7 @@ class LinearDiscriminant(Method):
     key = "lda"
     label = "LDA"
     summary = "The straight axis that best parts good marks from bad. It ignores unmarked sites."
+    description = f"{SEPARATES}. Each feature gets one learned weight."
     family = PAPER_BASELINES
 
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
@@ -59,6 +61,7 @@ class KernelDiscriminant(Method):
     key = "kernel_lda"
     label = "Kernel LDA"
     summary = "LDA with an axis that can bend."
+    description = f"{SEPARATES}. The effect of a feature may be curved."
     family = PAPER_BASELINES
 
     def prepare(self) -> None:
@@ -69,8 +72,8 @@ class KernelDiscriminant(Method):
         marks = _Labelled.of(self.features, examples)
         distinct, _ = distinct_rows(marks.X)
         features = rbf_features(marks.X[distinct[:_MOST_LANDMARKS]], self._length)
-        notice = f"{self.label} builds its kernel on a sample of {_MOST_LANDMARKS} of the marks."
-        notices = (notice,) if len(distinct) > _MOST_LANDMARKS else ()
+        fact = f"{self.label} builds its kernel on a sample of {_MOST_LANDMARKS} of the marks."
+        notices = (Message(fact, code="sampled_marks"),) if len(distinct) > _MOST_LANDMARKS else ()
         return marks.anchor(kernel_lda(marks.X, marks.y, features), notices)
 
 
@@ -78,6 +81,10 @@ class Logistic(Method):
     key = "logistic_regression"
     label = "Logistic regression"
     summary = "One weight for each feature, fitted to the marks. The score is the log odds of good."
+    description = (
+        "fits one weight for each feature to the good and the bad sites, and adds the weighted "
+        "features up."
+    )
     family = CONSULTANTS
 
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:

@@ -8,6 +8,7 @@ import numpy as np
 from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.encoding import Features
+from ordmetric_core.messages import Message
 from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking.methods.base import (
     CONSULTANTS,
@@ -24,6 +25,7 @@ WEIGHTS = Option(
     "Weights",
     "Your own weight for each feature, by name. A negative weight means that less is better.",
     {"Equal, with signs from the marks": None},
+    editor="weights",
 )
 
 
@@ -38,6 +40,7 @@ class WeightedSum(Method):
     key = "weighted_sum"
     label = "Weighted sum"
     summary = "Adds up the features' ranks, with equal weights or your own."
+    description = "ranks the sites on each feature and adds those ranks up."
     family = CONSULTANTS
     options = (WEIGHTS,)
 
@@ -45,14 +48,21 @@ class WeightedSum(Method):
         columns = [self.features.columns[index] for index in self.features.sources]
         self._weights = np.ones(len(columns))
         self._signed_by_marks = np.ones(len(columns), dtype=bool)
-        self._notices: tuple[str, ...] = ()
+        self._notices: tuple[Message, ...] = ()
         if (own := self.settings[WEIGHTS.key]) is None:
             return
-        _check_weights(own)
+        if not isinstance(own, Mapping):
+            example = '{"footfall": 2, "rent": -1}'
+            raise self.refuse(WEIGHTS.key, f"a number for each feature by name, such as {example}")
+        for name, weight in own.items():
+            if not (isinstance(weight, Real) and np.isfinite(float(weight))):
+                fact = f'The weight of "{name}" is {weight!r}.'
+                raise InputError(fact, "Give a number.", code="bad_weight", column=name)
         self._weights = np.array([float(own.get(column.name, 0)) for column in columns])
         if not self._weights.any():
             names = ", ".join(dict.fromkeys(column.name for column in columns))
-            raise InputError(f"No feature has a weight other than 0. Give one to any of: {names}.")
+            fact = "No feature has a weight other than 0."
+            raise InputError(fact, f"Give one to any of: {names}.", code="no_weights")
         self._weights /= np.abs(self._weights).max()
         # Categories have no more or less, so the marks must say which of them are good.
         self._signed_by_marks = np.array([column.role is Role.NOMINAL for column in columns])
@@ -60,7 +70,7 @@ class WeightedSum(Method):
         # Not an error, because saved weights outlive a change of a column's role.
         known = {column.name for column in self.features.columns}
         self._notices = tuple(
-            f'"{name}" is not a feature, so its weight is not used.'
+            Message(f'"{name}" is not a feature, so its weight is not used.', code="weight_unused")
             for name, weight in own.items()
             if weight and name not in known
         )
@@ -70,22 +80,24 @@ class WeightedSum(Method):
         weights = signs * self._weights
         return Formula(lambda rows: rows @ weights, self._notices)
 
-
-def _check_weights(weights: object) -> None:
-    if not isinstance(weights, Mapping):
-        raise InputError(
-            f'The option "weights" is {weights!r}. Give a number for each feature by name, '
-            'such as {"footfall": 2, "rent": -1}.'
-        )
-    for name, weight in weights.items():
-        if not (isinstance(weight, Real) and np.isfinite(float(weight))):
-            raise InputError(f'The weight of "{name}" is {weight!r}. Give a number.')
+    def describe(self) -> list[str]:
+        return [
+            *super().describe(),
+            "The weights were set beforehand, not learned."
+            if self.settings[WEIGHTS.key]
+            else "All features weigh the same, and the marks decide whether more or less is "
+            "better.",
+        ]
 
 
 class DistanceToGood(Method):
     key = "distance_to_good"
     label = "Distance to the good sites"
     summary = "The closer to the average good mark, the better. Bad marks play no part."
+    description = (
+        "scores each site by how close its features are to the average of the good sites. The bad "
+        "marks play no part in that average."
+    )
     family = CONSULTANTS
 
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:

@@ -11,6 +11,7 @@ from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.smooth_basis import SmoothBasis
 from ordmetric_core.learners.ssdml import SSDML
 from ordmetric_core.learners.sskdml import SSKDML
+from ordmetric_core.messages import Message
 from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking.methods.base import (
     MOST_KEPT_ROWS,
@@ -21,10 +22,13 @@ from ordmetric_core.ranking.methods.base import (
     landmark_shortcut,
     sample_notice,
 )
+from ordmetric_core.ranking.methods.discriminants import SEPARATES
 
 # A middling mark is a vaguer statement than a good or a bad one: it takes this many to move their
 # mean score halfway to zero.
 _MIDDLING_HALFWAY = 2.0
+
+_LEARNS = f"{SEPARATES}, while similar sites in the whole table keep similar scores"
 
 _WIDTH = Option(
     "width",
@@ -62,7 +66,7 @@ class _Axis(Model):
     coordinates: Floats | None
     direction: Floats
     offset: float
-    notices: tuple[str, ...]
+    notices: tuple[Message, ...]
 
     def score(self, features: Features) -> Floats:
         return self.basis.transform(features.matrix, self.direction[:, None])[:, 0] - self.offset
@@ -122,6 +126,8 @@ class KernelMetric(_SemiSupervised):
     key = "sskdml"
     label = "SSKDML"
     summary = "Pulls good and bad examples apart while similar sites stay together. It can bend."
+    description = f"{_LEARNS}. The effect of a feature may be curved."
+    range_coverage = 0.4
     options = (_WIDTH, _KERNEL, _RIDGE, _NEIGHBOURS)
     estimator = SSKDML
 
@@ -130,5 +136,6 @@ class LinearMetric(_SemiSupervised):
     key = "ssdml"
     label = "SSDML"
     summary = "The straight-line form of SSKDML: one learned weight for each feature."
+    description = f"{_LEARNS}. Each feature gets one learned weight."
     options = (_RIDGE, _NEIGHBOURS)
     estimator = SSDML

@@ -12,6 +12,7 @@ from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners import manifolds, projections
 from ordmetric_core.learners.projections import Projection
 from ordmetric_core.learners.rows import distinct_rows, in_fixed_order
+from ordmetric_core.messages import Message
 from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking.methods.base import (
     PAPER_BASELINES,
@@ -24,6 +25,10 @@ from ordmetric_core.ranking.methods.base import (
 _AXES = 3
 # In standard deviations of the first axis. A smaller gap between good and bad is rounding noise.
 _LEAST_GAP = 1e-9
+_ONE_END = (
+    "The marks only decide which end is the good one, so the order may say little of quality."
+)
+_SPREAD = "lines the sites up along the direction in which they differ most"
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class _SignedAxes(Model):
     middle: Floats
     factors: Floats
     has_direction: bool
-    notices: tuple[str, ...]
+    notices: tuple[Message, ...]
 
     def score(self, features: Features) -> Floats:
         return self._place(features)[:, 0] * self.has_direction
@@ -49,6 +54,7 @@ class _SignedAxes(Model):
 
 
 class _Unsupervised(Method):
+    description = f"lines the sites up so that similar ones stay close together. {_ONE_END}"
     family = PAPER_BASELINES
     learn: ClassVar[Callable[[Floats, int], Projection]]
     fewest_rows: ClassVar[int] = 2
@@ -60,7 +66,9 @@ class _Unsupervised(Method):
         if len(rows) < self.fewest_rows:
             raise InputError(
                 f"{self.label} needs at least {self.fewest_rows} sites that differ in their "
-                f"features, and this table has {len(rows)}. Choose another method, or add features."
+                f"features, and this table has {len(rows)}.",
+                "Choose another method, or add features.",
+                code="too_few_distinct_sites",
             )
         sample = np.ascontiguousarray(matrix[rows[: self.most_rows]])
         self._notices = sample_notice(self.label, len(sample)) if len(sample) < len(rows) else ()
@@ -80,7 +88,8 @@ class _Unsupervised(Method):
         has_direction = bool(abs(gaps[0]) > _LEAST_GAP)
         notices = self._notices
         if not has_direction:
-            notices += (f"The first axis of {self.label} does not tell good marks from bad ones.",)
+            fact = f"The first axis of {self.label} does not tell good marks from bad ones."
+            notices += (Message(fact, code="axis_has_no_direction"),)
         factors = np.where(gaps < -_LEAST_GAP, -1, 1) / self._unit
         first_axis, middle = self._coordinates[:, 0], (good + bad) / 2
         return _SignedAxes(self._projection, first_axis, middle, factors, has_direction, notices)
@@ -90,6 +99,7 @@ class PrincipalComponents(_Unsupervised):
     key = "pca"
     label = "PCA"
     summary = "The direction in which sites differ most. Your marks only say which end is good."
+    description = f"{_SPREAD}. {_ONE_END}"
     learn = projections.pca
     most_rows = 1_000_000
 
@@ -111,6 +121,7 @@ class KernelPrincipalComponents(_Unsupervised):
     key = "kernel_pca"
     label = "Kernel PCA"
     summary = "PCA with an axis that can bend. Your marks only say which end is good."
+    description = f"{_SPREAD}, which may be curved. {_ONE_END}"
     learn = projections.kernel_pca
 
 

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 from plotly.colors import sample_colorscale
 
-from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.evaluation.embedding import Embedding
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.ranking.ranking import Ranking
@@ -134,7 +134,7 @@ class _Plot:
         flat = go.Scattergl if self.is_crowded else go.Scatter
         self._trace = go.Scatter3d if self.is_solid else flat
 
-    def add_sites(self, which: NDArray[np.bool_], name: str | None, **marker: Any) -> None:
+    def add_sites(self, which: Mask, name: str | None, **marker: Any) -> None:
         if not which.any():
             return
         outline = {"color": _OUTLINE, "width": 0 if self.is_solid else 0.5}

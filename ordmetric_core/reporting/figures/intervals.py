@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from ordmetric_core.evaluation.intervals.findings import LEAST_LEVEL_ROWS
 from ordmetric_core.evaluation.intervals.resampling import Refits, band
 from ordmetric_core.evaluation.intervals.thresholds import Intervals
-from ordmetric_core.learners.ordinal.distributions import density
+from ordmetric_core.learners.ordinal.latent import density
 from ordmetric_core.reporting.figures.style import (
     ACCENT,
     DIVERGING,

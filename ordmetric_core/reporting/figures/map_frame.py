@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.geo.earth import box_around, metres_between
 
 # In degrees of latitude, about 200 m: sites on one spot still need a map around them.
@@ -59,7 +58,7 @@ class Frame:
         east = (positions[:, 1] - self.centre[0] + 180) % 360 - 180 + self.centre[0]
         return np.column_stack([east, positions[:, 0]])
 
-    def holds(self, points: Floats) -> NDArray[np.bool_]:
+    def holds(self, points: Floats) -> Mask:
         return np.asarray(((points >= self.low) & (points <= self.high)).all(axis=1))
 
     def thinned(self, points: Floats, rows: Rows, most: int) -> Rows:

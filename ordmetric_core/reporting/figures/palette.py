@@ -25,7 +25,7 @@ _RANK_BANDS: _Bands = (
     (0.85, "Next 20%", "#f6b667"),
     (1.00, "Worst 15%", ORANGE),
 )
-# The same for a rank range's width, as a share of the table. One hue, darker for more doubt.
+# The same for a rank range's width, as a share of the table. One hue, darker for wider.
 _UNCERTAINTY_BANDS: _Bands = (
     (0.1, "Under 10% of ranks", "#e3d7ee"),
     (0.2, "10 to 20%", "#bfa3dc"),

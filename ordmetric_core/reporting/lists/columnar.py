@@ -14,8 +14,7 @@ import pyarrow as pa
 from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.reporting.lists.chunks import row_chunks
-from ordmetric_core.reporting.lists.listings import DeliveredList, Listing
+from ordmetric_core.reporting.lists.listings import DeliveredList, Listing, row_chunks
 from ordmetric_core.reporting.lists.typed_columns import RECORD_KEY, typed_table
 
 # SQLite's limit, less the columns for the row number and the point.
@@ -33,10 +32,6 @@ def write_parquet(listing: Listing) -> bytes:
     file = io.BytesIO()
     pyarrow.parquet.write_table(table, file)
     return file.getvalue()
-
-
-def write_geopackage(listing: Listing) -> bytes:
-    return b"".join(geopackage_chunks(listing))
 
 
 def geopackage_chunks(listing: Listing, progress: Progress = no_progress) -> Iterator[bytes]:

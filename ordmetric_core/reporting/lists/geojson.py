@@ -12,14 +12,9 @@ import pandas as pd
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.reporting.lists.chunks import row_chunks
-from ordmetric_core.reporting.lists.listings import Listing
+from ordmetric_core.reporting.lists.listings import Listing, row_chunks
 from ordmetric_core.reporting.lists.typed_columns import RECORD_KEY, record_of
 from ordmetric_core.sites.table import Sites
-
-
-def write_geojson(listing: Listing) -> bytes:
-    return b"".join(geojson_chunks(listing))
 
 
 def geojson_chunks(listing: Listing, progress: Progress = no_progress) -> Iterator[bytes]:

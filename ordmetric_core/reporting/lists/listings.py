@@ -1,6 +1,6 @@
 """The lists that table formats write. Row ``i`` of a ``table`` is row ``order[i]`` of ``sites``."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -10,12 +10,21 @@ import pandas as pd
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.reasons import main_reasons
-from ordmetric_core.progress import Progress
+from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.ranking.ranking import Ranking, free_name
 from ordmetric_core.sites.table import Sites
+
+_CELLS_AT_ONCE = 500_000
+
+
+def row_chunks(table: pd.DataFrame, progress: Progress) -> Iterator[slice]:
+    size = max(_CELLS_AT_ONCE // max(table.shape[1], 1), 1)
+    for start in range(0, len(table), size):
+        progress(start / len(table))
+        yield slice(start, start + size)
 
 
 class DeliveredList:
@@ -28,10 +37,11 @@ class DeliveredList:
         self._reasons: pd.Series | None = None
         if only_shortlist:
             if engagement.shortlist is None:
-                raise InputError("There is no shortlist. Pick one first, or export all sites.")
+                hint = "Pick one first, or export all sites."
+                raise InputError("There is no shortlist.", hint, code="no_shortlist")
             self.order = engagement.shortlist.rows
 
-    def find_reasons(self, progress: Progress | None = None) -> pd.Series:
+    def find_reasons(self, progress: Progress = no_progress) -> pd.Series:
         if self._reasons is None:
             lines = main_reasons(self.engagement.ranking, self.order, progress)
             self._reasons = pd.Series(lines, dtype="str")
@@ -48,7 +58,7 @@ class DeliveredList:
         for name, texts in (("mark", marks), ("note", engagement.notes)):
             if texts:
                 added[name] = _looked_up(self.sites.keys[rows], texts, "str")
-        return self._with(added | self._standing())
+        return self._with(added | self._status())
 
     @property
     def brief_table(self) -> pd.DataFrame:
@@ -70,15 +80,15 @@ class DeliveredList:
         numbers = {row: number for number, row in enumerate(shortlist.rows.tolist(), 1)}
         return {"pick": _looked_up(pd.Index(self.order), numbers, "Int64")}
 
-    def _standing(self) -> dict[str, Any]:
-        shortlist, rows, standing = self.engagement.shortlist, pd.Index(self.order), self._picks()
+    def _status(self) -> dict[str, Any]:
+        shortlist, rows, status = self.engagement.shortlist, pd.Index(self.order), self._picks()
         if self.only_shortlist:
-            return standing
+            return status
         if (stores := self.engagement.rules.existing_stores(self.sites)).any():
-            standing["existing_store"] = np.where(stores[self.order], "yes", "no")
+            status["existing_store"] = np.where(stores[self.order], "yes", "no")
         if shortlist and shortlist.left_out:
-            standing["why_left_out"] = _looked_up(rows, dict(shortlist.left_out), "str")
-        return standing
+            status["why_left_out"] = _looked_up(rows, dict(shortlist.left_out), "str")
+        return status
 
 
 class ScoredList:

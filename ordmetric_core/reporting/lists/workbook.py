@@ -11,6 +11,7 @@ import pandas as pd
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import worded
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.engagement import MADE_BY, Engagement
 from ordmetric_core.ranking.marks import Verdict
@@ -39,7 +40,9 @@ def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
     if len(listing.order) > _MOST_ROWS:
         raise InputError(
             f"An Excel sheet holds at most {_MOST_ROWS:,} sites, and this list has "
-            f"{len(listing.order):,}. Export the shortlist, or Parquet."
+            f"{len(listing.order):,}.",
+            "Export the shortlist, or Parquet.",
+            code="too_many_rows_for_excel",
         )
     engagement, file = engagement_of(listing), io.BytesIO()
     title = " – ".join(filter(None, (engagement.title, engagement.client))) if engagement else ""
@@ -116,7 +119,8 @@ def _about_sites(sites: Sites, rows: Rows, added: Mapping[str, Any]) -> list[She
 
 def _add_method(sheets: Sheets, engagement: Engagement) -> None:
     ranking, shortlist = engagement.ranking, engagement.shortlist
-    notices = [*ranking.notices, *ranking.shortcuts, *(shortlist.notices if shortlist else ())]
+    of_shortlist = worded(shortlist.messages if shortlist else ())
+    notices = [*ranking.notices, *ranking.shortcuts, *of_shortlist]
     sections: dict[str, Sequence[str | tuple[str, str]]] = {
         "How the ranking was made": method_in_words(engagement),
         "Version and settings": settings_in_words(engagement),

@@ -20,7 +20,7 @@ _PAPERS = (
 def data_credits(engagement: Engagement) -> list[tuple[str, str]]:
     """What was used, and its credit as plain text."""
     found = []
-    if demo := DEMOS.get(engagement.settings.get("demo", "")):
+    if demo := DEMOS.get(engagement.settings.demo):
         # On paper, a link is of use only if its address is written out.
         credit = re.sub(r"\[(.+?)\]\((.+?)\)", r"\1 (\2)", demo.credit)
         found.append(("Sites", f"{demo.title}, a demonstration table. {credit}"))
@@ -46,7 +46,8 @@ def credit_line(engagement: Engagement) -> str:
 
 
 def _points_source(engagement: Engagement) -> str:
-    return str((engagement.settings.get("surroundings") or {}).get("source", ""))
+    surroundings = engagement.settings.surroundings
+    return surroundings.source if surroundings else ""
 
 
 def _uses_openstreetmap(engagement: Engagement) -> bool:

@@ -14,40 +14,7 @@ from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted, listed, quoted
 
-_SEPARATES = "finds the combination of features that best tells the good sites from the bad"
-_STAY_CLOSE = "while similar sites in the whole table keep similar scores"
-_ONE_END = (
-    "The marks only decide which end is the good one, so the order may say little of quality."
-)
-_CURVED = "The effect of a feature may be curved."
-_IN_ORDER = "lines the sites up so that similar ones stay close together"
-_SPREAD = "lines the sites up along the direction in which they differ most"
-# Each follows "The method, NAME,".
-_HOW = {
-    "auto": "learns what sets the good sites apart from the bad, and scores every site by how far "
-    "it shares that. Similar sites get similar scores, and each mark is treated as a judgement "
-    "that could be wrong.",
-    "sskdml": f"{_SEPARATES}, {_STAY_CLOSE}. {_CURVED}",
-    "ssdml": f"{_SEPARATES}, {_STAY_CLOSE}. Each feature gets one learned weight.",
-    "ordinal_lmnn": "learns how much each feature matters, and how far apart the levels of a scale "
-    "such as poor, fair and good really lie. A site scores high if, measured so, it is close to "
-    "the better examples and far from the worse.",
-    "lda": f"{_SEPARATES}. Each feature gets one learned weight.",
-    "kernel_lda": f"{_SEPARATES}. {_CURVED}",
-    "logistic_regression": "fits one weight for each feature to the good and the bad sites, and "
-    "adds the weighted features up.",
-    "weighted_sum": "ranks the sites on each feature and adds those ranks up.",
-    "distance_to_good": "scores each site by how close its features are to the average of the good "
-    "sites. The bad marks play no part in that average.",
-    "pca": f"{_SPREAD}. {_ONE_END}",
-    "kernel_pca": f"{_SPREAD}, which may be curved. {_ONE_END}",
-    **dict.fromkeys(
-        ("lpp", "kernel_lpp", "laplacian_eigenmaps", "lle", "ltsa"), f"{_IN_ORDER}. {_ONE_END}"
-    ),
-}
 _LONGEST_ROW = 2000
-# In place of the dashboard's labels, where those speak to the analyst.
-_LABELS = {"directions": "Directions set beforehand"}
 _KINDS = {
     Role.NUMERIC: "A number",
     Role.ORDINAL: "A scale, from lowest to highest",
@@ -73,10 +40,12 @@ def method_in_words(engagement: Engagement) -> list[str]:
         )
     if shortlist := engagement.shortlist:
         found = "the highest total score" if shortlist.proven else "the highest total score found"
-        doubt = "" if shortlist.proven else " The search could not prove that no better set exists."
+        caveat = (
+            "" if shortlist.proven else " The search could not prove that no better set exists."
+        )
         paragraphs.append(
             f"The shortlist is the set of {counted(len(shortlist.rows), 'site')} with {found} "
-            f"among those that keep every rule.{doubt}"
+            f"among those that keep every rule.{caveat}"
         )
     return paragraphs
 
@@ -100,8 +69,7 @@ def settings_in_words(engagement: Engagement) -> list[tuple[str, str]]:
     else:
         rows.append(("Method", f"{method.label} ({method.key})"))
         rows += [
-            (_LABELS.get(o.key, o.label), _choice(o, method.settings[o.key]))
-            for o in method.options
+            (o.report_label or o.label, _choice(o, method.settings[o.key])) for o in method.options
         ]
     if engagement.shortlist:
         rows.append(("Shortlist", counted(engagement.rules.count, "site")))
@@ -158,7 +126,12 @@ def _learning(ranking: Ranking) -> str:
     method, kinds = ranking.ranker.method, kind_names(ranking.marks)[1:]
     good = {mark.kind for mark in ranking.marks.values() if mark.verdict is Verdict.GOOD}
     if not _ranks_by_likeness(ranking):
-        sentences = [f"The method, {method.label}, {_HOW[method.key]}", *_choices_made(ranking)]
+        sentences = [
+            *method.describe(),
+            "Position on the map counts too, as far as the marks bear that out."
+            if method.uses_position
+            else "Position on the map plays no part in the score.",
+        ]
     else:
         marked, likeness = ("good", "more") if good else ("bad", "less")
         sentences = [
@@ -175,29 +148,11 @@ def _learning(ranking: Ranking) -> str:
     return " ".join(sentences)
 
 
-def _choices_made(ranking: Ranking) -> list[str]:
-    method, sentences = ranking.ranker.method, []
-    if "weights" in method.settings:
-        sentences.append(
-            "The weights were set beforehand, not learned."
-            if method.settings["weights"]
-            else "All features weigh the same, and the marks decide whether more or less is better."
-        )
-    if method.settings.get("directions"):
-        sentences.append("For some features, it was told beforehand whether more is better.")
-    sentences.append(
-        "Position on the map counts too, as far as the marks bear that out."
-        if method.uses_position
-        else "Position on the map plays no part in the score."
-    )
-    return sentences
-
-
 def _choice(option: Option, value: Any) -> str:
     if not isinstance(value, Mapping):
         labels = (label for label, offered in option.choices.items() if offered == value)
         return next(labels, str(value))
-    if option.key == "directions":
+    if option.editor == "directions":
         parts = [
             f"{'more' if sign > 0 else 'less'} {name} is better" for name, sign in value.items()
         ]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.evaluation.importance import Response
-from ordmetric_core.evaluation.reasons import NO_EFFECT, leading, standings
+from ordmetric_core.evaluation.reasons import NO_EFFECT, leading, thirds
 from ordmetric_core.ranking.contributions import position_name
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking
@@ -43,7 +43,7 @@ def site_sentence(ranking: Ranking, row: int, contributions: "pd.Series[float]")
         text = value_text(ranking, name, row)
         if text not in ("", "missing") and not sites.column(name).levels:
             cells = sites.feature_values[:, sites.feature_columns.index(sites.column(name))]
-            text += f", {standings(cells, np.array([row]))[0]}"
+            text += f", {thirds(cells, np.array([row]))[0]}"
         return text
 
     main, counter = _reasons(contributions, detail)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ordmetric_core.evaluation.importance import importance, responses
+from ordmetric_core.messages import Audience
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.progress import Progress
 from ordmetric_core.project.engagement import Engagement
@@ -12,7 +13,6 @@ from ordmetric_core.reporting.figures.maps import shortlist_map_figure
 from ordmetric_core.reporting.figures.reasons import importance_figure, response_figure
 from ordmetric_core.reporting.figures.stability import range_figure
 from ordmetric_core.reporting.prose.reasons import importance_sentence, response_sentence
-from ordmetric_core.reporting.report.board_wording import as_fact
 from ordmetric_core.reporting.report.charts import SLIDE_HEAD, SLIDE_HEIGHT, SLIDE_WIDTH, Chart
 from ordmetric_core.reporting.report.evidence import EvidencePart, evidence_part
 from ordmetric_core.reporting.report.intervals import IntervalsPart, intervals_part
@@ -54,8 +54,9 @@ def gather(engagement: Engagement, progress: Progress) -> Contents:
     pages = []
     for profile in profiles(engagement, shortlist, picks[:MOST_PROFILES]):
         pages.append(profile)
-        progress(0.1 + 0.3 * len(pages) / min(len(picks), MOST_PROFILES))
-    evidence = evidence_part(engagement, lambda share: progress(0.4 + 0.2 * share))
+        progress(len(pages) / min(len(picks), MOST_PROFILES))
+    assert engagement.findings, "A report needs the findings of Analysis.with_findings."
+    evidence = evidence_part(engagement, engagement.findings.evidence)
     return Contents(
         shortlist,
         picks,
@@ -64,7 +65,7 @@ def gather(engagement: Engagement, progress: Progress) -> Contents:
         pages,
         *_what_matters(engagement.ranking),
         evidence,
-        intervals_part(engagement, lambda share: progress(0.6 + 0.4 * share)),
+        intervals_part(engagement, engagement.findings.intervals),
     )
 
 
@@ -96,7 +97,7 @@ def _ranges(engagement: Engagement, shortlist: Shortlist) -> Chart | None:
         "ranges",
         f"How firm the ranks are{some}",
         figure.update_layout(height=80 + min(34 * count, 270)),
-        as_fact(engagement.stability.meaning),
+        engagement.stability.meaning.text(Audience.REPORT),
     )
 
 

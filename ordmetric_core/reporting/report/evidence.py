@@ -2,22 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.estimates import Estimate
-from ordmetric_core.evaluation.evidence import FLATTERY, Evidence, ranking_evidence
-from ordmetric_core.evaluation.evidence_findings import against_baseline
-from ordmetric_core.evaluation.holdout import FEWEST_OF_A_CLASS
-from ordmetric_core.evaluation.pair_out import TooFewMarksError
-from ordmetric_core.progress import Progress
+from ordmetric_core.evaluation.evidence import Evidence
+from ordmetric_core.messages import Audience, Message, worded
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.reporting.figures.evidence import MOST_POINTS, outcome_figure, roc_figure
-from ordmetric_core.reporting.report.board_wording import as_fact
+from ordmetric_core.reporting.prose.evidence import against_baseline
 from ordmetric_core.reporting.report.charts import Chart
-
-_FLATTERY = (
-    "This figure comes from the marked examples alone. Examples tend to be clear-cut, which "
-    "flatters it: ordinary sites are harder to tell apart."
-)
 
 
 @dataclass(frozen=True)
@@ -27,23 +18,14 @@ class EvidencePart:
     verdict: str
     auroc: Estimate | None = None
     detail: str = ""
-    warnings: list[str] = field(default_factory=list)
+    warnings: tuple[str, ...] = ()
     measures: list[tuple[str, str, str, str]] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
 
 
-def evidence_part(engagement: Engagement, progress: Progress) -> EvidencePart:
-    ranking = engagement.ranking
-    try:
-        evidence = ranking_evidence(ranking, engagement.settings, engagement.marks, progress)
-    except TooFewMarksError:
-        return EvidencePart(
-            "The ranking has not been tested, because there are too few examples: a test takes "
-            f"{FEWEST_OF_A_CLASS} good and {FEWEST_OF_A_CLASS} bad ones, or some of each and known "
-            "results for other sites."
-        )
-    except InputError as lack:
-        return EvidencePart(f"The ranking has not been tested. {as_fact(str(lack))}")
+def evidence_part(engagement: Engagement, evidence: Evidence | Message) -> EvidencePart:
+    if isinstance(evidence, Message):
+        return EvidencePart(f"The ranking has not been tested. {evidence.text(Audience.REPORT)}")
     held = evidence.held
     how = (
         f"Held-out sites are those that the ranking did not learn from. One counts as good if "
@@ -56,7 +38,7 @@ def evidence_part(engagement: Engagement, progress: Progress) -> EvidencePart:
         _verdict(evidence),
         evidence.measures.auroc,
         f"{how} {against_baseline(evidence)}",
-        [_FLATTERY if text == FLATTERY else as_fact(text) for text in evidence.warnings],
+        worded(evidence.warnings, Audience.REPORT),
         _measures(evidence),
         _charts(evidence, engagement),
     )

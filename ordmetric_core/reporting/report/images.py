@@ -76,8 +76,9 @@ def _find_browser() -> str:
         return str(path)
     lack = f'ORDMETRIC_CHROMIUM names "{chosen}", which is no file' if chosen else "none was found"
     raise InputError(
-        f"Images are drawn by Chrome, Chromium or Edge, and {lack}. Install one, or set "
-        f"ORDMETRIC_CHROMIUM to its path. {_OTHER_WAY}"
+        f"Images are drawn by Chrome, Chromium or Edge, and {lack}.",
+        f"Install one, or set ORDMETRIC_CHROMIUM to its path. {_OTHER_WAY}",
+        code="no_browser",
     )
 
 
@@ -104,8 +105,10 @@ def _draw(figures: list[go.Figure], browser: str, progress: Progress) -> list[by
             return thread.submit(asyncio.run, draw()).result()
     except (BrowserClosedError, BrowserFailedError, ChannelClosedError, OSError) as error:
         raise InputError(
-            f'The browser "{browser}" did not draw the images. Try again, or set '
-            f"ORDMETRIC_CHROMIUM to the path of another Chrome, Chromium or Edge. {_OTHER_WAY}"
+            f'The browser "{browser}" did not draw the images.',
+            "Try again, or set ORDMETRIC_CHROMIUM to the path of another Chrome, Chromium or Edge. "
+            + _OTHER_WAY,
+            code="browser_failed",
         ) from error
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import plotly.graph_objects as go
 
-from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.intervals.findings import (
     LEAST_ROWS,
     Finding,
@@ -12,30 +11,17 @@ from ordmetric_core.evaluation.intervals.findings import (
     find_spacing,
     too_few_rows,
 )
-from ordmetric_core.evaluation.intervals.resampling import Refits, refit_on_halves
-from ordmetric_core.evaluation.intervals.thresholds import (
-    Intervals,
-    describe_columns,
-    read_intervals,
-)
-from ordmetric_core.progress import Progress
-from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
-from ordmetric_core.ranking.methods.ordinal.model import OrdinalModel
-from ordmetric_core.ranking.ranking import Ranker, Ranking, has_good_and_bad
+from ordmetric_core.evaluation.intervals.resampling import Refits
+from ordmetric_core.evaluation.intervals.thresholds import Intervals
+from ordmetric_core.messages import Audience, Message
+from ordmetric_core.project.engagement import Engagement, LearnedIntervals
 from ordmetric_core.reporting.figures.intervals import threshold_figure
-from ordmetric_core.reporting.report.board_wording import as_fact
 from ordmetric_core.reporting.report.charts import Chart
-from ordmetric_core.sites.columns import Role
 from ordmetric_core.wording import counted, listed
 
 _MOST_CHARTS, _MOST_CHARTS_OF_FEW_ROWS = 6, 2
 _CLEAR = (StepPattern.UNEVEN, StepPattern.EVEN)
 _KEY = "A curve is steep over a wide level and flat over a narrow one; dashes show equal steps."
-_NO_SCALES = (
-    "No feature is a scale of three or more ordered levels, such as poor, fair and good, so there "
-    "are no intervals to learn."
-)
 
 
 @dataclass(frozen=True)
@@ -48,24 +34,17 @@ class IntervalsPart:
     charts: list[Chart] = field(default_factory=list)
 
 
-def intervals_part(engagement: Engagement, progress: Progress) -> IntervalsPart:
-    ranking = _ordinal_ranking(engagement, lambda share: progress(share / 4))
-    if isinstance(ranking, str):
-        return IntervalsPart(ranking)
-    model = ranking.model
-    if not isinstance(model, OrdinalModel):
-        return IntervalsPart("Intervals are learned only from good and bad examples together.")
-    columns = describe_columns(model, ranking.ranker.prepared.features)
-    intervals = read_intervals(model.estimator, model.X, columns)
-    if not (features := intervals.spaced_features()):
-        return IntervalsPart(_NO_SCALES)
-
+def intervals_part(engagement: Engagement, learned: LearnedIntervals | Message) -> IntervalsPart:
+    if isinstance(learned, Message):
+        return IntervalsPart(learned.text(Audience.REPORT))
+    ranking, intervals, refits = learned.ranking, learned.intervals, learned.refits
+    features = intervals.spaced_features()
     source = counted(intervals.n_rows, "example")
     if ranking.learned_from:
         source = f'"{ranking.learned_from}" at {counted(intervals.n_rows, "site")}'
     source = (
-        "The steps of a scale such as poor, fair, good need not be equal. Ordinal LMNN learned "
-        f"their sizes from {source}."
+        "The steps of a scale such as poor, fair, good need not be equal. "
+        f"{ranking.ranker.method.label} learned their sizes from {source}."
     )
     if ranking is not engagement.ranking:
         source += " It was trained for this section only, and plays no part in the ranking."
@@ -76,9 +55,6 @@ def intervals_part(engagement: Engagement, progress: Progress) -> IntervalsPart:
         )
         charts = _charts(intervals, features[:_MOST_CHARTS_OF_FEW_ROWS], None)
         return IntervalsPart(f"{source} {_KEY}", warning, [], charts)
-    refits = refit_on_halves(
-        model.estimator, model.X, model.y, columns, lambda share: progress((1 + 3 * share) / 4)
-    )
     return IntervalsPart(
         f"{source} {_KEY} The shaded band is its range in resampling.",
         "",
@@ -116,21 +92,3 @@ def _told(findings: dict[str, Finding]) -> list[tuple[str, str, str]]:
         why = "Too few examples at their levels, too little weight, or too unsteady in resampling."
         rows.append(("No finding", listed(rest), why))
     return rows
-
-
-def _ordinal_ranking(engagement: Engagement, progress: Progress) -> Ranking | str:
-    """The ranking by ordinal LMNN, as on the Intervals page, or why there is none."""
-    ranking, key = engagement.ranking, OrdinalMetric.key
-    if ranking.method == key:
-        return ranking
-    columns = ranking.sites.feature_columns
-    if not any(column.role is Role.ORDINAL and len(column.levels) > 2 for column in columns):
-        return _NO_SCALES
-    options = engagement.settings.get("options", {}).get(key, {})
-    if options.get("learn_from") is None and not has_good_and_bad(ranking.marks):
-        return "No intervals were learned, because that takes both good and bad examples."
-    try:
-        ranker = Ranker(ranking.ranker.prepared, key, options)
-        return ranker.rank(ranking.marks, lambda share, _loss: progress(share))
-    except InputError as lack:
-        return f"No intervals were learned. {as_fact(str(lack))}"

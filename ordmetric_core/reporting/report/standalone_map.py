@@ -1,6 +1,7 @@
 """The ranking as an interactive folium map in one HTML file."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import folium
@@ -64,7 +65,7 @@ def _drawing(engagement: Engagement, progress: Progress) -> dict[str, Any]:
     stability = engagement.stability
     progress(0.9)
 
-    def by_place(texts: dict[str, Any]) -> list[tuple[int, Any]]:
+    def by_place(texts: Mapping[str, Any]) -> list[tuple[int, Any]]:
         rows = sites.keys.get_indexer(pd.Index(list(texts), dtype=sites.keys.dtype))
         pairs = zip(rows, texts.values(), strict=True)
         return [(int(places[row]), text) for row, text in pairs if row >= 0]

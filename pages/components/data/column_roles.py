@@ -9,8 +9,8 @@ from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.reporting.prose.values import readable
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.wording import counted
+from pages.components.data.column_questions import ask_for_order, has_known_order, order_dialog
 from pages.components.data.distribution import distribution
-from pages.components.data.level_order import ask_for_order, has_known_order, order_dialog
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
 from pages.components.widgets.messages import guarded, notes, show_text
@@ -41,10 +41,10 @@ def table_summary(workspace: Workspace) -> None:
         )
         if st.button("Mark sites", type="primary", icon=":material/arrow_forward:"):
             st.switch_page(script("map"))
-    if demo := DEMOS.get(workspace.state.settings.get("demo", "")):
+    if demo := DEMOS.get(workspace.settings.demo):
         st.caption(demo.credit)
     with st.spinner("Checking the cells…"):
-        found = sites.notices
+        found = sites.messages
     if found:
         title = f"{counted(len(found), 'note')} on repairs, guesses and gaps"
         height: int | Literal["content"] = 230 if len(found) > 5 else "content"

@@ -1,16 +1,18 @@
 """A small picture of a column's values, with its range and its gaps."""
 
+from functools import partial
 from html import escape
 
 import numpy as np
 import streamlit as st
-from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.reading.cells import filled, holds_numbers
 from ordmetric_core.reporting.prose.values import readable
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted
+from pages.components.runtime.memory import CACHE
 from pages.components.runtime.workspace import Workspace
 
 _MOST_BARS = 24
@@ -21,19 +23,20 @@ _Bars = list[tuple[str, int]]
 
 
 def distribution(workspace: Workspace, column: Column) -> None:
-    st.html(_picture(workspace.state.table_digest, repr(column), workspace.sites, column))
+    # Another column's new role leaves this picture as it is.
+    key, draw = (workspace.state.table_digest, column), partial(_picture, workspace.sites, column)
+    st.html(CACHE.get("distributions", key, draw, most=2_000))
 
 
-@st.cache_data(max_entries=2_000, show_spinner=False)
-def _picture(table: str, column: str, _sites: Sites, _column: Column) -> str:
-    bars, extent, known = _summary(_sites, _column)
+def _picture(sites: Sites, column: Column) -> str:
+    bars, extent, known = _summary(sites, column)
     tallest = max((count for _, count in bars), default=0) or 1
     drawn = "".join(
         f'<i style="height:{max(count / tallest, 0.06 * bool(count)):.0%}" '
         f'title="{escape(label)}: {counted(count, "site")}"></i>'
         for label, count in bars
     )
-    gaps = len(_sites) - known
+    gaps = len(sites) - known
     missing = (
         f'<span class="gaps">{counted(gaps, "gap")}</span>' if gaps else "<span>no gaps</span>"
     )
@@ -64,7 +67,7 @@ def _summary(sites: Sites, column: Column) -> tuple[_Bars, str, int]:
     return bars if (counts > 1).any() else [], counted(len(texts), "value"), int(counts.sum())
 
 
-def _histogram(values: NDArray[np.float64]) -> _Bars:
+def _histogram(values: Floats) -> _Bars:
     low, high = float(values.min()), float(values.max())
     if high - low < _MOST_BARS and (values == values.round()).all():
         counts = np.bincount((values - low).astype(int))

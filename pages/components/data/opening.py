@@ -48,10 +48,9 @@ def hexagon_button() -> None:
 
 def _open_demo(demo: Demo, marked: bool) -> None:
     with st.spinner("Opening…"):
-        from ordmetric_core.project.demo_projects import open_demo
         from ordmetric_core.project.library import Library
 
-        project = open_demo(Library(), demo, marked)
+        project = demo.open(Library(), marked)
     switch_to(project, "map")
 
 

@@ -1,7 +1,8 @@
 """The open project's tabs on the Data page."""
 
+from contextlib import AbstractContextManager
+
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from pages.components.data.column_questions import column_questions
 from pages.components.data.column_roles import column_roles, table_summary
@@ -14,7 +15,7 @@ from pages.components.widgets.messages import show_text
 _MOST_SENT_WHOLE = 25_000
 
 
-def project_tabs() -> DeltaGenerator | None:
+def project_tabs() -> AbstractContextManager[object] | None:
     """Returns the tab that is left for opening other sites, or None if no project is open."""
     if (workspace := open_workspace()) is None:
         return None

@@ -14,13 +14,9 @@ from ordmetric_core.sites.revision import Changes, carry_over, changes_between, 
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted, listed, quoted
 from pages.components.data.column_roles import ROLE_LABELS
-from pages.components.data.surroundings import with_surroundings
-from pages.components.runtime.memory import Cache
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import note, notes, plain_errors, show_text
 from pages.components.widgets.uploading import ask_for_file
-
-_REVISED = Cache[tuple[Sites, Changes]](1, "Comparing the tables…")
 
 
 def replace_table(workspace: Workspace) -> None:
@@ -37,8 +33,12 @@ def replace_table(workspace: Workspace) -> None:
             if not (upload and table):
                 note("The changes are listed here before anything is replaced.")
                 return
-            sites, changes = _REVISED.get(
-                workspace.sites_version, upload.version, partial(_revise, workspace, table)
+            sites, changes = workspace.analysis.cached(
+                "revised",
+                upload.version,
+                partial(_revise, workspace, table),
+                "Comparing the tables…",
+                most=1,
             )
             _list_changes(workspace, sites, changes)
             placed = _place_levels(sites, changes)
@@ -63,7 +63,7 @@ def _read(heading: str, data: bytes, **choices: Any) -> Sites:
 def _revise(workspace: Workspace, new: Sites) -> tuple[Sites, Changes]:
     old = workspace.sites
     # Surroundings need the positions' roles, and then add columns that have roles of their own.
-    sites = carry_over(old, with_surroundings(workspace, carry_over(old, new)))
+    sites = carry_over(old, workspace.analysis.enrich(carry_over(old, new)))
     return sites, changes_between(old, sites)
 
 
@@ -99,9 +99,9 @@ def _list_changes(workspace: Workspace, sites: Sites, changes: Changes) -> None:
         note(
             f"{counted(len(lost), 'mark')} would have no site any more: {listed(lost)}.", "warning"
         )
-    if sites.notices:
-        with st.expander(f"{counted(len(sites.notices), 'note')} on the revised table"):
-            notes(sites.notices)
+    if sites.messages:
+        with st.expander(f"{counted(len(sites.messages), 'note')} on the revised table"):
+            notes(sites.messages)
 
 
 def _with_roles(columns: list[Column]) -> list[str]:

@@ -1,26 +1,20 @@
 """Features from what lies around the sites, and hexagons where there are no sites yet."""
 
 import io
+from functools import partial
 
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from ordmetric_core.errors import OpenQuestionError
 from ordmetric_core.features import hexagons
 from ordmetric_core.features.osm import default_groups
 from ordmetric_core.features.points_of_interest import POINT_ENDINGS, PointsOfInterest, read_points
-from ordmetric_core.features.surroundings import Recipe
+from ordmetric_core.features.recipe import Recipe
 from ordmetric_core.project.library import Library
-from ordmetric_core.project.surroundings import (
-    add_surroundings,
-    enrich_like_project,
-    remove_surroundings,
-    stored_points,
-    stored_surroundings,
-)
-from ordmetric_core.sites.table import Sites
+from ordmetric_core.project.surroundings import add_surroundings, remove_surroundings
 from ordmetric_core.wording import counted
+from pages.components.runtime.memory import CACHE
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import guarded, note, notes, plain_errors, show_text
 from pages.components.widgets.navigation import switch_to
@@ -28,21 +22,17 @@ from pages.components.widgets.navigation import switch_to
 _RADII = (100, 150, 250, 300, 500, 1000, 2000, 5000)
 
 
-def with_surroundings(workspace: Workspace, sites: Sites) -> Sites:
-    return enrich_like_project(workspace.project, sites)
-
-
 def surroundings_panel(workspace: Workspace) -> None:
     if not workspace.sites.has_positions:
         note("This needs the sites' positions. Give two columns the roles Latitude and Longitude.")
         return
     st.write("Count what lies around each site, such as shops, stations and competitors.")
-    project, current = workspace.project, stored_surroundings(workspace.state)
+    project, current = workspace.project, workspace.settings.surroundings
     left, right = st.columns(2, gap="large")
     with left, plain_errors():
         chosen = _choose_points("points")
-        if current and not chosen:
-            chosen = stored_points(project, current), current.source
+        if current and not chosen and (points := workspace.analysis.points()):
+            chosen = points, current.source
         if chosen:
             _describe(*chosen)
     with right, plain_errors():
@@ -117,9 +107,11 @@ def _choose_points(key: str) -> tuple[PointsOfInterest, str] | None:
     answers: dict[str, str] = {}
     while True:
         try:
-            return _read(upload.file_id, groups, answers, upload), upload.name
+            inputs = None, (upload.file_id, groups, *answers.items())
+            read = partial(_read, upload.getvalue(), upload.name, groups, answers)
+            return CACHE.get("uploaded points", inputs, read, "Reading the points…"), upload.name
         except OpenQuestionError as question:
-            note(str(question), "warning")
+            note(question.message, "warning")
             if question.argument in answers or question.argument not in ("category", "crs"):
                 return None
             answer = st.selectbox(
@@ -134,20 +126,17 @@ def _choose_points(key: str) -> tuple[PointsOfInterest, str] | None:
             answers[question.argument] = str(question.choices.get(answer, answer))
 
 
-@st.cache_resource(max_entries=2, show_spinner="Reading the points…")
-def _read(
-    file: str, groups: str | None, answers: dict[str, str], _upload: UploadedFile
-) -> PointsOfInterest:
+def _read(data: bytes, name: str, groups: str | None, answers: dict[str, str]) -> PointsOfInterest:
     table = pd.read_csv(io.StringIO(groups), dtype=str, keep_default_na=False) if groups else None
     category, crs = answers.get("category"), answers.get("crs")
-    return read_points(_upload.getvalue(), _upload.name, category=category, crs=crs, groups=table)
+    return read_points(data, name, category=category, crs=crs, groups=table)
 
 
 def _describe(points: PointsOfInterest, source: str) -> None:
     show_text(f"{counted(len(points), 'point')} from {source}", "strong")
     counts = pd.Series(points.categories).value_counts()
     show_text(" · ".join(f"{name}: {count:,}" for name, count in counts.items()), "quiet")
-    notes(points.notices)
+    notes(points.messages)
 
 
 def _choose_recipe(key: str, start: Recipe) -> Recipe:

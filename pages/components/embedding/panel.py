@@ -1,10 +1,10 @@
-"""One method's embedding, and the selection that it shares with the map."""
+"""The embeddings, their controls, and the selection that they share with the map."""
 
 from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from ordmetric_core.evaluation.embedding import TOP_SITES, Embedding, project_sites, scale_distances
+from ordmetric_core.evaluation.embedding import TOP_SITES, project_sites, scale_distances
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.embedding import (
@@ -14,16 +14,75 @@ from ordmetric_core.reporting.figures.embedding import (
     shade_by_score,
     shade_plainly,
 )
-from pages.components.embedding.controls import COLUMN, MARK, PROJECTION, SCORE, Choices
-from pages.components.runtime.memory import Cache
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.inbox import select, selection
-from pages.components.widgets.messages import guarded, note, plain_errors, show_text
+from pages.components.widgets.messages import guarded, in_words, note, plain_errors, show_text
 from pages.components.widgets.navigation import link_to
 
+PROJECTION, DISTANCES = "Projection", "Distances"
+# Streamlit reports a click only while dragging pans, so clicking is a tool of its own.
+_TOOLS = {"Box": "select", "Lasso": "lasso", "Click": "pan"}
+# Prefixes keep a column named "Score" apart from the score.
+SCORE, MARK, COLUMN = "own:Score", "own:Mark", "column:"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What both panels share. ``drag`` is Plotly's drag mode."""
+
+    view: str
+    dimensions: int
+    colour: str
+    drag: str
+    side_by_side: bool
+
+
+def embedding_controls(workspace: Workspace) -> Choices:
+    colours = [SCORE, MARK, *(COLUMN + column.name for column in workspace.sites.columns)]
+    learned_from = f"{COLUMN}{workspace.options.get('learn_from') or ''}"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        view = _choice(
+            "View",
+            [PROJECTION, DISTANCES],
+            "Projection shows the axes that a method learned. Distances lays the sites out so "
+            "that similar ones lie together (multidimensional scaling).",
+        )
+        is_flat = _choice("Axes", ["2-D", "3-D"]) == "2-D"
+        colour = st.selectbox(
+            "Colour by",
+            colours,
+            index=colours.index(learned_from) if learned_from in colours else 0,
+            format_func=_colour_name,
+            key=f"embedding_colour_{workspace.sites_version}",
+            persist_state="session",
+            width=220,
+        )
+        tool = _choice("Select with", list(_TOOLS), disabled=not is_flat)
+        side_by_side = st.toggle("Two methods", key="embedding_two", persist_state="session")
+    return Choices(view, 2 if is_flat else 3, colour, _TOOLS[tool], side_by_side)
+
+
+def _colour_name(colour: str) -> str:
+    # Streamlit tells options apart by their labels, so a column's must differ from ours.
+    name = colour.partition(":")[2]
+    return f"{name} (column)" if colour.startswith(COLUMN) and name in ("Score", "Mark") else name
+
+
+def _choice(label: str, options: list[str], help: str | None = None, disabled: bool = False) -> str:
+    return st.segmented_control(
+        label,
+        options,
+        default=options[0],
+        required=True,
+        help=help,
+        disabled=disabled,
+        key=f"embedding_{label.split()[0].lower()}",
+        persist_state="session",
+    )
+
+
 _HEIGHT = 420
-_EMBEDDINGS = Cache[Embedding](4, "Laying out the sites…")
 
 
 def method_choice(workspace: Workspace, side: int) -> str:
@@ -44,9 +103,9 @@ def method_choice(workspace: Workspace, side: int) -> str:
 
 def embedding_panel(workspace: Workspace, method: str, choices: Choices, key: str) -> None:
     with plain_errors():
-        if ranking := workspace.ranking_by(method):
+        if ranking := workspace.rank_by(method):
             _plot(workspace, ranking, choices, key)
-        elif not workspace.training_of(method):
+        elif not workspace.train(method):
             note(f"{METHODS[method].label} learns from marks. Mark a few good and bad sites first.")
             link_to("map", "Go to the Map")
 
@@ -54,10 +113,12 @@ def embedding_panel(workspace: Workspace, method: str, choices: Choices, key: st
 def _plot(workspace: Workspace, ranking: Ranking, choices: Choices, key: str) -> None:
     version = workspace.ranking_version_of(ranking.method)
     lay_out = project_sites if choices.view == PROJECTION else scale_distances
-    embedding = _EMBEDDINGS.get(
-        workspace.sites_version,
+    embedding = workspace.analysis.cached(
+        "embeddings",
         (version, choices.view, choices.dimensions),
         lambda: lay_out(ranking, choices.dimensions),
+        "Laying out the sites…",
+        most=4,
     )
     highlight = _highlight(workspace, key, (version, choices))
     shading = _shading(workspace, ranking, choices.colour)
@@ -70,13 +131,13 @@ def _plot(workspace: Workspace, ranking: Ranking, choices: Choices, key: str) ->
     else:
         figure.update_layout(dragmode=choices.drag, selectionrevision=highlight.revision)
         show_figure(figure, key, alt=alt, on_select=guarded(lambda: _pass_on(workspace, key)))
-    words = [embedding.reading, *ranking.model.notices]
+    words = [embedding.reading, in_words(*ranking.model.messages)]
     if len(embedding.rows) < len(workspace.sites):
         words.append(
             f"{len(embedding.rows):,} of {len(workspace.sites):,} sites are drawn and can be "
             f"selected: a random sample, the marks, the top {TOP_SITES} and the selection."
         )
-    show_text(" ".join(words), "quiet")
+    show_text(" ".join(filter(None, words)), "quiet")
 
 
 def _shading(workspace: Workspace, ranking: Ranking, colour: str) -> Shading:

@@ -4,20 +4,20 @@ from collections.abc import Hashable
 
 import streamlit as st
 
-from ordmetric_core.evaluation.comparison import Comparison, MethodResult, compare_methods
+from ordmetric_core.evaluation.comparison import Comparison, MethodResult
 from ordmetric_core.evaluation.estimates import Estimate
-from ordmetric_core.evaluation.evidence import BASELINE, FLATTERY
-from ordmetric_core.evaluation.evidence_findings import lead
+from ordmetric_core.evaluation.evidence import BASELINE, MARKS_ONLY
 from ordmetric_core.evaluation.truth import Truth
 from ordmetric_core.jobs import JOBS, Job, State
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.ranking import has_good_and_bad
 from ordmetric_core.reporting.figures.evidence import MOST_HIGHLIGHTS, comparison_figure
 from ordmetric_core.reporting.figures.style import ACCENT, GRID, MUTED
+from ordmetric_core.reporting.prose.evidence import lead
 from pages.components.runtime.jobs import job_progress
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.figures import show_figure
-from pages.components.widgets.messages import guarded, note, show_text
+from pages.components.widgets.messages import guarded, in_words, note, show_text
 from pages.components.widgets.navigation import link_to
 from pages.components.widgets.weights import weights_editor
 
@@ -30,23 +30,18 @@ def comparison_view(workspace: Workspace, truth: Truth | None) -> None:
         note("Most methods learn from marks. Mark a few good and a few bad sites to compare them.")
         link_to("map", "Go to the Map")
         return
-    slot, version = ("comparison", workspace.project.path), _version(workspace, truth)
-    job = JOBS.current(slot)
+    path, version = workspace.project.path, _version(workspace, truth)
+    job = JOBS.current(path, "comparison")
     is_running = job is not None and job.state is State.RUNNING
-    finished = JOBS.last_finished(slot)
+    finished = JOBS.last_finished(path, "comparison")
     is_fresh = finished is not None and finished.version == version
 
-    def start() -> None:
-        prepared, state = workspace.prepared, workspace.state
+    def work(job: Job[Comparison]) -> Comparison:
+        def progress(share: float, doing: str) -> None:
+            job.doing = doing
+            job.advance(share)
 
-        def work(job: Job[Comparison]) -> Comparison:
-            def progress(share: float, doing: str) -> None:
-                job.message = doing
-                job.advance(share)
-
-            return compare_methods(prepared, state.marks, state.settings, progress)
-
-        JOBS.start(slot, version, work, "Getting ready", again=True)
+        return workspace.analysis.compare_methods(progress)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         is_under_way = is_running and job is not None and job.version == version
@@ -56,7 +51,7 @@ def comparison_view(workspace: Workspace, truth: Truth | None) -> None:
             type="primary",
             disabled=is_fresh or is_under_way,
         ):
-            guarded(start)()
+            JOBS.run(path, "comparison", version, work, "Getting ready", retry=True)
             st.rerun()
         with st.popover("Weighted sum's weights"):
             weights_editor(workspace)
@@ -81,7 +76,7 @@ def _version(workspace: Workspace, truth: Truth | None) -> Hashable:
     options = [
         {
             name: value
-            for name, value in workspace.state.options_of(key).items()
+            for name, value in workspace.settings.options_of(key).items()
             if value is not None
         }
         for key in METHODS
@@ -96,7 +91,8 @@ def _result(workspace: Workspace, comparison: Comparison) -> None:
         show_text(lead(comparison), "strong")
         show_text(f"On {comparison.sample}.{rule}", "quiet")
     for warning in comparison.warnings:
-        note("As above, clear-cut marks flatter these figures." if warning == FLATTERY else warning)
+        is_repeated = warning.code == MARKS_ONLY.code
+        note("As above, clear-cut marks flatter these figures." if is_repeated else warning)
     with st.container(border=True, gap="xsmall"):
         auroc = "AUROC" if comparison.truth else "Leave-pair-out AUROC"
         headings = ("Method", "0 to 1, with a tick at chance", f"{auroc} (95% interval)")
@@ -140,8 +136,8 @@ def _row(workspace: Workspace, entry: MethodResult, is_first: bool) -> None:
                 disabled=in_use,
                 on_click=guarded(lambda: workspace.project.update_settings(method=entry.key)),
             )
-        if entry.notices:
-            show_text(" ".join(entry.notices), "quiet")
+        if entry.messages:
+            show_text(in_words(*entry.messages), "quiet")
 
 
 def _interval_bar(auroc: Estimate, colour: str) -> str:

@@ -1,21 +1,98 @@
-"""The evidence for the ranking that is in use."""
+"""The evidence for the ranking that is in use, and the choice of what it is judged against."""
+
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.estimates import Estimate
-from ordmetric_core.evaluation.evidence import BASELINE_LABEL, Evidence, ranking_evidence
-from ordmetric_core.evaluation.evidence_findings import against_baseline, meaning
-from ordmetric_core.evaluation.pair_out import TooFewMarksError
-from ordmetric_core.jobs import JOBS, Job, State
+from ordmetric_core.evaluation.evidence import BASELINE_LABEL, Evidence
+from ordmetric_core.evaluation.truth import Truth, TruthChoice, truth_column
+from ordmetric_core.jobs import JOBS, Job
+from ordmetric_core.messages import Message
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.evidence import MOST_POINTS, outcome_figure, roc_figure
-from pages.components.runtime.jobs import job_progress
+from ordmetric_core.reporting.prose.evidence import against_baseline, meaning
+from ordmetric_core.sites.columns import Role
+from pages.components.runtime.jobs import result_or_status
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.controls import stored_number
+from pages.components.widgets.controls import stored, stored_number
 from pages.components.widgets.figures import show_figure
-from pages.components.widgets.messages import guarded, note, show_text
+from pages.components.widgets.messages import note, show_text
 from pages.components.widgets.navigation import link_to
+
+_NO_TRUTHS = (Role.ID, Role.NAME, Role.LATITUDE, Role.LONGITUDE)
+
+
+def truth_controls(workspace: Workspace) -> Truth | None:
+    """The chosen truth, or None for the marks alone. An unusable column ends the page."""
+    sites, settings = workspace.sites, workspace.settings
+    columns = sorted(
+        sites.columns, key=lambda column: (column.role is not Role.OUTCOME, column.role.is_feature)
+    )
+    # Streamlit takes None for "nothing chosen", so the marks go by a name that no column has.
+    names = ["", *(column.name for column in columns if column.role not in _NO_TRUTHS)]
+    chosen = truth_column(sites, settings.truth) or ""
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    row.selectbox(
+        "Judge against",
+        names if chosen in names else [*names, chosen],
+        format_func=lambda name: f"Column: {name}" if name else "My marks only",
+        width=300,
+        help="A known outcome such as revenue, your own ranking, or a yes/no column. It may be "
+        "filled for only some sites. Marked sites are left out.",
+        **stored(
+            "truth_column",
+            chosen,
+            lambda name: workspace.project.update_settings(truth=TruthChoice(name or None)),
+        ),
+    )
+    try:
+        truth = workspace.analysis.truth()
+    except InputError as error:
+        note(error.message, "error")
+        st.stop()
+    if truth:
+        with row:
+            _direction_and_cut(workspace, truth)
+    return truth
+
+
+def _direction_and_cut(workspace: Workspace, truth: Truth) -> None:
+    def save(higher: bool, cut: Any = None) -> None:
+        workspace.project.update_settings(truth=TruthChoice(truth.column, higher, cut))
+
+    def save_cut(cut: Any) -> None:
+        save(truth.higher_is_better, cut)
+
+    classes, higher = truth.classes, truth.higher_is_better
+    ends = {True: classes[-1], False: classes[0]} if classes else {True: "Higher", False: "Lower"}
+    st.selectbox(
+        "Which is best?" if len(classes) > 2 else "Which is better?",
+        ends,
+        format_func=ends.__getitem__,
+        width=170,
+        **stored("truth_direction", higher, save),
+    )
+    if len(classes) > 2:
+        st.selectbox(
+            "Good means better than",
+            classes[:-1] if higher else classes[:0:-1],
+            width=220,
+            **stored("truth_class", classes[int(truth.cut)], save_cut),
+        )
+    elif not classes:
+        st.number_input(
+            f"Good means {'above' if higher else 'below'}",
+            value=None,
+            step=1.0,
+            format="%.10g",
+            width=220,
+            help="The median at first. Clear the box to go back to it.",
+            **stored("truth_cut", truth.cut, save_cut),
+        )
+
 
 # Seconds that the page waits for the figures, before it goes on and shows progress.
 _TIMEOUT = 1.0
@@ -32,9 +109,9 @@ def evidence_view(workspace: Workspace, ranking: Ranking | None) -> bool:
     if ranking is None:
         return True
     found = _evidence(workspace, ranking)
-    if isinstance(found, InputError):
-        lacks_marks = isinstance(found, TooFewMarksError)
-        note(str(found), "info" if lacks_marks else "warning")
+    if isinstance(found, Message):
+        lacks_marks = found.code == "too_few_marks"
+        note(found, "info" if lacks_marks else "warning")
         if lacks_marks:
             link_to("map", "Go to the Map")
         return False
@@ -44,33 +121,19 @@ def evidence_view(workspace: Workspace, ranking: Ranking | None) -> bool:
     return True
 
 
-def _evidence(workspace: Workspace, ranking: Ranking) -> Evidence | InputError | None:
-    settings, marks = workspace.state.settings, workspace.state.marks
-    version = (workspace.ranking_version, repr(settings.get("truth")), settings.get("evidence_top"))
-
-    def work(job: Job[Evidence | InputError]) -> Evidence | InputError:
+def _evidence(workspace: Workspace, ranking: Ranking) -> Evidence | Message | None:
+    def work(job: Job[Evidence | Message]) -> Evidence | Message:
         try:
-            return ranking_evidence(ranking, settings, marks, job.advance)
+            return workspace.analysis.evidence(ranking, job.advance)
         except InputError as lack:
-            return lack
+            return lack.message
 
-    def start(again: bool = False) -> Job[Evidence | InputError]:
-        return JOBS.start(slot, version, work, "Testing the ranking", again)
-
-    slot = ("evidence", workspace.project.path)
-    before, job = JOBS.current(slot), start()
-    if job is not before:
-        job.wait(_TIMEOUT)
-    state = job.state
-    if state is State.DONE:
-        return job.result
-    if state is State.RUNNING:
-        job_progress(job, "evidence")
-        return None
-    with st.container(horizontal=True, vertical_alignment="center"):
-        note(job.error or "The test was cancelled.", "error" if job.error else "info")
-        st.button("Test again", size="small", on_click=guarded(start), args=(True,))
-    return None
+    path, settings = workspace.project.path, workspace.settings
+    version = (workspace.ranking_version, settings.truth, settings.evidence_top)
+    run = partial(
+        JOBS.run, path, "evidence", version, work, "Testing the ranking", timeout=_TIMEOUT
+    )
+    return result_or_status(run, "evidence", "The test was cancelled.", "Test again")
 
 
 def _headline(evidence: Evidence) -> None:

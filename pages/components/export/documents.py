@@ -1,25 +1,56 @@
-"""The report, the map, the figures and long lists. Each is made first, then offered."""
+"""What the Export page makes its files from, and the files that are made first, then offered."""
 
 from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
 
-from ordmetric_core.jobs import State
+from ordmetric_core.jobs import JOBS, State
 from ordmetric_core.progress import Progress
+from ordmetric_core.project.analysis import digest
+from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
+from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.documents import DOCUMENTS
-from ordmetric_core.reporting.lists.formats import Format, Listing
-from pages.components.export.source import Source
+from ordmetric_core.reporting.lists.formats import Format
 from pages.components.runtime.jobs import job_progress
-from pages.components.runtime.memory import MOST_KEPT, job_registry
+from pages.components.runtime.shortlist_job import current_shortlist
+from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
-from pages.components.widgets.downloads import download, list_bytes
+from pages.components.widgets.downloads import MakeListing, download, list_bytes
 from pages.components.widgets.messages import note
 
-# A registry of their own, so that they never push a training out.
-_JOBS = job_registry(most_slots=MOST_KEPT * (len(DOCUMENTS) + 1))
+
+@dataclass(frozen=True)
+class Source:
+    """``stale`` ends each label and file name. ``version`` changes whenever a file would."""
+
+    workspace: Workspace
+    engagement: Engagement
+    stale: str
+    version: str
+    lacks_shortlist: bool
+
+    def file_name(self, what: str, ending: str) -> str:
+        return f"{self.engagement.name} {what}{self.stale}.{ending}"
+
+
+def export_source(workspace: Workspace, ranking: Ranking) -> Source:
+    """This also shows why a shortlist that was asked for is not there."""
+    shortlist = current_shortlist(workspace)
+    # A search that ran out of time may find other picks when it is run again.
+    picks = shortlist.rows.tolist() if shortlist else None
+    return Source(
+        workspace,
+        workspace.analysis.engagement(ranking, shortlist),
+        ", stale" if workspace.training and workspace.training.stale else "",
+        digest(workspace.ranking_version, workspace.state.name, workspace.settings, picks),
+        workspace.rules.count > 0 and shortlist is None,
+    )
+
+
 _LONGEST_FIELD = 120
 
 
@@ -33,7 +64,7 @@ def report_panel(source: Source) -> None:
         _field(source, "Title", "report_title", source.engagement.name)
     with client:
         _field(source, "Client", "report_client", "Optional")
-    if report := _made(source, "html", "the report"):
+    if report := _made(source, "html", "Make the report"):
         _offer(source, "html", report, "Download the report", "report")
 
 
@@ -42,13 +73,13 @@ def map_panel(source: Source) -> None:
         st.write("A map needs positions, and this table has none.")
         return
     st.write("One file with every site, to zoom and click. It opens with no network.")
-    if page := _made(source, "map.html", "the map", Preferences.load(Library().folder)):
+    if page := _made(source, "map.html", "Make the map", Preferences.load(Library().folder)):
         _offer(source, "map.html", page, "Download the map", "sites")
 
 
 def figures_panel(source: Source) -> None:
     st.write("Each figure of the report as a 1920 × 1080 image, for slides.")
-    if not (zipped := _made(source, "zip", "the figures")):
+    if not (zipped := _made(source, "zip", "Make the figures")):
         return
     from ordmetric_core.reporting.report.images import image_file, image_titles
 
@@ -64,7 +95,7 @@ def figures_panel(source: Source) -> None:
     st.image(image)
 
 
-def long_list_panel(source: Source, listing: Listing, formats: Mapping[str, Format]) -> None:
+def long_list_panel(source: Source, listing: MakeListing, formats: Mapping[str, Format]) -> None:
     """The browser gives up on a download after three minutes, and cannot cancel its making."""
     ending = st.segmented_control(
         "Format",
@@ -77,7 +108,7 @@ def long_list_panel(source: Source, listing: Listing, formats: Mapping[str, Form
         persist_state="session",
     )
     kind = formats[ending]
-    if data := _result(source, "list", "the list", partial(list_bytes, kind, listing), ending):
+    if data := _result(source, "list", "Make the list", partial(list_bytes, kind, listing), ending):
         name, label = source.file_name("ranked", ending), f"Download the list{source.stale}"
         download(label, lambda: data, name, kind.mime, key="list", main=True)
         # Streamlit compresses a download before it sends any of it.
@@ -85,7 +116,7 @@ def long_list_panel(source: Source, listing: Listing, formats: Mapping[str, Form
 
 
 def _field(source: Source, label: str, key: str, placeholder: str) -> None:
-    project, text = source.workspace.project, str(source.engagement.settings.get(key) or "")
+    project, text = source.workspace.project, getattr(source.engagement.settings, key)
     st.text_input(
         label,
         placeholder=placeholder,
@@ -100,31 +131,32 @@ def _offer(source: Source, ending: str, data: bytes, label: str, what: str) -> N
     download(label + source.stale, lambda: data, name, mime, key=ending, main=True)
 
 
-def _made(source: Source, ending: str, what: str, also: Hashable = None) -> bytes | None:
-    write = partial(DOCUMENTS[ending].write, source.engagement)
-    return _result(source, ending, what, write, also, held_up=source.lacks_shortlist)
+def _made(source: Source, ending: str, label: str, also: Hashable = None) -> bytes | None:
+    write = partial(DOCUMENTS[ending].make, source.workspace.analysis, source.engagement)
+    return _result(source, ending, label, write, also, held_up=source.lacks_shortlist)
 
 
 def _result(
     source: Source,
     ending: str,
-    what: str,
+    label: str,
     write: Callable[[Progress], bytes],
     also: Hashable,
     held_up: bool = False,
 ) -> bytes | None:
     """The file as the project stands now. Until then, a button or the progress is shown."""
-    slot, version = (source.workspace.project.path, ending), (source.version, also)
+    path, task, version = source.workspace.project.path, f"export {ending}", (source.version, also)
 
     def ask() -> None:
         st.session_state[f"wants_{ending}"] = True
 
     # The job starts here and not in the callback, so that it gets a title typed just before.
     if st.session_state.pop(f"wants_{ending}", False) and not held_up:
-        _JOBS.start(slot, version, lambda job: write(job.advance), f"Making {what}", again=True)
-    job = _JOBS.current(slot)
+        doing = label.replace("Make", "Making")
+        JOBS.run(path, task, version, lambda job: write(job.advance), doing, retry=True)
+    job = JOBS.current(path, task)
     if job and job.version != version:
-        job.cancel()
+        JOBS.abandon(path, task)
         job = None
     state = job.state if job else None
     if job and state is State.DONE:
@@ -134,6 +166,5 @@ def _result(
         return None
     if job and job.error:
         note(job.error, "error")
-    label, key = f"Make {what}{source.stale}", f"make_{ending}"
-    st.button(label, key=key, on_click=ask, disabled=held_up)
+    st.button(label + source.stale, key=f"make_{ending}", on_click=ask, disabled=held_up)
     return None

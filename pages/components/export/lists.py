@@ -5,8 +5,7 @@ import streamlit as st
 from ordmetric_core.reporting.lists.formats import FORMATS
 from ordmetric_core.reporting.lists.listings import DeliveredList
 from ordmetric_core.wording import counted
-from pages.components.export.documents import long_list_panel
-from pages.components.export.source import Source
+from pages.components.export.documents import Source, long_list_panel
 from pages.components.widgets.downloads import list_download
 from pages.components.widgets.messages import notes
 from pages.components.widgets.navigation import link_to
@@ -37,9 +36,12 @@ def list_downloads(source: Source) -> None:
         f"{which}: your own columns, with rank, score and main reasons added. The Excel workbook "
         "has sheets for the marks and the method too."
     )
-    notes([*engagement.ranking.notices, *(shortlist.notices if shortlist else ())])
+    notes([*engagement.ranking.messages, *(shortlist.messages if shortlist else ())])
     what = "shortlist" if only_shortlist else "ranked"
-    listing = DeliveredList(engagement, only_shortlist)
+
+    def listing() -> DeliveredList:
+        return DeliveredList(source.workspace.analysis.with_ranges(engagement), only_shortlist)
+
     formats = {
         ending: kind
         for ending, kind in FORMATS.items()

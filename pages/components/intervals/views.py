@@ -1,6 +1,6 @@
 """The parts of the Intervals page."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -12,9 +12,9 @@ from ordmetric_core.evaluation.intervals.findings import (
     too_few_rows,
 )
 from ordmetric_core.evaluation.intervals.resampling import Refits, refit_on_halves
-from ordmetric_core.evaluation.intervals.thresholds import InputColumn, Intervals
-from ordmetric_core.jobs import JOBS, Job, State
-from ordmetric_core.ranking.methods.ordinal.model import OrdinalModel
+from ordmetric_core.evaluation.intervals.thresholds import Intervals
+from ordmetric_core.jobs import JOBS, Job
+from ordmetric_core.ranking.methods.base import OrdinalFit
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.intervals import (
     band_figure,
@@ -23,10 +23,11 @@ from ordmetric_core.reporting.figures.intervals import (
     weight_figure,
 )
 from ordmetric_core.wording import counted
-from pages.components.runtime.jobs import job_progress
+from pages.components.runtime.jobs import result_or_status
+from pages.components.runtime.training_job import Training
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.figures import show_figure
-from pages.components.widgets.messages import guarded, note, show_text
+from pages.components.widgets.messages import note, show_text
 from pages.components.widgets.navigation import link_to
 
 _OVERVIEW_HEIGHT = 430
@@ -135,37 +136,20 @@ def metric_view(intervals: Intervals) -> None:
 
 
 def refits_for(
-    workspace: Workspace, model: OrdinalModel, columns: Sequence[InputColumn], intervals: Intervals
+    workspace: Workspace, training: Training, fit: OrdinalFit, intervals: Intervals
 ) -> Refits | None:
     """The refits of the model that is shown. Until they are there, show how the work stands."""
-    training = workspace.ordinal_training()
-    slot = ("interval refits", workspace.project.path)
-    held = JOBS.current(slot)
-    is_for_this_model = held is not None and held.version == training.shown_version
+    path, task, version = workspace.project.path, "interval refits", training.shown_version
+    held = JOBS.current(path, task)
     # A stale model is about to be replaced, and its refits would only slow that down.
-    if too_few_rows(intervals) or (training.stale and not is_for_this_model):
-        if held:
-            held.cancel()
+    if too_few_rows(intervals) or (training.stale and not (held and held.version == version)):
+        JOBS.abandon(path, task)
         return None
 
     def work(job: Job[Refits]) -> Refits:
-        return refit_on_halves(model.estimator, model.X, model.y, columns, job.advance)
+        return refit_on_halves(fit.estimator, fit.X, fit.y, fit.columns, job.advance)
 
-    def start(again: bool = False) -> Job[Refits]:
-        message = "Checking the result on random halves of the sites"
-        return JOBS.start(slot, training.shown_version, work, message, again)
-
-    job = start()
-    state = job.state
-    if state is State.DONE:
-        return job.result
-    if state is State.RUNNING:
-        job_progress(job, "refits")
-        return None
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if job.error:
-            note(job.error, "error")
-        else:
-            st.caption("Resampling was cancelled, so no ranges are shown.")
-        st.button("Resample again", size="small", on_click=guarded(start), args=(True,))
-    return None
+    doing = "Checking the result on random halves of the sites"
+    cancelled = "Resampling was cancelled, so no ranges are shown."
+    run = partial(JOBS.run, path, task, version, work, doing)
+    return result_or_status(run, "refits", cancelled, "Resample again")

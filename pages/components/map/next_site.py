@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from ordmetric_core.ranking.suggestions import suggest_rows
 from ordmetric_core.wording import counted
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.inbox import ask, question, select, selection, skipped_keys
@@ -21,7 +20,7 @@ def start_button() -> None:
 
 def next_site(workspace: Workspace) -> None:
     """Put the question. The site's card takes the answer. Call this after the map is drawn."""
-    if workspace.options.get("learn_from") is not None:
+    if workspace.analysis.learned_column() is not None:
         note("This ranking learns from a column, so more marks would not change it.")
         return
     row = question(workspace)
@@ -46,13 +45,13 @@ def skipped_button(workspace: Workspace) -> None:
             f"Offer {counted(len(skipped), 'skipped site')} again",
             type="tertiary",
             size="small",
-            on_click=guarded(lambda: workspace.project.update_settings(skipped=[])),
+            on_click=guarded(lambda: workspace.project.update_settings(skipped=())),
         )
 
 
 def _ask_anew(workspace: Workspace) -> None:
     """Rerun the page if there is a site to ask about, since the map has to fly there."""
-    rows = suggest_rows(workspace.prepare(), workspace.state.marks, 1, skipped_keys(workspace))
+    rows = workspace.analysis.prepare().suggest(workspace.state.marks, 1, skipped_keys(workspace))
     if len(rows):
         ask(workspace, int(rows[0]))
         st.rerun()

@@ -2,19 +2,28 @@
 
 from collections import Counter
 
+import numpy as np
 import streamlit as st
 
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.project.demos import DEMOS
-from ordmetric_core.ranking.marks import Verdict
+from ordmetric_core.ranking.marks import (
+    Mark,
+    Verdict,
+    column_words,
+    guess_verdict,
+    marks_from_extremes,
+    marks_from_words,
+)
 from ordmetric_core.sites.browsing import find_sites
+from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted
-from pages.components.map.column_marks import column_marks_dialog
 from pages.components.map.next_site import start_button
 from pages.components.map.toolbar import kinds_on_offer
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.inbox import select, selection
-from pages.components.widgets.messages import guarded, note, notes
+from pages.components.widgets.messages import guarded, note, notes, plain_errors
 from pages.components.widgets.site_list import site_list
 
 _TOP = 10
@@ -63,7 +72,7 @@ def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
         )
         start_button()
         return
-    notes(ranking.model.notices)
+    notes(ranking.model.messages)
     if shortlist:
         unproven = "" if shortlist.proven else ", not proven to be the best"
         st.caption(f"Your shortlist{unproven}. Its rules are on the Ranking page.")
@@ -97,6 +106,53 @@ def marks_list(workspace: Workspace) -> None:
 
 def demo_note(workspace: Workspace) -> None:
     """Say where a demo's example marks come from, for as long as any is in use."""
-    demo = DEMOS.get(workspace.state.settings.get("demo", ""))
+    demo = DEMOS.get(workspace.settings.demo)
     if demo and any(key in workspace.state.marks for key in (*demo.good, *demo.bad)):
         st.caption(demo.marks_note)
+
+
+_MOST_WORDS, _MOST_OFFERED = 20, 500
+
+
+@st.dialog("Marks from a column")
+def column_marks_dialog(workspace: Workspace) -> None:
+    sites = workspace.sites
+    skipped = (Role.ID, Role.NAME, Role.LATITUDE, Role.LONGITUDE)
+    columns = {column.name: column for column in sites.columns if column.role not in skipped}
+    name = st.selectbox("Column", columns, index=None, placeholder="Choose a column")
+    if name is None:
+        st.caption("Use a column of verdicts, such as good and bad, or a figure such as revenue.")
+        return
+    with plain_errors():
+        marks = _choose_marks(sites, columns[name])
+        set_aside = columns[name].role.is_feature and st.checkbox(
+            "Stop using this column as a feature",
+            value=True,
+            help="Otherwise the ranking will mostly repeat it.",
+        )
+        counts = Counter(mark.verdict.label.lower() for mark in marks.values())
+        st.caption(", ".join(f"{count:,} {label}" for label, count in counts.items()))
+        if st.button("Add these marks", type="primary", disabled=not marks):
+            with st.spinner("Saving the marks…"):
+                workspace.project.set_marks(marks)
+                if set_aside:
+                    workspace.project.change_columns(lambda now: now.with_role(name, Role.IGNORED))
+            st.rerun()
+
+
+def _choose_marks(sites: Sites, column: Column) -> dict[str, Mark]:
+    words = column_words(sites, column.name).value_counts().index.tolist()
+    if len(words) > _MOST_WORDS and np.isfinite(sites.values(column.name)).any():
+        higher = st.radio("Which is better?", ["Higher", "Lower"], horizontal=True) == "Higher"
+        count = st.number_input("Sites to mark at each end", min_value=1, value=4)
+        return marks_from_extremes(sites, column.name, count, higher)
+    if len(words) > _MOST_OFFERED:
+        st.caption(f"The {_MOST_OFFERED} commonest of {len(words):,} values are offered.")
+        del words[_MOST_OFFERED:]
+    verdicts: dict[str, Verdict] = {}
+    for verdict in Verdict:
+        free = [word for word in words if word not in verdicts]
+        usual = [word for word in free if guess_verdict(word) is verdict]
+        chosen = st.multiselect(f"{verdict.label} where it says", free, default=usual)
+        verdicts |= dict.fromkeys(chosen, verdict)
+    return marks_from_words(sites, column.name, verdicts)

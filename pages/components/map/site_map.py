@@ -19,7 +19,6 @@ from streamlit_folium import st_folium
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
-from ordmetric_core.project.surroundings import Surroundings, stored_points, stored_surroundings
 from ordmetric_core.reporting.figures.map_layer import packed, site_arrays
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS
 from ordmetric_core.resources import ASSETS
@@ -74,8 +73,8 @@ def _base_map() -> folium.Map:
     return base
 
 
-def _static_arrays(workspace: Workspace, surroundings: Surroundings | None) -> dict[str, Any]:
-    points = stored_points(workspace.project, surroundings) if surroundings else None
+def _static_arrays(workspace: Workspace) -> dict[str, Any]:
+    points = workspace.analysis.points() if workspace.settings.show_points else None
     return site_arrays(workspace.sites, points)
 
 
@@ -84,9 +83,7 @@ def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, A
     marks, selected = workspace.state.marks, selection(workspace)
     preferences = Preferences.load(Library().folder)
     tiles = {"address": preferences.tile_address, "credit": preferences.tile_credit}
-    surroundings = stored_surroundings(workspace.state)
-    if not workspace.state.settings.get("show_points", True):
-        surroundings = None
+    surroundings = workspace.settings.surroundings if workspace.settings.show_points else None
     version = workspace.sites_version + (surroundings.digest if surroundings else "")
     mail = st.session_state.get(_KEY) or {}
     # Two sets of numbers would be confusing, so the picks take the place of the top ten.
@@ -95,7 +92,7 @@ def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, A
         "version": version,
         "view": workspace.sites_version,
         "table": workspace.state.table_digest,
-        "sites": None if mail.get("has") == version else _static_arrays(workspace, surroundings),
+        "sites": None if mail.get("has") == version else _static_arrays(workspace),
         "bands": packed(colouring.bands, "u1"),
         "legend": {
             "title": colouring.title,

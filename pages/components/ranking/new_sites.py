@@ -1,27 +1,25 @@
 """Scoring sites that are typed in or uploaded."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.project.surroundings import enrich_new_sites, stored_surroundings
-from ordmetric_core.ranking.new_sites import NewSites
+from ordmetric_core.project.settings import TypedSite
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.lists.formats import FORMATS
 from ordmetric_core.reporting.lists.listings import ScoredList
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites, display_names
-from pages.components.runtime.memory import Cache
 from pages.components.runtime.workspace import Workspace, require_ranking
 from pages.components.widgets.downloads import list_download
 from pages.components.widgets.messages import guarded, notes, plain_errors, show_text
 from pages.components.widgets.uploading import ask_for_file
 
 _MOST_SHOWN = 5_000
-_SCORED = Cache[NewSites](2, "Scoring…")
 
 
 def new_sites_panel(workspace: Workspace) -> None:
@@ -42,11 +40,11 @@ def new_sites_panel(workspace: Workspace) -> None:
         else:
             _entry_form(workspace, _asked_columns(workspace, ranking.sites))
     with results, plain_errors():
-        typed = workspace.state.settings.get("new_sites", [])
+        typed = workspace.settings.new_sites
         if source == "Upload" and upload and table:
             _show(workspace, ranking, table, upload.version)
         elif source != "Upload" and typed:
-            forget = guarded(partial(workspace.project.update_settings, new_sites=[]))
+            forget = guarded(partial(workspace.project.update_settings, new_sites=()))
             try:
                 _show(
                     workspace,
@@ -62,7 +60,7 @@ def new_sites_panel(workspace: Workspace) -> None:
 
 def _asked_columns(workspace: Workspace, sites: Sites) -> list[Column]:
     """The features, but for those that follow from the position, and then the position."""
-    surroundings = stored_surroundings(workspace.state)
+    surroundings = workspace.settings.surroundings
     derived = surroundings.columns if surroundings else ()
     position = filter(None, map(sites.column_for, (Role.LATITUDE, Role.LONGITUDE)))
     return [column for column in (*sites.feature_columns, *position) if column.name not in derived]
@@ -76,10 +74,10 @@ def _entry_form(workspace: Workspace, columns: list[Column]) -> None:
                 column.name: _field(column, f"new_{place}") for place, column in enumerate(columns)
             }
         if st.form_submit_button("Score this site", type="primary"):
-            typed = workspace.project.read().settings.get("new_sites", [])
-            site = {"name": name.strip() or f"New site {len(typed) + 1}", "cells": cells}
+            typed = workspace.project.read().settings.new_sites
+            site = TypedSite(name.strip() or f"New site {len(typed) + 1}", cells)
             workspace.project.change_settings(
-                lambda old: {"new_sites": [*old.get("new_sites", []), site]}
+                lambda old: replace(old, new_sites=(*old.new_sites, site))
             )
             st.rerun()
 
@@ -101,22 +99,21 @@ def _field(column: Column, key: str) -> Any:
     )
 
 
-def _typed_table(columns: list[Column], typed: list[dict[str, Any]]) -> pd.DataFrame:
+def _typed_table(columns: list[Column], typed: Sequence[TypedSite]) -> pd.DataFrame:
     names = [column.name for column in columns]
-    table = pd.DataFrame([site["cells"] for site in typed]).reindex(columns=names)
-    table.insert(0, "site name" if "name" in names else "name", [site["name"] for site in typed])
+    table = pd.DataFrame([site.cells for site in typed]).reindex(columns=names)
+    table.insert(0, "site name" if "name" in names else "name", [site.name for site in typed])
     return table
 
 
 def _show(
     workspace: Workspace, ranking: Ranking, table: pd.DataFrame | Sites, version: str
 ) -> None:
-    scored = _SCORED.get(
-        workspace.sites_version,
-        (workspace.ranking_version, version),
-        lambda: NewSites(ranking, enrich_new_sites(workspace.project, ranking.sites, table)),
+    analysis, inputs = workspace.analysis, (workspace.ranking_version, version)
+    scored = analysis.cached(
+        "new sites", inputs, partial(analysis.score_new, ranking, table), "Scoring…"
     )
-    notes([*scored.sites.notices, *scored.notices])
+    notes([*scored.sites.messages, *scored.messages])
     rows = scored.ranks.argsort(kind="stable")[:_MOST_SHOWN]
     similar = display_names(ranking.sites, scored.similar[rows].ravel().tolist()).to_numpy()
     shown = {
@@ -129,6 +126,5 @@ def _show(
     st.dataframe(pd.DataFrame(shown), hide_index=True)
     if len(rows) < len(scored.ranks):
         st.caption(f"These are the best {len(rows):,}. The download has all of them.")
-    state, kind = workspace.state, FORMATS["csv"]
-    listing = ScoredList(scored, Engagement(ranking, state.name, state.marks, state.settings))
-    list_download(kind.label, kind, listing, f"{state.name} new sites.csv")
+    kind, listing = FORMATS["csv"], partial(ScoredList, scored, analysis.engagement(ranking))
+    list_download(kind.label, kind, listing, f"{analysis.name} new sites.csv")

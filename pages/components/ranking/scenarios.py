@@ -1,11 +1,13 @@
 """Saving the present state as a scenario, and the list of those saved."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from ordmetric_core.arrays import Rows
-from ordmetric_core.jobs import State
+from ordmetric_core.jobs import JOBS
 from ordmetric_core.project.scenario_comparison import (
     ScenarioComparison,
     compare_scenarios,
@@ -20,14 +22,13 @@ from ordmetric_core.project.scenarios import (
     save_scenario,
 )
 from ordmetric_core.ranking.methods import find_method
-from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted
-from pages.components.runtime.jobs import job_progress
-from pages.components.runtime.memory import job_registry
+from pages.components.runtime.jobs import result_or_status
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.messages import guarded, note, notes, plain_errors, show_text
-from pages.components.widgets.stability import current_ranking
+from pages.components.widgets.messages import guarded, notes, plain_errors, show_text
+
+_TIMEOUT = 1.0
 
 
 def scenarios_panel(workspace: Workspace) -> None:
@@ -97,10 +98,6 @@ def _card(workspace: Workspace, scenario: Scenario, in_use: bool) -> None:
                 st.button("Delete it for good", key=f"{key}_delete", on_click=delete)
 
 
-_JOBS = job_registry(most_slots=2)
-_TIMEOUT = 1.0
-
-
 def scenario_comparison(workspace: Workspace, saved: list[Scenario], now: Scenario) -> None:
     by_name = {scenario.name: scenario for scenario in saved}
     unlike = [place for place, scenario in enumerate(saved) if scenario != now]
@@ -113,35 +110,24 @@ def scenario_comparison(workspace: Workspace, saved: list[Scenario], now: Scenar
         return
     show_text(" ".join(differences(before, after)), "quiet")
 
-    sites, slot, shown = workspace.sites, workspace.project.path, current_ranking(workspace)
-    version = (workspace.sites_version, repr(before), repr(after))
-
-    def prepare(scenario: Scenario, sites: Sites) -> Ranker:
-        return shown.ranker if shown and scenario.shares_ranker(now) else scenario.prepare(sites)
-
-    earlier = _JOBS.current(slot)
-    job = _JOBS.start(
-        slot,
-        version,
-        lambda job: compare_scenarios(sites, before, after, job.advance, prepare),
+    run = partial(
+        JOBS.run,
+        workspace.project.path,
+        "scenarios",
+        (workspace.sites_version, repr(before), repr(after)),
+        lambda job: compare_scenarios(workspace.analysis, before, after, job.advance),
         "Ranking both scenarios",
-        again=bool(st.session_state.get("compare_again")),
+        timeout=_TIMEOUT,
     )
-    if job is not earlier:
-        job.wait(_TIMEOUT)
-    if job.state is State.RUNNING:
-        job_progress(job, "scenarios")
-    elif job.result:
-        _result(sites, job.result, before.name, after.name)
-    elif job.error:
-        note(job.error, "error")
-    else:
-        st.button("Compare again", key="compare_again")
+    if found := result_or_status(
+        run, "scenarios", "The comparison was cancelled.", "Compare again"
+    ):
+        _result(workspace.sites, found, before.name, after.name)
 
 
 def _result(sites: Sites, found: ScenarioComparison, before: str, after: str) -> None:
     changes = found.changes
-    notes(found.notices)
+    notes(found.messages)
     picks = np.concatenate([changes.kept, changes.added, changes.dropped])
     show_text(
         f"The shortlists share {counted(len(changes.kept), 'site')}: {len(changes.added):,} came "

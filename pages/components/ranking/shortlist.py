@@ -48,8 +48,8 @@ def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None
     sites, rules, rows = workspace.sites, shortlist.rules, shortlist.rows
     with st.container(gap="xsmall"):
         show_text(_summary(workspace, shortlist), "strong")
-        for text in shortlist.notices:
-            note(text, "info" if shortlist.proven else "warning")
+        for message in shortlist.messages:
+            note(message, "info" if shortlist.proven else "warning")
     with st.container():
         stability = ranges_for(workspace, at_once=True)
     keys = sites.keys[rows]

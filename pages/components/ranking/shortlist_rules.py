@@ -8,7 +8,6 @@ from typing import Any
 import streamlit as st
 
 from ordmetric_core.planning.rules import Budget, Quota
-from ordmetric_core.project.shortlisting import change_rules
 from ordmetric_core.sites.conditions import costs_in, typed_number
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted, listed
@@ -57,11 +56,11 @@ def rules_editor(workspace: Workspace) -> None:
 
 
 def set_rule(workspace: Workspace, **values: Any) -> None:
-    change_rules(workspace.project, lambda rules: replace(rules, **values))
+    workspace.project.change_rules(lambda rules: replace(rules, **values))
 
 
 def _change_list(workspace: Workspace, field: str, change: Callable[[Any], Any]) -> None:
-    change_rules(workspace.project, lambda it: replace(it, **{field: change(getattr(it, field))}))
+    workspace.project.change_rules(lambda it: replace(it, **{field: change(getattr(it, field))}))
 
 
 def _add(workspace: Workspace, field: str, item: object) -> None:

@@ -18,7 +18,7 @@ from pages.components.widgets.inbox import Selection, selection
 from pages.components.widgets.messages import note, plain_errors
 from pages.components.widgets.site_actions import MOST_COMPARED
 from pages.components.widgets.site_card import percentile_bar
-from pages.components.widgets.site_table import said_columns
+from pages.components.widgets.site_table import status_columns
 from pages.components.widgets.stability import TIMEOUT, ranges_for
 
 _MOST_OFFERED, _FIRST_SHOWN = 50, 3
@@ -40,7 +40,7 @@ def side_by_side_panel(workspace: Workspace) -> None:
                 lines += [_line("Rank range", ranges)]
             with st.spinner("Working out the reasons…"):
                 lines += [_line("Main reasons", main_reasons(ranking, rows))]
-        said = said_columns(workspace, np.array(rows), ready_shortlist(workspace, TIMEOUT))
+        said = status_columns(workspace, np.array(rows), ready_shortlist(workspace, TIMEOUT))
         lines += [_line(label, texts) for texts, label in said.values() if any(texts)]
         for column in sorted(sites.columns, key=lambda it: not it.role.is_feature):
             if column.role is not Role.NAME:

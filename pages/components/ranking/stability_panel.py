@@ -13,7 +13,7 @@ from pages.components.runtime.stability_job import ranges_job, review_job
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.inbox import select
-from pages.components.widgets.messages import note, show_text
+from pages.components.widgets.messages import in_words, note, show_text
 from pages.components.widgets.navigation import script
 from pages.components.widgets.stability import (
     FINDING_RANGES,
@@ -55,7 +55,7 @@ def _ranges(ranking: Ranking, stability: Stability) -> None:
         f"half of {stability.draws} trials.",
         "strong",
     )
-    st.caption(stability.meaning)
+    st.caption(in_words(stability.meaning))
     chart, numbers = st.columns(2)
     with chart:
         figure = range_figure(ranking, stability, len(rows))

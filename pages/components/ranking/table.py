@@ -16,7 +16,12 @@ from pages.components.widgets.inbox import selection
 from pages.components.widgets.messages import plain_errors
 from pages.components.widgets.site_actions import status_buttons, ticked_line, viewing_buttons
 from pages.components.widgets.site_list import mark_buttons
-from pages.components.widgets.site_table import own_columns, rank_columns, said_columns, site_table
+from pages.components.widgets.site_table import (
+    own_columns,
+    rank_columns,
+    site_table,
+    status_columns,
+)
 from pages.components.widgets.stability import TIMEOUT, ranges_for
 
 # A browser shows this many rows without delay.
@@ -37,7 +42,7 @@ def ranking_table(workspace: Workspace) -> None:
     with foot:
         stability = ranges_for(workspace, at_once=True)
     shortlist = ready_shortlist(workspace, TIMEOUT)
-    columns = rank_columns(workspace, rows, stability) | said_columns(workspace, rows, shortlist)
+    columns = rank_columns(workspace, rows, stability) | status_columns(workspace, rows, shortlist)
     with body:
         ticked = site_table(
             workspace, rows, columns | own_columns(workspace, rows, named), "ranking"

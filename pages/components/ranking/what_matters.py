@@ -1,30 +1,29 @@
 """Which features matter, and the score's response to each."""
 
-import pandas as pd
+from functools import partial
+
 import streamlit as st
 
 from ordmetric_core.evaluation.importance import Response, importance, responses
 from ordmetric_core.ranking.contributions import position_name
 from ordmetric_core.reporting.figures.reasons import importance_figure, response_figure
 from ordmetric_core.reporting.prose.reasons import importance_sentence, response_sentence
-from pages.components.runtime.memory import Cache
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.messages import note, plain_errors, show_text
 from pages.components.widgets.why_site import NO_REASONS
 
 _CURVES_AT_FIRST = 4
-_IMPORTANCE: "Cache[pd.Series[float]]" = Cache(8, "Working out what matters…")
-_RESPONSES = Cache[list[Response]](16, "Tracing the curves…")
+_WEIGHING = "Working out what matters…"
 
 
 def what_matters_panel(workspace: Workspace) -> None:
     if not (ranking := workspace.ranking):
         st.caption(NO_REASONS)
         return
-    table, version = workspace.sites_version, workspace.ranking_version
+    cached, version = workspace.analysis.cached, workspace.ranking_version
     with plain_errors():
-        sizes = _IMPORTANCE.get(table, version, lambda: importance(ranking))
+        sizes = cached("importance", version, lambda: importance(ranking), _WEIGHING, most=8)
         note(importance_sentence(sizes))
         overall, curves = st.columns([2, 3], gap="large")
         with overall:
@@ -38,7 +37,8 @@ def what_matters_panel(workspace: Workspace) -> None:
             chosen = st.multiselect(
                 "The mean score if every site had the same…", names, names[:_CURVES_AT_FIRST]
             )
-            _curves(_RESPONSES.get(table, (version, *chosen), lambda: responses(ranking, chosen)))
+            trace = partial(responses, ranking, chosen)
+            _curves(cached("responses", (version, *chosen), trace, "Tracing the curves…", most=16))
 
 
 def _curves(found: list[Response]) -> None:

@@ -1,5 +1,6 @@
-"""The progress of any background job."""
+"""How pages show a background job: its progress, or why it stopped."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -7,7 +8,7 @@ import streamlit as st
 from ordmetric_core.jobs import Job, State
 from ordmetric_core.reporting.figures.intervals import loss_figure
 from pages.components.widgets.figures import show_figure
-from pages.components.widgets.messages import working
+from pages.components.widgets.messages import guarded, note, working
 
 T = TypeVar("T")
 
@@ -19,10 +20,26 @@ def job_progress(job: Job[Any], key: str) -> None:
         st.rerun()
     with st.container(border=True, key=f"job_{key}", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.progress(job.progress, f"{job.message}… {job.progress:.0%}")
+            st.progress(job.progress, f"{job.doing}… {job.progress:.0%}")
             st.button("Cancel", key=f"cancel_{key}", size="small", on_click=job.cancel)
         if len(job.losses) > 1:
             loss_chart(job, key)
+
+
+def result_or_status(run: Callable[..., Job[T]], key: str, cancelled: str, again: str) -> T | None:
+    """The result of the job that ``run(retry=...)`` gives. Until then, its status is shown."""
+    job = run(retry=False)
+    # The job may end at any moment, and must not fall between the cases.
+    state = job.state
+    if state is State.DONE:
+        return job.result
+    if state is State.RUNNING:
+        job_progress(job, key)
+        return None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        note(job.error or cancelled, "error" if job.error else "info")
+        st.button(again, size="small", on_click=guarded(lambda: run(retry=True)))
+    return None
 
 
 def result_of(job: Job[T], doing: str = "") -> T | None:

@@ -2,31 +2,25 @@
 
 import streamlit as st
 
-from ordmetric_core.jobs import Job, State
-from ordmetric_core.planning.shortlist import Shortlist, choose_shortlist
+from ordmetric_core.jobs import JOBS, Job
+from ordmetric_core.planning.shortlist import Shortlist
 from pages.components.runtime.jobs import rerun_after
-from pages.components.runtime.memory import job_registry
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import note
 
-# A registry of their own, so that these frequent jobs never push a training out.
-_JOBS = job_registry(most_slots=4)
 
-
-def shortlist_job(workspace: Workspace, timeout: float) -> Job[Shortlist] | None:
+def shortlist_job(workspace: Workspace, timeout: float) -> Job[Shortlist | None] | None:
     """None if no shortlist is asked for. A new search is waited for up to ``timeout`` seconds."""
     rules, ranking = workspace.rules, workspace.ranking
     if not rules.count or ranking is None:
         return None
-    slot, version = workspace.project.path, (workspace.ranking_version, rules)
-    before = _JOBS.current(slot)
-    again = before is not None and before.state is State.CANCELLED
-    job = _JOBS.start(
-        slot, version, lambda job: choose_shortlist(ranking, rules, job.advance), again=again
+    return JOBS.run(
+        workspace.project.path,
+        "shortlist",
+        (workspace.ranking_version, rules),
+        lambda job: workspace.analysis.shortlist(ranking, job.advance),
+        timeout=timeout,
     )
-    if job is not before:
-        job.wait(timeout)
-    return job
 
 
 def ready_shortlist(workspace: Workspace, timeout: float) -> Shortlist | None:

@@ -14,18 +14,15 @@ from ordmetric_core.evaluation.influence import (
     top_size,
 )
 from ordmetric_core.evaluation.stability import Stability, rank_stability
-from ordmetric_core.jobs import Job, State
+from ordmetric_core.jobs import JOBS, Job
 from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.ranking import Ranking
-from pages.components.runtime.memory import job_registry
 
 T = TypeVar("T")
 
 # Seconds before work starts, so that the next of several quick clicks cancels it unstarted.
 _PAUSE = 0.8
 _RANGES, _OTHER_RANGES, _REVIEW = _TASKS = ("ranges", "ranges for another top", "review")
-# A registry of their own, so that these frequent jobs never push a training out.
-_JOBS = job_registry(most_slots=4 * len(_TASKS))
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,7 @@ def ranges_job(
     size = top or usual
     task = _RANGES if size == usual else _OTHER_RANGES
     return _start(
-        (task, project), (version, size), lambda tell: rank_stability(ranking, size, tell), timeout
+        project, task, (version, size), lambda tell: rank_stability(ranking, size, tell), timeout
     )
 
 
@@ -50,19 +47,20 @@ def review_job(project: Path, version: str, ranking: Ranking, timeout: float) ->
         settled = settling(ranking, progress=lambda _share: progress(0))
         return Review(settled, mark_influences(ranking, progress=progress))
 
-    return _start((_REVIEW, project), (version, None), work, timeout)
+    return _start(project, _REVIEW, (version, None), work, timeout)
 
 
 def cancel_outdated(project: Path, version: str) -> None:
     """Free the processor for the click that made this version."""
     for task in _TASKS:
-        job = _JOBS.current((task, project))
+        job = JOBS.current(project, task)
         if job and isinstance(job.version, tuple) and job.version[0] != version:
-            job.cancel()
+            JOBS.abandon(project, task)
 
 
 def _start(
-    slot: tuple[str, Path],
+    project: Path,
+    task: str,
     version: tuple[str, int | None],
     work: Callable[[Progress], T],
     timeout: float,
@@ -74,9 +72,4 @@ def _start(
         job.advance(0)
         return work(job.advance)
 
-    before = _JOBS.current(slot)
-    again = before is not None and before.state is State.CANCELLED
-    job = _JOBS.start(slot, version, run, again=again)
-    if job is not before:
-        job.wait(timeout)
-    return job
+    return JOBS.run(project, task, version, run, timeout=timeout)

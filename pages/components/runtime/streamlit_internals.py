@@ -1,17 +1,34 @@
-"""Letting go of what Streamlit would keep until the tab is closed.
+"""All that leans on private parts of Streamlit, which has no public way to do these things.
 
-Both functions reach into Streamlit, which has no public way to do this. If a release moves these
-parts, they do nothing, and tests/pages/test_memory.py fails.
+requirements.txt gives the releases that were tried. If a later one moves a part, its use here does
+nothing, and a test in tests/pages/ fails.
 """
 
+import logging
 from contextlib import suppress
 from typing import Any
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 # A click may still be on its way from a widget that the last run took off the page.
 _RUNS_OF_GRACE = 1
+
+
+class ExplainedError(Exception):
+    """A failed download, which the page reports in plain words."""
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    error = record.exc_info[1] if record.exc_info else None
+    return not (error and isinstance(error.__cause__, ExplainedError))
+
+
+# Only raising stops a download, and Streamlit would print the traceback in the user's terminal.
+logging.getLogger("streamlit.runtime.backend_operation_handler").addFilter(_is_news)
+# Streamlit holds uploads in memory. On their way there, a full disk must not stop them.
+MultiPartParser.spool_max_size = 0
 
 
 def forget_old_widgets() -> None:

@@ -1,16 +1,16 @@
-"""What pages say about ordinal LMNN's training."""
+"""What pages say about the ranking's training, or its failure."""
 
 import streamlit as st
 
 from ordmetric_core.jobs import State
 from pages.components.runtime.jobs import job_progress, loss_chart
+from pages.components.runtime.training_job import Training
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import guarded, note
 
 
-def training_status(workspace: Workspace) -> None:
+def training_status(training: Training, key: str = "training") -> None:
     """Progress with a way to cancel, a warning if the result is stale, and a way to train again."""
-    training = workspace.ordinal_training()
     with st.container(gap="xsmall"):
         if training.stale:
             note(
@@ -20,18 +20,25 @@ def training_status(workspace: Workspace) -> None:
         if training.error:
             note(training.error, "error")
         if training.job and training.state is State.RUNNING:
-            job_progress(training.job, "training")
+            job_progress(training.job, key)
         elif training.restart and training.state is not State.DONE:
             with st.container(horizontal=True, vertical_alignment="center"):
                 if training.state is State.CANCELLED:
                     st.caption("Training was cancelled.")
-                st.button("Train again", size="small", on_click=guarded(training.restart))
+                st.button(
+                    "Train again",
+                    key=f"{key}_again",
+                    size="small",
+                    on_click=guarded(training.restart),
+                )
 
 
 def ranking_status(workspace: Workspace) -> None:
-    """:func:`training_status`, if the ranking on this page comes from training."""
+    """Why ranking failed or, if the ranking on this page comes from training, how that stands."""
+    if workspace.error:
+        note(workspace.error, "error")
     if workspace.training:
-        training_status(workspace)
+        training_status(workspace.training)
 
 
 def last_loss_curve(workspace: Workspace) -> None:

@@ -1,13 +1,15 @@
-"""Ordinal LMNN's training as a background job."""
+"""Training a slow method as a background job."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 from ordmetric_core.errors import explain
 from ordmetric_core.jobs import JOBS, Job, State
-from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.methods.ordinal.model import OrdinalModel
-from ordmetric_core.ranking.ranking import Ranker, Ranking
+from ordmetric_core.messages import Message
+from ordmetric_core.project.analysis import Analysis
+from ordmetric_core.ranking.ranking import Ranking
 
 # Seconds that a click waits for its own fit, before the page goes on and shows progress.
 _TIMEOUT = 1.0
@@ -17,60 +19,43 @@ _TIMEOUT = 1.0
 class Training:
     """Training as it stood when this run first asked. ``stale`` means ``ranking`` is an old one."""
 
+    state: State
     job: Job[Ranking] | None = None
-    state: State | None = None
     ranking: Ranking | None = None
     stale: bool = False
-    shown_version: Hashable = None
-    error: str | None = None
+    shown_version: object = None
+    error: Message | None = None
     restart: Callable[[], object] | None = None
 
-    @property
-    def has_examples(self) -> bool:
-        return self.state is not None
 
-    @property
-    def model(self) -> OrdinalModel | None:
-        """Its ``inputs`` refer to ``ranking.sites``, where a learned-from column is no feature."""
-        model = self.ranking.model if self.ranking else None
-        return model if isinstance(model, OrdinalModel) else None
-
-
-def train(
-    slot: Hashable, version: str, prepare: Callable[[], Ranker], marks: Mapping[str, Mark]
-) -> Training:
-    """Find or start the job for this version of the inputs."""
-    before = JOBS.current(slot)
+def train(project: Path, table: str, analysis: Analysis, method: str) -> Training:
+    """Find or start the job for these inputs. ``table`` is the digest of the table's cells."""
+    task, version = f"training {method}", (table, analysis.ranking_version(method))
     try:
-        ranker = prepare()
+        ranker = analysis.prepare(method)
     except Exception as error:
-        if before:
-            before.cancel()
-        return Training(state=State.FAILED, error=str(explain(error)))
+        JOBS.abandon(project, task)
+        return Training(State.FAILED, error=explain(error))
 
     def work(job: Job[Ranking]) -> Ranking:
         def monitor(progress: float, loss: float) -> None:
-            job.message = "Learning the intervals" if progress < 1 else "Scoring every site"
+            learning = "Learning the intervals" if ranker.method.learns_intervals else "Learning"
+            job.doing = learning if progress < 1 else "Scoring every site"
             job.advance(progress, loss)
 
-        return ranker.rank(marks, monitor)
+        return ranker.rank(analysis.marks, monitor)
 
-    def start(again: bool = False) -> Job[Ranking]:
-        return JOBS.start(slot, version, work, "Getting ready (slow the first time)", again)
-
-    job = start()
-    # If the last click's fit is still running, this one would not be quick either.
-    was_interrupted = before is not None and before.state is State.CANCELLED
-    if job is not before and not was_interrupted and not ranker.target:
-        job.wait(_TIMEOUT)
+    # If the last click's fit has not ended, this one would not be quick either.
+    before = JOBS.current(project, task)
+    is_slow = ranker.target or (before and before.state in (State.RUNNING, State.CANCELLED))
+    run = partial(JOBS.run, project, task, version, work, "Getting ready (slow the first time)")
+    job = run(timeout=0 if is_slow else _TIMEOUT)
     state = job.state
-    shown = job if state is State.DONE else JOBS.last_finished(slot)
+    shown = job if state is State.DONE else JOBS.last_finished(project, task)
+    # The rows of another table's ranking would be the wrong sites.
+    if shown is None or not (isinstance(shown.version, tuple) and shown.version[0] == table):
+        return Training(state, job, error=job.error, restart=partial(run, retry=True))
+    stale = shown.version != version
     return Training(
-        job,
-        state,
-        ranking=shown.result if shown else None,
-        stale=shown is not None and shown.version != version,
-        shown_version=shown.version if shown else None,
-        error=job.error,
-        restart=lambda: start(again=True),
+        state, job, shown.result, stale, shown.version, job.error, partial(run, retry=True)
     )

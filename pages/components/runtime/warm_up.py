@@ -8,8 +8,8 @@ from importlib import import_module
 # outside a run, the server would not learn of it.
 _MODULES = (
     "ordmetric_core.sites.loading",
-    "ordmetric_core.project.demo_projects",
-    "ordmetric_core.ranking.ranking",
+    "ordmetric_core.project.library",
+    "ordmetric_core.project.analysis",
     "ordmetric_core.reporting.figures.map_layer",
     "ordmetric_core.reporting.figures.reasons",
     "folium.plugins",

@@ -1,11 +1,9 @@
-"""The open project, and the work that is cached for it.
+"""The open project, and what this run shows of its analysis.
 
-The project file is the only truth: every run reads it again, so that tabs agree. Caches are keyed
-by content and shared by all tabs.
+The project file is the only truth: every run reads it again, so that tabs agree. Results are cached
+by content and shared by all tabs. Reading an attribute starts and cancels no job.
 """
 
-import hashlib
-import json
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NoReturn
@@ -14,60 +12,79 @@ import numpy as np
 import streamlit as st
 
 from ordmetric_core.arrays import Mask
-from ordmetric_core.errors import InputError
-from ordmetric_core.jobs import Job
+from ordmetric_core.errors import InputError, explain
+from ordmetric_core.messages import Message
+from ordmetric_core.project.analysis import Analysis, digest
 from ordmetric_core.project.file import Project, ProjectError
 from ordmetric_core.project.library import Library
-from ordmetric_core.project.shortlisting import stored_notes, stored_rules
 from ordmetric_core.ranking.methods import find_method
-from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
-from ordmetric_core.ranking.prepared import PreparedSites
-from ordmetric_core.ranking.ranking import Ranker, Ranking, can_rank, has_good_and_bad
-from ordmetric_core.reporting.figures.palette import (
-    Colouring,
-    colour_by_rank,
-    colour_by_uncertainty,
-    colour_unranked,
-)
+from ordmetric_core.ranking.ranking import Ranking, can_rank
+from ordmetric_core.reporting.figures.palette import Colouring, colour_by_rank, colour_unranked
 from ordmetric_core.sites.table import Sites
-from pages.components.runtime.memory import MOST_KEPT, Cache, note_use
-from pages.components.runtime.stability_job import cancel_outdated, ranges_job
+from pages.components.runtime.memory import CACHE, note_use
+from pages.components.runtime.stability_job import cancel_outdated
 from pages.components.runtime.training_job import Training, train
-from pages.components.widgets.messages import note, plain_errors, show_problem
-from pages.components.widgets.navigation import close_project as close_project
-from pages.components.widgets.navigation import keep_project_in_address as keep_project_in_address
+from pages.components.widgets.messages import note, show_problem
 from pages.components.widgets.navigation import link_to
-from pages.components.widgets.navigation import switch_to as switch_to
-
-_MOST_WAITED_FOR = 50_000
-_SITES = Cache[Sites](MOST_KEPT, "Opening the table…")
-_FEATURES = Cache[PreparedSites](MOST_KEPT)
-_RANKERS = Cache[Ranker](3, "Learning how these sites relate…")
-_RANKINGS = Cache[Ranking](2, "Ranking the sites…")
 
 
 class Workspace:
-    """A project as it stands at the start of this run."""
+    """A project as it stands at the start of this run.
+
+    Attributes
+    ----------
+    ranking, training, error
+        What :meth:`rank` found. A ranking from background training may be stale, or not there yet,
+        so a page that shows it must also show ``ranking_status``.
+    """
 
     def __init__(self, project: Project) -> None:
         self.project = project
         self.state = project.read()
-        self.method = find_method(self.state.method)
-        self.options = self.state.options_of(self.method.key)
-        self.rules = stored_rules(self.state.settings)
-        self.notes = stored_notes(self.state.settings)
-        self.sites_version = _digest(self.state.table_digest, self.state.columns)
-        self._training: Training | None = None
-        self.colouring_awaits: Job[Any] | None = None
-        note_use(project.path, self.sites_version)
+        self.analysis = Analysis.of(project, self.state, CACHE)
+        self.settings = self.state.settings
+        self.method = find_method(self.settings.method)
+        self.options = self.settings.options_of(self.method.key)
+        self.rules, self.notes = self.settings.shortlist, self.settings.notes
+        self.sites_version = self.analysis.sites_version
+        self.ranking: Ranking | None = None
+        self.training: Training | None = None
+        self.error: Message | None = None
+        self._trainings: dict[str, Training] = {}
+        note_use(project.path, self.sites_version, self.state.table_digest)
 
     def save_options(self, **values: Any) -> None:
         """Change these options of the chosen method."""
-        self.project.change_options(self.method.key, lambda _old: values)
+        self.project.change_settings(lambda old: old.with_options(self.method.key, **values))
 
     def change_columns(self, change: Callable[[Sites], Sites]) -> None:
         with st.spinner("Saving the change…"):
             self.project.change_columns(change)
+
+    def rank(self) -> Ranking | None:
+        """Rank by the chosen method, and stop the jobs that belong to an older ranking."""
+        try:
+            self.training = self.train(self.method.key)
+            cancel_outdated(self.project.path, self.ranking_version)
+            self.ranking = self.rank_by(self.method.key)
+        except Exception as error:
+            self.error = explain(error)
+        return self.ranking
+
+    def rank_by(self, method: str) -> Ranking | None:
+        """Any method's ranking, or None until there is something to learn from."""
+        if training := self.train(method):
+            return training.ranking
+        has_input = can_rank(self.state.marks) or self.analysis.has_examples(method)
+        return self.analysis.rank(method) if has_input else None
+
+    def train(self, method: str) -> Training | None:
+        """Find or start the method's background training, if it is slow and has examples."""
+        is_needed = find_method(method).is_slow_to_refit and self.analysis.has_examples(method)
+        if is_needed and method not in self._trainings:
+            path, table = self.project.path, self.state.table_digest
+            self._trainings[method] = train(path, table, self.analysis, method)
+        return self._trainings.get(method)
 
     @property
     def ranking_version(self) -> str:
@@ -75,24 +92,13 @@ class Workspace:
         return self.ranking_version_of(self.method.key)
 
     def ranking_version_of(self, method: str) -> str:
-        training = self.training_of(method)
+        training, analysis = self._trainings.get(method), self.analysis
         trained = training.shown_version if training else None
-        return _digest(self._ranker_version(method), self._marks_version, trained)
+        return digest(analysis.ranker_version(method), analysis.marks_version, trained)
 
-    @cached_property
-    def _marks_version(self) -> str:
-        return _digest(self.state.marks)
-
-    def _ranker_version(self, method: str) -> str:
-        return _digest(self.sites_version, method, self.state.options_of(method))
-
-    @cached_property
+    @property
     def sites(self) -> Sites:
-        return _SITES.get(self.sites_version, None, self.project.load_sites)
-
-    @cached_property
-    def prepared(self) -> PreparedSites:
-        return _FEATURES.get(self.sites_version, None, lambda: PreparedSites(self.sites))
+        return self.analysis.sites
 
     @cached_property
     def stores(self) -> Mask:
@@ -102,81 +108,11 @@ class Workspace:
         except InputError:
             return np.zeros(len(self.sites), dtype=bool)
 
-    def prepare(self, method: str | None = None) -> Ranker:
-        key = method or self.method.key
-        return _RANKERS.get(
-            self.sites_version,
-            self._ranker_version(key),
-            lambda: Ranker(self.prepared, key, self.state.options_of(key)),
-        )
-
-    def ordinal_training(self) -> Training:
-        """Ordinal LMNN for the current inputs, whichever method is chosen. Asking starts it."""
-        if self._training is None:
-            key, marks = OrdinalMetric.key, self.state.marks
-            from_column = self.state.options_of(key).get("learn_from") is not None
-            self._training = Training()
-            if from_column or has_good_and_bad(marks):
-                self._training = train(
-                    slot=("training", self.project.path, self.state.table_digest),
-                    version=_digest(self._ranker_version(key), None if from_column else marks),
-                    prepare=lambda: self.prepare(key),
-                    marks=marks,
-                )
-        return self._training
-
-    @property
-    def training(self) -> Training | None:
-        """The background training behind the chosen method's ranking, if it needs one."""
-        return self.training_of(self.method.key)
-
-    def training_of(self, method: str) -> Training | None:
-        if method == OrdinalMetric.key and self.ordinal_training().has_examples:
-            return self.ordinal_training()
-        return None
-
-    @cached_property
-    def ranking(self) -> Ranking | None:
-        """None until there is something to learn from, or if ranking fails; the page says why.
-
-        With background training it may be stale, or not there yet: show ``ranking_status``.
-        """
-        with plain_errors():
-            cancel_outdated(self.project.path, self.ranking_version)
-            return self.ranking_by(self.method.key)
-        return None
-
-    def ranking_by(self, method: str) -> Ranking | None:
-        """As :attr:`ranking`, for any method, but a failure is raised."""
-        if training := self.training_of(method):
-            return training.ranking
-        if can_rank(self.state.marks):
-            ranker, version = self.prepare(method), self.ranking_version_of(method)
-            return _RANKINGS.get(self.sites_version, version, lambda: ranker.rank(self.state.marks))
-        return None
-
-    @property
-    def colours_uncertainty(self) -> bool:
-        """Whether this tab colours sites by uncertainty, not by rank."""
-        return bool(st.session_state.get("colours_uncertainty"))
-
     @cached_property
     def colouring(self) -> Colouring:
-        if self.ranking is None:
-            return colour_unranked(len(self.sites))
-        if not self.colours_uncertainty:
-            return colour_by_rank(self.ranking.ranks)
-        # Waiting spares the map a moment in grey, but a large table would only hold up the click.
-        timeout = 1.5 if len(self.sites) <= _MOST_WAITED_FOR else 0.1
-        job = ranges_job(self.project.path, self.ranking_version, self.ranking, timeout)
-        if job.result:
-            return colour_by_uncertainty(job.result.low, job.result.high)
-        self.colouring_awaits = None if job.error else job
-        return colour_unranked(len(self.sites), "No rank ranges" if job.error else "Working…")
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()[:16]
+        """By rank. The Map page may set another."""
+        ranking = self.ranking
+        return colour_by_rank(ranking.ranks) if ranking else colour_unranked(len(self.sites))
 
 
 def open_workspace() -> Workspace | None:
@@ -187,7 +123,7 @@ def open_workspace() -> Workspace | None:
     try:
         return Workspace(Library().open(st.session_state.project))
     except ProjectError as error:
-        note(str(error), "error")
+        note(error.message, "error")
         return None
 
 

@@ -1,6 +1,5 @@
 """Download buttons. A file is made only when its button is clicked."""
 
-import logging
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,25 +9,18 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from ordmetric_core.errors import explain
+from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress
 from ordmetric_core.project.file import ENDING, Project
+from pages.components.runtime.streamlit_internals import ExplainedError
 from pages.components.widgets.messages import note, working
 
 if TYPE_CHECKING:
-    from ordmetric_core.reporting.lists.formats import Format, Listing
+    from ordmetric_core.reporting.lists.formats import Format
+    from ordmetric_core.reporting.lists.listings import Listing
 
 
-class _ExplainedError(Exception):
-    """A failure that the page reports in plain words."""
-
-
-def _is_news(record: logging.LogRecord) -> bool:
-    error = record.exc_info[1] if record.exc_info else None
-    return not (error and isinstance(error.__cause__, _ExplainedError))
-
-
-# Only raising stops a download, and Streamlit would print the traceback in the user's terminal.
-logging.getLogger("streamlit.runtime.backend_operation_handler").addFilter(_is_news)
+MakeListing = Callable[[], "Listing"]
 
 
 @dataclass
@@ -37,7 +29,7 @@ class _Attempts:
 
     clicked: int = 0
     ended: int = 0
-    error: str | None = None
+    error: Message | None = None
     share: float = 0
 
     def click(self) -> None:
@@ -51,8 +43,8 @@ class _Attempts:
         try:
             return make()
         except Exception as error:
-            self.error = str(explain(error))
-            raise _ExplainedError from None
+            self.error = explain(error)
+            raise ExplainedError from None
         finally:
             self.ended += 1
 
@@ -77,18 +69,20 @@ def download(
         if attempts.clicked > attempts.ended:
             _rerun_when_ended(attempts)
         elif attempts.error:
-            note(f"{label}: {attempts.error}", "error")
+            note(attempts.error.after(f"{label}:"), "error")
             attempts.error = None
 
 
-def list_download(label: str, kind: "Format", listing: "Listing", name: str, key: str = "") -> None:
+def list_download(
+    label: str, kind: "Format", listing: MakeListing, name: str, key: str = ""
+) -> None:
     """As :func:`download`, with the share that is done where the format tells it."""
     make = partial(list_bytes, kind, listing, _attempts(key or label).advance)
     download(label, make, name, kind.mime, key)
 
 
-def list_bytes(kind: "Format", listing: "Listing", progress: Progress) -> bytes:
-    return b"".join(kind.write_chunks(listing, progress))
+def list_bytes(kind: "Format", listing: MakeListing, progress: Progress) -> bytes:
+    return kind.write(listing(), progress)
 
 
 def _attempts(key: str) -> _Attempts:

@@ -1,21 +1,26 @@
-"""Clicks from the map and from the lists: the other end of assets/web/outbox.js."""
+"""Marks and selections from the map and the lists: the other end of assets/web/outbox.js.
+
+All tabs share one history, so a tab undoes and redoes only from the marks that it shows.
+"""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.ranking.marks import Mark, Verdict, clean_kind
 from ordmetric_core.sites.table import display_names
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import guarded, unsaved_marks
-from pages.components.widgets.undo import note_own_change
 
 _MOST_SENDERS = 50
-_TABLE_CHANGED = "The table changed just before that click. Please click again."
+_TABLE_CHANGED = Message(
+    "The table changed just before that click.", "Please click again.", code="table_changed"
+)
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ def question(workspace: Workspace) -> int | None:
 
 def skipped_keys(workspace: Workspace) -> list[str]:
     """The sites that the user does not know. Another id column may have left some keys unknown."""
-    keys = workspace.state.settings.get("skipped", [])
+    keys = workspace.settings.skipped
     return [key for key in keys if key in workspace.sites.keys]
 
 
@@ -89,7 +94,7 @@ def mark_rows(
         if now.state.table_digest != workspace.state.table_digest:
             raise InputError(_TABLE_CHANGED)
         if verdict is Verdict.GOOD:
-            chosen = now.state.settings.get("kind") if kind is None else kind
+            chosen = now.settings.kind if kind is None else kind
             mark = Mark(verdict, clean_kind(chosen))
         changes = dict.fromkeys(now.sites.keys[list(rows)], mark)
         workspace.project.set_marks(changes, receipt=receipt)
@@ -131,3 +136,23 @@ def _handle(workspace: Workspace, client: str, event: Mapping[str, Any]) -> None
     # A mark that had to be sent again may arrive after a later search, whose site stays selected.
     elif event.get("select") and selection(workspace).flight in (None, event.get("flight")):
         select(workspace, event["rows"], opened=False)
+
+
+def history_step(
+    workspace: Workspace, step: Callable[[Mapping[str, Mark]], None]
+) -> Callable[..., None]:
+    """The callback of a button for the project's ``undo`` or ``redo``."""
+    st.session_state.seen_marks = workspace.state.marks
+
+    def take() -> None:
+        with st.spinner("Saving the marks…"):
+            step(st.session_state.seen_marks)
+            st.session_state.seen_marks = workspace.project.read().marks
+
+    return guarded(take)
+
+
+def note_own_change(changes: Mapping[str, Mark | None]) -> None:
+    """A tab may undo its own change before the page is drawn again."""
+    marks = {**st.session_state.get("seen_marks", {}), **changes}
+    st.session_state.seen_marks = {key: mark for key, mark in marks.items() if mark}

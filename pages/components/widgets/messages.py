@@ -1,6 +1,6 @@
 """Showing text and errors. Streamlit reads most strings as Markdown, so users' text comes here."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
 from typing import Literal
@@ -8,6 +8,7 @@ from typing import Literal
 import streamlit as st
 
 from ordmetric_core.errors import explain
+from ordmetric_core.messages import Audience, Message
 from ordmetric_core.wording import listed
 
 
@@ -17,14 +18,19 @@ def show_text(
     st.html(f'<div class="{style}">{escape(text)}</div>')
 
 
-def note(text: str, tone: Literal["info", "warning", "error"] = "info") -> None:
+def in_words(*messages: Message | str) -> str:
+    """Messages as the dashboard says them."""
+    return " ".join(it if isinstance(it, str) else it.text(Audience.DASHBOARD) for it in messages)
+
+
+def note(message: Message | str, tone: Literal["info", "warning", "error"] = "info") -> None:
     role = "alert" if tone == "error" else "note"
-    st.html(f'<div class="note {tone}" role="{role}">{escape(text)}</div>')
+    st.html(f'<div class="note {tone}" role="{role}">{escape(in_words(message))}</div>')
 
 
-def notes(texts: Sequence[str]) -> None:
-    for text in texts:
-        note(text)
+def notes(messages: Iterable[Message | str]) -> None:
+    for message in messages:
+        note(message)
 
 
 @contextmanager
@@ -33,7 +39,7 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        note(str(explain(error)), "error")
+        note(explain(error), "error")
 
 
 def guarded(action: Callable[..., object]) -> Callable[..., None]:
@@ -43,7 +49,7 @@ def guarded(action: Callable[..., object]) -> Callable[..., None]:
         try:
             action(*arguments)
         except Exception as error:
-            st.session_state.problem = str(explain(error))
+            st.session_state.problem = in_words(explain(error))
         else:
             if not unsaved_marks():
                 _forget_problem()

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, NoReturn
 
 import streamlit as st
-from streamlit.navigation.page import Page
 
 from ordmetric_core.resources import ASSETS
 
@@ -25,7 +24,7 @@ def script(page: str) -> str:
     return f"pages/{page}.py"
 
 
-def build_navigation() -> Page:
+def build_navigation() -> "st.Page":
     st.session_state.has_navigation = True
     # Without an icon of our own, the browser would fetch the page's icon from a font service.
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")

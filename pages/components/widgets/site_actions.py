@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from ordmetric_core.project.shortlisting import change_rules, set_note
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import listed
 from pages.components.runtime.workspace import Workspace
@@ -16,7 +15,7 @@ from pages.components.widgets.navigation import script
 COMPARE = "Compare"
 MOST_COMPARED = 12
 _LONGEST_NOTE = 2000
-_STANDINGS = {
+_STATUSES = {
     "pins": ("Pin", "Must be on the shortlist"),
     "vetoes": ("Veto", "Must not be on the shortlist"),
     "stores": ("Existing store", "Its mark teaches the model, but it is no candidate"),
@@ -24,14 +23,14 @@ _STANDINGS = {
 
 
 def status_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
-    """Each is a switch: pressed for sites that all have this standing, it takes it away."""
+    """Each is a switch: pressed for sites that all have this status, it takes it away."""
     keys = workspace.sites.keys[list(rows)].tolist()
 
     def change(name: str | None) -> None:
-        change_rules(workspace.project, lambda rules: rules.with_status(keys, name))
+        workspace.project.change_rules(lambda rules: rules.with_status(keys, name))
 
     with st.container(horizontal=True, gap="xsmall", width="content"):
-        for name, (label, meaning) in _STANDINGS.items():
+        for name, (label, meaning) in _STATUSES.items():
             is_on = bool(keys) and set(getattr(workspace.rules, name)).issuperset(keys)
             st.button(
                 label,
@@ -50,7 +49,7 @@ def note_field(workspace: Workspace, row: int, key: str) -> None:
     control = stored(
         f"{key}_note_{workspace.sites_version}_{row}",
         workspace.notes.get(site, ""),
-        lambda text: set_note(workspace.project, site, text),
+        lambda text: workspace.project.change_settings(lambda old: old.with_note(site, text)),
     )
     st.text_input(
         "Note",

@@ -37,7 +37,7 @@ def selection_card(workspace: Workspace) -> None:
             best_first = ranking.order[np.isin(ranking.order, rows)] if ranking else rows
             site_list(workspace, best_first, "selected_sites", page_size=10)
             return
-        show_text(_standing(workspace, rows[0]), "quiet")
+        show_text(_summary(workspace, rows[0]), "quiet")
         show_text(rank_range_text(workspace, rows[0]), "quiet")
         mark_buttons(workspace, rows, "card")
         facts, why, similar, own = st.tabs(
@@ -71,7 +71,7 @@ def similar_rows(workspace: Workspace) -> list[int]:
     return list(ranking.geometry.similar(rows[0], _SIMILAR).tolist())
 
 
-def _standing(workspace: Workspace, row: int) -> str:
+def _summary(workspace: Workspace, row: int) -> str:
     sites, ranking = workspace.sites, workspace.ranking
     parts = [f"Id {sites.keys[row]}"]
     if ranking:

@@ -62,13 +62,13 @@ def own_columns(workspace: Workspace, rows: Rows, first: Sequence[str] = ()) -> 
     }
 
 
-def said_columns(workspace: Workspace, rows: Rows, shortlist: Shortlist | None) -> Columns:
+def status_columns(workspace: Workspace, rows: Rows, shortlist: Shortlist | None) -> Columns:
     """What the user has said of each site. Columns that would be empty throughout are left out."""
     keys = workspace.sites.keys[rows]
     marks = {key: mark.verdict.label for key, mark in workspace.state.marks.items()}
     said: dict[str, Mapping[str, str]] = {
         "Mark": marks,
-        "Shortlist": standings(workspace, shortlist),
+        "Shortlist": statuses(workspace, shortlist),
         "Note": workspace.notes,
     }
     return {
@@ -78,7 +78,7 @@ def said_columns(workspace: Workspace, rows: Rows, shortlist: Shortlist | None) 
     }
 
 
-def standings(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, str]:
+def statuses(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, str]:
     """By site id, for the sites that have one: "Pick 3", "Vetoed" and so on."""
     keys, rules = workspace.sites.keys, workspace.rules
     found = dict.fromkeys(rules.pins, "Pinned") | dict.fromkeys(rules.vetoes, "Vetoed")

@@ -7,17 +7,20 @@ import streamlit as st
 from ordmetric_core.arrays import Rows
 from ordmetric_core.evaluation.influence import Influence, contradicting_marks
 from ordmetric_core.evaluation.stability import Stability
+from ordmetric_core.jobs import Job
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.figures.palette import colour_by_uncertainty, colour_unranked
 from ordmetric_core.sites.table import display_names
 from pages.components.runtime.jobs import rerun_after, result_of
 from pages.components.runtime.stability_job import ranges_job, review_job
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
 from pages.components.widgets.inbox import select
-from pages.components.widgets.messages import guarded, note
+from pages.components.widgets.messages import guarded, in_words, note
 
 # Seconds that a page without a map waits for a result, before it goes on without it.
 TIMEOUT = 0.3
+_MOST_WAITED_FOR = 50_000
 FINDING_RANGES = "Working out the rank ranges"
 
 
@@ -50,8 +53,8 @@ def range_columns(stability: Stability, rows: Rows) -> list[tuple[Any, Any]]:
     column = st.column_config.NumberColumn
     how_often = f"How often the site is in the top {stability.top}, in {stability.draws} trials."
     return [
-        (stability.low[rows], column("Rank from", help=stability.meaning)),
-        (stability.high[rows], column("Rank to", help=stability.meaning)),
+        (stability.low[rows], column("Rank from", help=in_words(stability.meaning))),
+        (stability.high[rows], column("Rank to", help=in_words(stability.meaning))),
         (
             100 * stability.top_share[rows],
             column(f"In top {stability.top}", format="%.0f%%", help=how_often),
@@ -70,21 +73,38 @@ def colour_control(workspace: Workspace) -> None:
         ("Rank", "Uncertainty"),
         required=True,
         label_visibility="collapsed",
-        **stored("colour_by", "Uncertainty" if workspace.colours_uncertainty else "Rank", save),
+        **stored("colour_by", "Uncertainty" if _colours_uncertainty() else "Rank", save),
     )
 
 
-def marks_advice(workspace: Workspace) -> None:
+def _colours_uncertainty() -> bool:
+    return bool(st.session_state.get("colours_uncertainty"))
+
+
+def colour_as_chosen(workspace: Workspace) -> Job[Stability] | None:
+    """Colour the sites by uncertainty, if this tab asks. Returns the job that is still awaited."""
+    if not (workspace.ranking and _colours_uncertainty()):
+        return None
+    size, path = len(workspace.sites), workspace.project.path
+    # Waiting spares the map a moment in grey, but a large table would only hold up the click.
+    timeout = 1.5 if size <= _MOST_WAITED_FOR else 0.1
+    job = ranges_job(path, workspace.ranking_version, workspace.ranking, timeout)
+    if ranges := job.result:
+        workspace.colouring = colour_by_uncertainty(ranges.low, ranges.high)
+        return None
+    workspace.colouring = colour_unranked(size, "No rank ranges" if job.error else "Working…")
+    return None if job.error else job
+
+
+def marks_advice(workspace: Workspace, awaited: Job[Stability] | None) -> None:
     """Whether to stop marking, and a mark that looks wrong. Call it after the map is drawn."""
     with st.container(key="marks_advice", gap="xsmall"):
-        if workspace.colouring_awaits:
-            rerun_after(workspace.colouring_awaits, FINDING_RANGES)
+        if awaited:
+            rerun_after(awaited, FINDING_RANGES)
         if (ranking := current_ranking(workspace)) is None:
             return
         path, version = workspace.project.path, workspace.ranking_version
-        if workspace.colours_uncertainty and (
-            reason := ranges_job(path, version, ranking, 0).error
-        ):
+        if _colours_uncertainty() and (reason := ranges_job(path, version, ranking, 0).error):
             note(reason)
         if len(ranking.marks) < 3:
             return

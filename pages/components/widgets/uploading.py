@@ -8,7 +8,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 
 from ordmetric_core.errors import OpenQuestionError, explain
 from ordmetric_core.reading.limits import ENDINGS
@@ -17,9 +16,6 @@ from pages.components.widgets.messages import note
 
 if TYPE_CHECKING:
     from ordmetric_core.sites.table import Sites
-
-# Streamlit holds uploads in memory. On their way there, a full disk must not stop them.
-MultiPartParser.spool_max_size = 0
 
 _DECIMAL_MARKS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949")
@@ -63,7 +59,7 @@ class Upload:
         if isinstance(result, OpenQuestionError):
             self._ask(result)
         elif isinstance(result, Exception):
-            note(str(explain(result)), "error")
+            note(explain(result), "error")
             if isinstance(result, IdError) and may_number_rows:
                 st.button(
                     "Number the rows instead", on_click=partial(self.answers.update, id=False)
@@ -86,7 +82,7 @@ class Upload:
             if given and given.strip():
                 self.answers[question.argument] = question.choices.get(given, given.strip())
 
-        note(str(question), "warning")
+        note(question.message, "warning")
         if question.argument in self.options:
             st.caption("Change or clear what is set under Reading options.")
         elif question.choices:

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods.rules_of_thumb import WEIGHTS, WeightedSum, signs_from_marks
 from ordmetric_core.ranking.ranking import has_good_and_bad
 from ordmetric_core.sites.columns import Role
@@ -20,18 +21,19 @@ def weights_editor(workspace: Workspace) -> None:
     project = workspace.project
 
     def save(weights: dict[str, float] | None) -> None:
-        project.change_options(WeightedSum.key, lambda _old: {WEIGHTS.key: weights})
+        project.change_settings(lambda old: old.with_options(WeightedSum.key, weights=weights))
 
     def switch(own: bool) -> None:
         save(_equal_weights(workspace) if own else None)
 
     def change(name: str, weight: float) -> None:
-        project.change_options(
-            WeightedSum.key,
-            lambda old: {WEIGHTS.key: (old.get(WEIGHTS.key) or {}) | {name: weight}},
+        project.change_settings(
+            lambda old: old.with_options(
+                WeightedSum.key, weights=(_own(old) or {}) | {name: weight}
+            )
         )
 
-    weights = workspace.state.options_of(WeightedSum.key).get(WEIGHTS.key)
+    weights = _own(workspace.settings)
     st.toggle("Use my own weights", **stored("own_weights", weights is not None, switch))
     if weights is None:
         st.caption("Every feature counts the same. Your marks say whether more or less is better.")
@@ -57,9 +59,13 @@ def weights_editor(workspace: Workspace) -> None:
                 )
 
 
+def _own(settings: Settings) -> dict[str, float] | None:
+    return settings.options_of(WeightedSum.key).get(WEIGHTS.key)
+
+
 def _equal_weights(workspace: Workspace) -> dict[str, float]:
     """Weights that give the ranking which equal weights give now, as a place to start."""
-    prepared, marks = workspace.prepared, workspace.state.marks
+    prepared, marks = workspace.analysis.prepared, workspace.state.marks
     features = prepared.features
     signs = np.ones(len(features.sources))
     if has_good_and_bad(marks):

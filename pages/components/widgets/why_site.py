@@ -11,7 +11,6 @@ from ordmetric_core.reporting.figures.reasons import contribution_figure
 from ordmetric_core.reporting.prose.reasons import examples_sentence, pair_sentence, site_sentence
 from ordmetric_core.sites.browsing import find_sites
 from ordmetric_core.sites.table import display_names
-from pages.components.runtime.memory import Cache
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.inbox import selection
@@ -20,7 +19,6 @@ from pages.components.widgets.site_list import site_list
 
 NO_REASONS = "Mark some sites first: the reasons are learned from the marks."
 _MOST_OFFERED = 50
-_CONTRIBUTIONS: "Cache[pd.Series[float]]" = Cache(64, "Working out the reasons…")
 
 
 def why_card(workspace: Workspace, row: int) -> None:
@@ -92,10 +90,12 @@ def _pick(workspace: Workspace, ranking: Ranking, label: str, place: int) -> int
 def _explanation(
     workspace: Workspace, ranking: Ranking, rows: list[int], compact: bool = False
 ) -> None:
-    parts = _CONTRIBUTIONS.get(
-        workspace.sites_version,
+    parts = workspace.analysis.cached(
+        "contributions",
         (workspace.ranking_version, *rows),
         lambda: (explain_site if len(rows) == 1 else explain_difference)(ranking, *rows),
+        "Working out the reasons…",
+        most=64,
     )
     if len(rows) == 1:
         sentence, baseline = site_sentence(ranking, rows[0], parts), "the mean score of all sites"

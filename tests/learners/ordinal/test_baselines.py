@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata
 
-from ordmetric_core.learners.ordinal.baselines import EuclideanNeighbours, encode_levels
-from ordmetric_core.learners.ordinal.gower import ExGower, podani_dissimilarities
+from benchmarks.gower import ExGower, podani_dissimilarities
+from benchmarks.level_codings import EuclideanNeighbours, encode_levels
 
 
 def test_podanis_formula_on_tie_averaged_ranks():

@@ -9,9 +9,16 @@ from numpy.testing import assert_allclose
 from scipy.optimize import LinearConstraint, minimize
 
 from ordmetric_core.learners.ordinal.descent import TrainingSet, _Packing
-from ordmetric_core.learners.ordinal.distributions import DISTRIBUTIONS, density, moments
 from ordmetric_core.learners.ordinal.kernel_regression import left_out_error
-from ordmetric_core.learners.ordinal.latent import LatentRows, LatentScales, Parameters, prior
+from ordmetric_core.learners.ordinal.latent import (
+    DISTRIBUTIONS,
+    LatentRows,
+    LatentScales,
+    Parameters,
+    density,
+    moments,
+    prior,
+)
 from ordmetric_core.learners.ordinal.ordinal_lmnn import OrdinalLMNN
 from ordmetric_core.learners.ordinal.paper_solver import (
     linearised_objective,

@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 
 import ordmetric_core
 from ordmetric_core.learners.ordinal import triplets as triplets_module
-from ordmetric_core.learners.ordinal.distributions import DISTRIBUTIONS, SHAPE_BOUNDS
+from ordmetric_core.learners.ordinal.latent import DISTRIBUTIONS, SHAPE_BOUNDS
 from ordmetric_core.learners.ordinal.ordinal_lmnn import OrdinalLMNN
 from ordmetric_core.learners.ordinal.triplets import Triplets
 

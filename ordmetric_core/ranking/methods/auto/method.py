@@ -12,7 +12,9 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.linear_posterior import LinearPosterior
 from ordmetric_core.learners.rows import distinct_rows
+from ordmetric_core.messages import Message
 from ordmetric_core.progress import Monitor
+from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.methods.auto.design import Design
 from ordmetric_core.ranking.methods.auto.prior import Defaults, Prior
 from ordmetric_core.ranking.methods.base import (
@@ -38,6 +40,8 @@ DIRECTIONS = Option(
     "What you already know",
     "Features of which more is better (+1) or worse (-1), by name.",
     {"Nothing stated": None},
+    editor="directions",
+    report_label="Directions set beforehand",
 )
 
 _SAMPLE = 2000
@@ -51,15 +55,22 @@ _BATCH = 16_384
 
 
 class Auto(Method):
-    key = "auto"
+    key = DEFAULT_METHOD
     label = "Automatic"
     summary = "Learns what sets good sites apart, and how much position matters. Builds on SSKDML."
+    description = (
+        "learns what sets the good sites apart from the bad, and scores every site by how far it "
+        "shares that. Similar sites get similar scores, and each mark is treated as a judgement "
+        "that could be wrong."
+    )
     options = (POSITION, DIRECTIONS)
+    suggests_sites = True
+    range_coverage = 0.8
 
     def prepare(self) -> None:
         features, with_position = self.features, self.settings[POSITION.key]
         if with_position not in (True, False):
-            raise InputError(f'The option "position" is {with_position!r}. Give True or False.')
+            raise self.refuse(POSITION.key, "True or False")
         places = [np.nan_to_num(features.positions, nan=999)] if with_position else []
         # Sites are kept once each, in a scrambled order that the table's own cannot change.
         self._distinct, self._copy_of = distinct_rows(features.matrix, *places)
@@ -106,6 +117,10 @@ class Auto(Method):
         best = fresh[posterior.most_telling(rows, self._moments, _ANSWER_NOISE, count, worth)]
         return np.concatenate([allowed[best], np.delete(allowed, best)])[:count]
 
+    def describe(self) -> list[str]:
+        told = "For some features, it was told beforehand whether more is better."
+        return super().describe() + [told] * bool(self.settings[DIRECTIONS.key])
+
     def known_scores(self, weights: Floats) -> Floats:
         if self._keeps_all:
             scores = self._rows @ weights.astype(self._rows.dtype)
@@ -151,7 +166,8 @@ class Auto(Method):
         ):
             raise InputError(
                 'The option "directions" must give each feature 1 if more is better, or -1 if more '
-                f"is worse; got {directions!r}."
+                f"is worse; got {directions!r}.",
+                code="bad_option",
             )
         probes = self.features.take(self._distinct[:_SLOPE_PROBES])
         ordered = {
@@ -163,9 +179,8 @@ class Auto(Method):
         for name, sign in sorted(directions.items()):
             if name not in ordered:
                 # A saved direction outlives a change of the column's role.
-                self.notices += (
-                    f'The direction for "{name}" is unused: it is no ordered feature.',
-                )
+                fact = f'The direction for "{name}" is unused: it is no ordered feature.'
+                self.notices += (Message(fact, code="direction_unused", column=name),)
                 continue
             step = sign * 0.5 * (np.arange(len(probes.sources)) == ordered[name])
             up, down = (replace(probes, matrix=probes.matrix + side * step) for side in (1, -1))

@@ -17,7 +17,7 @@ _ODDS_CHANCES = np.array([0.08, 0.22, 0.22, 0.22, 0.22, 0.04])
 _USUAL_CLUSTERING, _LEAST_ODDS = 0.1, 0.15
 _NO_FAVOURITE = 0.3
 # More marks than this settle the choice among candidates no better, and cost their cube.
-_MOST_JUDGES = 64
+_MOST_WEIGHED = 64
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,9 @@ class Prior:
 
     def variances(self, rows: Floats, targets: Floats) -> tuple[Floats, float]:
         """The candidates' mean, weighted by their marginal likelihood; and position's share."""
-        judges = np.unique(np.linspace(0, len(rows) - 1, min(len(rows), _MOST_JUDGES)).astype(int))
-        judges = np.argsort(targets, kind="stable")[judges]
-        rows, targets, extra = rows[judges], targets[judges], self._favourite_share
+        sample = np.unique(np.linspace(0, len(rows) - 1, min(len(rows), _MOST_WEIGHED)).astype(int))
+        sample = np.argsort(targets, kind="stable")[sample]
+        rows, targets, extra = rows[sample], targets[sample], self._favourite_share
         usual, position = ((rows * part) @ rows.T for part in (self._usual, self._position))
         plain = rows[:, self._plain]
         favoured = (1 - extra) * usual + extra * (plain * self._favourites[:, None]) @ plain.T

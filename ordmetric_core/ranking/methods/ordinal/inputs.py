@@ -1,25 +1,12 @@
 """A table's features as the ordinal learners take them: level numbers beside encoded numbers."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.ordinal.levels import equal_cuts
+from ordmetric_core.ranking.methods.base import InputColumn
 from ordmetric_core.sites.columns import Role
-
-
-@dataclass(frozen=True)
-class Input:
-    """One column of X: its feature's name, level names or (), and place in ``feature_columns``.
-
-    A nominal feature has one input for each category.
-    """
-
-    name: str
-    levels: tuple[str, ...]
-    index: int
 
 
 class OrdinalCoder:
@@ -29,7 +16,7 @@ class OrdinalCoder:
         self._cuts: dict[int, Floats] = {}
         self._medians: dict[int, float] = {}
         self.scales = np.ones(len(features.sources))
-        inputs = []
+        self._sources, inputs = features.sources, []
         for place, index in enumerate(features.sources.tolist()):
             column, cells = features.columns[index], features.values[:, index]
             cells = cells[np.isfinite(cells)]
@@ -43,7 +30,12 @@ class OrdinalCoder:
                 # Each feature starts with the variance that it has in the other methods. By its
                 # own deviation, a rare "yes" would outweigh everything else.
                 self.scales[place] = numbers.std() / features.matrix[:, place].std()
-            inputs.append(Input(column.name, levels, index))
+            name = column.name
+            if column.role is Role.NOMINAL:
+                # A category's indicator is highest at the sites that have it.
+                category = features.values[features.matrix[:, place].argmax(), index]
+                name += f": {column.levels[int(category)]}"
+            inputs.append(InputColumn(name, column.name, levels))
         self.inputs = tuple(inputs)
         # Sums round differently as rows are shuffled, and training would magnify that.
         self.scales = self.scales.astype(np.float32).astype(np.float64)
@@ -52,7 +44,7 @@ class OrdinalCoder:
         """X for any rows. A missing level counts as the table's median."""
         X = features.matrix.copy(order="F")
         for place, median in self._medians.items():
-            cells = features.values[:, self.inputs[place].index]
+            cells = features.values[:, self._sources[place]]
             X[:, place] = np.where(np.isfinite(cells), self._level_numbers(place, cells), median)
         return X
 

@@ -7,12 +7,17 @@ import numpy as np
 from sklearn.utils import gen_batches
 
 from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking.methods.base import Examples, Method, Option
 from ordmetric_core.ranking.methods.ordinal.inputs import OrdinalCoder
-from ordmetric_core.ranking.methods.ordinal.model import ClassesModel, MarksModel, OrdinalModel
-from ordmetric_core.ranking.methods.ordinal.pools import pool_sites
+from ordmetric_core.ranking.methods.ordinal.model import (
+    ClassesModel,
+    KindsModel,
+    MarksModel,
+    OrdinalModel,
+    pool_sites,
+)
 from ordmetric_core.ranking.target import Target
 
 # Marks are a few extremes, which almost any feature tells apart by chance, so they need a much
@@ -60,7 +65,13 @@ class OrdinalMetric(Method):
     key = "ordinal_lmnn"
     label = "Ordinal LMNN"
     summary = "Learns how far apart the levels of each scale lie, from your marks or from a column."
+    description = (
+        "learns how much each feature matters, and how far apart the levels of a scale such as "
+        "poor, fair and good really lie. A site scores high if, measured so, it is close to the "
+        "better examples and far from the worse."
+    )
     options = (_BINS, _DISTRIBUTION, _PUSH_WEIGHT, _MARGIN)
+    learns_from_results = learns_intervals = is_slow_to_refit = True
 
     def prepare(self) -> None:
         self._check_settings()
@@ -71,9 +82,17 @@ class OrdinalMetric(Method):
         X, y = self.coder.code(self.features.take(examples.rows)), examples.targets
         return MarksModel(self.coder, self._classifier(X, y, _MARKS_SHRINKAGE, monitor), X, y)
 
-    def fit_column(self, target: Target, rows: Rows, monitor: Monitor | None) -> OrdinalModel:
-        """Learn from these rows of a class column or a numeric outcome."""
+    def fit_kinds(self, examples: Examples, monitor: Monitor | None) -> OrdinalModel:
+        """Each kind is a class of its own."""
+        assert examples.kinds is not None
+        X, kinds = self.coder.code(self.features.take(examples.rows)), examples.good_kinds
+        classes = np.searchsorted(kinds, examples.kinds) + 1.0
+        y = np.where(examples.targets > 0, classes, examples.targets)
+        return KindsModel(
+            kinds, self.coder, self._classifier(X, y, _MARKS_SHRINKAGE, monitor), X, y
+        )
 
+    def fit_results(self, target: Target, rows: Rows, monitor: Monitor | None) -> OrdinalModel:
         def data(part: Rows) -> tuple[Floats, Floats]:
             y = target.values[part] * (1 if target.higher_is_better else -1)
             return self.coder.code(self.features.take(part)), y
@@ -84,19 +103,21 @@ class OrdinalMetric(Method):
         estimator = fit(X, y, _COLUMN_SHRINKAGE, monitor)
         filled = np.count_nonzero(np.isfinite(target.values))
         part = f"a sample of {len(rows):,} of " if len(rows) < filled else ""
-        notices = [
+        fact = (
             f'Learned from "{target.column}" on {part}the {filled:,} sites that have it, not '
             f"from marks. {target.direction}"
-        ]
+        )
+        notices = [Message(fact, code="learned_from_column", column=target.column)]
         pools = None
         if len(sample) < len(rows):
             seeds = data(target.sample(rows, _POOLS_A_SAMPLED_ROW))
             batches = (data(rows[batch]) for batch in gen_batches(len(rows), _POOLED_AT_ONCE))
             pools = pool_sites(estimator, seeds, batches, by_class=bool(target.classes))
-            notices.append(
+            fact = (
                 f"A sample of {len(sample):,} of them set the distance. All count in the scores, "
                 f"in {len(pools.y):,} groups of similar sites."
             )
+            notices.append(Message(fact, code="sampled_results"))
         model = ClassesModel if target.classes else OrdinalModel
         return model(self.coder, estimator, X, y, notices, pools)
 
@@ -138,15 +159,14 @@ class OrdinalMetric(Method):
         }
 
     def _check_settings(self) -> None:
-        def refuse(key: str, wanted: str) -> InputError:
-            return InputError(f'The option "{key}" is {self.settings[key]!r}. Give {wanted}.')
-
         if self.settings["distribution"] not in _DISTRIBUTION.choices.values():
-            raise refuse("distribution", f"one of: {', '.join(_DISTRIBUTION.choices.values())}")
+            raise self.refuse(
+                "distribution", f"one of: {', '.join(_DISTRIBUTION.choices.values())}"
+            )
         bins = self.settings["n_bins"]
         if bins is not None and not (isinstance(bins, Integral) and int(bins) >= 2):
-            raise refuse("n_bins", "a whole number of 2 or more, or None")
+            raise self.refuse("n_bins", "a whole number of 2 or more, or None")
         for key in (_PUSH_WEIGHT.key, _MARGIN.key):
             value = self.settings[key]
             if value != "auto" and not (isinstance(value, Real) and 0 < float(value) < np.inf):
-                raise refuse(key, 'a number above 0, or "auto"')
+                raise self.refuse(key, 'a number above 0, or "auto"')

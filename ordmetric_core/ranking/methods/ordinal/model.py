@@ -1,19 +1,60 @@
 """Scores from a fitted ordinal learner."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.special import logsumexp, softmax
 from sklearn.base import is_regressor
+from sklearn.metrics import pairwise_distances_argmin
+from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils import gen_batches
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.features.encoding import Features
-from ordmetric_core.ranking.methods.base import Model
+from ordmetric_core.messages import Message
+from ordmetric_core.ranking.methods.base import Model, OrdinalFit
 from ordmetric_core.ranking.methods.ordinal.inputs import OrdinalCoder
-from ordmetric_core.ranking.methods.ordinal.pools import Pools
+
+
+@dataclass(frozen=True, eq=False)
+class Pools:
+    """For each pool: its mean place under the metric, mean spread, mean result and size."""
+
+    points: Floats
+    spreads: Floats
+    y: Floats
+    counts: Floats
+
+    def distances(self, estimator: Any, X: Floats) -> Floats:
+        """The expected squared distance from each row to each pool."""
+        between = euclidean_distances(estimator.transform(X), self.points, squared=True)
+        return np.asarray(between + estimator.spread(X)[:, None] + self.spreads)
+
+
+def pool_sites(
+    estimator: Any,
+    seeds: tuple[Floats, Floats],
+    batches: Iterable[tuple[Floats, Floats]],
+    by_class: bool,
+) -> Pools:
+    """Pool each row of the batches of (X, y) with the nearest seed, of its own class if asked."""
+    centres = estimator.transform(seeds[0])
+    seed_groups = seeds[1] * by_class
+    sums = np.zeros((len(centres), centres.shape[1] + 3))
+    for X, y in batches:
+        points, groups = estimator.transform(X), y * by_class
+        cells = np.column_stack([points, estimator.spread(X), y, np.ones(len(y))])
+        for group in np.unique(groups):
+            members, own = groups == group, np.flatnonzero(seed_groups == group)
+            nearest = own[pairwise_distances_argmin(points[members], centres[own])]
+            np.add.at(sums, nearest, cells[members])
+    sums = sums[sums[:, -1] > 0]
+    means = sums / sums[:, -1:]
+    return Pools(means[:, :-3], means[:, -3], means[:, -2], sums[:, -1])
+
 
 _CELLS_AT_ONCE = 2**21
 
@@ -21,16 +62,7 @@ _CELLS_AT_ONCE = 2**21
 class OrdinalModel(Model):
     """A fitted estimator, with scores scaled so that its best rows average +1 and its worst -1.
 
-    Attributes
-    ----------
-    estimator : OrdinalLMNN or OrdinalKernelRegressor
-    X, y : ndarray
-        The training data. A higher y is better, so an outcome may be negated.
-    inputs : tuple of Input
-        What each column of X is.
-    is_regression : bool
-
-    With ``pools``, those stand in for X and y in the scores.
+    A higher ``y`` is better. With ``pools``, those stand in for X and y in the scores.
     """
 
     def __init__(
@@ -39,12 +71,12 @@ class OrdinalModel(Model):
         estimator: Any,
         X: Floats,
         y: Floats,
-        notices: Sequence[str] = (),
+        notices: Sequence[Message] = (),
         pools: Pools | None = None,
     ) -> None:
         self._coder, self._pools = coder, pools
         self.estimator, self.X, self.y = estimator, X, y
-        self.inputs = coder.inputs
+        self.ordinal_fit = OrdinalFit(estimator, X, y, coder.inputs)
         self.is_regression = bool(is_regressor(estimator))
         self.notices = tuple(notices)
         raw = np.concatenate([self._raw(X[rows]) for rows in self._batches(len(X))])
@@ -62,6 +94,9 @@ class OrdinalModel(Model):
 
     def project(self, features: Features) -> Floats:
         return np.asarray(self.estimator.transform(self._coder.code(features)))
+
+    def spreads(self, features: Features) -> Floats:
+        return np.asarray(self.estimator.spread(self._coder.code(features)))
 
     def _batches(self, count: int) -> list[slice]:
         return list(gen_batches(count, max(_CELLS_AT_ONCE // max(self.X.shape), 1)))
@@ -103,6 +138,27 @@ class MarksModel(OrdinalModel):
     def _raw(self, X: Floats) -> Floats:
         bad, good = self._soft_distances(X, (-1, 1), self.softness * self._usual).T
         return np.asarray(bad - good)
+
+
+class KindsModel(MarksModel):
+    """One metric, so one set of intervals, for several kinds of good: its classes from 1 up."""
+
+    def __init__(self, kinds: Rows, coder: OrdinalCoder, estimator: Any, X: Floats, y: Floats):
+        self._kinds = kinds
+        super().__init__(coder, estimator, X, y)
+
+    def nearest_kind(self, features: Features) -> Rows:
+        return np.asarray(self._kinds[self._leads(self._coder.code(features)).argmax(axis=1)])
+
+    def _raw(self, X: Floats) -> Floats:
+        return np.asarray(self._leads(X).max(axis=1))
+
+    def _leads(self, X: Floats) -> Floats:
+        """How much nearer each kind is than the nearest of the bad marks and the other kinds."""
+        classes = [-1, *range(1, len(self._kinds) + 1)]
+        distances = self._soft_distances(X, classes, self.softness * self._usual)
+        rivals = [np.delete(distances, own, axis=1).min(axis=1) for own in range(1, len(classes))]
+        return np.asarray(np.column_stack(rivals) - distances[:, 1:])
 
 
 class ClassesModel(OrdinalModel):

@@ -9,8 +9,8 @@ from scipy.linalg import block_diag
 from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from benchmarks.level_codings import encode_levels
 from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.learners.ordinal.baselines import encode_levels
 from ordmetric_core.learners.ordinal.large_margin import vote
 
 _BLOCK = 256

@@ -1,0 +1,218 @@
+"""From a project to its ranking, evidence, shortlist and deliverables, for pages and commands.
+
+A project stores no model: fitting is repeatable, so its inputs are enough. Nothing here starts a
+background job. Slow steps are methods that take a callback, and the dashboard runs them as jobs.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self, TypeVar
+
+import pandas as pd
+
+from ordmetric_core.cache import Cache
+from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.comparison import Comparison, NamedProgress, compare_methods
+from ordmetric_core.evaluation.evidence import Evidence, find_evidence
+from ordmetric_core.evaluation.influence import top_size
+from ordmetric_core.evaluation.intervals.findings import too_few_rows
+from ordmetric_core.evaluation.intervals.resampling import refit_on_halves
+from ordmetric_core.evaluation.intervals.thresholds import read_intervals
+from ordmetric_core.evaluation.stability import rank_stability
+from ordmetric_core.evaluation.truth import Truth, read_truth
+from ordmetric_core.features.points_of_interest import PointsOfInterest
+from ordmetric_core.features.surroundings import enrich_sites
+from ordmetric_core.messages import Message
+from ordmetric_core.planning.shortlist import Shortlist, choose_shortlist
+from ordmetric_core.progress import Monitor, Progress, as_monitor, no_progress
+from ordmetric_core.project.engagement import Engagement, Findings, LearnedIntervals
+from ordmetric_core.project.file import Project
+from ordmetric_core.project.settings import Settings
+from ordmetric_core.project.state import ProjectState
+from ordmetric_core.project.surroundings import stored_points, without_surroundings
+from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.ranking.methods import interval_method
+from ordmetric_core.ranking.new_sites import NewSites
+from ordmetric_core.ranking.prepared import PreparedSites
+from ordmetric_core.ranking.ranking import Ranker, Ranking, has_good_and_bad
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.describing import conform
+from ordmetric_core.sites.table import Sites
+
+T = TypeVar("T")
+
+_NO_SCALES = Message(
+    "No feature is a scale of three or more ordered levels, such as poor, fair and good, so there "
+    "are no intervals to learn.",
+    code="no_scales",
+)
+_ONE_SIDED = Message(
+    "No intervals were learned, because that takes both good and bad examples.",
+    code="too_few_marks",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """A table with its marks and settings at one moment.
+
+    A version changes whenever the inputs that it stands for do. Results are cached by version, so
+    analyses that share a ``cache`` share their work. ``method`` is by default the chosen one.
+    """
+
+    name: str
+    load_sites: Callable[[], Sites]
+    marks: Mapping[str, Mark]
+    settings: Settings = field(default_factory=Settings)
+    sites_version: str = ""
+    cache: Cache = field(default_factory=Cache)
+    project: Project | None = None
+
+    @classmethod
+    def of(cls, project: Project, state: ProjectState, cache: Cache | None = None) -> Self:
+        version, load = digest(state.table_digest, state.columns), project.load_sites
+        return cls(
+            state.name, load, state.marks, state.settings, version, cache or Cache(), project
+        )
+
+    def cached(
+        self, kind: str, version: Hashable, make: Callable[[], T], doing: str = "", most: int = 2
+    ) -> T:
+        """A result that depends on the table, and is let go with it."""
+        return self.cache.get(kind, (self.sites_version, version), make, doing, most)
+
+    @cached_property
+    def sites(self) -> Sites:
+        return self.cached("sites", None, self.load_sites, "Opening the table…")
+
+    @cached_property
+    def prepared(self) -> PreparedSites:
+        return self.cached("features", None, lambda: PreparedSites(self.sites))
+
+    def learned_column(self, method: str | None = None) -> str | None:
+        """The column that the method learns from, if it does not learn from the marks."""
+        return self.settings.options_of(method or self.settings.method).get("learn_from")
+
+    def has_examples(self, method: str | None = None) -> bool:
+        """Whether there is a column to learn from, or both a good and a bad mark."""
+        return self.learned_column(method) is not None or has_good_and_bad(self.marks)
+
+    def ranker_version(self, method: str | None = None) -> str:
+        key = method or self.settings.method
+        return digest(self.sites_version, key, self.settings.options_of(key))
+
+    def ranking_version(self, method: str | None = None) -> str:
+        from_marks = self.learned_column(method) is None
+        return digest(self.ranker_version(method), self.marks_version if from_marks else None)
+
+    @cached_property
+    def marks_version(self) -> str:
+        return digest(self.marks)
+
+    def prepare(self, method: str | None = None) -> Ranker:
+        key = method or self.settings.method
+
+        def make() -> Ranker:
+            return Ranker(self.prepared, key, self.settings.options_of(key))
+
+        doing = "Learning how these sites relate…"
+        return self.cached("rankers", self.ranker_version(key), make, doing, most=3)
+
+    def rank(self, method: str | None = None, monitor: Monitor | None = None) -> Ranking:
+        ranker, version = self.prepare(method), self.ranking_version(method)
+        return self.cached(
+            "rankings", version, lambda: ranker.rank(self.marks, monitor), "Ranking the sites…"
+        )
+
+    def truth(self) -> Truth | None:
+        return read_truth(self.sites, self.settings.truth, self.settings.options)
+
+    def evidence(self, ranking: Ranking, progress: Progress = no_progress) -> Evidence:
+        truth = read_truth(ranking.sites, self.settings.truth, self.settings.options)
+        return find_evidence(ranking, truth, self.settings.evidence_top, self.marks, progress)
+
+    def compare_methods(self, progress: NamedProgress) -> Comparison:
+        options = self.settings.options
+        return compare_methods(self.prepared, self.marks, self.truth(), options, progress)
+
+    def shortlist(self, ranking: Ranking, progress: Progress = no_progress) -> Shortlist | None:
+        """None if no shortlist is asked for."""
+        rules = self.settings.shortlist
+        return choose_shortlist(ranking, rules, progress) if rules.count else None
+
+    def points(self) -> PointsOfInterest | None:
+        """The points of interest that the project's surroundings were measured from."""
+        project, surroundings = self.project, self.settings.surroundings
+        if not (project and surroundings):
+            return None
+        return self.cache.get("points", (None, surroundings.digest), lambda: stored_points(project))
+
+    def enrich(self, sites: Sites) -> Sites:
+        """These sites with the project's features from surroundings, if it has any."""
+        surroundings, points = self.settings.surroundings, self.points()
+        if surroundings is None or points is None:
+            return sites
+        return enrich_sites(without_surroundings(sites, surroundings), points, surroundings.recipe)
+
+    def score_new(
+        self, ranking: Ranking, table: pd.DataFrame | Sites, progress: Progress = no_progress
+    ) -> NewSites:
+        """New sites under the ranking's model. Their positions are read as the table's are."""
+        if surroundings := self.settings.surroundings:
+            table = self.enrich(conform(without_surroundings(ranking.sites, surroundings), table))
+        return NewSites(ranking, table, progress=progress)
+
+    def engagement(self, ranking: Ranking, shortlist: Shortlist | None = None) -> Engagement:
+        """What deliverables are made from. The next two methods add its slow parts."""
+        return Engagement(ranking, self.name, self.marks, self.settings, shortlist)
+
+    def with_ranges(self, engagement: Engagement, progress: Progress = no_progress) -> Engagement:
+        """With rank ranges, unless the ranking can be given none."""
+        ranking = engagement.ranking
+        try:
+            stability = rank_stability(ranking, top_size(ranking), progress)
+        except InputError:
+            return engagement
+        return replace(engagement, stability=stability)
+
+    def with_findings(self, engagement: Engagement, progress: Progress = no_progress) -> Engagement:
+        ranking = engagement.ranking
+        evidence: Evidence | Message
+        try:
+            evidence = self.evidence(ranking, lambda share: progress(share / 3))
+        except InputError as lack:
+            evidence = lack.message
+        intervals = self._intervals(ranking, lambda share: progress((1 + 2 * share) / 3))
+        return replace(engagement, findings=Findings(evidence, intervals))
+
+    def _intervals(self, ranking: Ranking, progress: Progress) -> LearnedIntervals | Message:
+        """The ranking's own intervals, or else those of a method that is trained for them."""
+        if not ranking.ranker.method.learns_intervals:
+            key, columns = interval_method().key, ranking.sites.feature_columns
+            if not any(c.role is Role.ORDINAL and len(c.levels) > 2 for c in columns):
+                return _NO_SCALES
+            if not self.has_examples(key):
+                return _ONE_SIDED
+            try:
+                # Outside the cache, where it would push out a ranking that is on screen.
+                ranker = Ranker(ranking.prepared, key, self.settings.options_of(key))
+                ranking = ranker.rank(self.marks, as_monitor(lambda share: progress(share / 4)))
+            except InputError as lack:
+                return lack.message.after("No intervals were learned.")
+        if (fit := ranking.model.ordinal_fit) is None:
+            return _ONE_SIDED
+        intervals, refits = read_intervals(fit.estimator, fit.X, fit.columns), None
+        if not intervals.spaced_features():
+            return _NO_SCALES
+        if not too_few_rows(intervals):
+            refits = refit_on_halves(
+                fit.estimator, fit.X, fit.y, fit.columns, lambda done: progress((1 + 3 * done) / 4)
+            )
+        return LearnedIntervals(ranking, intervals, refits)
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()[:16]

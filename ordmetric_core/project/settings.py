@@ -1,0 +1,142 @@
+"""A project's settings: their types, and how they are stored as JSON."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any, Self
+
+from ordmetric_core.evaluation.truth import Options, TruthChoice
+from ordmetric_core.features.recipe import Recipe
+from ordmetric_core.planning.rules import SITE_LISTS, Rules
+from ordmetric_core.project.storage.database import decoding
+from ordmetric_core.ranking import DEFAULT_METHOD
+
+# From old ids to new ones, without those of sites that are gone.
+Renaming = Callable[[Iterable[str]], dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What is needed to treat later sites in the same way. ``columns`` were added to the table."""
+
+    source: str
+    digest: str
+    recipe: Recipe
+    columns: tuple[str, ...]
+
+    @classmethod
+    def from_settings(cls, stored: Mapping[str, Any]) -> Self:
+        recipe = Recipe.from_settings(stored["recipe"])
+        return cls(stored["source"], stored["digest"], recipe, tuple(stored["columns"]))
+
+
+@dataclass(frozen=True)
+class TypedSite:
+    """A new site that the user typed in. ``cells`` holds a number, a level or None by column."""
+
+    name: str
+    cells: Mapping[str, float | str | None]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything that the user has chosen, beside the marks and the columns' roles.
+
+    Attributes
+    ----------
+    options : dict
+        Each method's options, by its key. They outlast a change of method.
+    truth, evidence_top
+        What the ranking is judged against, and the N of precision in the top N.
+    notes : dict
+        By site id. A note belongs to its site, whether that is marked, picked or neither.
+    kind : str
+        The kind that new good marks get.
+    skipped : tuple of str
+        The suggested sites that the user does not know.
+    kept_features, kept_categories : tuple of str
+        Columns that the user keeps although they look like the outcome, or like a scale.
+    demo : str
+        The key of the demo that the project began as.
+    """
+
+    method: str = DEFAULT_METHOD
+    options: Options = field(default_factory=dict)
+    truth: TruthChoice | None = None
+    evidence_top: int | None = None
+    shortlist: Rules = field(default_factory=Rules)
+    notes: Mapping[str, str] = field(default_factory=dict)
+    report_title: str = ""
+    report_client: str = ""
+    new_sites: tuple[TypedSite, ...] = ()
+    kind: str = ""
+    skipped: tuple[str, ...] = ()
+    kept_features: tuple[str, ...] = ()
+    kept_categories: tuple[str, ...] = ()
+    surroundings: Surroundings | None = None
+    show_points: bool = True
+    demo: str = ""
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        """Keys that this release does not know are passed over, and absent ones take defaults."""
+        with decoding():
+            given = {name: value for name, value in stored.items() if value is not None}
+            return cls(**{name: read(given[name]) for name, read in _READ.items() if name in given})
+
+    def to_stored(self, over: Mapping[str, Any] = {}) -> dict[str, Any]:
+        """What was stored before, with only the changes made, so that unknown keys are kept."""
+        old, stored = Settings.from_stored(over), dict(over)
+        for name in _READ:
+            if (value := getattr(self, name)) != getattr(old, name):
+                stored[name] = _written(value, over.get(name))
+        return stored
+
+    def options_of(self, method: str) -> dict[str, Any]:
+        return dict(self.options.get(method, {}))
+
+    def with_options(self, method: str, **values: Any) -> Self:
+        return replace(self, options={**self.options, method: self.options_of(method) | values})
+
+    def with_note(self, key: str, text: str) -> Self:
+        """An empty text removes the note."""
+        notes = {**self.notes, key: text.strip()}
+        return replace(self, notes={site: note for site, note in notes.items() if note})
+
+    def renamed(self, renaming: Renaming) -> Self:
+        """The settings after the sites' ids have changed. Whatever names a site must be here."""
+        rules = self.shortlist
+        lists: dict[str, Any] = {n: renaming(getattr(rules, n)).values() for n in SITE_LISTS}
+        return replace(
+            self,
+            shortlist=replace(rules, **lists),
+            notes={new: self.notes[old] for old, new in renaming(self.notes).items()},
+            skipped=tuple(renaming(self.skipped).values()),
+        )
+
+
+def _texts(stored: Iterable[object]) -> tuple[str, ...]:
+    return tuple(map(str, stored))
+
+
+_READ: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("method", "report_title", "report_client", "kind", "demo"), str),
+    **dict.fromkeys(("skipped", "kept_features", "kept_categories"), _texts),
+    "options": lambda stored: {key: {**options} for key, options in stored.items()},
+    "truth": TruthChoice.from_settings,
+    "evidence_top": int,
+    "shortlist": Rules.from_settings,
+    "notes": lambda stored: {key: str(text) for key, text in stored.items()},
+    "new_sites": lambda stored: tuple(TypedSite(it["name"], {**it["cells"]}) for it in stored),
+    "surroundings": Surroundings.from_settings,
+    "show_points": bool,
+}
+
+
+def _written(value: Any, before: Any) -> Any:
+    if isinstance(value, tuple):
+        return [asdict(item) if isinstance(item, TypedSite) else item for item in value]
+    if not isinstance(value, TruthChoice | Rules | Surroundings):
+        return value
+    known = {part.name for part in fields(value)}
+    unknown = {name: part for name, part in (before or {}).items() if name not in known}
+    return unknown | (asdict(value) if isinstance(value, Surroundings) else value.to_settings())
