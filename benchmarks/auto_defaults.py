@@ -1,4 +1,4 @@
-"""Choose the defaults of ``auto`` on four tables, and judge them on the fifth, for each in turn.
+"""Choose the defaults of ``auto`` on eleven tables, and judge them on the twelfth, in turn.
 
 It uses other rows and other draws than the click benchmark reports on.
 """
@@ -19,7 +19,10 @@ from ordmetric_core.ranking.methods.auto.prior import Defaults
 from ordmetric_core.ranking.methods.base import Examples
 from ordmetric_core.ranking.prepared import PreparedSites
 
-_GRID = [Defaults(*values) for values in product((1.5, 2.5, 4), (0, 3), (0.1, 0.3), (0.5, 1.5))]
+_GRID = [
+    Defaults(*values)
+    for values in product(((0.15,), (0.03, 0.1, 0.3)), (1.0, 2.0), (1.5, 2.5), (0.0, 3.0))
+]
 _PEER = f"{LOGISTIC}, with coordinates"
 
 

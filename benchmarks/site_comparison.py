@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.click_protocol import first_marks, product_scorer
 from benchmarks.markdown import markdown_table
-from benchmarks.site_tables import TABLE_FILES, load_table, parse_arguments
+from benchmarks.site_tables import HOUSE_FILES, load_table, parse_arguments
 from ordmetric_core.evaluation.roc import roc_curve
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.semi_supervised import KernelMetric
@@ -19,7 +19,7 @@ from ordmetric_core.ranking.methods.semi_supervised import KernelMetric
 def measure(data: Path, draws: int) -> pd.DataFrame:
     """Both areas on the unmarked sites, for each table, method and draw of 4 + 4 marks."""
     results = []
-    for name in TABLE_FILES:
+    for name in HOUSE_FILES:
         table = load_table(data, name)
         truth = table.outcome > np.median(table.outcome)
         for key, method in METHODS.items():

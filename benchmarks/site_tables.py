@@ -1,4 +1,4 @@
-"""The five tables with a known outcome on which rankings are measured."""
+"""The twelve tables with a known outcome on which rankings are measured."""
 
 import argparse
 import json
@@ -12,12 +12,21 @@ from numpy.typing import NDArray
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.sites.table import Sites
 
-TABLE_FILES = {
+HOUSE_FILES = {
     "Ames": "sites/ames.csv.gz",
     "King County": "sites/king_county.csv.gz",
     "California": "sites/california.csv.gz",
     "Sindian": "sites/sindian.csv",
     "Singapore": "poi/singapore_blocks.csv",
+}
+TABLE_FILES = HOUSE_FILES | {
+    "Austin bus stops": "business/austin_bus_stops.csv",
+    "Chase branches": "business/chase_branches.csv",
+    "Los Angeles chargers": "business/los_angeles_ev_chargers.csv",
+    "Montreal bikes": "business/montreal_bike_stations.csv",
+    "Russian ATMs": "business/russia_atms.csv",
+    "US libraries": "business/us_libraries.csv",
+    "Utah footfall": "business/utah_pedestrians.csv",
 }
 
 
@@ -51,11 +60,11 @@ def load_table(data: Path, name: str, most_rows: int = 2000, seed: int = 0) -> S
     return SiteTable(name, sites, frame[manifest["id"]].to_numpy(), sign * outcome)
 
 
-def parse_arguments(description: str | None) -> tuple[Path, int]:
+def parse_arguments(description: str | None, draws: int = 20) -> tuple[Path, int]:
     """The data folder and the number of draws, from the command line."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, required=True, help="holds sites/ and poi/")
-    parser.add_argument("--draws", type=int, default=20, help="seeded draws of marks a table")
+    parser.add_argument("--data", type=Path, required=True, help="holds sites/, poi/, business/")
+    parser.add_argument("--draws", type=int, default=draws, help="seeded draws a table")
     arguments = parser.parse_args()
     if missing := [file for file in TABLE_FILES.values() if not (arguments.data / file).is_file()]:
         parser.error(f"{arguments.data} lacks {', '.join(missing)}")

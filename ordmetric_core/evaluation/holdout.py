@@ -100,7 +100,9 @@ def leaving_sites_to_judge(
     rows = np.random.default_rng(0).permutation(rows)
     by_value = np.argsort(target.values[rows], kind="stable")
     kept = np.delete(rows, by_value[1::_SET_ASIDE_EVERY])
-    return ranker.rank_from_results(target, kept, monitor)
+    results = ranker.results({}, kept)
+    assert results
+    return ranker.rank_from_results(results, {}, monitor)
 
 
 def measure_auroc(

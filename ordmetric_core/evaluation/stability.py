@@ -76,15 +76,15 @@ def rank_stability(ranking: Ranking, top: int = 10, progress: Progress = no_prog
         raise InputError(
             f"The top list cannot have {top} sites.", "Ask for 1 or more.", code="bad_count"
         )
-    if ranking.learned_from:
-        raise InputError(
-            "No rank range is given for a ranking learned from a column.",
-            "The Evidence page tests it on sites that it has not seen.",
-            code="no_ranges_from_results",
-        )
     prepared, size = ranking.prepared, len(ranking.sites)
     count = int(np.clip(_MOST_CELLS // size, _FEWEST_DRAWS, _MOST_DRAWS))
     drawn = ranking.model.draw_scores(prepared.features, count)
+    if drawn is None and ranking.learned_from:
+        raise InputError(
+            f"{ranking.ranker.method.label} gives no rank range when it learns from a column.",
+            "The Evidence page tests it on sites that it has not seen.",
+            code="no_ranges_from_results",
+        )
     if drawn is None:
         count = _SLOW_REFITS if is_slow_to_refit(ranking) else _REFITS
     samples = _refitted_scores(ranking, count, progress) if drawn is None else iter(drawn.T)
@@ -139,4 +139,5 @@ def _refitted_scores(ranking: Ranking, count: int, progress: Progress) -> Iterat
 def refit(ranking: Ranking, marks: dict[str, Mark], progress: Progress, done: float) -> Ranking:
     """The ranking for other marks. Reporting during the fit lets a slow one be cancelled."""
     progress(done)
-    return ranking.ranker.rank_from_marks(marks, lambda *_: progress(done))
+    learn = ranking.ranker.rank if ranking.learned_from else ranking.ranker.rank_from_marks
+    return learn(marks, lambda *_: progress(done))

@@ -1,5 +1,6 @@
 """Bayesian linear regression: a Gaussian process, written on its feature map."""
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -22,14 +23,36 @@ class LinearPosterior:
         self._gain = np.sqrt(variances)[:, None] * gain / np.sqrt(noise)
         self.mean: Floats = self._gain @ targets
 
+    def centred_at(self, mean: Floats) -> "LinearPosterior":
+        """The same spread about another mean."""
+        moved = copy(self)
+        moved.mean = mean
+        return moved
+
     def observe(self, rows: Floats, targets: Floats, noise: Floats) -> "LinearPosterior":
         """The posterior after these observations too."""
-        return LinearPosterior(
+        shift = self.mean - self._gain @ self.targets
+        more = LinearPosterior(
             self.variances,
             np.vstack([self.rows, rows]),
-            np.concatenate([self.targets, targets]),
+            np.concatenate([self.targets, targets - rows @ shift]),
             np.concatenate([self.noise, noise]),
         )
+        return more.centred_at(more.mean + shift)
+
+    def left_out(self) -> tuple[Floats, Floats]:
+        """Each target's mean and standard deviation, as predicted from all the others."""
+        free = 1 - np.einsum("ij,ji->i", self.rows, self._gain)
+        errors = (self.targets - self.rows @ (self._gain @ self.targets)) / free
+        return self.targets - errors, np.sqrt(self.noise / free)
+
+    def variances_of(self, rows: Floats) -> Floats:
+        """The variance of ``rows @ weights``."""
+        if len(self.rows) > len(self.variances):
+            return np.asarray(np.einsum("ij,ij->i", rows @ self.covariance, rows))
+        shared = rows @ (self.rows * self.variances).T
+        known = np.einsum("ij,ij->i", rows @ self._gain, shared)
+        return np.asarray(np.maximum(np.square(rows) @ self.variances - known, 0))
 
     @cached_property
     def covariance(self) -> Floats:
@@ -40,7 +63,7 @@ class LinearPosterior:
         random = np.random.default_rng(0)
         prior = np.sqrt(self.variances)[:, None] * random.normal(size=(len(self.variances), count))
         errors = np.sqrt(self.noise)[:, None] * random.normal(size=(len(self.rows), count))
-        return np.asarray(prior + self._gain @ (self.targets[:, None] - self.rows @ prior - errors))
+        return np.asarray(self.mean[:, None] + prior - self._gain @ (self.rows @ prior + errors))
 
     def most_telling(
         self,
@@ -66,10 +89,3 @@ class LinearPosterior:
             shared = (candidates @ reach[best] / variances[best])[:, None]
             reach, effect = reach - shared * reach[best], effect - shared * effect[best]
         return chosen
-
-
-def log_evidence(kernels: Floats, targets: Floats, noise: float) -> Floats:
-    """The targets' log marginal likelihood, up to a constant, under each kernel matrix."""
-    covariances = kernels + noise * np.eye(len(targets))
-    solved = np.linalg.solve(covariances, targets[:, None])[..., 0]
-    return np.asarray(-(solved @ targets + np.linalg.slogdet(covariances)[1]) / 2)

@@ -34,7 +34,7 @@ from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.state import ProjectState
 from ordmetric_core.project.surroundings import stored_points, without_surroundings
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.methods import interval_method
+from ordmetric_core.ranking.methods import find_method, interval_method
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking, has_good_and_bad
@@ -105,7 +105,8 @@ class Analysis:
         return digest(self.sites_version, key, self.settings.options_of(key))
 
     def ranking_version(self, method: str | None = None) -> str:
-        from_marks = self.learned_column(method) is None
+        forecasts = find_method(method or self.settings.method).forecasts
+        from_marks = forecasts or self.learned_column(method) is None
         return digest(self.ranker_version(method), self.marks_version if from_marks else None)
 
     @cached_property

@@ -96,7 +96,10 @@ class Engagement:
             "options": options,
             "columns": {role: c.name for role in _SITE_ROLES if (c := sites.column_for(role))},
             "features": [vars(column) for column in sites.feature_columns],
-            "marks": {key: vars(mark) for key, mark in self.ranking.marks.items()},
+            "marks": {
+                key: {"verdict": mark.verdict, "kind": mark.kind}
+                for key, mark in self.ranking.marks.items()
+            },
             "rules": self.rules.to_settings(),
         }
         text = json.dumps(inputs, sort_keys=True, default=_plain)

@@ -31,7 +31,7 @@ def rank_sites(
     method: str = DEFAULT_METHOD,
     options: Mapping[str, Any] | None = None,
 ) -> Ranking:
-    """Rank every site from a few that are certainly good and certainly bad.
+    """Rank every site from a few that are certainly good and bad, from known results, or both.
 
     Parameters
     ----------
@@ -51,7 +51,7 @@ def rank_sites(
         A name from the registry of methods.
     options : dict
         The method's settings, such as ``{"kernel": "polynomial"}``. With
-        ``{"learn_from": column}``, ordinal LMNN learns from that column and takes no marks; add
+        ``{"learn_from": column}``, it learns from that column, and any marks count too; add
         ``"classes"``, worst first, or ``"higher_is_better": False`` where needed.
 
     Raises
@@ -73,10 +73,10 @@ def rank_sites(
     )
     marks = collect_marks(sites, good, bad, neutral)
     ranker = Ranker(PreparedSites(sites), method, options)
-    if marks and ranker.target:
+    if marks and ranker.target and not ranker.method.forecasts:
         raise InputError(
-            "A ranking learns from marks or from a column, not from both.",
-            "Leave one of them out.",
+            f"{ranker.method.label} learns from marks or from a column, not from both.",
+            "Leave one of them out, or use the default method.",
             code="marks_and_column",
         )
     return ranker.rank(marks)

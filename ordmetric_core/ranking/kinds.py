@@ -17,6 +17,8 @@ class BestOfKinds(Model):
     def __init__(self, kinds: Rows, models: Sequence[Model]) -> None:
         self.kinds, self.models = kinds, tuple(models)
         self.notices = tuple(dict.fromkeys(notice for model in models for notice in model.notices))
+        errors = [model.error for model in models if model.error is not None]
+        self.error = float(np.mean(errors)) if len(errors) == len(models) else None
 
     def kind_scores(self, features: Features) -> Floats:
         return np.column_stack([model.score(features) for model in self.models])
@@ -51,9 +53,9 @@ def fit_kinds(method: Method, examples: Examples, monitor: Monitor | None) -> Mo
     if not len(examples.bad):
         # Against one another alone, kinds would reward any extreme, however unlike them all.
         alike = [Similarity(method.features, examples.take(own)) for own in members]
-        return BestOfKinds(kinds, alike)
+        return method.with_directions(BestOfKinds(kinds, alike))
     if model := method.fit_kinds(examples, monitor):
         return model
     targets = [np.where(good & ~own, -1.0, examples.targets) for own in members]
     models = [method.fit(Examples(examples.rows, own), monitor) for own in targets]
-    return BestOfKinds(kinds, models)
+    return BestOfKinds(kinds, method.on_one_scale(models, examples))

@@ -33,10 +33,14 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Mark:
-    """The user's word on one site. A good one may be of a named kind, such as "mall"."""
+    """The user's word on one site. A good one may be of a named kind, such as "mall".
+
+    ``source`` names the column that it was taken from, if it is not the user's own judgement.
+    """
 
     verdict: Verdict
     kind: str = ""
+    source: str = ""
 
 
 def clean_kind(name: object) -> str:
@@ -99,7 +103,7 @@ def marks_from_words(sites: Sites, column: str, verdicts: Mapping[str, Verdict])
     words = column_words(sites, column)
     words = words[words.isin(list(verdicts))]
     keys = sites.keys[words.index.to_numpy()]
-    return {key: Mark(verdicts[word]) for key, word in zip(keys, words, strict=True)}
+    return {key: Mark(verdicts[word], source=column) for key, word in zip(keys, words, strict=True)}
 
 
 def marks_from_extremes(
@@ -118,5 +122,5 @@ def marks_from_extremes(
             code="too_few_values",
             column=column,
         )
-    marks = {key: Mark(Verdict.GOOD) for key in sites.keys[rising[-count:]]}
-    return marks | {key: Mark(Verdict.BAD) for key in sites.keys[rising[:count]]}
+    marks = {key: Mark(Verdict.GOOD, source=column) for key in sites.keys[rising[-count:]]}
+    return marks | {key: Mark(Verdict.BAD, source=column) for key in sites.keys[rising[:count]]}

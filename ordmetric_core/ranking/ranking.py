@@ -1,6 +1,7 @@
 """A method prepared on a table, and the ranking that it gives for a set of marks."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,21 +14,25 @@ from ordmetric_core.features.encoding import Features
 from ordmetric_core.messages import Message, worded
 from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking import DEFAULT_METHOD
+from ordmetric_core.ranking.chances import USUAL_SHARE, Chances, borrowed_chances, normal_chances
 from ordmetric_core.ranking.contributions import explain_site
+from ordmetric_core.ranking.forecasts import USUAL_LEVEL, Forecasts
 from ordmetric_core.ranking.geometry import Geometry
 from ordmetric_core.ranking.kinds import fit_kinds
 from ordmetric_core.ranking.marks import GoodIds, Mark, SiteIds, Verdict, collect_marks, kind_names
 from ordmetric_core.ranking.methods import find_method, method_for
-from ordmetric_core.ranking.methods.base import Examples, Method, Model
+from ordmetric_core.ranking.methods.base import Examples, Method, Model, Results
 from ordmetric_core.ranking.prepared import Duplicates, PreparedSites
 from ordmetric_core.ranking.similarity import Similarity
-from ordmetric_core.ranking.target import TARGET_OPTIONS, Target, read_target
-from ordmetric_core.sites.columns import Role
+from ordmetric_core.ranking.target import TARGET_OPTIONS, Target, read_target, store_labels
+from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import listed
 
 # Digits beyond these are rounding noise, which must not decide between two sites that tie.
 _DECIMALS = 9
+# The default method works out chances for the others on this many sites, beside the examples.
+_ADVISED_SITES = 2000
 
 
 def can_rank(marks: Mapping[str, Mark]) -> bool:
@@ -47,11 +52,16 @@ class Ranker:
         options = options or {}
         self.target = read_target(prepared.sites, options)
         chosen = method_for(method, options)
-        if self.target and prepared.sites.column(self.target.column).role.is_feature:
-            prepared = PreparedSites(prepared.sites.with_role(self.target.column, Role.IGNORED))
+        self.messages: tuple[Message, ...] = ()
+        if self.target:
+            labels = store_labels(prepared.sites, self.target) if chosen.forecasts else []
+            self.messages = tuple(_label_notice(name, self.target) for name in labels)
+            own = [self.target.column] * prepared.sites.column(self.target.column).role.is_feature
+            if unused := [Column(name, Role.IGNORED) for name in own + labels]:
+                prepared = PreparedSites(prepared.sites.with_columns(unused))
         self.prepared = prepared
-        own = {key: value for key, value in options.items() if key not in TARGET_OPTIONS}
-        self.method = chosen(prepared.features, own)
+        settings = {key: value for key, value in options.items() if key not in TARGET_OPTIONS}
+        self.method = chosen(prepared.features, settings)
         self.duplicates = (
             Duplicates(prepared.features, True)
             if self.method.uses_position
@@ -63,7 +73,7 @@ class Ranker:
             return fit_kinds(self.method, examples, monitor)
         if len(examples.good) and len(examples.bad):
             return self.method.fit(examples, monitor)
-        return Similarity(self.prepared.features, examples)
+        return self.method.with_directions(Similarity(self.prepared.features, examples))
 
     def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
         """Each model's final scores of the table's rows."""
@@ -72,17 +82,36 @@ class Ranker:
         )
 
     def rank(self, marks: Mapping[str, Mark], monitor: Monitor | None = None) -> "Ranking":
-        """Learn from the column that the options name, or else from the marks."""
-        if self.target:
-            rows = self.target.filled(self.prepared.content_order(self.target.values))
-            return self.rank_from_results(self.target, rows, monitor)
+        """Learn from the column that the options name, if they do, and from the marks."""
+        if results := self.results(marks):
+            return self.rank_from_results(results, marks, monitor)
         return self.rank_from_marks(marks, monitor)
 
+    def results(self, marks: Mapping[str, Mark], rows: Rows | None = None) -> Results | None:
+        """These rows of the column, by default all, with the marks that count beside them.
+
+        A site's result outweighs its mark. None if no column is learned from.
+        """
+        if self.target is None:
+            return None
+        examples = self.prepared.examples(marks if self.method.forecasts else {})
+        counting = examples.take(np.isnan(self.target.values[examples.rows]))
+        return Results(self.target, self._result_rows if rows is None else rows, counting)
+
+    @cached_property
+    def _result_rows(self) -> Rows:
+        assert self.target
+        return self.target.filled(self.prepared.content_order(self.target.values))
+
     def rank_from_results(
-        self, target: Target, rows: Rows, monitor: Monitor | None = None
+        self, results: Results, marks: Mapping[str, Mark], monitor: Monitor | None = None
     ) -> "Ranking":
-        model = self.method.fit_results(target, rows, monitor)
-        return Ranking(self, {}, model, rows, target.column)
+        model = self.method.fit_results(results, monitor)
+        counting = set(self.prepared.sites.keys[results.marks.rows])
+        used = {key: mark for key, mark in marks.items() if key in counting}
+        return Ranking(
+            self, used, model, np.concatenate([results.rows, results.marks.rows]), results
+        )
 
     def rank_from_marks(
         self, marks: Mapping[str, Mark], monitor: Monitor | None = None
@@ -102,8 +131,12 @@ class Ranker:
             fact = f"The number of sites to suggest is {count!r}."
             raise InputError(fact, "Give 0 or more.", code="bad_count")
         taken = self.prepared.sites.keys.isin([*marks, *skipped])
+        results = self.results(marks) if self.method.forecasts else None
+        if results:
+            taken[results.rows] = True
         by_id = self.prepared.best_first(np.zeros(len(taken)))
-        return self._adviser.suggest(self.prepared.examples(marks), by_id[~taken[by_id]], count)
+        known = results or self.prepared.examples(marks)
+        return self._adviser.suggest(known, by_id[~taken[by_id]], count)
 
     @cached_property
     def _adviser(self) -> Method:
@@ -126,7 +159,9 @@ class Ranking:
     training_rows : ndarray
         The numbers of the rows that the model learned from. Evidence must leave them out.
     learned_from : str or None
-        The column that was learned from in place of marks.
+        The column of results that was learned from.
+    results : Results or None
+        The rows of that column, and the marks that counted beside them.
     """
 
     def __init__(
@@ -135,10 +170,10 @@ class Ranking:
         marks: dict[str, Mark],
         model: Model,
         training_rows: Rows,
-        learned_from: str | None = None,
+        results: Results | None = None,
     ) -> None:
         self.training_rows: Rows = np.sort(training_rows)
-        self.learned_from = learned_from
+        self.results, self.learned_from = results, results.target.column if results else None
         self.ranker, self.prepared = ranker, ranker.prepared
         self.sites = ranker.prepared.sites
         self.marks = marks
@@ -187,6 +222,69 @@ class Ranking:
         """Each feature's contribution to a site's score. They add up to it, less the mean score."""
         return explain_site(self, self.sites.rows([site_id])[0])
 
+    @cached_property
+    def forecasts(self) -> Forecasts | None:
+        """None unless it was learned from results, by a method that forecasts."""
+        if not (self.results and self.model.forecaster):
+            return None
+        target = self.results.target
+        return Forecasts(self.model.forecaster, self.prepared, target, self.uses_position)
+
+    def forecast(
+        self, new_table: pd.DataFrame | Sites | None = None, level: float = USUAL_LEVEL
+    ) -> pd.DataFrame:
+        """Each site's ``forecast`` in the outcome's units, by site id, in input order.
+
+        ``low`` to ``high`` should hold ``level`` of the true results.
+        """
+        if self.forecasts is None:
+            raise InputError(
+                "This ranking gives no forecasts: they take known results, and the default method.",
+                'Name a column of results with the option "learn_from".',
+                code="no_forecasts",
+            )
+        if new_table is None:
+            sites, features, scores = self.sites, self.prepared.features, self.values
+        else:
+            sites, features = self.prepared.encode_new(new_table)
+            scores = self.score_features(features)
+        return self.forecasts.table(features, scores, level).set_index(sites.ids)
+
+    def chance_in_top(self, share: float = USUAL_SHARE) -> "pd.Series[float]":
+        """Each site's chance of truly being in this best share of the table, by site id."""
+        chances = self.chances(share)(self.values)
+        return pd.Series(chances, index=self.sites.ids, name="chance_in_top")
+
+    def chances(self, share: float = USUAL_SHARE) -> Chances:
+        """The function from any scores to those chances."""
+        if self.model.error is not None:
+            return normal_chances(self.values, self.model.error, share)
+        rows, scores, error = self._advice
+        return borrowed_chances(self.values[rows], normal_chances(scores, error, share)(scores))
+
+    @cached_property
+    def _advice(self) -> tuple[Rows, Floats, float]:
+        """For a model with no uncertainty: some rows, and the default method's scores and error."""
+        ordered = np.random.default_rng(0).permutation(self.prepared.content_order(self.values))
+        is_example = np.isin(ordered, self.training_rows)
+        rows = ordered[
+            (np.arange(len(ordered)) < _ADVISED_SITES)
+            | (is_example & (is_example.cumsum() <= _ADVISED_SITES))
+        ]
+        features, place = self.prepared.features.take(rows), pd.Index(rows).get_indexer
+        adviser = find_method(DEFAULT_METHOD)(features, {})
+        examples = self.prepared.examples(self.marks)
+        examples = examples.take(np.isin(examples.rows, rows))
+        examples = Examples(place(pd.Index(examples.rows)), examples.targets)
+        if self.results:
+            target = replace(self.results.target, values=self.results.target.values[rows])
+            known = np.flatnonzero(np.isin(rows, self.results.rows))
+            model = adviser.fit_results(Results(target, known, examples), None)
+        else:
+            model = adviser.fit(examples)
+        assert model.error is not None
+        return rows[:_ADVISED_SITES], model.score_known(features)[:_ADVISED_SITES], model.error
+
     def suggest(self, n: int = 1) -> list[Any]:
         """The ids of the unmarked sites whose answers would teach most, the best first."""
         return list(self.sites.ids[self.ranker.suggest(self.marks, n)].tolist())
@@ -198,7 +296,7 @@ class Ranking:
 
     @cached_property
     def messages(self) -> tuple[Message, ...]:
-        found = [*self.model.messages, *self.prepared.encoder.messages]
+        found = [*self.model.messages, *self.ranker.messages, *self.prepared.encoder.messages]
         if np.ptp(self.values) == 0:
             fact = "The good and the bad examples have the same features, so all sites tie."
             hint = "Mark sites that differ, or add a column that tells them apart."
@@ -238,6 +336,11 @@ class Ranking:
     def __repr__(self) -> str:
         source = f'from "{self.learned_from}"' if self.learned_from else f"{len(self.marks)} marks"
         return f"<Ranking of {len(self.sites):,} sites by {self.method}, {source}>"
+
+
+def _label_notice(name: str, target: Target) -> Message:
+    fact = f'Column "{name}" only tells the sites that have "{target.column}" from the rest'
+    return Message(f"{fact}, so it is left out of the ranking.", code="store_label", column=name)
 
 
 def free_name(sites: Sites, name: str) -> str:

@@ -1,4 +1,4 @@
-"""A column to learn from in place of marks: ordered classes, or a number such as revenue."""
+"""A column to learn from: ordered classes, or a number such as revenue."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -22,6 +22,9 @@ MOST_ROWS = 2000
 # A sample keeps this many of each class, so that a rare one is not lost.
 _KEPT_OF_A_CLASS = 25
 _FEWEST_NUMBERS = 5
+# A label may have this many values for stores, such as "open" and "refitting". This share of the
+# other sites may have one too, such as stores too new to have a result.
+_MOST_LABELS, _STRAYS = 3, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +77,26 @@ def numbers_as_classes(sites: Sites, name: str) -> tuple[str, ...]:
     if len(np.unique(values[np.isfinite(values)])) > MOST_CLASSES:
         return ()
     return known_order(found_levels(sites.frame[name])) or ()
+
+
+def store_labels(sites: Sites, target: Target) -> list[str]:
+    """The features that only tell the sites with a result from the rest, such as their status.
+
+    The sites with a result have few values, which the rest lack; or one side has no values at all.
+    """
+    has_result, found = np.isfinite(target.values), []
+    if has_result.all():
+        return []
+    for column, values in zip(sites.feature_columns, sites.feature_values.T, strict=True):
+        own, others = values[has_result], values[~has_result]
+        seen, filled = np.unique(own[np.isfinite(own)]), others[np.isfinite(others)]
+        if column.name == target.column or len(seen) + len(filled) == 0:
+            continue
+        is_stores_only = len(filled) <= _STRAYS * len(others) and np.isfinite(own).mean() > 0.5
+        has_few = len(seen) <= (_MOST_LABELS if column.role is Role.NOMINAL else 1)
+        if not len(seen) or is_stores_only or (has_few and np.isin(others, seen).mean() <= _STRAYS):
+            found.append(column.name)
+    return found
 
 
 def read_target(sites: Sites, options: Mapping[str, Any]) -> Target | None:

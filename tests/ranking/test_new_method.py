@@ -15,8 +15,8 @@ class LeastSquares(Method):
     def fit(self, examples, monitor=None):
         return self._line(examples.rows, examples.targets)
 
-    def fit_results(self, target, rows, monitor):
-        return self._line(rows, target.values[rows])
+    def fit_results(self, results, monitor):
+        return self._line(results.rows, results.target.values[results.rows])
 
     def _line(self, rows, values):
         weights = np.linalg.lstsq(self.features.matrix[rows], values - values.mean())[0]

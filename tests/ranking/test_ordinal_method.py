@@ -48,21 +48,29 @@ def test_the_model_names_its_inputs_and_can_be_fitted_again(shops, clicks):
 
 
 def test_a_class_column_ranks_the_sites_that_lack_it_and_is_no_feature(tiered, clicks):
-    ranking = rank_sites(tiered, options={"learn_from": "tier", "classes": TIERS})
+    ranking = rank_sites(
+        tiered, method="ordinal_lmnn", options={"learn_from": "tier", "classes": TIERS}
+    )
     assert ranking.method == "ordinal_lmnn"
     assert "tier" not in [column.name for column in ranking.model.ordinal_fit.columns]
     assert ranking.training_rows.tolist() == np.flatnonzero(tiered["tier"].notna()).tolist()
     assert spearmanr(ranking.values[::3], tiered["revenue"][::3]).statistic > 0.8
     assert ranking.score(tiered.drop(columns="tier")).equals(ranking.scores)
     assert ranking.with_marks(**clicks).learned_from is None
-    turned = rank_sites(tiered, options={"learn_from": "tier", "classes": TIERS[::-1]})
+    turned = rank_sites(
+        tiered, method="ordinal_lmnn", options={"learn_from": "tier", "classes": TIERS[::-1]}
+    )
     assert spearmanr(turned.values, ranking.values).statistic < -0.95
 
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_partly_filled_outcome_is_learned_in_either_direction(shops, sign):
     table = shops.assign(revenue=shops["revenue"].where(shops.index % 2 > 0))
-    ranking = rank_sites(table, options={"learn_from": "revenue", "higher_is_better": sign > 0})
+    ranking = rank_sites(
+        table,
+        method="ordinal_lmnn",
+        options={"learn_from": "revenue", "higher_is_better": sign > 0},
+    )
     assert ranking.model.is_regression
     assert sign * spearmanr(ranking.values[::2], shops["revenue"][::2]).statistic > 0.8
 
@@ -71,11 +79,13 @@ def test_the_sample_keeps_a_rare_class_and_ignores_row_order(shops, monkeypatch)
     monkeypatch.setattr(target, "MOST_ROWS", 30)
     table = shops.assign(kind=["star", *["plain"] * 59])
     options = {"learn_from": "kind", "classes": ["plain", "star"]}
-    ranking = rank_sites(table, options=options)
+    ranking = rank_sites(table, method="ordinal_lmnn", options=options)
     assert (len(ranking.model.y), ranking.model.y.sum()) == (30, 1)
     assert len(ranking.training_rows) == 60
     assert "A sample of 30 of them" in ranking.notices[1]
-    shuffled = rank_sites(table.sample(frac=1, random_state=0), options=options)
+    shuffled = rank_sites(
+        table.sample(frac=1, random_state=0), method="ordinal_lmnn", options=options
+    )
     assert shuffled.table["id"].tolist() == ranking.table["id"].tolist()
 
 
@@ -84,7 +94,9 @@ def test_sites_outside_the_sample_count_as_if_each_voted(shops, column, monkeypa
     monkeypatch.setattr(target, "MOST_ROWS", 30)
     # Each site comes three times, so that pooling equal sites loses nothing.
     table = shops.iloc[np.r_[0:60:4, 0:60:4, 0:60:4, 0:60:8]].assign(id=range(53))
-    ranking = rank_sites(table, options={"learn_from": column, "margin": 1, "push_weight": 1})
+    ranking = rank_sites(
+        table, method="ordinal_lmnn", options={"learn_from": column, "margin": 1, "push_weight": 1}
+    )
     model, ranker = ranking.model, ranking.ranker
     X, y = ranker.method.coder.code(ranker.prepared.features), ranker.target.values
     distances = model.estimator.expected_distances(X)
@@ -118,7 +130,11 @@ def test_car_opens_with_its_classes_in_order():
             "method_needs_marks",
             "ordinal_lmnn",
         ),
-        ({"options": {"learn_from": "revenue"}, "good": "S00"}, "marks_and_column", None),
+        (
+            {"options": {"learn_from": "revenue"}, "good": "S00", "method": "ordinal_lmnn"},
+            "marks_and_column",
+            None,
+        ),
         ({"options": {"margin": -1}, "method": "ordinal_lmnn"}, "bad_option", "above 0"),
         ({"options": {"n_bins": 1}, "method": "ordinal_lmnn"}, "bad_option", "2 or more"),
         (
@@ -138,14 +154,16 @@ def test_the_command_learns_from_a_column_and_saves_that_choice(tiered, tmp_path
     tiered.to_csv(source, index=False)
     words = ["rank", str(source), "--classes=tin,jade,opal", f"--out={out}", f"--save={saved}"]
     assert main(words) == 2
-    assert main([*words, "--learn-from=tier"]) == 0
+    assert main([*words, "--learn-from=tier", "--method=ordinal_lmnn"]) == 0
     settings = Project(saved).read().settings
     again = rank_sites(tiered, method=settings.method, options=settings.options["ordinal_lmnn"])
     assert pd.read_csv(out)["id"].tolist() == again.table["id"].tolist()
 
 
 def test_on_car_four_persons_and_more_lie_close():
-    model = rank_sites(DEMOS["car"].load(), options={"learn_from": "class"}).model
+    model = rank_sites(
+        DEMOS["car"].load(), method="ordinal_lmnn", options={"learn_from": "class"}
+    ).model
     edges = model.estimator.thresholds_[
         [column.name for column in model.ordinal_fit.columns].index("persons")
     ]

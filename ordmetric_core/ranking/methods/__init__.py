@@ -10,7 +10,7 @@ from ordmetric_core.ranking.methods.auto.method import Auto
 from ordmetric_core.ranking.methods.base import Method
 from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
 from ordmetric_core.ranking.methods.semi_supervised import KernelMetric, LinearMetric
-from ordmetric_core.wording import quoted
+from ordmetric_core.ranking.target import TARGET_OPTIONS
 
 METHODS: dict[str, type[Method]] = {
     method.key: method
@@ -43,16 +43,18 @@ def find_method(key: str) -> type[Method]:
 
 
 def method_for(key: str, options: Mapping[str, Any]) -> type[Method]:
-    """The named method. The default gives way to one that can learn from a column, if need be."""
+    """The named method. From a column, the default gives way to one whose option is named."""
     method = find_method(key)
-    if options.get("learn_from") is None or method.learns_from_results:
+    if options.get("learn_from") is None:
         return method
     able = [other for other in METHODS.values() if other.learns_from_results]
-    if key != DEFAULT_METHOD:
-        hint = f"Use {' or '.join(quoted(other.key) for other in able)}."
+    if method not in able:
+        hint = f"Use one of: {', '.join(other.key for other in able)}."
         fact = f'The method "{key}" cannot learn from a column.'
         raise InputError(fact, hint, code="method_needs_marks")
-    return able[0]
+    named = options.keys() - TARGET_OPTIONS
+    fitting = (it for it in (method, *able) if named <= {option.key for option in it.options})
+    return next(fitting, method) if key == DEFAULT_METHOD else method
 
 
 def interval_method() -> type[Method]:

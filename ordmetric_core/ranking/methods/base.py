@@ -61,6 +61,15 @@ class Examples:
         return np.unique(kinds[self.targets > 0])
 
 
+@dataclass(frozen=True, eq=False)
+class Results:
+    """The ``rows`` of a column to learn from, in a fair order, and marks on other sites."""
+
+    target: Target
+    rows: Rows
+    marks: Examples
+
+
 @dataclass(frozen=True)
 class Option:
     """A method's setting. ``choices`` maps what the dashboard offers to values, default first.
@@ -101,12 +110,41 @@ class OrdinalFit:
     columns: tuple[InputColumn, ...]
 
 
+class Forecaster(ABC):
+    """Turns a model's scores into the units of the column that it learned from.
+
+    Forecasts come as (n, 3): the median, and the ends of a range for ``level`` of the results.
+
+    Attributes
+    ----------
+    rows : ndarray
+        The rows whose results were learned from.
+    relevance : ndarray
+        Each feature column's share of what the features explain.
+    """
+
+    rows: Rows
+    relevance: Floats
+
+    @abstractmethod
+    def forecast(self, features: Features, scores: Floats, level: float) -> Floats:
+        """For any rows, given their scores."""
+
+    @abstractmethod
+    def left_out(self, level: float) -> Floats:
+        """For ``rows``, each from the others' results."""
+
+
 class Model(ABC):
     """A frozen score function. Higher is better."""
 
     notices: tuple[Message | str, ...] = ()
     # Set by the models of a method that learns intervals.
     ordinal_fit: OrdinalFit | None = None
+    # Set by the models that a method which forecasts has learned from results.
+    forecaster: Forecaster | None = None
+    # How far a site's true value typically lies from its score, if the model gives uncertainty.
+    error: float | None = None
 
     @abstractmethod
     def score(self, features: Features) -> Floats:
@@ -176,6 +214,8 @@ class Method(ABC):
         A sentence for the analyst, and for the report a clause that follows "The method, LABEL,".
     learns_from_results : bool
         Whether it has :meth:`fit_results`. Every method learns from marks.
+    forecasts : bool
+        Whether, from results, its models have a ``forecaster`` and take marks as further evidence.
     learns_intervals : bool
         Whether its models have an ``ordinal_fit``.
     suggests_sites : bool
@@ -184,6 +224,8 @@ class Method(ABC):
         If so, the dashboard trains it in the background, and checks that refit it do so less often.
     range_coverage : float or None
         How often its rank ranges held the true rank, where benchmarks/rank_ranges.py measures that.
+    revision : int
+        Goes up when a release improves its scores, so that older projects can be told.
     uses_position : bool
     shortcuts : tuple of str
         What stands in for the whole table, as clauses. A model's notices name the larger samples.
@@ -196,10 +238,12 @@ class Method(ABC):
     family: ClassVar[str] = ORDMETRIC
     options: ClassVar[tuple[Option, ...]] = ()
     learns_from_results: ClassVar[bool] = False
+    forecasts: ClassVar[bool] = False
     learns_intervals: ClassVar[bool] = False
     suggests_sites: ClassVar[bool] = False
     is_slow_to_refit: ClassVar[bool] = False
     range_coverage: ClassVar[float | None] = None
+    revision: ClassVar[int] = 1
     uses_position = False
     shortcuts: tuple[str, ...] = ()
 
@@ -226,11 +270,19 @@ class Method(ABC):
         """One model for several kinds of good. With None, :meth:`fit` is called for each kind."""
         return None
 
-    def fit_results(self, target: Target, rows: Rows, monitor: Monitor | None) -> Model:
-        """Learn from these rows of a column of classes or numbers."""
+    def on_one_scale(self, models: list[Model], examples: Examples) -> list[Model]:
+        """The models for each kind of good, made comparable if they are not already."""
+        return models
+
+    def with_directions(self, model: Model) -> Model:
+        """A ranking by similarity, tilted by what this method's options say of the features."""
+        return model
+
+    def fit_results(self, results: Results, monitor: Monitor | None) -> Model:
+        """Learn from some rows of a column of classes or numbers."""
         raise NotImplementedError
 
-    def suggest(self, examples: Examples, allowed: Rows, count: int) -> Rows:
+    def suggest(self, known: Examples | Results, allowed: Rows, count: int) -> Rows:
         """The allowed rows whose answers would teach most, the best first."""
         raise NotImplementedError
 

@@ -1,12 +1,16 @@
 """The feature map behind ``auto``: SSKDML's, beside the plain features and maps of position."""
 
+from collections.abc import Mapping
+
 import numpy as np
+from scipy.special import ndtri
 from sklearn.utils import gen_batches
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.position_maps import PositionMaps
 from ordmetric_core.learners.sskdml import SSKDML
+from ordmetric_core.sites.columns import Role
 
 _ANCHORS = 2000
 _BATCH = 4096
@@ -16,6 +20,10 @@ _KEPT_VARIANCE, _MOST_AXES = 0.99, 120
 _KERNEL_MAPS = ("smooth", "broad", "local")
 # In the blend, a feature's neighbourhood average counts this much beside its own value.
 _BLEND = 1.5
+# These blocks have columns for each feature, whose relevance scales them.
+_BY_FEATURE = ("plain", "tails", "blend")
+# A rare value must not be blown up to a whole feature's variance.
+_LEAST_VARIANCE = 0.25
 
 
 class Design:
@@ -24,6 +32,11 @@ class Design:
     Attributes
     ----------
     blocks : dict of slice
+        The first, "level", is a constant.
+    block_of, feature_of, sizes : ndarray of shape (width,)
+        Each column's block, its feature's number or -1, and its variance.
+    is_nominal : ndarray
+        For each feature that has columns.
     places : PositionMaps or None
         None if position is turned off, or too few sites have one.
     n_anchors : int
@@ -42,6 +55,9 @@ class Design:
         )
         self.dimension = float(spreads.sum() ** 2 / max((spreads**2).sum(), 1e-300)) or 1.0
         self.n_anchors = len(anchors)
+        used, owners = np.unique(features.sources, return_inverse=True)
+        self.is_nominal = np.array([features.columns[i].role is Role.NOMINAL for i in used])
+        self._is_ordered = ~self.is_nominal[owners]
         self.places: PositionMaps | None = None
         self.clustering = 0.0
         is_placed = np.isfinite(features.positions.sum(axis=1))
@@ -53,17 +69,43 @@ class Design:
             explained = maps["neighbourhood"].var(axis=0).sum() / max(spreads.sum(), 1e-300)
             self.clustering = float(explained - 1 / self.places.n_neighbours)
 
-        self.blocks: dict[str, slice] = {}
+        self.blocks = {"level": slice(0, 1)}
         self._scalings: dict[str, tuple[Floats, Floats]] = {}
-        self.width = 0
+        self.width = 1
         for name, block in self._raw_blocks(anchors).items():
             self._scalings[name] = _scaling(block, reduce=name in _KERNEL_MAPS)
             size = self._scalings[name][1].shape[-1] if name in _KERNEL_MAPS else block.shape[1]
             self.blocks[name] = slice(self.width, self.width + size)
             self.width += size
+        self.sizes = self.transform(anchors).var(axis=0)
+        self.block_of, self.feature_of = np.zeros(self.width, np.intp), np.full(self.width, -1)
+        self._units = np.ones(self.width)
+        for number, (name, part) in enumerate(self.blocks.items()):
+            self.block_of[part] = number
+            if name in _BY_FEATURE:
+                self.feature_of[part] = own = (
+                    owners[self._is_ordered] if name == "tails" else owners
+                )
+                totals = np.bincount(own, self.sizes[part])[own]
+                least = _LEAST_VARIANCE * totals.max(initial=1e-12)
+                self._units[part] = 1 / np.maximum(totals, least)
+
+    def variances(self, of_blocks: Mapping[str, float]) -> Floats:
+        """The columns' prior variances, if each named block, or each feature in it, has this."""
+        by_block = np.array([of_blocks.get(name, 0.0) for name in self.blocks])
+        return np.asarray(by_block[self.block_of] * self._units)
+
+    def for_trees(self, features: Features) -> Floats:
+        """The encoded features and, if position counts, two coordinates."""
+        if self.places is None:
+            return features.matrix
+        return np.column_stack(
+            [features.matrix, np.nan_to_num(self.places.flatten(features.positions))]
+        )
 
     def transform(self, features: Features, dtype: type = np.float64) -> Floats:
         design: Floats = np.empty((len(features), self.width), dtype=dtype)
+        design[:, 0] = 1
         for batch in gen_batches(len(features), _BATCH):
             for name, block in self._raw_blocks(features.take(batch)).items():
                 mean, scale = self._scalings[name]
@@ -77,7 +119,8 @@ class Design:
             for name, (_, scale) in self._scalings.items()
         }
         offset = sum(mean @ raw[name] for name, (mean, _) in self._scalings.items())
-        scores = self.basis.transform(features.matrix, raw["smooth"]) - offset
+        scores = self.basis.transform(features.matrix, raw["smooth"]) + weights[0] - offset
+        scores += self._tails(features) @ raw["tails"]
         if self.places is None:
             return np.asarray(scores + features.matrix @ raw["plain"])
         scores += features.matrix @ (raw["plain"] + raw["blend"])
@@ -88,8 +131,14 @@ class Design:
             scores[rows] += self.places.combine(features.positions[rows], raw)
         return np.asarray(scores)
 
+    def _tails(self, features: Features) -> Floats:
+        """Ranks as normal scores, which keep the very highest and lowest values apart."""
+        shares = 0.5 + features.matrix[:, self._is_ordered] / np.sqrt(12)
+        return np.asarray(ndtri(shares.clip(0.002, 0.998)))
+
     def _raw_blocks(self, features: Features) -> dict[str, Floats]:
         blocks = {"smooth": self.basis.transform(features.matrix), "plain": features.matrix}
+        blocks["tails"] = self._tails(features)
         if self.places is None:
             return blocks
         # A site with no position gets the average of each map, so position says nothing about it.

@@ -1,86 +1,90 @@
-"""How much each part of ``auto``'s feature map may matter, and how the marks revise that."""
+"""What ``auto`` believes before any example: how much each block and each feature may matter."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
-from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.learners.linear_posterior import log_evidence
+from ordmetric_core.arrays import Floats
+from ordmetric_core.learners.relevance import PriorMixture, Relevance
 from ordmetric_core.ranking.methods.auto.design import Design
 
-_POSITION_WEIGHTS = {"trend": 2, "broad": 1, "local": 0.3, "remoteness": 0.5, "neighbourhood": 1}
-# Candidates multiply position's odds by these; the ends all but leave position, or features, out.
-_ODDS_FACTORS = np.exp([-4, -1.5, -0.5, 0.5, 1.5, 4])
-_ODDS_CHANCES = np.array([0.08, 0.22, 0.22, 0.22, 0.22, 0.04])
+_POSITION_WEIGHTS = {
+    "trend": 2,
+    "broad": 1,
+    "local": 0.3,
+    "remoteness": 0.5,
+    "density": 1,
+    "neighbourhood": 1,
+}
 # Where features show less clustering than this, position is less likely to matter.
-_USUAL_CLUSTERING, _LEAST_ODDS = 0.1, 0.15
-_NO_FAVOURITE = 0.3
-# More marks than this settle the choice among candidates no better, and cost their cube.
-_MOST_WEIGHED = 64
+_USUAL_CLUSTERING, _LEAST_TRUST = 0.1, 0.15
+# Where the search for the blocks' variances and the noise starts, for targets of variance 1.
+_STARTS = {
+    "level": 1.0,
+    "plain": 0.15,
+    "tails": 0.15,
+    "smooth": 0.15,
+    "blend": 0.1,
+    "trend": 0.04,
+    "broad": 0.04,
+    "local": 0.03,
+    "remoteness": 0.02,
+    "density": 0.02,
+    "neighbourhood": 0.03,
+}
+_FIRST_NOISE = 0.3
+_DRAWS = 1500
 
 
 @dataclass(frozen=True)
 class Defaults:
-    """Chosen by benchmarks/auto_defaults.py. A score's prior variance is 1."""
+    """The prior for a few marks. benchmarks/auto_defaults.py checks these on tables left out."""
 
+    # Dirichlet parameters of the features' relevances, one for each draw. At 0.03 one feature
+    # decides, and at 0.3 several do.
+    sparsities: tuple[float, ...] = (0.03, 0.1, 0.3)
+    # A set of categories, such as the brand, is this many times as likely to decide as a number.
+    category_odds: float = 2.0
     # Position starts out worth this many independent features.
     position_worth: float = 2.5
     # The same for features blended with their neighbourhood averages.
     blend_worth: float = 3.0
-    # The share of the features' variance that one favourite feature may take.
-    favourite_share: float = 0.1
-    # A mark's variance about the score. It is high, because a click is only a rough statement.
-    noise: float = 1.5
+    # The share of the features' variance that is curved.
+    curved_share: float = 0.15
 
 
-class Prior:
-    """Candidate priors over the design's columns: shares for position, and favourite features."""
+def prior_for_marks(design: Design, defaults: Defaults) -> PriorMixture:
+    """Seeded draws, in each of which signal and noise have a variance of 1 together."""
+    random, count = np.random.default_rng(0), len(design.is_nominal)
+    trust = float(np.clip(design.clustering / _USUAL_CLUSTERING, _LEAST_TRUST, 1))
+    by_feature, position = {"plain": 0.5, "tails": 0.5}, np.zeros(_DRAWS)
+    if design.places:
+        by_feature["blend"] = trust * defaults.blend_worth / design.dimension
+        odds = trust * defaults.position_worth / design.dimension
+        position = random.beta(4 * odds / (1 + odds), 4 / (1 + odds), _DRAWS)
+    sparsities = np.resize(defaults.sparsities, _DRAWS)[:, None]
+    relevances = random.gamma(sparsities * np.where(design.is_nominal, defaults.category_odds, 1))
+    relevances = (relevances + 1e-300) / (relevances + 1e-300).sum(axis=1, keepdims=True)
+    noises = random.beta(3, 3, _DRAWS)
+    features, curved = (1 - noises) * (1 - position), defaults.curved_share
+    own = design.variances(by_feature) * (design.feature_of == np.arange(count)[:, None])
+    # Each feature gets a variance of 1, whichever blocks it is in.
+    own /= np.maximum(own @ design.sizes, 1e-12)[:, None]
+    weights = {name: w / sum(_POSITION_WEIGHTS.values()) for name, w in _POSITION_WEIGHTS.items()}
+    shared = [design.variances(it) for it in ({"smooth": 1}, weights, {"level": 1})]
+    shares = np.column_stack(
+        [
+            relevances * (features * (1 - curved))[:, None],
+            features * curved,
+            (1 - noises) * position,
+            np.full(_DRAWS, 0.3),
+        ]
+    )
+    return PriorMixture(np.vstack([own, *shared]), shares, noises)
 
-    def __init__(self, design: Design, sources: Rows, anchors: Floats, defaults: Defaults) -> None:
-        self.noise = defaults.noise
 
-        def spread_over(weights: dict[str, float]) -> Floats:
-            variances = np.zeros(design.width)
-            for name, weight in weights.items():
-                variances[design.blocks[name]] = weight / sum(weights.values())
-            return variances
-
-        weights = {"smooth": 1.0, "plain": 1.0}
-        self._position = np.zeros(design.width)
-        self._shares, self._share_chances = np.zeros(1), np.ones(1)
-        if design.places:
-            trust = float(np.clip(design.clustering / _USUAL_CLUSTERING, _LEAST_ODDS, 1))
-            weights["blend"] = 2 * trust * defaults.blend_worth / design.dimension
-            self._position = spread_over(_POSITION_WEIGHTS)
-            odds = trust * defaults.position_worth / design.dimension * _ODDS_FACTORS
-            self._shares, self._share_chances = odds / (1 + odds), _ODDS_CHANCES
-
-        self._plain = design.blocks["plain"]
-        self._usual = spread_over(weights)
-        members = sources == np.unique(sources)[:, None]
-        sizes = members @ anchors[:, self._plain].var(axis=0)
-        # A rare value must not be blown up to a whole feature's variance.
-        self._favourites = members / np.maximum(sizes, 0.25 / len(sizes))[:, None]
-        self._favourite_share = defaults.favourite_share
-
-    def variances(self, rows: Floats, targets: Floats) -> tuple[Floats, float]:
-        """The candidates' mean, weighted by their marginal likelihood; and position's share."""
-        sample = np.unique(np.linspace(0, len(rows) - 1, min(len(rows), _MOST_WEIGHED)).astype(int))
-        sample = np.argsort(targets, kind="stable")[sample]
-        rows, targets, extra = rows[sample], targets[sample], self._favourite_share
-        usual, position = ((rows * part) @ rows.T for part in (self._usual, self._position))
-        plain = rows[:, self._plain]
-        favoured = (1 - extra) * usual + extra * (plain * self._favourites[:, None]) @ plain.T
-        shares = self._shares[:, None, None, None]
-        kernels = (1 - shares) * np.concatenate([usual[None], favoured]) + shares * position
-        chances = np.r_[_NO_FAVOURITE, np.full(len(favoured), (1 - _NO_FAVOURITE) / len(favoured))]
-        weights = softmax(
-            log_evidence(kernels, targets, self.noise)
-            + np.log(np.outer(self._share_chances, chances))
-        )
-        share = float(self._shares @ weights.sum(axis=1))
-        by_favourite = extra * (1 - self._shares) @ weights[:, 1:]
-        variances = share * self._position + (1 - share - by_favourite.sum()) * self._usual
-        variances[self._plain] += by_favourite @ self._favourites
-        return variances, share
+def fit_variances(design: Design, rows: Floats, targets: Floats) -> tuple[Floats, float]:
+    """The most probable variances of the design's columns, and noise, for targets of variance 1."""
+    variances = design.variances(_STARTS)
+    variances[design.feature_of >= 0] /= len(design.is_nominal)
+    return Relevance(variances, _FIRST_NOISE, design.block_of, design.feature_of).fit(rows, targets)

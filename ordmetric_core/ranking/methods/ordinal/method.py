@@ -9,7 +9,7 @@ from sklearn.utils import gen_batches
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Monitor
-from ordmetric_core.ranking.methods.base import Examples, Method, Option
+from ordmetric_core.ranking.methods.base import Examples, Method, Option, Results
 from ordmetric_core.ranking.methods.ordinal.inputs import OrdinalCoder
 from ordmetric_core.ranking.methods.ordinal.model import (
     ClassesModel,
@@ -18,7 +18,6 @@ from ordmetric_core.ranking.methods.ordinal.model import (
     OrdinalModel,
     pool_sites,
 )
-from ordmetric_core.ranking.target import Target
 
 # Marks are a few extremes, which almost any feature tells apart by chance, so they need a much
 # stronger prior than a column that covers the whole range.
@@ -92,7 +91,9 @@ class OrdinalMetric(Method):
             kinds, self.coder, self._classifier(X, y, _MARKS_SHRINKAGE, monitor), X, y
         )
 
-    def fit_results(self, target: Target, rows: Rows, monitor: Monitor | None) -> OrdinalModel:
+    def fit_results(self, results: Results, monitor: Monitor | None) -> OrdinalModel:
+        target, rows = results.target, results.rows
+
         def data(part: Rows) -> tuple[Floats, Floats]:
             y = target.values[part] * (1 if target.higher_is_better else -1)
             return self.coder.code(self.features.take(part)), y

@@ -1,0 +1,60 @@
+"""Outcomes on a scale where errors are about equally large everywhere, and back in their units."""
+
+import numpy as np
+from scipy.special import boxcox, inv_boxcox, ndtri
+from scipy.stats import rankdata
+
+from ordmetric_core.arrays import Floats
+
+_POWERS = (1.0, 0.75, 0.5, 0.25, 0.0)
+# In standard deviations: where an outlier is cut off, and how far forecasts may pass the known.
+_OUTLIER, _BEYOND = 3.0, 2.0
+
+
+def normal_scores(values: Floats) -> Floats:
+    return np.asarray(ndtri((rankdata(values) - 0.5) / len(values)))
+
+
+class NumberScale:
+    """The Box-Cox power under which these values look most normal, standardised."""
+
+    def __init__(self, values: Floats) -> None:
+        least = float(values.min())
+        self._floor = 0.0 if least >= 0 else -np.inf
+        # A power needs numbers above zero. Profits and the like are moved there, with room to fall.
+        room = np.mean(values - least) * (0.05 if least == 0 else 0.5)
+        self._origin = 0.0 if least > 0 else least - room
+        self._unit = float(np.median(values - self._origin)) or 1.0
+        positive, wanted = (values - self._origin) / self._unit, normal_scores(values)
+        self._power = 1.0
+        if np.ptp(values):
+            fits = [np.corrcoef(boxcox(positive, power), wanted)[0, 1] for power in _POWERS]
+            self._power = _POWERS[int(np.argmax(np.round(fits, 9)))]
+        powered = boxcox(np.maximum(positive, 1e-300), self._power)
+        self._mean, self._deviation = powered.mean(), powered.std() or 1.0
+        scores = (powered - self._mean) / self._deviation
+        self._reach = scores.min() - _BEYOND, scores.max() + _BEYOND
+        self.scores: Floats = scores.clip(-_OUTLIER, _OUTLIER)
+
+    def in_units(self, scores: Floats) -> Floats:
+        powered = scores.clip(*self._reach) * self._deviation + self._mean
+        if self._power == 1:
+            positive = powered + 1
+        else:
+            positive = np.nan_to_num(inv_boxcox(powered, self._power), nan=0.0)
+        return np.asarray(np.maximum(positive * self._unit + self._origin, self._floor))
+
+
+class ClassScale:
+    """Ordered classes, given by their numbers, as slices of a normal distribution."""
+
+    def __init__(self, values: Floats) -> None:
+        self._classes, counts = np.unique(values, return_counts=True)
+        scores = normal_scores(values)
+        centre, deviation = scores.mean(), scores.std() or 1.0
+        self.scores: Floats = (scores - centre) / deviation
+        steps = np.unique(self.scores)
+        self._cuts = (steps[:-1] + steps[1:]) / 2 if len(counts) > 1 else np.empty(0)
+
+    def in_units(self, scores: Floats) -> Floats:
+        return np.asarray(self._classes[np.searchsorted(self._cuts, scores)])

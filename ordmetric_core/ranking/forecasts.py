@@ -1,0 +1,158 @@
+"""Forecasts in the outcome's units, with the stores that each rests on.
+
+A store, here, is any site whose result the model learned from.
+"""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from ordmetric_core.arrays import Floats, Mask, Rows
+from ordmetric_core.errors import InputError
+from ordmetric_core.features.encoding import Features
+from ordmetric_core.learners.position_maps import on_sphere
+from ordmetric_core.ranking.methods.base import Forecaster
+from ordmetric_core.ranking.neighbours import Neighbours
+from ordmetric_core.ranking.prepared import PreparedSites
+from ordmetric_core.ranking.target import Target
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.wording import listed
+
+USUAL_LEVEL = 0.8
+SIMILAR_STORES = 3
+# A store is listed if its result lies outside this range, which about one in ten does by chance.
+SURPRISE_LEVEL = 0.9
+# A number may pass the stores' range by this share of it before it is called out.
+_LEEWAY = 0.25
+# Features with less than this share of the mean relevance raise no flag.
+_LEAST_RELEVANCE = 0.25
+# Position's weight in the likeness of two sites, where the features' weights add up to 1.
+_POSITION_WEIGHT = 0.1
+_SIGNIFICANT_DIGITS = 4
+
+
+class Forecasts:
+    """What a ranking from results says of any rows. No row's answer depends on the others.
+
+    Attributes
+    ----------
+    target : Target
+    stores : ndarray
+        The rows that were learned from, in the table's order.
+    """
+
+    def __init__(
+        self, forecaster: Forecaster, prepared: PreparedSites, target: Target, uses_position: bool
+    ) -> None:
+        self._forecaster, self._prepared, self.target = forecaster, prepared, target
+        self.stores: Rows = np.sort(forecaster.rows)
+        # In an order that the table's does not change, as ties go to the earlier store.
+        self._known = known = prepared.features.take(forecaster.rows)
+        results = np.abs(target.values[self.stores])
+        typical = np.quantile(results[results > 0], 0.25) if results.any() else 1.0
+        self._decimals = max(_SIGNIFICANT_DIGITS - 1 - int(np.floor(np.log10(typical))), 0)
+        placed = on_sphere(known.positions)
+        self._places = placed[np.isfinite(placed[:, 0])] if uses_position else placed[:0]
+
+    def table(self, features: Features, scores: Floats, level: float = USUAL_LEVEL) -> pd.DataFrame:
+        """The columns forecast, low and high. They hold numbers, or the names of classes."""
+        if isinstance(level, bool) or not (isinstance(level, float | int) and 0 < level < 1):
+            hint = "Give a share between 0 and 1, such as 0.8."
+            raise InputError(
+                f"A range cannot hold {level!r} of the results.", hint, code="bad_share"
+            )
+        return self._named(self._forecaster.forecast(features, scores, level))
+
+    def similar_stores(self, features: Features, own_rows: Rows | None = None) -> Rows:
+        """For each row, the rows of the most similar stores, (n, 3), nearest first.
+
+        Features count by their relevance. Given the rows' numbers, no store is similar to itself.
+        """
+        found = self._forecaster.rows[self._search.nearest(self._points(features))[0]]
+        if own_rows is not None:
+            last_if_own = np.argsort(found == own_rows[:, None], axis=1, kind="stable")
+            found = np.take_along_axis(found, last_if_own, axis=1)
+        return np.asarray(found[:, : min(SIMILAR_STORES, found.shape[1] - 1)])
+
+    def results(self, rows: Rows) -> "pd.Series[float] | pd.Series[str]":
+        """These stores' actual results: numbers, or the names of classes."""
+        values, classes = self.target.values[rows], np.array(self.target.classes)
+        return pd.Series(classes[values.astype(int)] if len(classes) else values)
+
+    def warnings(self, features: Features) -> list[str]:
+        """For each row, how it lies outside the stores' experience, or an empty text."""
+        relevance, known = self._forecaster.relevance, self._known.values
+        causes: dict[str, Mask] = {}
+        for place, column in enumerate(features.columns):
+            cells, seen = features.values[:, place], known[np.isfinite(known[:, place]), place]
+            # If the stores are all alike in a feature, the model cannot tell whether it matters.
+            is_constant = len(np.unique(seen)) == 1
+            if not len(seen) or not (is_constant or relevance[place] >= self._least_relevance):
+                continue
+            if column.role is Role.NOMINAL:
+                is_new = np.isfinite(cells) & ~np.isin(cells, seen)
+                causes[f"no store has its {column.name}"] = is_new
+            else:
+                leeway = _LEEWAY * np.ptp(seen)
+                causes[f"{column.name} is far above theirs"] = cells > seen.max() + leeway
+                causes[f"{column.name} is far below theirs"] = cells < seen.min() - leeway
+        causes["it lies far from all of them"] = self._is_remote(features.positions)
+        causes["most of its features are missing"] = np.isnan(features.values).mean(axis=1) > 0.5
+        flags, words = np.column_stack(list(causes.values())), np.array(list(causes))
+        patterns, which = np.unique(np.packbits(flags, axis=1), axis=0, return_inverse=True)
+        texts = [
+            f"Outside the stores' experience: {listed(words[found])}" if found.any() else ""
+            for found in np.unpackbits(patterns, axis=1, count=len(words)).astype(bool)
+        ]
+        return [texts[number] for number in which.ravel()]
+
+    @cached_property
+    def surprises(self) -> pd.DataFrame:
+        """The stores that do much better or worse than the others predict, by row, most first.
+
+        The columns are actual, forecast, low, high, and is_better. Each forecast is made without
+        the store's own result.
+        """
+        rows = self._forecaster.rows
+        found, actual = self._forecaster.left_out(SURPRISE_LEVEL), self.target.values[rows]
+        middle, low, high = found.T
+        reach = np.where(actual > middle, high - middle, middle - low)
+        size = np.abs(actual - middle) / np.maximum(reach, 1e-12)
+        table = self._named(found).set_index(rows)
+        table.insert(0, "actual", self.results(rows).to_numpy())
+        table["is_better"] = (actual > middle) == self.target.higher_is_better
+        order = np.lexsort((rows, -size.round(9)))
+        return table.iloc[order[((actual < low) | (actual > high))[order]]]
+
+    def _named(self, values: Floats) -> pd.DataFrame:
+        classes = np.array(self.target.classes)
+        cells = classes[values.astype(int)] if len(classes) else values.round(self._decimals) + 0.0
+        return pd.DataFrame(cells, columns=["forecast", "low", "high"])
+
+    @property
+    def _least_relevance(self) -> float:
+        return _LEAST_RELEVANCE / len(self._forecaster.relevance)
+
+    @cached_property
+    def _search(self) -> Neighbours:
+        return Neighbours(self._points(self._known), SIMILAR_STORES + 1)
+
+    def _points(self, features: Features) -> Floats:
+        relevance = self._forecaster.relevance + self._least_relevance
+        points = features.matrix * np.sqrt(relevance[features.sources])
+        if len(self._places) < 2:
+            return np.asarray(points)
+        centre, spread = self._places.mean(axis=0), self._places.var(axis=0).sum() or 1.0
+        places = np.nan_to_num(on_sphere(features.positions) - centre)
+        return np.column_stack([points, places * np.sqrt(_POSITION_WEIGHT / spread)])
+
+    def _is_remote(self, positions: Floats) -> Mask:
+        """Farther from every store than half the width of the area that the stores cover."""
+        points, is_remote = on_sphere(positions), np.zeros(len(positions), dtype=bool)
+        placed = np.isfinite(points[:, 0])
+        if len(self._places) > 1 and placed.any():
+            half_width = np.linalg.norm(np.ptp(self._places, axis=0)) / 2
+            is_remote[placed] = KDTree(self._places).query(points[placed])[0] > half_width
+        return is_remote
