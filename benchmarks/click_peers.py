@@ -1,14 +1,15 @@
 """What a consultant could use instead, given the same marks and the same encoded features.
 
-Three of these are also among Ordmetric's methods. They are written out again so that no change to
+Most of these are also among Ordmetric's methods. They are written out again so that no change to
 those methods can move the bar that Ordmetric is measured against.
 """
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
@@ -19,17 +20,27 @@ from ordmetric_core.sites.table import Sites
 LOGISTIC = "Logistic regression"
 
 
-def peer_scorers(sites: Sites) -> dict[str, Scorer]:
-    """Each peer by name, ready to score these sites."""
+def peer_matrices(sites: Sites) -> dict[str, NDArray[np.float64]]:
+    """The encoded features without and with coordinates, by the ending of a peer's name."""
     matrix = Encoder(sites).encode(sites.feature_values, sites.positions).matrix
     located = np.hstack([matrix, np.nan_to_num(scale(sites.positions))])
+    return {"": matrix, ", with coordinates": located}
+
+
+def peer_scorers(sites: Sites) -> dict[str, Scorer]:
+    """Each peer by name, ready to score these sites."""
+    matrix, located = peer_matrices(sites).values()
+    forest = RandomForestRegressor(max_features="sqrt", random_state=0)
+    extra = ExtraTreesRegressor(random_state=0)
     return {
         "Distance to the good mean": partial(_distance_to_good, matrix),
         "Equal weights, signs from the marks": partial(_equal_weights, matrix),
         LOGISTIC: partial(_logistic, matrix),
         f"{LOGISTIC}, with coordinates": partial(_logistic, located),
-        "Random forest": partial(_forest, matrix),
-        "Random forest, with coordinates": partial(_forest, located),
+        "Random forest": partial(_trees, forest, matrix),
+        "Random forest, with coordinates": partial(_trees, forest, located),
+        "Extra trees": partial(_trees, extra, matrix),
+        "Extra trees, with coordinates": partial(_trees, extra, located),
     }
 
 
@@ -52,7 +63,6 @@ def _logistic(matrix: NDArray[np.float64], marks: Marks) -> NDArray[np.float64]:
     return model.decision_function(matrix)
 
 
-def _forest(matrix: NDArray[np.float64], marks: Marks) -> NDArray[np.float64]:
+def _trees(model: Any, matrix: NDArray[np.float64], marks: Marks) -> NDArray[np.float64]:
     # On two kinds of mark this is the usual classifier; as a regressor it can use middling too.
-    model = RandomForestRegressor(max_features="sqrt", random_state=0)
     return model.fit(matrix[list(marks)], list(marks.values())).predict(matrix)

@@ -37,11 +37,13 @@ def answers(outcome: NDArray[np.float64]) -> NDArray[np.intp]:
     return np.digitize(rankdata(outcome) / len(outcome), [1 / 3, 2 / 3], right=True) - 1
 
 
-def drawn_marks(outcome: NDArray[np.float64], draws: int) -> Iterator[tuple[int, str, Marks]]:
+def drawn_marks(
+    outcome: NDArray[np.float64], draws: int, seed: int = 0
+) -> Iterator[tuple[int, str, Marks]]:
     """Yield each seeded draw's number with the name and the marks of each of its runs."""
     answer = answers(outcome)
     for draw in range(draws):
-        random = np.random.default_rng(draw)
+        random = np.random.default_rng(seed + draw)
         marks = first_marks(outcome, random)
         yield draw, FIRST_RUN, marks
         asked = random.choice(np.delete(np.arange(len(outcome)), list(marks)), 22, replace=False)
@@ -51,13 +53,23 @@ def drawn_marks(outcome: NDArray[np.float64], draws: int) -> Iterator[tuple[int,
 def judge(
     scores: NDArray[np.float64], outcome: NDArray[np.float64], marks: Marks
 ) -> dict[str, float]:
-    """AUROC for "above the median" and Spearman's correlation, on the unmarked sites."""
-    median = np.median(outcome)
+    """On the unmarked sites: AUROC for "above the median", Spearman's correlation, and the mean
+    true percentile of the best ten."""
+    median, percentiles = (
+        np.median(outcome),
+        np.delete(rankdata(outcome), list(marks)) / len(outcome),
+    )
     scores, outcome = np.delete(scores, list(marks)), np.delete(outcome, list(marks))
     return {
         "AUROC": float(roc_auc_score(outcome > median, scores)),
         "Spearman": float(spearmanr(scores, outcome).statistic) if np.ptp(scores) else 0.0,
+        "Top ten": float(percentiles[np.lexsort((_shuffled(len(scores)), -scores))[:10]].mean()),
     }
+
+
+def _shuffled(count: int) -> NDArray[np.intp]:
+    """Settles ties, which trees have many of, by lot."""
+    return np.random.default_rng(0).permutation(count)
 
 
 def product_ranker(table: SiteTable, method: str) -> Callable[[Marks], Ranking]:

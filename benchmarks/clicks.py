@@ -1,4 +1,4 @@
-"""How well a few clicks rank five real tables. Exits with status 1 if a target is missed."""
+"""How well a few clicks rank twelve real tables. Exits with status 1 if a target is missed."""
 
 from pathlib import Path
 
@@ -15,11 +15,13 @@ from benchmarks.click_protocol import (
     run_protocol,
 )
 from benchmarks.markdown import markdown_table
-from benchmarks.site_tables import TABLE_FILES, load_table, parse_arguments
+from benchmarks.site_tables import HOUSE_FILES, TABLE_FILES, load_table, parse_arguments
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import ORDMETRIC
 
 _RUNS = [FIRST_RUN, WRONG_RUN, LONGER_RUN, SUGGESTED_RUN]
+# The first release's default method on the house tables, with these draws.
+_RELEASED_ON_HOUSES = 0.894
 _OWN = [key for key, method in METHODS.items() if method.family == ORDMETRIC]
 
 
@@ -31,30 +33,31 @@ def measure(data: Path, name: str, draws: int) -> pd.DataFrame:
 
 
 def leads(results: pd.DataFrame) -> pd.DataFrame:
-    """Each lead in AUROC that has a target, with its standard error over draws."""
-    auroc = results.set_index(["run", "method", "table", "draw"])["AUROC"].sort_index()
-    means = results[~results["method"].isin(_OWN)].groupby(["run", "method"])["AUROC"].mean()
-    rows = {}
+    """Each lead that has a target, with its standard error over draws."""
+    figures = results.set_index(["run", "method", "table", "draw"]).sort_index()
+    auroc, peers, rows = figures["AUROC"], results[~results["method"].isin(_OWN)], {}
 
     def add(label: str, gaps: "pd.Series[float]", target: float) -> None:
         by_draw = gaps.groupby("draw").mean()
         lead = float(by_draw.mean())
         rows[label] = [lead, by_draw.sem(), target, "yes" if lead >= target else "no"]
 
-    for run, target in ((FIRST_RUN, 0.02), (WRONG_RUN, 0.0), (SUGGESTED_RUN, 0.025)):
-        peer = means[run].idxmax()
-        gaps = auroc[run, "auto"] - auroc[run, peer]
-        add(f"{run}: auto over the best peer ({peer})", gaps, target)
-        if run != WRONG_RUN:
-            worst = gaps.groupby("table").mean().idxmin()
-            add(f"{run}: the same on its worst table ({worst})", gaps[worst], -0.015)
-    add(
-        "auto: suggested over random", auroc[SUGGESTED_RUN, "auto"] - auroc[LONGER_RUN, "auto"], 0.0
-    )
+    for run, measure, target in (
+        (FIRST_RUN, "AUROC", 0.035),
+        (FIRST_RUN, "Top ten", 0.02),
+        (WRONG_RUN, "AUROC", 0.0),
+        (SUGGESTED_RUN, "AUROC", 0.025),
+    ):
+        peer = str(peers[peers["run"] == run].groupby("method")[measure].mean().idxmax())
+        gaps = figures[measure][run, "auto"] - figures[measure][run, peer]
+        add(f"{run}, {measure}: auto over the best peer ({peer})", gaps, target)
+    suggested = auroc[SUGGESTED_RUN, "auto"] - auroc[LONGER_RUN, "auto"]
+    add("auto: suggested over random", suggested, 0.0)
+    houses = auroc[auroc.index.isin(HOUSE_FILES, "table")][FIRST_RUN]
+    add("Houses: auto over the first release", houses["auto"] - _RELEASED_ON_HOUSES, -0.012)
     for method, peer, target in (("sskdml", LOGISTIC, 0.0), ("ordinal_lmnn", "sskdml", -0.02)):
-        gaps = auroc[FIRST_RUN, method] - auroc[FIRST_RUN, peer]
-        add(f"{FIRST_RUN}: {method} over {peer}", gaps, target)
-    columns = ["AUROC", "Standard error", "Target", "Met"]
+        add(f"Houses: {method} over {peer}", houses[method] - houses[peer], target)
+    columns = ["Lead", "Standard error", "Target", "Met"]
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
 
 
@@ -64,10 +67,11 @@ def main() -> int:
     results = pd.concat(Parallel(n_jobs=-1)(jobs), ignore_index=True)
     first = results[results["run"] == FIRST_RUN]
     by_run = results.pivot_table("AUROC", "method", "run", sort=False)[_RUNS]
-    by_table = first.pivot_table("AUROC", "method", "table", sort=False)
-    by_table["Mean Spearman"] = first.groupby("method")["Spearman"].mean()
+    by_run["Top ten, 8 marks"] = first.groupby("method")["Top ten"].mean()
+    shown = [*_OWN, f"{LOGISTIC}, with coordinates", "Extra trees, with coordinates"]
+    by_table = first.pivot_table("AUROC", "table", "method", sort=False)[shown]
     summary = leads(results)
-    for table, corner in ((by_run, "Mean AUROC"), (by_table, FIRST_RUN), (summary, "Lead")):
+    for table, corner in ((by_run, "Mean AUROC"), (by_table, FIRST_RUN), (summary, "Comparison")):
         print(markdown_table(table, corner), end="\n\n")
     return int((summary["Met"] == "no").any())
 

@@ -20,7 +20,7 @@ from ordmetric_core.ranking import target
 from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.methods import semi_supervised
 from ordmetric_core.ranking.methods.auto import design as auto_design
-from ordmetric_core.ranking.methods.auto import method as auto
+from ordmetric_core.ranking.methods.auto import table_rows as auto
 
 MOST_COST = 0.005
 _ALL, _MILLION = 10**9, 10**6

@@ -72,7 +72,7 @@ def mark_influences(
     found = []
     for number, (key, row) in enumerate(zip(keys, ranking.sites.rows(keys), strict=True)):
         others = {other: mark for other, mark in ranking.marks.items() if other != key}
-        if not can_rank(others):
+        if not (can_rank(others) or ranking.learned_from):
             continue
         without = refit(ranking, others, progress, number / len(keys))
         best = ranking.order[ranking.order != row][:top]
@@ -106,6 +106,10 @@ def contradicting_marks(
 
 
 def _is_contradicted(without: Ranking, row: int, verdict: Verdict) -> bool:
+    if without.learned_from:
+        # The results can contradict it, however few the other marks are.
+        scores = verdict.target * without.values
+        return verdict is not Verdict.NEUTRAL and bool(np.mean(scores < scores[row]) < _WRONG_END)
     examples = without.prepared.examples(without.marks)
     if (
         verdict is Verdict.NEUTRAL

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cholesky, lapack
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from ordmetric_core.arrays import Floats, Rows
@@ -16,6 +17,9 @@ from ordmetric_core.learners.linear_posterior import LinearPosterior
 
 # Draws beyond the likeliest few hundred carry next to no weight.
 _MOST_SOLVED = 300
+# Each draw costs more as the targets grow, and fewer draws then rank as well. So the number of
+# draws times that of targets is held to this.
+_MOST_WORK = 12_000
 _MOST_STEPS, _FARTHEST = 25, 4.0
 
 
@@ -25,27 +29,29 @@ class PriorMixture:
 
     Attributes
     ----------
-    patterns : ndarray of shape (n_groups, width)
+    patterns : sparse array of shape (n_groups, width)
     shares : ndarray of shape (n_draws, n_groups)
     noises : ndarray of shape (n_draws,)
     """
 
-    patterns: Floats
+    patterns: csr_array
     shares: Floats
     noises: Floats
 
     def posterior(self, rows: Floats, targets: Floats) -> LinearPosterior:
         """The draws' posterior means, weighted by marginal likelihood, with their mean spread."""
         count = len(rows)
-        grams = ((rows * self.patterns[:, None]) @ rows.T).reshape(len(self.patterns), count**2)
-        kernels = (self.shares @ grams).reshape(len(self.shares), count, count)
-        kernels += self.noises[:, None, None] * np.eye(count)
+        drawn = slice(_MOST_WORK // max(count, 1))
+        shares, noises = self.shares[drawn], self.noises[drawn]
+        grams = self.patterns @ (rows.T[:, :, None] * rows.T[:, None, :]).reshape(rows.shape[1], -1)
+        kernels = (shares @ grams).reshape(len(shares), count, count)
+        kernels += noises[:, None, None] * np.eye(count)
         weights = softmax(log_evidence(kernels, targets))
-        variances, noise = weights @ self.shares @ self.patterns, weights @ self.noises
+        variances, noise = weights @ shares @ self.patterns, weights @ noises
         kept = np.argsort(-weights, kind="stable")[:_MOST_SOLVED]
         duals = np.linalg.solve(kernels[kept], targets[:, None])[..., 0]
-        by_group = (self.shares[kept].T * weights[kept] / weights[kept].sum()) @ duals
-        mean = (self.patterns * (by_group @ rows)).sum(axis=0)
+        by_group = (shares[kept].T * weights[kept] / weights[kept].sum()) @ duals
+        mean = np.einsum("ij,ji->i", self.patterns.T @ by_group, rows)
         return LinearPosterior(variances, rows, targets, np.full(count, noise)).centred_at(mean)
 
 

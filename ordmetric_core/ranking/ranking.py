@@ -1,7 +1,6 @@
 """A method prepared on a table, and the ranking that it gives for a set of marks."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +13,7 @@ from ordmetric_core.features.encoding import Features
 from ordmetric_core.messages import Message, worded
 from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking import DEFAULT_METHOD
-from ordmetric_core.ranking.chances import USUAL_SHARE, Chances, borrowed_chances, normal_chances
+from ordmetric_core.ranking.chances import USUAL_SHARE, Advice, Chances, advise, normal_chances
 from ordmetric_core.ranking.contributions import explain_site
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL, Forecasts
 from ordmetric_core.ranking.geometry import Geometry
@@ -31,8 +30,6 @@ from ordmetric_core.wording import listed
 
 # Digits beyond these are rounding noise, which must not decide between two sites that tie.
 _DECIMALS = 9
-# The default method works out chances for the others on this many sites, beside the examples.
-_ADVISED_SITES = 2000
 
 
 def can_rank(marks: Mapping[str, Mark]) -> bool:
@@ -259,31 +256,12 @@ class Ranking:
         """The function from any scores to those chances."""
         if self.model.error is not None:
             return normal_chances(self.values, self.model.error, share)
-        rows, scores, error = self._advice
-        return borrowed_chances(self.values[rows], normal_chances(scores, error, share)(scores))
+        return self._advice.chances(share)
 
     @cached_property
-    def _advice(self) -> tuple[Rows, Floats, float]:
-        """For a model with no uncertainty: some rows, and the default method's scores and error."""
-        ordered = np.random.default_rng(0).permutation(self.prepared.content_order(self.values))
-        is_example = np.isin(ordered, self.training_rows)
-        rows = ordered[
-            (np.arange(len(ordered)) < _ADVISED_SITES)
-            | (is_example & (is_example.cumsum() <= _ADVISED_SITES))
-        ]
-        features, place = self.prepared.features.take(rows), pd.Index(rows).get_indexer
-        adviser = find_method(DEFAULT_METHOD)(features, {})
+    def _advice(self) -> Advice:
         examples = self.prepared.examples(self.marks)
-        examples = examples.take(np.isin(examples.rows, rows))
-        examples = Examples(place(pd.Index(examples.rows)), examples.targets)
-        if self.results:
-            target = replace(self.results.target, values=self.results.target.values[rows])
-            known = np.flatnonzero(np.isin(rows, self.results.rows))
-            model = adviser.fit_results(Results(target, known, examples), None)
-        else:
-            model = adviser.fit(examples)
-        assert model.error is not None
-        return rows[:_ADVISED_SITES], model.score_known(features)[:_ADVISED_SITES], model.error
+        return advise(self.prepared, self.values, self.results or examples)
 
     def suggest(self, n: int = 1) -> list[Any]:
         """The ids of the unmarked sites whose answers would teach most, the best first."""

@@ -10,7 +10,6 @@ from ordmetric_core.evaluation.influence import (
 from ordmetric_core.evaluation.stability import rank_stability
 from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.marks import Mark, Verdict
-from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.palette import colour_by_uncertainty
 from tests.codes import refused
 
@@ -51,7 +50,7 @@ def test_a_ranking_that_can_have_no_range_says_why(table, clicks):
     ranking = rank_sites(table, good=["S00"], bad=["S59"], method="sskdml")
     with refused("too_few_marks"):
         rank_stability(ranking)
-    from_column = Ranking(ranking.ranker, {}, ranking.model, ranking.training_rows, "revenue")
+    from_column = rank_sites(table, method="ordinal_lmnn", options={"learn_from": "footfall"})
     with refused("no_ranges_from_results"):
         rank_stability(from_column)
 

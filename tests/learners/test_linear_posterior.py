@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.stats import multivariate_normal
 
-from ordmetric_core.learners.linear_posterior import LinearPosterior, log_evidence
+from ordmetric_core.learners.linear_posterior import LinearPosterior
 
 
 def problem(count):
@@ -36,10 +35,22 @@ def test_the_most_telling_rows_are_those_that_refitting_finds():
         posterior = after[row]
 
 
-def test_evidence_is_the_normal_density():
-    variances, rows, targets, _ = problem(5)
-    kernel = rows * variances @ rows.T
-    density = multivariate_normal(cov=kernel + 0.3 * np.eye(5)).logpdf(targets)
-    assert log_evidence(kernel[None], targets, 0.3) == pytest.approx(
-        density + 2.5 * np.log(2 * np.pi)
-    )
+@pytest.mark.parametrize("count", [5, 40])
+def test_left_out_predictions_and_variances_are_those_of_refits(count):
+    variances, rows, targets, noise = problem(count)
+    posterior = LinearPosterior(variances, rows, targets, noise)
+    means, deviations = posterior.left_out()
+    for row in range(count):
+        rest = LinearPosterior(variances, *(np.delete(a, row, 0) for a in (rows, targets, noise)))
+        spread = rows[row] @ rest.covariance @ rows[row]
+        assert rest.variances_of(rows[[row]]) == pytest.approx([spread])
+        assert means[row] == pytest.approx(rows[row] @ rest.mean)
+        assert deviations[row] ** 2 == pytest.approx(spread + noise[row])
+
+
+def test_a_moved_posterior_meets_a_firm_observation():
+    variances, rows, targets, noise = problem(5)
+    moved = LinearPosterior(variances, rows, targets, noise).centred_at(np.ones(len(variances)))
+    assert moved.draw(4000).mean(axis=1) == pytest.approx(moved.mean, abs=0.15)
+    probe = np.eye(len(variances))[:1]
+    assert moved.observe(probe, np.array([7.0]), np.array([1e-9])).mean[0] == pytest.approx(7)

@@ -4,10 +4,11 @@ import pytest
 from scipy.stats import spearmanr
 
 from ordmetric_core import rank_sites
+from ordmetric_core.evaluation.importance import importance
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.sites.describing import describe_sites
-from tests.codes import refused
+from tests.codes import codes, refused
 
 
 @pytest.fixture
@@ -34,7 +35,8 @@ def test_the_marks_decide_how_much_position_matters(town):
     by_size = by_place.with_marks(**ends(town["size"]))
     assert agreement(by_place, central) > 0.7
     assert agreement(by_size, town["size"]) > 0.9
-    assert by_place.model.position_share > 2 * by_size.model.position_share
+    assert importance(by_place).index[0] == "position"
+    assert importance(by_size)["position"] < 0.2 * importance(by_size)["size"]
 
 
 def test_without_position_a_model_carries_to_another_city(town):
@@ -83,12 +85,12 @@ def test_middling_marks_show_what_does_not_matter(town):
     assert agreement(after, size) > agreement(before, size)
 
 
-def test_doubt_falls_as_marks_are_added(town):
-    def doubt(count):
+def test_uncertainty_falls_as_marks_are_added(town):
+    def uncertainty(count):
         ranking = rank_sites(town, **ends(town["size"], count))
         return ranking.model.draw_scores(ranking.prepared.features, 200).std(axis=1).mean()
 
-    assert doubt(40) < 0.7 * doubt(3)
+    assert uncertainty(40) < 0.7 * uncertainty(3)
 
 
 @pytest.mark.parametrize("method", ["auto", "sskdml"])
@@ -109,3 +111,41 @@ def test_a_varied_start_visits_each_cluster(town):
     start = ranker.suggest({}, 4)
     assert set(cluster[start]) == {0, 1, 2}
     assert start[0] not in ranker.suggest({}, 4, skipped=[str(start[0])])
+
+
+def test_eight_marks_find_the_one_feature_among_many_that_decides():
+    found = []
+    for seed in range(5):
+        table = pd.DataFrame(np.random.default_rng(seed).normal(size=(300, 20))).add_prefix("x")
+        marks = ends(table["x7"], 30)
+        ranking = rank_sites(table.assign(id=range(300)), marks["good"][::8], marks["bad"][::8])
+        found.append(agreement(ranking, table["x7"]))
+    assert np.mean(found) > 0.85
+
+
+def test_many_marks_are_learned_from_too(town):
+    assert agreement(rank_sites(town, **ends(town["size"], 100)), town["size"]) > 0.9
+
+
+@pytest.mark.parametrize("directions", [{}, {"rent": -1}, {"area": -1}])
+def test_both_kinds_stay_near_the_top_and_lean_the_stated_way(directions):
+    """Malls are large, and high streets busy and dear, so each direction goes against one kind."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(400, 3)), columns=["area", "footfall", "rent"])
+    table = table.assign(id=range(400), rent=table["rent"] + table["footfall"])
+    lead = table["area"] - table["footfall"]
+    good = {"mall": lead.nlargest(3).index, "street": lead.nsmallest(3).index}
+    bad = table[["area", "footfall"]].max(axis=1).nsmallest(6).index
+    plain = rank_sites(table, good, bad)
+    stated = rank_sites(table, good, bad, options={"directions": directions})
+    assert 5 <= stated.nearest_kinds(stated.order[:20].tolist()).count("mall") <= 15
+    for name in directions:
+        assert table[name][stated.order[:20]].mean() < table[name][plain.order[:20]].mean() - 0.1
+
+
+@pytest.mark.parametrize("good", [[1, 2, 3], {"a": [1, 2], "b": [3]}])
+def test_a_direction_counts_with_only_good_marks(town, good):
+    plain = rank_sites(town, good)
+    stated = rank_sites(town, good, options={"directions": {"age": -1, "gone": 1}})
+    assert agreement(stated, town["age"]) < agreement(plain, town["age"]) - 0.2
+    assert codes(stated.messages) == ["no_bad_marks", "direction_unused"]

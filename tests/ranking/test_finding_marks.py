@@ -6,8 +6,6 @@ from ordmetric_core.sites.browsing import find_sites
 from ordmetric_core.sites.describing import describe_sites
 from tests.codes import refused
 
-GOOD, BAD = Mark(Verdict.GOOD), Mark(Verdict.BAD)
-
 
 @pytest.fixture
 def sites():
@@ -20,14 +18,18 @@ def sites():
     return describe_sites(pd.DataFrame(table))
 
 
+def taken(column, good, bad):
+    return {good: Mark(Verdict.GOOD, source=column), bad: Mark(Verdict.BAD, source=column)}
+
+
 def test_words_match_whatever_their_case(sites):
     verdicts = {"good": Verdict.GOOD, "bad": Verdict.BAD}
-    assert marks_from_words(sites, "verdict", verdicts) == {"a1": GOOD, "b": BAD}
+    assert marks_from_words(sites, "verdict", verdicts) == taken("verdict", "a1", "b")
 
 
 def test_extremes_skip_gaps_and_follow_the_direction(sites):
-    assert marks_from_extremes(sites, "revenue", 1) == {"c": GOOD, "b": BAD}
-    assert marks_from_extremes(sites, "revenue", 1, False) == {"b": GOOD, "c": BAD}
+    assert marks_from_extremes(sites, "revenue", 1) == taken("revenue", "c", "b")
+    assert marks_from_extremes(sites, "revenue", 1, False) == taken("revenue", "b", "c")
     with refused("too_few_values"):
         marks_from_extremes(sites, "revenue", 2)
 

@@ -8,7 +8,7 @@ from ordmetric_core.evaluation import reasons
 from ordmetric_core.evaluation.stability import rank_stability
 from ordmetric_core.ranking.methods import semi_supervised
 from ordmetric_core.ranking.methods.auto import design as auto_design
-from ordmetric_core.ranking.methods.auto import method as auto
+from ordmetric_core.ranking.methods.auto import table_rows as auto
 
 
 @pytest.mark.parametrize("method", ["auto", "sskdml", "ssdml"])
@@ -28,7 +28,7 @@ def test_keeping_no_rows_changes_no_result(method, shops, clicks, monkeypatch):
         monkeypatch.setattr(module, "MOST_KEPT_ROWS", 10)
     monkeypatch.setattr(auto, "_BATCH", 16)
     lean, lean_scores, lean_exact = results()
-    assert not lean._keeps_all if method == "auto" else lean.coordinates is None
+    assert not lean.table.keeps_all if method == "auto" else lean.coordinates is None
     assert lean_scores == pytest.approx(scores, abs=2e-9)
     assert lean_exact == exact
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array, vstack
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.relevance import PriorMixture, Relevance
@@ -67,9 +68,11 @@ def prior_for_marks(design: Design, defaults: Defaults) -> PriorMixture:
     relevances = (relevances + 1e-300) / (relevances + 1e-300).sum(axis=1, keepdims=True)
     noises = random.beta(3, 3, _DRAWS)
     features, curved = (1 - noises) * (1 - position), defaults.curved_share
-    own = design.variances(by_feature) * (design.feature_of == np.arange(count)[:, None])
+    columns = np.flatnonzero(design.feature_of >= 0)
+    owners, variances = design.feature_of[columns], design.variances(by_feature)[columns]
     # Each feature gets a variance of 1, whichever blocks it is in.
-    own /= np.maximum(own @ design.sizes, 1e-12)[:, None]
+    variances /= np.maximum(np.bincount(owners, variances * design.sizes[columns]), 1e-12)[owners]
+    own = csr_array((variances, (owners, columns)), shape=(count, design.width))
     weights = {name: w / sum(_POSITION_WEIGHTS.values()) for name, w in _POSITION_WEIGHTS.items()}
     shared = [design.variances(it) for it in ({"smooth": 1}, weights, {"level": 1})]
     shares = np.column_stack(
@@ -80,7 +83,7 @@ def prior_for_marks(design: Design, defaults: Defaults) -> PriorMixture:
             np.full(_DRAWS, 0.3),
         ]
     )
-    return PriorMixture(np.vstack([own, *shared]), shares, noises)
+    return PriorMixture(csr_array(vstack([own, csr_array(np.array(shared))])), shares, noises)
 
 
 def fit_variances(design: Design, rows: Floats, targets: Floats) -> tuple[Floats, float]:

@@ -18,9 +18,9 @@ _MOST_FOR_VARIANCES, MOST_RESULTS = 2000, 20_000
 _TREES, _MOST_LEAVES = 100, 2000
 # If the trees and the process err alike, the trees count half as much.
 _TREE_ODDS = 0.5
-# The variances were fitted to the very sites that are left out, which flatters the errors by about
-# as much as this many further results would.
-_OPTIMISM = 4.0
+# The variances were fitted to the very sites that are left out, so the ranges are widened by
+# this number over that of the results.
+_OPTIMISM = 3.0
 # The errors' own quantiles count as much as the normal distribution's once there are this many.
 _ENOUGH_ERRORS = 60
 _BATCH = 8192
@@ -68,7 +68,7 @@ class ResultsFit(Forecaster):
         self._left_out = (1 - self.tree_share) * by_process + self.tree_share * by_trees
         self._deviations, caution = deviations, 1 + _OPTIMISM / count
         self._errors = caution * np.abs(targets - self._left_out) / deviations
-        self.error = caution * float(np.sqrt(np.mean((targets - self._left_out) ** 2))) + 1e-6
+        self.error = float(np.sqrt(np.mean((targets - self._left_out) ** 2))) + 1e-6
 
         weights = np.square(self.posterior.mean) * design.sizes
         by_feature = np.bincount(design.feature_of + 1, weights)[1:]

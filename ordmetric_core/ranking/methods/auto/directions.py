@@ -1,0 +1,104 @@
+"""What the user knows beforehand: that more of a feature is better, or worse."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.features.encoding import Features
+from ordmetric_core.learners.linear_posterior import LinearPosterior
+from ordmetric_core.messages import Message
+from ordmetric_core.ranking.methods.auto.table_rows import SAMPLE, TableRows
+from ordmetric_core.ranking.methods.base import Model
+from ordmetric_core.sites.columns import Role
+
+_PROBES = 200
+# A stated direction holds the score's mean slope at least this many prior deviations from zero.
+_LEAST_SLOPE = 0.8
+# In a ranking by similarity, the stated features together vary this much beside the similarity.
+_TILT = 0.5
+
+
+class Directions:
+    """``signs`` gives features, by name, 1 if more is better and -1 if more is worse."""
+
+    def __init__(self, table: TableRows, signs: Mapping[str, int]) -> None:
+        features, design = table.features, table.design
+        columns = [features.columns[source] for source in features.sources]
+        places = {it.name: place for place, it in enumerate(columns) if it.role is not Role.NOMINAL}
+        # No error, because a saved direction outlives a change of the column's role.
+        self.notices = tuple(_unused(name) for name in sorted(signs) if name not in places)
+        stated = [name for name in sorted(signs) if name in places]
+        self._sample = features.take(table.distinct[:SAMPLE])
+        shares = np.linspace(0, 1, min(len(self._sample), _PROBES))
+        self._steps, self._signs = [], np.zeros(len(columns))
+        for name in stated:
+            place = places[name]
+            rising = np.quantile(features.matrix[:, place], shares, method="nearest")
+            self._steps.append((place, signs[name], rising))
+            self._signs[place] = signs[name]
+        self._slopes = self.slopes_of(design.transform).reshape(len(stated), design.width)
+        owners = design.feature_of[design.blocks["plain"]][self._signs != 0]
+        self._is_stated = np.isin(design.feature_of, owners)
+
+    def slopes_of(self, function: Callable[[Features], Floats]) -> Floats:
+        """For each stated feature, the mean change in a function of the sites as it improves.
+
+        Each of a sample goes from a value to its mirror image about the feature's median, so that
+        the whole range counts, and the usual values most.
+        """
+        probes, slopes = self._sample.take(slice(_PROBES)), []
+        for place, sign, rising in self._steps:
+            ends = []
+            for values in (np.maximum(rising, rising[::-1]), np.minimum(rising, rising[::-1])):
+                matrix = probes.matrix.copy()
+                matrix[:, place] = values
+                ends.append(function(replace(probes, matrix=matrix)).mean(axis=0))
+            slopes.append(sign * (ends[0] - ends[1]))
+        return np.array(slopes)
+
+    def enforce(
+        self, posterior: LinearPosterior, usual: Floats, others: Floats | float = 0
+    ) -> LinearPosterior:
+        """Each direction that the examples do not already show becomes a firm observation.
+
+        ``usual`` holds the columns' variances before any example, and ``others`` what the rest of
+        the score adds to each slope.
+        """
+        least = _LEAST_SLOPE * np.sqrt(self._slopes**2 @ usual)
+        free, wanted = least > 0, least - others
+        if (free & (self._slopes @ posterior.mean < wanted)).any():
+            # A feature that the examples found irrelevant needs room to move.
+            variances = np.maximum(posterior.variances, usual * self._is_stated)
+            roomy = LinearPosterior(variances, posterior.rows, posterior.targets, posterior.noise)
+            posterior = roomy.centred_at(posterior.mean)
+        while (short := free & (self._slopes @ posterior.mean < wanted)).any():
+            noise = 1e-4 * posterior.variances_of(self._slopes[short]) + 1e-12
+            posterior = posterior.observe(self._slopes[short], wanted[short], noise)
+            free &= ~short
+        return posterior
+
+    def tilt(self, model: Model) -> Model:
+        """A model that has no weights for a direction to act on, with the stated features added."""
+        if not (self._steps or self.notices):
+            return model
+        spread = (self._sample.matrix @ self._signs).std() or 1.0
+        weights = self._signs * _TILT * model.score(self._sample).std() / spread
+        return _Tilted(model, weights, self.notices)
+
+
+class _Tilted(Model):
+    def __init__(self, model: Model, weights: Floats, notices: tuple[Message, ...]) -> None:
+        self._model, self._weights, self.notices = model, weights, (*model.notices, *notices)
+
+    def score(self, features: Features) -> Floats:
+        return self._model.score(features) + features.matrix @ self._weights
+
+    def nearest_kind(self, features: Features) -> Rows | None:
+        return self._model.nearest_kind(features)
+
+
+def _unused(name: str) -> Message:
+    fact = f'The direction for "{name}" is unused: it is no ordered feature.'
+    return Message(fact, code="direction_unused", column=name)
