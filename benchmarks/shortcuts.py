@@ -77,7 +77,9 @@ def column_costs(table: SiteTable, classes: int) -> dict[str, float]:
         frame = table.sites.frame.assign(price=known.drop(held))
         for most in (target.MOST_ROWS, _MOST_CLASS_ROWS if classes else _ALL):
             with patch.object(target, "MOST_ROWS", most):
-                scores = rank_sites(frame, features=features, options=options).values
+                scores = rank_sites(
+                    frame, features=features, method="ordinal_lmnn", options=options
+                ).values
             found.append(judge(scores[held], table.outcome[held], {})["AUROC"])
     own, reference = pd.Series(found[::2]), pd.Series(found[1::2])
     return _summary(own, reference)

@@ -108,7 +108,7 @@ def test_the_listed_members_exist_with_those_arguments(shops, clicks):
             name, _, arguments = member.partition("(")
             found = getattr(owner, name)
             real = list(inspect.signature(found).parameters) if inspect.ismethod(found) else []
-            assert re.findall(r"[a-z_]+", arguments) == real, member
+            assert re.findall(r"(?<!=)\b[a-z_]+", arguments) == real, member
 
 
 @pytest.mark.parametrize(("heading", "classes"), ESTIMATORS)
@@ -123,8 +123,9 @@ def test_methods_and_their_options_are_listed():
     assert set(METHODS) <= set(code_spans(text_of("methods.md")))
     rows = table_under("Options of the methods")
     listed = {(key, option) for options, keys, _ in rows for key in keys for option in options}
+    learners = [key for key, method in METHODS.items() if method.learns_from_results]
     real = {(key, option.key) for key, method in METHODS.items() for option in method.options}
-    assert listed == real | {("ordinal_lmnn", option) for option in TARGET_OPTIONS}
+    assert listed == real | {(key, option) for key in learners for option in TARGET_OPTIONS}
 
 
 @pytest.mark.parametrize("page", ["first-engagement.md", "dashboard.md"])

@@ -1,4 +1,4 @@
-"""How far the marks pin each site's rank down."""
+"""How far the examples pin each site's rank down."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -48,16 +48,18 @@ class Stability:
     @property
     def meaning(self) -> Message:
         """What a range says, and how often such ranges were right."""
-        source = "refits on part of {} marks" if self.resampled else "rankings that fit the marks"
+        source = (
+            "refits on part of {} marks" if self.resampled else "rankings that fit the examples"
+        )
         record = (
             "How often this method's ranges hold the true rank has not been measured."
             if self.coverage is None
-            else "On five public tables, the true rank fell inside such a range about "
+            else "On twelve public tables, the true rank fell inside such a range about "
             f"{round(10 * self.coverage)} times in 10."
         )
         text = (
             f"A range covers most of a site's ranks in {self.draws} {source}. It says how far the "
-            f"marks pin the rank down, not what the features cannot see. {record}"
+            f"examples pin the rank down, not what the features cannot see. {record}"
         )
         return Message(text.format("your"), code="rank_ranges", report_fact=text.format("the"))
 
@@ -102,6 +104,7 @@ def rank_stability(ranking: Ranking, top: int = 10, progress: Progress = no_prog
     top_share = (ranks <= top).mean(axis=0)
     ranks.sort(axis=0)
     left_out = round(count * (_REFITTED_TAIL if drawn is None else _DRAWN_TAIL))
+    is_measured = has_good_and_bad(ranking.marks) and not ranking.learned_from
     return Stability(
         low=np.minimum(ranks[left_out], ranking.ranks),
         high=np.maximum(ranks[-1 - left_out], ranking.ranks),
@@ -110,7 +113,7 @@ def rank_stability(ranking: Ranking, top: int = 10, progress: Progress = no_prog
         top=min(top, size),
         draws=count,
         resampled=drawn is None,
-        coverage=ranking.ranker.method.range_coverage if has_good_and_bad(ranking.marks) else None,
+        coverage=ranking.ranker.method.range_coverage if is_measured else None,
     )
 
 

@@ -8,11 +8,21 @@ from ordmetric_core.arrays import Floats
 
 _POWERS = (1.0, 0.75, 0.5, 0.25, 0.0)
 # In standard deviations: where an outlier is cut off, and how far forecasts may pass the known.
-_OUTLIER, _BEYOND = 3.0, 2.0
+_OUTLIER, _BEYOND = 3.5, 2.0
 
 
 def normal_scores(values: Floats) -> Floats:
     return np.asarray(ndtri((rankdata(values) - 0.5) / len(values)))
+
+
+def _without_outliers(values: Floats) -> Floats:
+    """One flagship store must not set the scale. Many such values are no outliers, and stay."""
+    low, middle, high = np.quantile(values, [0.1, 0.5, 0.9], method="nearest")
+    # A normal distribution's middle 80% span 2.56 standard deviations.
+    reach = _OUTLIER * (high - low) / 2.56
+    clipped = values.clip(middle - reach, middle + reach)
+    is_rare = np.count_nonzero(clipped != values) <= 1 + len(values) // 25
+    return clipped if is_rare and reach else values
 
 
 class NumberScale:
@@ -26,15 +36,14 @@ class NumberScale:
         self._origin = 0.0 if least > 0 else least - room
         self._unit = float(np.median(values - self._origin)) or 1.0
         positive, wanted = (values - self._origin) / self._unit, normal_scores(values)
-        self._power = 1.0
-        if np.ptp(values):
-            fits = [np.corrcoef(boxcox(positive, power), wanted)[0, 1] for power in _POWERS]
-            self._power = _POWERS[int(np.argmax(np.round(fits, 9)))]
-        powered = boxcox(np.maximum(positive, 1e-300), self._power)
+        powers = _POWERS if np.ptp(values) else _POWERS[:1]
+        tried = [_without_outliers(boxcox(positive, power)) for power in powers]
+        fits = [np.corrcoef(it, wanted)[0, 1] if np.ptp(it) else 0.0 for it in tried]
+        best = int(np.argmax(np.round(fits, 9)))
+        self._power, powered = powers[best], tried[best]
         self._mean, self._deviation = powered.mean(), powered.std() or 1.0
-        scores = (powered - self._mean) / self._deviation
-        self._reach = scores.min() - _BEYOND, scores.max() + _BEYOND
-        self.scores: Floats = scores.clip(-_OUTLIER, _OUTLIER)
+        self.scores: Floats = (powered - self._mean) / self._deviation
+        self._reach = self.scores.min() - _BEYOND, self.scores.max() + _BEYOND
 
     def in_units(self, scores: Floats) -> Floats:
         powered = scores.clip(*self._reach) * self._deviation + self._mean

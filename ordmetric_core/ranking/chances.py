@@ -42,7 +42,7 @@ def tiers(chances: Floats) -> NDArray[np.str_]:
 
 def normal_chances(scores: Floats, error: float, share: float) -> Chances:
     """For a table with these scores, whose sites' true values lie about ``error`` from them."""
-    if isinstance(share, bool) or not (isinstance(share, float | int) and 0 < share < 1):
+    if not (isinstance(share, float | np.floating) and 0 < share < 1):
         hint = "Give a share between 0 and 1, such as 0.2 for the best fifth."
         raise InputError(f"The top cannot be {share!r} of the sites.", hint, code="bad_share")
     table = np.sort(scores)

@@ -58,7 +58,7 @@ class Forecasts:
 
     def table(self, features: Features, scores: Floats, level: float = USUAL_LEVEL) -> pd.DataFrame:
         """The columns forecast, low and high. They hold numbers, or the names of classes."""
-        if isinstance(level, bool) or not (isinstance(level, float | int) and 0 < level < 1):
+        if not (isinstance(level, float | np.floating) and 0 < level < 1):
             hint = "Give a share between 0 and 1, such as 0.8."
             raise InputError(
                 f"A range cannot hold {level!r} of the results.", hint, code="bad_share"

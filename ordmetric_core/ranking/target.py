@@ -82,7 +82,7 @@ def numbers_as_classes(sites: Sites, name: str) -> tuple[str, ...]:
 def store_labels(sites: Sites, target: Target) -> list[str]:
     """The features that only tell the sites with a result from the rest, such as their status.
 
-    The sites with a result have few values, which the rest lack; or one side has no values at all.
+    One side has few values, which the other lacks; or it has no values at all.
     """
     has_result, found = np.isfinite(target.values), []
     if has_result.all():
@@ -94,6 +94,10 @@ def store_labels(sites: Sites, target: Target) -> list[str]:
             continue
         is_stores_only = len(filled) <= _STRAYS * len(others) and np.isfinite(own).mean() > 0.5
         has_few = len(seen) <= (_MOST_LABELS if column.role is Role.NOMINAL else 1)
+        # Such as a year of opening that is 0 for every candidate.
+        commonest = np.quantile(filled, 0.5, method="lower") if len(filled) else np.nan
+        is_filler = len(others) >= _FEWEST_NUMBERS and commonest not in seen
+        is_stores_only |= is_filler and np.mean(others != commonest) <= _STRAYS
         if not len(seen) or is_stores_only or (has_few and np.isin(others, seen).mean() <= _STRAYS):
             found.append(column.name)
     return found

@@ -58,7 +58,7 @@ def test_many_rows_find_the_planted_feature_and_noise():
 )
 def test_a_scale_gives_its_values_back(values):
     scale = NumberScale(values)
-    kept = np.abs(scale.scores) < 3
+    kept = np.abs(scale.scores) < 2.5
     assert scale.in_units(scale.scores)[kept] == pytest.approx(values[kept], abs=1e-6)
     far = scale.in_units(np.array([-1e6, 1e6]))
     assert np.isfinite(far).all() and far[0] <= values.min() and far[1] > values.max()

@@ -105,11 +105,12 @@ def test_columns_that_only_tell_stores_from_candidates_are_no_features(town):
     labelled = table.assign(
         stage=np.where(is_store, np.resize(["open", "refitting"], COUNT), "candidate"),
         staff=np.where(is_store, merit, np.nan),
+        opened=np.where(is_store, 1990 + np.arange(COUNT) % 30, 0),
         parking=np.resize(["yes", "no"], COUNT),
     )
-    ranking = learn(labelled, merit)
-    assert [it.column for it in ranking.messages if it.code == "store_label"] == ["stage", "staff"]
-    assert ranking.scores.equals(learn(labelled.drop(columns=["stage", "staff"]), merit).scores)
+    ranking, labels = learn(labelled, merit), ["stage", "staff", "opened"]
+    assert [it.column for it in ranking.messages if it.code == "store_label"] == labels
+    assert ranking.scores.equals(learn(labelled.drop(columns=labels), merit).scores)
 
 
 def test_sites_outside_the_stores_experience_are_flagged(town):
@@ -187,3 +188,12 @@ def test_a_share_must_lie_between_0_and_1(shops, share):
     for ask in (ranking.chance_in_top, lambda it: ranking.forecast(level=it)):
         with refused("bad_share"):
             ask(share)
+
+
+@pytest.mark.parametrize("odd", [1e9, -1e8])
+def test_one_wild_result_does_not_spoil_the_forecasts(town, odd):
+    table, merit = town
+    truth = OUTCOMES["plain"](merit)
+    ranking = learn(table, np.r_[odd, truth[1:]])
+    assert np.abs(ranking.forecast()["forecast"].to_numpy() - truth).mean() < 32_000
+    assert ranking.forecasts.surprises.index[0] == 0
