@@ -5,7 +5,7 @@ from typing import Any
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.ranking import DEFAULT_METHOD
-from ordmetric_core.ranking.methods import discriminants, rules_of_thumb, unsupervised
+from ordmetric_core.ranking.methods import discriminants, regressions, rules_of_thumb, unsupervised
 from ordmetric_core.ranking.methods.auto.method import Auto
 from ordmetric_core.ranking.methods.base import Method
 from ordmetric_core.ranking.methods.ordinal.method import OrdinalMetric
@@ -31,6 +31,9 @@ METHODS: dict[str, type[Method]] = {
         rules_of_thumb.WeightedSum,
         rules_of_thumb.DistanceToGood,
         discriminants.Logistic,
+        regressions.RidgeRegression,
+        regressions.RandomForest,
+        regressions.ExtraTrees,
     )
 }
 
