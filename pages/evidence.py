@@ -3,7 +3,8 @@
 import streamlit as st
 
 from pages.components.evidence.comparison import comparison_view
-from pages.components.evidence.views import evidence_view, truth_controls
+from pages.components.evidence.truth import truth_controls
+from pages.components.evidence.views import evidence_view
 from pages.components.runtime.training import ranking_status
 from pages.components.runtime.workspace import require_ranking, require_workspace
 from pages.components.widgets.navigation import begin_page
@@ -15,9 +16,10 @@ st.title("Evidence")
 workspace.rank()
 ranking_status(workspace)
 # A method that fails or still trains must not hide the comparison, where another can be adopted.
-ranking = workspace.ranking if workspace.state.marks else require_ranking(workspace)
+has_input = workspace.state.marks or workspace.analysis.target
+ranking = workspace.ranking if has_input else require_ranking(workspace)
 truth = truth_controls(workspace)
 with st.container(key="evidence"):
-    can_compare = evidence_view(workspace, ranking)
+    can_compare = evidence_view(workspace, ranking, truth)
 if can_compare:
     comparison_view(workspace, truth)

@@ -1,30 +1,32 @@
-"""Every method in the registry, judged on the same sites."""
+"""The methods that can learn from what the user has, judged on the same sites."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError, explain
-from ordmetric_core.evaluation.estimates import is_ahead
-from ordmetric_core.evaluation.evidence import BASELINE, BASELINE_LABEL, MARKS_ONLY, leak_warnings
-from ordmetric_core.evaluation.holdout import (
-    Measures,
-    hold_out,
-    leaving_sites_to_judge,
-    measure_auroc,
+from ordmetric_core.evaluation.cross_validation import (
+    BASELINE,
+    BASELINE_LABEL,
+    predict,
+    predict_by_weights,
 )
-from ordmetric_core.evaluation.pair_out import Pairs, choose_pairs, leave_pair_out, require_marks
+from ordmetric_core.evaluation.estimates import Estimate, is_ahead
+from ordmetric_core.evaluation.evidence import MARKS_ONLY, leak_warnings
+from ordmetric_core.evaluation.folds import Trial, plan_trial
+from ordmetric_core.evaluation.holdout import Measures, measure_all, measure_auroc
+from ordmetric_core.evaluation.pair_out import Pairs, choose_pairs, leave_pair_out
 from ordmetric_core.evaluation.roc import score_steps
 from ordmetric_core.evaluation.truth import Options, Truth
 from ordmetric_core.messages import Message
-from ordmetric_core.progress import Progress, as_monitor
+from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.prepared import PreparedSites
-from ordmetric_core.ranking.ranking import Ranker
-from ordmetric_core.ranking.target import TARGET_OPTIONS
+from ordmetric_core.ranking.ranking import Ranker, has_good_and_bad
+from ordmetric_core.ranking.target import TARGET_OPTIONS, read_target
 
 # As `Progress`, but also told what is being done.
 NamedProgress = Callable[[float, str], object]
@@ -32,7 +34,11 @@ NamedProgress = Callable[[float, str], object]
 
 @dataclass(eq=False)
 class MethodResult:
-    """One row. It has ``measures`` or a ``problem``. ``key`` is None if it cannot be adopted."""
+    """One row. It has ``measures`` or a ``problem``.
+
+    ``options`` are all that it was judged with. With no ``key`` it is a weighted sum that is there
+    as a yardstick, and cannot be adopted.
+    """
 
     key: str | None
     label: str
@@ -42,6 +48,12 @@ class MethodResult:
     messages: tuple[Message, ...] = ()
     is_behind: bool = False
 
+    @property
+    def figure(self) -> Estimate:
+        """What rows are ranked by: Spearman's correlation where it was measured, or else AUROC."""
+        assert self.measures
+        return self.measures.spearman or self.measures.auroc
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -49,12 +61,38 @@ class Comparison:
 
     entries: tuple[MethodResult, ...]
     sample: str
-    truth: Truth | None
+    trial: Trial | None
     warnings: tuple[Message, ...]
 
     @property
     def measured(self) -> list[tuple[MethodResult, Measures]]:
         return [(entry, entry.measures) for entry in self.entries if entry.measures]
+
+    @property
+    def is_by_order(self) -> bool:
+        """Whether the rows' figures are Spearman's correlations."""
+        return self.measured[0][1].spearman is not None
+
+
+def contenders(saved: Options, in_use: str) -> list[MethodResult]:
+    """The rows, yet to be judged. Each learns from the same source as the method in use."""
+
+    def given(key: str, of_target: bool) -> dict[str, Any]:
+        own = sorted(saved.get(key, {}).items())
+        return {k: v for k, v in own if v is not None and (k in TARGET_OPTIONS) == of_target}
+
+    source = given(in_use, True) if "learn_from" in given(in_use, True) else {}
+    entries = [
+        MethodResult(key, method.label, given(key, False) | source)
+        for key, method in METHODS.items()
+        if method.learns_from_results or not source
+    ]
+    weights = given(BASELINE, False)
+    if source and weights:
+        entries.append(MethodResult(None, "Your own weights", weights))
+    if source or weights:
+        entries.append(MethodResult(None, BASELINE_LABEL))
+    return entries
 
 
 def compare_methods(
@@ -62,53 +100,50 @@ def compare_methods(
     marks: Mapping[str, Mark],
     truth: Truth | None,
     options: Options,
+    in_use: str,
     progress: NamedProgress = lambda share, doing: None,
 ) -> Comparison:
-    """Fit each method with its own options, and judge all against the truth, or else the marks."""
-    examples, entries = prepared.examples(marks), _entries(options)
+    """Judge the :func:`contenders` against the truth, or else the marks."""
+    entries, target = (
+        contenders(options, in_use),
+        read_target(prepared.sites, options.get(in_use, {})),
+    )
+    if not (target or has_good_and_bad(marks)):
+        raise InputError(
+            "Without both good and bad marks, every method gives the same ranking.",
+            "Mark a few of each, or learn from known results.",
+            code="too_few_marks",
+        )
     if truth is None:
-        pairs = choose_pairs(examples)
+        pairs = choose_pairs(prepared.examples(marks))
         _try_each(entries, progress, lambda entry, step: _on_pairs(entry, prepared, pairs, step))
         return Comparison(_ranked(entries), pairs.sample, None, (MARKS_ONLY,))
 
-    require_marks(examples, 1)
-    hold_out(truth, prepared.sites, marks).require_enough()
+    trial = plan_trial(prepared, truth, target, marks)
+    held = trial.held
     scores: dict[MethodResult, Floats] = {}
-    learned: list[Rows] = []
 
-    def fit(entry: MethodResult, step: Progress) -> None:
-        monitor = as_monitor(step)
-        ranking = Ranker(prepared, entry.key or BASELINE, entry.options).rank(marks, monitor)
-        ranking = leaving_sites_to_judge(ranking, truth, marks, monitor)
-        score_steps(ranking.values)  # refuses missing scores here, in the method's own row
-        hold_out(truth, prepared.sites, marks, ranking.training_rows).require_enough()
-        entry.messages, scores[entry] = ranking.model.messages, ranking.values
-        learned.append(ranking.training_rows)
+    def judge(entry: MethodResult, step: Progress) -> None:
+        if entry.key is None:
+            found = predict_by_weights(trial, entry.options)
+        else:
+            found = predict(trial, Ranker(prepared, entry.key, entry.options), step)
+        score_steps(found.scores[held.rows])  # refuses missing scores in the method's own row
+        entry.messages, scores[entry] = found.messages, found.scores
 
-    _try_each(entries, progress, fit)
-    held = hold_out(truth, prepared.sites, marks, *learned)
-    found = measure_auroc(held, list(scores.values()), lambda: progress(0.95, "Resampling"))
-    for entry, measures in zip(scores, found, strict=True):
-        entry.measures = measures
-    return Comparison(_ranked(entries), held.sample, truth, leak_warnings(truth, prepared.sites))
-
-
-def _entries(saved: Options) -> list[MethodResult]:
-    entries = [
-        MethodResult(key, method.label, saved.get(key, {})) for key, method in METHODS.items()
-    ]
-    if any(saved.get(BASELINE, {}).values()):
-        entries.append(MethodResult(None, BASELINE_LABEL))
-    return entries
+    _try_each(entries, progress, judge)
+    tick, judged = partial(progress, 0.95, "Resampling"), list(scores.values())
+    if judged:
+        found = measure_all(held, judged, 1, tick) if target else measure_auroc(held, judged, tick)
+        for entry, measures in zip(scores, found, strict=True):
+            entry.measures = measures
+    warnings = leak_warnings(truth, trial.prepared.sites)
+    return Comparison(_ranked(entries), held.sample, trial, warnings)
 
 
 def _on_pairs(entry: MethodResult, prepared: PreparedSites, pairs: Pairs, step: Progress) -> None:
-    options = {key: value for key, value in entry.options.items() if key not in TARGET_OPTIONS}
-    ranker = Ranker(prepared, entry.key or BASELINE, options)
+    ranker = Ranker(prepared, entry.key or BASELINE, entry.options)
     entry.messages = ranker.fit(pairs.examples).messages
-    if entry.options.get("learn_from"):
-        fact = "Judged as learned from the marks, not from its column."
-        entry.messages += (Message(fact, code="judged_from_marks"),)
     entry.measures = leave_pair_out(ranker, pairs, step)
 
 
@@ -138,11 +173,11 @@ def _try_each(
 
 
 def _ranked(entries: list[MethodResult]) -> tuple[MethodResult, ...]:
-    aurocs = {entry: entry.measures.auroc for entry in entries if entry.measures}
-    if not aurocs:
+    figures = {entry: entry.figure for entry in entries if entry.measures}
+    if not figures:
         assert entries[0].problem
         raise InputError(entries[0].problem.after("No method could rank these sites."))
-    leader, *others = sorted(aurocs, key=lambda entry: -round(aurocs[entry].value, 12))
+    leader, *others = sorted(figures, key=lambda entry: -round(figures[entry].value, 12))
     for entry in others:
-        entry.is_behind = is_ahead(aurocs[leader], aurocs[entry], len(others))
-    return (leader, *others, *(entry for entry in entries if entry not in aurocs))
+        entry.is_behind = is_ahead(figures[leader], figures[entry], len(others))
+    return (leader, *others, *(entry for entry in entries if entry not in figures))

@@ -43,23 +43,45 @@ def resample_weights(is_good: Mask) -> Iterator[Floats]:
         yield np.bincount(drawn, minlength=len(is_good)).astype(np.float64)
 
 
-def bootstrap_estimate(value: float, resampled: Floats, lowest: float = 0.0) -> Estimate:
+def bootstrap_estimate(
+    value: float, resampled: Floats, lowest: float = 0.0, highest: float = 1.0
+) -> Estimate:
     """Percentiles, moved to centre on the figure, since resampling inflates a hull's area."""
     errors = resampled - resampled.mean()
     if len(errors) >= _ENOUGH_FOR_PERCENTILES:
         down, up = np.quantile(errors, [_TAIL, 1 - _TAIL])
     else:
         down, up = -_Z * errors.std(ddof=1), _Z * errors.std(ddof=1)
-    low, high = max(value + min(down, 0), lowest), min(value + max(up, 0), 1)
+    low, high = max(value + min(down, 0), lowest), min(value + max(up, 0), highest)
     return Estimate(value, float(low), float(high), resampled)
 
 
-def area_estimate(value: float, resampled: Floats, good: int, bad: int) -> Estimate:
+def area_estimate(
+    value: float, resampled: Floats, good: int, bad: int, extra_variance: float = 1.0
+) -> Estimate:
     """The bootstrap's interval, widened on a small sample to hold the score interval too."""
-    estimate = bootstrap_estimate(value, resampled)
+    estimate = bootstrap_estimate(value, spread_out(value, resampled, extra_variance))
     if min(good, bad) >= _SMALL_SAMPLE and 0 < value < 1:
         return estimate
-    return widened(estimate, *score_interval(value, good * bad, (good + bad) / 2))
+    return widened(estimate, *score_interval(value, good * bad / extra_variance, (good + bad) / 2))
+
+
+def correlation_estimate(
+    value: float, resampled: Floats, count: int, extra_variance: float = 1.0
+) -> Estimate:
+    """The bootstrap's interval, widened on a small sample to hold Fisher's too."""
+    estimate = bootstrap_estimate(value, spread_out(value, resampled, extra_variance), lowest=-1)
+    if count >= 2 * _SMALL_SAMPLE:
+        return estimate
+    # A perfect order counts as if one pair of neighbours were swapped.
+    most = 1 - 12 / (count**3 - count)
+    centre = np.arctanh(np.clip(value, -most, most))
+    reach = _Z * np.sqrt(extra_variance / (count - 3))
+    return widened(estimate, float(np.tanh(centre - reach)), float(np.tanh(centre + reach)))
+
+
+def spread_out(value: float, resampled: Floats, extra_variance: float) -> Floats:
+    return np.asarray(value + (resampled - value) * np.sqrt(extra_variance))
 
 
 def widened(estimate: Estimate, low: float, high: float) -> Estimate:

@@ -7,29 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.evaluation.holdout import (
-    HeldOut,
-    Measures,
-    hold_out,
-    leaving_sites_to_judge,
-    measure_all,
-)
-from ordmetric_core.evaluation.pair_out import choose_pairs, leave_pair_out, require_marks
-from ordmetric_core.evaluation.truth import Truth, TruthChoice, read_truth
+from ordmetric_core.evaluation.cross_validation import BASELINE, predict, predict_by_weights
+from ordmetric_core.evaluation.folds import Trial, plan_trial
+from ordmetric_core.evaluation.forecast_errors import ForecastErrors, forecast_errors
+from ordmetric_core.evaluation.holdout import HeldOut, Measures, measure_all
+from ordmetric_core.evaluation.pair_out import choose_pairs, leave_pair_out
+from ordmetric_core.evaluation.truth import Options, Truth, TruthChoice, read_truth, usual_columns
 from ordmetric_core.messages import Message
-from ordmetric_core.progress import Progress, as_monitor, no_progress
+from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.methods.base import Examples
 from ordmetric_core.ranking.ranking import Ranker, Ranking
+from ordmetric_core.ranking.target import Target
 from ordmetric_core.sites.table import Sites
 
-BASELINE, BASELINE_LABEL = "weighted_sum", "Equal weights"
 MARKS_ONLY = Message(
     "This figure comes from your marks alone. You probably marked clear-cut sites, and those "
     "flatter it: ordinary sites are harder to tell apart.",
-    "An outcome column, even for a few dozen sites, gives firmer evidence.",
     code="marks_only",
     report_fact="This figure comes from the marked examples alone. Examples tend to be clear-cut, "
     "which flatters it: ordinary sites are harder to tell apart.",
@@ -39,16 +34,30 @@ _USUAL_TOP = 20
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """``held`` and ``scores`` (of all rows) are None for leave-pair-out on the marks."""
+    """With no ``trial`` this is only leave-pair-out on the marks, and the ranking is untested.
+
+    ``scores`` is by row. Each tested row's comes from a model that did not learn from it.
+    """
 
     label: str
     sample: str
     measures: Measures
     baseline: Measures
     warnings: tuple[Message, ...]
-    held: HeldOut | None = None
+    trial: Trial | None = None
     scores: Floats | None = None
     top: int = 0
+    forecasts: ForecastErrors | None = None
+    folds: int = 0
+
+    @property
+    def held(self) -> HeldOut | None:
+        return self.trial.held if self.trial else None
+
+    @property
+    def leads_with_order(self) -> bool:
+        """Whether Spearman's correlation is the main figure, and not AUROC."""
+        return bool(self.trial and self.trial.target and self.measures.spearman)
 
 
 def ranking_evidence(
@@ -57,10 +66,20 @@ def ranking_evidence(
     marks: Mapping[str, Mark] | None = None,
     progress: Progress = no_progress,
 ) -> Evidence:
-    """:func:`find_evidence`, for the settings "truth", "evidence_top" and "options" as stored."""
+    """:func:`find_evidence`, for the settings "truth", "evidence_top" and "options" as stored.
+
+    The sites of ``marks`` that the ranking did not learn from are left out of the test.
+    """
     choice = TruthChoice.from_settings(settings.get("truth"))
-    truth = read_truth(ranking.sites, choice, settings.get("options", {}))
-    return find_evidence(ranking, truth, settings.get("evidence_top"), marks or {}, progress)
+    truth = truth_for(ranking, choice, settings.get("options", {}), {})
+    left_out = ranking.sites.rows([key for key in marks or {} if key not in ranking.marks])
+    return find_evidence(ranking, truth, settings.get("evidence_top"), {}, progress, left_out)
+
+
+def truth_for(
+    ranking: Ranking, choice: TruthChoice | None, options: Options, marks: Mapping[str, Mark]
+) -> Truth | None:
+    return read_truth(ranking.sites, choice, options, *_learned_from(ranking, marks))
 
 
 def find_evidence(
@@ -69,43 +88,61 @@ def find_evidence(
     top: int | None,
     marks: Mapping[str, Mark],
     progress: Progress,
+    left_out: Rows | None = None,
 ) -> Evidence:
     """Judge a ranking against a truth, or else its marks. InputError says why it cannot be done.
 
-    ``marks`` are left out even if the ranking was learned from a column. ``top`` is the N of
-    precision in the top N.
+    ``marks`` are the project's, and ``top`` is the N of precision in the top N.
     """
     label, prepared = ranking.ranker.method.label, ranking.prepared
-    baseline = Ranker(prepared, BASELINE)
     if truth is None:
-        if ranking.learned_from:
-            raise InputError(
-                f'This ranking was learned from "{ranking.learned_from}", not from marks.',
-                "Choose that column, or another, to judge it against.",
-                code="no_truth",
-            )
         pairs = choose_pairs(prepared.examples(ranking.marks))
         own = leave_pair_out(ranking.ranker, pairs, progress)
-        return Evidence(label, pairs.sample, own, leave_pair_out(baseline, pairs), (MARKS_ONLY,))
+        other = leave_pair_out(Ranker(prepared, BASELINE), pairs)
+        return Evidence(label, pairs.sample, own, other, (MARKS_ONLY,))
 
-    marks = {**ranking.marks, **marks}
-    judged = leaving_sites_to_judge(ranking, truth, marks, as_monitor(progress))
-    held = hold_out(truth, ranking.sites, marks, judged.training_rows).require_enough()
-    examples = _examples(judged)
-    # With one kind of mark, the ranker would fall back on similarity, which is no weighted sum.
-    require_marks(examples, 1)
-    simple = Ranking(baseline, {}, baseline.fit(examples), examples.rows)
+    trial = plan_trial(prepared, truth, *_learned_from(ranking, marks), left_out)
+    held, simple = trial.held, predict_by_weights(trial)
+    found = predict(trial, ranking.ranker, lambda share: progress(0.9 * share), ranking)
     usual_top = min(_USUAL_TOP, math.ceil(len(held.rows) / 4))
     top = int(np.clip(usual_top if top is None else top, 1, len(held.rows) // 2))
-    own, other = measure_all(held, [judged.values, simple.values], top, lambda: progress(0.5))
-    warnings = leak_warnings(truth, ranking.sites)
-    if judged is not ranking:
-        fact = (
-            f'The ranking learned from nearly every site that has "{truth.column}". These figures '
-            "are for the same method, learned again with a third of those sites set aside."
-        )
-        warnings += (Message(fact, code="refitted_to_judge", column=truth.column),)
-    return Evidence(label, held.sample, own, other, warnings, held, judged.values, top)
+    own, other = measure_all(held, [found.scores, simple.scores], top, lambda: progress(0.9))
+    errors = None if found.forecasts is None else forecast_errors(held, found.forecasts)
+    warnings = leak_warnings(truth, trial.prepared.sites)
+    return Evidence(
+        label, held.sample, own, other, warnings, trial, found.scores, top, errors, found.folds
+    )
+
+
+def best_evidence(
+    ranking: Ranking,
+    choice: TruthChoice | None,
+    options: Options,
+    top: int | None,
+    marks: Mapping[str, Mark],
+    progress: Progress,
+) -> Evidence:
+    """The firmest test that can be made, wherever the choice of a truth was left.
+
+    That choice still sets its own column's direction and cut, and serves if no usual column does.
+    A feature is no test, since the ranking sees it.
+    """
+    sites, problems = ranking.sites, []
+    usual = usual_columns(sites, *_learned_from(ranking, marks))
+    choices = [TruthChoice(name) for name in usual]
+    if choice and choice.column in sites.frame.columns:
+        place = usual.index(choice.column) if choice.column in usual else len(usual)
+        choices[place : place + 1] = [choice, TruthChoice(choice.column, choice.higher_is_better)]
+    for tried in choices:
+        try:
+            truth = truth_for(ranking, tried, options, marks)
+            if truth and not leak_warnings(truth, sites):
+                return find_evidence(ranking, truth, top, marks, progress)
+        except InputError as problem:
+            problems.append(problem)
+    if ranking.learned_from:
+        raise problems[0]
+    return find_evidence(ranking, None, top, marks, progress)
 
 
 def leak_warnings(truth: Truth, sites: Sites) -> tuple[Message, ...]:
@@ -119,10 +156,10 @@ def leak_warnings(truth: Truth, sites: Sites) -> tuple[Message, ...]:
     return (Message(fact, hint, code="truth_is_feature", column=truth.column),)
 
 
-def _examples(ranking: Ranking) -> Examples:
-    """What the ranking learned from, as examples: a column's sites are split at their mean."""
-    target = ranking.ranker.target
-    if not (ranking.learned_from and target):
-        return ranking.prepared.examples(ranking.marks)
-    merit = target.values[ranking.training_rows] * (1 if target.higher_is_better else -1)
-    return Examples(ranking.training_rows, np.where(merit > merit.mean(), 1.0, -1.0))
+def _learned_from(
+    ranking: Ranking, marks: Mapping[str, Mark]
+) -> tuple[Target | None, Mapping[str, Mark]]:
+    """Beside results, methods differ in the marks that they use, so the plan counts them all."""
+    if ranking.results:
+        return ranking.results.target, {**ranking.marks, **marks}
+    return None, ranking.marks

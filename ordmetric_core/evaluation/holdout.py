@@ -1,6 +1,6 @@
 """Scores against the truth, on sites that the model did not learn from."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.estimates import (
     Estimate,
     area_estimate,
-    bootstrap_estimate,
+    correlation_estimate,
     resample_weights,
     score_interval,
 )
@@ -23,22 +23,18 @@ from ordmetric_core.evaluation.roc import (
     step_totals,
 )
 from ordmetric_core.evaluation.truth import Truth
-from ordmetric_core.progress import Monitor
-from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.sites.table import Sites
 
 FEWEST_OF_A_CLASS = 3
-_SET_ASIDE_EVERY = 3
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """The rows that have a truth, and were neither marked nor learned from."""
+    """The rows that are tested. ``folds`` counts the refits that hid them: 0 if none was needed."""
 
     truth: Truth
     rows: Rows
     is_good: Mask
+    folds: int = 0
 
     @property
     def good(self) -> int:
@@ -48,17 +44,12 @@ class HeldOut:
     def bad(self) -> int:
         return len(self.rows) - self.good
 
-    @property
-    def is_enough(self) -> bool:
-        return min(self.good, self.bad) >= FEWEST_OF_A_CLASS
-
     def require_enough(self) -> "HeldOut":
-        if not self.is_enough:
+        if min(self.good, self.bad) < FEWEST_OF_A_CLASS:
             raise InputError(
-                f"A site counts as good if {self.truth.rule}. Without the sites that were marked "
-                f"or learned from, that leaves {self.good:,} good and {self.bad:,} bad, and "
-                f"{FEWEST_OF_A_CLASS} of each are needed.",
-                "Move the cut, fill in the column for more sites, or judge by the marks.",
+                f"A site counts as good if {self.truth.rule}. That leaves {self.good:,} good and "
+                f"{self.bad:,} bad to test on, and {FEWEST_OF_A_CLASS} of each are needed.",
+                "Move the cut, or fill in the column for more sites.",
                 code="too_few_held_out",
                 column=self.truth.column,
             )
@@ -66,7 +57,16 @@ class HeldOut:
 
     @property
     def sample(self) -> str:
-        return f"{len(self.rows):,} held-out sites ({self.good:,} good, {self.bad:,} bad)"
+        sites = "known sites, each hidden in turn" if self.folds > 1 else "held-out sites"
+        return f"{len(self.rows):,} {sites} ({self.good:,} good, {self.bad:,} bad)"
+
+    def extra_variance(self, auroc: float) -> float:
+        """How much more a figure varies than resampling its sites shows.
+
+        In cross-validation each site is both tested and learned from. That doubles the variance if
+        the model only fits noise, and matters less the more surely it finds the same pattern.
+        """
+        return 2 - max(2 * auroc - 1, 0) if self.folds > 1 else 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,31 +78,6 @@ class Measures:
     hull_area: Estimate | None = None
     spearman: Estimate | None = None
     precision: Estimate | None = None
-
-
-def hold_out(truth: Truth, sites: Sites, marks: Mapping[str, Mark], *learned: Rows) -> HeldOut:
-    kept = np.isfinite(truth.values)
-    for rows in (sites.rows(list(marks)), *learned):
-        kept[rows] = False
-    return HeldOut(truth, np.flatnonzero(kept), truth.is_good[kept])
-
-
-def leaving_sites_to_judge(
-    ranking: Ranking, truth: Truth, marks: Mapping[str, Mark], monitor: Monitor | None = None
-) -> Ranking:
-    """The ranking or, if its column used up the sites, one that is learned from two thirds."""
-    ranker, rows = ranking.ranker, ranking.training_rows
-    if not (ranking.learned_from and (target := ranker.target)):
-        return ranking
-    if hold_out(truth, ranking.sites, marks, rows).is_enough:
-        return ranking
-    # Taking every third site in the column's order keeps both parts' ranges alike.
-    rows = np.random.default_rng(0).permutation(rows)
-    by_value = np.argsort(target.values[rows], kind="stable")
-    kept = np.delete(rows, by_value[1::_SET_ASIDE_EVERY])
-    results = ranker.results({}, kept)
-    assert results
-    return ranker.rank_from_results(results, {}, monitor)
 
 
 def measure_auroc(
@@ -117,7 +92,7 @@ def measure_auroc(
         bad_weights = weights - good_weights
         resampled.append([area(*curve.counts(good_weights, bad_weights)) for curve in curves])
     return [
-        Measures(_area(held, curve.roc.auroc, values), curve.roc)
+        Measures(_area(held, curve, curve.roc.auroc, values), curve.roc)
         for curve, values in zip(curves, np.transpose(resampled), strict=True)
     ]
 
@@ -146,10 +121,12 @@ def measure_all(
     is_graded = truth_steps.max() > 1
     return [
         Measures(
-            _area(held, auroc, values[0]),
+            _area(held, curve, auroc, values[0]),
             curve.roc,
-            _area(held, hull, values[1]),
-            bootstrap_estimate(min(spearman, 1), values[2], lowest=-1) if is_graded else None,
+            _area(held, curve, hull, values[1]),
+            correlation_estimate(min(spearman, 1), values[2], len(held.rows), curve.extra_variance)
+            if is_graded
+            else None,
             _precision(held, curve.roc, top),
         )
         for curve, (auroc, hull, spearman), values in zip(
@@ -164,13 +141,14 @@ class _Steps:
     def __init__(self, held: HeldOut, scores: Floats) -> None:
         self.steps = score_steps(scores[held.rows])
         self.roc = roc_curve(held.is_good, scores[held.rows])
+        self.extra_variance = held.extra_variance(self.roc.auroc)
 
     def counts(self, good_weights: Floats, bad_weights: Floats) -> tuple[Floats, Floats]:
         return step_totals(self.steps, good_weights), step_totals(self.steps, bad_weights)
 
 
-def _area(held: HeldOut, value: float, resampled: Floats) -> Estimate:
-    return area_estimate(min(value, 1), resampled, held.good, held.bad)
+def _area(held: HeldOut, curve: _Steps, value: float, resampled: Floats) -> Estimate:
+    return area_estimate(min(value, 1), resampled, held.good, held.bad, curve.extra_variance)
 
 
 def _unit_ranks(sizes: Floats) -> Floats:

@@ -10,6 +10,7 @@ from ordmetric_core.evaluation.estimates import (
     bootstrap_estimate,
     resample_weights,
     score_interval,
+    spread_out,
     widened,
 )
 from ordmetric_core.evaluation.holdout import FEWEST_OF_A_CLASS, Measures
@@ -38,23 +39,23 @@ class Pairs:
         return f"{len(self.rows)}{some} pairs of {good:,} good and {bad:,} bad marks"
 
 
-def require_marks(examples: Examples, fewest: int) -> None:
+def _require_marks(examples: Examples) -> None:
+    fewest = FEWEST_OF_A_CLASS
     counts = {"good": len(examples.good), "bad": len(examples.bad)}
     if more := [
         f"{fewest - count} more {kind}" for kind, count in counts.items() if count < fewest
     ]:
         raise InputError(
-            f"Too few marks: add {' and '.join(more)} on the Map. "
-            f"This takes at least {fewest} of each.",
+            f"Too few marks to check them against each other: add {' and '.join(more)} on the Map.",
             code="too_few_marks",
-            report_fact=f"There are too few examples: a test takes {FEWEST_OF_A_CLASS} good and "
-            f"{FEWEST_OF_A_CLASS} bad ones, or some of each and known results for other sites.",
+            report_fact=f"There are too few examples: a test takes known results for some sites, "
+            f"and a check of the examples {fewest} good and {fewest} bad ones.",
         )
 
 
 def choose_pairs(examples: Examples) -> Pairs:
     """Every pair, or ``MOST_PAIRS`` that use the marks about equally often."""
-    require_marks(examples, FEWEST_OF_A_CLASS)
+    _require_marks(examples)
     random = np.random.default_rng(0)
     good, bad = random.permutation(examples.good), random.permutation(examples.bad)
     turns = np.arange(min(len(good) * len(bad), MOST_PAIRS))
@@ -82,7 +83,7 @@ def leave_pair_out(ranker: Ranker, pairs: Pairs, progress: Progress = no_progres
         float(wins.mean()),
         len(wins) * (1 / is_good.sum() + 1 / (~is_good).sum()) / 2,
     )
-    estimate = bootstrap_estimate(auroc, auroc + (resampled - auroc) * np.sqrt(_EXTRA_VARIANCE))
+    estimate = bootstrap_estimate(auroc, spread_out(auroc, resampled, _EXTRA_VARIANCE))
     return Measures(
         widened(estimate, *score_interval(auroc, len(wins) / _EXTRA_VARIANCE, pairs_a_site))
     )

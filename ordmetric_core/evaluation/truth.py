@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
@@ -9,7 +10,8 @@ import numpy as np
 
 from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.errors import InputError
-from ordmetric_core.ranking.target import MOST_CLASSES, guess_classes
+from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.ranking.target import MOST_CLASSES, Target, guess_classes
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.levels import level_positions
 from ordmetric_core.sites.roles import column_with_levels
@@ -73,24 +75,55 @@ class Truth:
         return f'"{self.column}" is {" or ".join(good)}'
 
 
-def truth_column(sites: Sites, choice: TruthChoice | None) -> str | None:
-    """The chosen column, or else the outcome. None means that only the marks are used."""
-    if choice and choice.column in (None, *sites.frame.columns):
-        return choice.column
+def usual_columns(sites: Sites, target: Target | None, marks: Mapping[str, Mark]) -> list[str]:
+    """What to judge against, best first: the target, the outcome, or the marks' own source."""
     outcome = sites.column_for(Role.OUTCOME)
-    return outcome.name if outcome else None
+    names = [*([target.column] if target else []), *([outcome.name] if outcome else [])]
+    for source in sorted({mark.source for mark in marks.values()} & {*sites.frame.columns}):
+        with suppress(InputError):
+            _values(sites, source, ())
+            names.append(source)
+    return list(dict.fromkeys(names))
 
 
-def read_truth(sites: Sites, choice: TruthChoice | None, options: Options) -> Truth | None:
-    """The chosen truth. If a method learns from its column, ``options`` say what is better."""
-    name = truth_column(sites, choice)
+def truth_column(
+    sites: Sites, choice: TruthChoice | None, target: Target | None, marks: Mapping[str, Mark]
+) -> str | None:
+    """The chosen column, or else the usual one. None means that only the marks are used."""
+    if choice and choice.column in sites.frame.columns:
+        return choice.column
+    if choice and choice.column is None and target is None:
+        return None
+    return next(iter(usual_columns(sites, target, marks)), None)
+
+
+def read_truth(
+    sites: Sites,
+    choice: TruthChoice | None,
+    options: Options,
+    target: Target | None = None,
+    marks: Mapping[str, Mark] = {},
+) -> Truth | None:
+    """The chosen truth, for a ranking that learns from ``target`` or ``marks``.
+
+    Unless the choice says what is better, whatever was learned from the column does: the target,
+    marks that were taken from it, or another method's ``options``.
+    """
+    name = truth_column(sites, choice, target, marks)
     if name is None:
         return None
     if choice is None or choice.column != name:
         choice = TruthChoice(name)
-    learning = next((own for own in options.values() if own.get("learn_from") == name), {})
-    values, classes = _values(sites, name, tuple(map(str, learning.get("classes") or ())))
-    usual = learning.get("higher_is_better", bool(classes) or not _RANK_NAME.search(name))
+    if target and target.column == name:
+        values, classes, usual = target.values, target.classes, target.higher_is_better
+    else:
+        learning = next((own for own in options.values() if own.get("learn_from") == name), {})
+        values, classes = _values(sites, name, tuple(map(str, learning.get("classes") or ())))
+        usual = learning.get("higher_is_better", bool(classes) or not _RANK_NAME.search(name))
+        taken = {key: mark.verdict.target for key, mark in marks.items() if mark.source == name}
+        offsets = values[sites.rows(list(taken))] - np.nanmedian(values)
+        if lean := np.nansum(offsets * list(taken.values())):
+            usual = bool(lean > 0)
     higher = bool(usual if choice.higher_is_better is None else choice.higher_is_better)
     cut = choice.cut
     if classes:

@@ -15,14 +15,20 @@ import pandas as pd
 
 from ordmetric_core.cache import Cache
 from ordmetric_core.errors import InputError
-from ordmetric_core.evaluation.comparison import Comparison, NamedProgress, compare_methods
-from ordmetric_core.evaluation.evidence import Evidence, find_evidence
+from ordmetric_core.evaluation.comparison import (
+    Comparison,
+    MethodResult,
+    NamedProgress,
+    compare_methods,
+    contenders,
+)
+from ordmetric_core.evaluation.evidence import Evidence, best_evidence, find_evidence, truth_for
 from ordmetric_core.evaluation.influence import top_size
 from ordmetric_core.evaluation.intervals.findings import too_few_rows
 from ordmetric_core.evaluation.intervals.resampling import refit_on_halves
 from ordmetric_core.evaluation.intervals.thresholds import read_intervals
 from ordmetric_core.evaluation.stability import rank_stability
-from ordmetric_core.evaluation.truth import Truth, read_truth
+from ordmetric_core.evaluation.truth import Truth, read_truth, truth_column
 from ordmetric_core.features.points_of_interest import PointsOfInterest
 from ordmetric_core.features.surroundings import enrich_sites
 from ordmetric_core.messages import Message
@@ -38,6 +44,7 @@ from ordmetric_core.ranking.methods import find_method, interval_method
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking, has_good_and_bad
+from ordmetric_core.ranking.target import Target, read_target
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.table import Sites
@@ -128,16 +135,41 @@ class Analysis:
             "rankings", version, lambda: ranker.rank(self.marks, monitor), "Ranking the sites…"
         )
 
+    @cached_property
+    def target(self) -> Target | None:
+        """The results that the chosen method learns from. If they are unusable, ranking says so."""
+        try:
+            return read_target(self.sites, self.settings.options_of(self.settings.method))
+        except InputError:
+            return None
+
+    def truth_column(self) -> str | None:
+        return truth_column(self.sites, self.settings.truth, self.target, self.marks)
+
     def truth(self) -> Truth | None:
-        return read_truth(self.sites, self.settings.truth, self.settings.options)
+        settings = self.settings
+        return read_truth(self.sites, settings.truth, settings.options, self.target, self.marks)
 
     def evidence(self, ranking: Ranking, progress: Progress = no_progress) -> Evidence:
-        truth = read_truth(ranking.sites, self.settings.truth, self.settings.options)
+        """Against the chosen truth."""
+        truth = truth_for(ranking, self.settings.truth, self.settings.options, self.marks)
         return find_evidence(ranking, truth, self.settings.evidence_top, self.marks, progress)
 
+    def best_evidence(self, ranking: Ranking, progress: Progress = no_progress) -> Evidence:
+        """The firmest that there is, for the report."""
+        choice, options, top = (
+            self.settings.truth,
+            self.settings.options,
+            self.settings.evidence_top,
+        )
+        return best_evidence(ranking, choice, options, top, self.marks, progress)
+
+    def contenders(self) -> list[MethodResult]:
+        return contenders(self.settings.options, self.settings.method)
+
     def compare_methods(self, progress: NamedProgress) -> Comparison:
-        options = self.settings.options
-        return compare_methods(self.prepared, self.marks, self.truth(), options, progress)
+        options, in_use = self.settings.options, self.settings.method
+        return compare_methods(self.prepared, self.marks, self.truth(), options, in_use, progress)
 
     def shortlist(self, ranking: Ranking, progress: Progress = no_progress) -> Shortlist | None:
         """None if no shortlist is asked for."""
@@ -183,7 +215,7 @@ class Analysis:
         ranking = engagement.ranking
         evidence: Evidence | Message
         try:
-            evidence = self.evidence(ranking, lambda share: progress(share / 3))
+            evidence = self.best_evidence(ranking, lambda share: progress(share / 3))
         except InputError as lack:
             evidence = lack.message
         intervals = self._intervals(ranking, lambda share: progress((1 + 2 * share) / 3))

@@ -7,6 +7,7 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.sites.table import Sites
 
@@ -110,10 +111,8 @@ def marks_from_extremes(
     sites: Sites, column: str, count: int, higher_is_better: bool = True
 ) -> dict[str, Mark]:
     """Mark the ``count`` best sites by a numeric column good, and as many of the worst bad."""
-    values = sites.values(column) * (1 if higher_is_better else -1)
-    by_id = np.asarray(sites.keys.argsort())
-    filled = by_id[np.isfinite(values[by_id])]
-    rising = filled[np.argsort(values[filled], kind="stable")]
+    values = sites.values(column)
+    rising = _rising(sites, values if higher_is_better else -values)
     if 2 * count > len(rising) or values[rising[count - 1]] == values[rising[-count]]:
         raise InputError(
             f'Column "{column}" has too few different numbers to give {count} good and {count} '
@@ -122,5 +121,58 @@ def marks_from_extremes(
             code="too_few_values",
             column=column,
         )
-    marks = {key: Mark(Verdict.GOOD, source=column) for key in sites.keys[rising[-count:]]}
-    return marks | {key: Mark(Verdict.BAD, source=column) for key in sites.keys[rising[:count]]}
+    return Ends(column, count, count, higher_is_better).take(sites, values)
+
+
+@dataclass(frozen=True)
+class Ends:
+    """How many marks are taken from each end of a column. ``keys`` are the sites that have them."""
+
+    column: str
+    good: int
+    bad: int
+    higher_is_better: bool
+    keys: frozenset[str] = frozenset()
+
+    def take(self, sites: Sites, values: Floats) -> dict[str, Mark]:
+        """Take them from the sites that have a value. If those are too few, both ends shrink."""
+        keys = sites.keys[_rising(sites, values if self.higher_is_better else -values)]
+        share = min(len(keys) / (self.good + self.bad), 1)
+        good, bad = (max(int(count * share), min(count, 1)) for count in (self.good, self.bad))
+        marks = dict.fromkeys(keys[len(keys) - good :], Mark(Verdict.GOOD, source=self.column))
+        return marks | dict.fromkeys(keys[:bad], Mark(Verdict.BAD, source=self.column))
+
+
+def find_ends(sites: Sites, column: str, values: Floats, marks: Mapping[str, Mark]) -> Ends | None:
+    """The marks that were taken from the two ends of a column of numbers, if any were.
+
+    They name it as their source, or else they have none and are exactly its top and its bottom.
+    """
+    has_value = np.isfinite(values[sites.rows(list(marks))])
+    decided = {
+        key: mark
+        for (key, mark), is_filled in zip(marks.items(), has_value, strict=True)
+        if is_filled and mark.verdict is not Verdict.NEUTRAL and not mark.kind
+    }
+    for source in (column, ""):
+        own = {key: mark.verdict for key, mark in decided.items() if mark.source == source}
+        if not own:
+            continue
+        rows, signs = sites.rows(list(own)), np.array([it.target for it in own.values()])
+        # Marks on every site with one of a few values were taken as words, each by itself.
+        taken = np.unique(values[rows])
+        if 2 * len(taken) <= len(rows) == np.isin(values, taken).sum():
+            continue
+        is_higher = bool(signs @ (values[rows] - np.nanmedian(values)) >= 0)
+        good = int((signs > 0).sum())
+        ends = Ends(column, good, len(own) - good, is_higher, frozenset(own))
+        if source or own == {key: it.verdict for key, it in ends.take(sites, values).items()}:
+            return ends
+    return None
+
+
+def _rising(sites: Sites, values: Floats) -> Rows:
+    """The rows that have a value, lowest first. Equal values go by id."""
+    by_id = np.asarray(sites.keys.argsort())
+    filled = by_id[np.isfinite(values[by_id])]
+    return np.asarray(filled[np.argsort(values[filled], kind="stable")])

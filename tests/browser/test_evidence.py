@@ -34,9 +34,9 @@ def adopt(page, project, key):
 
 def test_every_method_on_47_sites(page, visit, shops, clicks):
     project = visit(shops.drop(range(20, 33)), "evidence", **clicks)
-    expect(page.locator(".st-key-evidence")).to_contain_text("39 held-out sites")
+    expect(page.locator(".st-key-evidence")).to_contain_text("47 known sites")
     expect(page.locator(".st-key-roc .scatterlayer .js-line")).to_have_count(3)
-    expect(page.locator(".st-key-score_against_outcome .scatterlayer .point")).to_have_count(39)
+    expect(page.locator(".st-key-score_against_outcome .scatterlayer .point")).to_have_count(47)
     compare_every_method(page)
     adopt(page, project, "pca")
     expect(page.get_by_text("Stale:")).to_have_count(0)
@@ -50,6 +50,21 @@ def test_every_method_on_47_sites(page, visit, shops, clicks):
     expect(page.locator(".st-key-evidence")).to_contain_text("16 pairs of 4 good and 4 bad marks")
     expect(page.get_by_text("Stale:")).to_be_visible()
     assert project.read().settings.truth == TruthChoice(None)
+
+
+def test_results_are_judged_in_money_and_methods_adopted_without_marks(page, visit, shops):
+    stores = shops.assign(revenue=shops["revenue"].where(shops.index % 3 == 0))
+    project = visit(stores, "evidence", {"options": {"auto": {"learn_from": "revenue"}}})
+    expect(page.locator(".st-key-evidence")).to_contain_text("Guessing the median", timeout=60_000)
+    expect(page.locator(".st-key-forecast_against_actual .scatterlayer .point")).to_have_count(20)
+    settle(page)
+    page.locator(".st-key-compare button").click()
+    expect(page.locator(".st-key-comparison")).to_contain_text("noise", timeout=120_000)
+    equal = FIGURE.search(page.locator(".st-key-method_Equal-weights").inner_text())[0]
+    for key in ("extra_trees", "ridge_regression"):
+        adopt(page, project, key)
+        expect(page.locator(".st-key-evidence")).to_contain_text(f"Equal weights: {equal}")
+    expect(page.get_by_text("Stale:")).to_have_count(0)
 
 
 def test_every_method_on_king_county(page, server, library):

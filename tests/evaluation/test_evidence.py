@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -6,7 +7,7 @@ from ordmetric_core import rank_sites
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation import comparison
 from ordmetric_core.evaluation import estimates as uncertainty
-from ordmetric_core.evaluation.comparison import compare_methods
+from ordmetric_core.evaluation.comparison import compare_methods, contenders
 from ordmetric_core.evaluation.evidence import ranking_evidence
 from ordmetric_core.evaluation.pair_out import MOST_PAIRS, choose_pairs, leave_pair_out
 from ordmetric_core.evaluation.truth import TruthChoice, read_truth
@@ -14,7 +15,6 @@ from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import Examples, Method
-from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.reporting.prose.evidence import lead, meaning
 from ordmetric_core.sites.describing import describe_sites
 from tests.codes import codes, refused
@@ -58,24 +58,33 @@ def test_truth_columns_of_each_kind(shops, choice, rule, is_good):
     assert truth.is_good.tolist() == is_good
 
 
-def test_marked_and_unfilled_sites_are_left_out(shops, clicks):
-    shops.loc[10:14, "revenue"] = np.nan
-    ranking = rank_sites(shops, **clicks, neutral=["S30"])
+def test_a_few_marked_sites_among_many_and_unfilled_ones_are_left_out(shops, clicks):
+    noise = np.random.default_rng(0).normal(size=(2, 360))
+    many = pd.concat([shops] * 6, ignore_index=True)
+    many = many.assign(id=[f"S{row:02}" for row in range(360)], frontage=noise[0])
+    many["revenue"] += noise[1]
+    many.loc[10:14, "revenue"] = np.nan
+    ranking = rank_sites(many, **clicks, neutral=["S30"], features=FEATURES)
     evidence = ranking_evidence(ranking, {})
-    rows = [row for row in range(4, 56) if row not in (10, 11, 12, 13, 14, 30)]
-    assert evidence.held.rows.tolist() == rows and not evidence.warnings
-    truth = shops.revenue[rows] > shops.revenue.median()
-    simple = rank_sites(shops, **clicks, method="weighted_sum")
+    rows = [row for row in range(4, 360) if row not in (*range(10, 15), 30, *range(56, 60))]
+    assert evidence.held.rows.tolist() == rows and not evidence.warnings and not evidence.folds
+    truth = many.revenue[rows] > many.revenue.median()
+    simple = rank_sites(many, **clicks, method="weighted_sum", features=FEATURES)
     for found, scores in ((evidence.measures, ranking.values), (evidence.baseline, simple.values)):
         assert found.auroc.value == pytest.approx(roc_auc_score(truth, scores[rows]))
 
 
-def test_a_ranking_that_learned_from_every_site_is_learned_again_without_some(ranking):
-    learned = Ranker(ranking.prepared, "ordinal_lmnn", {"learn_from": "revenue"}).rank({})
-    evidence = ranking_evidence(learned, {}, ranking.marks)
-    assert 11 <= len(evidence.held.rows) <= 20 and codes(evidence.warnings) == ["refitted_to_judge"]
-    assert not set(evidence.held.rows) & set(ranking.training_rows)
-    assert not np.allclose(evidence.scores, learned.values)
+def test_the_sites_of_further_marks_are_left_out(ranking):
+    other = ranking.with_marks(["S10"], ["S40"])
+    rows = ranking_evidence(ranking, {}, other.marks).held.rows
+    assert set(range(60)) - set(rows) == {10, 40}
+
+
+@pytest.mark.parametrize("marks", [{"good": ["S00", "S05", "S09"]}, {"bad": ["S50", "S55", "S59"]}])
+def test_marks_of_one_kind_are_tested_against_an_outcome(shops, marks):
+    evidence = ranking_evidence(rank_sites(shops, **marks), {})
+    assert len(evidence.held.rows) == 60
+    assert evidence.measures.auroc.value > 0.75 and evidence.baseline.auroc.value > 0.75
 
 
 def test_unsound_truths_are_called_out(ranking):
@@ -84,7 +93,7 @@ def test_unsound_truths_are_called_out(ranking):
 
     assert codes(judge(column="footfall").warnings) == ["truth_is_feature"]
     assert "worse than chance" in meaning(judge(column="revenue", higher_is_better=False))
-    with refused("too_few_held_out", "leaves 0 good and 51 bad"):
+    with refused("too_few_held_out", "leaves 0 good and 60 bad"):
         judge(column="revenue", cut=1e9)
     with refused("classes_unordered"):
         judge(column="format")
@@ -93,7 +102,7 @@ def test_unsound_truths_are_called_out(ranking):
 def test_a_shuffled_outcome_centres_on_a_half(shops, clicks):
     random = np.random.default_rng(0)
     shuffled = {f"shuffle_{turn}": random.permutation(shops.revenue) for turn in range(40)}
-    ranking = rank_sites(shops.assign(**shuffled), **clicks, features=FEATURES)
+    ranking = rank_sites(shops.assign(**shuffled), **clicks, features=FEATURES, method="lda")
     found = [ranking_evidence(ranking, {"truth": {"column": c}}).measures.auroc for c in shuffled]
     assert np.mean([auroc.value for auroc in found]) == pytest.approx(0.5, abs=0.035)
     assert np.mean([auroc.low <= 0.5 <= auroc.high for auroc in found]) >= 0.9
@@ -160,6 +169,20 @@ def test_the_comparison_uses_saved_options_and_survives_a_failure(ranking, monke
     assert "cannot be told from" in lead(found)
 
 
+def test_every_row_learns_from_the_source_of_the_method_in_use():
+    source = {"learn_from": "cost", "higher_is_better": False}
+    saved = {
+        "auto": source | {"position": False},
+        "ordinal_lmnn": {"learn_from": "grade", "classes": ["poor", "good"], "n_bins": 4},
+    }
+    rows = {entry.key: entry.options for entry in contenders(saved, "auto")}
+    peers = dict.fromkeys(("ridge_regression", "random_forest", "extra_trees"), source)
+    own = {"auto": saved["auto"], "ordinal_lmnn": source | {"n_bins": 4}}
+    assert rows == own | peers | {None: {}}
+    rows = {entry.key: entry.options for entry in contenders(saved, "pca")}
+    assert rows.keys() == METHODS.keys() and rows["auto"] == {"position": False}
+
+
 def test_cancelling_inside_a_method_ends_the_comparison(ranking):
     asked = []
 
@@ -169,5 +192,5 @@ def test_cancelling_inside_a_method_ends_the_comparison(ranking):
             raise TimeoutError
 
     with pytest.raises(TimeoutError):
-        compare_methods(ranking.prepared, ranking.marks, None, {}, report)
+        compare_methods(ranking.prepared, ranking.marks, None, {}, "auto", report)
     assert set(asked) == {"Trying Automatic"}

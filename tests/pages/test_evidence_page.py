@@ -6,14 +6,22 @@ from ordmetric_core.evaluation.truth import TruthChoice
 from ordmetric_core.jobs import JOBS
 from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.library import Library
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import collect_marks
+from ordmetric_core.ranking.methods import METHODS
+from ordmetric_core.ranking.methods.regressions import RidgeRegression
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
 
 
-def open_page(table, **marks):
+class Twin(RidgeRegression):
+    key = label = "twin"
+
+
+def open_page(table, settings=None, **marks):
     sites = describe_sites(table)
-    project = Library().create("Shops", sites, collect_marks(sites, **marks))
+    chosen = Settings.from_stored(settings or {})
+    project = Library().create("Shops", sites, collect_marks(sites, **marks), chosen)
     app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
     app.session_state["project"] = project.id
     return app.run().switch_page("pages/evidence.py").run(), project
@@ -31,6 +39,29 @@ def test_with_too_few_marks_no_figure_is_shown(shops):
     app, project = open_page(shops.drop(columns="revenue"), good=["S00"], bad=["S58", "S59"])
     assert "add 2 more good and 1 more bad" in words(app, project)
     assert not app.metric and not app.get("plotly_chart")
+
+
+def test_a_figure_from_the_marks_alone_is_no_headline(shops, clicks):
+    app, project = open_page(shops.drop(columns="revenue"), **clicks)
+    text = words(app, project)
+    assert text.index("untested") < text.index("16 pairs") and not app.metric
+
+
+def test_adopting_installs_the_options_that_the_row_was_judged_with(shops, monkeypatch):
+    for key in ("auto", "ordinal_lmnn", "random_forest", "extra_trees"):
+        monkeypatch.setattr(METHODS[key], "learns_from_results", False)
+    monkeypatch.setitem(METHODS, Twin.key, Twin)
+    source = {"learn_from": "revenue", "higher_is_better": False}
+    options = {"ridge_regression": source, "twin": {"learn_from": "view", "classes": ["poor"]}}
+    settings = {"method": "ridge_regression", "options": options, "truth": {"column": None}}
+    app, project = open_page(shops, settings)
+    words(app, project)
+    figure = app.metric[0].value
+    app.button(key="compare").click().run()
+    assert JOBS.current(project.path, "comparison").wait(60)
+    app.run().button(key="adopt_twin").click().run()
+    assert project.read().settings.options_of("twin") == source
+    assert "Stale" not in words(app, project) and app.metric[0].value == figure
 
 
 def test_direction_and_cut_are_saved_and_a_bad_cut_can_be_undone(shops, clicks):

@@ -4,7 +4,12 @@ import pytest
 
 from ordmetric_core import rank_sites
 from ordmetric_core.evaluation.evidence import ranking_evidence
-from ordmetric_core.reporting.figures.evidence import MOST_POINTS, outcome_figure, roc_figure
+from ordmetric_core.reporting.figures.evidence import (
+    MOST_POINTS,
+    forecast_figure,
+    outcome_figure,
+    roc_figure,
+)
 
 
 def test_a_large_table_is_thinned_without_changing_the_picture():
@@ -19,3 +24,14 @@ def test_a_large_table_is_thinned_without_changing_the_picture():
     good, bad = outcome_figure(evidence, ranking.sites).data
     assert len(good.x) + len(bad.x) == MOST_POINTS
     assert min(good.y) > table.revenue.median() >= max(bad.y)
+
+
+def test_each_forecast_is_drawn_against_its_own_result(shops):
+    stores = shops[::5]
+    ranking = rank_sites(stores, options={"learn_from": "revenue"})
+    evidence = ranking_evidence(ranking, {})
+    inside, outside, _ = forecast_figure(evidence, ranking.sites).data
+    actual = dict(zip([*inside.text, *outside.text], [*inside.x, *outside.x], strict=True))
+    assert actual == dict(zip(stores["name"], stores["revenue"], strict=True))
+    low, high = inside.y - inside.error_y.arrayminus, inside.y + inside.error_y.array
+    assert len(low) == evidence.forecasts.inside and ((low < inside.x) & (inside.x < high)).all()

@@ -1,4 +1,4 @@
-"""ROC curves, and scores against the outcome."""
+"""ROC curves, and scores and forecasts against the outcome."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.evaluation.comparison import Comparison
-from ordmetric_core.evaluation.evidence import BASELINE_LABEL, Evidence
+from ordmetric_core.evaluation.cross_validation import BASELINE_LABEL
+from ordmetric_core.evaluation.evidence import Evidence
 from ordmetric_core.reporting.figures.style import (
     ACCENT,
     CONTRAST,
@@ -22,6 +23,8 @@ from ordmetric_core.sites.table import Sites, display_names
 
 MOST_POINTS = 2000
 _MOST_CORNERS = 600
+# More ranges than this would hide the points.
+_MOST_RANGES = 60
 # Dashes tell the curves apart where colour does not.
 _HIGHLIGHTS = ((ACCENT, "solid"), (CONTRAST, "dash"), ("#1b9e77", "dot"), ("#b06ab3", "dashdot"))
 MOST_HIGHLIGHTS = len(_HIGHLIGHTS)
@@ -56,7 +59,9 @@ def comparison_figure(comparison: Comparison, highlighted: Sequence[str]) -> go.
                 figure,
                 roc.false_rates,
                 roc.true_rates,
-                f"{entry.label} {measures.auroc.value:.3f}",
+                entry.label
+                if comparison.is_by_order
+                else f"{entry.label} {measures.auroc.value:.3f}",
                 line={"color": colour, "dash": dash, "width": 2.6 if stands_out else 1},
                 showlegend=stands_out,
             )
@@ -97,12 +102,69 @@ def outcome_figure(evidence: Evidence, sites: Sites) -> go.Figure:
     if truth.classes:
         labels = [axis_label(name) for name in truth.classes]
         figure.update_yaxes(tickvals=list(range(len(labels))), ticktext=labels)
-    elif values.min() > 0 and values.max() > 5 * np.median(values):
-        figure.update_yaxes(type="log", dtick="D2", title=f"{axis_label(truth.column)} (log scale)")
-        figure.update_yaxes(tickformat="~s" if values.min() >= 1 else "~g")
+    elif _is_skewed(values):
+        figure.update_yaxes(title=f"{axis_label(truth.column)} (log scale)", **_log_axis(values))
     if not truth.higher_is_better:
         figure.update_yaxes(autorange="reversed")
     return figure
+
+
+def forecast_figure(evidence: Evidence, sites: Sites) -> go.Figure:
+    """Forecast against actual for the tested sites, or for ``MOST_POINTS`` of them."""
+    figure, errors, held = new_figure(400), evidence.forecasts, evidence.held
+    if errors is None or held is None:
+        return figure
+    places = np.random.default_rng(0).permutation(len(held.rows))[:MOST_POINTS]
+    has_bars, is_crowded = len(places) <= _MOST_RANGES, len(places) > 300
+    for name, shown, colour, symbol in (
+        ("Within its range", places[errors.is_inside[places]], ACCENT, "circle"),
+        ("Outside its range", places[~errors.is_inside[places]], CONTRAST, "diamond"),
+    ):
+        forecast, low, high = errors.forecast[shown], errors.low[shown], errors.high[shown]
+        bars = {"array": high - forecast, "arrayminus": forecast - low, "width": 0, "thickness": 1}
+        figure.add_scatter(
+            x=errors.actual[shown],
+            y=forecast,
+            error_y=bars | {"color": faded(colour, 0.45)} if has_bars else None,
+            name=name,
+            mode="markers",
+            text=[plain(site) for site in display_names(sites, held.rows[shown].tolist())],
+            customdata=np.column_stack([low, high]),
+            marker={
+                "color": faded(colour, 0.5 if is_crowded else 0.9),
+                "size": 5 if is_crowded else 8,
+                "symbol": symbol,
+            },
+            hovertemplate="%{text}<br>Actual %{x:,}<br>Forecast %{y:,.3r} "
+            "(%{customdata[0]:,.3r} to %{customdata[1]:,.3r})<extra></extra>",
+        )
+    values = np.r_[errors.actual[places], errors.forecast[places]]
+    ends, line = [values.min(), values.max()], {"color": MUTED, "width": 1.2, "dash": "dot"}
+    figure.add_scatter(
+        x=ends, y=ends, name="Perfect forecast", mode="lines", line=line, hoverinfo="skip"
+    )
+    name, scale, axis = axis_label(held.truth.column), "", {}
+    if _is_skewed(values) and errors.low.min() > 0:
+        scale, axis = " (log scale)", _log_axis(values)
+    figure.update_xaxes(title=f"Actual {name}{scale}", **axis)
+    return figure.update_yaxes(title=f"Forecast{scale}", **axis)
+
+
+def sites_shown(evidence: Evidence) -> str:
+    """Which sites the two scatter plots hold, to start a caption."""
+    count = len(evidence.held.rows) if evidence.held else 0
+    some = f"A random {MOST_POINTS:,} of the" if count > MOST_POINTS else "All"
+    return f"{some} {count:,} tested sites"
+
+
+def _is_skewed(values: Floats) -> bool:
+    return bool(values.min() > 0 and values.max() > 5 * np.median(values))
+
+
+def _log_axis(values: Floats) -> dict[str, Any]:
+    is_wide = values.max() > 300 * values.min()
+    ticks = "~s" if values.min() >= 1 else "~g"
+    return {"type": "log", "dtick": 1 if is_wide else "D2", "tickformat": ticks}
 
 
 def _roc_axes() -> go.Figure:

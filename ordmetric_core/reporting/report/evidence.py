@@ -6,8 +6,21 @@ from ordmetric_core.evaluation.estimates import Estimate
 from ordmetric_core.evaluation.evidence import Evidence
 from ordmetric_core.messages import Audience, Message, worded
 from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.reporting.figures.evidence import MOST_POINTS, outcome_figure, roc_figure
-from ordmetric_core.reporting.prose.evidence import against_baseline
+from ordmetric_core.reporting.figures.evidence import (
+    forecast_figure,
+    outcome_figure,
+    roc_figure,
+    sites_shown,
+)
+from ordmetric_core.reporting.prose.evidence import (
+    RANGES,
+    against_baseline,
+    amounts,
+    forecast_verdict,
+    how_tested,
+    marks_check,
+    order_verdict,
+)
 from ordmetric_core.reporting.report.charts import Chart
 
 
@@ -26,28 +39,34 @@ class EvidencePart:
 def evidence_part(engagement: Engagement, evidence: Evidence | Message) -> EvidencePart:
     if isinstance(evidence, Message):
         return EvidencePart(f"The ranking has not been tested. {evidence.text(Audience.REPORT)}")
-    held = evidence.held
-    how = (
-        f"Held-out sites are those that the ranking did not learn from. One counts as good if "
-        f"{held.truth.rule}."
-        if held
-        else "No known results were used for this test. One good and one bad example were hidden "
-        "at a time, and the method had to put them in order from the rest."
-    )
+    held, warnings = evidence.held, worded(evidence.warnings, Audience.REPORT)
+    if held is None:
+        verdict = (
+            "The ranking has not been tested against known results. It rests on the marked "
+            "examples alone."
+        )
+        # The summary repeats warnings, where one about a figure that it lacks would only puzzle.
+        check = "Only the examples' agreement with each other could be checked."
+        return EvidencePart(
+            verdict, None, " ".join([check, marks_check(evidence, "example"), *warnings])
+        )
+    how = f"{how_tested(evidence, 'example')} A site counts as good if {held.truth.rule}."
     return EvidencePart(
         _verdict(evidence),
         evidence.measures.auroc,
         f"{how} {against_baseline(evidence)}",
-        worded(evidence.warnings, Audience.REPORT),
+        warnings,
         _measures(evidence),
         _charts(evidence, engagement),
     )
 
 
 def _verdict(evidence: Evidence) -> str:
-    auroc = evidence.measures.auroc
+    tested, auroc = f"The ranking was tested on {evidence.sample}.", evidence.measures.auroc
+    if evidence.leads_with_order:
+        return " ".join(filter(None, [tested, forecast_verdict(evidence), order_verdict(evidence)]))
     text = (
-        f"Tested on {evidence.sample}, the ranking put a good site above a bad one "
+        f"{tested} It put a good site above a bad one "
         f"{auroc.value:.0%} of the time (95% interval: {auroc.low:.0%} to {auroc.high:.0%}). "
         f"A plain sum with equal weights gets {evidence.baseline.auroc.value:.0%}, and a coin 50%."
     )
@@ -61,32 +80,48 @@ def _measures(evidence: Evidence) -> list[tuple[str, str, str, str]]:
     rows = [
         ("AUROC", "A good site above a bad one: 0.5 is chance, 1 is perfect", ".3f", "auroc"),
         ("Spearman's correlation", "The whole order: 0 is no link, 1 the same", ".2f", "spearman"),
-        (f"Good among the top {top}", "Of the best-ranked held-out sites", ".0%", "precision"),
+        (f"Good among the top {top}", "Of the best-ranked tested sites", ".0%", "precision"),
     ]
-    return [
+    return _forecast_measures(evidence) + [
         (name, meaning, format(getattr(own, key), spec), format(getattr(simple, key), spec))
         for name, meaning, spec, key in rows
         if getattr(own, key) and getattr(simple, key)
     ]
 
 
-def _charts(evidence: Evidence, engagement: Engagement) -> list[Chart]:
-    if evidence.held is None:
+def _forecast_measures(evidence: Evidence) -> list[tuple[str, str, str, str]]:
+    """Equal weights give no forecasts."""
+    if (errors := evidence.forecasts) is None:
         return []
-    count = len(evidence.held.rows)
-    shown = f"A random {MOST_POINTS:,} of the" if count > MOST_POINTS else "All"
+    median = f"Guessing the median misses by {amounts(errors.median_error)}"
     return [
-        Chart(
-            "roc",
-            f"ROC curve on {count:,} held-out sites",
-            roc_figure(evidence).update_layout(height=320),
-            "Going down the ranking, each good site moves the curve up and each bad one moves it "
-            "right. The nearer the top left corner, the better.",
-        ),
-        Chart(
-            "outcome",
-            f"Score against {evidence.held.truth.column}",
-            outcome_figure(evidence, engagement.ranking.sites).update_layout(height=320),
-            f"{shown} {count:,} held-out sites. A good ranking rises to the right.",
-        ),
+        ("Average miss of a forecast", median, amounts(errors.error), "–"),
+        (f"Results within the {RANGES}", "How often a range held", f"{errors.coverage:.0%}", "–"),
     ]
+
+
+def _charts(evidence: Evidence, engagement: Engagement) -> list[Chart]:
+    assert evidence.held
+    sites, column = engagement.ranking.sites, evidence.held.truth.column
+    roc = Chart(
+        "roc",
+        f"ROC curve on {len(evidence.held.rows):,} tested sites",
+        roc_figure(evidence).update_layout(height=320),
+        "Going down the ranking, each good site moves the curve up and each bad one moves it "
+        "right. The nearer the top left corner, the better.",
+    )
+    if evidence.forecasts:
+        forecasts = Chart(
+            "forecast-against-actual",
+            f"Forecast against actual {column}",
+            forecast_figure(evidence, sites).update_layout(height=320),
+            f"{sites_shown(evidence)}, each forecast without its own result.",
+        )
+        return [forecasts, roc]
+    scores = Chart(
+        "outcome",
+        f"Score against {column}",
+        outcome_figure(evidence, sites).update_layout(height=320),
+        f"{sites_shown(evidence)}. A good ranking rises to the right.",
+    )
+    return [roc, scores]

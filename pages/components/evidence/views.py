@@ -1,98 +1,41 @@
-"""The evidence for the ranking that is in use, and the choice of what it is judged against."""
+"""The evidence for the ranking that is in use."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.cross_validation import BASELINE_LABEL
 from ordmetric_core.evaluation.estimates import Estimate
-from ordmetric_core.evaluation.evidence import BASELINE_LABEL, Evidence
-from ordmetric_core.evaluation.truth import Truth, TruthChoice, truth_column
+from ordmetric_core.evaluation.evidence import Evidence
+from ordmetric_core.evaluation.forecast_errors import ForecastErrors
+from ordmetric_core.evaluation.holdout import HeldOut
+from ordmetric_core.evaluation.truth import Truth, usual_columns
 from ordmetric_core.jobs import JOBS, Job
 from ordmetric_core.messages import Message
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.reporting.figures.evidence import MOST_POINTS, outcome_figure, roc_figure
-from ordmetric_core.reporting.prose.evidence import against_baseline, meaning
-from ordmetric_core.sites.columns import Role
+from ordmetric_core.reporting.figures.evidence import (
+    forecast_figure,
+    outcome_figure,
+    roc_figure,
+    sites_shown,
+)
+from ordmetric_core.reporting.prose.evidence import (
+    RANGES,
+    against_baseline,
+    amount,
+    forecast_verdict,
+    how_tested,
+    marks_check,
+    meaning,
+    order_verdict,
+)
 from pages.components.runtime.jobs import result_or_status
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.controls import stored, stored_number
+from pages.components.widgets.controls import stored_number
 from pages.components.widgets.figures import show_figure
-from pages.components.widgets.messages import note, show_text
+from pages.components.widgets.messages import in_words, note, show_text
 from pages.components.widgets.navigation import link_to
-
-_NO_TRUTHS = (Role.ID, Role.NAME, Role.LATITUDE, Role.LONGITUDE)
-
-
-def truth_controls(workspace: Workspace) -> Truth | None:
-    """The chosen truth, or None for the marks alone. An unusable column ends the page."""
-    sites, settings = workspace.sites, workspace.settings
-    columns = sorted(
-        sites.columns, key=lambda column: (column.role is not Role.OUTCOME, column.role.is_feature)
-    )
-    # Streamlit takes None for "nothing chosen", so the marks go by a name that no column has.
-    names = ["", *(column.name for column in columns if column.role not in _NO_TRUTHS)]
-    chosen = truth_column(sites, settings.truth) or ""
-    row = st.container(horizontal=True, vertical_alignment="bottom")
-    row.selectbox(
-        "Judge against",
-        names if chosen in names else [*names, chosen],
-        format_func=lambda name: f"Column: {name}" if name else "My marks only",
-        width=300,
-        help="A known outcome such as revenue, your own ranking, or a yes/no column. It may be "
-        "filled for only some sites. Marked sites are left out.",
-        **stored(
-            "truth_column",
-            chosen,
-            lambda name: workspace.project.update_settings(truth=TruthChoice(name or None)),
-        ),
-    )
-    try:
-        truth = workspace.analysis.truth()
-    except InputError as error:
-        note(error.message, "error")
-        st.stop()
-    if truth:
-        with row:
-            _direction_and_cut(workspace, truth)
-    return truth
-
-
-def _direction_and_cut(workspace: Workspace, truth: Truth) -> None:
-    def save(higher: bool, cut: Any = None) -> None:
-        workspace.project.update_settings(truth=TruthChoice(truth.column, higher, cut))
-
-    def save_cut(cut: Any) -> None:
-        save(truth.higher_is_better, cut)
-
-    classes, higher = truth.classes, truth.higher_is_better
-    ends = {True: classes[-1], False: classes[0]} if classes else {True: "Higher", False: "Lower"}
-    st.selectbox(
-        "Which is best?" if len(classes) > 2 else "Which is better?",
-        ends,
-        format_func=ends.__getitem__,
-        width=170,
-        **stored("truth_direction", higher, save),
-    )
-    if len(classes) > 2:
-        st.selectbox(
-            "Good means better than",
-            classes[:-1] if higher else classes[:0:-1],
-            width=220,
-            **stored("truth_class", classes[int(truth.cut)], save_cut),
-        )
-    elif not classes:
-        st.number_input(
-            f"Good means {'above' if higher else 'below'}",
-            value=None,
-            step=1.0,
-            format="%.10g",
-            width=220,
-            help="The median at first. Clear the box to go back to it.",
-            **stored("truth_cut", truth.cut, save_cut),
-        )
-
 
 # Seconds that the page waits for the figures, before it goes on and shows progress.
 _TIMEOUT = 1.0
@@ -102,23 +45,43 @@ _HULL = (
     "it flatters, most of all on few sites. Quote AUROC."
 )
 _SPEARMAN = "How well the whole order matches the column's: 0 is no link and 1 is the same order."
+_ERROR = "The mean distance between a site's forecast and its result, in the column's own units."
+_COVERAGE = "Honest ranges hold about that share of the results. The rest fall above or below."
 
 
-def evidence_view(workspace: Workspace, ranking: Ranking | None) -> bool:
+def evidence_view(workspace: Workspace, ranking: Ranking | None, truth: Truth | None) -> bool:
     """Show the figures or why there are none. False if a comparison would lack the same."""
     if ranking is None:
         return True
+    if truth is None:
+        _untested(workspace)
     found = _evidence(workspace, ranking)
     if isinstance(found, Message):
-        lacks_marks = found.code == "too_few_marks"
-        note(found, "info" if lacks_marks else "warning")
-        if lacks_marks:
+        if found.code == "too_few_marks":
+            show_text(in_words(found), "quiet")
             link_to("map", "Go to the Map")
+        else:
+            note(found, "warning")
         return False
-    if found:
-        _headline(found)
-        _curves(workspace, found)
+    if found and found.held:
+        _headline(found, found.held)
+        _charts(workspace, found, found.held)
+    elif found:
+        check = f"A quick check of {found.label} on your marks. {marks_check(found, 'mark')}"
+        show_text(in_words(check, *found.warnings), "quiet")
     return True
+
+
+def _untested(workspace: Workspace) -> None:
+    if usual := usual_columns(workspace.sites, None, workspace.state.marks):
+        show_text("Your marks alone cannot test this ranking.", "strong")
+        note(f'To test it, choose "{usual[0]}" under Judge against. The report does so anyway.')
+        return
+    show_text("This ranking is untested: there are no known results to test it on.", "strong")
+    note(
+        "To test it, add a column of results to your table, such as revenue or your own ranking, "
+        "and choose it under Judge against. A few dozen filled cells are enough."
+    )
 
 
 def _evidence(workspace: Workspace, ranking: Ranking) -> Evidence | Message | None:
@@ -136,62 +99,88 @@ def _evidence(workspace: Workspace, ranking: Ranking) -> Evidence | Message | No
     return result_or_status(run, "evidence", "The test was cancelled.", "Test again")
 
 
-def _headline(evidence: Evidence) -> None:
+def _headline(evidence: Evidence, held: HeldOut) -> None:
     for warning in evidence.warnings:
         note(warning, "warning")
-    held, own, simple = evidence.held, evidence.measures, evidence.baseline
-    top = f"Good among the top {evidence.top:,}"
-    cards = [
-        ("AUROC" if held else "Leave-pair-out AUROC", _AUROC, ".3f", own.auroc, simple.auroc),
-        ("AUROCCH", _HULL, ".3f", own.hull_area, simple.hull_area),
-        ("Spearman's correlation", _SPEARMAN, ".2f", own.spearman, simple.spearman),
-        (top, _precision_help(evidence), ".0%", own.precision, simple.precision),
-    ]
+    own, simple = evidence.measures, evidence.baseline
     with st.container(gap="xsmall"):
-        show_text(f"{meaning(evidence)} {against_baseline(evidence)}", "strong")
-        rule = f" A site is good if {held.truth.rule}." if held else ""
-        show_text(f"{evidence.label}, on {evidence.sample}.{rule}", "quiet")
+        if evidence.forecasts:
+            show_text(forecast_verdict(evidence), "strong")
+        verdict = order_verdict(evidence) if evidence.leads_with_order else meaning(evidence)
+        show_text(f"{verdict} {against_baseline(evidence)}", "strong")
+        how = how_tested(evidence, "mark") if evidence.folds else ""
+        rule = f"A site is good if {held.truth.rule}."
+        show_text(f"{evidence.label}, on {evidence.sample}. {rule} {how}", "quiet")
+    chance = f"Random picks would get {held.good / len(held.rows):.0%}."
+    top, precision = f"Good among the top {evidence.top:,}", f"Of the tested sites. {chance}"
+    auroc = partial(_card, "AUROC", _AUROC, ".3f", own.auroc, simple.auroc)
+    hull = partial(_card, "AUROCCH", _HULL, ".3f", own.hull_area, simple.hull_area)
+    order = partial(
+        _card, "Spearman's correlation", _SPEARMAN, ".3f", own.spearman, simple.spearman
+    )
+    best = partial(_card, top, precision, ".0%", own.precision, simple.precision)
     with st.container(horizontal=True):
-        for label, about, spec, estimate, baseline in cards:
-            if estimate and baseline:
-                _card(label, about, spec, estimate, baseline)
+        if evidence.forecasts:
+            _forecast_cards(evidence.forecasts)
+            cards = [order, auroc]
+        else:
+            cards = (
+                [order, auroc, hull, best]
+                if evidence.leads_with_order
+                else [auroc, hull, order, best]
+            )
+        for card in cards:
+            card()
 
 
-def _precision_help(evidence: Evidence) -> str:
-    chance = evidence.held.good / len(evidence.held.rows) if evidence.held else 0
-    return f"Precision among the best-ranked held-out sites. Random picks would get {chance:.0%}."
+def _forecast_cards(errors: ForecastErrors) -> None:
+    error, coverage = errors.error, errors.coverage
+    with st.container(border=True, gap=None):
+        st.metric("Average miss", amount(error.value), help=_ERROR)
+        show_text(f"95% interval: {amount(error.low)} to {amount(error.high)}", "quiet")
+        show_text(f"Guessing the median: {amount(errors.median_error.value)}", "quiet")
+    with st.container(border=True, gap=None):
+        st.metric(f"Within the {RANGES}", f"{coverage.value:.0%}", help=_COVERAGE)
+        show_text(f"95% interval: {coverage.low:.0%} to {coverage.high:.0%}", "quiet")
+        show_text(f"{errors.inside:,} of {len(errors.actual):,} results", "quiet")
 
 
-def _card(label: str, about: str, spec: str, estimate: Estimate, baseline: Estimate) -> None:
+def _card(
+    label: str, about: str, spec: str, estimate: Estimate | None, baseline: Estimate | None
+) -> None:
+    if not (estimate and baseline):
+        return
     with st.container(border=True, gap=None):
         st.metric(label, f"{estimate.value:{spec}}", help=about)
         show_text(f"95% interval: {estimate.low:{spec}} to {estimate.high:{spec}}", "quiet")
         show_text(f"{BASELINE_LABEL}: {baseline:{spec}}", "quiet")
 
 
-def _curves(workspace: Workspace, evidence: Evidence) -> None:
-    if evidence.held is None:
-        return
-    count = len(evidence.held.rows)
+def _charts(workspace: Workspace, evidence: Evidence, held: HeldOut) -> None:
     left, right = st.columns(2, gap="large")
-    with left:
+    with right if evidence.forecasts else left:
         st.subheader("ROC curve")
         show_figure(roc_figure(evidence), "roc")
         st.caption(
             "Going down the ranking, each good site moves the curve up and each bad one moves it "
             "right. The nearer the top left corner, the better."
         )
+    if evidence.forecasts:
+        with left:
+            st.subheader("Forecast against actual")
+            show_figure(forecast_figure(evidence, workspace.sites), "forecast_against_actual")
+            st.caption(f"{sites_shown(evidence)}, each forecast without its own result.")
+        return
     with right:
         st.subheader("Score against outcome")
         show_figure(outcome_figure(evidence, workspace.sites), "score_against_outcome")
-        shown = f"A random {MOST_POINTS:,} of the" if count > MOST_POINTS else "All"
         with st.container(horizontal=True, vertical_alignment="top", wrap=False):
-            st.caption(f"{shown} {count:,} held-out sites. A good ranking rises to the right.")
+            st.caption(f"{sites_shown(evidence)}. A good ranking rises to the right.")
             with st.popover(f"Top {evidence.top:,}"):
                 st.number_input(
                     "Count the good sites among the top",
                     min_value=1,
-                    max_value=count // 2,
+                    max_value=len(held.rows) // 2,
                     **stored_number(
                         "evidence_top",
                         evidence.top,
