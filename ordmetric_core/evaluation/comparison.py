@@ -15,7 +15,7 @@ from ordmetric_core.evaluation.cross_validation import (
 )
 from ordmetric_core.evaluation.estimates import Estimate, is_ahead
 from ordmetric_core.evaluation.evidence import MARKS_ONLY, leak_warnings
-from ordmetric_core.evaluation.folds import Trial, plan_trial
+from ordmetric_core.evaluation.folds import TrialPlan, plan_trial
 from ordmetric_core.evaluation.holdout import Measures, measure_all, measure_auroc
 from ordmetric_core.evaluation.pair_out import Pairs, choose_pairs, leave_pair_out
 from ordmetric_core.evaluation.roc import score_steps
@@ -61,7 +61,7 @@ class Comparison:
 
     entries: tuple[MethodResult, ...]
     sample: str
-    trial: Trial | None
+    trial: TrialPlan | None
     warnings: tuple[Message, ...]
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.evaluation.folds import Fold, Trial
+from ordmetric_core.evaluation.folds import Fold, TrialPlan
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Monitor, Progress, no_progress
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL
@@ -36,7 +36,10 @@ class Predictions:
 
 
 def predict(
-    trial: Trial, ranker: Ranker, progress: Progress = no_progress, ranking: Ranking | None = None
+    trial: TrialPlan,
+    ranker: Ranker,
+    progress: Progress = no_progress,
+    ranking: Ranking | None = None,
 ) -> Predictions:
     """Learn as the ranking did, in each fold. A ``ranking`` at hand may spare a fit."""
     if ranking and not trial.parts:
@@ -52,7 +55,7 @@ def predict(
     return _in_folds(trial, ranker, fit, progress)
 
 
-def predict_by_weights(trial: Trial, options: Mapping[str, Any] | None = None) -> Predictions:
+def predict_by_weights(trial: TrialPlan, options: Mapping[str, Any] | None = None) -> Predictions:
     """A weighted sum, by default of equal weights, whose signs come from the same examples."""
     prepared = trial.prepared
     ranker = Ranker(prepared, BASELINE, options)
@@ -75,7 +78,7 @@ def predict_by_weights(trial: Trial, options: Mapping[str, Any] | None = None) -
     return _in_folds(trial, ranker, fit, no_progress)
 
 
-def _training_rows(trial: Trial, fold: Fold) -> Rows:
+def _training_rows(trial: TrialPlan, fold: Fold) -> Rows:
     target = trial.target
     assert target
     rows = trial.result_rows[~np.isin(trial.result_rows, fold.rows)]
@@ -91,7 +94,7 @@ def _training_rows(trial: Trial, fold: Fold) -> Rows:
 
 
 def _in_folds(
-    trial: Trial, ranker: Ranker, fit: Callable[[Fold, Monitor], Model], progress: Progress
+    trial: TrialPlan, ranker: Ranker, fit: Callable[[Fold, Monitor], Model], progress: Progress
 ) -> Predictions:
     if not trial.parts:
         whole = Fold(np.empty(0, dtype=np.intp), trial.marks)

@@ -10,7 +10,7 @@ import numpy as np
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.cross_validation import BASELINE, predict, predict_by_weights
-from ordmetric_core.evaluation.folds import Trial, plan_trial
+from ordmetric_core.evaluation.folds import TrialPlan, plan_trial
 from ordmetric_core.evaluation.forecast_errors import ForecastErrors, forecast_errors
 from ordmetric_core.evaluation.holdout import HeldOut, Measures, measure_all
 from ordmetric_core.evaluation.pair_out import choose_pairs, leave_pair_out
@@ -18,7 +18,7 @@ from ordmetric_core.evaluation.truth import Options, Truth, TruthChoice, read_tr
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.ranking import Ranker, Ranking
+from ordmetric_core.ranking.ranking import Ranker, Ranking, has_good_and_bad
 from ordmetric_core.ranking.target import Target
 from ordmetric_core.sites.table import Sites
 
@@ -44,7 +44,7 @@ class Evidence:
     measures: Measures
     baseline: Measures
     warnings: tuple[Message, ...]
-    trial: Trial | None = None
+    trial: TrialPlan | None = None
     scores: Floats | None = None
     top: int = 0
     forecasts: ForecastErrors | None = None
@@ -101,6 +101,8 @@ def find_evidence(
         other = leave_pair_out(Ranker(prepared, BASELINE), pairs)
         return Evidence(label, pairs.sample, own, other, (MARKS_ONLY,))
 
+    if not (ranking.results or has_good_and_bad(ranking.marks)):
+        label = "Similarity to the marks"
     trial = plan_trial(prepared, truth, *_learned_from(ranking, marks), left_out)
     held, simple = trial.held, predict_by_weights(trial)
     found = predict(trial, ranking.ranker, lambda share: progress(0.9 * share), ranking)

@@ -34,7 +34,7 @@ class Fold:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class TrialPlan:
     """A plan for testing whatever learns from ``target``, if there is one, and ``marks``.
 
     Attributes
@@ -89,7 +89,7 @@ def plan_trial(
     target: Target | None,
     marks: Mapping[str, Mark],
     left_out: Rows | None = None,
-) -> Trial:
+) -> TrialPlan:
     """Test on the untouched sites if nearly all are, and else cross-validate over all known ones.
 
     ``left_out`` rows are never tested.
@@ -101,7 +101,7 @@ def plan_trial(
     is_used = np.isfinite(target.values) if target else np.zeros(len(sites), dtype=bool)
     is_used[sites.rows(list(marks))] = True
     if (is_known & is_used).sum() <= _MOST_LEFT_OUT * is_known.sum():
-        return Trial(prepared, target, marks, _held_out(prepared, truth, is_known & ~is_used))
+        return TrialPlan(prepared, target, marks, _held_out(prepared, truth, is_known & ~is_used))
 
     # A mark taken from a class rests on its own site alone, so hiding that site is enough.
     ends = None if truth.classes else find_ends(sites, truth.column, truth.values, marks)
@@ -113,7 +113,7 @@ def plan_trial(
     for rows in parts:
         is_tested[rows] = True
     held = _held_out(prepared, truth, is_tested, len(parts))
-    return Trial(prepared, target, marks, held, tuple(parts), ends)
+    return TrialPlan(prepared, target, marks, held, tuple(parts), ends)
 
 
 def _held_out(prepared: PreparedSites, truth: Truth, is_tested: Mask, folds: int = 0) -> HeldOut:

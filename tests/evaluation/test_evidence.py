@@ -15,6 +15,7 @@ from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import Examples, Method
+from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.reporting.prose.evidence import lead, meaning
 from ordmetric_core.sites.describing import describe_sites
 from tests.codes import codes, refused
@@ -109,7 +110,7 @@ def test_a_shuffled_outcome_centres_on_a_half(shops, clicks):
 
 
 def test_random_marks_centre_on_a_half_though_they_fit_themselves(shops, ranking):
-    random, ranker = np.random.default_rng(0), ranking.ranker
+    random, ranker = np.random.default_rng(0), Ranker(ranking.prepared, "ssdml")
     is_good, targets = (shops.revenue > shops.revenue.median()).to_numpy(), np.repeat([1.0, -1], 4)
     pair_out, held_out, own = [], [], []
     for _ in range(150):

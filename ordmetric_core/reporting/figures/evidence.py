@@ -19,6 +19,7 @@ from ordmetric_core.reporting.figures.style import (
     new_figure,
     plain,
 )
+from ordmetric_core.reporting.prose.evidence import RANGES
 from ordmetric_core.sites.table import Sites, display_names
 
 MOST_POINTS = 2000
@@ -155,6 +156,12 @@ def sites_shown(evidence: Evidence) -> str:
     count = len(evidence.held.rows) if evidence.held else 0
     some = f"A random {MOST_POINTS:,} of the" if count > MOST_POINTS else "All"
     return f"{some} {count:,} tested sites"
+
+
+def forecast_caption(evidence: Evidence) -> str:
+    has_bars = evidence.held is not None and len(evidence.held.rows) <= _MOST_RANGES
+    bars = f" The upright lines are their {RANGES}." if has_bars else ""
+    return f"{sites_shown(evidence)}, each forecast without its own result.{bars}"
 
 
 def _is_skewed(values: Floats) -> bool:

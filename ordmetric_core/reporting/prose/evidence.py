@@ -12,7 +12,7 @@ from ordmetric_core.wording import counted, listed
 # A smaller gap would be shown as 0.000.
 _LEVEL = 0.0005
 _EQUAL_WEIGHTS = "a plain sum with equal weights"
-_AGREEMENTS = ((0.8, "closely"), (0.6, "well"), (0.3, "in part"), (-1, "hardly at all"))
+_AGREEMENTS = ((0.8, "closely"), (0.6, "well"), (0.3, "in part"), (-1, "poorly"))
 RANGES = f"{USUAL_LEVEL:.0%} ranges"
 
 

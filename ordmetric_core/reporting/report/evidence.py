@@ -7,6 +7,7 @@ from ordmetric_core.evaluation.evidence import Evidence
 from ordmetric_core.messages import Audience, Message, worded
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.reporting.figures.evidence import (
+    forecast_caption,
     forecast_figure,
     outcome_figure,
     roc_figure,
@@ -115,7 +116,7 @@ def _charts(evidence: Evidence, engagement: Engagement) -> list[Chart]:
             "forecast-against-actual",
             f"Forecast against actual {column}",
             forecast_figure(evidence, sites).update_layout(height=320),
-            f"{sites_shown(evidence)}, each forecast without its own result.",
+            forecast_caption(evidence),
         )
         return [forecasts, roc]
     scores = Chart(

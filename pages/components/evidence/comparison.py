@@ -101,7 +101,7 @@ def _result(workspace: Workspace, comparison: Comparison, is_fresh: bool) -> Non
         note("As above, clear-cut marks flatter these figures." if is_repeated else warning)
     with st.container(border=True, gap="xsmall"):
         name = "Spearman" if is_by_order else "AUROC" if trial else "Leave-pair-out AUROC"
-        scale = f"{'−1' if is_by_order else 0} to 1, with a tick at chance"
+        scale = f"{'−1' if _scale(comparison)[0] else 0} to 1, with a tick at chance"
         headings = ("Method", scale, f"{name} (95% interval)")
         for cell, text in zip(st.columns(_WIDTHS), (*headings, "Against the best"), strict=False):
             cell.caption(text)
@@ -139,7 +139,7 @@ def _row(workspace: Workspace, comparison: Comparison, entry: MethodResult, is_f
             note(entry.problem or "", "warning")
             return
         colour = MUTED if entry.is_behind else ACCENT
-        bar.html(_interval_bar(entry.figure, -1 if comparison.is_by_order else 0, colour))
+        bar.html(_interval_bar(entry.figure, *_scale(comparison), colour))
         figure.markdown(f"{entry.figure:.3f}")
         verdict.markdown(
             "Best here" if is_first else "Clearly behind" if entry.is_behind else "Within noise"
@@ -169,10 +169,16 @@ def _adopt(workspace: Workspace, entry: MethodResult) -> None:
     workspace.project.change_settings(adopted)
 
 
-def _interval_bar(figure: Estimate, lowest: float, colour: str) -> str:
-    value, low, high = (
-        (at - lowest) / (1 - lowest) for at in (figure.value, figure.low, figure.high)
-    )
+def _scale(comparison: Comparison) -> tuple[float, float]:
+    """Where the bars start, and where chance lies."""
+    if not comparison.is_by_order:
+        return 0, 0.5
+    return -1 if any(entry.figure.low < 0 for entry, _ in comparison.measured) else 0, 0
+
+
+def _interval_bar(figure: Estimate, lowest: float, chance: float, colour: str) -> str:
+    places = (figure.value, figure.low, figure.high, chance)
+    value, low, high, tick = ((at - lowest) / (1 - lowest) for at in places)
 
     def part(left: float, width: str, height: int, fill: str, more: str = "") -> str:
         return (
@@ -182,7 +188,7 @@ def _interval_bar(figure: Estimate, lowest: float, colour: str) -> str:
 
     parts = (
         part(0, "100%", 2, GRID),
-        part(0.5, "1px", 14, MUTED),
+        part(tick, "1px", 14, MUTED),
         part(low, f"{high - low:.2%}", 4, colour),
         part(value, "10px", 10, colour, "margin-left:-5px;border-radius:50%"),
     )

@@ -15,6 +15,7 @@ from ordmetric_core.jobs import JOBS, Job
 from ordmetric_core.messages import Message
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.evidence import (
+    forecast_caption,
     forecast_figure,
     outcome_figure,
     roc_figure,
@@ -169,7 +170,7 @@ def _charts(workspace: Workspace, evidence: Evidence, held: HeldOut) -> None:
         with left:
             st.subheader("Forecast against actual")
             show_figure(forecast_figure(evidence, workspace.sites), "forecast_against_actual")
-            st.caption(f"{sites_shown(evidence)}, each forecast without its own result.")
+            st.caption(forecast_caption(evidence))
         return
     with right:
         st.subheader("Score against outcome")
