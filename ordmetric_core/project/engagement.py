@@ -90,7 +90,7 @@ class Engagement:
         if self.ranking.learned_from and (target := ranker.target):
             column = (target.column, target.classes, target.higher_is_better)
             options |= dict(zip(TARGET_OPTIONS, column, strict=True))
-        inputs = {
+        inputs: dict[str, Any] = {
             "table": {"sites": len(sites), "digest": _table_digest(sites.frame)},
             "method": self.ranking.method,
             "options": options,
@@ -102,6 +102,9 @@ class Engagement:
             },
             "rules": self.rules.to_settings(),
         }
+        # Left out at first, so that a method which has not changed keeps its fingerprints.
+        if ranker.method.revision > 1:
+            inputs["revision"] = ranker.method.revision
         text = json.dumps(inputs, sort_keys=True, default=_plain)
         return {
             **MADE_BY,
