@@ -25,8 +25,11 @@ _DISTINCTIVE = {
     "why_left_out",
     "similar_sites",
     "made_with",
+    "chance_in_top",
+    "similar_stores",
 }
-_ADDED = {*_DISTINCTIVE, "mark", "note", "pick", "existing_store", "warning"}
+_FORECAST = ["forecast", "forecast_low", "forecast_high"]
+_ADDED = {*_DISTINCTIVE, *_FORECAST, "tier", "mark", "note", "pick", "existing_store", "warning"}
 
 
 class Guesses:
@@ -175,4 +178,9 @@ def added_by_export(columns: Sequence[str]) -> list[str]:
     # An export may have been edited since, so that they no longer follow its rank and score.
     if len(distinctive - ours) > 1:
         ours |= distinctive
+    # A client may have a forecast or a tier too. Ours are known by the columns beside them.
+    for group in ([*_FORECAST, "similar_stores"], ["chance_in_top", "tier"]):
+        for start in range(len(names)):
+            if names[start : start + len(group)] == group:
+                ours.update(range(start, start + len(group)))
     return [columns[place] for place in sorted(ours)]
