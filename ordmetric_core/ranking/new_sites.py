@@ -1,6 +1,7 @@
-"""New sites under a frozen model: their scores, similar sites, and whether they are unusual."""
+"""New sites under a frozen model: their scores, forecasts, similar sites and warnings."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,6 +77,8 @@ class NewScores(NamedTuple):
     values: Floats
     similar: Rows
     warnings: list[str]
+    forecast: pd.DataFrame | None
+    similar_stores: Rows | None
 
 
 class NewSiteScorer:
@@ -88,16 +91,32 @@ class NewSiteScorer:
         self._negated_scores = np.sort(-ranking.values)
 
     def score(self, features: Features, progress: Progress = no_progress) -> NewScores:
-        geometry, values, similar, warnings = self.ranking.geometry, [], [], []
+        parts = []
         for start in range(0, len(features), BATCH_ROWS):
-            batch = features.take(slice(start, start + BATCH_ROWS))
-            values.append(self.ranking.score_features(batch))
-            similar.append(self._search.nearest(geometry.place(batch, values[-1]))[0])
-            warnings += self._novelty.warnings(batch, similar[-1])
-            progress(len(warnings) / len(features))
-        scores = np.concatenate(values)
+            parts.append(self._score_batch(features.take(slice(start, start + BATCH_ROWS))))
+            progress(min((start + BATCH_ROWS) / len(features), 1))
+        ranks, values, similar, warnings, forecasts, stores = zip(*parts, strict=True)
+        has_forecasts = self.ranking.forecasts is not None
+        return NewScores(
+            np.concatenate(ranks),
+            np.concatenate(values),
+            np.concatenate(similar),
+            [warning for part in warnings for warning in part],
+            pd.concat(forecasts, ignore_index=True) if has_forecasts else None,
+            np.concatenate(stores) if has_forecasts else None,
+        )
+
+    def _score_batch(self, batch: Features) -> NewScores:
+        scores = self.ranking.score_features(batch)
         ranks = 1 + np.searchsorted(self._negated_scores, -scores)
-        return NewScores(ranks, scores, np.concatenate(similar), warnings)
+        similar = self._search.nearest(self.ranking.geometry.place(batch, scores))[0]
+        warnings = self._novelty.warnings(batch, similar)
+        if (forecasts := self.ranking.forecasts) is None:
+            return NewScores(ranks, scores, similar, warnings, None, None)
+        pairs = zip(warnings, forecasts.warnings(batch), strict=True)
+        warnings = [". ".join(filter(None, pair)) for pair in pairs]
+        forecast, stores = forecasts.table(batch, scores), forecasts.similar_stores(batch)
+        return NewScores(ranks, scores, similar, warnings, forecast, stores)
 
     def cells(self, found: NewScores) -> list[Any]:
         """The cells of each of `ADDED_COLUMNS`."""
@@ -115,7 +134,11 @@ class NewSites:
     similar : ndarray of shape (n, 3)
         The nearest known rows under the learned metric.
     warnings : list of str
-        Why each is unlike anything seen, or an empty text.
+        Why each is unlike anything seen or outside the stores' experience, or an empty text.
+    forecast : DataFrame or None
+        The columns forecast, low and high, by row number, if the ranking gives forecasts.
+    similar_stores : ndarray of shape (n, 3) or None
+        With forecasts, the rows of the most similar stores in the ranking's table.
     """
 
     def __init__(
@@ -125,12 +148,20 @@ class NewSites:
         novelty: Novelty | None = None,
         progress: Progress = no_progress,
     ) -> None:
+        self.ranking = ranking
         self.sites, features = ranking.prepared.encode_new(table)
         self.order: Rows = np.arange(len(self.sites))
         scorer = NewSiteScorer(ranking, novelty)
         found = scorer.score(features, progress)
-        self.ranks, self.values, self.similar, self.warnings = found
+        self.ranks, self.values, self.similar = found.ranks, found.values, found.similar
+        self.warnings = found.warnings
+        self.forecast, self.similar_stores = found.forecast, found.similar_stores
         self._added = scorer.cells(found)
+
+    @cached_property
+    def chances(self) -> Floats:
+        """Each one's chance of truly being as good as the top fifth of the known sites."""
+        return self.ranking.chances()(self.values)
 
     @property
     def messages(self) -> list[Message]:
