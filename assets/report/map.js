@@ -4,8 +4,8 @@ function showRanking(map) {
   const { names, picks, colours } = drawing;
   const points = unpack(drawing.points, Float64Array);
   const scores = unpack(drawing.scores, Float64Array);
-  const ranges = drawing.ranges && unpack(drawing.ranges, Uint32Array);
-  const reasonNumbers = unpack(drawing.reasonNumbers, Uint32Array);
+  const [chance, tier, reasons] = [drawing.chances, drawing.tiers, drawing.reasons].map(decoded);
+  const forecast = drawing.forecasts ? forecastTexts(drawing.forecasts) : () => [];
   const bands = unpack(drawing.bands, Uint8Array);
   const marks = new Map(drawing.marks), notes = new Map(drawing.notes);
   const stores = new Set(drawing.stores);
@@ -108,15 +108,15 @@ function showRanking(map) {
   function open(site, near = []) {
     const card = element("div", "site");
     element("b", "", card, names[site]);
-    const range = ranges ? ` (range ${commas(ranges[2 * site])} to ${commas(ranges[2 * site + 1])})` : "";
-    element("p", "", card, `Rank ${commas(site + 1)} of ${commas(count)}${range}\nScore ${scores[site].toFixed(2)}`);
+    const rank = `Rank ${commas(site + 1)} of ${commas(count)} · Score ${scores[site].toFixed(2)}`;
+    const outlook = `${tier(site)}: ${chance(site)} chance of the top fifth\n${rank}`;
     const standing = [
       picks.includes(site) && `${drawing.listName}, no. ${picks.indexOf(site) + 1}`,
       stores.has(site) && "Existing store",
       marks.has(site) && `Example: ${marks.get(site)[1]}`,
     ];
     const note = notes.has(site) && `Note: ${notes.get(site)}`;
-    for (const text of [standing.filter(Boolean).join(" · "), drawing.reasons[reasonNumbers[site]], note]) {
+    for (const text of [...forecast(site), outlook, standing.filter(Boolean).join(" · "), reasons(site), note]) {
       if (text) element("p", "", card, text);
     }
     const others = near.filter((other) => other !== site);
@@ -128,7 +128,7 @@ function showRanking(map) {
         open(other, near);
       });
     }
-    map.openPopup(card, position(site), { minWidth: 220 });
+    map.openPopup(card, position(site), { minWidth: 290 });
   }
 
   const labels = new Map();
@@ -172,6 +172,25 @@ function showRanking(map) {
   });
   draw();
   document.body.dataset.drawn = "true";
+}
+
+// A function from a site to the paragraphs on its forecast. Each site has three amounts.
+function forecastTexts({ column, rangeName, ...coded }) {
+  const [amount, actual, warning] = [coded.amounts, coded.actual, coded.warnings].map(decoded);
+  return (site) => {
+    const [middle, ...ends] = [0, 1, 2].map((place) => amount(3 * site + place));
+    const lines = [
+      actual(site) && `Actual ${column}: ${actual(site)}`,
+      `Forecast ${column}: ${middle}`,
+      `${rangeName}: ${[...new Set(ends)].join(" to ")}`,
+    ];
+    return [lines.filter(Boolean).join("\n"), warning(site) && `⚠ ${warning(site)}.`];
+  };
+}
+
+function decoded({ texts, numbers }) {
+  const places = unpack(numbers, Uint32Array);
+  return (index) => texts[places[index]];
 }
 
 function offerTiles(map, { address, credit }) {

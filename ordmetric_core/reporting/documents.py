@@ -29,9 +29,8 @@ class Document:
         self, analysis: "Analysis", engagement: "Engagement", progress: Progress = no_progress
     ) -> bytes:
         """Have the analysis work out what the document shows, and write it."""
-        engagement = analysis.with_ranges(engagement, lambda share: progress(0.1 * share))
         if self.needs_findings:
-            engagement = analysis.with_findings(engagement, lambda it: progress(0.1 + 0.4 * it))
+            engagement = analysis.with_findings(engagement, lambda share: progress(0.5 * share))
         module, function = self.writer.split(".")
         write = getattr(import_module(f"{__package__}.report.{module}"), function)
         return bytes(write(engagement, lambda share: progress(0.5 + 0.5 * share)))

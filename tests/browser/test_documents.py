@@ -49,7 +49,7 @@ def opened(browser, engagement, tmp_path):
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda line: line.type == "error" and faults.append(line.text))
 
-    def open_document(ending):
+    def open_document(ending, engagement=engagement):
         path = tmp_path / f"shops.{ending}"
         path.write_bytes(make(ending, engagement))
         page.goto(path.as_uri())
@@ -83,7 +83,7 @@ def test_the_report_is_drawn_offline_keeps_text_plain_and_prints(opened):
     expect(page.locator("#pick-1 .note")).to_have_text(f"Note {ODD}")
     ticks = page.locator("#figure-pick-1-reasons .ytick").all_text_contents()
     assert f"format: {LEVEL}" in ticks and any(tick.startswith(COLUMN) for tick in ticks)
-    expect(page.locator("#figure-ranges .ytick")).to_have_text(NAME)
+    expect(page.locator("#figure-chances .ytick")).to_have_text(NAME)
 
     with page.expect_download() as download:
         page.locator("#pick-1").get_by_role("button", name="Save as image").click()
@@ -104,6 +104,7 @@ def test_the_map_shows_the_clicked_site_as_plain_text(opened, engagement):
     expect(card.locator("b")).to_have_text(NAME)
     expect(card).to_contain_text(f"Rank {ranking.ranks[10]} of 60")
     expect(card).to_contain_text(f"Score {ranking.values[10]:.2f}")
+    expect(card).to_contain_text("chance of the top fifth")
     expect(card).to_contain_text(f"Note: {ODD}")
     expect(card).to_contain_text(COLUMN)
     # The pick now lies in the middle, where a click on the canvas must find it again.
@@ -111,6 +112,30 @@ def test_the_map_shows_the_clicked_site_as_plain_text(opened, engagement):
     expect(card).to_have_count(0)
     page.locator(".folium-map").click()
     expect(card.locator("b")).to_have_text(NAME)
+
+
+def test_forecasts_fit_a_picks_sheet_and_stand_on_the_maps_card(opened, shops):
+    table = shops.assign(name=shops["name"].replace({"Shop 1": ODD}))
+    table[COLUMN] = table.pop("revenue").map("€{:.0f}".format).where(shops.index > 0)
+    table.loc[0, "footfall"] = 20_000
+    ranking = rank_sites(table, options={"learn_from": COLUMN})
+    settings = Settings(report_title=TITLE, notes={"S00": "Visit first."})
+    shortlist = choose_shortlist(ranking, Rules(1, pins=("S00",)))
+    engagement = Engagement(ranking, "Shops", {}, settings, shortlist)
+
+    page = opened("html", engagement)
+    assert page.locator(".plot:has(svg .trace)").count() == page.locator(".plot").count()
+    expect(page.locator("#pick-1 .stores")).to_contain_text(ODD)
+    expect(page.locator("#figure-forecasts .xtitle")).to_have_text(f"{COLUMN} (€)")
+    value = page.locator("#pick-1 .cards b").first.text_content()
+    sheets = [sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf())).pages]
+    assert "The shortlist among all sites" in sheets[0]
+    assert "footfall is far above" in sheets[2] and "Where it lies" in sheets[2]
+
+    page = opened("map.html", engagement)
+    page.locator("#picks button").click()
+    for text in (f"Forecast {COLUMN}: {value}", "80% range: €", "Strong", "footfall is far above"):
+        expect(page.locator(".site")).to_contain_text(text)
 
 
 def test_every_figure_becomes_a_slide_with_its_record(engagement, browser, monkeypatch):

@@ -11,8 +11,10 @@ from ordmetric_core import rank_sites
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.project.analysis import Analysis
+from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.settings import Settings
+from ordmetric_core.ranking.marks import Mark, Verdict, marks_from_extremes
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.reporting.prose.method import method_in_words, settings_in_words
 
@@ -71,6 +73,29 @@ def test_the_fingerprint_follows_all_that_shapes_the_result(shops, clicks):
     assert len({usual, *changed}) == 1 + len(changed)
 
 
+def test_the_fingerprint_follows_a_methods_revision(shops, clicks, monkeypatch):
+    first = fingerprint(shops, clicks)
+    monkeypatch.setattr(METHODS["weighted_sum"], "revision", 2)
+    assert fingerprint(shops, clicks) != first
+
+
+def test_the_words_say_where_the_marks_came_from(shops, clicks):
+    ranker = rank_sites(shops, **clicks, method="weighted_sum").ranker
+
+    def source(marks, **settings):
+        return method_in_words(engaged(ranker.rank(marks), Settings(**settings)))[0]
+
+    taken = marks_from_extremes(ranker.prepared.sites, "revenue", 3)
+    assert 'examples taken from the column "revenue": 3 good and 3 bad sites.' in source(taken)
+    mixed = source(taken | {"S30": Mark(Verdict.BAD)})
+    assert '1 marked by judgement and 6 taken from the column "revenue"' in mixed
+
+    demo = DEMOS["sindian"]
+    ranking = rank_sites(demo.load(), demo.good, demo.bad, method="weighted_sum")
+    text = method_in_words(engaged(ranking, Settings(demo="sindian")))[0]
+    assert "supplied with the demonstration table" in text and "judgement" not in text
+
+
 def test_every_method_has_its_words():
     assert all(method.description for method in METHODS.values())
 
@@ -87,9 +112,10 @@ def test_every_method_has_its_words():
         ({"method": "lda", "neutral": ["S30"]}, ["middling marks were not used"], "curved"),
         (
             {"good": [], "bad": [], "options": {"learn_from": "revenue"}},
-            ['"revenue" at 60 sites. Higher is better.', "Ordinal LMNN"],
+            ['"revenue" at 60 sites. Higher is better.', "Automatic", "8 times in 10"],
             "mark",
         ),
+        ({"bad": [], "options": {"directions": {"vacancy": -1}}}, ["set beforehand"], "Automatic"),
     ],
 )
 def test_the_words_say_what_was_done(shops, clicks, choices, said, unsaid):

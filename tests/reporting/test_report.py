@@ -6,7 +6,7 @@ from html import unescape
 import numpy as np
 import pytest
 
-from ordmetric_core import Recipe, rank_sites, rank_stability
+from ordmetric_core import Recipe, rank_sites
 from ordmetric_core.evaluation.evidence import ranking_evidence
 from ordmetric_core.planning.rules import Budget, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
@@ -14,6 +14,7 @@ from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.project.settings import Settings, Surroundings
 from ordmetric_core.ranking.ranking import Ranker
+from ordmetric_core.reporting.prose.chances import chance_text
 from ordmetric_core.reporting.prose.credits import credit_line, data_credits
 from ordmetric_core.reporting.report import contents
 from ordmetric_core.sites.describing import describe_sites
@@ -60,14 +61,15 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
 
     assert "Prepared for Acme" in text
     assert figures(page) == [
-        *("map", "ranges", "pick-1-reasons", "pick-1-map", "pick-2-reasons", "pick-2-map"),
+        *("map", "chances", "pick-1-reasons", "pick-1-map", "pick-2-reasons", "pick-2-map"),
         "importance",
         *(f"response-{number}" for number in range(1, 5)),
         *("roc", "outcome", "intervals-1"),
     ]
-    pick, stability = part(page, "pick-1"), rank_stability(ranking)
+    pick, chance = part(page, "pick-1"), ranking.chance_in_top()[key]
     assert pick.startswith(f"1 Shop {second} Id {key}")
-    assert f"2 rank of 60 {stability.low[second]} to {stability.high[second]} rank range" in pick
+    assert f"Strong {chance_text(chance)} chance of top fifth 2 rank of 60" in pick
+    assert "rank range" not in text.lower()
     assert f"{ranking.values[second]:.2f} score" in pick
     assert f"frontage {shops['frontage'][second]:g} {shops['frontage'].median():g}" in pick
     assert "Visit first." in pick and "Visit first." not in part(page, "pick-2")
@@ -109,7 +111,7 @@ def test_a_ranking_learned_from_a_column_shows_its_own_intervals(shops, clicks):
     page, text = read(engaged(ranking, Rules(1)))
     assert '"revenue" at 60 sites' in part(page, "intervals")
     assert "range in resampling" in text and "this section only" not in text
-    assert "No rank ranges are given" in text
+    assert "chance of top fifth" in text and "Forecast" not in text
     assert "intervals-1" in figures(page)
 
 

@@ -138,7 +138,17 @@ def test_the_list_matches_the_screen(engagement, ending):
     own, order = ranking.sites.frame.iloc[ranking.order], ranking.order
     assert [name for name in columns if name not in ("fid", "geom", "made_with")] == [
         *own.columns,
-        *("rank", "score", "rank_from", "rank_to", "main_reasons", "mark", "ordmetric_note"),
+        *(
+            "rank",
+            "score",
+            "chance_in_top",
+            "tier",
+            "rank_from",
+            "rank_to",
+            "main_reasons",
+            "mark",
+            "ordmetric_note",
+        ),
         *("pick", "existing_store", "why_left_out"),
     ]
     guard = "'" if ending == "csv" else ""
@@ -289,7 +299,7 @@ def test_the_workbook_is_formatted_and_holds_no_formula(engagement, monkeypatch,
     assert marks[2] == ("00001", "<b>Mall</b>", "Good", "mall", "Lease ends in May")
     method = dict(book["Method"].values)
     assert (method["Project"], method["footfall"]) == ("=Taipei", "A number")
-    assert any("neither a probability" in str(text) for text in method)
+    assert any("not a probability" in str(text) for text in method)
     assert "The project's own table" in method["Sites"]
 
 

@@ -13,6 +13,7 @@ from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.map_frame import Frame, label_offsets
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS, colour_by_rank
 from ordmetric_core.reporting.figures.style import ACCENT, MUTED, faded, new_figure, plain
+from ordmetric_core.reporting.prose.examples import has_result
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted, no_positions
 
@@ -62,6 +63,12 @@ def shortlist_map_figure(
         )
 
     stores = shortlist.rules.existing_stores(sites) if shortlist else np.zeros(len(sites), bool)
+    # Where every site has a result, rings would tell nothing.
+    if not (is_known := has_result(ranking)).all():
+        ringed = frame.thinned(
+            points, np.flatnonzero(is_known & ~stores & is_shown), MOST_DOTS // 4
+        )
+        add(ringed, "Known result", {"color": INK, "size": size + 1, "symbol": "circle-open"})
     # Stores are often examples too, so their squares are large enough to frame a mark.
     shapes = [(np.flatnonzero(stores), "Existing store", STORE_COLOUR, "square", 14)]
     for verdict, symbol in _SYMBOLS.items():

@@ -10,7 +10,7 @@ from ordmetric_core.project.storage.atomic import write_atomically
 from ordmetric_core.reporting.lists.columnar import geopackage_chunks, write_parquet
 from ordmetric_core.reporting.lists.delimited import excel_csv_chunks
 from ordmetric_core.reporting.lists.geojson import geojson_chunks
-from ordmetric_core.reporting.lists.listings import Listing
+from ordmetric_core.reporting.lists.listings import Listing, with_forecasts
 from ordmetric_core.reporting.lists.workbook import write_workbook
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import no_positions
@@ -28,7 +28,7 @@ class Format:
     def write_chunks(self, listing: Listing, progress: Progress) -> Iterable[bytes]:
         if self.needs_positions:
             check_positions(listing.sites, self.label)
-        return self.chunks(listing, progress)
+        return self.chunks(with_forecasts(listing), progress)
 
     def write(self, listing: Listing, progress: Progress = no_progress) -> bytes:
         return b"".join(self.write_chunks(listing, progress))

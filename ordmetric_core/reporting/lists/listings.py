@@ -15,6 +15,11 @@ from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.ranking.ranking import Ranking, free_name
+from ordmetric_core.reporting.lists.added_columns import (
+    ForecastColumns,
+    chance_columns,
+    known_forecasts,
+)
 from ordmetric_core.sites.table import Sites
 
 _CELLS_AT_ONCE = 500_000
@@ -35,6 +40,7 @@ class DeliveredList:
         self.sites = engagement.ranking.sites
         self.order: Rows = engagement.ranking.order
         self._reasons: pd.Series | None = None
+        self._forecasts: pd.DataFrame | None = None
         if only_shortlist:
             if engagement.shortlist is None:
                 hint = "Pick one first, or export all sites."
@@ -47,10 +53,16 @@ class DeliveredList:
             self._reasons = pd.Series(lines, dtype="str")
         return self._reasons
 
+    def find_forecasts(self, progress: Progress = no_progress) -> dict[str, Any]:
+        if self._forecasts is None:
+            self._forecasts = known_forecasts(self.engagement.ranking, self.order, progress)
+        return {name: self._forecasts[name] for name in self._forecasts.columns}
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """The client's columns, then ours. Those with nothing to say for any site are left out."""
         engagement, rows, added = self.engagement, self.order, self._scores()
+        added |= chance_columns(engagement.ranking.chances()(added["score"]))
         if stability := engagement.stability:
             added |= {"rank_from": stability.low[rows], "rank_to": stability.high[rows]}
         added["main_reasons"] = self.find_reasons()
@@ -58,12 +70,13 @@ class DeliveredList:
         for name, texts in (("mark", marks), ("note", engagement.notes)):
             if texts:
                 added[name] = _looked_up(self.sites.keys[rows], texts, "str")
-        return self._with(added | self._status())
+        return self._with(added | self._status() | self.find_forecasts())
 
     @property
     def brief_table(self) -> pd.DataFrame:
-        """Only rank and score are added, and the picks' numbers if they stand among others."""
-        return self._with(self._scores() | ({} if self.only_shortlist else self._picks()))
+        """Rank and score, the picks' numbers if they stand among others, and any forecasts."""
+        picks = {} if self.only_shortlist else self._picks()
+        return self._with(self._scores() | picks | self.find_forecasts())
 
     def _with(self, added: Mapping[str, Any]) -> pd.DataFrame:
         named = {free_name(self.sites, name): cells for name, cells in added.items()}
@@ -95,8 +108,33 @@ class ScoredList:
     """New sites, with the engagement whose model scored them."""
 
     def __init__(self, scored: NewSites, engagement: Engagement) -> None:
-        self.sites, self.table, self.order = scored.sites, scored.table, scored.order
-        self.engagement = engagement
+        self.sites, self.order = scored.sites, scored.order
+        self.engagement, self._scored = engagement, scored
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return self._with(self.brief_table, chance_columns(self._scored.chances))
+
+    @property
+    def brief_table(self) -> pd.DataFrame:
+        """Without the chances and tiers."""
+        scored, ranking = self._scored, self._scored.ranking
+        if ranking.forecasts is None or scored.forecast is None or scored.similar_stores is None:
+            return scored.table
+        columns = ForecastColumns(ranking.sites, ranking.forecasts)
+        return self._with(scored.table, columns.cells(scored.forecast, scored.similar_stores))
+
+    def _with(self, table: pd.DataFrame, added: Mapping[str, Any]) -> pd.DataFrame:
+        return table.assign(**{free_name(self.sites, name): it for name, it in added.items()})
+
+
+class ForecastList:
+    """A bare ranking from results: its table, and the forecasts."""
+
+    def __init__(self, ranking: Ranking) -> None:
+        self.engagement = Engagement(ranking, "Sites", ranking.marks)
+        self.sites, self.order = ranking.sites, ranking.order
+        self.table = DeliveredList(self.engagement).brief_table
 
 
 class Unranked:
@@ -106,14 +144,19 @@ class Unranked:
         self.sites, self.table, self.order = sites, sites.frame, np.arange(len(sites))
 
 
-Listing: TypeAlias = DeliveredList | ScoredList | Ranking | NewSites | Unranked
+Listing: TypeAlias = DeliveredList | ScoredList | ForecastList | Ranking | NewSites | Unranked
+
+
+def with_forecasts(listing: Listing) -> Listing:
+    """The listing to write in place of a ranking whose own table lacks its forecasts."""
+    return ForecastList(listing) if isinstance(listing, Ranking) and listing.forecasts else listing
 
 
 def engagement_of(listing: Listing) -> Engagement | None:
     """What made the list, where that is known."""
     if isinstance(listing, Ranking):
         return Engagement(listing, "Sites", listing.marks)
-    return listing.engagement if isinstance(listing, DeliveredList | ScoredList) else None
+    return None if isinstance(listing, NewSites | Unranked) else listing.engagement
 
 
 def mark_text(mark: Mark) -> str:

@@ -11,6 +11,9 @@ import pandas as pd
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.reporting.lists.typed_columns import TOO_LONG, WrittenNumbers, has_times
+from ordmetric_core.reporting.prose.chances import LEAST_SAID, MOST_SAID, chance_text
+from ordmetric_core.reporting.prose.forecasts import Units
+from ordmetric_core.reporting.prose.values import around_number
 from ordmetric_core.wording import quoted
 
 TEXT = "@"
@@ -88,12 +91,30 @@ def sheet_column(heading: str, cells: pd.Series, is_amount: bool = False) -> She
 def amount_column(heading: str, cells: pd.Series, numbers: WrittenNumbers) -> SheetColumn:
     """Numbers that the table keeps as text. Their unit becomes part of the format."""
     number_format, longest = _number_format(numbers.cells, is_amount=True)
-    if unit := numbers.unit:
-        gap = " " if unit.isalpha() or not (numbers.unit_is_first or unit == "%") else ""
-        before, after = (f'"{unit}{gap}"', "") if numbers.unit_is_first else ("", f'"{gap}{unit}"')
-        number_format, longest = before + number_format + after, longest + len(unit + gap)
+    before, after = around_number(numbers.unit, numbers.unit_is_first)
+    number_format, longest = _with_unit(number_format, before, after), longest + len(before + after)
     longest = max(longest, _longest(cells[numbers.cells.isna()]))
     return SheetColumn(heading, numbers.cells, number_format, longest, cells)
+
+
+def result_column(heading: str, cells: pd.Series, units: Units) -> SheetColumn:
+    """Forecasts or results, in the client's unit and with no more decimals than mean something."""
+    if cells.dtype.kind != "f":
+        return sheet_column(heading, cells)
+    decimals = max(units.most_decimals, 0)
+    digits = "#,##0" + ("." + "0" * decimals if decimals else "")
+    longest = len(f"{units.before}{-cells.abs().max():,.{decimals}f}{units.after}")
+    return SheetColumn(heading, cells, _with_unit(digits, units.before, units.after), longest)
+
+
+def chance_column(heading: str, cells: pd.Series) -> SheetColumn:
+    under, over = chance_text(0), chance_text(1)
+    number_format = f'[<{LEAST_SAID}]"{under}";[>{MOST_SAID}]"{over}";0%'
+    return SheetColumn(heading, cells, number_format, len(over))
+
+
+def _with_unit(digits: str, before: str, after: str) -> str:
+    return (before and f'"{before}"') + digits + (after and f'"{after}"')
 
 
 def _date_column(heading: str, cells: pd.Series) -> SheetColumn:

@@ -55,10 +55,12 @@ class Sheets:
         frozen: int = 1,
         highlighted: Collection[int] = (),
         first_added: int = 0,
+        remark: str = "",
     ) -> None:
         """The first ``frozen`` columns stay in view, and are repeated on each printed page.
 
         A table too wide for one page is printed with a new page from column ``first_added`` on.
+        A ``remark`` stands to the right of the headings, where sorting and filters leave it alone.
         """
         sheet, widths = self._sheet(name), [column.width for column in columns]
         styles = []
@@ -69,7 +71,13 @@ class Sheets:
             sheet.set_column(place, place, widths[place])
             sheet.write_string(0, place, column.heading, self._style(_HEADING | side))
         # A spare line keeps the filter buttons off the headings.
-        sheet.set_row(0, _height([column.heading for column in columns], widths, spare=1))
+        height = _height([column.heading for column in columns], widths, spare=1)
+        if remark:
+            style = self._style(_LEFT, text_wrap=True, valign="top", italic=True, num_format=TEXT)
+            sheet.set_column(len(columns), len(columns), _TEXT_WIDTH)
+            sheet.write_string(0, len(columns), remark, style)
+            height = max(height, _height([remark], [_TEXT_WIDTH]) + _PADDING)
+        sheet.set_row(0, height)
         _write_rows(sheet, columns, styles, highlighted, self._on_rows)
 
         frozen = frozen if sum(widths[:frozen]) <= _MOST_FROZEN else 1

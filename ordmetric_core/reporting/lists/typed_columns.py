@@ -11,6 +11,7 @@ from ordmetric_core.project.engagement import MADE_BY
 from ordmetric_core.reading.cells import distinct, filled, says_missing
 from ordmetric_core.reading.numbers import decimal_mark, units_of
 from ordmetric_core.reporting.lists.listings import Listing, engagement_of
+from ordmetric_core.reporting.prose.values import is_unit_first
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.conditions import numbers_in
 from ordmetric_core.sites.roles import guess_column
@@ -52,7 +53,7 @@ def written_numbers(listing: Listing) -> dict[str, WrittenNumbers]:
             has_words=bool((~is_number & ~says_missing(texts)[codes]).any()),
             has_decimal_comma=(decimal_mark(cells) or sites.decimal_mark) == ",",
             unit="".join(units),
-            unit_is_first=bool(units and texts.str.match(rf"\D*{re.escape(units[0])}\D*\d").any()),
+            unit_is_first=is_unit_first("".join(units), texts),
         )
     return found
 

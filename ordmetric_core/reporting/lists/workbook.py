@@ -1,4 +1,4 @@
-"""The Excel workbook: the shortlist, the list, the marks and the method."""
+"""The Excel workbook: the shortlist, the list, the surprising stores, the marks and the method."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -16,11 +16,25 @@ from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.engagement import MADE_BY, Engagement
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking, free_name
-from ordmetric_core.reporting.lists.listings import DeliveredList, Listing, Unranked, engagement_of
-from ordmetric_core.reporting.lists.sheet_columns import SheetColumn, amount_column, sheet_column
+from ordmetric_core.reporting.lists.added_columns import AMOUNT_COLUMNS
+from ordmetric_core.reporting.lists.listings import (
+    DeliveredList,
+    ForecastList,
+    Listing,
+    Unranked,
+    engagement_of,
+)
+from ordmetric_core.reporting.lists.sheet_columns import (
+    SheetColumn,
+    amount_column,
+    chance_column,
+    result_column,
+    sheet_column,
+)
 from ordmetric_core.reporting.lists.sheets import Sheets
 from ordmetric_core.reporting.lists.typed_columns import written_dates, written_numbers
 from ordmetric_core.reporting.prose.credits import data_credits
+from ordmetric_core.reporting.prose.forecasts import Units, surprises_meaning
 from ordmetric_core.reporting.prose.method import (
     feature_in_words,
     method_in_words,
@@ -57,10 +71,12 @@ def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
         if isinstance(listing, DeliveredList):
             _add_delivered(sheets, listing)
         else:
-            names = {Ranking: "Ranking", Unranked: "Sites"}
+            names = {Ranking: "Ranking", ForecastList: "Ranking", Unranked: "Sites"}
             _add_list(sheets, names.get(type(listing), "New sites"), listing)
         if engagement:
-            _add_marks(sheets, engagement)
+            _add_surprises(sheets, engagement.ranking)
+            if engagement.marks or not engagement.ranking.forecasts:
+                _add_marks(sheets, engagement)
             _add_method(sheets, engagement)
     return file.getvalue()
 
@@ -82,9 +98,16 @@ def _add_list(sheets: Sheets, name: str, listing: Listing, picks: set[int] | Non
     sites, table = listing.sites, listing.table
     numbers, dates = written_numbers(listing), written_dates(listing)
     amounts = {c.name for c in sites.columns if c.role in (Role.NUMERIC, Role.OUTCOME)}
-    columns = []
+    engagement, units = engagement_of(listing), None
+    if engagement and (forecasts := engagement.ranking.forecasts):
+        units = Units.of(engagement.ranking.sites, forecasts)
+    forecast_headings, columns = {free_name(sites, name) for name in AMOUNT_COLUMNS}, []
     for heading in table.columns:
-        if heading in numbers:
+        if units and heading in forecast_headings:
+            column = result_column(heading, table[heading], units)
+        elif heading == free_name(sites, "chance_in_top"):
+            column = chance_column(heading, table[heading])
+        elif heading in numbers:
             column = amount_column(heading, table[heading], numbers[heading])
         else:
             column = sheet_column(heading, dates.get(heading, table[heading]), heading in amounts)
@@ -97,12 +120,30 @@ def _add_list(sheets: Sheets, name: str, listing: Listing, picks: set[int] | Non
     sheets.table(name, columns, max(labels, default=0) + 1, picks or (), len(sites.columns))
 
 
+def _add_surprises(sheets: Sheets, ranking: Ranking) -> None:
+    if (forecasts := ranking.forecasts) is None or forecasts.surprises.empty:
+        return
+    found, units = forecasts.surprises, Units.of(ranking.sites, forecasts)
+    sides = {"does": np.where(found["is_better"], "Better than expected", "Worse than expected")}
+    columns = _about_sites(ranking.sites, found.index.to_numpy(), sides)
+    names = {
+        "actual": "actual",
+        "forecast": "expected",
+        "low": "expected_low",
+        "high": "expected_high",
+    }
+    columns += [result_column(heading, found[name], units) for name, heading in names.items()]
+    sheets.table("Surprises", columns, remark=surprises_meaning(forecasts))
+
+
 def _add_marks(sheets: Sheets, engagement: Engagement) -> None:
     verdicts = [Verdict.GOOD, Verdict.NEUTRAL, Verdict.BAD]
     marks = dict(sorted(engagement.marks.items(), key=lambda item: verdicts.index(item[1].verdict)))
     added = {"mark": [mark.verdict.label for mark in marks.values()]}
     if any(kinds := [mark.kind for mark in marks.values()]):
         added["kind"] = kinds
+    if any(sources := [mark.source for mark in marks.values()]):
+        added["taken_from"] = sources
     added["note"] = [engagement.notes.get(key, "") for key in marks]
     sites = engagement.ranking.sites
     sheets.table("Marks", _about_sites(sites, sites.rows(marks), added))
@@ -123,6 +164,7 @@ def _add_method(sheets: Sheets, engagement: Engagement) -> None:
     notices = [*ranking.notices, *ranking.shortcuts, *of_shortlist]
     sections: dict[str, Sequence[str | tuple[str, str]]] = {
         "How the ranking was made": method_in_words(engagement),
+        "Surprises": [surprises_meaning(ranking.forecasts)] if ranking.forecasts else [],
         "Version and settings": settings_in_words(engagement),
         "Features": [(c.name, feature_in_words(c)) for c in ranking.sites.feature_columns],
         "Notices": notices,

@@ -1,6 +1,5 @@
 """How a ranking was made, for a reader who did not make it."""
 
-from collections import Counter
 from collections.abc import Mapping
 from textwrap import shorten
 from typing import Any
@@ -10,6 +9,9 @@ from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.marks import Verdict, kind_names
 from ordmetric_core.ranking.methods.base import ORDMETRIC, Option
 from ordmetric_core.ranking.ranking import Ranking, has_good_and_bad
+from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, tiers_in_words
+from ordmetric_core.reporting.prose.examples import examples_in_words, source_in_words
+from ordmetric_core.reporting.prose.forecasts import forecast_meaning
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted, listed, quoted
@@ -27,16 +29,23 @@ def method_in_words(engagement: Engagement) -> list[str]:
     """Paragraphs on what was learned from, how, what a score says, and how picks were chosen."""
     ranking = engagement.ranking
     paragraphs = [
-        _source(ranking) + _unused_marks(engagement),
+        f"{source_in_words(engagement)} {_compared(ranking)}{_unused_middling(ranking)}",
         _learning(ranking),
         "A higher score is better, and rank 1 is the best site. A score compares the sites of this "
-        "table with one another. It is neither a probability nor a forecast, and it knows nothing "
-        "that the table leaves out.",
+        "table with one another. It is not a probability, and it knows nothing that the table "
+        "leaves out.",
+        f"{CHANCE_MEANING} {tiers_in_words()}",
     ]
+    if ranking.forecasts:
+        paragraphs.append(
+            f"{forecast_meaning(ranking.forecasts)} A store's own forecast has seen its result. "
+            "A site is flagged if it lies outside the stores' experience, where the range may be "
+            "too narrow."
+        )
     if engagement.stability:
         paragraphs.append(
-            "Each rank comes with a range: where the site usually lands in other rankings that the "
-            "same marks could have given. Sites whose ranges overlap widely may well change places."
+            "The columns rank_from and rank_to give the range in which a site usually lands in "
+            "other rankings that the same examples could have given."
         )
     if shortlist := engagement.shortlist:
         found = "the highest total score" if shortlist.proven else "the highest total score found"
@@ -66,11 +75,11 @@ def settings_in_words(engagement: Engagement) -> list[tuple[str, str]]:
     ]
     if _ranks_by_likeness(ranking):
         rows.append(("Method", f"Likeness to the marked sites, in place of {method.label}"))
+        options = _stated_directions(ranking)
     else:
         rows.append(("Method", f"{method.label} ({method.key})"))
-        rows += [
-            (o.report_label or o.label, _choice(o, method.settings[o.key])) for o in method.options
-        ]
+        options = method.options
+    rows += [(o.report_label or o.label, _choice(o, method.settings[o.key])) for o in options]
     if engagement.shortlist:
         rows.append(("Shortlist", counted(engagement.rules.count, "site")))
         rows += _rule_rows(engagement.rules, sites)
@@ -87,36 +96,22 @@ def _ranks_by_likeness(ranking: Ranking) -> bool:
     return not ranking.learned_from and not has_good_and_bad(ranking.marks)
 
 
-def examples_in_words(ranking: Ranking) -> str:
-    if ranking.learned_from:
-        count = counted(len(ranking.training_rows), "site")
-        return f"{quoted(ranking.learned_from)} at {count}"
-    counts = Counter(mark.verdict for mark in ranking.marks.values())
-    parts = [
-        f"{counts[verdict]:,} {verdict.label.lower()}" for verdict in Verdict if counts[verdict]
-    ]
-    return f"{listed(parts)} site{'s' * (len(ranking.marks) > 1)}"
+def _stated_directions(ranking: Ranking) -> tuple[Option, ...]:
+    method = ranking.ranker.method
+    return tuple(o for o in method.options if o.editor == "directions" and method.settings[o.key])
 
 
-def _source(ranking: Ranking) -> str:
-    sites, target = ranking.sites, ranking.ranker.target
+def _compared(ranking: Ranking) -> str:
+    sites = ranking.sites
     names = [column.name for column in sites.feature_columns]
     compared = f"All {len(sites):,} sites were compared on {counted(len(names), 'feature')}"
-    examples = examples_in_words(ranking)
-    if ranking.learned_from and target:
-        source = f"The ranking was learned from the values of {examples}. {target.direction}"
-    else:
-        source = f"The ranking starts from examples marked by judgement: {examples}."
     outcome = sites.column_for(Role.OUTCOME)
     is_unused = outcome and outcome.name != ranking.learned_from
     unused = f" {quoted(outcome.name)} is not among them." if outcome and is_unused else ""
-    return f"{source} {compared}: {listed(names)}.{unused}"
+    return f"{compared}: {listed(names)}.{unused}"
 
 
-def _unused_marks(engagement: Engagement) -> str:
-    ranking = engagement.ranking
-    if ranking.learned_from:
-        return " The marks were not used." if engagement.marks else ""
+def _unused_middling(ranking: Ranking) -> str:
     is_plain = _ranks_by_likeness(ranking) or ranking.ranker.method.family != ORDMETRIC
     has_middling = any(mark.verdict is Verdict.NEUTRAL for mark in ranking.marks.values())
     return " The middling marks were not used." if is_plain and has_middling else ""
@@ -128,7 +123,7 @@ def _learning(ranking: Ranking) -> str:
     if not _ranks_by_likeness(ranking):
         sentences = [
             *method.describe(),
-            "Position on the map counts too, as far as the marks bear that out."
+            "Position on the map counts too, as far as the examples bear that out."
             if method.uses_position
             else "Position on the map plays no part in the score.",
         ]
@@ -139,7 +134,11 @@ def _learning(ranking: Ranking) -> str:
             f"learned about which features matter. The {likeness} a site resembles the {marked} "
             "examples over all its features, the higher it ranks."
         ]
-    if len(good) > 1:
+        if _stated_directions(ranking):
+            sentences.append("The features whose direction was set beforehand count as well.")
+    if len(good) > 1 and ranking.learned_from:
+        sentences.append("Beside results, the kinds of good example are not told apart.")
+    elif len(good) > 1:
         named = [*map(quoted, kinds), *["one with no name"] * ("" in good)]
         sentences.append(
             f"The good sites are of {len(good)} kinds, {listed(named)}. This is done for each "

@@ -74,8 +74,10 @@ def pair_sentence(ranking: Ranking, row: int, other: int, difference: "pd.Series
 
 def examples_sentence(ranking: Ranking, nearest: Mapping[Verdict, list[int]]) -> str:
     """Empty if there are no other examples."""
+    # Beside results, the stores are examples too, and one of them may be nearer.
+    what = "site marked {}" if ranking.learned_from else "{} example"
     return " ".join(
-        f"Its nearest {verdict.value} example is {display_names(ranking.sites, rows)[0]}."
+        f"Its nearest {what.format(verdict.value)} is {display_names(ranking.sites, rows)[0]}."
         for verdict, rows in nearest.items()
         if rows
     )

@@ -1,5 +1,6 @@
 """Values, as a reader should see them."""
 
+import re
 from numbers import Real
 from typing import Any
 
@@ -20,3 +21,17 @@ def readable(value: Any) -> str:
     if abs(number) < 10:
         return f"{number:.4g}"
     return f"{number:{',' if abs(number) >= 10_000 else ''}.2f}".rstrip("0").rstrip(".")
+
+
+def is_unit_first(unit: str, texts: pd.Series) -> bool:
+    return bool(unit and texts.str.match(rf"\D*{re.escape(unit)}\D*\d").any())
+
+
+def around_number(unit: str, is_first: bool) -> tuple[str, str]:
+    """What stands before a number in this unit, and what after it.
+
+    >>> around_number("€", True), around_number("kr", False), around_number("%", False)
+    (('€', ''), ('', ' kr'), ('', '%'))
+    """
+    gap = " " if unit and (unit.isalpha() or not (is_first or unit == "%")) else ""
+    return (unit + gap, "") if is_first else ("", gap + unit)

@@ -13,6 +13,8 @@ from ordmetric_core.reporting.figures.style import axis_label, plain
 SLIDE_WIDTH, SLIDE_HEIGHT, SLIDE_SCALE = 960, 540, 2
 SLIDE_HEAD = 90
 FONT = '"Segoe UI", "Helvetica Neue", Helvetica, Arial, "Liberation Sans", sans-serif'
+# The picks that a chart with a row for each has room for.
+MOST_ROWS = 15
 _EDGE = 36
 _LONGEST_TITLE, _LONGEST_CREDIT = 80, 140
 
@@ -62,6 +64,11 @@ class Chart:
                 "yanchor": "top",
             },
         )
+
+
+def of_the_first(picks: int) -> str:
+    """The ending of such a chart's title."""
+    return f" (the first {MOST_ROWS})" if picks > MOST_ROWS else ""
 
 
 def _one_line(text: str) -> str:

@@ -3,23 +3,30 @@
 from dataclasses import dataclass
 
 from ordmetric_core.evaluation.importance import importance, responses
-from ordmetric_core.messages import Audience
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.progress import Progress
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.contributions import position_name
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
+from ordmetric_core.reporting.figures.outlook import chance_figure
 from ordmetric_core.reporting.figures.reasons import importance_figure, response_figure
-from ordmetric_core.reporting.figures.stability import range_figure
 from ordmetric_core.reporting.prose.reasons import importance_sentence, response_sentence
-from ordmetric_core.reporting.report.charts import SLIDE_HEAD, SLIDE_HEIGHT, SLIDE_WIDTH, Chart
+from ordmetric_core.reporting.report.charts import (
+    MOST_ROWS,
+    SLIDE_HEAD,
+    SLIDE_HEIGHT,
+    SLIDE_WIDTH,
+    Chart,
+    of_the_first,
+)
 from ordmetric_core.reporting.report.evidence import EvidencePart, evidence_part
+from ordmetric_core.reporting.report.forecasts import ForecastsPart, forecasts_part
 from ordmetric_core.reporting.report.intervals import IntervalsPart, intervals_part
 from ordmetric_core.reporting.report.picks import Line, Profile, lines, presented, profiles
 
 MOST_PROFILES = 200
-_MOST_RANGES, _MOST_CURVES = 15, 4
+_MOST_CURVES = 4
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,8 @@ class Contents:
     shortlist: Shortlist
     picks: list[Line]
     map: Chart | None
-    ranges: Chart | None
+    chances: Chart | None
+    forecasts: ForecastsPart | None
     profiles: list[Profile]
     main_features: str
     matters: list[Chart]
@@ -43,7 +51,7 @@ class Contents:
             *(profile.chart for profile in self.profiles),
             *self.matters,
             *self.evidence.charts,
-            *filter(None, [self.ranges]),
+            *filter(None, [self.chances, self.forecasts.chart if self.forecasts else None]),
             *self.intervals.charts,
         ]
 
@@ -61,7 +69,8 @@ def gather(engagement: Engagement, progress: Progress) -> Contents:
         shortlist,
         picks,
         _map(engagement, shortlist, evidence),
-        _ranges(engagement, shortlist),
+        _chances(picks),
+        forecasts_part(engagement.ranking, shortlist.rows),
         pages,
         *_what_matters(engagement.ranking),
         evidence,
@@ -74,7 +83,8 @@ def _map(engagement: Engagement, shortlist: Shortlist, evidence: EvidencePart) -
     if not ranking.sites.has_positions:
         return None
     # What is left of the first sheet, below a title of several lines and the summary's warnings.
-    height = 475 - 34 * (len(engagement.title) // 36) - 55 * len(evidence.warnings)
+    height = 455 - 34 * (len(engagement.title) // 36) - 55 * len(evidence.warnings)
+    height -= 36 * bool(ranking.forecasts)
     label = "Shortlisted" if engagement.shortlist else "Best candidates"
     return Chart(
         "map",
@@ -87,17 +97,15 @@ def _map(engagement: Engagement, shortlist: Shortlist, evidence: EvidencePart) -
     )
 
 
-def _ranges(engagement: Engagement, shortlist: Shortlist) -> Chart | None:
-    if not (engagement.stability and len(shortlist.rows)):
+def _chances(picks: list[Line]) -> Chart | None:
+    if not (shown := picks[:MOST_ROWS]):
         return None
-    figure = range_figure(engagement.ranking, engagement.stability, _MOST_RANGES, shortlist.rows)
-    count = min(len(shortlist.rows), _MOST_RANGES)
-    some = f" (the first {count})" if count < len(shortlist.rows) else ""
+    names, chances, tiers = zip(*((it.name, it.chance, it.tier) for it in shown), strict=True)
     return Chart(
-        "ranges",
-        f"How firm the ranks are{some}",
-        figure.update_layout(height=80 + min(34 * count, 270)),
-        engagement.stability.meaning.text(Audience.REPORT),
+        "chances",
+        f"How sure the picks are{of_the_first(len(picks))}",
+        chance_figure(names, chances, tiers),
+        "The dashed line is the chance of a site picked at random.",
     )
 
 

@@ -12,12 +12,15 @@ from ordmetric_core.geo.earth import metres_between
 from ordmetric_core.planning.rules import Rules, distance
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.ranking.chances import tiers
 from ordmetric_core.ranking.contributions import explain_site, position_name
 from ordmetric_core.reporting.figures.maps import locator_figure
 from ordmetric_core.reporting.figures.reasons import contribution_figure
+from ordmetric_core.reporting.prose.examples import has_result
 from ordmetric_core.reporting.prose.reasons import site_sentence
 from ordmetric_core.reporting.prose.values import readable
 from ordmetric_core.reporting.report.charts import Chart
+from ordmetric_core.reporting.report.forecasts import SiteForecast, site_forecasts
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites, display_names
 
@@ -28,13 +31,15 @@ _MOST_BARS, _MOST_VALUES = 9, 9
 
 @dataclass(frozen=True)
 class Line:
-    """A site in a table. ``span`` is its rank range, and ``mark`` the word for its mark."""
+    """A site in a table. ``chance`` is of the top fifth, and ``mark`` the word for its mark."""
 
     row: int
     key: str
     name: str
     rank: int
-    span: str
+    chance: float
+    tier: str
+    forecast: SiteForecast | None
     score: float
     reasons: str
     mark: str
@@ -57,33 +62,50 @@ class Profile:
 
 
 def presented(engagement: Engagement) -> Shortlist:
-    """The shortlist or, without one, the best sites that are no existing stores."""
+    """The shortlist or, without one, the best sites that are no existing stores.
+
+    The sites with a result count as stores, unless that would leave none.
+    """
     if engagement.shortlist:
         return engagement.shortlist
     ranking = engagement.ranking
     rules = Rules(stores=engagement.rules.stores, store_condition=engagement.rules.store_condition)
-    candidates = ranking.order[~rules.existing_stores(ranking.sites)[ranking.order]]
+    is_store = rules.existing_stores(ranking.sites)
+    if not (with_results := is_store | has_result(ranking)).all():
+        is_store = with_results
+    candidates = ranking.order[~is_store[ranking.order]]
     return Shortlist(rules, candidates[:BEST_WITHOUT_RULES], True, (), ())
 
 
 def lines(engagement: Engagement, shortlist: Shortlist) -> list[Line]:
-    ranking, stability, rows = engagement.ranking, engagement.stability, shortlist.rows.tolist()
+    ranking, rows = engagement.ranking, shortlist.rows.tolist()
     names, reasons = display_names(ranking.sites, rows), main_reasons(ranking, rows)
+    chances = ranking.chances()(ranking.values[shortlist.rows])
+    forecasts = site_forecasts(ranking, shortlist.rows)
     return [
         Line(
             row,
             key,
             name,
             int(ranking.ranks[row]),
-            _span(stability.low[row], stability.high[row]) if stability else "",
+            float(chance),
+            str(tier),
+            forecast,
             float(ranking.values[row]),
             reason,
             ranking.marks[key].verdict.label.lower() if key in ranking.marks else "",
             engagement.notes.get(key, ""),
             key in shortlist.rules.pins,
         )
-        for row, key, name, reason in zip(
-            rows, ranking.sites.keys[rows], names, reasons, strict=True
+        for row, key, name, chance, tier, forecast, reason in zip(
+            rows,
+            ranking.sites.keys[rows],
+            names,
+            chances,
+            tiers(chances),
+            forecasts,
+            reasons,
+            strict=True,
         )
     ]
 
@@ -93,7 +115,9 @@ def profiles(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) ->
     sites, stores = ranking.sites, np.flatnonzero(rules.existing_stores(ranking.sites))
     # Only a few rows fit, and the cost should be among them.
     ruled = ([rules.budget.column] if rules.budget else []) + rules.columns
-    if outcome := sites.column_for(Role.OUTCOME):
+    # A forecast stands in for the outcome.
+    outcome = sites.column_for(Role.OUTCOME)
+    if outcome and not (ranking.forecasts and outcome.name == ranking.learned_from):
         ruled.append(outcome.name)
     typical: dict[str, str] = {}
     for number, line in enumerate(picks, start=1):
@@ -104,14 +128,17 @@ def profiles(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) ->
         typical |= {name: _typical(sites, name) for name in columns if name not in typical}
         others = shortlist.rows[shortlist.rows != row]
         neighbours = (("to the nearest pick", others), ("to the nearest store", stores))
-        figure = contribution_figure(ranking, [row], parts, most=_MOST_BARS)
+        # A note, the similar stores and a flag each take room from the chart.
+        extras = [line.note, line.forecast, line.forecast and line.forecast.warning]
+        height = max(310 - 50 * sum(map(bool, extras)), 190)
+        figure = contribution_figure(ranking, [row], parts, most=min(_MOST_BARS, height // 27))
         yield Profile(
             line,
             site_sentence(ranking, row, parts),
             Chart(
                 f"pick-{number}-reasons",
                 f"Why {line.name} ranks where it does",
-                figure.update_layout(height=min(50 + 44 * len(parts), 250 if line.note else 310)),
+                figure.update_layout(height=min(50 + 44 * len(parts), height)),
                 f"Blue raises the score and orange lowers it. The bars add up to "
                 f"{parts.sum():+z.2f}: this site's score less the mean score of all sites.",
             ),
@@ -119,16 +146,12 @@ def profiles(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) ->
             [
                 (verdict.value, display_names(sites, rows).tolist())
                 for verdict, rows in nearest_examples(ranking, row).items()
-                if rows
+                if rows and not line.forecast
             ],
             _position(*sites.positions[row]),
             [(label, text) for label, rows in neighbours if (text := _nearest(sites, row, rows))],
             locator_figure(sites, shortlist.rows, row),
         )
-
-
-def _span(low: int, high: int) -> str:
-    return f"{low:,}" if low == high else f"{low:,} to {high:,}"
 
 
 def _cell(sites: Sites, name: str, row: int) -> str:

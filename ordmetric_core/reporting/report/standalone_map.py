@@ -1,7 +1,7 @@
 """The ranking as an interactive folium map in one HTML file."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import folium
@@ -13,11 +13,17 @@ from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
+from ordmetric_core.ranking.chances import tiers
+from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.map_layer import packed
 from ordmetric_core.reporting.figures.maps import STORE_COLOUR, frame_of
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS, colour_by_rank
+from ordmetric_core.reporting.lists.added_columns import AMOUNT_COLUMNS, known_forecasts
 from ordmetric_core.reporting.lists.listings import mark_text
+from ordmetric_core.reporting.prose.chances import chance_text
 from ordmetric_core.reporting.prose.credits import credit_line, data_credits
+from ordmetric_core.reporting.prose.examples import has_result
+from ordmetric_core.reporting.prose.forecasts import RANGE_NAME, Units
 from ordmetric_core.reporting.prose.method import settings_in_words
 from ordmetric_core.reporting.report.picks import presented
 from ordmetric_core.reporting.report.web_page import asset, render_page
@@ -60,9 +66,10 @@ def _drawing(engagement: Engagement, progress: Progress) -> dict[str, Any]:
     sites, order, places = ranking.sites, ranking.order, ranking.ranks - 1
     frame, colouring = frame_of(sites), colour_by_rank(ranking.ranks)
     progress(0.1)
-    reason_numbers, reasons = pd.factorize(pd.Series(main_reasons(ranking, order)))
+    reasons = _coded(main_reasons(ranking, order))
     progress(0.6)
-    stability = engagement.stability
+    chances = ranking.chances()(ranking.values[order])
+    forecasts = _forecasts(ranking)
     progress(0.9)
 
     def by_place(texts: Mapping[str, Any]) -> list[tuple[int, Any]]:
@@ -75,9 +82,10 @@ def _drawing(engagement: Engagement, progress: Progress) -> dict[str, Any]:
         "points": packed(frame.points(sites.positions)[order], "<f8"),
         "names": display_names(sites)[order].tolist(),
         "scores": packed(ranking.values[order], "<f8"),
-        "ranges": stability and packed(np.c_[stability.low, stability.high][order], "<u4"),
-        "reasons": reasons.tolist(),
-        "reasonNumbers": packed(reason_numbers, "<u4"),
+        "chances": _coded(list(map(chance_text, chances))),
+        "tiers": _coded(tiers(chances)),
+        "forecasts": forecasts,
+        "reasons": reasons,
         "bands": packed(colouring.bands[order], "u1"),
         "legend": list(zip(colouring.labels, colouring.colours, strict=True)),
         "picks": places[shortlist.rows].tolist(),
@@ -90,3 +98,29 @@ def _drawing(engagement: Engagement, progress: Progress) -> dict[str, Any]:
         "colours": {**MARK_COLOURS, "store": STORE_COLOUR},
         "credit": credit_line(engagement),
     }
+
+
+def _forecasts(ranking: Ranking) -> dict[str, Any] | None:
+    if (forecasts := ranking.forecasts) is None:
+        return None
+    units, order = Units.of(ranking.sites, forecasts), ranking.order
+    table = known_forecasts(ranking, order)
+    amounts = table[list(AMOUNT_COLUMNS)].to_numpy().ravel()
+    known = np.flatnonzero(has_result(ranking)[order])
+    actual = np.full(len(order), "", dtype=object)
+    actual[known] = list(map(units.exact, forecasts.results(order[known])))
+    return {
+        "column": forecasts.target.column,
+        "rangeName": RANGE_NAME,
+        "amounts": _coded(
+            amounts if forecasts.target.classes else units.rounded(amounts), units.rough
+        ),
+        "actual": _coded(actual),
+        "warnings": _coded(table["warning"]),
+    }
+
+
+def _coded(values: Any, word: Callable[[Any], str] = str) -> dict[str, Any]:
+    """Many sites share a text, so each is sent once, and each site has its number."""
+    numbers, distinct = pd.factorize(pd.Series(values))
+    return {"texts": list(map(word, distinct)), "numbers": packed(numbers, "<u4")}

@@ -1,0 +1,116 @@
+"""Results and forecasts in the client's units, and the sentences that go with them."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ordmetric_core.arrays import Floats
+from ordmetric_core.ranking.forecasts import SURPRISE_LEVEL, USUAL_LEVEL, Forecasts
+from ordmetric_core.reading.numbers import units_of
+from ordmetric_core.reporting.prose.values import around_number, is_unit_first
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.wording import counted, quoted
+
+RANGE_NAME = f"{USUAL_LEVEL:.0%} range"
+SURPRISE_RANGE_NAME = f"{SURPRISE_LEVEL:.0%} range"
+_DIGITS, _DIGITS_OF_SPREAD, _MOST_DECIMALS = 3, 2, 9
+
+
+@dataclass(frozen=True)
+class Units:
+    """How the results of one column are written. The names of classes stay as they are.
+
+    A forecast keeps three digits, but from ``fewest_decimals`` to ``most_decimals`` places. These
+    are negative for tens, hundreds and so on.
+
+    >>> euros = Units("€", "", most_decimals=-2, fewest_decimals=-4)
+    >>> euros.rough(446_123.4), euros.rough(-3.0), euros.span(-21_470, 1_234_567)
+    ('€446,000', '€0', '-€21,500 to €1,230,000')
+    >>> euros.exact(446_123.4), euros.span("Fair", "Fair")
+    ('€446,123.40', 'Fair')
+    """
+
+    before: str
+    after: str
+    most_decimals: int
+    fewest_decimals: int
+
+    @classmethod
+    def of(cls, sites: Sites, forecasts: Forecasts) -> Self:
+        target = forecasts.target
+        cells, results = sites.frame[target.column], target.values[forecasts.stores]
+        is_text = isinstance(cells.dtype, pd.StringDtype) and not target.classes
+        units = units_of(cells) if is_text else ()
+        unit = units[0] if len(units) == 1 else ""
+        sizes = np.abs(results[results != 0])
+        typical = np.quantile(sizes, 0.25) if len(sizes) else 1.0
+        # Results that differ little, such as 99.1 and 99.4, need more digits to be told apart.
+        fewest = _DIGITS_OF_SPREAD - 1 - int(_magnitude(results.std()))
+        most = max(_DIGITS - 1 - int(_magnitude(typical)), fewest)
+        return cls(*around_number(unit, is_unit_first(unit, cells)), most, fewest)
+
+    def rounded(self, forecasts: Floats) -> Floats:
+        scale = 10.0 ** self._decimals(forecasts)
+        return np.asarray(np.round(forecasts * scale) / scale)
+
+    def rough(self, forecast: Any) -> str:
+        if isinstance(forecast, str):
+            return forecast
+        value = self.rounded(np.asarray(forecast, dtype=np.float64))
+        return self._written(float(value), max(int(self._decimals(value)), 0))
+
+    def span(self, low: Any, high: Any) -> str:
+        return " to ".join(dict.fromkeys([self.rough(low), self.rough(high)]))
+
+    def exact(self, result: Any) -> str:
+        """An actual result. It loses only the decimals that are far beyond a forecast's."""
+        if isinstance(result, str):
+            return result
+        most = min(max(self.most_decimals + 1, 2), _MOST_DECIMALS)
+        needed = len(f"{result:.{most}f}".rstrip("0").partition(".")[2])
+        # Money is written with its cents, or with none.
+        return self._written(result, 2 if needed == 1 and self.before else needed)
+
+    def _decimals(self, values: Floats) -> Floats:
+        wanted = np.where(values == 0, 0, _DIGITS - 1 - _magnitude(values))
+        return np.asarray(np.clip(wanted, self.fewest_decimals, self.most_decimals))
+
+    def _written(self, value: float, decimals: int) -> str:
+        sign = "-" * (round(float(value), decimals) < 0)
+        return f"{sign}{self.before}{abs(value):,.{decimals}f}{self.after}"
+
+
+def _magnitude(values: Any) -> Any:
+    return np.floor(np.log10(np.where(values == 0, 1, np.abs(values))))
+
+
+def median_result(forecasts: Forecasts) -> Any:
+    """The middle store's result: a number, or the name of a class."""
+    values, classes = forecasts.target.values[forecasts.stores], forecasts.target.classes
+    return classes[int(np.quantile(values, 0.5, method="lower"))] if classes else np.median(values)
+
+
+def forecast_meaning(forecasts: Forecasts) -> str:
+    target, times = forecasts.target, round(10 * USUAL_LEVEL)
+    # A range of classes takes in whole classes, so it tends to hold more than it must.
+    what, often = ("class", "at least") if target.classes else ("value", "about")
+    return (
+        f"A forecast is the {what} of {quoted(target.column)} to expect at a site, judging by the "
+        f"{counted(len(forecasts.stores), 'store')}: the sites whose results were learned from. "
+        f"Its range is meant to hold the true {what} {often} {times} times in 10."
+    )
+
+
+def surprises_meaning(forecasts: Forecasts) -> str:
+    count, stores = len(forecasts.surprises), counted(len(forecasts.stores), "store")
+    found = (
+        f"{count:,} of the {stores} {'lies' if count == 1 else 'lie'}" if count else "No store lies"
+    )
+    return (
+        f"Each store was forecast without its own result. {found} outside the "
+        f"{SURPRISE_RANGE_NAME} of that forecast. About one store in "
+        f"{round(1 / (1 - SURPRISE_LEVEL))} does so by chance"
+        + (", so a place on this list is a reason to look, and no verdict." if count else ".")
+    )

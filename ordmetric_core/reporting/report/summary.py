@@ -1,0 +1,135 @@
+"""The report's summary and caveats."""
+
+from collections import Counter
+
+import numpy as np
+
+from ordmetric_core.messages import Audience, worded
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.ranking.chances import TIERS
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.prose.chances import chance_text
+from ordmetric_core.reporting.prose.examples import (
+    BY_JUDGEMENT,
+    examples_in_words,
+    has_result,
+    origins,
+    result_count,
+)
+from ordmetric_core.reporting.prose.reasons import nth
+from ordmetric_core.reporting.report.picks import Line
+from ordmetric_core.wording import counted, listed, quoted
+
+_FEW_EXAMPLES = 20
+
+
+def examples_card(ranking: Ranking) -> tuple[str, str]:
+    """A figure and its label."""
+    results, marks = result_count(ranking), len(ranking.marks)
+    if results and marks:
+        return f"{results:,} + {marks:,}", "results and marks learned from"
+    what = "results" if results else f"example{'s' * (marks > 1)}"
+    return f"{results or marks:,}", f"{what} learned from"
+
+
+def outcome_in_words(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) -> str:
+    sites = engagement.ranking.sites
+    opening = (
+        f"{counted(len(sites), 'site')} were ranked on "
+        f"{counted(len(sites.feature_columns), 'feature')}, learning from "
+        f"{examples_in_words(engagement.ranking)}."
+    )
+    if not picks:
+        return f"{opening} All are existing stores, so there is no candidate to present."
+    best = f"the best {len(picks):,} candidates" if len(picks) > 1 else "the best candidate"
+    rules = shortlist.rules
+    if not engagement.shortlist:
+        if engagement.ranking.results and not has_result(engagement.ranking)[shortlist.rows].any():
+            best += " with no result yet"
+        choice = f"No shortlist was drawn up, so this report presents {best}, under no rules."
+    elif not (rules.in_words() or rules.pins or rules.vetoes):
+        choice = f"The shortlist holds {best}."
+    else:
+        count, found = counted(len(picks), "site"), "" if shortlist.proven else " found"
+        choice = f"The shortlist is the best set of {count}{found} under the rules."
+    first = f"First is {picks[0].name}, which ranks {nth(picks[0].rank)} overall"
+    if forecast := picks[0].forecast:
+        span = f" ({forecast.span})" * (forecast.span != forecast.value)
+        first += f", with a forecast of {forecast.value}{span}"
+    return f"{opening} {choice} {first}."
+
+
+def uncertainty_in_words(picks: list[Line]) -> str:
+    """The picks' chances and tiers, and how many are flagged."""
+    if not picks:
+        return ""
+    chances, counts = [pick.chance for pick in picks], Counter(pick.tier for pick in picks)
+    least, most = chance_text(min(chances)), chance_text(max(chances))
+    span = least if least == most else f"{least} to {most}"
+    if len(picks) == 1:
+        text = f"Its chance of being in the top fifth is {span}: {picks[0].tier.lower()}."
+    else:
+        parts = [
+            f"{'all' if count == len(picks) else f'{count:,}'} {'are' if count > 1 else 'is'} "
+            f"{tier.lower()}"
+            for tier in TIERS
+            if (count := counts[tier])
+        ]
+        text = f"The picks' chances of being in the top fifth are {span}: {listed(parts)}."
+    if flagged := sum(bool(pick.forecast and pick.forecast.warning) for pick in picks):
+        lie = "lie" if flagged > 1 else "lies"
+        text += f" {counted(flagged, 'pick')} {lie} outside the stores' experience."
+    return text
+
+
+def caveats(engagement: Engagement, picks: list[Line]) -> list[str]:
+    ranking, sites = engagement.ranking, engagement.ranking.sites
+    found = [
+        "A forecast assumes that a new site is run like the stores, in the same market. The "
+        "stores' sites were once chosen, so they may say little about very different ones."
+        if ranking.forecasts
+        else "A score puts sites in order. It is neither a probability of success nor a forecast.",
+        "A chance only compares a site with the others. The top fifth of a weak table may be weak.",
+        "The ranking sees only the table. What is not in it, such as lease terms or a rival's "
+        "plans, needs checking on the ground.",
+        "Each site is scored on its own: sales that new sites take from one another, or from "
+        "existing stores, are not estimated.",
+    ]
+    if ranking.learned_from:
+        is_known = has_result(ranking)
+        if known := [pick.name for pick in picks if is_known[pick.row]]:
+            found.append(
+                f"{quoted(ranking.learned_from)} is already known for {listed(known)}, so a high "
+                "rank there is no independent finding."
+            )
+    else:
+        few = " With so few, one more could move it." if len(ranking.marks) < _FEW_EXAMPLES else ""
+        what = (
+            "the judgement behind"
+            if set(origins(engagement)) == {BY_JUDGEMENT}
+            else "the choice of"
+        )
+        found.append(
+            f"The ranking follows {what} {counted(len(ranking.marks), 'example')}, "
+            f"with any bias in it.{few}"
+        )
+        if dict(engagement.marks) != ranking.marks:
+            found.append("The ranking is stale: the examples have changed since it was learned.")
+    if taught := [pick.name for pick in picks if pick.mark == "good"]:
+        found.append(
+            f"The ranking was taught that {listed(taught)} {'are' if len(taught) > 1 else 'is'} "
+            "good, so a high rank there is no independent finding."
+        )
+    if gaps := int(np.isnan(sites.feature_values).any(axis=1).sum()):
+        found.append(
+            f"Some values are missing at {counted(gaps, 'site')}, whose ranks are less certain."
+        )
+    if sites.has_positions and (unplaced := int(np.isnan(sites.positions[:, 0]).sum())):
+        found.append(f"The map leaves out {counted(unplaced, 'site')} with no position.")
+    # The method's section says what was learned from. That is a caveat only if it was a sample.
+    is_whole = result_count(ranking) == has_result(ranking).sum()
+    messages = [
+        it for it in ranking.messages if not (is_whole and it.code == "learned_from_column")
+    ]
+    return [*found, *worded(messages, Audience.REPORT), *ranking.shortcuts]

@@ -1,0 +1,190 @@
+"""Revenue is a known function of the features, and must come back in each deliverable."""
+
+import io
+import re
+from dataclasses import replace
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from ordmetric_core import rank_sites, read_sites
+from ordmetric_core.messages import Message
+from ordmetric_core.planning.rules import Rules
+from ordmetric_core.planning.shortlist import choose_shortlist
+from ordmetric_core.project.engagement import Engagement, Findings
+from ordmetric_core.ranking.marks import Mark, Verdict
+from ordmetric_core.ranking.new_sites import NewSites
+from ordmetric_core.reporting.lists import added_columns
+from ordmetric_core.reporting.lists.formats import FORMATS, export
+from ordmetric_core.reporting.lists.listings import DeliveredList
+from ordmetric_core.reporting.report.page import write_report
+from ordmetric_core.sites.guessing import added_by_export
+from tests.reporting.test_report import part, words
+
+FORECASTS = ["forecast", "forecast_low", "forecast_high", "similar_stores", "warning"]
+STORES, STAR, FLOP, GIANT = 50, 7, 8, 79
+RANDOM = np.random.default_rng(0)
+TABLE = pd.DataFrame(
+    {
+        "id": [f"S{number:02}" for number in range(80)],
+        "name": [f"Shop {number}" for number in range(80)],
+        "footfall": [*RANDOM.uniform(1000, 5000, 79).round(), 9000],
+        "rivals": RANDOM.integers(0, 5, 80),
+    }
+)
+TRUTH = 200_000 + 100 * TABLE["footfall"] - 20_000 * TABLE["rivals"]
+REVENUE = (TRUTH + RANDOM.normal(0, 5000, 80)).round(-2).where(TABLE.index < STORES)
+REVENUE[[STAR, FLOP]] += [120_000, -120_000]
+CANDIDATES = slice(STORES, GIANT)
+
+
+def learn(results, table=TABLE, **options):
+    return rank_sites(table.assign(revenue=results), options={"learn_from": "revenue", **options})
+
+
+def engaged(ranking, rules=None):
+    shortlist = choose_shortlist(ranking, rules) if rules else None
+    return Engagement(ranking, "Shops", ranking.marks, shortlist=shortlist)
+
+
+def report(engagement):
+    absent = Message("Left out.", code="absent")
+    page = write_report(replace(engagement, findings=Findings(absent, absent))).decode()
+    page = page[page.index("<main>") : page.index("</main>")]
+    assert not re.search(r"\bnan\b|None|nor a forecast|\b(0|100)% chance|rank range", words(page))
+    return page
+
+
+def workbook(engagement):
+    file = io.BytesIO(FORMATS["xlsx"].write(DeliveredList(engagement)))
+    return pd.read_excel(file, None, engine="openpyxl"), openpyxl.load_workbook(file)
+
+
+@pytest.fixture(scope="module")
+def euros():
+    return learn(REVENUE.map("€{:,.0f}".format, na_action="ignore"))
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet", "xlsx"])
+def test_a_list_holds_the_truth_and_teaches_nothing_when_read_again(
+    euros, ending, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(added_columns, "BATCH_ROWS", 32)
+    export(DeliveredList(engaged(euros)), path := tmp_path / f"list.{ending}")
+    again = read_sites(path)
+    assert [column.name for column in again.feature_columns] == ["footfall", "rivals"]
+    assert again.column("revenue").role == "outcome"
+
+    table = again.frame.drop(columns="made_with", errors="ignore")
+    table = table.sort_values("id", ignore_index=True)
+    added = ["rank", "score", "chance_in_top", "tier", "main_reasons", *FORECASTS]
+    assert list(table.columns[5:]) == added
+    np.testing.assert_array_equal(table[FORECASTS[:3]], euros.forecast())
+    np.testing.assert_allclose(table["forecast"][CANDIDATES], TRUTH[CANDIDATES], rtol=0.1)
+    assert TRUTH.between(table["forecast_low"], table["forecast_high"])[CANDIDATES].mean() > 0.8
+    assert set(table["tier"][TRUTH.nlargest(5).index]) == {"Strong"}
+    assert set(table["tier"][TRUTH.nsmallest(20).index]) == {"Unlikely"}
+    assert "footfall is far above" in table["warning"][GIANT]
+    assert (table["warning"].fillna("") != "").sum() == 1
+    for row, text in table["similar_stores"][:GIANT].items():
+        stores = re.findall(r"Shop (\d+) \(€([\d,]+)\)", text)
+        assert len(stores) == 3 and str(row) not in dict(stores)
+        assert all(result == f"{REVENUE[int(store)]:,.0f}" for store, result in stores)
+        assert abs(TRUTH[int(stores[0][0])] - TRUTH[row]) < 80_000
+
+
+def test_added_columns_give_way_to_the_clients_and_only_ours_are_set_aside(tmp_path):
+    own = ["tier", "forecast", "forecast_low", "forecast_high"]
+    ranking = learn(REVENUE, TABLE.assign(**dict.fromkeys(own, 1)))
+    export(ranking, tmp_path / "bare.csv")
+    bare = pd.read_csv(tmp_path / "bare.csv")
+    assert bare["ordmetric_forecast"].nunique() > 70 and (bare[own] == 1).all(axis=None)
+    for table in (bare, DeliveredList(engaged(ranking)).table):
+        assert added_by_export(list(table.columns)) == list(table.columns[9:])
+    edited = ["id", "chance_in_top", "tier", "size", *FORECASTS[:4]]
+    assert added_by_export(edited) == ["chance_in_top", "tier", *FORECASTS[:4]]
+
+
+def test_the_workbook_has_units_and_the_stores_that_defy_their_forecast(euros):
+    sheets, book = workbook(engaged(euros))
+    assert list(sheets) == ["Ranking", "Surprises", "Method"]
+    formats = {
+        top.value: cell.number_format for top, cell in zip(*book["Ranking"][1:2], strict=True)
+    }
+    assert formats["forecast_low"] == '"€"#,##0' and "over 99%" in formats["chance_in_top"]
+    found = sheets["Surprises"].head(2).set_index("name")
+    assert found["does"].to_dict() == {
+        f"Shop {STAR}": "Better than expected",
+        f"Shop {FLOP}": "Worse than expected",
+    }
+    assert found["actual"][f"Shop {STAR}"] == REVENUE[STAR]
+    assert found["expected"][f"Shop {STAR}"] == pytest.approx(TRUTH[STAR], rel=0.1)
+    assert "by chance" in found.columns[-1]
+
+
+def test_the_report_presents_candidates_with_their_forecasts(euros):
+    page = report(engaged(euros))
+    picks = re.findall(r"Shop (\d+) \d+ €(\d+),000", part(page, "picks"))
+    assert len(picks) == 10 and all(int(row) >= STORES for row, _ in picks)
+    for row, thousands in picks:
+        assert int(row) == GIANT or 1000 * int(thousands) == pytest.approx(TRUTH[int(row)], rel=0.1)
+    summary = part(page, "summary")
+    assert "50 results learned from" in summary and "1 pick lies outside" in summary
+    flagged = part(page, f"pick-{[int(row) for row, _ in picks].index(GIANT) + 1}")
+    nearest = TABLE["footfall"][:STORES].nlargest(5).index
+    assert "footfall is far above" in flagged
+    assert any(f"€{REVENUE[row]:,.0f} Shop {row}" in flagged for row in nearest)
+    surprises = part(page, "surprises")
+    assert f"Better than expected Actual Expected 90% range Shop {STAR} " in surprises
+    assert "About one store in 10 does so by chance" in surprises
+
+
+def test_the_report_says_which_marks_counted_and_which_picks_are_stores(euros):
+    marks = {"S60": Mark(Verdict.GOOD, "mall"), "S61": Mark(Verdict.GOOD), "S01": Mark(Verdict.BAD)}
+    ranking = euros.ranker.rank(marks)
+    page = report(replace(engaged(ranking, Rules(1, pins=("S02",))), marks=marks))
+    assert "50 + 2 results and marks learned from" in part(page, "summary")
+    method = part(page, "method")
+    assert "also learned from examples marked by judgement: 2 good sites" in method
+    assert "1 marked site has a result" in method and "not told apart" in method
+    assert f"€{REVENUE[2]:,.0f} This site's own result" in part(page, "pick-1")
+    assert "already known for Shop 2," in part(page, "caveats")
+
+
+def test_losses_where_lower_is_better():
+    costs = (REVENUE - 400_000) / 1e5
+    engagement = engaged(learn(costs.where(costs.abs() > 0.1, costs * 0), higher_is_better=False))
+    sheets, _ = workbook(engagement)
+    table = sheets["Ranking"]
+    assert table["forecast"].is_monotonic_increasing and table["forecast_high"][0] < 0
+    assert (table["forecast_low"] < table["forecast_high"]).all() and table["tier"][0] == "Strong"
+    assert sheets["Surprises"].set_index("id")["does"][f"S{STAR:02}"] == "Worse than expected"
+    first = r"forecast of -\d\.\d{2,3} \(-\d\.\d{2,3} to -\d\.\d{2,3}\)"
+    assert re.search(first, part(report(engagement), "summary"))
+
+
+def test_classes_are_forecast_by_name():
+    grades = pd.qcut(REVENUE, 3, ["poor", "fair", "good"]).astype(object)
+    engagement = engaged(learn(grades))
+    table = workbook(engagement)[0]["Ranking"]
+    assert list(table["forecast"].iloc[[0, -1]]) == ["good", "poor"]
+    assert "(good); " in table["similar_stores"][0]
+    page = report(engagement)
+    assert "with a forecast of good" in part(page, "summary")
+    assert "the true class at least 8 times" in part(page, "forecasts")
+
+
+def test_new_sites_have_forecasts_only_from_results(euros):
+    offers = pd.DataFrame({"footfall": [1500, 4500, 20_000], "rivals": [3, 0, 1]})
+    scored = NewSites(euros, offers)
+    np.testing.assert_array_equal(scored.forecast, euros.forecast(offers))
+    np.testing.assert_allclose(scored.forecast["forecast"][:2], [290_000, 650_000], rtol=0.1)
+    assert scored.chances[0] < 0.01 < 0.6 < scored.chances[1]
+    assert (scored.similar_stores < STORES).all() and scored.similar_stores.shape == (3, 3)
+    assert ["stores' experience" in text for text in scored.warnings] == [False, False, True]
+    best, worst = (TABLE["id"][rows.index] for rows in (TRUTH.nlargest(4), TRUTH.nsmallest(4)))
+    plain = NewSites(rank_sites(TABLE, best, worst, method="lda"), offers)
+    assert plain.forecast is None and plain.similar_stores is None
+    assert plain.chances[0] < plain.chances[1]
