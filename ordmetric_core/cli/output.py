@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ from ordmetric_core.cli.progress import printable, show_progress
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.wording import counted
+from ordmetric_core.wording import counted, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,8 +20,10 @@ if TYPE_CHECKING:
     from ordmetric_core.project.engagement import Engagement
     from ordmetric_core.ranking.ranking import Ranking
     from ordmetric_core.reporting.documents import Document
-    from ordmetric_core.reporting.lists.listings import Listing
+    from ordmetric_core.reporting.lists.listings import DeliveredList, Listing
     from ordmetric_core.sites.table import Sites
+
+_NO_FAULTS = {"empty_cells", "outcome_guessed"}
 
 
 def check_targets(
@@ -88,7 +90,35 @@ def pick_shortlist(analysis: "Analysis", ranking: "Ranking") -> "Engagement":
     with show_progress("Picking the shortlist") as advance, muted_stdout():
         shortlist = analysis.shortlist(ranking, advance)
     print_messages(shortlist.messages if shortlist else ())
-    return analysis.engagement(ranking, shortlist)
+    engagement = analysis.engagement(ranking, shortlist)
+    print_messages(_result_notices(engagement))
+    return engagement
+
+
+def _result_notices(engagement: "Engagement") -> Iterator[Message]:
+    """On the marks and the picks at sites whose result is known."""
+    from ordmetric_core.reporting.prose.examples import has_result, outweighed_marks
+
+    ranking, shortlist = engagement.ranking, engagement.shortlist
+    if ranking.forecasts is None:
+        return
+    if fact := outweighed_marks(engagement):
+        yield Message(fact, code="marks_outweighed", column=ranking.learned_from)
+    is_known = has_result(ranking)
+    if shortlist and not is_known.all() and (count := int(is_known[shortlist.rows].sum())):
+        yield Message(
+            f"{quoted(ranking.learned_from)} is already known for {count:,} of the picks.",
+            "If they are existing stores, set them apart as such (with rank, by --stores-where).",
+            code="picks_with_results",
+            column=ranking.learned_from,
+        )
+
+
+def table_notices(messages: Iterable[Message], ranking: "Ranking") -> list[Message]:
+    """Without those that learning from a column makes untrue. Its empty cells are candidates."""
+    unused = {it.column for it in ranking.ranker.messages if it.code == "store_label"}
+    columns = {ranking.learned_from, *unused} - {None}
+    return [it for it in messages if not (it.column in columns and it.code in _NO_FAULTS)]
 
 
 def deliver_engagement(
@@ -99,7 +129,7 @@ def deliver_engagement(
 
     only_shortlist = engagement.shortlist is not None and not all_sites
     if out is None:
-        _print_csv(DeliveredList(engagement, only_shortlist).brief_table)
+        _print_csv(_with_forecasts(DeliveredList(engagement, only_shortlist)).brief_table)
     elif document := _document_for(out):
         with show_progress(f"Making {out.name}") as advance:
             write_file(out, document.make(analysis, engagement, advance))
@@ -113,16 +143,24 @@ def deliver_engagement(
             )
         with show_progress("Working out reasons") as advance:
             listing.find_reasons(advance)
-        deliver(listing, out)
+        deliver(_with_forecasts(listing), out)
         if only_shortlist:
             print_messages(["They are the shortlist. Add --all-sites for the whole ranking."])
 
 
+def _with_forecasts(listing: "DeliveredList") -> "DeliveredList":
+    if listing.engagement.ranking.forecasts:
+        with show_progress("Working out forecasts") as advance:
+            listing.find_forecasts(advance)
+    return listing
+
+
 def deliver(listing: "Listing", out: Path | None) -> None:
     from ordmetric_core.reporting.lists import formats
+    from ordmetric_core.reporting.lists.listings import ScoredList
 
     if out is None:
-        _print_csv(listing.table)
+        _print_csv(listing.brief_table if isinstance(listing, ScoredList) else listing.table)
     else:
         with show_progress(f"Writing {out.name}") as advance:
             formats.export(listing, out, advance)

@@ -31,9 +31,11 @@ from ordmetric_core.cli.output import (
     deliver_engagement,
     pick_shortlist,
     print_messages,
+    table_notices,
 )
 from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
 from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.wording import listed, quoted
 
@@ -48,7 +50,7 @@ def rank(
     bad: Annotated[list[str] | None, ids_option("Sites that are certainly bad.")] = None,
     neutral: Annotated[list[str] | None, ids_option("Middling sites.")] = None,
     learn_from: Annotated[
-        str | None, column_option("Learn from these classes or numbers, in place of marks.")
+        str | None, column_option("Learn from these classes or numbers, beside any marks.")
     ] = None,
     classes: Annotated[
         list[str] | None, typer.Option(metavar="A,B", help="That column's classes, worst first.")
@@ -109,6 +111,7 @@ def rank(
     from ordmetric_core.project.file import Project
     from ordmetric_core.project.settings import Settings
     from ordmetric_core.ranking.api import rank_sites
+    from ordmetric_core.ranking.marks import collect_marks
     from ordmetric_core.sites.loading import read_sites
 
     directions = _directions(split(more_is_better), split(less_is_better))
@@ -146,16 +149,25 @@ def rank(
     rules = wanted.rules(sites)
     with show_progress(f"Ranking {len(sites):,} sites"):
         ranking = rank_sites(sites, *marks, method=method, options=options)
-        notices = [*sites.notices, *ranking.notices, *ranking.shortcuts]
+        notices: list[Message | str] = [
+            *table_notices(sites.messages, ranking),
+            *ranking.messages,
+            *ranking.shortcuts,
+        ]
     print_messages(notices)
 
+    # A mark on a site with a result is not learned from, but it is still the user's.
+    given = collect_marks(sites, *marks)
+    if ranking.results and ranking.results.target.classes:
+        # The saved column is no feature, so it no longer holds an order that --levels gave it.
+        options["classes"] = list(ranking.results.target.classes)
     chosen = Settings(ranking.method, {ranking.method: options} if options else {}, shortlist=rules)
     settings = with_title(chosen, title, client)
-    analysis = Analysis(project_name(file), lambda: ranking.sites, ranking.marks, settings)
+    analysis = Analysis(project_name(file), lambda: ranking.sites, given, settings)
     deliver_engagement(analysis, pick_shortlist(analysis, ranking), out, all_sites)
     if save is not None:
         with show_progress("Saving the project"):
-            Project.create(save, analysis.name, ranking.sites, ranking.marks, settings)
+            Project.create(save, analysis.name, ranking.sites, given, settings)
         print_messages([f'Saved the project as "{save}".'])
 
 
@@ -181,7 +193,7 @@ def _method_options(
     if method_for(method, options).key not in able:
         raise InputError(
             "--no-position, --more-is-better and --less-is-better belong to the method "
-            f"{listed(map(quoted, able))}. Leave them out, or leave out --method and --learn-from."
+            f"{listed(map(quoted, able))}. Leave them out, or leave out --method."
         )
     return options | own
 

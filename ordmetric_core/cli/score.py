@@ -17,7 +17,7 @@ from ordmetric_core.cli.options import (
     Sheet,
     reading_choices,
 )
-from ordmetric_core.cli.output import check_targets, deliver, print_messages
+from ordmetric_core.cli.output import check_targets, deliver, print_messages, table_notices
 from ordmetric_core.cli.progress import show_progress
 
 
@@ -49,7 +49,8 @@ def score(
     """Score the sites in NEW_FILE with the model of a saved PROJECT.
 
     Each gets a score, the rank that it would take, its most similar known sites, and a warning if
-    it is unlike anything seen. Parquet that does not fit in memory is scored in batches.
+    it is unlike anything seen. A project that learns from results adds forecasts. Parquet that does
+    not fit in memory is scored in batches.
     """
     from ordmetric_core.cli.score_batches import data_to_stream, score_in_batches
 
@@ -74,5 +75,5 @@ def _score_at_once(project: Path, file: Path, choices: dict[str, Any], out: Path
         table = read_beside(ranking.sites, partial(read_sites, file), **choices)
     with show_progress("Scoring") as advance:
         scored = analysis.score_new(ranking, table, advance)
-    print_messages([*scored.sites.notices, *scored.messages])
+    print_messages([*table_notices(scored.sites.messages, ranking), *scored.messages])
     deliver(ScoredList(scored, analysis.engagement(ranking)), out)

@@ -13,6 +13,7 @@ from ordmetric_core.cli.output import (
     print_messages,
     progress_beside_rows,
     report_written,
+    table_notices,
 )
 from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
@@ -68,7 +69,9 @@ def score_in_batches(
         analysis = saved_analysis(project)
         engagement = analysis.engagement(saved_ranking(analysis))
         with show_progress(f"Checking {data.path.name}") as advance:
-            stream = ScoredStream(analysis, engagement.ranking, data, choices, advance)
+            stream = ScoredStream(
+                analysis, engagement.ranking, data, choices, advance, with_chances=out is not None
+            )
         manner = (
             f"Scoring {counted(data.rows, 'site')} in batches{where}. They keep their order, their "
             "cells are written as stored, and their ids are not checked for gaps or repeats."
@@ -80,7 +83,7 @@ def score_in_batches(
                 print_chunks(plain_csv_chunks(stream, tables))
             else:
                 write_file(out, WRITERS[out.suffix.lower()](stream, tables, engagement))
-    print_messages(stream.messages)
+    print_messages(table_notices(stream.messages, engagement.ranking))
     if out is not None:
         report_written(data.rows, out)
 

@@ -17,6 +17,7 @@ from ordmetric_core.ranking.new_sites import (
     guess_messages,
 )
 from ordmetric_core.ranking.ranking import Ranking, free_name
+from ordmetric_core.reporting.lists.added_columns import ForecastColumns, chance_columns
 from ordmetric_core.streaming.cell_counts import CellCounts
 from ordmetric_core.streaming.dataset import DataSet
 from ordmetric_core.streaming.layout import Layout
@@ -24,6 +25,7 @@ from ordmetric_core.streaming.sample import draw_sample
 
 _BATCH_BYTES, _FEWEST_ROWS = 2**24, 256
 _ADDED_TYPES = (pa.int64(), pa.float64(), pa.large_string(), pa.large_string())
+_CHANCE_TYPES = {"chance_in_top": pa.float64(), "tier": pa.large_string()}
 
 # Like `map`: it gives a function's results in the order of the items.
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
@@ -35,6 +37,7 @@ class _Scorer:
 
     layout: Layout
     scorer: NewSiteScorer
+    forecast_columns: ForecastColumns | None
     added: pa.Schema
 
     def __call__(self, batch: tuple[int, pa.Table]) -> tuple[pa.Table, CellCounts]:
@@ -45,6 +48,9 @@ class _Scorer:
         found = self.scorer.score(encoder.encode(rows.values, rows.positions))
         counts.guessed_scores = sum(map(bool, found.warnings))
         cells = [*(rows.frame[name] for name in self.layout.made), *self.scorer.cells(found)]
+        if self.forecast_columns:
+            assert found.forecast is not None and found.similar_stores is not None
+            cells += self.forecast_columns.cells(found.forecast, found.similar_stores).values()
         columns = [pa.array(column, from_pandas=True) for column in cells]
         return pa.Table.from_arrays(columns, schema=self.added), counts
 
@@ -57,7 +63,8 @@ class ScoredStream:
     Attributes
     ----------
     schema : pyarrow.Schema
-        The data set's columns, those made from them, and rank, score, similar sites and warning.
+        The data set's columns, those made from them, rank, score, similar sites and warning, any
+        forecasts, and if ``with_chances``, the chance and the tier.
     """
 
     def __init__(
@@ -67,21 +74,28 @@ class ScoredStream:
         data: DataSet,
         choices: dict[str, Any],
         progress: Progress = no_progress,
+        with_chances: bool = True,
     ) -> None:
         self._data, self._size = data, _batch_rows(data)
         self.sample = draw_sample(data.batches(self._size), data.rows, self._size, progress)
         self.layout = layout = Layout(analysis, ranking.sites, self.sample, str(data.path), choices)
-        names = [free_name(layout.sites, name) for name in ADDED_COLUMNS]
-        made = [(name, pa.float64()) for name in layout.made]
-        added = pa.schema([*made, *zip(names, _ADDED_TYPES, strict=True)])
+        types, forecasts = dict(zip(ADDED_COLUMNS, _ADDED_TYPES, strict=True)), ranking.forecasts
+        forecast_columns = ForecastColumns(ranking.sites, forecasts) if forecasts else None
+        types |= forecast_columns.types if forecast_columns else {}
+        scored = self._fields(types)
+        added = pa.schema([*((name, pa.float64()) for name in layout.made), *scored])
         own = [
             added.field(name)
             if name in layout.made
             else data.schema.field(layout.sources[name]).with_name(name)
             for name in layout.sites.frame.columns
         ]
-        self.schema = pa.schema([*own, *map(added.field, names)])
-        self._scorer = _Scorer(layout, NewSiteScorer(ranking), added)
+        # A chance follows from the score alone, so a cluster need not work it out.
+        self._chances = ranking.chances() if with_chances else None
+        self.schema = pa.schema(
+            [*own, *scored, *self._fields(_CHANCE_TYPES if with_chances else {})]
+        )
+        self._scorer = _Scorer(layout, NewSiteScorer(ranking), forecast_columns, added)
         self._counts, self._done = CellCounts(), 0
 
     def tables(self, mapper: Mapper = map, progress: Progress = no_progress) -> Iterator[pa.Table]:
@@ -95,6 +109,10 @@ class ScoredStream:
 
         for added, counts in mapper(self._scorer, batches()):
             self._counts.add(counts)
+            if self._chances:
+                cells = chance_columns(self._chances(added[self._named("score")].to_numpy()))
+                for field, column in zip(self._fields(_CHANCE_TYPES), cells.values(), strict=True):
+                    added = added.append_column(field, pa.array(column, field.type))
             table, sources = waiting.popleft(), self.layout.sources
             columns = [table[sources[n]] if n in sources else added[n] for n in self.schema.names]
             self._done += len(table)
@@ -104,8 +122,14 @@ class ScoredStream:
     @property
     def messages(self) -> list[Message]:
         """What the batches that were scored showed."""
-        guesses = guess_messages(self._counts.guessed_scores, self._done, self.schema.names[-1])
+        guesses = guess_messages(self._counts.guessed_scores, self._done, self._named("warning"))
         return [*self.layout.messages, *self._counts.messages(self.layout), *guesses]
+
+    def _named(self, name: str) -> str:
+        return free_name(self.layout.sites, name)
+
+    def _fields(self, types: dict[str, pa.DataType]) -> list[pa.Field]:
+        return [pa.field(self._named(name), kind) for name, kind in types.items()]
 
 
 def _batch_rows(data: DataSet) -> int:

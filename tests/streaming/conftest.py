@@ -8,6 +8,7 @@ import pytest
 
 from ordmetric_core.cli import main
 from ordmetric_core.project.library import Library
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.streaming import scoring
@@ -37,6 +38,14 @@ def save(shops, clicks, described):
         return project
 
     return save
+
+
+@pytest.fixture
+def from_results(shops):
+    """A project that learns from the revenue of two shops in three."""
+    sites = describe_sites(shops.assign(revenue=shops["revenue"].where(shops.index % 3 > 0)))
+    settings = Settings(options={"auto": {"learn_from": "revenue"}})
+    return Library().create("Shops", sites, {}, settings)
 
 
 @pytest.fixture

@@ -51,6 +51,14 @@ def worker_process(address, folder):
             worker.kill()
 
 
+def test_forecasts_are_equal(from_results, offers, write_parts, score):
+    score(from_results, write_parts(offers), "--out=here.csv")
+    with local_cluster(1) as local:
+        score(from_results, "parts", "--out=there.csv", "--cluster", local.scheduler_address)
+    assert Path("there.csv").read_bytes() == Path("here.csv").read_bytes()
+    assert b"similar_stores,chance_in_top" in Path("there.csv").read_bytes()
+
+
 def test_results_are_equal_and_outlive_a_worker(save, offers, write_parts, score, monkeypatch):
     def wait_and_kill(*arguments):
         """The first result comes from another process, and the rest from the one that follows."""

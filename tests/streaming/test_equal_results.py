@@ -39,6 +39,21 @@ def test_each_family_of_methods(method, save, offers, both):
     assert table["warning"].str.contains("mix of features").any()
 
 
+def test_forecasts_and_chances(from_results, offers, both, score):
+    offers.loc[400, "footfall"] = 15_000
+    table, notices, whole_notices = both(from_results, offers.assign(revenue=np.nan, tier="mine"))
+    assert notices == whole_notices and "revenue" not in " ".join(notices)
+    forecasts = ["forecast", "forecast_low", "forecast_high", "similar_stores"]
+    assert list(table.columns[-8:]) == [*ADDED, *forecasts]
+    assert table["forecast"].astype(float).corr(offers["footfall"]) > 0.7
+    assert "Outside the stores' experience: footfall" in table["warning"][400]
+    for source in ("whole.parquet", "parts"):
+        score(from_results, source, "--out", f"from-{source}.csv")
+    assert Path("from-parts.csv").read_bytes() == Path("from-whole.parquet.csv").read_bytes()
+    written = pd.read_csv("from-parts.csv")
+    assert list(written.columns[-3:]) == ["chance_in_top", "ordmetric_tier", "made_with"]
+
+
 def test_notices_are_added_up(save, offers, both):
     offers.loc[5::9, "vacancy"] = np.nan
     offers.loc[[3, 590], "format"] = "airport"
