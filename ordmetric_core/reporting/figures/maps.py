@@ -68,7 +68,11 @@ def shortlist_map_figure(
         ringed = frame.thinned(
             points, np.flatnonzero(is_known & ~stores & is_shown), MOST_DOTS // 4
         )
-        add(ringed, "Known result", {"color": INK, "size": size + 1, "symbol": "circle-open"})
+        add(
+            ringed,
+            "Known result",
+            {"color": STORE_COLOUR, "size": size + 1, "symbol": "circle-open"},
+        )
     # Stores are often examples too, so their squares are large enough to frame a mark.
     shapes = [(np.flatnonzero(stores), "Existing store", STORE_COLOUR, "square", 14)]
     for verdict, symbol in _SYMBOLS.items():
