@@ -27,7 +27,7 @@ SURPRISE_LEVEL = 0.9
 # A number may pass the stores' range by this share of it before it is called out.
 _LEEWAY = 0.25
 # Features with less than this share of the mean relevance raise no flag.
-_LEAST_RELEVANCE = 0.25
+_LEAST_RELEVANCE = 0.4
 # Position's weight in the likeness of two sites, where the features' weights add up to 1.
 _POSITION_WEIGHT = 0.1
 _SIGNIFICANT_DIGITS = 4
@@ -140,8 +140,8 @@ class Forecasts:
         return Neighbours(self._points(self._known), SIMILAR_STORES + 1)
 
     def _points(self, features: Features) -> Floats:
-        relevance = self._forecaster.relevance + self._least_relevance
-        points = features.matrix * np.sqrt(relevance[features.sources])
+        relevance = self._forecaster.relevance + 1e-6
+        points = features.matrix * (relevance / np.linalg.norm(relevance))[features.sources]
         if len(self._places) < 2:
             return np.asarray(points)
         centre, spread = self._places.mean(axis=0), self._places.var(axis=0).sum() or 1.0

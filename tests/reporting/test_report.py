@@ -76,7 +76,7 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
     assert f"add up to {shops['frontage'][[second, third]].sum():g}" in part(page, "rules")
     assert f"1 Shop {best} {engagement.shortlist.left_out[0][1]}" in part(page, "left-out")
     evidence = ranking_evidence(ranking, {})
-    assert "52 held-out sites" in part(page, "summary")
+    assert "60 known sites" in part(page, "summary")
     assert f"{evidence.measures.auroc:.3f} {evidence.baseline.auroc:.3f}" in part(page, "evidence")
     assert "no part in the ranking. " in text and "That is too few" in part(page, "intervals")
     assert engagement.record["fingerprint"] in part(page, "settings")

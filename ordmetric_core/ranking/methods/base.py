@@ -120,7 +120,7 @@ class Forecaster(ABC):
     rows : ndarray
         The rows whose results were learned from.
     relevance : ndarray
-        Each feature column's share of what the features explain.
+        The size of each feature column's effect, as a share of all of theirs.
     """
 
     rows: Rows

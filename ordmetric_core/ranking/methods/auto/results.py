@@ -70,10 +70,14 @@ class ResultsFit(Forecaster):
         self._errors = caution * np.abs(targets - self._left_out) / deviations
         self.error = float(np.sqrt(np.mean((targets - self._left_out) ** 2))) + 1e-6
 
+        # Shares of the variance, from the process's columns for each feature and from the trees.
+        count, sources = len(stores.columns), stores.sources
         weights = np.square(self.posterior.mean) * design.sizes
-        by_feature = np.bincount(design.feature_of + 1, weights)[1:]
-        self.relevance = np.zeros(len(stores.columns))
-        self.relevance[np.unique(stores.sources)] = by_feature / (by_feature.sum() or 1.0)
+        straight = np.zeros(count)
+        straight[np.unique(sources)] = np.bincount(design.feature_of + 1, weights)[1:]
+        cuts = np.bincount(sources, self._trees.feature_importances_[: len(sources)], count)
+        shares = (1 - self.tree_share) * straight / (straight.sum() or 1) + self.tree_share * cuts
+        self.relevance = np.sqrt(shares) / (np.sqrt(shares).sum() or 1.0)
 
     def tree_scores(self, features: Features) -> Floats:
         """The trees' part of the scores."""
