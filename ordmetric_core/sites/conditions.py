@@ -11,9 +11,9 @@ import pandas as pd
 
 from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.reading.cells import distinct, filled, says_missing
+from ordmetric_core.reading.cells import distinct, filled, holds_numbers, says_missing
 from ordmetric_core.reading.numbers import parse_numbers
-from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import found_levels, level_key, level_positions
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import listed, quoted
@@ -29,6 +29,7 @@ class Check(StrEnum):
     ONE_OF = "="
     NONE_OF = "!="
     CONTAINS = "~"
+    FILLED = "filled"
 
     @property
     def label(self) -> str:
@@ -42,6 +43,10 @@ class Check(StrEnum):
     def takes_several(self) -> bool:
         return self in (Check.ONE_OF, Check.NONE_OF)
 
+    @property
+    def takes_values(self) -> bool:
+        return self is not Check.FILLED
+
 
 _LABELS = {
     Check.AT_LEAST: "is at least",
@@ -51,6 +56,7 @@ _LABELS = {
     Check.ONE_OF: "is",
     Check.NONE_OF: "is not",
     Check.CONTAINS: "contains",
+    Check.FILLED: "is filled",
 }
 _COMPARISONS = {
     Check.AT_LEAST: operator.ge,
@@ -62,18 +68,21 @@ _COMPARISONS = {
 
 @dataclass(frozen=True)
 class Condition:
-    """``values`` are as the user typed them. Only "is" and "is not" take several.
+    """``values`` are as the user typed them. Only "is" and "is not" take several, "is filled" none.
 
     An empty cell meets "is not", and no other condition.
     """
 
     column: str
     check: Check
-    values: tuple[str, ...]
+    values: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "check", Check(self.check))
-        object.__setattr__(self, "values", tuple(str(value).strip() for value in self.values))
+        given = self.values if self.check.takes_values else ()
+        object.__setattr__(self, "values", tuple(str(value).strip() for value in given))
+        if not self.check.takes_values:
+            return
         several = self.check.takes_several
         if not self.values or "" in self.values or (len(self.values) > 1 and not several):
             needed = "a value" if several else "one value"
@@ -82,7 +91,7 @@ class Condition:
             raise InputError(fact, hint, code="condition_needs_value", column=self.column)
 
     def __str__(self) -> str:
-        return f"{self.column} {self.check.label} {self.wanted}"
+        return f"{self.column} {self.check.label} {self.wanted}".rstrip()
 
     @property
     def wanted(self) -> str:
@@ -94,6 +103,8 @@ class Condition:
     def holds(self, sites: Sites) -> Mask:
         """Which sites meet the condition."""
         column = sites.column(self.column)
+        if self.check is Check.FILLED:
+            return _has_value(sites, column)
         if self.check.compares:
             cells, limit = self._scale(sites)
             return np.asarray(_COMPARISONS[self.check](cells, limit))
@@ -184,6 +195,15 @@ def matching(sites: Sites, name: str, text: str) -> Mask:
     if column.role is Role.NUMERIC:
         same |= sites.values(name) == parse_numbers(typed, sites.decimal_mark or ".")[0]
     return same
+
+
+def _has_value(sites: Sites, column: Column) -> Mask:
+    """In a column of numbers, a remark such as "not open yet" is no value."""
+    cells = sites.frame[column.name]
+    if column.role.is_feature or column.role is Role.OUTCOME or holds_numbers(cells):
+        return np.asarray(np.isfinite(sites.values(column.name)))
+    codes, texts = distinct(cells)
+    return np.asarray(~says_missing(texts)[codes])
 
 
 def _dates(cells: pd.Series) -> Floats | None:

@@ -135,7 +135,9 @@ class Sites:
             if np.isnan(values).any():
                 unread, empty = cell_checks.missing_rows(cells, values)
                 unread_rows = FoundRows.of(unread, cells.to_frame(), self.keys)
-                empty_rows = FoundRows.of(empty, self.frame[[]], self.keys)
+                # Sites with no outcome are the candidates, and nothing is missing there.
+                gaps = empty if column.role.is_feature else empty[:0]
+                empty_rows = FoundRows.of(gaps, self.frame[[]], self.keys)
                 found += cell_checks.missing_cells(column, unread_rows, empty_rows)
             if column.levels:
                 found += cell_checks.respelt_levels(column, cells, values)

@@ -8,7 +8,8 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.sites.browsing import meeting, sorted_by
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.conditions import Condition, groups_in
+from ordmetric_core.sites.conditions import Check, Condition, groups_in
+from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.sites.table import Sites
 
 CELLS = {
@@ -136,3 +137,12 @@ def test_rules_survive_json_and_a_site_has_one_standing():
     assert (moved.pins, moved.stores) == (("7",), ("b", "B"))
     assert np.flatnonzero(moved.existing_stores(SITES)).tolist() == [2, 3, 4]
     assert moved.with_status(["7", "b", "B"], None).pins == ()
+
+
+def test_is_filled_takes_no_value_and_passes_over_remarks(shops):
+    revenue = ["not open yet", None, "n/a", "0", *map(str, range(56))]
+    sites = describe_sites(shops.assign(revenue=revenue, note=["", "n/a", *["Corner"] * 58]))
+    filled = Condition("revenue", Check.FILLED)
+    assert str(filled) == "revenue is filled"
+    assert filled.holds(sites)[:5].tolist() == [False, False, False, True, True]
+    assert Condition("note", Check.FILLED).holds(sites)[:3].tolist() == [False, False, True]
