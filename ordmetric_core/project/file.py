@@ -58,6 +58,7 @@ class Project:
         settings: Settings = Settings(),
     ) -> Self:
         """Write a new project file. Its first marks are not an undo step."""
+        settings = settings.with_present_revisions()
         with closing(new_database()) as database:
             stored_sites.write_sites(database, sites)
             stored_marks.apply(database, marks)
@@ -179,6 +180,13 @@ class Project:
             stored = read_facts(database)["settings"]
             if (new := change(Settings.from_stored(stored)).to_stored(stored)) != stored:
                 _record_change(database, settings=new)
+
+    def record_revisions(self) -> None:
+        """Note that today's methods rank the project. It does not count as modified by that."""
+        with self._writing() as database:
+            stored = read_facts(database)["settings"]
+            present = Settings.from_stored(stored).with_present_revisions()
+            write_facts(database, settings=present.to_stored(stored))
 
     def change_rules(self, change: Callable[[Rules], Rules]) -> None:
         self.change_settings(lambda old: replace(old, shortlist=change(old.shortlist)))

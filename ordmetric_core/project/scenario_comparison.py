@@ -13,6 +13,7 @@ from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.scenarios import Scenario
 from ordmetric_core.ranking.methods import find_method
+from ordmetric_core.ranking.target import TARGET_OPTIONS
 from ordmetric_core.wording import counted, listed, quoted
 
 _MOST_MOVERS = 10
@@ -127,11 +128,26 @@ def differences(before: Scenario, after: Scenario) -> list[str]:
     }
     lines = [f"{topic}: {listed(items)}." for topic, items in found.items() if items]
     first, second = (find_method(it.method).label for it in (before, after))
+    if _source(before) != _source(after):
+        lines.append(f"Learns from {_source(after)} in place of {_source(before)}.")
     if first != second:
         lines.append(f"Method: {second} in place of {first}.")
-    elif before.options != after.options:
+    elif _own_options(before) != _own_options(after):
         lines.append("The method has other settings.")
     return lines
+
+
+def _source(scenario: Scenario) -> str:
+    options = scenario.options
+    if (column := options.get("learn_from")) is None:
+        return "the marks alone"
+    said = [] if options.get("higher_is_better", True) else ["lower is better"]
+    said += [" < ".join(map(str, options["classes"]))] if options.get("classes") else []
+    return quoted(column) + (f" ({', '.join(said)})" if said else "")
+
+
+def _own_options(scenario: Scenario) -> dict[str, object]:
+    return {key: value for key, value in scenario.options.items() if key not in TARGET_OPTIONS}
 
 
 def _rules_in_words(scenario: Scenario) -> list[str]:

@@ -55,6 +55,10 @@ class Settings:
         The suggested sites that the user does not know.
     kept_features, kept_categories : tuple of str
         Columns that the user keeps although they look like the outcome, or like a scale.
+    answered_offers : tuple of str
+        Columns of results that the user was offered to learn from, and is not asked about again.
+    revisions : dict
+        By method, the revision that the project was last ranked with. An absent one is 1.
     demo : str
         The key of the demo that the project began as.
     """
@@ -72,6 +76,8 @@ class Settings:
     skipped: tuple[str, ...] = ()
     kept_features: tuple[str, ...] = ()
     kept_categories: tuple[str, ...] = ()
+    answered_offers: tuple[str, ...] = ()
+    revisions: Mapping[str, int] = field(default_factory=dict, compare=False)
     surroundings: Surroundings | None = None
     show_points: bool = True
     demo: str = ""
@@ -97,6 +103,15 @@ class Settings:
     def with_options(self, method: str, **values: Any) -> Self:
         return replace(self, options={**self.options, method: self.options_of(method) | values})
 
+    def with_present_revisions(self) -> Self:
+        """A later release's higher revisions are kept."""
+        # The registry imports scikit-learn, which reading a project must not wait for.
+        from ordmetric_core.ranking.methods import METHODS
+
+        known = self.revisions
+        newer = {key: it.revision for key, it in METHODS.items() if it.revision > known.get(key, 1)}
+        return replace(self, revisions={**known, **newer})
+
     def with_note(self, key: str, text: str) -> Self:
         """An empty text removes the note."""
         notes = {**self.notes, key: text.strip()}
@@ -120,7 +135,8 @@ def _texts(stored: Iterable[object]) -> tuple[str, ...]:
 
 _READ: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("method", "report_title", "report_client", "kind", "demo"), str),
-    **dict.fromkeys(("skipped", "kept_features", "kept_categories"), _texts),
+    **dict.fromkeys(("skipped", "kept_features", "kept_categories", "answered_offers"), _texts),
+    "revisions": lambda stored: {key: int(number) for key, number in stored.items()},
     "options": lambda stored: {key: {**options} for key, options in stored.items()},
     "truth": TruthChoice.from_settings,
     "evidence_top": int,

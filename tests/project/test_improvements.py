@@ -1,0 +1,55 @@
+import pytest
+
+from ordmetric_core.project.improvements import improvement_notice
+from ordmetric_core.project.library import Library
+from ordmetric_core.project.scenarios import save_scenario
+from ordmetric_core.ranking.marks import collect_marks
+from ordmetric_core.sites.describing import describe_sites
+from tests import conftest
+
+# The shops that have a revenue, not those of this folder.
+shops = conftest.shops
+
+
+def older(shops, marks, **settings):
+    sites = describe_sites(shops)
+    project = Library().create("Shops", sites, collect_marks(sites, **marks))
+    assert improvement_notice(project) is None
+    project.update_settings(revisions={}, **settings)
+    return project
+
+
+def test_an_older_project_is_told_until_the_revisions_are_recorded(shops, clicks):
+    project = older(shops, clicks)
+    data, modified = project.path.read_bytes(), project.read().modified
+    assert improvement_notice(project).code == "method_improved"
+    assert project.path.read_bytes() == data
+    project.record_revisions()
+    assert improvement_notice(project) is None and project.read().modified == modified
+
+
+@pytest.mark.parametrize(
+    ("has_marks", "settings", "is_told"),
+    [
+        (False, {}, False),
+        (True, {"method": "sskdml"}, False),
+        (False, {"options": {"auto": {"learn_from": "revenue"}}}, True),
+    ],
+)
+def test_only_an_affected_project_is_told(shops, clicks, has_marks, settings, is_told):
+    project = older(shops, clicks if has_marks else {}, **settings)
+    assert bool(improvement_notice(project)) == is_told
+
+
+def test_a_scenario_alone_can_be_affected(shops, clicks):
+    project = older(shops, clicks)
+    save_scenario(project, "Cautious")
+    project.update_settings(method="sskdml")
+    assert '"Cautious"' in improvement_notice(project).fact
+
+
+def test_a_later_releases_revision_is_kept(shops, clicks):
+    project = older(shops, clicks)
+    project.update_settings(revisions={"auto": 99})
+    project.record_revisions()
+    assert project.read().settings.revisions == {"auto": 99}
