@@ -1,6 +1,7 @@
 """The demo tables that ship with Ordmetric."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -18,7 +19,10 @@ _FOLDER = ASSETS / "demos"
 
 @dataclass(frozen=True)
 class Demo:
-    """A table with its credit (Markdown) and example marks, whose source `marks_note` declares."""
+    """A table with its credit (Markdown) and examples, whose source `marks_note` declares.
+
+    The examples are marks, or else a column of results that ``settings`` names.
+    """
 
     key: str
     title: str
@@ -39,6 +43,13 @@ class Demo:
         from ordmetric_core.features.points_of_interest import read_points
 
         return read_points(_FOLDER / self.file)
+
+    def is_example(self, marks: Collection[str], learned_column: str | None) -> bool:
+        """Whether any of the demo's own examples are among those in use."""
+        if self.good or self.bad:
+            return any(key in marks for key in (*self.good, *self.bad))
+        own = self.settings.get("options", {}).values()
+        return any(options.get("learn_from") == learned_column for options in own)
 
     def load(self) -> "Sites":
         # Listing the demos should not have to wait for pandas.

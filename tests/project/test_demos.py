@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.demos import DEMOS
+from ordmetric_core.project.library import Library
 from ordmetric_core.sites.columns import Role
 
 
@@ -18,6 +20,19 @@ def test_a_demo_loads_and_its_marks_are_the_declared_draw(key, shape):
     random = np.random.default_rng(0)
     assert demo.good == tuple(random.choice(sites.keys[prices >= high], 4, replace=False))
     assert demo.bad == tuple(random.choice(sites.keys[prices <= low], 4, replace=False))
+
+
+def test_montreal_opens_learning_from_the_declared_draw():
+    project = DEMOS["montreal"].open(Library(), ranked=True)
+    analysis = Analysis.of(project, project.read())
+    drawn = sorted(np.random.default_rng(0).choice(581, 35, replace=False))
+    assert analysis.sites.feature_values.shape == (581, 13)
+    assert (
+        np.flatnonzero(analysis.settings.shortlist.existing_stores(analysis.sites)).tolist()
+        == drawn
+    )
+    assert analysis.rank().forecasts.stores.tolist() == drawn
+    assert analysis.sites.messages == ()
 
 
 def test_ames_holds_no_column_under_the_gpl():

@@ -15,7 +15,7 @@ from pages.components.widgets.uploading import Upload, ask_for_file
 
 def demo_cards() -> None:
     st.subheader("Try a demo")
-    grid = st.grid(5, min_column_width=220)
+    grid = st.grid(3, min_column_width=300)
     for demo in DEMOS.values():
         with grid.card(demo.title, key=f"demo_{demo.key}"), plain_errors():
             st.write(demo.summary)
