@@ -23,8 +23,9 @@ else:
 if opening is None:
     st.title("Rank every site from a few you are sure of")
     st.write(
-        "Click some sites that are certainly good and some that are certainly bad. Ordmetric "
-        "learns what sets them apart and ranks the rest. Your data stays on this computer."
+        "Click some sites that are certainly good and some that are certainly bad, or bring your "
+        "stores' results. Ordmetric learns from them and ranks the rest. Your data stays on this "
+        "computer."
     )
     opening = st.container()
 

@@ -18,7 +18,7 @@ workspace = require_workspace()
 st.title("Embedding")
 if not can_rank(workspace.state.marks) and not any(map(workspace.analysis.has_examples, METHODS)):
     advice = (
-        "Mark a few sites that are certainly good and a few that are certainly bad. This page then "
+        "Mark a few good and a few bad sites, or learn from a column of results. This page then "
         "shows all sites as each method sees them."
     )
     stop_for("Nothing is learned yet", advice, "map", "Go to the Map")

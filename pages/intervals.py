@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ordmetric_core.evaluation.intervals.thresholds import read_intervals
+from ordmetric_core.project.learning import with_target
 from ordmetric_core.ranking.methods import interval_method
 from pages.components.intervals.views import (
     feature_view,
@@ -13,6 +14,7 @@ from pages.components.intervals.views import (
 )
 from pages.components.runtime.training import training_status
 from pages.components.runtime.workspace import require_workspace, stop_for
+from pages.components.widgets.messages import guarded
 from pages.components.widgets.navigation import begin_page
 
 begin_page()
@@ -20,10 +22,15 @@ workspace = require_workspace()
 
 st.title("Learned intervals")
 training = workspace.train(interval_method().key)
+if training is None and workspace.analysis.learned_column() is not None:
+    st.write("How far apart do levels such as poor, fair and good lie? Your results can tell.")
+    share = guarded(lambda: workspace.project.change_settings(with_target))
+    st.button("Learn the intervals from the results", type="primary", on_click=share)
+    st.stop()
 if training is None:
     advice = (
-        "Mark both good and bad sites, or choose Ordinal LMNN as the method and let it learn from "
-        "a column. This page then shows how far apart levels such as poor, fair and good lie."
+        "Mark both good and bad sites, or choose a column of results under Method, Learn from. "
+        "This page then shows how far apart levels such as poor, fair and good lie."
     )
     stop_for("Nothing is learned yet", advice, "map", "Go to the Map")
 training_status(training)

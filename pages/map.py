@@ -2,20 +2,29 @@
 
 import streamlit as st
 
+from pages.components.map.all_sites import all_sites_list
 from pages.components.map.method_menu import method_menu
 from pages.components.map.next_site import NEXT_SITE, next_site, skipped_button
-from pages.components.map.panel import demo_note, follow_search, marks_list, search_box, top_list
+from pages.components.map.panel import (
+    demo_note,
+    follow_search,
+    marks_list,
+    search_box,
+    source_note,
+    top_list,
+)
 from pages.components.map.site_map import show_map
 from pages.components.map.toolbar import map_toolbar
 from pages.components.runtime.shortlist_job import ready_shortlist, shortlist_status
 from pages.components.runtime.training import ranking_status
 from pages.components.runtime.workspace import require_workspace
+from pages.components.widgets.chances import colour_as_chosen, colouring_status
 from pages.components.widgets.inbox import stop_asking
-from pages.components.widgets.messages import note, plain_errors
+from pages.components.widgets.marks_advice import marks_advice
+from pages.components.widgets.messages import plain_errors
 from pages.components.widgets.navigation import begin_page
+from pages.components.widgets.results_offer import results_offer
 from pages.components.widgets.site_card import selection_card
-from pages.components.widgets.site_list import site_list
-from pages.components.widgets.stability import colour_as_chosen, marks_advice
 
 begin_page()
 workspace = require_workspace()
@@ -29,7 +38,7 @@ panel = narrow.container(key="map_panel", gap="xsmall")
 # The map must keep its place among the page's elements, so spinners and errors go to the panel.
 status = panel.container()
 with status:
-    ranking = workspace.rank()
+    workspace.rank()
     awaited = colour_as_chosen(workspace)
     shortlist = ready_shortlist(workspace, timeout=0.25)
 if open_menu:
@@ -41,21 +50,14 @@ with wide:
         show_map(workspace, shortlist)
     else:
         with st.container(key="list_frame"):
-            # While marks are being made, the list must not move under the pointer.
-            if ranking and ranking.learned_from:
-                note("This table has no coordinates, so its sites are listed here, best first.")
-                site_list(workspace, ranking.order, "all_sites")
-            else:
-                marking = workspace.analysis.learned_column() is None
-                advice = "mark its sites in this list" if marking else "its sites are listed here"
-                note(f"This table has no coordinates, so {advice}.")
-                site_list(workspace, range(len(workspace.sites)), "all_sites")
+            all_sites_list(workspace)
 
 # After the map, since the end of training reruns the page from here.
 with status:
     ranking_status(workspace)
     if workspace.rules.count:
         shortlist_status(workspace, shortlist)
+    results_offer(workspace)
 
 with panel:
     with st.container(gap="xsmall"):
@@ -79,9 +81,11 @@ with panel:
     with under_search if is_found and not asking.open else under_tabs:
         selection_card(workspace)
     with st.container(gap="xsmall"):
-        marks_advice(workspace, awaited)
+        colouring_status(awaited)
+        marks_advice(workspace)
         if asking.open:
             skipped_button(workspace)
+    source_note(workspace)
     demo_note(workspace)
     if not workspace.state.marks and not workspace.training:
         # Prepare now, while the user looks for a first site, so that its click is answered at once.

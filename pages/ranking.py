@@ -13,6 +13,7 @@ from pages.components.runtime.training import ranking_status
 from pages.components.runtime.workspace import require_workspace
 from pages.components.widgets.messages import notes
 from pages.components.widgets.navigation import begin_page
+from pages.components.widgets.results_offer import results_offer
 from pages.components.widgets.site_actions import COMPARE
 from pages.components.widgets.why_site import why_site_panel
 
@@ -27,6 +28,7 @@ with st.container():
         notes(ranking.messages)
     elif not workspace.training:
         notes(["Nothing is ranked yet. Tick some sites and mark them."])
+        results_offer(workspace)
 panels = {
     "All sites": ranking_table,
     "Shortlist": shortlist_panel,

@@ -36,7 +36,8 @@ export default function ({ data, parentElement, setStateValue }) {
     const tag = site.tag || (site.like ? `like ${site.like}` : site.kind);
     if (tag && !canChangeKind) element("span", "kind", name, tag).title = tag;
     if (site.note) element("span", "detail", name, "✎").title = site.note;
-    element("span", "detail", name, site.detail);
+    if (site.flag) element("span", "flag", name, "⚠").title = site.flag;
+    element("span", "detail", name, site.detail).title = site.meaning;
     if (canChangeKind) {
       const choice = element("select", "kind", line);
       choice.setAttribute("aria-label", `Kind of ${site.name}`);

@@ -60,12 +60,18 @@ class SiteMap {
       });
     }
     button("tool", bar, "Fit all", "Show all sites", () => this.fit());
-    this.pick(sessionStorage.getItem("ordmetric.tool") ?? "good");
+  }
+
+  // The choice is remembered apart for rankings from results, where a click is mostly a question.
+  startWith(tool) {
+    if (tool === this.firstTool) return;
+    this.firstTool = tool;
+    this.pick(sessionStorage.getItem(`ordmetric.tool.${tool}`) ?? tool);
   }
 
   pick(tool) {
     this.tool = tool;
-    sessionStorage.setItem("ordmetric.tool", tool);
+    sessionStorage.setItem(`ordmetric.tool.${this.firstTool}`, tool);
     for (const [name, node] of Object.entries(this.toolButtons)) {
       node.setAttribute("aria-pressed", name === tool);
     }
@@ -81,6 +87,7 @@ class SiteMap {
       if (this.layer.count > MOST_RESENT) this.outbox.flush();
     }
     this.state = state;
+    this.startWith(state.firstTool);
     this.bands = decode(state.bands, Uint8Array);
     this.ranks = state.ranks && decode(state.ranks, Uint32Array);
     this.selected = decode(state.selected, Uint32Array);

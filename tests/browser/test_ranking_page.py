@@ -38,7 +38,7 @@ def test_a_tick_means_the_site_on_screen_after_sorting_by_a_heading(page, visit,
     project = visit(shops, "ranking", **clicks)
     order = rank_sites(shops, **clicks).order
     table, names = page.get_by_test_id("stDataFrame"), page.locator(".st-key-ticked_names .quiet")
-    expect(cell(table, "Rank from")).to_be_attached()
+    expect(cell(table, "In top fifth")).to_be_attached()
     tick(page, 5)
     expect(names).to_have_text(f"Ticked: Shop {order[5]}")
 

@@ -1,3 +1,4 @@
+import threading
 import time
 
 import pytest
@@ -7,6 +8,7 @@ from ordmetric_core.jobs import JOBS, State
 from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.marks import collect_marks
+from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.sites.describing import describe_sites
 from pages.components.runtime import stability_job
 
@@ -17,22 +19,23 @@ def views():
     from pages.components.ranking.stability_panel import stability_panel
     from pages.components.ranking.table import ranking_table
     from pages.components.runtime.workspace import require_workspace
-    from pages.components.widgets.stability import (
-        colour_as_chosen,
-        colour_control,
-        marks_advice,
-        rank_range_text,
-    )
+    from pages.components.widgets.chances import colour_as_chosen, colour_control, colouring_status
+    from pages.components.widgets.inbox import select, selection
+    from pages.components.widgets.marks_advice import marks_advice
+    from pages.components.widgets.site_card import selection_card
 
     workspace = require_workspace()
     workspace.rank()
     awaited = colour_as_chosen(workspace)
-    colour_control(workspace)
+    colour_control()
     st.text(workspace.colouring.title)
     stability_panel(workspace)
     ranking_table(workspace)
-    marks_advice(workspace, awaited)
-    st.text(rank_range_text(workspace, 0))
+    colouring_status(awaited)
+    marks_advice(workspace)
+    if not selection(workspace).rows:
+        select(workspace, [5])
+    selection_card(workspace)
 
 
 def words(app):
@@ -41,30 +44,56 @@ def words(app):
     return " ".join(texts + [element.proto.body for element in app.get("html")])
 
 
-def finished(table, method="auto", **marks):
+def finished(table, method="auto", ranges=True, **marks):
     sites = describe_sites(table.drop(columns="revenue"))
     project = Library().create("Shops", sites, collect_marks(sites, **marks))
     project.update_settings(method=method)
     app = AppTest.from_function(views, default_timeout=60)
     app.session_state["project"] = project.id
+    app.session_state["rank_ranges_open"] = ranges
     app.run()
     for task in stability_job._TASKS:
         if job := JOBS.current(project.path, task):
             assert job.wait(60)
+    app.session_state["rank_ranges_open"] = ranges
     return app.run()
 
 
-def test_ranges_a_wrong_mark_and_the_uncertainty_colours_are_shown(shops, clicks):
+def test_ranges_a_wrong_mark_and_the_tiers_colours_are_shown(shops, clicks):
     app = finished(shops, good=clicks["good"][1:], bad=["S00", *clicks["bad"]])
-    for expected in ("times in 10", "Rank range ", "You marked Shop 0 as bad", "your last"):
+    for expected in ("times in 10", "You marked Shop 0 as bad", "your last"):
         assert expected in words(app)
     assert len(app.get("plotly_chart")) == 1
-    assert ["In top 10" in table.proto.columns for table in app.dataframe] == [True, True]
+    assert ["Rank from" in table.proto.columns for table in app.dataframe] == [False, True, False]
     app.button(key="go_to_contradiction").click().run()
     assert app.session_state["selection"].rows == (0,) and app.session_state["selection"].flight
     assert app.text[0].value == "Rank"
-    app.segmented_control(key="colour_by").set_value("Uncertainty").run()
-    assert app.text[0].value == "Width of rank range"
+    app.segmented_control(key="colour_by").set_value("Chance").run()
+    assert app.text[0].value == "Chance of the top fifth"
+
+
+@pytest.mark.parametrize("method", ["auto", "sskdml"])
+def test_chances_lead_and_are_never_certain(shops, clicks, method):
+    app = finished(shops, method, ranges=False, **clicks)
+    assert "chance of the top fifth" in words(app) and not app.get("plotly_chart")
+    best, table = (element.value for element in app.dataframe)
+    assert best["chance"].tolist() == table["chance"].head(10).tolist()
+    assert not {"0%", "100%"} & set(table["chance"])
+    assert table["tier"].iloc[-1] == "Unlikely" != table["tier"].iloc[0]
+
+
+def test_a_method_with_no_uncertainty_gets_its_chances_off_the_clicks_path(
+    shops, clicks, monkeypatch
+):
+    threads, chances = [], Ranking.chances
+
+    def watched(ranking):
+        threads.append(threading.current_thread().name)
+        return chances(ranking)
+
+    monkeypatch.setattr(Ranking, "chances", watched)
+    finished(shops, "sskdml", ranges=False, **clicks)
+    assert threads == ["ordmetric-job"]
 
 
 @pytest.mark.parametrize(

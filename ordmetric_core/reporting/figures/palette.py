@@ -1,11 +1,13 @@
 """Colours. Blue against orange stays apart for colour-blind readers; marks differ by shape too."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.ranking.chances import TIERS
 from ordmetric_core.ranking.marks import Verdict
 
 MARK_COLOURS = {Verdict.GOOD: "#0b4f9e", Verdict.BAD: "#c2410c", Verdict.NEUTRAL: "#5f6b7a"}
@@ -33,6 +35,8 @@ _UNCERTAINTY_BANDS: _Bands = (
     (0.6, "40 to 60%", "#6b35a0"),
     (1.0, "60% or more", "#3d1366"),
 )
+# For the tiers of the chance of being in the top fifth, the best first.
+TIER_COLOURS = dict(zip(TIERS, ("#4b1d7e", "#9668c4", "#cdb8e4", "#d3cfc4"), strict=True))
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,15 @@ class Colouring:
 
 def colour_by_rank(ranks: Rows) -> Colouring:
     return _banded("Rank", (ranks - 1) / len(ranks), _RANK_BANDS)
+
+
+def colour_by_chance(chances: Floats) -> Colouring:
+    least = list(TIERS.values())
+    spans = [f"{low:.0%} to {high:.0%}" for high, low in pairwise(least[:-1])]
+    spans = [f"{least[0]:.0%} or more", *spans, f"under {least[-2]:.0%}"]
+    labels = tuple(f"{tier}: {span}" for tier, span in zip(TIERS, spans, strict=True))
+    bands = np.searchsorted(-np.array(least), -chances).astype(np.uint8)
+    return Colouring("Chance of the top fifth", bands, labels, tuple(TIER_COLOURS.values()))
 
 
 def colour_by_uncertainty(low: Rows, high: Rows) -> Colouring:

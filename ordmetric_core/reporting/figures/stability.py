@@ -39,7 +39,6 @@ def range_figure(
         name="Rank",
         text=[
             f"{plain(name)}<br>Ranks {stability.low[row]:,} to {stability.high[row]:,}"
-            f"<br>In the top {stability.top}: {stability.top_share[row]:.0%}"
             for name, row in zip(names, rows, strict=True)
         ],
         hoverinfo="text",

@@ -15,6 +15,7 @@ from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
 from pages.components.widgets.messages import guarded, notes, show_text
 from pages.components.widgets.navigation import script
+from pages.components.widgets.results_offer import open_offers
 
 ROLE_LABELS = {
     Role.NUMERIC: "Feature: number",
@@ -29,22 +30,32 @@ ROLE_LABELS = {
     Role.IGNORED: "Not used",
 }
 _PAGE_SIZE = 25
+# These would mislead about results, whose gaps are the candidates and which are there to be used.
+_NO_FAULT = ("empty_cells", "outcome_guessed")
 
 
 def table_summary(workspace: Workspace) -> None:
-    sites = workspace.sites
+    sites, learned = workspace.sites, workspace.analysis.learned_column()
+    offers = open_offers(workspace)
     size = f"{counted(len(sites), 'site')}, {counted(len(sites.feature_columns), 'feature')}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"**{size}.** Only features shape the ranking. Correct any role that is wrong.",
             width="stretch",
         )
-        if st.button("Mark sites", type="primary", icon=":material/arrow_forward:"):
+        label = "Mark sites" if learned is None else "See the ranking"
+        # An offer's own button is the step to take first.
+        if st.button(
+            label, type="secondary" if offers else "primary", icon=":material/arrow_forward:"
+        ):
             st.switch_page(script("map"))
     if demo := DEMOS.get(workspace.settings.demo):
         st.caption(demo.credit)
     with st.spinner("Checking the cells…"):
-        found = sites.messages
+        results = {learned, *(offer.column for offer in offers)}
+        found = [
+            it for it in sites.messages if it.code not in _NO_FAULT or it.column not in results
+        ]
     if found:
         title = f"{counted(len(found), 'note')} on repairs, guesses and gaps"
         height: int | Literal["content"] = 230 if len(found) > 5 else "content"

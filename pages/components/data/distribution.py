@@ -24,11 +24,13 @@ _Bars = list[tuple[str, int]]
 
 def distribution(workspace: Workspace, column: Column) -> None:
     # Another column's new role leaves this picture as it is.
-    key, draw = (workspace.state.table_digest, column), partial(_picture, workspace.sites, column)
+    is_result = column.role is Role.OUTCOME or column.name == workspace.analysis.learned_column()
+    key = (workspace.state.table_digest, (column, is_result))
+    draw = partial(_picture, workspace.sites, column, is_result)
     st.html(CACHE.get("distributions", key, draw, most=2_000))
 
 
-def _picture(sites: Sites, column: Column) -> str:
+def _picture(sites: Sites, column: Column, is_result: bool) -> str:
     bars, extent, known = _summary(sites, column)
     tallest = max((count for _, count in bars), default=0) or 1
     drawn = "".join(
@@ -40,6 +42,8 @@ def _picture(sites: Sites, column: Column) -> str:
     missing = (
         f'<span class="gaps">{counted(gaps, "gap")}</span>' if gaps else "<span>no gaps</span>"
     )
+    if gaps and is_result:
+        missing = f"<span>{counted(known, 'result')}</span>"
     chart = f'<div class="bars">{drawn}</div>' if bars else ""
     return f'<div class="distribution">{chart}<p><span>{escape(extent)}</span>{missing}</p></div>'
 

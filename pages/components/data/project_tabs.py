@@ -10,6 +10,7 @@ from pages.components.data.replacing import replace_table
 from pages.components.data.surroundings import surroundings_panel
 from pages.components.runtime.workspace import open_workspace
 from pages.components.widgets.messages import show_text
+from pages.components.widgets.results_offer import results_offer
 
 # A longer table reaches the browser in parts, as it is scrolled. It then has no search of its own.
 _MOST_SENT_WHOLE = 25_000
@@ -27,6 +28,8 @@ def project_tabs() -> AbstractContextManager[object] | None:
     )
     if columns.open:
         with columns:
+            with st.container():
+                results_offer(workspace)
             table_summary(workspace)
             column_questions(workspace)
             column_roles(workspace)

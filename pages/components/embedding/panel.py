@@ -88,7 +88,8 @@ _HEIGHT = 420
 def method_choice(workspace: Workspace, side: int) -> str:
     """The first panel starts on the map's method, and the second on another."""
     keys, chosen = list(METHODS), workspace.method.key
-    first = next(key for key in keys if key != chosen) if side else chosen
+    others = [key for key in keys if key != chosen]
+    first = next(filter(workspace.analysis.has_examples, others), others[0]) if side else chosen
     return st.selectbox(
         "Second method" if side else "Method",
         keys,
@@ -106,7 +107,9 @@ def embedding_panel(workspace: Workspace, method: str, choices: Choices, key: st
         if ranking := workspace.rank_by(method):
             _plot(workspace, ranking, choices, key)
         elif not workspace.train(method):
-            note(f"{METHODS[method].label} learns from marks. Mark a few good and bad sites first.")
+            note(
+                f"{METHODS[method].label} has nothing to learn from. Mark good and bad sites first."
+            )
             link_to("map", "Go to the Map")
 
 

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from ordmetric_core.project.learning import with_method, with_target
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import Option
@@ -12,14 +13,14 @@ from ordmetric_core.sites.columns import Role
 from pages.components.runtime.training import last_loss_curve
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
-from pages.components.widgets.messages import guarded
+from pages.components.widgets.messages import guarded, note
 from pages.components.widgets.web_parts import web_part
 from pages.components.widgets.weights import weights_editor
 
 
 def method_menu(workspace: Workspace) -> None:
     def choose(key: str) -> None:
-        workspace.project.update_settings(method=key)
+        workspace.project.change_settings(lambda old: with_method(old, key))
         # The menu's label changes, which would close it before the new options are seen.
         st.session_state.method_menu = True
 
@@ -35,6 +36,8 @@ def method_menu(workspace: Workspace) -> None:
         st.caption(text)
     if method.learns_from_results:
         learn_from_controls(workspace)
+    elif any(options.get("learn_from") for options in workspace.settings.options.values()):
+        st.caption("This method learns from marks alone, and gives no forecasts.")
     for option in method.options:
         if option.editor == "weights":
             weights_editor(workspace)
@@ -81,7 +84,7 @@ def directions_editor(workspace: Workspace, option: Option) -> None:
             label,
             # A column whose role has changed since stays listed, so that it can be taken out.
             list(dict.fromkeys([*ordered, *chosen])),
-            placeholder="Leave it to the marks",
+            placeholder="Leave it to be learned",
             **stored(f"directions_{sign}", chosen, partial(save, sign)),
         )
     st.caption("Name only what you are sure of. Yes counts as more than no.")
@@ -101,18 +104,30 @@ def learn_from_controls(workspace: Workspace) -> None:
     def choose(name: str) -> None:
         classes = guess_classes(sites, name)[0] if name else ()
         usable = list(classes) if 0 < len(classes) <= MOST_CLASSES else None
-        workspace.save_options(learn_from=name or None, classes=usable, higher_is_better=True)
+        _save_target(workspace, learn_from=name or None, classes=usable, higher_is_better=True)
 
     st.selectbox(
         "Learn from",
         names,
         format_func=lambda name: f"Column: {name}" if name else "My marks",
         help="A column of classes, or a number such as revenue that some sites have. That column "
-        "is then no feature, and the marks are not used.",
+        "is then no feature.",
         **stored("learn_from", chosen if chosen in names else None, choose),
     )
+    # The menu covers the place where the page says this.
+    if chosen and workspace.error and workspace.error.column == chosen:
+        note(workspace.error.fact, "warning")
     if chosen and chosen in names:
+        st.caption(
+            "Your marks count too, on sites that have no result."
+            if workspace.marks_count
+            else "Your marks are kept but not used, and this method gives no forecasts."
+        )
         _column_controls(workspace, chosen)
+
+
+def _save_target(workspace: Workspace, **target: object) -> None:
+    workspace.project.change_settings(lambda old: with_target(old, **target))
 
 
 def _column_controls(workspace: Workspace, name: str) -> None:
@@ -121,7 +136,7 @@ def _column_controls(workspace: Workspace, name: str) -> None:
     if not guessed and (possible := numbers_as_classes(workspace.sites, name)):
 
         def switch(on: bool) -> None:
-            workspace.save_options(classes=list(possible) if on else None, higher_is_better=True)
+            _save_target(workspace, classes=list(possible) if on else None, higher_is_better=True)
 
         st.toggle("These numbers are classes", **stored("as_classes", bool(classes), switch))
     if not classes:
@@ -133,14 +148,14 @@ def _column_controls(workspace: Workspace, name: str) -> None:
             **stored(
                 "higher_is_better",
                 workspace.options.get("higher_is_better", True),
-                lambda higher: workspace.save_options(higher_is_better=higher),
+                lambda higher: _save_target(workspace, higher_is_better=higher),
             ),
         )
     elif len(classes) <= MOST_CLASSES:
 
         def reorder() -> None:
             order = st.session_state.class_order["order"]
-            workspace.save_options(classes=order, higher_is_better=True)
+            _save_target(workspace, classes=order, higher_is_better=True)
 
         st.caption("Its classes, worst at the top. Drag one, or use its arrows.")
         step = 1 if workspace.options.get("higher_is_better", True) else -1

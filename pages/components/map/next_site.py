@@ -20,8 +20,10 @@ def start_button() -> None:
 
 def next_site(workspace: Workspace) -> None:
     """Put the question. The site's card takes the answer. Call this after the map is drawn."""
-    if workspace.analysis.learned_column() is not None:
-        note("This ranking learns from a column, so more marks would not change it.")
+    if not workspace.marks_count:
+        note(
+            f"{workspace.method.label} learns from the column alone, so marks would not change it."
+        )
         return
     row = question(workspace)
     if row is None:

@@ -23,10 +23,18 @@ from pages.components.map.next_site import start_button
 from pages.components.map.toolbar import kinds_on_offer
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.inbox import select, selection
-from pages.components.widgets.messages import guarded, note, notes, plain_errors
+from pages.components.widgets.messages import (
+    guarded,
+    in_words,
+    note,
+    notes,
+    plain_errors,
+    show_text,
+)
 from pages.components.widgets.site_list import site_list
 
 _TOP = 10
+_LEARNED = "learned_from_column"
 
 
 def follow_search(workspace: Workspace) -> None:
@@ -62,6 +70,8 @@ def search_box(workspace: Workspace) -> bool:
 
 def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
     ranking = workspace.ranking
+    if workspace.error:
+        return
     if ranking is None and workspace.training:
         st.caption("The best sites appear here when training ends.")
         return
@@ -72,7 +82,9 @@ def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
         )
         start_button()
         return
-    notes(ranking.model.messages)
+    # What a forecast is learned from goes below its list, where it does not hold up the answer.
+    below = [it for it in ranking.model.messages if ranking.forecasts and it.code == _LEARNED]
+    notes(it for it in (*ranking.model.messages, *ranking.ranker.messages) if it not in below)
     if shortlist:
         unproven = "" if shortlist.proven else ", not proven to be the best"
         st.caption(f"Your shortlist{unproven}. Its rules are on the Ranking page.")
@@ -80,7 +92,20 @@ def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
         tags = {row: f"pick {number}" for number, row in enumerate(picks, start=1)}
         site_list(workspace, picks, "picked_sites", page_size=12, tags=tags)
     else:
-        site_list(workspace, ranking.order[:_TOP].tolist(), "top_sites")
+        rows = workspace.best_candidates(_TOP)
+        if ranking.forecasts or workspace.has_candidates:
+            best = "The best candidates" if workspace.has_candidates else "The best sites"
+            figure = f", with their {ranking.learned_from}" if ranking.forecasts else ""
+            if ranking.forecasts and np.isnan(ranking.forecasts.target.values[rows]).all():
+                figure = f", with forecast {ranking.learned_from}"
+            show_text(best + figure, "quiet")
+        site_list(workspace, rows, "top_sites")
+
+
+def source_note(workspace: Workspace) -> None:
+    """What the forecasts are learned from."""
+    if (ranking := workspace.ranking) and ranking.forecasts:
+        show_text(in_words(*(it for it in ranking.model.messages if it.code == _LEARNED)), "quiet")
 
 
 def marks_list(workspace: Workspace) -> None:
@@ -105,9 +130,9 @@ def marks_list(workspace: Workspace) -> None:
 
 
 def demo_note(workspace: Workspace) -> None:
-    """Say where a demo's example marks come from, for as long as any is in use."""
+    """Say where a demo's examples come from, for as long as any is in use."""
     demo = DEMOS.get(workspace.settings.demo)
-    if demo and any(key in workspace.state.marks for key in (*demo.good, *demo.bad)):
+    if demo and demo.is_example(workspace.state.marks, workspace.analysis.learned_column()):
         st.caption(demo.marks_note)
 
 

@@ -87,7 +87,7 @@ def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, A
     version = workspace.sites_version + (surroundings.digest if surroundings else "")
     mail = st.session_state.get(_KEY) or {}
     # Two sets of numbers would be confusing, so the picks take the place of the top ten.
-    top = ranking.order[:_NUMBERED].tolist() if ranking and not workspace.rules.count else []
+    top = [] if workspace.rules.count else workspace.best_candidates(_NUMBERED).tolist()
     return {
         "version": version,
         "view": workspace.sites_version,
@@ -100,7 +100,7 @@ def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, A
             "colours": colouring.colours,
         },
         "ranks": packed(ranking.ranks, "<u4") if ranking else None,
-        "top": [(row, str(place)) for place, row in enumerate(top, start=1)],
+        "top": [(row, str(ranking.ranks[row])) for row in top] if ranking else [],
         "picks": shortlist.rows.tolist() if shortlist else [],
         "apart": workspace.rules.apart,
         "stores": packed(np.flatnonzero(workspace.stores), "<u4"),
@@ -108,6 +108,7 @@ def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, A
             (int(row), mark.verdict)
             for row, mark in zip(sites.rows(list(marks)), marks.values(), strict=True)
         ],
+        "firstTool": "good" if workspace.analysis.learned_column() is None else "inspect",
         "markColours": MARK_COLOURS,
         "selected": packed(selected.rows, "<u4"),
         "similar": similar_rows(workspace),

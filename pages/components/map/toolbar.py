@@ -10,10 +10,10 @@ from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.ranking.marks import clean_kind, kind_names
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.chances import colour_control
 from pages.components.widgets.controls import stored
 from pages.components.widgets.inbox import history_step
 from pages.components.widgets.messages import show_text
-from pages.components.widgets.stability import colour_control
 
 
 def map_toolbar(workspace: Workspace) -> AbstractContextManager[object] | None:
@@ -36,7 +36,7 @@ def map_toolbar(workspace: Workspace) -> AbstractContextManager[object] | None:
         )
         label = f"Method: {workspace.method.label}"
         method = st.popover(label, icon=":material/tune:", key="method_menu", on_change="rerun")
-        colour_control(workspace)
+        colour_control()
         background = st.popover(
             "Background",
             icon=":material/layers:",

@@ -14,12 +14,16 @@ from ordmetric_core.reporting.lists.formats import FORMATS
 from ordmetric_core.reporting.lists.listings import ScoredList
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites, display_names
+from ordmetric_core.wording import counted
 from pages.components.runtime.workspace import Workspace, require_ranking
+from pages.components.widgets.chances import chance_columns, chances_for
 from pages.components.widgets.downloads import list_download
-from pages.components.widgets.messages import guarded, notes, plain_errors, show_text
+from pages.components.widgets.forecasts import ShownForecasts
+from pages.components.widgets.messages import guarded, note, notes, plain_errors, show_text
+from pages.components.widgets.site_table import Columns, plain_table
 from pages.components.widgets.uploading import ask_for_file
 
-_MOST_SHOWN = 5_000
+_MOST_SHOWN, _FEW_NOTES = 5_000, 3
 
 
 def new_sites_panel(workspace: Workspace) -> None:
@@ -55,7 +59,8 @@ def new_sites_panel(workspace: Workspace) -> None:
             finally:
                 st.button("Remove the typed sites", type="tertiary", on_click=forget)
         else:
-            notes(["Each new site gets a score, a rank and its most similar known sites here."])
+            gets = "a forecast" if ranking.forecasts else "a score"
+            notes([f"Each new site gets {gets}, a rank and its most similar known sites here."])
 
 
 def _asked_columns(workspace: Workspace, sites: Sites) -> list[Column]:
@@ -113,18 +118,40 @@ def _show(
     scored = analysis.cached(
         "new sites", inputs, partial(analysis.score_new, ranking, table), "Scoring…"
     )
-    notes([*scored.sites.messages, *scored.messages])
+    notes(scored.messages)
     rows = scored.ranks.argsort(kind="stable")[:_MOST_SHOWN]
-    similar = display_names(ranking.sites, scored.similar[rows].ravel().tolist()).to_numpy()
-    shown = {
-        "New site": scored.sites.names[rows],
-        f"Rank among {len(ranking.sites):,}": scored.ranks[rows],
-        "Score": scored.values[rows].round(2),
-        "Most like": [", ".join(names) for names in similar.reshape(len(rows), -1)],
-        "Warning": [scored.warnings[row] for row in rows],
+    chances = chances_for(workspace, at_once=True)
+    columns: Columns = {
+        "site": (scored.sites.names[rows], st.column_config.Column("New site", pinned=True)),
+        "rank": (scored.ranks[rows], f"Rank among {len(ranking.sites):,}"),
     }
-    st.dataframe(pd.DataFrame(shown), hide_index=True)
+    warnings = [scored.warnings[row] for row in rows]
+    if ranking.forecasts and (shown := ShownForecasts.of(ranking)):
+        features = analysis.cached(
+            "new features", inputs, lambda: ranking.prepared.encode_new(scored.sites)[1].take(rows)
+        )
+        columns |= shown.range_columns(ranking.forecasts.table(features, scored.values[rows]))
+        outside = ranking.forecasts.warnings(features)
+        warnings = [own or other for own, other in zip(warnings, outside, strict=True)]
+        stores = shown.with_results(ranking.forecasts.similar_stores(features))
+        similar = (stores, "Most similar stores")
+    else:
+        names = display_names(ranking.sites, scored.similar[rows].ravel().tolist()).to_numpy()
+        similar = ([", ".join(line) for line in names.reshape(len(rows), -1)], "Most like")
+    if chances:
+        columns |= chance_columns(chances(scored.values[rows]))
+    if any(warnings):
+        columns["warning"] = (warnings, st.column_config.TextColumn("Warning", width="medium"))
+    plain_table(columns | {"similar": similar, "score": (scored.values[rows].round(2), "Score")})
+    # A cell cuts a warning short.
+    flagged = [it for it in zip(scored.sites.names[rows], warnings, strict=True) if it[1]]
+    for name, warning in flagged if len(flagged) <= _FEW_NOTES else ():
+        note(f"{name}. {warning}.", "warning")
     if len(rows) < len(scored.ranks):
         st.caption(f"These are the best {len(rows):,}. The download has all of them.")
     kind, listing = FORMATS["csv"], partial(ScoredList, scored, analysis.engagement(ranking))
     list_download(kind.label, kind, listing, f"{analysis.name} new sites.csv")
+    # After the answer, which a note for each cell left empty would push out of sight.
+    if found := scored.sites.messages:
+        with st.expander(f"{counted(len(found), 'note')} on their cells", len(found) <= _FEW_NOTES):
+            notes(found)

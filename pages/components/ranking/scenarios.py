@@ -70,6 +70,7 @@ def _save_form(workspace: Workspace) -> None:
 def _card(workspace: Workspace, scenario: Scenario, in_use: bool) -> None:
     project, name, key = workspace.project, scenario.name, f"scenario_{hash(scenario.name)}"
     facts = [
+        *([f"learns from {column}"] if (column := scenario.options.get("learn_from")) else []),
         counted(len(scenario.marks), "mark"),
         counted(sum(column.role.is_feature for column in scenario.columns), "feature"),
         find_method(scenario.method).label,

@@ -13,16 +13,23 @@ from ordmetric_core.wording import counted
 from pages.components.ranking.shortlist_rules import rules_editor, set_rule
 from pages.components.runtime.shortlist_job import current_shortlist
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.chances import chances_for
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.messages import guarded, note, plain_errors, show_text
 from pages.components.widgets.site_actions import status_buttons, ticked_line, viewing_buttons
-from pages.components.widgets.site_table import Columns, own_columns, rank_columns, site_table
-from pages.components.widgets.stability import ranges_for
+from pages.components.widgets.site_table import (
+    Columns,
+    outlook_columns,
+    own_columns,
+    rank_column,
+    site_column,
+    site_table,
+)
 
 
 def shortlist_panel(workspace: Workspace) -> None:
     if not (ranking := workspace.ranking):
-        st.caption("Mark some sites first: the shortlist is picked from the ranking.")
+        st.caption("The shortlist is picked from the ranking, and nothing is ranked yet.")
         return
     if not workspace.rules.count:
         st.write(
@@ -41,7 +48,7 @@ def shortlist_panel(workspace: Workspace) -> None:
     with result, plain_errors():
         if shortlist := current_shortlist(workspace):
             _picks(workspace, ranking, shortlist)
-            _left_out(workspace, shortlist)
+            _left_out(workspace, ranking, shortlist)
 
 
 def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None:
@@ -51,13 +58,14 @@ def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None
         for message in shortlist.messages:
             note(message, "info" if shortlist.proven else "warning")
     with st.container():
-        stability = ranges_for(workspace, at_once=True)
+        chances = chances_for(workspace, at_once=True)
     keys = sites.keys[rows]
     pinned = {"pinned": (keys.isin(rules.pins), "Pinned")} if rules.pins else {}
     columns: Columns = {
         "pick": (np.arange(1, len(rows) + 1), st.column_config.Column("Pick", pinned=True)),
-        "site": (display_names(sites, rows.tolist()), st.column_config.Column("Site", pinned=True)),
-        **rank_columns(workspace, rows, stability),
+        **site_column(workspace, rows),
+        **rank_column(ranking, rows),
+        **outlook_columns(workspace, rows, chances),
         **pinned,
         "note": ([workspace.notes.get(key, "") for key in keys], "Note"),
         **own_columns(workspace, rows, rules.columns),
@@ -81,14 +89,14 @@ def _summary(workspace: Workspace, shortlist: Shortlist) -> str:
     return f"{text} Total {budget.column}: {amount(spent)} of {amount(budget.limit)}."
 
 
-def _left_out(workspace: Workspace, shortlist: Shortlist) -> None:
+def _left_out(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None:
     if not shortlist.left_out:
         return
     show_text("High scorers that were left out", "strong")
     rows = np.array([row for row, _ in shortlist.left_out])
     reasons = [reason for _, reason in shortlist.left_out]
     columns: Columns = {
-        "rank": rank_columns(workspace, rows)["rank"],
+        **rank_column(ranking, rows),
         "site": (display_names(workspace.sites, rows.tolist()), "Site"),
         "why": (reasons, st.column_config.TextColumn("Why", width="large")),
     }

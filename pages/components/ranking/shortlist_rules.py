@@ -127,7 +127,7 @@ def _new_rule(workspace: Workspace) -> None:
         else:
             st.caption(
                 "Say which column tells your stores from the candidates, or tick them under All "
-                f"sites. Their marks teach the model, but they are never picked. So far: "
+                f"sites. They teach the model, but are never picked. So far: "
                 f"{counted(int(workspace.stores.sum()), 'store')}."
             )
             condition_form(workspace.sites, "stores", lambda it: put(store_condition=it))

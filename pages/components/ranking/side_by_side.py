@@ -7,19 +7,21 @@ import numpy as np
 import streamlit as st
 
 from ordmetric_core.evaluation.reasons import main_reasons
+from ordmetric_core.ranking.chances import tiers
 from ordmetric_core.reporting.prose.values import readable
 from ordmetric_core.sites.browsing import find_sites
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import display_names
 from pages.components.runtime.shortlist_job import ready_shortlist
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.chances import TIMEOUT, chance_text, chances_for
 from pages.components.widgets.controls import stored
+from pages.components.widgets.forecasts import RANGE, ShownForecasts
 from pages.components.widgets.inbox import Selection, selection
 from pages.components.widgets.messages import note, plain_errors
 from pages.components.widgets.site_actions import MOST_COMPARED
 from pages.components.widgets.site_card import percentile_bar
 from pages.components.widgets.site_table import status_columns
-from pages.components.widgets.stability import TIMEOUT, ranges_for
 
 _MOST_OFFERED, _FIRST_SHOWN = 50, 3
 
@@ -29,15 +31,18 @@ def side_by_side_panel(workspace: Workspace) -> None:
         st.caption("Choose some sites, or tick them under All sites and press Compare.")
         return
     with st.container():
-        stability = ranges_for(workspace, at_once=True)
+        chances = chances_for(workspace, at_once=True)
     with plain_errors():
         sites, ranking, lines = workspace.sites, workspace.ranking, []
         if ranking:
             lines += [_line("Rank", (f"{rank:,}" for rank in ranking.ranks[rows]))]
+            if forecasts := ShownForecasts.of(ranking):
+                lines += _forecast_lines(forecasts, rows)
+            if chances:
+                found = chances(ranking.values[rows])
+                both = map("{}: {}".format, tiers(found), map(chance_text, found))
+                lines += [_line("Chance of the top fifth", both)]
             lines += [_line("Score", (f"{score:.2f}" for score in ranking.values[rows]))]
-            if stability:
-                ranges = (f"{stability.low[row]:,} to {stability.high[row]:,}" for row in rows)
-                lines += [_line("Rank range", ranges)]
             with st.spinner("Working out the reasons…"):
                 lines += [_line("Main reasons", main_reasons(ranking, rows))]
         said = status_columns(workspace, np.array(rows), ready_shortlist(workspace, TIMEOUT))
@@ -56,6 +61,18 @@ def side_by_side_panel(workspace: Workspace) -> None:
         st.caption("Bars show where each value stands among all sites.")
 
 
+def _forecast_lines(forecasts: ShownForecasts, rows: list[int]) -> list[str]:
+    table, name = forecasts.table(rows), forecasts.target.column
+    texts = {
+        f"Forecast {name}": list(map(forecasts.text, table["forecast"])),
+        RANGE: list(map(forecasts.span, table["low"], table["high"])),
+        f"Actual {name}": forecasts.actuals(rows),
+        "Warning": forecasts.warnings(rows),
+        "Most similar stores": forecasts.with_results(forecasts.similar_stores(rows)),
+    }
+    return [_line(label, cells) for label, cells in texts.items() if any(cells)]
+
+
 def _line(label: str, texts: Iterable[str], bars: list[str] | None = None) -> str:
     cells = (f"<td>{escape(text)}{bars[n] if bars else ''}</td>" for n, text in enumerate(texts))
     return f'<tr><th scope="row">{escape(label)}</th>{"".join(cells)}</tr>'
@@ -64,7 +81,11 @@ def _line(label: str, texts: Iterable[str], bars: list[str] | None = None) -> st
 def _choice(workspace: Workspace) -> list[int]:
     """The sites chosen here, or at first those selected on the map, or else the best ones."""
     sites, ranking, table = workspace.sites, workspace.ranking, workspace.state.table_digest
-    best = (ranking.order if ranking else np.arange(len(sites)))[:_MOST_OFFERED].tolist()
+    best = (
+        workspace.best_candidates(_MOST_OFFERED)
+        if ranking
+        else np.arange(len(sites))[:_MOST_OFFERED]
+    ).tolist()
     compared: Selection | None = st.session_state.get("compared")
     if compared is None or compared.table != table:
         selected = selection(workspace).rows[:MOST_COMPARED]

@@ -1,26 +1,36 @@
-"""How sure the top of the ranking is, and which mark it leans on most."""
+"""How sure the top of the ranking is, which stores surprise it, and which mark it leans on most."""
 
-import pandas as pd
+import numpy as np
 import streamlit as st
 
 from ordmetric_core.evaluation.influence import Influence, contradicting_marks, top_size
 from ordmetric_core.evaluation.stability import Stability
+from ordmetric_core.ranking.chances import TIERS, Chances, tiers
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.stability import range_figure
 from ordmetric_core.sites.table import display_names
+from ordmetric_core.wording import counted, listed
+from pages.components.ranking.surprises import surprising_stores
 from pages.components.runtime.jobs import result_of
 from pages.components.runtime.stability_job import ranges_job, review_job
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.chances import (
+    CHANCE_MEANING,
+    TIMEOUT,
+    chance_text,
+    chances_for,
+    tier_meaning,
+)
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.inbox import select
+from pages.components.widgets.marks_advice import contradiction_text, current_ranking
 from pages.components.widgets.messages import in_words, note, show_text
 from pages.components.widgets.navigation import script
-from pages.components.widgets.stability import (
-    FINDING_RANGES,
-    TIMEOUT,
-    contradiction_text,
-    current_ranking,
-    range_columns,
+from pages.components.widgets.site_table import (
+    outlook_columns,
+    plain_table,
+    rank_column,
+    site_column,
 )
 
 _TOP_SIZES = (5, 10, 20, 50)
@@ -29,48 +39,70 @@ _MOST_CONTRADICTIONS = 3
 
 def stability_panel(workspace: Workspace) -> None:
     if (ranking := current_ranking(workspace)) is None:
-        st.caption("Rank ranges appear here once the sites are ranked.")
+        st.caption("Each site's chance of the top fifth appears here once the sites are ranked.")
         return
-    top = st.segmented_control(
+    headline, choice = st.columns([4, 1])
+    top = choice.segmented_control(
         "Size of the top list",
         sorted({top_size(ranking, size) for size in _TOP_SIZES}),
         default=top_size(ranking),
         required=True,
     )
-    job = ranges_job(workspace.project.path, workspace.ranking_version, ranking, TIMEOUT, top)
+    with headline.container(gap="xsmall"):
+        if chances := chances_for(workspace, at_once=True):
+            _headline(workspace, ranking, chances, top)
+    rows = workspace.best_candidates(top)
+    columns = outlook_columns(workspace, rows, chances)
+    plain_table(rank_column(ranking, rows) | site_column(workspace, rows) | columns)
+    ranges = st.expander("Rank ranges", key="rank_ranges_open", on_change="rerun")
+    if ranges.open:
+        job = ranges_job(workspace.project.path, workspace.ranking_version, ranking, TIMEOUT, top)
+        with ranges:
+            if stability := result_of(job, "Working out the rank ranges"):
+                _ranges(workspace, ranking, stability)
+            elif job.error:
+                note(job.error)
     with st.container():
-        if stability := result_of(job, FINDING_RANGES):
-            _ranges(ranking, stability)
-        elif job.error:
-            note(job.error)
-    if not ranking.learned_from:
+        surprising_stores(workspace, ranking)
+    # Beside results, a lone mark has no others to be weighed against.
+    if len(ranking.marks) > 1 or not ranking.learned_from:
         _marks(workspace, ranking)
 
 
-def _ranges(ranking: Ranking, stability: Stability) -> None:
-    rows = ranking.order[: stability.top]
-    firm = int((stability.top_share[rows] >= 0.5).sum())
+def _headline(workspace: Workspace, ranking: Ranking, chances: Chances, top: int) -> None:
+    best = chances(ranking.values[workspace.best_candidates(top)])
+    noun = "candidate" if workspace.has_candidates else "site"
+    found = tiers(best)
+    counts = [f"{n} {tier.lower()}" for tier in TIERS if (n := np.count_nonzero(found == tier))]
+    expected = round(float(best.sum()))
+    how_many = "nearly all" if expected == len(best) else f"about {expected}" if expected else "few"
     show_text(
-        f"{firm} of the top {stability.top} {'stays' if firm == 1 else 'stay'} there in at least "
-        f"half of {stability.draws} trials.",
+        f"Of the best {counted(len(best), noun)}, expect {how_many} to be truly in the top fifth. "
+        f"Their tiers: {listed(counts)}.",
         "strong",
     )
+    st.caption(f"{CHANCE_MEANING} {tier_meaning()}")
+
+
+def _ranges(workspace: Workspace, ranking: Ranking, stability: Stability) -> None:
+    rows = workspace.best_candidates(stability.top)
     st.caption(in_words(stability.meaning))
     chart, numbers = st.columns(2)
     with chart:
-        figure = range_figure(ranking, stability, len(rows))
+        figure = range_figure(ranking, stability, len(rows), rows)
         show_figure(figure, "rank_ranges", alt="The rank range of each of the best sites")
-    shown = [
-        (ranking.ranks[rows], "Rank"),
-        (display_names(ranking.sites, rows.tolist()), "Site"),
-        *range_columns(stability, rows),
-    ]
-    numbers.dataframe(
-        pd.DataFrame({str(place): values for place, (values, _) in enumerate(shown)}),
-        column_config={str(place): config for place, (_, config) in enumerate(shown)},
-        hide_index=True,
-        height="content",
+    how_often = st.column_config.TextColumn(
+        f"In top {stability.top}",
+        help=f"How often the site is in the top {stability.top}, in {stability.draws} trials.",
+        alignment="right",
     )
+    ends = {
+        "low": (stability.low[rows], "Rank from"),
+        "high": (stability.high[rows], "Rank to"),
+        "share": (list(map(chance_text, stability.top_share[rows])), how_often),
+    }
+    with numbers:
+        plain_table({**rank_column(ranking, rows), **site_column(workspace, rows), **ends})
 
 
 def _marks(workspace: Workspace, ranking: Ranking) -> None:
@@ -81,7 +113,11 @@ def _marks(workspace: Workspace, ranking: Ranking) -> None:
             note(job.error)
         return
     if not review.influences:
-        note("The whole ranking rests on one mark. Mark more sites.")
+        note(
+            "No good or bad mark counts beside the results."
+            if ranking.learned_from
+            else "The whole ranking rests on one mark. Mark more sites."
+        )
         return
     mark, top = review.influences[0], top_size(ranking)
     name = display_names(ranking.sites, [mark.row])[0]

@@ -7,22 +7,25 @@ import streamlit as st
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.sites.browsing import find_sites, meeting, sorted_by
+from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.wording import counted
 from pages.components.runtime.shortlist_job import ready_shortlist, shortlist_status
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.chances import TIMEOUT, chances_for
 from pages.components.widgets.conditions import condition_form, removable
 from pages.components.widgets.inbox import selection
 from pages.components.widgets.messages import plain_errors
 from pages.components.widgets.site_actions import status_buttons, ticked_line, viewing_buttons
 from pages.components.widgets.site_list import mark_buttons
 from pages.components.widgets.site_table import (
+    outlook_columns,
     own_columns,
-    rank_columns,
+    rank_column,
+    site_column,
     site_table,
     status_columns,
 )
-from pages.components.widgets.stability import TIMEOUT, ranges_for
 
 # A browser shows this many rows without delay.
 _PAGE_SIZE = 5_000
@@ -40,13 +43,20 @@ def ranking_table(workspace: Workspace) -> None:
     rows = rows[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]
 
     with foot:
-        stability = ranges_for(workspace, at_once=True)
+        chances = chances_for(workspace, at_once=True)
     shortlist = ready_shortlist(workspace, TIMEOUT)
-    columns = rank_columns(workspace, rows, stability) | status_columns(workspace, rows, shortlist)
+    columns = rank_column(workspace.ranking, rows) if workspace.ranking else {}
+    own = own_columns(workspace, rows, named)
+    # Forecasts would push the table's own column of names out of sight, so it moves to the front.
+    if workspace.ranking and workspace.ranking.forecasts:
+        columns |= site_column(workspace, rows)
+        if names := workspace.sites.column_for(Role.NAME):
+            own = {key: column for key, column in own.items() if column[1] != names.name}
+    columns |= outlook_columns(workspace, rows, chances) | status_columns(
+        workspace, rows, shortlist
+    )
     with body:
-        ticked = site_table(
-            workspace, rows, columns | own_columns(workspace, rows, named), "ranking"
-        )
+        ticked = site_table(workspace, rows, columns | own, "ranking")
         ticked_line(workspace, ticked, "ticked")
     with actions:
         mark_buttons(workspace, ticked, "ticked")
@@ -110,4 +120,4 @@ def _score_note(workspace: Workspace) -> str:
     if workspace.ranking is None:
         return ""
     meaning = "is better" if workspace.ranking.learned_from else "means more like your good sites"
-    return f"A higher score {meaning}. It is not a probability."
+    return f"A higher score {meaning}. A score is not a probability."

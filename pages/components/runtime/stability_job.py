@@ -1,4 +1,4 @@
-"""Rank ranges and the review of the marks, as background jobs that give way to clicks."""
+"""Chances, rank ranges and the review of the marks, as background jobs that give way to clicks."""
 
 import time
 from collections.abc import Callable
@@ -16,13 +16,15 @@ from ordmetric_core.evaluation.influence import (
 from ordmetric_core.evaluation.stability import Stability, rank_stability
 from ordmetric_core.jobs import JOBS, Job
 from ordmetric_core.progress import Progress
+from ordmetric_core.ranking.chances import Chances
 from ordmetric_core.ranking.ranking import Ranking
 
 T = TypeVar("T")
 
 # Seconds before work starts, so that the next of several quick clicks cancels it unstarted.
 _PAUSE = 0.8
-_RANGES, _OTHER_RANGES, _REVIEW = _TASKS = ("ranges", "ranges for another top", "review")
+_TASKS = ("chances", "ranges", "review")
+_CHANCES, _RANGES, _REVIEW = _TASKS
 
 
 @dataclass(frozen=True)
@@ -31,14 +33,16 @@ class Review:
     influences: list[Influence]
 
 
+def chances_job(project: Path, version: str, ranking: Ranking, timeout: float) -> Job[Chances]:
+    return _start(project, _CHANCES, (version, None), lambda _: ranking.chances(), timeout)
+
+
 def ranges_job(
     project: Path, version: str, ranking: Ranking, timeout: float, top: int | None = None
 ) -> Job[Stability]:
-    usual = top_size(ranking)
-    size = top or usual
-    task = _RANGES if size == usual else _OTHER_RANGES
+    size = top or top_size(ranking)
     return _start(
-        project, task, (version, size), lambda tell: rank_stability(ranking, size, tell), timeout
+        project, _RANGES, (version, size), lambda tell: rank_stability(ranking, size, tell), timeout
     )
 
 

@@ -5,17 +5,19 @@ by content and shared by all tabs. Reading an attribute starts and cancels no jo
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
 import streamlit as st
 
-from ordmetric_core.arrays import Mask
+from ordmetric_core.arrays import Mask, Rows
 from ordmetric_core.errors import InputError, explain
 from ordmetric_core.messages import Message
 from ordmetric_core.project.analysis import Analysis, digest
 from ordmetric_core.project.file import Project, ProjectError
+from ordmetric_core.project.improvements import improvement_notice
 from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.ranking.ranking import Ranking, can_rank
@@ -24,7 +26,7 @@ from ordmetric_core.sites.table import Sites
 from pages.components.runtime.memory import CACHE, note_use
 from pages.components.runtime.stability_job import cancel_outdated
 from pages.components.runtime.training_job import Training, train
-from pages.components.widgets.messages import note, show_problem
+from pages.components.widgets.messages import announce, note, show_announcement, show_problem
 from pages.components.widgets.navigation import link_to
 
 
@@ -103,10 +105,31 @@ class Workspace:
     @cached_property
     def stores(self) -> Mask:
         """Which sites are existing stores. If their rule no longer fits, the shortlist says so."""
+        rules = self.rules
         try:
-            return self.rules.existing_stores(self.sites)
+            version = (rules.stores, rules.store_condition)
+            return self.analysis.cached(
+                "stores", version, lambda: rules.existing_stores(self.sites)
+            )
         except InputError:
             return np.zeros(len(self.sites), dtype=bool)
+
+    def best_candidates(self, count: int) -> Rows:
+        """The best rows that are no existing stores, or the best stores if there are no others."""
+        if self.ranking is None:
+            return np.empty(0, dtype=np.intp)
+        best = self.ranking.order[: count + np.count_nonzero(self.stores)]
+        return (best[~self.stores[best]] if self.has_candidates else best)[:count]
+
+    @property
+    def has_candidates(self) -> bool:
+        """Whether some sites are existing stores, and others are not."""
+        return bool(self.stores.any() and not self.stores.all())
+
+    @property
+    def marks_count(self) -> bool:
+        """Whether marks change the ranking."""
+        return self.method.forecasts or self.analysis.learned_column() is None
 
     @cached_property
     def colouring(self) -> Colouring:
@@ -121,10 +144,26 @@ def open_workspace() -> Workspace | None:
     if "project" not in st.session_state:
         return None
     try:
-        return Workspace(Library().open(st.session_state.project))
+        workspace = Workspace(Library().open(st.session_state.project))
+        _tell_of_improvements(workspace)
     except ProjectError as error:
         note(error.message, "error")
         return None
+    show_announcement(workspace.project.id)
+    return workspace
+
+
+def _tell_of_improvements(workspace: Workspace) -> None:
+    project, settings = workspace.project, workspace.settings
+    told: set[str] = st.session_state.setdefault("told_of_improvements", set())
+    if project.id in told or settings.with_present_revisions().revisions == settings.revisions:
+        return
+    told.add(project.id)
+    if notice := improvement_notice(project):
+        announce(project.id, notice)
+    # A project that cannot be written to still opens, and is told again in the next tab.
+    with suppress(ProjectError):
+        project.record_revisions()
 
 
 def require_workspace() -> Workspace:
@@ -138,7 +177,7 @@ def require_ranking(workspace: Workspace) -> Ranking:
         return workspace.ranking
     if workspace.training:
         stop_for("Nothing is ranked yet", "Training has not finished.", "map", "Go to the Map")
-    advice = "Mark a few sites that are certainly good and a few that are certainly bad."
+    advice = "Mark a few good and a few bad sites, or learn from a column of known results."
     stop_for("Nothing is ranked yet", advice, "map", "Go to the Map")
 
 

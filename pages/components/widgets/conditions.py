@@ -22,7 +22,9 @@ def condition_form(sites: Sites, key: str, add: Callable[[Condition], object]) -
         "Test", _checks(sites, column), format_func=lambda it: it.label, key=f"{own}_check"
     )
     offered = [] if check is Check.CONTAINS else values_on_offer(sites, name)
-    if offered and not check.compares:
+    if not check.takes_values:
+        field = f"{own}_nothing"
+    elif offered and not check.compares:
         field = f"{own}_values"
         st.multiselect("Values", offered, key=field, placeholder="One or more")
     elif check.compares and column.levels and column.role is not Role.NOMINAL:
@@ -33,11 +35,12 @@ def condition_form(sites: Sites, key: str, add: Callable[[Condition], object]) -
         st.text_input("Value", key=field)
 
     def submit() -> None:
-        value = st.session_state[field]
+        value = st.session_state.get(field, [])
         condition = Condition(name, check, tuple(value) if isinstance(value, list) else (value,))
         condition.holds(sites)
         add(condition)
-        del st.session_state[f"{key}_column"], st.session_state[field]
+        del st.session_state[f"{key}_column"]
+        st.session_state.pop(field, None)
 
     st.button("Add", key=f"{key}_add", type="primary", on_click=guarded(submit))
 
@@ -67,4 +70,4 @@ def _checks(sites: Sites, column: Column) -> list[Check]:
     ordered = column.role in (Role.NUMERIC, Role.ORDINAL) or (
         not column.levels and sites.frame[column.name].dtype.kind in "iufM"
     )
-    return sorted(Check, key=lambda check: check.compares != ordered)
+    return sorted(Check, key=lambda check: (not check.takes_values, check.compares != ordered))

@@ -82,6 +82,29 @@ def show_problem() -> None:
             st.button("Dismiss", type="tertiary", on_click=_forget_problem)
 
 
+def announce(project_id: str, message: Message) -> None:
+    """Say something above the page, until it is dismissed or the page is left."""
+    st.session_state.announcement = (project_id, message)
+
+
+def show_announcement(project_id: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="announced"):
+        about, message = st.session_state.get("announcement", (None, ""))
+        if about == project_id:
+            note(message)
+            st.button("Got it", type="tertiary", on_click=_forget_announcement)
+
+
+def leave_announcements(page: str) -> None:
+    if st.session_state.get("last_page", page) != page:
+        _forget_announcement()
+    st.session_state.last_page = page
+
+
+def _forget_announcement() -> None:
+    st.session_state.pop("announcement", None)
+
+
 def working(doing: str, share: float = 0) -> None:
     done = f" {share:.0%}" if share else ""
     st.html(f'<div class="working" role="status">{escape(doing)}…{done}</div>')

@@ -18,7 +18,7 @@ _LONGEST_NOTE = 2000
 _STATUSES = {
     "pins": ("Pin", "Must be on the shortlist"),
     "vetoes": ("Veto", "Must not be on the shortlist"),
-    "stores": ("Existing store", "Its mark teaches the model, but it is no candidate"),
+    "stores": ("Existing store", "Its mark or result teaches the model, but it is no candidate"),
 }
 
 

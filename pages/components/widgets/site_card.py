@@ -5,16 +5,18 @@ from html import escape
 import numpy as np
 import streamlit as st
 
+from ordmetric_core.ranking.chances import tiers
 from ordmetric_core.reporting.prose.values import readable
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.chances import chance_line, chances_for
+from pages.components.widgets.forecasts import ShownForecasts
 from pages.components.widgets.inbox import select, selection
 from pages.components.widgets.messages import show_text
 from pages.components.widgets.site_actions import note_field, status_buttons
 from pages.components.widgets.site_list import mark_buttons, site_list
-from pages.components.widgets.stability import rank_range_text
 from pages.components.widgets.why_site import why_card
 
 _SIMILAR = 5
@@ -37,9 +39,13 @@ def selection_card(workspace: Workspace) -> None:
             best_first = ranking.order[np.isin(ranking.order, rows)] if ranking else rows
             site_list(workspace, best_first, "selected_sites", page_size=10)
             return
+        forecasts = ShownForecasts.of(ranking)
+        with st.container(gap=None):
+            _outlook(workspace, forecasts, rows[0])
         show_text(_summary(workspace, rows[0]), "quiet")
-        show_text(rank_range_text(workspace, rows[0]), "quiet")
         mark_buttons(workspace, rows, "card")
+        if forecasts:
+            st.html(forecasts.stores_table(rows[0]))
         facts, why, similar, own = st.tabs(
             ["Features", "Why", "Similar sites", "Note, pin"], key="card_tab", on_change="rerun"
         )
@@ -55,7 +61,7 @@ def selection_card(workspace: Workspace) -> None:
                 st.caption(
                     "The nearest under the learned distance. Lines lead to them on the map."
                     if ranking
-                    else "Mark some sites first: similarity is learned from the marks."
+                    else "Similarity is learned from marks or results, and there are none yet."
                 )
         if own.open:
             with own.container(gap="xsmall"):
@@ -69,6 +75,22 @@ def similar_rows(workspace: Workspace) -> list[int]:
     if len(rows) != 1 or not ranking or st.session_state.get("card_tab") != "Similar sites":
         return []
     return list(ranking.geometry.similar(rows[0], _SIMILAR).tolist())
+
+
+def _outlook(workspace: Workspace, forecasts: ShownForecasts | None, row: int) -> None:
+    if (ranking := workspace.ranking) is None:
+        return
+    place, html = st.empty(), forecasts.headline(row) if forecasts else ""
+    # Where the result is known, there is no chance to speak of.
+    if not (ranking.results and np.isfinite(ranking.results.target.values[row])):
+        if chances := chances_for(workspace):
+            chance = chances(ranking.values[[row]])
+            html += chance_line(chance[0], tiers(chance)[0])
+        else:
+            # It holds the line's place, so that the buttons below do not move under the pointer.
+            html += '<div class="chance quiet">Working out its chance…</div>'
+    if html:
+        place.html(html)
 
 
 def _summary(workspace: Workspace, row: int) -> str:

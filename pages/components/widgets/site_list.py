@@ -9,6 +9,7 @@ from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS
 from ordmetric_core.sites.table import display_names
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.forecasts import ShownForecasts
 from pages.components.widgets.inbox import mark_rows, question, receipts, receive, selection, skip
 from pages.components.widgets.messages import guarded
 from pages.components.widgets.web_parts import web_part
@@ -41,22 +42,32 @@ def site_list(
     # Every site is nearest to some kind, which says little of one in the lower half.
     high = [row for row in shown if ranking and 2 * ranking.ranks[row] <= len(sites)]
     nearest = dict(zip(high, ranking.nearest_kinds(high), strict=True)) if ranking else {}
+    if forecasts := ShownForecasts.of(ranking):
+        details = forecasts.details(shown)
+        flags = forecasts.warnings(shown) if shown else []
+    else:
+        details = [
+            (f"{ranking.values[row]:.2f}", "Score") if ranking else ("", "") for row in shown
+        ]
+        flags = [""] * len(shown)
     lines = [
         {
             "row": row,
             "name": name,
             "rank": f"{ranking.ranks[row]:,}" if ranking else None,
-            "detail": f"{ranking.values[row]:.2f}" if ranking else "",
+            "detail": detail,
+            "meaning": meaning,
+            "flag": flag,
             "colour": colouring.colours[colouring.bands[row]],
             "verdict": mark.verdict if (mark := workspace.state.marks.get(site)) else None,
             "kind": mark.kind if mark else "",
             "like": "" if mark else nearest.get(row, ""),
-            "tag": tags.get(row, ""),
+            "tag": tags.get(row, "store" if workspace.stores[row] else ""),
             "note": workspace.notes.get(site, ""),
             "selected": selected == (row,),
         }
-        for row, site, name in zip(
-            shown, sites.keys[shown], display_names(sites, shown), strict=True
+        for row, site, name, (detail, meaning), flag in zip(
+            shown, sites.keys[shown], display_names(sites, shown), details, flags, strict=True
         )
     ]
     with body:

@@ -7,12 +7,15 @@ import pandas as pd
 import streamlit as st
 
 from ordmetric_core.arrays import Rows
-from ordmetric_core.evaluation.stability import Stability
 from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.ranking.chances import Chances
+from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.palette import BLUE
 from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.table import display_names
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.stability import range_columns
+from pages.components.widgets.chances import chance_columns
+from pages.components.widgets.forecasts import ShownForecasts
 
 # Values and column settings. The keys are ours, so that the user's headings cannot clash.
 Columns = dict[str, tuple[Any, Any]]
@@ -34,19 +37,41 @@ def site_table(workspace: Workspace, rows: Rows, columns: Columns, key: str) -> 
     return list(rows[ticks["selection"]["rows"]].tolist())
 
 
-def rank_columns(workspace: Workspace, rows: Rows, stability: Stability | None = None) -> Columns:
+def rank_column(ranking: Ranking, rows: Rows) -> Columns:
+    return {"rank": (ranking.ranks[rows], st.column_config.NumberColumn("Rank", pinned=True))}
+
+
+def outlook_columns(workspace: Workspace, rows: Rows, chances: Chances | None) -> Columns:
+    """The forecast if there is one, the chance once it is there, and the score."""
     if not (ranking := workspace.ranking):
         return {}
+    forecasts = ShownForecasts.of(ranking)
+    columns = forecasts.columns(rows) if forecasts else {}
+    outside = {"outside": columns.pop("outside")} if "outside" in columns else {}
+    if chances:
+        columns |= chance_columns(chances(ranking.values[rows]))
     low, high = float(ranking.values.min()), float(ranking.values.max())
     score = st.column_config.ProgressColumn(
         "Score", format="%.2f", min_value=low, max_value=max(high, low + 1e-9), color=BLUE
     )
-    ranges = range_columns(stability, rows) if stability else []
-    return {
-        "rank": (ranking.ranks[rows], st.column_config.NumberColumn("Rank", pinned=True)),
-        "score": (ranking.values[rows], score),
-        **{f"range {place}": column for place, column in enumerate(ranges)},
-    }
+    return columns | outside | {"score": (ranking.values[rows], score)}
+
+
+def site_column(workspace: Workspace, rows: Rows) -> Columns:
+    names = display_names(workspace.sites, rows.tolist())
+    return {"site": (names, st.column_config.Column("Site", pinned=True))}
+
+
+def plain_table(columns: Columns) -> None:
+    """Columns whose rows cannot be ticked."""
+    frame = pd.DataFrame({name: values for name, (values, _) in columns.items()})
+    st.dataframe(
+        frame,
+        hide_index=True,
+        height="content" if len(frame) <= _ROWS_IN_SIGHT else _HEIGHT,
+        placeholder="",
+        column_config={name: config for name, (_, config) in columns.items()},
+    )
 
 
 def own_columns(workspace: Workspace, rows: Rows, first: Sequence[str] = ()) -> Columns:

@@ -13,11 +13,12 @@ from ordmetric_core.sites.browsing import find_sites
 from ordmetric_core.sites.table import display_names
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.figures import show_figure
+from pages.components.widgets.forecasts import ShownForecasts
 from pages.components.widgets.inbox import selection
 from pages.components.widgets.messages import note, plain_errors, show_text
 from pages.components.widgets.site_list import site_list
 
-NO_REASONS = "Mark some sites first: the reasons are learned from the marks."
+NO_REASONS = "The reasons are learned from marks or results, and there are none yet."
 _MOST_OFFERED = 50
 
 
@@ -50,6 +51,9 @@ def why_site_panel(workspace: Workspace) -> None:
         with chart:
             _explanation(workspace, ranking, [row])
         with examples:
+            if forecasts := ShownForecasts.of(ranking):
+                show_text("Most similar stores, with their results", "strong")
+                site_list(workspace, forecasts.similar_stores([row])[0], "why_stores")
             for verdict, rows in nearest_examples(ranking, row).items():
                 if rows:
                     show_text(f"Nearest {verdict.value} examples", "strong")
@@ -65,7 +69,7 @@ def _pick(workspace: Workspace, ranking: Ranking, label: str, place: int) -> int
     if text:
         rows = find_sites(sites, text)
     else:
-        rows = pd.unique(np.array([*selected, *ranking.order[:_MOST_OFFERED]]))
+        rows = pd.unique(np.array([*selected, *workspace.best_candidates(_MOST_OFFERED)]))
     offered = rows[:_MOST_OFFERED].tolist()
     if not offered:
         note(f'No id or name holds "{text}".')

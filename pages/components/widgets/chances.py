@@ -1,0 +1,115 @@
+"""The chance of being in the top fifth, and its tier: in words, in tables and on the map."""
+
+from html import escape
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from ordmetric_core.arrays import Floats
+from ordmetric_core.jobs import Job
+from ordmetric_core.ranking.chances import Chances, tiers
+from ordmetric_core.reporting.figures.palette import TIER_COLOURS, colour_by_chance, colour_unranked
+from pages.components.runtime.jobs import rerun_after, result_of
+from pages.components.runtime.stability_job import chances_job
+from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.controls import stored
+from pages.components.widgets.messages import note
+
+# Seconds that a page without a map waits for a result, before it goes on without it.
+TIMEOUT = 0.3
+CHANCE_MEANING = (
+    "The chance that a site truly belongs to the best fifth of this table. A site picked at random "
+    "has 20%."
+)
+_FINDING_CHANCES = "Working out the chances"
+
+
+def chance_text(chance: float) -> str:
+    """Nothing here is ever certain.
+
+    >>> [chance_text(chance) for chance in (0.0, 0.0099, 0.01, 0.724, 0.99, 0.9901, 1.0)]
+    ['under 1%', 'under 1%', '1%', '72%', '99%', 'over 99%', 'over 99%']
+    """
+    # Rounded down, so that a chance just short of a tier does not read as that tier's least.
+    shown = f"{int(round(100 * chance, 6))}%"
+    return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else shown
+
+
+def chances_for(workspace: Workspace, at_once: bool = False) -> Chances | None:
+    """From scores to chances, or None until a job has them. Call it after the map is drawn."""
+    found = _find(workspace, TIMEOUT if at_once else 0)
+    return result_of(found, _FINDING_CHANCES * at_once) if isinstance(found, Job) else found
+
+
+def _find(workspace: Workspace, timeout: float) -> Chances | Job[Chances] | None:
+    if (ranking := workspace.ranking) is None:
+        return None
+    version = workspace.ranking_version
+    # A model with no uncertainty of its own needs another one fitted, which no click waits for.
+    if ranking.model.error is None:
+        return chances_job(workspace.project.path, version, ranking, timeout)
+    return workspace.analysis.cached("chances", version, ranking.chances)
+
+
+def chance_line(chance: float, tier: str) -> str:
+    """HTML for a card."""
+    dot = f'<i style="background: {TIER_COLOURS[tier]}"></i>'
+    return (
+        f'<div class="chance" title="{escape(CHANCE_MEANING)}">{dot}<b>{tier}</b>: '
+        f"{chance_text(chance)} chance of the top fifth</div>"
+    )
+
+
+def chance_columns(chances: Floats) -> dict[str, tuple[Any, Any]]:
+    """Values and column settings for a table."""
+    text = st.column_config.TextColumn
+    return {
+        "chance": (
+            [chance_text(chance) for chance in chances],
+            text("In top fifth", help=CHANCE_MEANING, alignment="right"),
+        ),
+        "tier": (tiers(chances), text("Tier", help=tier_meaning())),
+    }
+
+
+def tier_meaning() -> str:
+    return f"{'. '.join(colour_by_chance(np.empty(0)).labels)}."
+
+
+def colour_control() -> None:
+    """One element, which computes nothing. The page must also show :func:`colouring_status`."""
+
+    def save(choice: str) -> None:
+        st.session_state.colours_chance = choice == "Chance"
+
+    st.segmented_control(
+        "Colour by",
+        ("Rank", "Chance"),
+        required=True,
+        label_visibility="collapsed",
+        **stored("colour_by", "Chance" if st.session_state.get("colours_chance") else "Rank", save),
+    )
+
+
+def colour_as_chosen(workspace: Workspace) -> Job[Chances] | None:
+    """Colour the sites by their tiers, if this tab asks. Returns a job that has no result yet."""
+    if not (workspace.ranking and st.session_state.get("colours_chance")):
+        return None
+    # A short wait often spares the map a moment in grey.
+    found = _find(workspace, TIMEOUT)
+    if chances := found.result if isinstance(found, Job) else found:
+        workspace.colouring = colour_by_chance(chances(workspace.ranking.values))
+        return None
+    assert isinstance(found, Job)
+    label = "No chances" if found.error else "Working…"
+    workspace.colouring = colour_unranked(len(workspace.sites), label)
+    return found
+
+
+def colouring_status(awaited: Job[Chances] | None) -> None:
+    """Call it after the map is drawn."""
+    if awaited and awaited.error:
+        note(awaited.error, "error")
+    elif awaited:
+        rerun_after(awaited, _FINDING_CHANCES)

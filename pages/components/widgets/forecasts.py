@@ -1,0 +1,165 @@
+"""Forecasts and known results in the outcome's units, for cards, lists and tables."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.features.encoding import Features
+from ordmetric_core.ranking.forecasts import USUAL_LEVEL, Forecasts
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.sites.table import display_names
+
+RANGE = f"{USUAL_LEVEL:.0%} range"
+_RANGE_MEANING = f"About {USUAL_LEVEL * 10:.0f} in 10 true results should fall in the {RANGE}."
+_DIGITS, _SAMPLE = 3, 2000
+
+
+class ShownForecasts:
+    """Forecasts with no more digits than they can bear. Ask only for the rows on screen."""
+
+    def __init__(self, ranking: Ranking, forecasts: Forecasts) -> None:
+        self._ranking, self._forecasts = ranking, forecasts
+        self.target = forecasts.target
+        stores = forecasts.stores
+        self._decimals = useful_decimals(self.target.values[stores[:: 1 + len(stores) // _SAMPLE]])
+
+    @classmethod
+    def of(cls, ranking: Ranking | None) -> "ShownForecasts | None":
+        return cls(ranking, ranking.forecasts) if ranking and ranking.forecasts else None
+
+    def text(self, value: float | str, rounded: bool = True) -> str:
+        """A forecast or a class's name. A known result is not ``rounded`` to tens or thousands."""
+        if isinstance(value, str):
+            return value
+        shown = max(self._decimals, 0)
+        return f"{round(value, self._decimals if rounded else shown) + 0.0:,.{shown}f}"
+
+    def span(self, low: float | str, high: float | str) -> str:
+        first, last = self.text(low), self.text(high)
+        return first if first == last else f"{first} to {last}"
+
+    def actuals(self, rows: Sequence[int] | Rows) -> list[str]:
+        """Empty for a site with no result."""
+        classes = self.target.classes
+        return [
+            "" if np.isnan(it) else classes[int(it)] if classes else self.text(it, rounded=False)
+            for it in self.target.values[list(rows)].tolist()
+        ]
+
+    def table(self, rows: Sequence[int] | Rows) -> pd.DataFrame:
+        return self._forecasts.table(self._features(rows), self._ranking.values[list(rows)])
+
+    def warnings(self, rows: Sequence[int] | Rows) -> list[str]:
+        found = self._forecasts.warnings(self._features(rows))
+        has_result = np.isfinite(self.target.values[list(rows)])
+        return ["" if known else text for text, known in zip(found, has_result, strict=True)]
+
+    def similar_stores(self, rows: Sequence[int] | Rows) -> Rows:
+        return self._forecasts.similar_stores(self._features(rows), np.asarray(rows))
+
+    def with_results(self, stores: Rows) -> list[str]:
+        """For each row of stores, their names with their results."""
+        rows = stores.ravel().tolist()
+        named = zip(display_names(self._ranking.sites, rows), self.actuals(rows), strict=True)
+        texts = np.array([f"{name} ({actual})" for name, actual in named], dtype=object)
+        return [", ".join(line) for line in texts.reshape(stores.shape)]
+
+    def details(self, rows: Sequence[int]) -> list[tuple[str, str]]:
+        """For a list: each site's result or else its forecast, and a longer text to hover over."""
+        if not rows:
+            return []
+        name, found = self.target.column, self.table(rows).to_numpy().tolist()
+        return [
+            (actual, f"Actual {name}")
+            if actual
+            else (self.text(middle), f"Forecast {name}. {RANGE}: {self.span(low, high)}")
+            for actual, (middle, low, high) in zip(self.actuals(rows), found, strict=True)
+        ]
+
+    def columns(self, rows: Rows) -> dict[str, tuple[Any, Any]]:
+        """Values and column settings for a table of known sites."""
+        if not len(rows):
+            return {}
+        columns, actual = self.range_columns(self.table(rows)), self.target.values[rows]
+        if np.isfinite(actual).any():
+            meaning = "The forecast has seen this result, so their agreement proves nothing."
+            cells = self.actuals(rows) if self.target.classes else actual
+            columns["actual"] = (cells, self.column("Actual", meaning))
+        if any(warnings := self.warnings(rows)):
+            flags = ["⚠ " + text.partition(": ")[2] if text else "" for text in warnings]
+            label = "Outside experience"
+            meaning = "How the site lies outside the stores' experience. Trust its forecast less."
+            columns["outside"] = (
+                flags,
+                st.column_config.TextColumn(label, width=150, help=meaning),
+            )
+        return columns
+
+    def range_columns(self, table: pd.DataFrame) -> dict[str, tuple[Any, Any]]:
+        labels = {"forecast": "Forecast", "low": "Low", "high": "High"}
+        cells = table if self.target.classes else table[list(labels)].round(self._decimals) + 0.0
+        return {
+            name: (cells[name].to_numpy(), self.column(label, _RANGE_MEANING))
+            for name, label in labels.items()
+        }
+
+    def column(self, label: str, meaning: str | None = None) -> Any:
+        """Settings for a column in the outcome's units."""
+        if self.target.classes:
+            return st.column_config.TextColumn(label, help=meaning)
+        digits = f"%,.{max(self._decimals, 0)}f"
+        return st.column_config.NumberColumn(label, help=meaning, format=digits)
+
+    def headline(self, row: int) -> str:
+        """HTML for a card: a store's result, or else the forecast with its range and any flag."""
+        (actual,), flag = self.actuals([row]), ""
+        if actual:
+            kind, figure, aside = "Actual", actual, self._surprise(row)
+        else:
+            middle, low, high = self.table([row]).iloc[0]
+            kind, figure, aside = "Forecast", self.text(middle), f"{RANGE}: {self.span(low, high)}"
+            if warning := self.warnings([row])[0]:
+                flag = f'<div class="note warning" role="note">{escape(warning)}.</div>'
+        better = "" if self.target.higher_is_better or self.target.classes else " (lower is better)"
+        return (
+            f'<div class="forecast"><div class="quiet">{kind} {escape(self.target.column)}{better}'
+            f"</div><b>{escape(figure)}</b> <span>{escape(aside)}</span></div>{flag}"
+        )
+
+    def stores_table(self, row: int) -> str:
+        """HTML for a card: the most similar stores with their results."""
+        stores = self.similar_stores([row])[0].tolist()
+        named = zip(display_names(self._ranking.sites, stores), self.actuals(stores), strict=True)
+        lines = "".join(
+            f'<tr><td title="{escape(name)}">{escape(name)}</td><td>{escape(actual)}</td></tr>'
+            for name, actual in named
+        )
+        head = "<tr><th>Most similar stores</th><th>Actual</th></tr>"
+        return f'<table class="facts similar-stores">{head}{lines}</table>'
+
+    def _surprise(self, row: int) -> str:
+        surprises = self._forecasts.surprises
+        if row not in surprises.index:
+            return ""
+        (expected, is_better), *_ = surprises.loc[[row], ["forecast", "is_better"]].to_numpy()
+        return f"Much {'better' if is_better else 'worse'} than the expected {self.text(expected)}"
+
+    def _features(self, rows: Sequence[int] | Rows) -> Features:
+        return self._ranking.prepared.features.take(np.asarray(rows, dtype=np.intp))
+
+
+def useful_decimals(results: Floats) -> int:
+    """Three digits of a small result, or of the results' spread. -3 rounds to thousands.
+
+    >>> cases = ([310_000, 480_000, 710_000], [-12.5, 0, 48.2], [1000.1, 1000.4, 1000.9], [0, 0])
+    >>> [useful_decimals(np.array(results)) for results in cases]
+    [-3, 1, 3, 2]
+    """
+    sizes = np.abs(results[results != 0])
+    small = np.quantile(sizes, 0.25) if len(sizes) else 1.0
+    return _DIGITS - 1 - int(np.floor(np.log10(min(small, np.std(results) or small))))

@@ -1,0 +1,64 @@
+"""The offer to learn from an outcome that only some sites have."""
+
+from functools import partial
+
+import streamlit as st
+
+from ordmetric_core.project.learning import ResultsOffer, accept_offer, results_offers
+from ordmetric_core.wording import counted, listed, quoted
+from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.messages import announce, guarded, show_text
+
+
+def open_offers(workspace: Workspace) -> list[ResultsOffer]:
+    settings = workspace.settings
+    if any(options.get("learn_from") is not None for options in settings.options.values()):
+        return []
+    offers = workspace.analysis.cached("offers", None, partial(results_offers, workspace.sites))
+    return [offer for offer in offers if offer.column not in settings.answered_offers]
+
+
+def results_offer(workspace: Workspace) -> None:
+    if not (offers := open_offers(workspace)):
+        return
+    project, by_column = workspace.project, {offer.column: offer for offer in offers}
+    with st.container(border=True, gap="xsmall", key="results_offer"):
+        offer = offers[0]
+        if len(offers) > 1:
+            offer = by_column[st.selectbox("Few sites have these. Is one a result?", by_column)]
+        others = len(workspace.sites) - offer.count
+        show_text(f"Learn from {quoted(offer.column)}?", "strong")
+        text = (
+            f"It is filled for {counted(offer.count, 'site')}. If those are results, they teach "
+            f"the ranking, and give a forecast for the other {others:,}."
+        )
+        if offer.classes:
+            text += f" Worst to best: {', '.join(offer.classes)}."
+        if offer.labels:
+            names = listed(map(quoted, offer.labels))
+            text += f" What only tells the two groups apart is then set aside: {names}."
+        show_text(text, "quiet")
+
+        def accept() -> None:
+            as_stores, is_lower = st.session_state.offer_stores, st.session_state.get("offer_lower")
+            with st.spinner("Saving the change…"):
+                done = accept_offer(
+                    project, offer, as_stores=as_stores, higher_is_better=not is_lower
+                )
+            announce(project.id, done)
+
+        with st.container(horizontal=True, vertical_alignment="center"):
+            # A rule that the user has made is not replaced unasked.
+            is_free = workspace.rules.store_condition is None
+            st.checkbox("These are my existing stores", is_free, key="offer_stores")
+            if not offer.classes:
+                st.checkbox("Lower is better", key="offer_lower")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Learn from it", key="offer_yes", type="primary", on_click=guarded(accept))
+            st.button(
+                "No thanks",
+                key="offer_no",
+                type="tertiary",
+                on_click=guarded(project.extend_setting),
+                args=("answered_offers", list(by_column)),
+            )
