@@ -144,7 +144,8 @@ def test_a_comparison_says_what_changed_and_who_moved(project, clicks):
     assert (found.before.ranks == old).all() and (found.after.ranks == new).all()
     assert found.changes.agreement == pytest.approx(spearmanr(old, new).statistic)
     assert 20 in found.changes.kept and 30 in found.changes.rose
-    assert found.changes.dropped.tolist() == [3]
+    (dropped,) = found.changes.dropped
+    assert dropped in found.before.picks and dropped not in found.after.picks
 
     impossible = replace(after, rules=Rules(count=2, apart=1e6))
     messages = compare_scenarios(

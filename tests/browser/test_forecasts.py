@@ -12,9 +12,11 @@ def test_from_an_upload_to_a_forecast_on_the_card(page, server, library, shops):
     page.goto(f"{server.url}/data")
     upload(page, "estate.csv", table.to_csv(index=False).encode())
     page.get_by_role("button", name="Learn from it").click()
+    expect(page.get_by_text("now learns from")).to_be_visible()
     page.get_by_role("button", name="See the ranking").click()
 
     chart = MapPage(page)
+    expect(page.get_by_text("now learns from")).to_have_count(0)
     assert chart.look("siteMap.stores.length") == 30
     (row,) = chart.clear_rows(range(21, 60, 2), 1)
     chart.click(row)

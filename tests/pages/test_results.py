@@ -185,5 +185,6 @@ def test_an_improved_method_is_announced_once(shops, clicks, monkeypatch, is_rea
         monkeypatch.setattr(Project, "record_revisions", refuse)
     app = opened(project, "data")
     assert "been improved" in words(app)
-    assert "been improved" not in words(app.switch_page("pages/ranking.py").run())
+    next(button for button in app.button if button.label == "Got it").click().run()
+    assert "been improved" not in words(app) + words(app.switch_page("pages/ranking.py").run())
     assert ("been improved" in words(opened(project, "data"))) == is_read_only

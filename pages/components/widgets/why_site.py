@@ -18,7 +18,7 @@ from pages.components.widgets.inbox import selection
 from pages.components.widgets.messages import note, plain_errors, show_text
 from pages.components.widgets.site_list import site_list
 
-NO_REASONS = "The reasons are learned from marks or results, and there are none yet."
+NO_REASONS = "Mark some sites first, or learn from results: the reasons come from those."
 _MOST_OFFERED = 50
 
 
