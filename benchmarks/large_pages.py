@@ -143,9 +143,9 @@ def map_page(tour: Tour, outcome: str) -> None:
     with tour.step("Map: search", "sites found"):
         tour.enter("Search", "7")
     tour.enter("Search", "")
-    with tour.step("Map: colour by uncertainty"):
-        tour.press("Uncertainty", "radio")
-        drawn("siteMap.state.legend.title.includes('range')")
+    with tour.step("Map: colour by chance"):
+        tour.press("Chance", "radio")
+        drawn("siteMap.state.legend.title.includes('fifth')")
     tour.press("Rank", "radio")
     for method in ("SSKDML", "Ordinal LMNN", "Automatic"):
         tour.press("Method:")

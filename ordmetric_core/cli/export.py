@@ -56,10 +56,13 @@ def saved_analysis(path: Path, scenario_name: str | None = None) -> "Analysis":
     """The project as it stands, or one of its scenarios."""
     from ordmetric_core.project.analysis import Analysis
     from ordmetric_core.project.file import Project
+    from ordmetric_core.project.improvements import improvement_notice
     from ordmetric_core.project.scenarios import find_scenario
 
     project = Project(path)
     project.check()
+    if notice := improvement_notice(project):
+        print_messages([notice])
     analysis = Analysis.of(project, project.read())
     if scenario_name is None:
         return analysis

@@ -124,7 +124,8 @@ def _parts(option: str, text: str, rest: str, example: str) -> tuple[str, re.Mat
 def _condition(option: str, text: str) -> "Condition":
     from ordmetric_core.sites.conditions import Check, Condition
 
-    example = f'{option} "rent<=4000", with one of the signs {" ".join(Check)}'
+    signs = " ".join(check for check in Check if check.takes_values)
+    example = f'{option} "rent<=4000", with one of the signs {signs}'
     column, found = _parts(option, text, r"(?P<sign>[<>!=]=|[<>=~])(?P<value>.*)", example)
     check = Check(found["sign"].replace("==", "="))
     values = split([found["value"]]) if check.takes_several else [found["value"]]

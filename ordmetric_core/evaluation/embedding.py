@@ -121,7 +121,7 @@ def project_sites(ranking: Ranking, dimensions: int) -> Embedding:
         axes = ["Learned score"] * scored
         axes += [f"Remaining variation {number + 1} (not learned)" for number in range(len(rest.T))]
         reading = (
-            "From good and bad examples this method learns only one axis, the score. Any other "
+            "From its examples this method learns only one axis, the score. Any other "
             "axis shows how the sites' features differ apart from that."
             if scored
             else "All sites have the same score, so no axis here is learned."

@@ -13,9 +13,8 @@ from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods.base import Model
 from ordmetric_core.ranking.ranking import Ranking, has_good_and_bad
 
-# The share of a site's ranks left out at each end. The middle 90% of a model's own draws would span
-# three quarters of the table; refits vary far less.
-_DRAWN_TAIL, _REFITTED_TAIL = 0.15, 0.05
+# The share of a site's ranks left out at each end.
+_TAIL = 0.05
 # Large tables get fewer draws, so that memory stays bounded.
 _MOST_DRAWS, _FEWEST_DRAWS, _MOST_CELLS = 200, 40, 8_000_000
 _REFITS, _SLOW_REFITS = 60, 20
@@ -26,7 +25,7 @@ _LARGE_TABLE, _MANY_MARKS = 50_000, 200
 class Stability:
     """One value for each row of the table, from ``draws`` rankings that the marks also allow.
 
-    ``low`` to ``high`` holds the middle 70% of a site's ranks (90% of refits), and its own rank.
+    ``low`` to ``high`` holds the middle 90% of a site's ranks, and its own rank.
     ``top_share`` is how often it is among the best ``top``. ``resampled`` means that the rankings
     are refits on part of the marks, not draws from the model's own uncertainty.
     """
@@ -103,7 +102,7 @@ def rank_stability(ranking: Ranking, top: int = 10, progress: Progress = no_prog
         squares += shift**2
     top_share = (ranks <= top).mean(axis=0)
     ranks.sort(axis=0)
-    left_out = round(count * (_REFITTED_TAIL if drawn is None else _DRAWN_TAIL))
+    left_out = round(count * _TAIL)
     is_measured = has_good_and_bad(ranking.marks) and not ranking.learned_from
     return Stability(
         low=np.minimum(ranks[left_out], ranking.ranks),

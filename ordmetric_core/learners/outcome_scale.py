@@ -37,7 +37,7 @@ class NumberScale:
         self._unit = float(np.median(values - self._origin)) or 1.0
         positive, wanted = (values - self._origin) / self._unit, normal_scores(values)
         powers = _POWERS if np.ptp(values) else _POWERS[:1]
-        tried = [_without_outliers(boxcox(positive, power)) for power in powers]
+        tried = [_without_outliers(np.asarray(boxcox(positive, it), float)) for it in powers]
         fits = [np.corrcoef(it, wanted)[0, 1] if np.ptp(it) else 0.0 for it in tried]
         best = int(np.argmax(np.round(fits, 9)))
         self._power, powered = powers[best], tried[best]

@@ -68,8 +68,8 @@ def _unmet(condition: Condition, cell: object) -> str:
         return f"{start}; the rule is anything but {values}."
     if condition.check is Check.CONTAINS:
         return f"{start}; the rule is that it contains {quoted(values)}."
-    wanted = condition.check.label.removeprefix("is")
-    return f"{start}; the rule is{wanted} {values}."
+    wanted = f"{condition.check.label.removeprefix('is')} {values}".rstrip()
+    return f"{start}; the rule is{wanted}."
 
 
 def _figure(number: float, limit: str) -> str:

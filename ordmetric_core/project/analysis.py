@@ -44,7 +44,7 @@ from ordmetric_core.ranking.methods import find_method, interval_method
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking, has_good_and_bad
-from ordmetric_core.ranking.target import Target, read_target
+from ordmetric_core.ranking.target import TARGET_OPTIONS, Target, read_target
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.table import Sites
@@ -227,11 +227,15 @@ class Analysis:
             key, columns = interval_method().key, ranking.sites.feature_columns
             if not any(c.role is Role.ORDINAL and len(c.levels) > 2 for c in columns):
                 return _NO_SCALES
-            if not self.has_examples(key):
+            in_use = self.settings.options_of(self.settings.method)
+            results = {name: in_use[name] for name in TARGET_OPTIONS if name in in_use}
+            column = ranking.learned_from
+            options = {**self.settings.options_of(key), **(results if column else {})}
+            if not (column or self.has_examples(key)):
                 return _ONE_SIDED
             try:
                 # Outside the cache, where it would push out a ranking that is on screen.
-                ranker = Ranker(ranking.prepared, key, self.settings.options_of(key))
+                ranker = Ranker(ranking.prepared, key, options)
                 ranking = ranker.rank(self.marks, as_monitor(lambda share: progress(share / 4)))
             except InputError as lack:
                 return lack.message.after("No intervals were learned.")

@@ -23,9 +23,9 @@ TIERS = {"Strong": 0.6, "Promising": 0.35, "Possible": 0.1, "Unlikely": 0.0}
 _STAND_INS = 2001
 # The default method works out chances for the others on this many sites, beside the examples.
 _ADVISED_SITES = 2000
-# Averaging its chances over another model's scores evens them out too much: see
-# benchmarks/chances.py.
-_ADVISED_ERROR = 0.85
+# Averaging its chances over another model's scores evens them out too much, most of all where
+# the examples lie on one side. Both factors come from other draws than benchmarks/chances.py uses.
+_ADVISED_ERROR, _ONE_SIDED_ERROR = 0.85, 0.55
 
 # From scores to chances. It can be sent to a cluster's workers.
 Chances = Callable[[Floats], Floats]
@@ -83,6 +83,7 @@ def advise(prepared: PreparedSites, scores: Floats, known: Examples | Results) -
     rows, places = order[is_kept], np.flatnonzero(is_example[is_kept])
     features = prepared.features.take(rows)
     adviser = find_method(DEFAULT_METHOD)(features, {})
+    factor = _ADVISED_ERROR
     if isinstance(known, Results):
         target = replace(known.target, values=known.target.values[rows])
         model = adviser.fit_results(Results(target, places, prepared.examples({})), None)
@@ -90,9 +91,11 @@ def advise(prepared: PreparedSites, scores: Floats, known: Examples | Results) -
         targets = np.zeros(len(scores))
         targets[known.rows] = known.targets
         model = adviser.fit(Examples(places, targets[rows[places]]))
+        if not (len(known.good) and len(known.bad)):
+            factor = _ONE_SIDED_ERROR
     assert model.error is not None
     advised = model.score_known(features)[:_ADVISED_SITES]
-    return Advice(scores[rows[:_ADVISED_SITES]], advised, _ADVISED_ERROR * model.error)
+    return Advice(scores[rows[:_ADVISED_SITES]], advised, factor * model.error)
 
 
 def _between(steps: Floats, chances: Floats, scores: Floats) -> Floats:

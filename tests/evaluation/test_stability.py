@@ -10,7 +10,6 @@ from ordmetric_core.evaluation.influence import (
 from ordmetric_core.evaluation.stability import rank_stability
 from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.marks import Mark, Verdict
-from ordmetric_core.reporting.figures.palette import colour_by_uncertainty
 from tests.codes import refused
 
 both_methods = pytest.mark.parametrize("method", ["auto", "sskdml"])
@@ -27,8 +26,8 @@ def test_draws_are_summed_up_as_a_naive_count_does(table, clicks, monkeypatch):
     monkeypatch.setattr(type(ranking.model), "draw_scores", lambda *_: drawn)
     found = rank_stability(ranking, top=7)
     ranks = np.sort(1 + (drawn[None] > drawn[:, None]).sum(axis=1), axis=1)
-    assert found.low.tolist() == np.minimum(ranks[:, 30], ranking.ranks).tolist()
-    assert found.high.tolist() == np.maximum(ranks[:, 169], ranking.ranks).tolist()
+    assert found.low.tolist() == np.minimum(ranks[:, 10], ranking.ranks).tolist()
+    assert found.high.tolist() == np.maximum(ranks[:, 189], ranking.ranks).tolist()
     assert found.top_share == pytest.approx((ranks <= 7).mean(axis=1))
     assert found.score_deviation == pytest.approx(drawn.std(axis=1, ddof=1))
 
@@ -61,11 +60,6 @@ def test_an_unmeasured_method_claims_no_figure(table, clicks):
         "not been measured"
         in rank_stability(rank_sites(table, **clicks, method="lda")).meaning.fact
     )
-
-
-def test_wider_ranges_get_later_bands():
-    high = np.array([1, 2, 3, 4, 6, 8, 10, 10, 10, 10])
-    assert colour_by_uncertainty(np.ones(10, int), high).bands[:6].tolist() == [0, 1, 2, 2, 3, 4]
 
 
 @both_methods

@@ -1,5 +1,6 @@
 import pytest
 
+from ordmetric_core.cli import main
 from ordmetric_core.project.improvements import improvement_notice
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.scenarios import save_scenario
@@ -53,3 +54,9 @@ def test_a_later_releases_revision_is_kept(shops, clicks):
     project.update_settings(revisions={"auto": 99})
     project.record_revisions()
     assert project.read().settings.revisions == {"auto": 99}
+
+
+def test_the_command_line_says_so_too(shops, clicks, tmp_path, capsys):
+    project = older(shops, clicks)
+    assert main(["export", str(project.path), "--out", str(tmp_path / "ranked.csv")]) == 0
+    assert "has been improved" in capsys.readouterr().err

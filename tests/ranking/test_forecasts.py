@@ -197,3 +197,11 @@ def test_one_wild_result_does_not_spoil_the_forecasts(town, odd):
     ranking = learn(table, np.r_[odd, truth[1:]])
     assert np.abs(ranking.forecast()["forecast"].to_numpy() - truth).mean() < 32_000
     assert ranking.forecasts.surprises.index[0] == 0
+
+
+def test_the_range_still_holds_where_the_deciding_feature_is_missing(town):
+    table, merit = town
+    truth, is_blank = OUTCOMES["plain"](merit), np.arange(COUNT) >= 300
+    found = learn(table.assign(size=table["size"].mask(is_blank)), truth).forecast()
+    held = (found["low"] <= truth) & (truth <= found["high"])
+    assert 0.68 < held[is_blank].mean() < 0.92

@@ -27,14 +27,6 @@ _RANK_BANDS: _Bands = (
     (0.85, "Next 20%", "#f6b667"),
     (1.00, "Worst 15%", ORANGE),
 )
-# The same for a rank range's width, as a share of the table. One hue, darker for wider.
-_UNCERTAINTY_BANDS: _Bands = (
-    (0.1, "Under 10% of ranks", "#e3d7ee"),
-    (0.2, "10 to 20%", "#bfa3dc"),
-    (0.4, "20 to 40%", "#9668c4"),
-    (0.6, "40 to 60%", "#6b35a0"),
-    (1.0, "60% or more", "#3d1366"),
-)
 # For the tiers of the chance of being in the top fifth, the best first.
 TIER_COLOURS = dict(zip(TIERS, ("#4b1d7e", "#9668c4", "#cdb8e4", "#d3cfc4"), strict=True))
 
@@ -60,10 +52,6 @@ def colour_by_chance(chances: Floats) -> Colouring:
     labels = tuple(f"{tier}: {span}" for tier, span in zip(TIERS, spans, strict=True))
     bands = np.searchsorted(-np.array(least), -chances).astype(np.uint8)
     return Colouring("Chance of the top fifth", bands, labels, tuple(TIER_COLOURS.values()))
-
-
-def colour_by_uncertainty(low: Rows, high: Rows) -> Colouring:
-    return _banded("Width of rank range", (high - low) / len(low), _UNCERTAINTY_BANDS)
 
 
 def _banded(title: str, shares: Floats, bands: _Bands) -> Colouring:

@@ -112,7 +112,9 @@ def _compared(ranking: Ranking) -> str:
 
 
 def _unused_middling(ranking: Ranking) -> str:
-    is_plain = _ranks_by_likeness(ranking) or ranking.ranker.method.family != ORDMETRIC
+    method = ranking.ranker.method
+    uses_middling = method.family == ORDMETRIC or method.learns_from_results
+    is_plain = _ranks_by_likeness(ranking) or not uses_middling
     has_middling = any(mark.verdict is Verdict.NEUTRAL for mark in ranking.marks.values())
     return " The middling marks were not used." if is_plain and has_middling else ""
 

@@ -33,8 +33,8 @@ def list_downloads(source: Source) -> None:
         )
     which = "Best first" if shortlist else f"All {counted(len(sites), 'site')}, best first"
     st.write(
-        f"{which}: your own columns, with rank, score and main reasons added. The Excel workbook "
-        "has sheets for the marks and the method too."
+        f"{which}: your own columns, with rank, score, chance, main reasons and any forecast "
+        "added. The Excel workbook has sheets for the marks and the method too."
     )
     notes([*engagement.ranking.messages, *(shortlist.messages if shortlist else ())])
     what = "shortlist" if only_shortlist else "ranked"

@@ -126,14 +126,10 @@ def _show(
         "rank": (scored.ranks[rows], f"Rank among {len(ranking.sites):,}"),
     }
     warnings = [scored.warnings[row] for row in rows]
-    if ranking.forecasts and (shown := ShownForecasts.of(ranking)):
-        features = analysis.cached(
-            "new features", inputs, lambda: ranking.prepared.encode_new(scored.sites)[1].take(rows)
-        )
-        columns |= shown.range_columns(ranking.forecasts.table(features, scored.values[rows]))
-        outside = ranking.forecasts.warnings(features)
-        warnings = [own or other for own, other in zip(warnings, outside, strict=True)]
-        stores = shown.with_results(ranking.forecasts.similar_stores(features))
+    shown = ShownForecasts.of(ranking)
+    if shown and scored.forecast is not None and scored.similar_stores is not None:
+        columns |= shown.range_columns(scored.forecast.iloc[rows])
+        stores = shown.with_results(scored.similar_stores[rows])
         similar = (stores, "Most similar stores")
     else:
         names = display_names(ranking.sites, scored.similar[rows].ravel().tolist()).to_numpy()

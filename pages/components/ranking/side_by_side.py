@@ -8,15 +8,17 @@ import streamlit as st
 
 from ordmetric_core.evaluation.reasons import main_reasons
 from ordmetric_core.ranking.chances import tiers
+from ordmetric_core.reporting.prose.chances import chance_text
+from ordmetric_core.reporting.prose.forecasts import RANGE_NAME
 from ordmetric_core.reporting.prose.values import readable
 from ordmetric_core.sites.browsing import find_sites
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import display_names
 from pages.components.runtime.shortlist_job import ready_shortlist
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.chances import TIMEOUT, chance_text, chances_for
+from pages.components.widgets.chances import TIMEOUT, chances_for
 from pages.components.widgets.controls import stored
-from pages.components.widgets.forecasts import RANGE, ShownForecasts
+from pages.components.widgets.forecasts import ShownForecasts
 from pages.components.widgets.inbox import Selection, selection
 from pages.components.widgets.messages import note, plain_errors
 from pages.components.widgets.site_actions import MOST_COMPARED
@@ -64,8 +66,8 @@ def side_by_side_panel(workspace: Workspace) -> None:
 def _forecast_lines(forecasts: ShownForecasts, rows: list[int]) -> list[str]:
     table, name = forecasts.table(rows), forecasts.target.column
     texts = {
-        f"Forecast {name}": list(map(forecasts.text, table["forecast"])),
-        RANGE: list(map(forecasts.span, table["low"], table["high"])),
+        f"Forecast {name}": list(map(forecasts.units.rough, table["forecast"])),
+        RANGE_NAME: list(map(forecasts.units.span, table["low"], table["high"])),
         f"Actual {name}": forecasts.actuals(rows),
         "Warning": forecasts.warnings(rows),
         "Most similar stores": forecasts.with_results(forecasts.similar_stores(rows)),

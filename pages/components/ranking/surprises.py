@@ -36,7 +36,7 @@ def surprising_stores(workspace: Workspace, ranking: Ranking) -> None:
         "actual": (found["actual"].to_numpy(), shown.column("Actual")),
         "expected": (shown.range_columns(found)["forecast"][0], shown.column("Expected")),
         "range": (
-            list(map(shown.span, found["low"], found["high"])),
+            list(map(shown.units.span, found["low"], found["high"])),
             f"{SURPRISE_LEVEL:.0%} range",
         ),
         "similar": (shown.with_results(shown.similar_stores(rows)), "Most similar stores"),

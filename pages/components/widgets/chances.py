@@ -10,6 +10,7 @@ from ordmetric_core.arrays import Floats
 from ordmetric_core.jobs import Job
 from ordmetric_core.ranking.chances import Chances, tiers
 from ordmetric_core.reporting.figures.palette import TIER_COLOURS, colour_by_chance, colour_unranked
+from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, chance_text
 from pages.components.runtime.jobs import rerun_after, result_of
 from pages.components.runtime.stability_job import chances_job
 from pages.components.runtime.workspace import Workspace
@@ -18,22 +19,7 @@ from pages.components.widgets.messages import note
 
 # Seconds that a page without a map waits for a result, before it goes on without it.
 TIMEOUT = 0.3
-CHANCE_MEANING = (
-    "The chance that a site truly belongs to the best fifth of this table. A site picked at random "
-    "has 20%."
-)
 _FINDING_CHANCES = "Working out the chances"
-
-
-def chance_text(chance: float) -> str:
-    """Nothing here is ever certain.
-
-    >>> [chance_text(chance) for chance in (0.0, 0.0099, 0.01, 0.724, 0.99, 0.9901, 1.0)]
-    ['under 1%', 'under 1%', '1%', '72%', '99%', 'over 99%', 'over 99%']
-    """
-    # Rounded down, so that a chance just short of a tier does not read as that tier's least.
-    shown = f"{int(round(100 * chance, 6))}%"
-    return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else shown
 
 
 def chances_for(workspace: Workspace, at_once: bool = False) -> Chances | None:

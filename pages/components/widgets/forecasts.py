@@ -8,15 +8,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.arrays import Rows
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL, Forecasts
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.prose.forecasts import RANGE_NAME, Units
 from ordmetric_core.sites.table import display_names
 
-RANGE = f"{USUAL_LEVEL:.0%} range"
-_RANGE_MEANING = f"About {USUAL_LEVEL * 10:.0f} in 10 true results should fall in the {RANGE}."
-_DIGITS, _SAMPLE = 3, 2000
+_RANGE_MEANING = f"About {USUAL_LEVEL * 10:.0f} in 10 true results should fall in the {RANGE_NAME}."
 
 
 class ShownForecasts:
@@ -25,29 +24,17 @@ class ShownForecasts:
     def __init__(self, ranking: Ranking, forecasts: Forecasts) -> None:
         self._ranking, self._forecasts = ranking, forecasts
         self.target = forecasts.target
-        stores = forecasts.stores
-        self._decimals = useful_decimals(self.target.values[stores[:: 1 + len(stores) // _SAMPLE]])
+        self.units = Units.of(ranking.sites, forecasts)
 
     @classmethod
     def of(cls, ranking: Ranking | None) -> "ShownForecasts | None":
         return cls(ranking, ranking.forecasts) if ranking and ranking.forecasts else None
 
-    def text(self, value: float | str, rounded: bool = True) -> str:
-        """A forecast or a class's name. A known result is not ``rounded`` to tens or thousands."""
-        if isinstance(value, str):
-            return value
-        shown = max(self._decimals, 0)
-        return f"{round(value, self._decimals if rounded else shown) + 0.0:,.{shown}f}"
-
-    def span(self, low: float | str, high: float | str) -> str:
-        first, last = self.text(low), self.text(high)
-        return first if first == last else f"{first} to {last}"
-
     def actuals(self, rows: Sequence[int] | Rows) -> list[str]:
         """Empty for a site with no result."""
         classes = self.target.classes
         return [
-            "" if np.isnan(it) else classes[int(it)] if classes else self.text(it, rounded=False)
+            "" if np.isnan(it) else classes[int(it)] if classes else self.units.exact(it)
             for it in self.target.values[list(rows)].tolist()
         ]
 
@@ -77,7 +64,10 @@ class ShownForecasts:
         return [
             (actual, f"Actual {name}")
             if actual
-            else (self.text(middle), f"Forecast {name}. {RANGE}: {self.span(low, high)}")
+            else (
+                self.units.rough(middle),
+                f"Forecast {name}. {RANGE_NAME}: {self.units.span(low, high)}",
+            )
             for actual, (middle, low, high) in zip(self.actuals(rows), found, strict=True)
         ]
 
@@ -102,7 +92,9 @@ class ShownForecasts:
 
     def range_columns(self, table: pd.DataFrame) -> dict[str, tuple[Any, Any]]:
         labels = {"forecast": "Forecast", "low": "Low", "high": "High"}
-        cells = table if self.target.classes else table[list(labels)].round(self._decimals) + 0.0
+        cells = (
+            table if self.target.classes else table[list(labels)].apply(self.units.rounded) + 0.0
+        )
         return {
             name: (cells[name].to_numpy(), self.column(label, _RANGE_MEANING))
             for name, label in labels.items()
@@ -112,7 +104,7 @@ class ShownForecasts:
         """Settings for a column in the outcome's units."""
         if self.target.classes:
             return st.column_config.TextColumn(label, help=meaning)
-        digits = f"%,.{max(self._decimals, 0)}f"
+        digits = f"%,.{max(self.units.most_decimals, 0)}f"
         return st.column_config.NumberColumn(label, help=meaning, format=digits)
 
     def headline(self, row: int) -> str:
@@ -122,7 +114,11 @@ class ShownForecasts:
             kind, figure, aside = "Actual", actual, self._surprise(row)
         else:
             middle, low, high = self.table([row]).iloc[0]
-            kind, figure, aside = "Forecast", self.text(middle), f"{RANGE}: {self.span(low, high)}"
+            kind, figure, aside = (
+                "Forecast",
+                self.units.rough(middle),
+                f"{RANGE_NAME}: {self.units.span(low, high)}",
+            )
             if warning := self.warnings([row])[0]:
                 flag = f'<div class="note warning" role="note">{escape(warning)}.</div>'
         better = "" if self.target.higher_is_better or self.target.classes else " (lower is better)"
@@ -147,19 +143,8 @@ class ShownForecasts:
         if row not in surprises.index:
             return ""
         (expected, is_better), *_ = surprises.loc[[row], ["forecast", "is_better"]].to_numpy()
-        return f"Much {'better' if is_better else 'worse'} than the expected {self.text(expected)}"
+        side = "better" if is_better else "worse"
+        return f"Much {side} than the expected {self.units.rough(expected)}"
 
     def _features(self, rows: Sequence[int] | Rows) -> Features:
         return self._ranking.prepared.features.take(np.asarray(rows, dtype=np.intp))
-
-
-def useful_decimals(results: Floats) -> int:
-    """Three digits of a small result, or of the results' spread. -3 rounds to thousands.
-
-    >>> cases = ([310_000, 480_000, 710_000], [-12.5, 0, 48.2], [1000.1, 1000.4, 1000.9], [0, 0])
-    >>> [useful_decimals(np.array(results)) for results in cases]
-    [-3, 1, 3, 2]
-    """
-    sizes = np.abs(results[results != 0])
-    small = np.quantile(sizes, 0.25) if len(sizes) else 1.0
-    return _DIGITS - 1 - int(np.floor(np.log10(min(small, np.std(results) or small))))

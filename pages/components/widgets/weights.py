@@ -36,11 +36,11 @@ def weights_editor(workspace: Workspace) -> None:
     weights = _own(workspace.settings)
     st.toggle("Use my own weights", **stored("own_weights", weights is not None, switch))
     if weights is None:
-        st.caption("Every feature counts the same. Your marks say whether more or less is better.")
+        st.caption("Every feature counts the same. The examples say if more or less is better.")
         return
     st.caption(
         "A negative weight means that less is better, and 0 leaves a feature out. "
-        "For categories, your marks say which ones are good."
+        "For categories, the examples say which ones are good."
     )
     columns = workspace.sites.feature_columns
     with st.container(height=300 if len(columns) > _MOST_ROWS_SHOWN else "content", gap="xsmall"):

@@ -66,7 +66,7 @@ class Auto(Method):
     options = (POSITION, DIRECTIONS)
     learns_from_results = forecasts = suggests_sites = True
     revision = 2
-    range_coverage = 0.8
+    range_coverage = 0.7
 
     def prepare(self) -> None:
         with_position, signs = self.settings[POSITION.key], self.settings[DIRECTIONS.key] or {}

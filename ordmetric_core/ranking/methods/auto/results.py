@@ -78,6 +78,8 @@ class ResultsFit(Forecaster):
         cuts = np.bincount(sources, self._trees.feature_importances_[: len(sources)], count)
         shares = (1 - self.tree_share) * straight / (straight.sum() or 1) + self.tree_share * cuts
         self.relevance = np.sqrt(shares) / (np.sqrt(shares).sum() or 1.0)
+        self._explained = shares * max(1 - self.error**2, 0)
+        self._usually_missing = np.isnan(stores.values).mean(axis=0)
 
     def tree_scores(self, features: Features) -> Floats:
         """The trees' part of the scores."""
@@ -89,7 +91,9 @@ class ResultsFit(Forecaster):
         batches = gen_batches(len(features), _BATCH)
         rows = (self._design.transform(features.take(batch)) for batch in batches)
         variances = np.concatenate([self.posterior.variances_of(batch) for batch in rows])
-        return self._with_range(scores, np.sqrt(variances + self.noise), level)
+        # A missing cell counts as average, so what its feature explains joins the error.
+        unseen = np.isnan(features.values) @ (self._explained * (1 - self._usually_missing))
+        return self._with_range(scores, np.sqrt(variances + self.noise + unseen), level)
 
     def left_out(self, level: float) -> Floats:
         return self._with_range(self._left_out, self._deviations, level)
