@@ -63,7 +63,10 @@ def main() -> int:
     by_fifth = summary(sites, ["case", "fifth"])
     for means in (by_fifth, summary(sites, ["case", "tier"])):
         cells = means["top"].map("{:.2f}".format) + means["chance"].map(" ({:.2f})".format)
-        print(markdown_table(cells.unstack().fillna("–"), "Happened (stated)"), end="\n\n")
+        print(
+            markdown_table(cells.unstack().sort_index(axis=1).fillna("–"), "Happened (stated)"),
+            end="\n\n",
+        )
     gap = (by_fifth["top"] - by_fifth["chance"]).abs().max()
     print(f"The largest gap in a fifth of the scale is {gap:.3f}; the limit is {_TOLERANCE}.")
     return int(gap > _TOLERANCE)

@@ -60,6 +60,13 @@ _ONE_SIDED = Message(
     "No intervals were learned, because that takes both good and bad examples.",
     code="too_few_marks",
 )
+# Beyond this many results, a second method would add minutes to a report that takes seconds.
+_MOST_RESULTS_FOR_INTERVALS = 300
+_TOO_SLOW = Message(
+    f"From more than {_MOST_RESULTS_FOR_INTERVALS} results, intervals are reported only when "
+    "Ordinal LMNN ranks the sites.",
+    code="intervals_skipped",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -231,6 +238,8 @@ class Analysis:
             results = {name: in_use[name] for name in TARGET_OPTIONS if name in in_use}
             column = ranking.learned_from
             options = {**self.settings.options_of(key), **(results if column else {})}
+            if column and len(ranking.training_rows) > _MOST_RESULTS_FOR_INTERVALS:
+                return _TOO_SLOW
             if not (column or self.has_examples(key)):
                 return _ONE_SIDED
             try:

@@ -10,6 +10,7 @@ from ordmetric_core import Recipe, rank_sites
 from ordmetric_core.evaluation.evidence import ranking_evidence
 from ordmetric_core.planning.rules import Budget, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
+from ordmetric_core.project import analysis
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.project.settings import Settings, Surroundings
@@ -113,6 +114,14 @@ def test_a_ranking_learned_from_a_column_shows_its_own_intervals(shops, clicks):
     assert "range in resampling" in text and "this section only" not in text
     assert "chance of top fifth" in text and "Forecast" not in text
     assert "intervals-1" in figures(page)
+
+
+@pytest.mark.parametrize("most, said", [(60, "this section only"), (59, "are reported only when")])
+def test_forecasts_come_with_intervals_unless_that_is_slow(shops, monkeypatch, most, said):
+    monkeypatch.setattr(analysis, "_MOST_RESULTS_FOR_INTERVALS", most)
+    options = {"learn_from": "revenue"}
+    ranking = rank_sites(shops[[*PLAIN, "view", "revenue"]], options=options)
+    assert said in read(engaged(ranking, options={"auto": options}))[1]
 
 
 def test_credits_follow_where_the_data_came_from(shops, clicks):
