@@ -50,7 +50,8 @@ def test_king_county_is_marked_recoloured_kept_and_exported(page, server, librar
     MapPage(page).expect_marks(8)
     go_to(page, "Export")
     exported = pd.read_csv(downloaded(page, "CSV"))
-    added = ["rank", "score", "rank_from", "rank_to", "main_reasons", "mark", "made_with"]
+    added = ["rank", "score", "chance_in_top", "tier", "rank_from", "rank_to"]
+    added += ["main_reasons", "mark", "made_with"]
     assert list(exported.columns) == [*sites.frame.columns, *added]
     assert exported["id"].tolist() == expected.table["id"].tolist()
     assert exported["score"].to_numpy() == pytest.approx(expected.table["score"], abs=1e-6)

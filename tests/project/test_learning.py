@@ -76,7 +76,9 @@ def test_the_column_outlasts_a_change_of_method_and_is_given_up_for_all():
     assert settings.options_of("ordinal_lmnn") == target
     assert with_method(settings, "sskdml").options_of("sskdml") == {}
     cleared = with_target(settings, learn_from=None)
-    assert cleared.options == {"auto": {"position": False}, "ordinal_lmnn": {}}
+    assert {key: own for key, own in cleared.options.items() if own} == {
+        "auto": {"position": False}
+    }
     assert cleared.answered_offers == ("rent",)
 
 

@@ -48,7 +48,7 @@ def side_by_side_panel(workspace: Workspace) -> None:
             with st.spinner("Working out the reasons…"):
                 lines += [_line("Main reasons", main_reasons(ranking, rows))]
         said = status_columns(workspace, np.array(rows), ready_shortlist(workspace, TIMEOUT))
-        lines += [_line(label, texts) for texts, label in said.values() if any(texts)]
+        lines += [_line(label, texts) for label, (texts, _) in said.items() if any(texts)]
         for column in sorted(sites.columns, key=lambda it: not it.role.is_feature):
             if column.role is not Role.NAME:
                 cells = sites.frame[column.name].iloc[rows]

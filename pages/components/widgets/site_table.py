@@ -96,8 +96,10 @@ def status_columns(workspace: Workspace, rows: Rows, shortlist: Shortlist | None
         "Shortlist": statuses(workspace, shortlist),
         "Note": workspace.notes,
     }
+    # The grid sizes a column by its first rows, which would cut "Existing store" short.
+    looks = {"Shortlist": st.column_config.TextColumn("Shortlist", width=105)}
     return {
-        label: ([texts.get(key, "") for key in keys], label)
+        label: ([texts.get(key, "") for key in keys], looks.get(label, label))
         for label, texts in said.items()
         if texts or label == "Mark"
     }
