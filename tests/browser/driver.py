@@ -117,6 +117,23 @@ def settle(page):
     page.wait_for_function(f"() => !!document.querySelector('{finished}')", polling=_POLLING)
 
 
+def come_to_rest(page):
+    """Wait until no script has run for longer than a page takes to look in on a background job."""
+    page.evaluate(
+        """() => new Promise(resolve => {
+            let timer = setTimeout(resolve, 1500);
+            new MutationObserver(() => {
+                clearTimeout(timer);
+                timer = setTimeout(resolve, 1500);
+            }).observe(document.querySelector("[data-testid=stApp]"), {
+                attributeFilter: ["data-test-script-state"],
+            });
+            setTimeout(resolve, 20000);
+        })"""
+    )
+    settle(page)
+
+
 def go_to(page, title):
     page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
     page.wait_for_url(f"**/{title.lower()}*")

@@ -15,6 +15,7 @@ from ordmetric_core.sites.columns import Role
 from tests.browser.driver import (
     TIMEOUT,
     MapPage,
+    come_to_rest,
     downloaded,
     go_to,
     select,
@@ -211,7 +212,7 @@ def test_two_tabs_mark_at_the_same_moment(page, server, visit, shops):
     assert raced == marked(good=[ours], bad=[theirs]) | marked(**{winner: [both]})
 
     # Undo does not take back a mark that its tab has not shown.
-    settle(page)
+    come_to_rest(page)
     right.click(last)
     right.expect_marks(4)
     page.bring_to_front()
