@@ -218,7 +218,7 @@ def judging_pages(tour: Tour, outcome: str) -> None:
         page.locator(".st-key-compare button").click()
     if page.get_by_text("Failed", exact=True).count():
         tour.misses.append("A method failed in the comparison.")
-    with tour.step("Intervals: open", "The learned metric"):
+    with tour.step("Intervals: open", "More of ordinal LMNN"):
         go_to(page, "Intervals")
     with tour.step("Embedding: open", page.locator(".legend")):
         go_to(page, "Embedding")

@@ -95,7 +95,7 @@ _SIGNS = {
     "Map": "stayed through your last",
     "Ranking": "It is not a probability",
     "Evidence": "ROC curve",
-    "Intervals": "The learned metric",
+    "Intervals": "More of ordinal LMNN",
     "Embedding": "sites are drawn",
     "Export": "Make the report",
 }

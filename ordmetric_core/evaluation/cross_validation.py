@@ -50,7 +50,7 @@ def predict(
             return ranker.fit(ranker.prepared.examples(fold.marks), monitor)
         results = ranker.results(fold.marks, _training_rows(trial, fold))
         assert results
-        return ranker.method.fit_results(results, monitor)
+        return ranker.fit_results(results, monitor)
 
     return _in_folds(trial, ranker, fit, progress)
 

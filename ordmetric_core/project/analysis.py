@@ -8,7 +8,7 @@ import hashlib
 import json
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self, TypeVar
 
 import pandas as pd
@@ -24,9 +24,9 @@ from ordmetric_core.evaluation.comparison import (
 )
 from ordmetric_core.evaluation.evidence import Evidence, best_evidence, find_evidence, truth_for
 from ordmetric_core.evaluation.influence import top_size
-from ordmetric_core.evaluation.intervals.findings import too_few_rows
-from ordmetric_core.evaluation.intervals.resampling import refit_on_halves
-from ordmetric_core.evaluation.intervals.thresholds import read_intervals
+from ordmetric_core.evaluation.intervals.findings import NO_SCALES, find_spacings
+from ordmetric_core.evaluation.intervals.thresholds import Intervals, read_intervals
+from ordmetric_core.evaluation.scorecard import Accuracy, check_scorecard, make_scorecard
 from ordmetric_core.evaluation.stability import rank_stability
 from ordmetric_core.evaluation.truth import Truth, read_truth, truth_column
 from ordmetric_core.features.points_of_interest import PointsOfInterest
@@ -34,39 +34,25 @@ from ordmetric_core.features.surroundings import enrich_sites
 from ordmetric_core.messages import Message
 from ordmetric_core.planning.shortlist import Shortlist, choose_shortlist
 from ordmetric_core.progress import Monitor, Progress, as_monitor, no_progress
-from ordmetric_core.project.engagement import Engagement, Findings, LearnedIntervals
+from ordmetric_core.project.engagement import Engagement, Findings
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.state import ProjectState
 from ordmetric_core.project.surroundings import stored_points, without_surroundings
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods import find_method, interval_method
+from ordmetric_core.ranking.methods.base import Results
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking, has_good_and_bad
 from ordmetric_core.ranking.target import TARGET_OPTIONS, Target, read_target
-from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.table import Sites
 
 T = TypeVar("T")
 
-_NO_SCALES = Message(
-    "No feature is a scale of three or more ordered levels, such as poor, fair and good, so there "
-    "are no intervals to learn.",
-    code="no_scales",
-)
-_ONE_SIDED = Message(
-    "No intervals were learned, because that takes both good and bad examples.",
-    code="too_few_marks",
-)
-# Beyond this many results, a second method would add minutes to a report that takes seconds.
-_MOST_RESULTS_FOR_INTERVALS = 300
-_TOO_SLOW = Message(
-    f"From more than {_MOST_RESULTS_FOR_INTERVALS} results, intervals are reported only when "
-    "Ordinal LMNN ranks the sites.",
-    code="intervals_skipped",
-)
+# Where ordinal LMNN is trained only to show its thresholds, it takes this share of its sample.
+_SAMPLE_FOR_THRESHOLDS = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -220,44 +206,52 @@ class Analysis:
 
     def with_findings(self, engagement: Engagement, progress: Progress = no_progress) -> Engagement:
         ranking = engagement.ranking
-        evidence: Evidence | Message
-        try:
-            evidence = self.best_evidence(ranking, lambda share: progress(share / 3))
-        except InputError as lack:
-            evidence = lack.message
-        intervals = self._intervals(ranking, lambda share: progress((1 + 2 * share) / 3))
-        return replace(engagement, findings=Findings(evidence, intervals))
 
-    def _intervals(self, ranking: Ranking, progress: Progress) -> LearnedIntervals | Message:
-        """The ranking's own intervals, or else those of a method that is trained for them."""
-        if not ranking.ranker.method.learns_intervals:
-            key, columns = interval_method().key, ranking.sites.feature_columns
-            if not any(c.role is Role.ORDINAL and len(c.levels) > 2 for c in columns):
-                return _NO_SCALES
-            in_use = self.settings.options_of(self.settings.method)
-            results = {name: in_use[name] for name in TARGET_OPTIONS if name in in_use}
-            column = ranking.learned_from
-            options = {**self.settings.options_of(key), **(results if column else {})}
-            if column and len(ranking.training_rows) > _MOST_RESULTS_FOR_INTERVALS:
-                return _TOO_SLOW
-            if not (column or self.has_examples(key)):
-                return _ONE_SIDED
-            try:
-                # Outside the cache, where it would push out a ranking that is on screen.
-                ranker = Ranker(ranking.prepared, key, options)
-                ranking = ranker.rank(self.marks, as_monitor(lambda share: progress(share / 4)))
-            except InputError as lack:
-                return lack.message.after("No intervals were learned.")
-        if (fit := ranking.model.ordinal_fit) is None:
-            return _ONE_SIDED
-        intervals, refits = read_intervals(fit.estimator, fit.X, fit.columns), None
-        if not intervals.spaced_features():
-            return _NO_SCALES
-        if not too_few_rows(intervals):
-            refits = refit_on_halves(
-                fit.estimator, fit.X, fit.y, fit.columns, lambda done: progress((1 + 3 * done) / 4)
-            )
-        return LearnedIntervals(ranking, intervals, refits)
+        def part(number: int) -> Progress:
+            return lambda share: progress((number + share) / 4)
+
+        evidence = _or_why_not(lambda: self.best_evidence(ranking, part(0)))
+        steps, thresholds = _or_why_not(lambda: ranking.steps(part(1))), None
+        if not isinstance(steps, Message):
+            if find_spacings(steps):
+                thresholds = _or_why_not(lambda: self.thresholds(ranking, part(2)))
+            else:
+                steps = NO_SCALES
+        card = _or_why_not(lambda: make_scorecard(ranking))
+        accuracy: Accuracy | Message
+        if isinstance(card, Message):
+            accuracy = card
+        elif isinstance(evidence, Message):
+            accuracy = evidence
+        else:
+            accuracy = _or_why_not(partial(check_scorecard, ranking, evidence, part(3)))
+        drawn = None if isinstance(thresholds, Message) else thresholds
+        return replace(engagement, findings=Findings(evidence, steps, drawn, card, accuracy))
+
+    def thresholds(self, ranking: Ranking, progress: Progress = no_progress) -> Intervals:
+        """The ranking's own, or else those that ordinal LMNN learns from the same examples."""
+        fit = ranking.model.ordinal_fit
+        if fit is None:
+            key, known = interval_method().key, ranking.examples
+            options = self.settings.options_of(key).items()
+            own = {name: value for name, value in options if name not in TARGET_OPTIONS}
+            ranker, monitor = Ranker(ranking.prepared, key, own), as_monitor(progress)
+            if isinstance(known, Results):
+                rows = known.target.sample(known.rows, _SAMPLE_FOR_THRESHOLDS)
+                fit = ranker.fit_results(replace(known, rows=rows), monitor).ordinal_fit
+            else:
+                fit = ranker.fit(known, monitor).ordinal_fit
+        if fit is None:
+            fact = "Ordinal LMNN needs both good and bad examples."
+            raise InputError(fact, "Mark some of each.", code="too_few_marks")
+        return read_intervals(fit.estimator, fit.X, fit.columns)
+
+
+def _or_why_not(find: Callable[[], T]) -> T | Message:
+    try:
+        return find()
+    except InputError as lack:
+        return lack.message
 
 
 def digest(*parts: object) -> str:

@@ -14,8 +14,8 @@ import pyarrow as pa
 
 from ordmetric_core import __version__
 from ordmetric_core.evaluation.evidence import Evidence
-from ordmetric_core.evaluation.intervals.resampling import Refits
 from ordmetric_core.evaluation.intervals.thresholds import Intervals
+from ordmetric_core.evaluation.scorecard import Accuracy, Scorecard
 from ordmetric_core.evaluation.stability import Stability
 from ordmetric_core.messages import Message
 from ordmetric_core.planning.rules import Rules
@@ -23,6 +23,7 @@ from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.ranking.steps import Steps
 from ordmetric_core.ranking.target import TARGET_OPTIONS
 from ordmetric_core.sites.columns import Role
 
@@ -32,20 +33,14 @@ _DIGITS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class LearnedIntervals:
-    """The intervals of a ranking's model, with its refits unless the examples are too few."""
-
-    ranking: Ranking
-    intervals: Intervals
-    refits: Refits | None
-
-
-@dataclass(frozen=True, eq=False)
 class Findings:
     """The results that only the report shows. In place of each, a message says why it is absent."""
 
     evidence: Evidence | Message
-    intervals: LearnedIntervals | Message
+    steps: Mapping[str, Steps] | Message
+    thresholds: Intervals | None
+    scorecard: Scorecard | Message
+    accuracy: Accuracy | Message
 
 
 @dataclass(frozen=True, eq=False)

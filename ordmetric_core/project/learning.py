@@ -43,7 +43,14 @@ def results_offers(sites: Sites) -> list[ResultsOffer]:
             for column, share in zip(sites.feature_columns, shares, strict=True)
             if column.role is Role.NUMERIC and share <= _MOST_FILLED
         ]
-    return [offer for name in names if (offer := _offer(sites, name))]
+    offers = filter(None, (_offer(sites, name) for name in names))
+    return [offer for offer in offers if offer.count < len(sites)]
+
+
+def unused_outcome(sites: Sites) -> ResultsOffer | None:
+    """The outcome, however many sites have it, if it can be learned from as it stands."""
+    outcome = sites.column_for(Role.OUTCOME)
+    return _offer(sites, outcome.name) if outcome else None
 
 
 def _offer(sites: Sites, name: str) -> ResultsOffer | None:
@@ -51,8 +58,8 @@ def _offer(sites: Sites, name: str) -> ResultsOffer | None:
         target = read_target(sites, {"learn_from": name})
     except InputError:
         return None
-    if target is None or (count := int(np.isfinite(target.values).sum())) == len(sites):
-        return None
+    assert target
+    count = int(np.isfinite(target.values).sum())
     return ResultsOffer(name, count, target.classes, tuple(store_labels(sites, target)))
 
 
@@ -66,14 +73,7 @@ def accept_offer(
         new = old.with_role(offer.column, Role.OUTCOME).with_columns(aside)
         stored_sites.write_sites(database, new, old)
         stored = stored_sites.read_facts(database)["settings"]
-        settings = with_target(
-            Settings.from_stored(stored),
-            learn_from=offer.column,
-            classes=list(offer.classes) or None,
-            higher_is_better=higher_is_better,
-        )
-        if not find_method(settings.method).forecasts:
-            settings = replace(settings, method=DEFAULT_METHOD)
+        settings = with_results(Settings.from_stored(stored), offer, higher_is_better)
         if as_stores:
             # A condition, unlike a list of ids, follows the column through a revised table.
             stores = Condition(offer.column, Check.FILLED)
@@ -87,6 +87,18 @@ def accept_offer(
         names = listed(map(quoted, offer.labels))
         fact += f" Set aside, for only telling those sites from the rest: {names}."
     return Message(fact, code="learning_from_results", column=offer.column)
+
+
+def with_results(
+    settings: Settings, offer: ResultsOffer, higher_is_better: bool = True
+) -> Settings:
+    """Learn from the column, by a method that forecasts."""
+    classes = list(offer.classes) or None
+    settings = with_target(
+        settings, learn_from=offer.column, classes=classes, higher_is_better=higher_is_better
+    )
+    forecasts = find_method(settings.method).forecasts
+    return settings if forecasts else replace(settings, method=DEFAULT_METHOD)
 
 
 def with_target(settings: Settings, **target: Any) -> Settings:

@@ -46,13 +46,10 @@ def explain_site(ranking: Scored, row: int) -> "pd.Series[float]":
     return contributions
 
 
-def explain_sites(ranking: Scored, rows: ArrayLike, rough: bool = False) -> pd.DataFrame:
-    """As :func:`explain_site`, with one line for each of these rows, by site id.
-
-    ``rough`` samples a quarter of the paths, which is enough for an average over sites.
-    """
+def explain_sites(ranking: Scored, rows: ArrayLike) -> pd.DataFrame:
+    """As :func:`explain_site`, with one line for each of these rows, by site id."""
     rows = np.asarray(rows, dtype=np.intp)
-    parts = _shapley(ranking, rows, *background(ranking), orders_each=2 if rough else 8)
+    parts = _shapley(ranking, rows, *background(ranking), orders_each=8)
     table = pd.DataFrame(parts, index=ranking.sites.ids[rows], columns=factor_names(ranking))
     table.attrs["baseline"] = float(ranking.values.mean())
     return table

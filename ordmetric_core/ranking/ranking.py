@@ -11,7 +11,7 @@ from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.messages import Message, worded
-from ordmetric_core.progress import Monitor
+from ordmetric_core.progress import Monitor, Progress, no_progress
 from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.chances import USUAL_SHARE, Advice, Chances, advise, normal_chances
 from ordmetric_core.ranking.contributions import explain_site
@@ -23,6 +23,7 @@ from ordmetric_core.ranking.methods import find_method, method_for
 from ordmetric_core.ranking.methods.base import Examples, Method, Model, Results
 from ordmetric_core.ranking.prepared import Duplicates, PreparedSites
 from ordmetric_core.ranking.similarity import Similarity
+from ordmetric_core.ranking.steps import Steps, learn_steps, steps_table
 from ordmetric_core.ranking.target import TARGET_OPTIONS, Target, read_target, store_labels
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
@@ -72,6 +73,9 @@ class Ranker:
             return self.method.fit(examples, monitor)
         return self.method.with_directions(Similarity(self.prepared.features, examples))
 
+    def fit_results(self, results: Results, monitor: Monitor | None = None) -> Model:
+        return self.method.fit_results(results, monitor)
+
     def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
         """Each model's final scores of the table's rows."""
         return (
@@ -103,7 +107,7 @@ class Ranker:
     def rank_from_results(
         self, results: Results, marks: Mapping[str, Mark], monitor: Monitor | None = None
     ) -> "Ranking":
-        model = self.method.fit_results(results, monitor)
+        model = self.fit_results(results, monitor)
         counting = set(self.prepared.sites.keys[results.marks.rows])
         used = {key: mark for key, mark in marks.items() if key in counting}
         return Ranking(
@@ -176,6 +180,7 @@ class Ranking:
         self.marks = marks
         self.method, self.uses_position = ranker.method.key, ranker.method.uses_position
         self.model = model
+        self._steps: dict[str, Steps] | None = None
         self.values: Floats = next(ranker.score_each([model]))
 
     @property
@@ -260,8 +265,27 @@ class Ranking:
 
     @cached_property
     def _advice(self) -> Advice:
-        examples = self.prepared.examples(self.marks)
-        return advise(self.prepared, self.values, self.results or examples)
+        return advise(self.prepared, self.values, self.examples)
+
+    @property
+    def examples(self) -> Examples | Results:
+        """What it learned from."""
+        return self.results or self.prepared.examples(self.marks)
+
+    def intervals(self) -> pd.DataFrame:
+        """What each step of each ordinal feature is worth, lowest step first.
+
+        ``share`` is the step's part of its feature's span, and ``low`` to ``high`` a 90% range.
+        ``attrs["best_level"]`` gives each feature's best level, and ``attrs["turns"]`` lists the
+        features whose best or worst level lies in the middle.
+        """
+        return steps_table(self.steps())
+
+    def steps(self, progress: Progress = no_progress) -> dict[str, Steps]:
+        """What :meth:`intervals` is made from. It is worked out once."""
+        if self._steps is None:
+            self._steps = learn_steps(self.prepared.features, self.examples, progress)
+        return self._steps
 
     def suggest(self, n: int = 1) -> list[Any]:
         """The ids of the unmarked sites whose answers would teach most, the best first."""

@@ -48,13 +48,13 @@ class Target:
         """The rows that have a value, shuffled from the given order."""
         return np.random.default_rng(0).permutation(order[np.isfinite(self.values[order])])
 
-    def sample(self, order: Rows, times: int = 1) -> Rows:
+    def sample(self, order: Rows, times: float = 1) -> Rows:
         """As :meth:`filled`, but at most ``times * MOST_ROWS`` rows."""
         rows = self.filled(order)
         kept = np.zeros(len(rows), dtype=bool)
         for position in range(len(self.classes)):
             kept[np.flatnonzero(self.values[rows] == position)[:_KEPT_OF_A_CLASS]] = True
-        return rows[np.sort(np.argsort(~kept, kind="stable")[: times * MOST_ROWS])]
+        return rows[np.sort(np.argsort(~kept, kind="stable")[: int(times * MOST_ROWS)])]
 
 
 def guess_classes(sites: Sites, name: str) -> tuple[tuple[str, ...], bool]:

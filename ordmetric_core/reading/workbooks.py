@@ -129,6 +129,8 @@ def _chosen_sheet(
     large = [name for name in sizes if sizes[name] * _DOMINANT_RATIO > max(sizes.values())]
     placed = [name for name in sizes if sizes[name] and _has_positions(sheets[name])]
     likely = placed if set(placed) & set(large) else placed + large
+    if {"Ranking", "Scorecard", "Method"} <= sheets.keys():  # one of Ordmetric's own
+        likely = ["Ranking"]
     name, notices = choose_part(sheets, likely, wanted, "sheet")
     return sheets[name], notices
 

@@ -80,7 +80,7 @@ def test_a_demo_is_ranked_in_one_click_and_takes_ten_quick_ones(page, server, li
     [
         ("data", "Only features shape the ranking"),
         ("ranking", "not a probability"),
-        ("intervals", "too few to tell how levels are spaced"),
+        ("intervals", "Learned from 8 marks"),
         ("evidence", "AUROC"),
         ("embedding", "Colour by"),
         ("export", "Ranked list"),

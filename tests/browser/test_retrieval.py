@@ -3,7 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ordmetric_core import rank_sites
-from tests.browser.driver import MapPage, downloaded, go_to, upload
+from tests.browser.driver import MapPage, come_to_rest, downloaded, go_to, upload
 
 pytestmark = pytest.mark.browser
 
@@ -28,6 +28,7 @@ def test_similar_sites_and_new_sites(page, visit, shops, clicks):
     page.locator(".st-key-new_0 input").fill("90000")
     page.get_by_role("button", name="Score this site").click()
     expect(page.get_by_text("The score is a guess for 1 of the 1")).to_be_visible()
+    come_to_rest(page)
     typed = pd.read_csv(downloaded(page, "CSV"))
     assert (typed["name"][0], typed["footfall"][0]) == ("Quay", 90_000)
 
@@ -36,4 +37,5 @@ def test_similar_sites_and_new_sites(page, visit, shops, clicks):
     expect(page.get_by_role("alert")).to_contain_text('lack the column "view"')
     upload(page, "new.csv", shops[5:9].to_csv(index=False).encode())
     expect(page.get_by_role("alert")).to_have_count(0)
+    come_to_rest(page)
     assert pd.read_csv(downloaded(page, "CSV"))["rank"].tolist() == ranking.ranks[5:9].tolist()

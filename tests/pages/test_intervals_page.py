@@ -1,6 +1,3 @@
-import json
-import threading
-
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.jobs import JOBS
@@ -8,62 +5,52 @@ from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
-from pages.components.intervals import views as interval_refits
+from tests.pages.reading import words
+from tests.surveys import survey, surveyed
 
 
-def open_page(table, **marks):
-    sites = describe_sites(table)
+def open_page(sites, tab="Steps", **marks):
     project = Library().create("Shops", sites, collect_marks(sites, **marks) if marks else {})
     app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
     app.session_state["project"] = project.id
-    app.run().switch_page("pages/intervals.py").run()
-    if training := JOBS.current(project.path, "training ordinal_lmnn"):
-        assert training.wait(120)
-    return app.run(), project
+    app.run().switch_page("pages/intervals.py")
+    return finished(app, project, tab), project
 
 
-def words(app):
-    assert not app.exception
-    texts = [element.value for element in (*app.subheader, *app.caption, *app.text)]
-    text = " ".join(texts + [element.proto.body for element in app.get("html")])
-    assert "fault of its own" not in text
-    return text
-
-
-def figures_with_ranges(app):
-    figures = [json.loads(chart.proto.spec)["data"] for chart in app.get("plotly_chart")]
-    return sum(any("resampling" in trace.get("name", "") for trace in data) for data in figures)
+def finished(app, project, tab="Steps"):
+    """Each job starts only when the one before it has ended."""
+    for task in ("training auto", "steps", "thresholds", "scorecard", "scorecard_test", None):
+        app.session_state["intervals_tab"] = tab
+        app.run()
+        if job := JOBS.current(project.path, task):
+            assert job.wait(120)
+    return app
 
 
 def test_without_marks_it_says_what_to_do(shops):
-    assert "Nothing is learned yet" in words(open_page(shops)[0])
+    assert "Nothing is ranked yet" in words(open_page(describe_sites(shops))[0])
 
 
-def test_without_ordinal_features_it_still_shows_weights_and_metric(shops, clicks):
-    app, _ = open_page(shops.drop(columns="view"), **clicks)
-    assert "No feature has three or more ordered levels" in words(app)
-    assert len(app.get("plotly_chart")) == 2
+def test_without_a_scale_it_says_so_and_still_shows_the_metric(shops, clicks):
+    app, _ = open_page(describe_sites(shops.drop(columns="view")), **clicks)
+    assert "no steps to compare" in words(app)
+    assert len(app.get("plotly_chart")) == 1
 
 
-def test_eight_marks_get_no_ratio_and_no_ranges(shops, clicks):
-    app, project = open_page(shops, **clicks)
-    assert "too few to tell" in words(app) and "as much as" not in words(app)
-    assert len(app.get("plotly_chart")) == 4
-    assert JOBS.current(project.path, "interval refits") is None
+def test_few_marks_give_wide_ranges_and_one_click_learns_from_the_outcome():
+    table = survey().sort_values("result")
+    good, bad = table["id"][-4:].tolist(), table["id"][:4].tolist()
+    app, project = open_page(surveyed(table), good=good, bad=bad)
+    assert "No scale is shown to have uneven steps. Learned from 8 marks." in words(app)
+    assert len(app.dataframe[0].value["90% range"]) == 4
+
+    next(button for button in app.button if button.label == "Learn from the outcome").click()
+    text = words(finished(app, project))
+    assert "Uneven steps: view and access." in text and "The step from c to d is" in text
+    assert "Marks tell little" not in text
 
 
-def test_resampling_can_be_cancelled_and_started_again(shops, monkeypatch):
-    go_on, refit = threading.Event(), interval_refits.refit_on_halves
-    monkeypatch.setattr(
-        interval_refits, "refit_on_halves", lambda *given: go_on.wait(60) and refit(*given, count=3)
-    )
-    app, project = open_page(shops, good=list(shops.id[:25]), bad=list(shops.id[35:]))
-    app.button(key="cancel_refits").click().run()
-    go_on.set()
-    assert "Resampling was cancelled" in words(app)
-    assert figures_with_ranges(app) == 0
-
-    next(button for button in app.button if button.label == "Resample again").click().run()
-    assert JOBS.current(project.path, "interval refits").wait(60)
-    assert "Not yet checked" not in words(app.run())
-    assert figures_with_ranges(app) == 3
+def test_the_scorecard_states_its_accuracy(shops, clicks):
+    text = words(open_page(describe_sites(shops, outcome="revenue"), "Scorecard", **clicks)[0])
+    assert "<th>footfall</th>" in text
+    assert all(f"<th>{it}</th><td>0." in text for it in ("Scorecard", "Equal weights"))

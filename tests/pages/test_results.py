@@ -14,6 +14,7 @@ from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
 from pages.components.widgets.inbox import Selection
+from tests.pages.reading import words
 
 IS_STORE = np.arange(60) % 2 == 0
 
@@ -37,14 +38,6 @@ def opened(project, page, **state):
     for key, value in state.items():
         app.session_state[key] = value
     return app.switch_page(f"pages/{page}.py").run()
-
-
-def words(app):
-    assert not app.exception
-    texts = [element.value for element in (*app.caption, *app.markdown, *app.subheader)]
-    text = " ".join(texts + [element.proto.body for element in app.get("html")])
-    assert 'role="alert"' not in text
-    return text
 
 
 def ranking_of(project):

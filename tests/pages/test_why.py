@@ -26,7 +26,7 @@ def read(app, tab, key="ranking_tab"):
 
 def test_what_matters(shops, clicks):
     app = open_page(shops, "ranking", **clicks)
-    assert "The score depends most on" in read(app, "What matters")
+    assert "points of weight, most go to" in read(app, "What matters")
     assert len(app.get("plotly_chart")) == 5
 
 

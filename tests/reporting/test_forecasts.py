@@ -51,7 +51,9 @@ def engaged(ranking, rules=None):
 
 def report(engagement):
     absent = Message("Left out.", code="absent")
-    page = write_report(replace(engagement, findings=Findings(absent, absent))).decode()
+    page = write_report(
+        replace(engagement, findings=Findings(absent, absent, None, absent, absent))
+    ).decode()
     page = page[page.index("<main>") : page.index("</main>")]
     assert not re.search(r"\bnan\b|None|nor a forecast|\b(0|100)% chance|rank range", words(page))
     return page
@@ -109,7 +111,7 @@ def test_added_columns_give_way_to_the_clients_and_only_ours_are_set_aside(tmp_p
 
 def test_the_workbook_has_units_and_the_stores_that_defy_their_forecast(euros):
     sheets, book = workbook(engaged(euros))
-    assert list(sheets) == ["Ranking", "Surprises", "Method"]
+    assert list(sheets) == ["Ranking", "Scorecard", "Surprises", "Method"]
     formats = {
         top.value: cell.number_format for top, cell in zip(*book["Ranking"][1:2], strict=True)
     }

@@ -8,9 +8,9 @@ import pytest
 
 from ordmetric_core import Recipe, rank_sites
 from ordmetric_core.evaluation.evidence import ranking_evidence
+from ordmetric_core.evaluation.scorecard import make_scorecard
 from ordmetric_core.planning.rules import Budget, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.project import analysis
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.project.settings import Settings, Surroundings
@@ -20,6 +20,7 @@ from ordmetric_core.reporting.prose.credits import credit_line, data_credits
 from ordmetric_core.reporting.report import contents
 from ordmetric_core.sites.describing import describe_sites
 from tests.documents import make
+from tests.surveys import ranked, survey
 
 PLAIN = ["id", "name", "footfall", "vacancy"]
 
@@ -65,7 +66,7 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
         *("map", "chances", "pick-1-reasons", "pick-1-map", "pick-2-reasons", "pick-2-map"),
         "importance",
         *(f"response-{number}" for number in range(1, 5)),
-        *("roc", "outcome", "intervals-1"),
+        *("roc", "outcome", "intervals-1", "thresholds-1"),
     ]
     pick, chance = part(page, "pick-1"), ranking.chance_in_top()[key]
     assert pick.startswith(f"1 Shop {second} Id {key}")
@@ -79,7 +80,8 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
     evidence = ranking_evidence(ranking, {})
     assert "60 known sites" in part(page, "summary")
     assert f"{evidence.measures.auroc:.3f} {evidence.baseline.auroc:.3f}" in part(page, "evidence")
-    assert "no part in the ranking. " in text and "That is too few" in part(page, "intervals")
+    assert "Learned from 8 marks" in part(page, "intervals")
+    assert re.search(r"scorecard 0\.\d\d .*full model .*equal weights", part(page, "scorecard"))
     assert engagement.record["fingerprint"] in part(page, "settings")
 
 
@@ -89,7 +91,12 @@ def test_without_a_shortlist_the_best_ten_candidates_are_presented(shops, clicks
     stored = Rules(stores=tuple(shops["id"][ranking.order[:2]]))
     page, text = read(engaged(ranking, shortlist=stored))
     assert re.findall(r"Shop (\d+)", part(page, "picks")) == list(map(str, ranking.order[2:12]))
-    for sentence in ("No shortlist was drawn up", "has no map", "no intervals", "have a page each"):
+    for sentence in (
+        "No shortlist was drawn up",
+        "has no map",
+        "no steps to compare",
+        "have a page each",
+    ):
         assert sentence in text
     assert "marked examples alone" in part(page, "summary")
     assert not {"map", "roc", "pick-1-map", "pick-2-reasons"} & set(figures(page))
@@ -100,7 +107,7 @@ def test_one_kind_of_mark_gives_a_report_that_says_what_is_missing(shops, marks)
     shops.loc[30, "vacancy"] = np.nan
     text = read(engaged(rank_sites(shops[[*PLAIN, "view"]], **marks), Rules(1)))[1]
     assert "has not been tested. There are too few examples" in text
-    assert "takes both good and bad examples" in text
+    assert "from both good and bad examples" in text
     assert "missing at 1 site," in text
     assert ("taught that Shop 0 is good" in text) == ("good" in marks)
 
@@ -111,17 +118,20 @@ def test_a_ranking_learned_from_a_column_shows_its_own_intervals(shops, clicks):
     ranking = Ranker(prepared, "ordinal_lmnn", {"learn_from": "revenue"}).rank({})
     page, text = read(engaged(ranking, Rules(1)))
     assert '"revenue" at 60 sites' in part(page, "intervals")
-    assert "range in resampling" in text and "this section only" not in text
+    assert "90% range" in text
     assert "chance of top fifth" in text and "Forecast" not in text
     assert "intervals-1" in figures(page)
 
 
-@pytest.mark.parametrize("most, said", [(60, "this section only"), (59, "are reported only when")])
-def test_forecasts_come_with_intervals_unless_that_is_slow(shops, monkeypatch, most, said):
-    monkeypatch.setattr(analysis, "_MOST_RESULTS_FOR_INTERVALS", most)
-    options = {"learn_from": "revenue"}
-    ranking = rank_sites(shops[[*PLAIN, "view", "revenue"]], options=options)
-    assert said in read(engaged(ranking, options={"auto": options}))[1]
+def test_the_report_states_the_planted_step_and_prints_the_scorecard():
+    ranking = ranked(survey(), "result")
+    page, _ = read(engaged(ranking, options={"auto": {"learn_from": "result"}}))
+    assert "Uneven steps: view and access." in part(page, "intervals")
+    share = ranking.intervals().set_index(["feature", "from_level"])["share"]["view", "c"]
+    assert f"The step from c to d is {share:.0%} of its worth" in part(page, "intervals")
+    line = make_scorecard(ranking).lines[0]
+    points = " ".join(f"{level} {it}" for level, it in zip(line.levels, line.points, strict=True))
+    assert f"view {line.weight} {points}" in part(page, "scorecard")
 
 
 def test_credits_follow_where_the_data_came_from(shops, clicks):

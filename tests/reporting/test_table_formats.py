@@ -277,15 +277,18 @@ def test_geopackage_points_and_clashing_names():
 
 
 @pytest.mark.parametrize("cells_in_memory", [10**6, 0])
-def test_the_workbook_is_formatted_and_holds_no_formula(engagement, monkeypatch, cells_in_memory):
+def test_the_workbook_is_formatted_and_only_the_scorecard_has_formulas(
+    engagement, monkeypatch, cells_in_memory
+):
     monkeypatch.setattr(workbook, "_MOST_CELLS_IN_MEMORY", cells_in_memory)
     data = FORMATS["xlsx"].write(DeliveredList(engagement))
     with zipfile.ZipFile(io.BytesIO(data)) as parts:
-        sheets = b"".join(parts.read(name) for name in parts.namelist() if "sheets/" in name)
+        names = {name for name in parts.namelist() if "sheets/" in name}
+        sheets = b"".join(map(parts.read, names - {"xl/worksheets/sheet4.xml"}))
     assert b"<f" not in sheets.replace(b"<firstHeader", b"") and b"<hyperlink" not in sheets
     assert {row["name"] for row in read_xlsx(data)[0]} == set(ODD_NAMES)
     book = openpyxl.load_workbook(io.BytesIO(data))
-    assert book.sheetnames == ["Shortlist", "Ranking", "Left out", "Marks", "Method"]
+    assert book.sheetnames == ["Shortlist", "Ranking", "Left out", "Scorecard", "Marks", "Method"]
     sheet = book["Ranking"]
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("C2", sheet.dimensions)
     assert [{cell.data_type for cell in sheet[column][1:]} for column in "ABE"] == [

@@ -1,38 +1,35 @@
-"""What may be said about a feature's spacing, in one plain sentence."""
+"""What may be said about the steps of a scale, in plain sentences."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
 
-from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.evaluation.intervals.resampling import Refits, band
-from ordmetric_core.evaluation.intervals.thresholds import Intervals, Scale
+from ordmetric_core.messages import Message
+from ordmetric_core.ranking.steps import SURE, Steps
+from ordmetric_core.wording import listed
 
-# With fewer rows the prior sets the spacing, so refits agree with one another and prove nothing.
-LEAST_ROWS = 30
+NO_SCALES = Message(
+    "No feature is a scale of three or more ordered levels, such as poor, fair and good, so there "
+    "are no steps to compare.",
+    code="no_scales",
+    dashboard_hint="To make one, give a column the role “Feature: ordered levels”.",
+)
 LEAST_LEVEL_ROWS = 5
-# Equal spacing is also what the prior gives, so calling it a finding takes this many rows for
-# each input, and for each unit of the prior's strength.
-_ROWS_FOR_EVEN = 10
-# As a share of what each feature would weigh if all weighed the same.
-_LEAST_WEIGHT = 0.1
-# Steps nearer than this ratio are called equal, unless refits put them further apart than twice.
-_EVEN, _EVEN_IN_REFITS = 1.25, 2.0
-# A longer step must stay this much longer in refits.
-_STILL_LONGER = 1.1
-# Beyond it the shorter step is next to nothing, and the ratio's digits are noise.
-_GREATEST_RATIO = 20
-_NUMBERS = ("three", "four", "five", "six", "seven", "eight", "nine", "ten")
+# Steps are uneven if equal ones would put more than this share of the span in the wrong place.
+_UNEVEN = 0.12
+_LIKELY = 0.9
 
 
 class StepPattern(Enum):
+    """In the order in which they are told."""
+
+    TURNS = auto()
     UNEVEN = auto()
     EVEN = auto()
     UNSETTLED = auto()
-    TOO_FEW = auto()
-    WEIGHTLESS = auto()
-    ONE_STEP = auto()
+    NO_EFFECT = auto()
 
 
 @dataclass(frozen=True)
@@ -43,104 +40,73 @@ class Finding:
     sentence: str
     detail: str = ""
 
+    @property
+    def is_news(self) -> bool:
+        return self.pattern in (StepPattern.TURNS, StepPattern.UNEVEN)
 
-def too_few_rows(intervals: Intervals) -> bool:
-    return intervals.n_rows < LEAST_ROWS
+
+def find_spacings(steps: Mapping[str, Steps]) -> dict[str, Finding]:
+    """For the scales that have steps to compare: news first, and then the larger effects."""
+    found = {name: find_spacing(it) for name, it in steps.items() if len(it.levels) > 2}
+    order = sorted(found, key=lambda name: (not found[name].is_news, -steps[name].effect))
+    return {name: found[name] for name in order}
 
 
-def find_spacing(intervals: Intervals, feature: str, refits: Refits | None = None) -> Finding:
-    """Compare the longest and the shortest step between levels that enough rows have."""
-    scale = intervals.scales[feature]
-    if len(scale.levels) < 3:
-        return Finding(
-            StepPattern.ONE_STEP, "With fewer than three levels, there are no steps to compare."
+def find_spacing(steps: Steps) -> Finding:
+    """For a scale of three or more levels."""
+    levels, worth, thin = steps.levels, steps.worth, _thin_levels(steps)
+    if steps.turns:
+        is_peak = steps.signs[0] > 0
+        which, level = ("best", worth.argmax()) if is_peak else ("worst", worth.argmin())
+        sentence = f"Its {which} level lies in the middle, at {levels[level]}."
+        detail = f"Sites do {'worse' if is_peak else 'better'} on either side of it. {thin}"
+        return Finding(StepPattern.TURNS, sentence, detail.strip())
+    if steps.sureness < SURE:
+        sentence = "The examples do not show that it matters, so its steps cannot be told."
+        return Finding(StepPattern.NO_EFFECT, sentence)
+
+    falls = f"Worth falls from {levels[0]} to {levels[-1]}." if steps.signs[0] < 0 else ""
+    turn = "The best level may lie in the middle." if steps.turn_chances[0] > 0.5 else ""
+    detail = " ".join(filter(None, [falls, turn, thin]))
+    equal, (low, high) = 1 / len(steps.shares), steps.share_ranges
+    chance = np.mean(np.abs(steps.share_draws - equal).sum(axis=1) / 2 > _UNEVEN)
+    # How far each step's whole range lies from an equal share. A long step makes better news.
+    beyond = low - equal if (low > equal).any() else equal - high
+    # Two or three odd sites at a rare level are no finding about the scale.
+    beyond[np.minimum(steps.counts[:-1], steps.counts[1:]) < LEAST_LEVEL_ROWS] = 0
+    if chance >= SURE and beyond.max() > 0:
+        step = int(beyond.argmax())
+        sentence = (
+            f"The step from {levels[step]} to {levels[step + 1]} is "
+            f"{'' if low[step] > equal else 'only '}{steps.shares[step]:.0%} of its worth "
+            f"({share_range(low[step], high[step])}), where equal steps would give {equal:.0%}."
         )
-    if too_few_rows(intervals):
-        return Finding(
-            StepPattern.TOO_FEW, "There are too few examples to tell how the levels are spaced."
-        )
-    filled = scale.counts >= LEAST_LEVEL_ROWS
-    known = np.flatnonzero(filled[:-1] & filled[1:])
-    if len(known) < 2:
-        sentence = "Too few examples lie at its levels to tell how they are spaced."
-        return Finding(StepPattern.TOO_FEW, sentence, _thin_levels(scale))
-    if intervals.weights[feature] < _LEAST_WEIGHT / len(intervals.weights):
-        sentence = "It has almost no weight, so its spacing means nothing."
-        return Finding(StepPattern.WEIGHTLESS, sentence)
-
-    ratios, ends = _ratios(scale, known), None
-    if refits is not None:
-        ends = band(ratios, [_ratios(fit, known) for fit in refits.scales(feature)])
-    if ratios.max() < _EVEN:
-        found = _even(intervals, len(known) == len(scale.steps), ends)
-    else:
-        found = _uneven(scale, known, ratios, ends)
-    unchecked = "Not yet checked by resampling." if refits is None else ""
-    details = filter(None, (found.detail, unchecked, _thin_levels(scale)))
-    return Finding(found.pattern, found.sentence, " ".join(details))
+        return Finding(StepPattern.UNEVEN, sentence, detail)
+    if 1 - chance >= _LIKELY:
+        return Finding(StepPattern.EVEN, "Its steps are about equal.", detail)
+    return Finding(StepPattern.UNSETTLED, "It matters, but no step clearly stands out.", detail)
 
 
-def _ratios(scale: Scale, known: Rows) -> Floats:
-    """Each of the known steps over each other one."""
-    return scale.steps[known, None] / scale.steps[known]
+def share_range(low: float, high: float) -> str:
+    """Rounded outwards.
 
-
-def _even(intervals: Intervals, all_known: bool, ends: Floats | None) -> Finding:
-    if intervals.n_rows < _ROWS_FOR_EVEN * max(len(intervals.inputs), intervals.shrinkage):
-        detail = "They are still near equal spacing, where learning starts."
-        return Finding(
-            StepPattern.TOO_FEW, "There are too few examples to tell the steps apart.", detail
-        )
-    if ends is not None and ends.max() > _EVEN_IN_REFITS:
-        sentence = "No step stands out, but the spacing changes too much in resampling to tell."
-        return Finding(StepPattern.UNSETTLED, sentence)
-    which = "All steps" if all_known else "The steps with enough examples"
-    detail = "Learning starts from equal spacing, and found little reason to leave it."
-    return Finding(StepPattern.EVEN, f"{which} count about the same.", detail)
-
-
-def _uneven(scale: Scale, known: Rows, ratios: Floats, ends: Floats | None) -> Finding:
-    """The most unequal pair of steps that resampling bears out."""
-    if ends is not None:
-        low, high = ends
-        ratios = np.where(low >= _STILL_LONGER, ratios, 0)
-        if ratios.max() < _EVEN:
-            sentence = "The steps look unequal, but change too much in resampling to tell."
-            return Finding(StepPattern.UNSETTLED, sentence)
-    pair = np.unravel_index(ratios.argmax(), ratios.shape)
-    longer, shorter = (
-        f"from {scale.levels[i]} to {scale.levels[i + 1]}" for i in known[list(pair)]
-    )
-    sentence = f"The step {longer} counts {_times(ratios[pair])} as much as {shorter}."
-    if ends is None:
-        return Finding(StepPattern.UNEVEN, sentence)
-    reach = f"{_figure(low[pair])} to {_figure(high[pair])}"
-    if high[pair] > _GREATEST_RATIO:
-        reach = f"at least {_figure(min(low[pair], _GREATEST_RATIO))}"
-    return Finding(StepPattern.UNEVEN, sentence, f"In resampling: {reach} times.")
-
-
-def _times(ratio: float) -> str:
-    """A ratio in words.
-
-    >>> [_times(ratio) for ratio in (1.52, 2.1, 2.5, 6.2, 14.0, 300.0)]
-    ['1.5 times', 'twice', '2.5 times', 'six times', '14 times', 'over 20 times']
+    >>> share_range(0.678, 0.812)
+    '67% to 82%'
     """
-    if ratio > _GREATEST_RATIO:
-        return f"over {_GREATEST_RATIO} times"
-    if 1.85 <= ratio <= 2.15:
-        return "twice"
-    if 2.75 <= ratio < 10.5:
-        return f"{_NUMBERS[round(ratio) - 3]} times"
-    return f"{_figure(ratio)} times"
+    return f"{np.floor(round(100 * low, 6)):.0f}% to {np.ceil(round(100 * high, 6)):.0f}%"
 
 
-def _figure(ratio: float) -> str:
-    return f"{ratio:.2g}"
+def grouped(findings: dict[str, Finding]) -> list[tuple[list[str], Finding]]:
+    """News first, each on its own. Other features of which the same is said go together."""
+    groups: dict[object, tuple[list[str], Finding]] = {}
+    for name, found in findings.items():
+        shown = found if found.is_news else Finding(found.pattern, found.sentence)
+        groups.setdefault(name if found.is_news else shown, ([], shown))[0].append(name)
+    return sorted(groups.values(), key=lambda group: group[1].pattern.value)
 
 
-def _thin_levels(scale: Scale) -> str:
-    thin = [scale.levels[index] for index in np.flatnonzero(scale.counts < LEAST_LEVEL_ROWS)]
-    if not thin:
-        return ""
-    return f"Not compared, with under {LEAST_LEVEL_ROWS} examples each: {', '.join(thin)}."
+def _thin_levels(steps: Steps) -> str:
+    thin = [steps.levels[index] for index in np.flatnonzero(steps.counts < LEAST_LEVEL_ROWS)]
+    if len(thin) == len(steps.levels):
+        return f"Every level has under {LEAST_LEVEL_ROWS} examples."
+    return f"Under {LEAST_LEVEL_ROWS} examples each: {listed(thin)}." if thin else ""

@@ -1,4 +1,4 @@
-"""An ordinal model's thresholds, weights and metric, on scales that do not depend on units."""
+"""An ordinal model's thresholds and metric, on scales that do not depend on units."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,33 +38,17 @@ class Scale:
 class Intervals:
     """What one fit learned.
 
-    ``weights`` holds each feature's share of the distance and ``scales`` each ordinal feature's
-    levels. ``metric`` is M for standardised inputs, with a trace of 1; ``inputs`` names its rows.
-    A category is one feature but several inputs. ``shrinkage`` is the prior's strength.
+    ``scales`` holds each ordinal feature's levels. ``metric`` is M for standardised inputs, with a
+    trace of 1; ``inputs`` names its rows. A category is one feature but several inputs.
     """
 
-    weights: dict[str, float]
     scales: dict[str, Scale]
     inputs: tuple[str, ...]
     metric: Floats
-    n_rows: int
-    shrinkage: float
-
-    def heaviest_first(self) -> list[str]:
-        return sorted(self.weights, key=lambda feature: -self.weights[feature])
-
-    def spaced_features(self) -> list[str]:
-        """The features with two steps or more to compare, heaviest first."""
-        spaced = {name for name, scale in self.scales.items() if len(scale.levels) > 2}
-        return [name for name in self.heaviest_first() if name in spaced]
 
 
 def read_intervals(estimator: LatentMetric, X: Floats, columns: Sequence[InputColumn]) -> Intervals:
-    """Describe a fitted estimator, whose ordinal columns in X hold level numbers from 0.
-
-    A feature's weight is the mean squared distance that it alone puts between the rows of X, as a
-    share of the sum of that over all features.
-    """
+    """Describe a fitted estimator, whose ordinal columns in X hold level numbers from 0."""
     latent, scales = np.zeros_like(X), {}
     for index, column in enumerate(columns):
         cells = X[:, index]
@@ -81,18 +65,11 @@ def read_intervals(estimator: LatentMetric, X: Floats, columns: Sequence[InputCo
 
     # Less the first row, a constant column is exactly 0 and not rounding noise.
     covariance = np.atleast_2d(np.cov(latent - latent[0], rowvar=False))
-    features = np.array([column.feature for column in columns], dtype=object)
-    parts = (estimator.metric_ * covariance * (features[:, None] == features)).sum(axis=1)
-    total = parts.sum() or 1.0
-    weights = {
-        feature: max(float(parts[features == feature].sum() / total), 0.0)
-        for feature in dict.fromkeys(features)
-    }
     deviations = np.sqrt(np.diag(covariance))
     metric = estimator.metric_ * np.outer(deviations, deviations)
     names = tuple(column.name for column in columns)
     metric /= np.trace(metric) or 1.0
-    return Intervals(weights, scales, names, metric, len(X), estimator.shrinkage)
+    return Intervals(scales, names, metric)
 
 
 def _level_means(thresholds: Floats, shape: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Figures of what an ordinal model learned."""
+"""Figures of what each level is worth, and of what an ordinal metric learned."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ordmetric_core.evaluation.intervals.findings import LEAST_LEVEL_ROWS
-from ordmetric_core.evaluation.intervals.resampling import Refits, band
+from ordmetric_core.evaluation.intervals.findings import LEAST_LEVEL_ROWS, share_range
 from ordmetric_core.evaluation.intervals.thresholds import Intervals
 from ordmetric_core.learners.ordinal.latent import density
+from ordmetric_core.ranking.steps import Steps
 from ordmetric_core.reporting.figures.style import (
     ACCENT,
     DIVERGING,
@@ -20,43 +20,58 @@ from ordmetric_core.reporting.figures.style import (
     new_figure,
     plain,
 )
+from ordmetric_core.wording import counted
 
-_BAND_NAME = "Range in resampling"
 _MOST_NUMBERED_CELLS = 10
 
 
-def threshold_figure(intervals: Intervals, feature: str, refits: Refits | None = None) -> go.Figure:
+def worth_figure(steps: Steps) -> go.Figure:
+    """Each level's worth with its range. The worst level is 0 and the best 100%."""
+    places, (low, high) = np.arange(len(steps.levels)), steps.worth_ranges
+    hover = [
+        f"{plain(level)}: {worth:.0%} ({share_range(*ends)}), {counted(count, 'example')}"
+        for level, worth, count, *ends in zip(
+            steps.levels, steps.worth, steps.counts, low, high, strict=True
+        )
+    ]
+    equal = steps.worth[[] if steps.turns else [0, -1]]
+    figure = _curve(steps.worth, equal, hovertext=hover, hoverinfo="text")
+    outline = np.r_[places, places[::-1]], np.r_[low, high[::-1]]
+    figure.add_trace(_area(*outline, faded(ACCENT, 0.2), name="90% range"))
+    figure.update_xaxes(_named_ticks(steps.levels, places), showgrid=False)
+    return figure.update_yaxes(title_text="Worth", tickformat=".0%")
+
+
+def threshold_figure(intervals: Intervals, feature: str) -> go.Figure:
     """The paper's Figure 1: each threshold against its index. A level is a stretch of the curve."""
     scale = intervals.scales[feature]
-    places = np.arange(len(scale.thresholds))
-    figure = new_figure(_scale_height(len(scale.levels)))
+    hover = "Threshold %{x}: %{y:.2f}<extra></extra>"
+    figure = _curve(scale.thresholds, [0, 1], hovertemplate=hover)
+    figure.update_xaxes(
+        _named_ticks(scale.levels, np.arange(len(scale.levels)) + 0.5), showgrid=False
+    )
+    return figure.update_yaxes(title_text="Threshold")
+
+
+def _curve(values: Any, equal_ends: Any, **hover: Any) -> go.Figure:
+    """Values from 0 to 1 at whole numbers, beside the straight line of equal steps."""
+    figure = new_figure(300)
+    line = {"color": ACCENT, "width": 3}
     figure.add_scatter(
-        x=places,
-        y=scale.thresholds,
-        name="Learned",
-        mode="lines+markers",
-        line={"color": ACCENT, "width": 3},
-        marker_size=8,
-        hovertemplate="Threshold %{x}: %{y:.2f}<extra></extra>",
-        zorder=1,
+        y=values, name="Learned", mode="lines+markers", line=line, marker_size=8, zorder=1, **hover
     )
     figure.add_scatter(
-        x=places[[0, -1]],
-        y=[0, 1],
-        name="Equal spacing",
+        x=[0, len(values) - 1],
+        y=equal_ends,
+        name="Equal steps",
         mode="lines",
         line={"color": MUTED, "dash": "dash"},
         hoverinfo="skip",
     )
-    if refits:
-        low, high = band(scale.thresholds, [fit.thresholds for fit in refits.scales(feature)])
-        outline = np.r_[places, places[::-1]], np.r_[low, high[::-1]]
-        figure.add_trace(_area(*outline, faded(ACCENT, 0.2), name=_BAND_NAME))
-    figure.update_xaxes(_named_ticks(scale.levels, places[:-1] + 0.5), showgrid=False)
-    return figure.update_yaxes(title_text="Threshold", range=[-0.04, 1.04], fixedrange=True)
+    return figure.update_yaxes(range=[-0.04, 1.04], fixedrange=True)
 
 
-def band_figure(intervals: Intervals, feature: str, refits: Refits | None = None) -> go.Figure:
+def band_figure(intervals: Intervals, feature: str) -> go.Figure:
     """One row a level: its interval, the density fitted inside it, and its mean."""
     scale = intervals.scales[feature]
     rows = np.arange(len(scale.levels))
@@ -88,9 +103,6 @@ def band_figure(intervals: Intervals, feature: str, refits: Refits | None = None
         marker={"color": MUTED, "size": 9, "symbol": "diamond-open", "line_width": 2},
         hoverinfo="skip",
     )
-    if refits:
-        ends = band(scale.means, [fit.means for fit in refits.scales(feature)])
-        figure.add_trace(_ranges(ends, ACCENT))
     labels = [
         f"{axis_label(level)} ({count:,})"
         for level, count in zip(scale.levels, scale.counts, strict=True)
@@ -98,36 +110,6 @@ def band_figure(intervals: Intervals, feature: str, refits: Refits | None = None
     figure.update_yaxes(tickvals=rows, ticktext=labels, showgrid=False, fixedrange=True)
     figure.update_yaxes(title_text="Level (examples)", range=[-0.5, len(rows) - 0.5])
     return figure.update_xaxes(title_text="Learned scale", range=[-0.02, 1.02], fixedrange=True)
-
-
-def weight_figure(intervals: Intervals, refits: Refits | None = None) -> go.Figure:
-    """Each feature's share of the distance, heaviest first."""
-    features, spaced = intervals.heaviest_first(), intervals.spaced_features()
-    rows = np.arange(len(features))
-    figure = new_figure(80 + max(24 * len(rows), min(44 * len(rows), 280)))
-    for name, ordinal, colour in (("Ordered levels", True, ACCENT), ("Other", False, MUTED)):
-        chosen = [row for row in rows if (features[row] in spaced) == ordinal]
-        if chosen:
-            figure.add_bar(
-                x=[intervals.weights[features[row]] for row in chosen],
-                y=chosen,
-                name=name,
-                orientation="h",
-                width=0.7,
-                marker_color=faded(colour, 0.55),
-                hovertext=[plain(features[row]) for row in chosen],
-                hovertemplate="%{hovertext}: %{x:.1%}<extra></extra>",
-            )
-    if refits:
-        weights = np.transpose([refits.weights(feature) for feature in features])
-        figure.add_trace(
-            _ranges(band([intervals.weights[name] for name in features], weights), MUTED)
-        )
-    labels = [f"{axis_label(name)}  {intervals.weights[name]:.1%}" for name in features]
-    figure.update_yaxes(tickvals=rows, ticktext=labels, range=[len(rows) - 0.5, -0.5])
-    figure.update_yaxes(showgrid=False, fixedrange=True)
-    figure.update_xaxes(tickformat=".1~%", rangemode="tozero", fixedrange=True)
-    return figure.update_layout(barmode="overlay")
 
 
 def metric_figure(intervals: Intervals, most: int | None = None) -> go.Figure:
@@ -172,7 +154,7 @@ def metric_figure(intervals: Intervals, most: int | None = None) -> go.Figure:
 
 
 def _scale_height(n_levels: int) -> int:
-    return max(340, 90 + 26 * n_levels)
+    return max(300, 90 + 26 * n_levels)
 
 
 def _named_ticks(names: Sequence[str], places: Any) -> dict[str, Any]:
@@ -184,19 +166,6 @@ def _named_ticks(names: Sequence[str], places: Any) -> dict[str, Any]:
 def _area(x: Any, y: Any, colour: str, **options: Any) -> go.Scatter:
     return go.Scatter(
         x=x, y=y, mode="none", fill="toself", fillcolor=colour, hoverinfo="skip", **options
-    )
-
-
-def _ranges(ends: Any, colour: str) -> go.Scatter:
-    """One level line a row, from its low end to its high end."""
-    count = ends.shape[1]
-    return go.Scatter(
-        x=np.column_stack([*ends, np.full(count, np.nan)]).ravel(),
-        y=np.repeat(np.arange(count), 3),
-        name=_BAND_NAME,
-        mode="lines",
-        line={"color": colour, "width": 2.5},
-        hoverinfo="skip",
     )
 
 

@@ -45,11 +45,13 @@ def contribution_figure(
     return figure.update_xaxes(title="Effect on the score")
 
 
-def importance_figure(sizes: "pd.Series[float]") -> go.Figure:
-    shown, rest = _split(sizes / (sizes.sum() or 1), 15)
-    labels = [axis_label(name) for name in shown.index]
-    figure = _bars(shown, rest, labels, [ACCENT] * len(shown), ".0%")
-    return figure.update_xaxes(title="Share of all effects on the score")
+def importance_figure(sizes: "pd.Series[int]") -> go.Figure:
+    shown, rest = _split(sizes.astype(float), 15)
+    position = sizes.attrs.get("position")
+    labels = [axis_label(name) + " (on top)" * (name == position) for name in shown.index]
+    colours = [MUTED if name == position else ACCENT for name in shown.index]
+    figure = _bars(shown, rest[rest.index != position], labels, colours, ",.0f")
+    return figure.update_xaxes(title="Weight: the features share 100 points")
 
 
 def response_figure(response: Response, among: Sequence[Response] = ()) -> go.Figure:

@@ -14,8 +14,8 @@ from ordmetric_core.reporting.lists.sheet_columns import (
 )
 
 _INK, _RULE, _HIGHLIGHT = MARK_COLOURS[Verdict.GOOD], "#d9dee5", "#dcebf8"
-_CELL = {"valign": "top", "bottom": 1, "bottom_color": _RULE}
-_HEADING = {
+CELL = {"valign": "top", "bottom": 1, "bottom_color": _RULE}
+HEADING = {
     "bold": True,
     "font_color": "white",
     "bg_color": _INK,
@@ -62,18 +62,18 @@ class Sheets:
         A table too wide for one page is printed with a new page from column ``first_added`` on.
         A ``remark`` stands to the right of the headings, where sorting and filters leave it alone.
         """
-        sheet, widths = self._sheet(name), [column.width for column in columns]
+        sheet, widths = self.new_sheet(name), [column.width for column in columns]
         styles = []
         for place, column in enumerate(columns):
             side = _LEFT if column.number_format == TEXT else _RIGHT
-            style = _CELL | side | {"num_format": column.number_format, "text_wrap": column.wraps}
-            styles.append([self._style(style), self._style(style, bg_color=_HIGHLIGHT)])
+            style = CELL | side | {"num_format": column.number_format, "text_wrap": column.wraps}
+            styles.append([self.style(style), self.style(style, bg_color=_HIGHLIGHT)])
             sheet.set_column(place, place, widths[place])
-            sheet.write_string(0, place, column.heading, self._style(_HEADING | side))
+            sheet.write_string(0, place, column.heading, self.style(HEADING | side))
         # A spare line keeps the filter buttons off the headings.
         height = _height([column.heading for column in columns], widths, spare=1)
         if remark:
-            style = self._style(_LEFT, text_wrap=True, valign="top", italic=True, num_format=TEXT)
+            style = self.style(_LEFT, text_wrap=True, valign="top", italic=True, num_format=TEXT)
             sheet.set_column(len(columns), len(columns), _TEXT_WIDTH)
             sheet.write_string(0, len(columns), remark, style)
             height = max(height, _height([remark], [_TEXT_WIDTH]) + _PADDING)
@@ -87,16 +87,16 @@ class Sheets:
 
     def text(self, name: str, sections: Mapping[str, Sequence[str | tuple[str, str]]]) -> None:
         """Under each heading, paragraphs, or rows of a label and its text."""
-        sheet = self._sheet(name)
+        sheet = self.new_sheet(name)
         sheet.set_column(0, 0, _LABEL_WIDTH)
         sheet.set_column(1, 1, _TEXT_WIDTH)
         sheet.fit_to_pages(1, 0)
-        sheet.write_string(0, 0, self._title, self._style({}, bold=True, font_size=16))
-        body = _CELL | {"text_wrap": True, "num_format": TEXT}
+        sheet.write_string(0, 0, self._title, self.style({}, bold=True, font_size=16))
+        body = CELL | {"text_wrap": True, "num_format": TEXT}
         heading, label, plain = (
-            self._style(_HEADING),
-            self._style(body, bold=True),
-            self._style(body),
+            self.style(HEADING),
+            self.style(body, bold=True),
+            self.style(body),
         )
         sheet.set_row(0, 2 * _LINE_HEIGHT)
         row = 0
@@ -115,7 +115,7 @@ class Sheets:
                     sheet.write_string(row, 0, storable_text(line[0], name), label)
                     sheet.write_string(row, 1, storable_text(line[1], name), plain)
 
-    def _sheet(self, name: str) -> Any:
+    def new_sheet(self, name: str) -> Any:
         sheet = self._book.add_worksheet(name)
         sheet.hide_gridlines(2)
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
@@ -125,7 +125,7 @@ class Sheets:
         sheet.set_footer(f"&L{self._footer}&RPage &P of &N")
         return sheet
 
-    def _style(self, style: Mapping[str, Any], **changes: Any) -> Any:
+    def style(self, style: Mapping[str, Any], **changes: Any) -> Any:
         return self._book.add_format({**style, **changes})
 
 

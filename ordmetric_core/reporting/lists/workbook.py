@@ -1,4 +1,4 @@
-"""The Excel workbook: the shortlist, the list, the surprising stores, the marks and the method."""
+"""The Excel workbook: the shortlist, the list, the scorecard, surprises, marks and the method."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ import pandas as pd
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.scorecard import make_scorecard
 from ordmetric_core.messages import worded
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.engagement import MADE_BY, Engagement
@@ -24,6 +25,7 @@ from ordmetric_core.reporting.lists.listings import (
     Unranked,
     engagement_of,
 )
+from ordmetric_core.reporting.lists.scorecard_sheet import add_scorecard
 from ordmetric_core.reporting.lists.sheet_columns import (
     SheetColumn,
     amount_column,
@@ -40,6 +42,7 @@ from ordmetric_core.reporting.prose.method import (
     method_in_words,
     settings_in_words,
 )
+from ordmetric_core.reporting.prose.scorecard import how_to_use
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites
 
@@ -74,6 +77,7 @@ def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
             names = {Ranking: "Ranking", ForecastList: "Ranking", Unranked: "Sites"}
             _add_list(sheets, names.get(type(listing), "New sites"), listing)
         if engagement:
+            _add_scorecard(sheets, engagement.ranking)
             _add_surprises(sheets, engagement.ranking)
             if engagement.marks or not engagement.ranking.forecasts:
                 _add_marks(sheets, engagement)
@@ -118,6 +122,16 @@ def _add_list(sheets: Sheets, name: str, listing: Listing, picks: set[int] | Non
         columns.append(column)
     labels = [place for place, c in enumerate(sites.columns) if c.role in (Role.ID, Role.NAME)]
     sheets.table(name, columns, max(labels, default=0) + 1, picks or (), len(sites.columns))
+
+
+def _add_scorecard(sheets: Sheets, ranking: Ranking) -> None:
+    try:
+        card = make_scorecard(ranking)
+    except InputError:
+        return
+    features = ranking.prepared.features
+    best = dict(zip(features.columns, features.values[ranking.order[0]].tolist(), strict=True))
+    add_scorecard(sheets, card, how_to_use(ranking), [best[it.column] for it in card.lines])
 
 
 def _add_surprises(sheets: Sheets, ranking: Ranking) -> None:

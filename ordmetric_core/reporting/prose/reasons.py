@@ -83,12 +83,15 @@ def examples_sentence(ranking: Ranking, nearest: Mapping[Verdict, list[int]]) ->
     )
 
 
-def importance_sentence(sizes: "pd.Series[float]") -> str:
-    shares = sizes[sizes > NO_EFFECT].head(3) / sizes.sum()
-    if shares.empty:
-        return "No feature changes the score."
-    named = [f"{name} ({share:.0%})" for name, share in shares.items()]
-    return f"The score depends most on {_listed(named)}."
+def importance_sentence(sizes: "pd.Series[int]") -> str:
+    position = sizes.attrs.get("position")
+    main = sizes[(sizes > 0) & (sizes.index != position)].head(3)
+    extra = sizes[position] if position else 0
+    if main.empty:
+        return "Only position changes the score." if extra else "No feature changes the score."
+    named = _listed([f"{name} ({points})" for name, points in main.items()])
+    said = f"Of the features' 100 points of weight, most go to {named}."
+    return f"{said} Position counts as much as {extra:,} points more." if extra > 1 else said
 
 
 def response_sentence(response: Response) -> str:

@@ -22,7 +22,12 @@ from ordmetric_core.reporting.report.charts import (
 )
 from ordmetric_core.reporting.report.evidence import EvidencePart, evidence_part
 from ordmetric_core.reporting.report.forecasts import ForecastsPart, forecasts_part
-from ordmetric_core.reporting.report.intervals import IntervalsPart, intervals_part
+from ordmetric_core.reporting.report.intervals import (
+    IntervalsPart,
+    ScorecardPart,
+    intervals_part,
+    scorecard_part,
+)
 from ordmetric_core.reporting.report.picks import Line, Profile, lines, presented, profiles
 
 MOST_PROFILES = 200
@@ -43,6 +48,7 @@ class Contents:
     matters: list[Chart]
     evidence: EvidencePart
     intervals: IntervalsPart
+    scorecard: ScorecardPart
 
     @property
     def charts(self) -> list[Chart]:
@@ -74,7 +80,8 @@ def gather(engagement: Engagement, progress: Progress) -> Contents:
         pages,
         *_what_matters(engagement.ranking),
         evidence,
-        intervals_part(engagement, engagement.findings.intervals),
+        intervals_part(engagement.ranking, engagement.findings),
+        scorecard_part(engagement.ranking, engagement.findings),
     )
 
 

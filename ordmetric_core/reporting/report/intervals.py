@@ -1,94 +1,94 @@
-"""The report's account of how far apart the levels of each scale lie."""
+"""The report's account of what each level is worth, and its scorecard."""
 
 from dataclasses import dataclass, field
 
 import plotly.graph_objects as go
 
-from ordmetric_core.evaluation.intervals.findings import (
-    LEAST_ROWS,
-    Finding,
-    StepPattern,
-    find_spacing,
-    too_few_rows,
+from ordmetric_core.evaluation.intervals.findings import find_spacings, grouped
+from ordmetric_core.messages import Audience, Message, worded
+from ordmetric_core.project.engagement import Findings
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.figures.intervals import threshold_figure, worth_figure
+from ordmetric_core.reporting.prose.intervals import (
+    THRESHOLDS_KEY,
+    WORTH_KEY,
+    steps_source,
+    steps_summary,
 )
-from ordmetric_core.evaluation.intervals.resampling import Refits
-from ordmetric_core.evaluation.intervals.thresholds import Intervals
-from ordmetric_core.messages import Audience, Message
-from ordmetric_core.project.engagement import Engagement, LearnedIntervals
-from ordmetric_core.reporting.figures.intervals import threshold_figure
+from ordmetric_core.reporting.prose.scorecard import (
+    accuracy_sentence,
+    band_points,
+    how_to_use,
+    otherwise_label,
+)
 from ordmetric_core.reporting.report.charts import Chart
-from ordmetric_core.wording import counted, listed
+from ordmetric_core.wording import listed
 
-_MOST_CHARTS, _MOST_CHARTS_OF_FEW_ROWS = 6, 2
-_CLEAR = (StepPattern.UNEVEN, StepPattern.EVEN)
-_KEY = "A curve is steep over a wide level and flat over a narrow one; dashes show equal steps."
+_MOST_DRAWN, _DRAWN_WITHOUT_NEWS = 4, 1
 
 
 @dataclass(frozen=True)
 class IntervalsPart:
-    """``findings`` holds, for features with no chart, a name, a sentence and what qualifies it."""
+    """``findings`` holds, for features with no chart, their names, a sentence and its detail."""
 
     source: str
-    warning: str = ""
     findings: list[tuple[str, str, str]] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
 
 
-def intervals_part(engagement: Engagement, learned: LearnedIntervals | Message) -> IntervalsPart:
-    if isinstance(learned, Message):
-        return IntervalsPart(learned.text(Audience.REPORT))
-    ranking, intervals, refits = learned.ranking, learned.intervals, learned.refits
-    features = intervals.spaced_features()
-    source = counted(intervals.n_rows, "example")
-    if ranking.learned_from:
-        source = f'"{ranking.learned_from}" at {counted(intervals.n_rows, "site")}'
-    source = (
-        "The steps of a scale such as poor, fair, good need not be equal. "
-        f"{ranking.ranker.method.label} learned their sizes from {source}."
-    )
-    if ranking is not engagement.ranking:
-        source += " It was trained for this section only, and plays no part in the ranking."
-    if too_few_rows(intervals):
-        warning = (
-            f"That is too few to tell how levels are spaced: it takes at least {LEAST_ROWS}. The "
-            "curves mostly show equal spacing, where learning starts, and are not findings."
-        )
-        charts = _charts(intervals, features[:_MOST_CHARTS_OF_FEW_ROWS], None)
-        return IntervalsPart(f"{source} {_KEY}", warning, [], charts)
-    return IntervalsPart(
-        f"{source} {_KEY} The shaded band is its range in resampling.",
-        "",
-        _told({name: find_spacing(intervals, name, refits) for name in features[_MOST_CHARTS:]}),
-        _charts(intervals, features[:_MOST_CHARTS], refits),
-    )
+@dataclass(frozen=True)
+class ScorecardPart:
+    """Each line is a feature, its weight, and its bands with their points."""
+
+    use: str
+    accuracy: str = ""
+    lines: list[tuple[str, int, list[tuple[str, int]]]] = field(default_factory=list)
 
 
-def _charts(intervals: Intervals, features: list[str], refits: Refits | None) -> list[Chart]:
-    charts = []
-    for number, name in enumerate(features, start=1):
-        figure = threshold_figure(intervals, name, refits)
-        found = find_spacing(intervals, name, refits)
-        # Level names that do not fit in a row are slanted, which takes room.
-        is_slanted = sum(map(len, intervals.scales[name].levels)) > 24
-        charts.append(
-            Chart(
-                f"intervals-{number}",
-                f"Spacing of {name}{'' if refits else ' (too few examples)'}",
-                go.Figure(figure).update_layout(
-                    height=230 if is_slanted else 180, showlegend=False
-                ),
-                f"{found.sentence} {found.detail}" if refits else "",
-                wide=figure,
+def intervals_part(ranking: Ranking, found: Findings) -> IntervalsPart:
+    steps, thresholds = found.steps, found.thresholds
+    if isinstance(steps, Message):
+        return IntervalsPart(steps.text(Audience.REPORT))
+    findings = find_spacings(steps)
+    news = [name for name, finding in findings.items() if finding.is_news]
+    drawn, charts = news[:_MOST_DRAWN] or list(findings)[:_DRAWN_WITHOUT_NEWS], []
+    for number, name in enumerate(drawn, start=1):
+        levels, finding = steps[name].levels, findings[name]
+        title, said = f"What each level of {name} is worth", f"{finding.sentence} {finding.detail}"
+        charts.append(_chart(f"intervals-{number}", title, worth_figure(steps[name]), said, levels))
+        if thresholds and name in thresholds.scales:
+            title, figure = (
+                f"Ordinal LMNN's distance for {name}",
+                threshold_figure(thresholds, name),
             )
-        )
-    return charts
+            key = THRESHOLDS_KEY if number == 1 else ""
+            charts.append(_chart(f"thresholds-{number}", title, figure, key, levels))
+    rest = grouped({name: it for name, it in findings.items() if name not in drawn})
+    return IntervalsPart(
+        "The steps of a scale such as poor, fair, good need not be equal. "
+        f"{steps_summary(findings)} {steps_source(ranking)} {WORTH_KEY}",
+        [(listed(names), it.sentence, it.detail) for names, it in rest],
+        charts,
+    )
 
 
-def _told(findings: dict[str, Finding]) -> list[tuple[str, str, str]]:
-    """A row for each real finding, and one for all the other features."""
-    told = {name: found for name, found in findings.items() if found.pattern in _CLEAR}
-    rows = [(name, found.sentence, found.detail) for name, found in told.items()]
-    if rest := [name for name in findings if name not in told]:
-        why = "Too few examples at their levels, too little weight, or too unsteady in resampling."
-        rows.append(("No finding", listed(rest), why))
-    return rows
+def scorecard_part(ranking: Ranking, found: Findings) -> ScorecardPart:
+    card, accuracy = found.scorecard, found.accuracy
+    if isinstance(card, Message):
+        return ScorecardPart(card.text(Audience.REPORT))
+    if isinstance(accuracy, Message):
+        tested = [f"It is untested. {accuracy.text(Audience.REPORT)}"]
+    else:
+        tested = [accuracy_sentence(accuracy), *worded(accuracy.evidence.warnings, Audience.REPORT)]
+    lines = [
+        (it.column.name, it.weight, [*band_points(it), (otherwise_label(it), it.otherwise)])
+        for it in card.lines
+    ]
+    return ScorecardPart(how_to_use(ranking), " ".join(tested), lines)
+
+
+def _chart(key: str, title: str, figure: go.Figure, caption: str, levels: tuple[str, ...]) -> Chart:
+    # Level names that do not fit in a row are slanted, which takes room.
+    height = 230 if sum(map(len, levels)) > 24 else 180
+    small = go.Figure(figure).update_layout(height=height, showlegend=False)
+    return Chart(key, title, small, caption, wide=figure)

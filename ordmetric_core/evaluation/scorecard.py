@@ -1,0 +1,136 @@
+"""The ranking as points that can be added up on paper, and how much that loses."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.cross_validation import predict
+from ordmetric_core.evaluation.evidence import Evidence
+from ordmetric_core.evaluation.holdout import Measures, measure_all
+from ordmetric_core.evaluation.importance import Weighing, Weight
+from ordmetric_core.evaluation.pair_out import choose_pairs, leave_pair_out
+from ordmetric_core.features.encoding import Features
+from ordmetric_core.progress import Monitor, Progress, no_progress
+from ordmetric_core.ranking.methods.base import Examples, Model, Results
+from ordmetric_core.ranking.ranking import Ranker, Ranking
+from ordmetric_core.ranking.steps import Steps, learn_steps
+from ordmetric_core.sites.columns import Column, Role
+
+# Whole points need no long chain.
+_SWEEPS_IN_A_FOLD = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Criterion:
+    """One feature's points for each of its ``levels``, or for each band between its ``cuts``.
+
+    A missing value, or a category that is not listed, gets ``otherwise``: the sites' mean.
+    ``is_whole`` says that all sites have whole numbers.
+    """
+
+    column: Column
+    points: Rows
+    levels: tuple[str, ...] = ()
+    cuts: Floats | None = None
+    otherwise: int = 0
+    is_whole: bool = False
+
+    @property
+    def weight(self) -> int:
+        return int(self.points.max())
+
+    def score(self, cells: Floats) -> Floats:
+        if self.cuts is not None:
+            found = self.points[np.searchsorted(self.cuts, cells, side="right")]
+        else:
+            own = dict(zip(self.levels, self.points.tolist(), strict=True))
+            by_level = np.array([own.get(level, self.otherwise) for level in self.column.levels])
+            found = by_level[np.nan_to_num(cells).astype(np.intp)]
+        return np.where(np.isfinite(cells), found, self.otherwise).astype(np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Scorecard(Model):
+    """Heaviest first. The lines' weights add up to 100."""
+
+    lines: tuple[Criterion, ...]
+
+    def score(self, features: Features) -> Floats:
+        cells = dict(zip(features.columns, features.values.T, strict=True))
+        return sum((it.score(cells[it.column]) for it in self.lines), np.zeros(len(features)))
+
+
+@dataclass(frozen=True, eq=False)
+class Accuracy:
+    """A scorecard's figures, from the same test as the ranking's ``evidence``."""
+
+    measures: Measures
+    evidence: Evidence
+
+
+def make_scorecard(ranking: Ranking, progress: Progress = no_progress) -> Scorecard:
+    """The ranking's weights, shared out among each scale's levels as its steps say."""
+    card = _scorecard(Weighing(ranking), ranking.model, ranking.steps(progress))
+    if not card.lines:
+        raise InputError("No feature changes the score, so none earns points.", code="no_points")
+    return card
+
+
+def check_scorecard(
+    ranking: Ranking, evidence: Evidence, progress: Progress = no_progress
+) -> Accuracy:
+    """Repeat the ranking's test, making the scorecard anew without the sites that are tested."""
+    ranker = _OnPaper(ranking)
+    if evidence.trial is None:
+        pairs = choose_pairs(ranking.prepared.examples(ranking.marks))
+        return Accuracy(leave_pair_out(ranker, pairs, progress), evidence)
+    scores = predict(evidence.trial, ranker, progress).scores
+    return Accuracy(measure_all(evidence.trial.held, [scores], evidence.top)[0], evidence)
+
+
+class _OnPaper(Ranker):
+    """Learns as a ranking's ranker does, and gives each model's scorecard in its place."""
+
+    def __init__(self, ranking: Ranking) -> None:
+        vars(self).update(vars(ranking.ranker))
+        self._weighing = Weighing(ranking)
+
+    def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
+        return self._card(super().fit(examples, monitor), examples)
+
+    def fit_results(self, results: Results, monitor: Monitor | None = None) -> Model:
+        return self._card(super().fit_results(results, monitor), results)
+
+    def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
+        return (model.score(self.prepared.features) for model in models)
+
+    def _card(self, model: Model, known: Examples | Results) -> Scorecard:
+        steps = learn_steps(self.prepared.features, known, sweeps=_SWEEPS_IN_A_FOLD)
+        return _scorecard(self._weighing, model, steps)
+
+
+def _scorecard(weighing: Weighing, model: Model, steps: Mapping[str, Steps]) -> Scorecard:
+    weights = weighing.of_features(model)
+    return Scorecard(tuple(_line(it, steps.get(it.column.name)) for it in weights if it.points))
+
+
+def _line(weight: Weight, steps: Steps | None) -> Criterion:
+    column, bands, worth = weight.column, weight.bands, weight.scores
+    shown = np.arange(len(worth))
+    if steps:
+        shown = bands.values.astype(np.intp)
+        # The ranking has the last word on which end is better: it may have been told.
+        agrees = np.cov(steps.worth[shown], worth)[0, 1] >= 0
+        worth = steps.worth if agrees else -steps.worth
+    # Levels too rare to have a band get the points of the nearest that has.
+    inside = worth[np.arange(len(worth)).clip(shown.min(), shown.max())]
+    points = np.rint(weight.points * (inside - inside.min()) / np.ptp(inside)).astype(np.intp)
+    levels = column.levels if steps else ()
+    if not (steps or column.role is Role.NUMERIC):
+        levels = tuple(column.levels[int(value)] for value in bands.values)
+    plain = Criterion(column, points, levels, bands.cuts, -1).score(weight.cells)
+    is_whole = not np.nansum(weight.cells % 1)
+    return Criterion(column, points, levels, bands.cuts, round(plain[plain >= 0].mean()), is_whole)
