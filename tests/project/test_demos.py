@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from ordmetric_core.evaluation.intervals.findings import find_spacings
 from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.library import Library
@@ -39,3 +40,10 @@ def test_ames_holds_no_column_under_the_gpl():
     qualities = [f"{part}_Qual" for part in ("Overall", "Exter", "Bsmt", "Kitchen", "Garage")]
     others = ["Fireplace_Qu", "Low_Qual_Fin_SF", "BsmtFin_SF_1", "Lot_Frontage"]
     assert not {*qualities, *others} & set(DEMOS["ames"].load().frame.columns)
+
+
+def test_the_demo_of_grades_has_a_map_and_a_finding():
+    project = DEMOS["grades"].open(Library(), ranked=True)
+    ranking = Analysis.of(project, project.read()).rank()
+    assert ranking.learned_from == "price" and np.isfinite(ranking.sites.positions).all()
+    assert any(found.is_news for found in find_spacings(ranking.steps()).values())
