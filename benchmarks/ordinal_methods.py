@@ -1,4 +1,4 @@
-"""The twelve methods of the ordinal LMNN paper's tables, each tuned on the validation part."""
+"""The methods of the ordinal LMNN paper's tables, and the defaults, tuned on the middle part."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,22 +10,25 @@ from benchmarks.gower import ExGower
 from benchmarks.level_codings import EuclideanNeighbours, encode_levels
 from benchmarks.uci_sets import Part, Split
 from ordmetric_core import LMNN, OrdinalLMNN
-from ordmetric_core.learners.ordinal.latent import DISTRIBUTIONS
 from ordmetric_core.learners.ordinal.tuning import tune
 
 # The validation error and the test error.
 Errors = tuple[float, float]
 
-# Fewer finishing rounds than the default, which halves the benchmark's time.
+# The baselines take fewer finishing rounds than their default, which halves their time.
 _ROUNDS = 4
 _PUSH_WEIGHTS = [{"push_weight": weight} for weight in (1.0, 4.0, 16.0)]
+_GRID = [
+    {"push_weight": weight, "margin": margin} for weight in (1.0, 0.1) for margin in (1.0, 8.0)
+]
+DEFAULTS = "Ord-LMNN, defaults"
 
 
 def _errors(model: Any, validation: Part, test: Part) -> Errors:
     return 1 - model.score(*validation), 1 - model.score(*test)
 
 
-def _tuned(model: Any, parts: list[Part], grid: list[dict[str, Any]] | None) -> Errors:
+def _tuned(model: Any, parts: list[Part], grid: list[dict[str, Any]]) -> Errors:
     training, validation, test = parts
     return _errors(tune(model, *training, validation, grid=grid).best, validation, test)
 
@@ -62,22 +65,18 @@ def _learned_gower(split: Split) -> Errors:
 
 
 def _thresholds_only(split: Split) -> Errors:
-    model = OrdinalLMNN(levels=split.n_levels, learn_metric=False, margin=0.1, max_rounds=_ROUNDS)
-    grid: list[dict[str, Any]] = [
-        {"distribution": name, "push_weight": weight} for name in DISTRIBUTIONS for weight in (1, 8)
-    ]
-    return _tuned(model, _parts(split), grid)
+    model = OrdinalLMNN(levels=split.n_levels, learn_metric=False)
+    return _tuned(model, _parts(split), _GRID)
 
 
-def _ordinal(distribution: str, split: Split) -> Errors:
-    model = OrdinalLMNN(distribution, levels=split.n_levels, max_rounds=_ROUNDS)
-    return _tuned(model, _parts(split), None)
+def _ordinal(split: Split, **settings: Any) -> Errors:
+    return _tuned(OrdinalLMNN(levels=split.n_levels, **settings), _parts(split), _GRID)
 
 
 VARIANTS = {
-    "Ord-LMNN-Uni": partial(_ordinal, "uniform"),
-    "Ord-LMNN-Beta": partial(_ordinal, "beta"),
-    "Ord-LMNN-RecBeta": partial(_ordinal, "beta_rectangular"),
+    "Ord-LMNN-Uni": partial(_ordinal, distribution="uniform"),
+    "Ord-LMNN-Beta": partial(_ordinal, distribution="beta"),
+    "Ord-LMNN-RecBeta": partial(_ordinal, distribution="beta_rectangular"),
 }
 PAPER_METHODS: dict[str, Callable[[Split], Errors]] = {
     "Real-Eucl": partial(_euclidean, "real"),
@@ -90,4 +89,5 @@ PAPER_METHODS: dict[str, Callable[[Split], Errors]] = {
     "Ex-Gower*": _learned_gower,
     "Thresh-Eucl": _thresholds_only,
     **VARIANTS,
+    DEFAULTS: _ordinal,
 }

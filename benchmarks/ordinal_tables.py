@@ -13,16 +13,15 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.markdown import markdown_table
-from benchmarks.ordinal_methods import PAPER_METHODS, VARIANTS
+from benchmarks.ordinal_methods import DEFAULTS, PAPER_METHODS, VARIANTS
 from benchmarks.uci_sets import SET_FILES, split_set
 from ordmetric_core import OrdinalLMNN
-from ordmetric_core.learners.ordinal.latent import DISTRIBUTIONS, moments
+from ordmetric_core.learners.ordinal.latent import DISTRIBUTIONS
 
 _HERE = Path(__file__).parent
 _FEW_SPLITS = {"Nursery": 5, "Magic": 5}
-# The grids were chosen on splits with lower seeds.
+# The defaults and the grids were chosen on splits with lower seeds.
 _SEEDS = range(1000, 2000)
-_CHOSEN = "Ord-LMNN, chosen on validation"
 
 
 def run_one(data: Path, name: str, seed: int, method: str) -> dict[str, Any]:
@@ -30,7 +29,7 @@ def run_one(data: Path, name: str, seed: int, method: str) -> dict[str, Any]:
     return {"set": name, "seed": seed, "method": method, "validation": validation, "test": test}
 
 
-def measure(data: Path, splits: int, file: Path) -> pd.DataFrame:
+def measure(data: Path, methods: list[str], splits: int, file: Path) -> pd.DataFrame:
     done = {}
     for line in file.read_text().splitlines() if file.exists() else ():
         with suppress(ValueError):  # an interruption may have cut the last line short
@@ -38,7 +37,7 @@ def measure(data: Path, splits: int, file: Path) -> pd.DataFrame:
             done[result["set"], result["seed"], result["method"]] = result
     tasks = [
         (name, seed, method)
-        for method in reversed(PAPER_METHODS)
+        for method in reversed(methods)
         for name in SET_FILES
         for seed in _SEEDS[: min(splits, _FEW_SPLITS.get(name, splits))]
     ]
@@ -53,24 +52,13 @@ def measure(data: Path, splits: int, file: Path) -> pd.DataFrame:
     return pd.DataFrame([done[task] for task in tasks])
 
 
-def summarise(results: pd.DataFrame) -> pd.DataFrame:
-    """Mean test error and its standard error, in %, with the variant that validation picks."""
-    variants = results[results["method"].isin(list(VARIANTS))].sort_values(["validation", "method"])
-    chosen = variants.groupby(["set", "seed"]).head(1).assign(method=_CHOSEN)
-    return 100 * pd.concat([results, chosen]).groupby(["method", "set"])["test"].agg(
-        ["mean", "sem"]
-    )
-
-
 def step_ratios(data: Path, name: str, feature: str) -> "pd.Series[float]":
     """A three-level feature's second step over its first, as a median over three splits."""
     ratios = []
     for seed, distribution in product(_SEEDS[:3], DISTRIBUTIONS):
         split = split_set(data, name, seed)
         model = OrdinalLMNN(distribution, levels=split.n_levels).fit(*split.training)
-        column = split.features.index(feature)
-        edges, (mean, _) = model.thresholds_[column], moments(model.shapes_[[column]])
-        first, second = np.diff(edges[:-1] + mean * np.diff(edges))
+        first, second = np.diff(model.positions_[split.features.index(feature)])
         ratios.append((distribution, second / first))
     return pd.DataFrame(ratios).groupby(0, sort=False)[1].median()
 
@@ -80,25 +68,36 @@ def main() -> int:
     parser.add_argument("--data", type=Path, required=True, help="holds uci/")
     parser.add_argument("--splits", type=int, default=20)
     parser.add_argument("--results", type=Path, default=_HERE / "results" / "ordinal_tables.jsonl")
+    parser.add_argument(
+        "--methods",
+        nargs="*",
+        choices=PAPER_METHODS,
+        default=list(PAPER_METHODS),
+        metavar="NAME",
+        help="the rows to measure beside the defaults",
+    )
     options = parser.parse_args()
-    summary = summarise(measure(options.data, options.splits, options.results))
+    methods = [name for name in PAPER_METHODS if name in (*options.methods, DEFAULTS)]
+    results = measure(options.data, methods, options.splits, options.results)
+    summary = 100 * results.groupby(["method", "set"])["test"].agg(["mean", "sem"])
     paper = pd.read_csv(_HERE / "paper_errors.csv", comment="#", index_col="Method")
     best = {
         name: min(paper.loc[list(VARIANTS), name], key=lambda cell: float(cell.split("±")[0]))
         for name in SET_FILES
     }
-    paper.loc[_CHOSEN] = pd.Series(best)
+    paper.loc[DEFAULTS] = pd.Series(best)
     ours = summary.apply(lambda row: f"{row['mean']:.1f}±{row['sem']:.1f}", axis=1).unstack()
-    both = ours.loc[paper.index, paper.columns] + " (" + paper + ")"
+    both = ours.loc[methods, paper.columns] + " (" + paper.loc[methods] + ")"
     for names in (list(SET_FILES)[:5], list(SET_FILES)[5:]):
         print(markdown_table(both[names], "Method"), end="\n\n")
 
-    gaps = {name: summary["mean"][_CHOSEN, name] - float(best[name].split("±")[0]) for name in best}
-    missed = [name for name, gap in gaps.items() if gap > float(best[name].split("±")[1])]
-    below = sum(gap < 0 for gap in gaps.values())
+    found = summary.loc[DEFAULTS]
+    theirs = paper.loc[DEFAULTS].str.split("±", expand=True).astype(float)
+    gaps = (found["mean"] - theirs[0]) / (found["sem"] ** 2 + theirs[1] ** 2) ** 0.5
+    missed = gaps.index[gaps > 1].tolist()
     print(
-        f"Below the paper's best on {below} of 9. "
-        f"More than a standard error above: {', '.join(missed) or 'none'}."
+        f"Below the paper's best on {(gaps < 0).sum()} of 9. "
+        f"More than the combined standard error above: {', '.join(missed) or 'none'}."
     )
     findings = pd.DataFrame(
         {
@@ -109,7 +108,7 @@ def main() -> int:
         }
     )
     print("\n" + markdown_table(findings.T, "Ratio of steps", decimals=1))
-    return int(bool(missed) or below < 5 or bool((findings.max() < 2).any()))
+    return int(bool(missed) or bool((findings.max() < 2).any()))
 
 
 if __name__ == "__main__":

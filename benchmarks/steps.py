@@ -116,7 +116,7 @@ def measure(planted: Planted, source: str, with_regressor: bool = True) -> dict[
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=10, help="tables for each number of levels")
+    parser.add_argument("--draws", type=int, default=40, help="tables for each number of levels")
     seeds = range(1000, 1000 + parser.parse_args().draws)
     runs = pd.DataFrame(
         {"case": f"{_MARKS} marks" if source == "marks" else f"{n_sites} {source}", "levels": count}
@@ -127,6 +127,7 @@ def main() -> int:
     )
     means = runs.drop(columns="levels").groupby("case", sort=False).mean()
     by_levels = runs[runs["case"].str.endswith("numbers")].groupby(["case", "levels"]).mean()
+    by_levels.index = by_levels.index.map("{0[0]}, {0[1]} levels".format)
     print(markdown_table(means, "From"), markdown_table(by_levels, "Levels"), sep="\n\n")
     numbers = means.filter(like="numbers", axis=0)
     return int(

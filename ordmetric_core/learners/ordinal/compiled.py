@@ -1,6 +1,5 @@
 """The two inner loops of LMNN. They release the GIL, so that a thread pool can share the rows."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,26 +7,14 @@ from numba import njit
 from numpy.typing import NDArray
 
 from ordmetric_core.arrays import Floats
+from ordmetric_core.learners.compiling import kernel
 
 Indices = NDArray[np.int32]
 Offsets = NDArray[np.int64]
 Distances = NDArray[np.floating]
 
-# Infinities mark excluded rows, so only the liberties that sums need are taken.
-_FAST = {"reassoc", "contract", "nsz", "arcp"}
 # Nearly all distances are too long to matter; they are passed over this many at a time.
 _STRIDE = 64
-
-
-def _kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    def compile_lazily(function: Callable[..., Any]) -> Any:
-        try:
-            return njit(nogil=True, cache=True, fastmath=_FAST, **options)(function)
-        except RuntimeError:
-            # No folder is writable, so each process compiles for itself.
-            return njit(nogil=True, fastmath=_FAST, **options)(function)
-
-    return compile_lazily
 
 
 @njit(inline="always")
@@ -50,7 +37,7 @@ def _add_gradient(
     by_spreads[second] += weight
 
 
-@_kernel(error_model="numpy")
+@kernel(error_model="numpy")
 def triplet_loss(
     points: Floats,
     spreads: Floats,
@@ -108,7 +95,7 @@ def _any_below(line: Distances, start: int, end: int, bound: float) -> bool:
     return count > 0
 
 
-@_kernel()
+@kernel()
 def _keep_nearest(line: Distances, start: int, end: int, best: Distances, rows: Indices) -> None:
     """Merge ``line[start:end]`` into the rising list ``best``."""
     last = len(best) - 1
@@ -125,7 +112,7 @@ def _keep_nearest(line: Distances, start: int, end: int, best: Distances, rows: 
                 best[place], rows[place] = line[other], other
 
 
-@_kernel()
+@kernel()
 def _collect(line: Distances, bound: Distances, found: Indices) -> int:
     """List the places below ``bound[0]`` and count them, also beyond the room in ``found``."""
     count = 0
@@ -140,7 +127,7 @@ def _collect(line: Distances, bound: Distances, found: Indices) -> int:
     return count
 
 
-@_kernel()
+@kernel()
 def _trim(line: Distances, reach: float, low: float, bound: Distances, found: Indices) -> int:
     """Fill ``found`` with about the nearest, by bisection. Returns how many are within reach."""
     high = bound[0]
@@ -163,7 +150,7 @@ def _trim(line: Distances, reach: float, low: float, bound: Distances, found: In
     return inside
 
 
-@_kernel()
+@kernel()
 def scan_rows(
     lines: Distances,
     first_row: int,

@@ -6,7 +6,14 @@ import numpy as np
 from scipy.optimize import Bounds, OptimizeResult, minimize
 
 from ordmetric_core.arrays import Floats, Mask
-from ordmetric_core.learners.ordinal.latent import SHAPE_BOUNDS, LatentRows, Loss, Parameters, prior
+from ordmetric_core.learners.ordinal.latent import (
+    SHAPE_BOUNDS,
+    LatentRows,
+    Loss,
+    Parameters,
+    Prior,
+    prior,
+)
 from ordmetric_core.progress import Monitor
 
 # The least gap between thresholds, in the first intervals' widths; its inverse is the greatest.
@@ -26,13 +33,14 @@ class TrainingSet:
     n_shape_parameters: int
     monitor: Monitor | None = None
     loss_curve: list[float] = field(default_factory=list)
+    prior: Prior = prior
 
     def evaluate(self, parameters: Parameters, loss: Loss) -> tuple[float, Parameters]:
         """The loss plus the prior, and the gradient of that sum."""
         value, gradient = self.rows.evaluate(parameters, loss)
         if not self.shrinkage:
             return value, gradient
-        penalty, pull = prior(parameters)
+        penalty, pull = self.prior(parameters)
         return value + self.shrinkage * penalty, Parameters(
             gradient.factor + self.shrinkage * pull.factor,
             gradient.widths + self.shrinkage * pull.widths,

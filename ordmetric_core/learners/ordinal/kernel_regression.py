@@ -11,6 +11,7 @@ from sklearn.base import RegressorMixin
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.learners.concepts import check_count
+from ordmetric_core.learners.ordinal.additive import fit_widths, prior_around
 from ordmetric_core.learners.ordinal.descent import TrainingSet, descend
 from ordmetric_core.learners.ordinal.latent import Loss, Parameters
 from ordmetric_core.learners.ordinal.latent_metric import LatentMetric, single_blas_thread
@@ -25,6 +26,7 @@ _FIRST_SIZES = (0.25, 2.0, 16.0, 128.0, 1024.0)
 # Smaller weights change no sum, and slow the arithmetic down as they near underflow.
 _LEAST_EXPONENT = -60.0
 _TOLERANCE = 1e-4
+_STARTS = ("additive", "equal")
 
 
 class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
@@ -35,14 +37,19 @@ class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
 
     Parameters
     ----------
-    distribution, levels, scales, n_bins, shrinkage, learn_metric
+    distribution, levels, scales, n_bins, learn_metric
         As in :class:`OrdinalLMNN`.
+    shrinkage : float, default=1.0
+        The strength of the prior. 0 leaves the leave-one-out error alone.
     max_steps : int, default=60
         The most steps of L-BFGS from one start.
+    start : {"additive", "equal"}, default="additive"
+        The spacing that training starts from and the prior pulls towards: that of a monotone
+        additive fit to the outcome, or the paper's equal one.
 
     Attributes
     ----------
-    thresholds_, metric_, components_, shapes_, loss_curve_
+    thresholds_, positions_, metric_, components_, shapes_, loss_curve_
         As in :class:`OrdinalLMNN`.
     objective_ : float
         The sum of squared errors at the end, plus the prior.
@@ -61,7 +68,7 @@ class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
 
     def __init__(
         self,
-        distribution: str = "uniform",
+        distribution: str = "skewed",
         *,
         levels: str | ArrayLike = "auto",
         scales: ArrayLike | None = None,
@@ -69,6 +76,7 @@ class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
         shrinkage: float = 1.0,
         learn_metric: bool = True,
         max_steps: int = 60,
+        start: str = "additive",
     ) -> None:
         self.distribution = distribution
         self.levels = levels
@@ -77,6 +85,7 @@ class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
         self.shrinkage = shrinkage
         self.learn_metric = learn_metric
         self.max_steps = max_steps
+        self.start = start
 
     def fit(self, X: ArrayLike, y: ArrayLike, monitor: Monitor | None = None) -> Self:
         """Learn from X of shape (n_samples, n_features), with two rows or more, and the outcomes y.
@@ -84,14 +93,20 @@ class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
         ``monitor(share_done, loss)`` is called after each step. If it raises, the fit ends.
         """
         check_count("max_steps", self.max_steps)
+        if self.start not in _STARTS:
+            raise ValueError(f"start must be one of {', '.join(_STARTS)}; got {self.start!r}.")
         rows, outcomes = self._validate(X, y, y_numeric=True, ensure_min_samples=2)
         outcomes = outcomes.astype(np.float64)
         problem, parameters, order = self._set_up(rows, outcomes, monitor)
         outcomes = outcomes[order]
         left_out = np.linspace(0, len(rows) - 1, min(len(rows), _MOST_LEFT_OUT))
-        loss = partial(left_out_error, _standardised(outcomes), left_out.round().astype(np.intp))
+        standardised = _standardised(outcomes)
+        loss = partial(left_out_error, standardised, left_out.round().astype(np.intp))
         with single_blas_thread():
             if np.ptp(outcomes):
+                if self.start == "additive" and len(parameters.widths):
+                    parameters = fit_widths(problem, parameters, standardised)
+                    problem.prior = partial(prior_around, parameters.widths)
                 parameters = _train(problem, parameters, loss, self.max_steps)
             self.objective_ = problem.evaluate(parameters, loss)[0]
         self._outcomes = outcomes

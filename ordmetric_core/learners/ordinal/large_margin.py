@@ -1,5 +1,6 @@
 """Large-margin training and nearest-neighbour prediction, for plain and ordinal LMNN."""
 
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +22,10 @@ from ordmetric_core.learners.ordinal.triplets import Triplets
 from ordmetric_core.progress import Monitor
 
 _SOLVERS = {"fast": solve_fast, "paper": solve_paper}
+# With fewer impostors than this over the push weight, the pull wins and the metric collapses.
+_USUAL_IMPOSTORS, _LEAST_PUSH = 16, 0.016
+# Lists of the nearest impostors never quite settle, and more rounds on them gain nothing.
+_ROUNDS, _ROUNDS_ON_NEAREST = 10, 2
 
 
 class LargeMarginClassifier(ClassifierMixin, LatentMetric):
@@ -30,7 +35,8 @@ class LargeMarginClassifier(ClassifierMixin, LatentMetric):
     n_targets: int | None
     solver: str
     target_rounds: int
-    max_rounds: int
+    max_rounds: int | None
+    n_impostors: int | str | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike, monitor: Monitor | None = None) -> Self:
         """Learn from X of shape (n_samples, n_features) and the classes y.
@@ -48,12 +54,14 @@ class LargeMarginClassifier(ClassifierMixin, LatentMetric):
             )
         problem, parameters, order = self._set_up(rows, labels, monitor)
         self._labels = labels[order]
-        n_targets = self.n_targets or self.n_neighbors
-        triplets = Triplets(self._labels, n_targets, self.push_weight, self.margin)
+        n_targets, n_impostors = self.n_targets or self.n_neighbors, self._count_impostors()
+        triplets = Triplets(self._labels, n_targets, self.push_weight, self.margin, n_impostors)
+        is_brief = n_impostors is not None and self.solver == "fast"
+        rounds = self.max_rounds or (_ROUNDS_ON_NEAREST if is_brief else _ROUNDS)
         with single_blas_thread():
             parameters = choose_first_triplets(problem, triplets, parameters)
             parameters = _SOLVERS[self.solver](
-                problem, triplets, parameters, self.target_rounds, self.max_rounds
+                problem, triplets, parameters, self.target_rounds, rounds
             )
             self.objective_ = problem.evaluate(parameters, triplets.loss)[0]
             points, spreads = problem.rows.embed(parameters)
@@ -72,6 +80,11 @@ class LargeMarginClassifier(ClassifierMixin, LatentMetric):
         nearest = self._search.kneighbors(queries, return_distance=False)
         return self.classes_[vote(self._labels[nearest])]
 
+    def _count_impostors(self) -> int | None:
+        if isinstance(self.n_impostors, str):
+            return ceil(_USUAL_IMPOSTORS / np.clip(self.push_weight, _LEAST_PUSH, 1))
+        return self.n_impostors
+
     def _check_settings(self) -> None:
         if self.solver not in _SOLVERS:
             raise ValueError(f"solver must be one of {', '.join(_SOLVERS)}; got {self.solver!r}.")
@@ -82,7 +95,10 @@ class LargeMarginClassifier(ClassifierMixin, LatentMetric):
                 f"target_rounds must be a whole number, 0 or more; got {self.target_rounds!r}."
             )
         check_count("n_neighbors", self.n_neighbors)
-        check_count("max_rounds", self.max_rounds)
+        if self.max_rounds is not None:
+            check_count("max_rounds", self.max_rounds)
+        if self.n_impostors not in ("auto", None):
+            check_count("n_impostors", self.n_impostors)
         if self.n_targets is not None:
             check_count("n_targets", self.n_targets)
 

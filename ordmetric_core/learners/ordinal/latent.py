@@ -13,11 +13,14 @@ from scipy.special import betaln, xlog1py, xlogy
 
 from ordmetric_core.arrays import Floats, Rows
 
-# Each distribution's first shape, which is uniform, and how many of its parameters are learned.
+# Each distribution's first shape, and how many of its parameters are learned.
 DISTRIBUTIONS = {
     "uniform": ((1.0, 1.0, 1.0), 0),
     "beta": ((1.0, 1.0, 1.0), 2),
     "beta_rectangular": ((1.0, 1.0, 0.5), 3),
+    # Between centres, a step is the mean of two widths, so no step can stand out from both its
+    # neighbours. With the mass at the lower threshold, each step has a width of its own.
+    "skewed": ((0.5, 8.0, 1.0), 0),
 }
 # The loss always prefers less variance, so without a bound each level would shrink to a point.
 SHAPE_BOUNDS = ((0.5, 8.0), (0.5, 8.0), (0.0, 1.0))
@@ -66,6 +69,10 @@ class Parameters:
     factor: Floats
     widths: Floats
     shapes: Floats
+
+
+# From parameters to a penalty and its gradient.
+Prior = Callable[[Parameters], tuple[float, Parameters]]
 
 
 class LatentScales:

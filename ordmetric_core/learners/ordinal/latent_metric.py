@@ -22,6 +22,7 @@ from ordmetric_core.learners.ordinal.latent import (
     LatentRows,
     LatentScales,
     Parameters,
+    moments,
 )
 from ordmetric_core.learners.ordinal.levels import LevelCoder
 from ordmetric_core.learners.rows import distinct_rows
@@ -91,12 +92,15 @@ class LatentMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self._n_features_out = len(parameters.factor)
         self.components_ = parameters.factor * scales.weights
         self.thresholds_ = [np.empty(0) for _ in scales.weights]
+        self.positions_ = [np.empty(0) for _ in scales.weights]
         self.shapes_ = np.full((len(scales.weights), 3), np.nan)
         self.shapes_[scales.ordinal] = parameters.shapes
         for column, start, count in zip(scales.ordinal, scales.starts, scales.counts, strict=True):
             widths = parameters.widths[start : start + count]
             edges = np.concatenate([[0], np.cumsum(widths)]) / widths.mean()
             self.thresholds_[column] = edges + self._coder.lowest[column] - 0.5
+            rises = moments(self.shapes_[[column]])[0] * np.diff(edges)
+            self.positions_[column] = self.thresholds_[column][:-1] + rises
             self.components_[:, column] *= widths.mean()
         self.metric_ = self.components_.T @ self.components_
         self.loss_curve_ = np.array(problem.loss_curve)

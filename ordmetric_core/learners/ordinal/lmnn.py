@@ -8,8 +8,9 @@ from ordmetric_core.learners.ordinal.large_margin import LargeMarginClassifier
 class LMNN(LargeMarginClassifier):
     """Learn a Mahalanobis metric under which a row's nearest neighbours share its class.
 
-    This is :class:`OrdinalLMNN` with every column numeric, and its parameters and attributes mean
-    the same. Columns are standardised first unless ``scales`` is given, so units do not matter.
+    This is :class:`OrdinalLMNN` with every column numeric and ``n_impostors=None``. Its parameters
+    and attributes mean the same. Columns are standardised first unless ``scales`` is given, so
+    units do not matter.
 
     References
     ----------

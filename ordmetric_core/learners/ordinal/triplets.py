@@ -32,6 +32,8 @@ def _map_parts(work: Callable[[T], R], parts: Iterable[T], parallel: bool) -> li
 class Triplets:
     """The triplets of the paper's equation 7 that can matter, for rows sorted by class.
 
+    A row with more than ``n_impostors`` impostors keeps about the nearest.
+
     Attributes
     ----------
     targets : ndarray of shape (n_rows, n_targets)
@@ -40,7 +42,15 @@ class Triplets:
         Row ``i``'s impostors are ``impostors[offsets[i]:offsets[i + 1]]``.
     """
 
-    def __init__(self, labels: Rows, n_targets: int, push_weight: float, margin: float) -> None:
+    def __init__(
+        self,
+        labels: Rows,
+        n_targets: int,
+        push_weight: float,
+        margin: float,
+        n_impostors: int | None = None,
+    ) -> None:
+        self._room = min(n_impostors or _MOST_IMPOSTORS, len(labels))
         self.push_weight, self.margin = float(push_weight), float(margin)
         ranges = [np.searchsorted(labels, labels, side) for side in ("left", "right")]
         self._class_ranges = np.column_stack(ranges).astype(np.int32)
@@ -68,7 +78,7 @@ class Triplets:
 
         def scan(first: int) -> tuple[int, Indices]:
             lines = queries[first : first + block] @ stored
-            found = np.empty((len(lines), min(_MOST_IMPOSTORS, n_rows)), dtype=np.int32)
+            found = np.empty((len(lines), self._room), dtype=np.int32)
             missed = scan_rows(
                 *(lines, first, self._class_ranges, retarget, self.targets),
                 *(self.offsets, self.impostors, self.margin, slack * self.margin),

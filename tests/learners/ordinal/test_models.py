@@ -122,6 +122,8 @@ def test_row_order_changes_nothing(model):
         ({"solver": "slow"}, Y, "solver must be one of fast, paper"),
         ({"margin": 0}, Y, "margin must be"),
         ({"target_rounds": 1.5}, Y, "target_rounds must be"),
+        ({"n_impostors": "all"}, Y, "n_impostors must be"),
+        ({"max_rounds": 0}, Y, "max_rounds must be"),
         ({"levels": [2, 4, 0]}, Y, "Column 0 has 2 levels"),
         ({"scales": [1, 0, 1]}, Y, "scales must hold"),
     ],
@@ -190,7 +192,36 @@ def test_regressor_finds_the_feature_and_its_big_step(monkeypatch, most_left_out
     model = OrdinalKernelRegressor().fit(rows[:300], y[:300])
     assert model.score(rows[300:], y[300:]) > 0.9
     assert np.diag(model.metric_).argmax() == 0
-    assert (model.thresholds_[0][2:] - model.thresholds_[0][:-2]).argmax() == 0
+    assert np.diff(model.positions_[0]).argmax() == 0
+
+
+@pytest.mark.parametrize("n_levels", [3, 5, 7])
+def test_regressor_recovers_planted_steps_of_rising_and_falling_scales(n_levels):
+    def misplaced(seed, **settings):
+        random = np.random.default_rng(seed)
+        shares = random.dirichlet(np.full(n_levels - 1, 0.7), 8)
+        rows = random.integers(n_levels, size=(400, 8))
+        worth = np.insert(shares.cumsum(axis=1), 0, 0, axis=1)
+        signal = worth[np.arange(8), rows] @ [1, -0.85, 0.7, -0.6, 0.5, 0.4, -0.3, 0.2]
+        y = signal + random.normal(0, signal.std() / 2, 400)
+        steps = np.diff(OrdinalKernelRegressor(**settings).fit(rows, y).positions_)
+        return np.abs(steps / steps.sum(axis=1, keepdims=True) - shares)[:4].sum(axis=1).mean() / 2
+
+    usual = np.mean([misplaced(seed) for seed in range(3)])
+    assert usual < 0.2
+    assert usual < 0.8 * np.mean([misplaced(seed, start="equal") for seed in range(3)])
+
+
+def test_positions_are_where_transform_puts_the_levels():
+    model = OrdinalKernelRegressor().fit(X + np.array([1, 0, 0]), Y)
+    points = model.transform([[level, 0, 0] for level in range(1, 5)])
+    moves = np.outer(np.diff(model.positions_[0]), model.components_[:, 0])
+    assert_allclose(np.diff(points, axis=0), moves, atol=1e-9)
+
+
+def test_regressor_names_an_unknown_start():
+    with pytest.raises(ValueError, match="start must be one of additive, equal"):
+        OrdinalKernelRegressor(start="random").fit(X, Y)
 
 
 def test_regressor_follows_a_fine_pattern():

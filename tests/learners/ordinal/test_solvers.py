@@ -97,13 +97,39 @@ def test_a_full_cache_keeps_the_nearest_impostors(monkeypatch):
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_objective_counts_every_triplet(solver):
     X, y = table(120)
-    model = OrdinalLMNN("beta", 0.5, 2.0, shrinkage=0, solver=solver, max_rounds=2).fit(X, y)
+    model = OrdinalLMNN(
+        "beta", 0.5, 2.0, n_impostors=None, shrinkage=0, solver=solver, max_rounds=2
+    ).fit(X, y)
     expected = naive_loss(model.expected_distances(X), y, model.targets_, 0.5, 2.0)
     assert model.objective_ == pytest.approx(expected)
 
 
+@pytest.mark.usefixtures("path")
+@pytest.mark.parametrize("count", [1, 8])
+def test_only_the_nearest_impostors_push(count):
+    points, spreads, labels, distances = cloud(150)
+    triplets = Triplets(labels, 3, push_weight=1, margin=4, n_impostors=count)
+    triplets.search(points, spreads, retarget=True)
+    reaches = np.take_along_axis(distances, triplets.targets, axis=1)
+    nearest = np.sort(np.where(labels[:, None] != labels, distances, np.inf))[:, :count]
+    expected = reaches.sum() + np.maximum(reaches[:, :, None] + 4 - nearest[:, None], 0).sum()
+    assert triplets.loss(points, spreads)[0] == pytest.approx(expected, rel=1e-3)
+    assert expected < 0.9 * naive_loss(distances, labels, triplets.targets, 1, 4)
+
+
+@pytest.mark.parametrize(("push_weight", "count"), [(4, 16), (1, 16), (0.5, 32)])
+def test_a_weaker_push_counts_more_impostors(push_weight, count):
+    X, y = table(300)[0], np.arange(300) % 3
+    usual, same, other = (
+        OrdinalLMNN(push_weight=push_weight, n_impostors=limit).fit(X, y).objective_
+        for limit in ("auto", count, 2 * count)
+    )
+    assert usual == same < other
+
+
+@pytest.mark.parametrize("distribution", ["skewed", "uniform"])
 @pytest.mark.parametrize("solver", SOLVERS)
-def test_planted_thresholds_are_recovered(solver):
+def test_planted_thresholds_are_recovered(solver, distribution):
     def centres(thresholds):
         middles = np.add(thresholds[1:], thresholds[:-1])
         return (middles - middles[0]) / np.ptp(middles)
@@ -113,8 +139,8 @@ def test_planted_thresholds_are_recovered(solver):
     X = np.random.default_rng(0).integers(0, 5, (400, 6))
     score = 6 * (wanted[0, X[:, 0]] + wanted[1, X[:, 1]]) + X[:, 2:].sum(axis=1)
     y = np.digitize(score, np.quantile(score, [0.25, 0.5, 0.75]))
-    model = OrdinalLMNN(solver=solver, n_targets=10).fit(X, y)
-    found = [centres(thresholds) for thresholds in model.thresholds_]
+    model = OrdinalLMNN(distribution, solver=solver, n_targets=10).fit(X, y)
+    found = [(places - places[0]) / np.ptp(places) for places in model.positions_]
     # Equal spacing would be off by 0.33 and 0.25.
     assert_allclose(found[:2], wanted, atol=0.08)
     assert_allclose(found[2:], [np.linspace(0, 1, 5)] * 4, atol=0.08)
@@ -125,7 +151,9 @@ def test_fast_solver_is_no_worse_than_the_papers(distribution):
     ratios = []
     for seed in range(3):
         fast, paper = (
-            OrdinalLMNN(distribution, solver=solver, target_rounds=0).fit(*table(200, seed))
+            OrdinalLMNN(
+                distribution, solver=solver, target_rounds=0, n_impostors=None, shrinkage=1
+            ).fit(*table(200, seed))
             for solver in SOLVERS
         )
         assert_array_equal(fast.targets_, paper.targets_)

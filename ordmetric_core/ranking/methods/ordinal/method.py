@@ -36,8 +36,15 @@ _BINS = Option(
 _DISTRIBUTION = Option(
     "distribution",
     "Distribution",
-    "How a level's hidden value is spread over its interval.",
-    {"Uniform": "uniform", "Beta": "beta", "Beta-rectangular": "beta_rectangular"},
+    "How a level's hidden value is spread over its interval. Automatic is uniform for marks and "
+    "classes, and skewed for a number.",
+    {
+        "Automatic": "auto",
+        "Uniform": "uniform",
+        "Beta": "beta",
+        "Beta-rectangular": "beta_rectangular",
+        "Skewed": "skewed",
+    },
     advanced=True,
 )
 _TUNED = (
@@ -69,6 +76,7 @@ class OrdinalMetric(Method):
         "poor, fair and good really lie. A site scores high if, measured so, it is close to the "
         "better examples and far from the worse."
     )
+    revision = 2
     options = (_BINS, _DISTRIBUTION, _PUSH_WEIGHT, _MARGIN)
     learns_from_results = learns_intervals = is_slow_to_refit = True
 
@@ -125,7 +133,7 @@ class OrdinalMetric(Method):
     def _regressor(self, X: Floats, y: Floats, shrinkage: float, monitor: Monitor | None) -> Any:
         from ordmetric_core.learners.ordinal.kernel_regression import OrdinalKernelRegressor
 
-        regressor = OrdinalKernelRegressor(shrinkage=shrinkage, **self._shared_parameters())
+        regressor = OrdinalKernelRegressor(shrinkage=shrinkage, **self._shared_parameters("skewed"))
         return regressor.fit(X, y, monitor=monitor)
 
     def _classifier(self, X: Floats, y: Floats, shrinkage: float, monitor: Monitor | None) -> Any:
@@ -139,8 +147,13 @@ class OrdinalMetric(Method):
         ]
         # Spacing shows only where a row's targets lie at other levels, so many rows need many.
         n_targets = int(np.clip(len(y) // _ROWS_A_TARGET, 3, _MOST_TARGETS))
+        # A ranking orders all sites, so far impostors matter as well as those that would outvote.
         estimator = OrdinalLMNN(
-            n_targets=n_targets, shrinkage=shrinkage, **self._shared_parameters(), **grid[0]
+            n_targets=n_targets,
+            n_impostors=None,
+            shrinkage=shrinkage,
+            **self._shared_parameters("uniform"),
+            **grid[0],
         )
         if len(y) < _FEWEST_TO_TUNE or len(grid) == 1:
             return estimator.fit(X, y, monitor=monitor)
@@ -152,9 +165,10 @@ class OrdinalMetric(Method):
         chosen = self.settings[option.key]
         return list(option.choices.values())[1:] if chosen == "auto" else [chosen]
 
-    def _shared_parameters(self) -> dict[str, Any]:
+    def _shared_parameters(self, usual_distribution: str) -> dict[str, Any]:
+        chosen = self.settings["distribution"]
         return {
-            "distribution": self.settings["distribution"],
+            "distribution": usual_distribution if chosen == "auto" else chosen,
             "levels": [len(column.levels) for column in self.coder.inputs],
             "scales": self.coder.scales,
         }
