@@ -56,7 +56,7 @@ class Message:
     def after(self, opening: str) -> "Message":
         """The same message, following a sentence such as "Cannot read sites.csv."."""
         for_report = self.report_fact and f"{opening} {self.report_fact}"
-        return replace(self, fact=f"{opening} {self.fact}", report_fact=for_report)
+        return replace(self, fact=f"{opening} {self.fact}".strip(), report_fact=for_report)
 
     def __str__(self) -> str:
         return self.text(Audience.TERMINAL)

@@ -5,12 +5,20 @@ With no project this is the first screen, so what needs a heavy library is impor
 
 import streamlit as st
 
-from pages.components.data.opening import demo_cards, hexagon_button, project_list, upload_card
+from pages.components.data.opening import (
+    demo_cards,
+    hexagon_button,
+    project_list,
+    review_screen,
+    upload_card,
+)
 from pages.components.runtime.warm_up import start_warm_up
 from pages.components.widgets.messages import show_problem
 from pages.components.widgets.navigation import begin_page
 
 begin_page()
+if review_screen():
+    st.stop()
 opening = None
 if "project" in st.session_state:
     with st.spinner("Getting ready…"):

@@ -1,6 +1,6 @@
 """Reading a file as far as its plain table, with no role guessed."""
 
-from ordmetric_core.reading.files import Options
+from ordmetric_core.reading.options import Options
 from ordmetric_core.sites import loading
 
 

@@ -11,20 +11,25 @@ from ordmetric_core.cli.options import (
     Crs,
     Decimal,
     Encoding,
+    Headings,
+    Keep,
+    LeaveOut,
     Levels,
+    Missing,
     NumberRows,
+    Roles,
     Sheet,
-    level_orders,
-    project_name,
+    read_given,
     reading_choices,
 )
 from ordmetric_core.cli.output import print_messages
 from ordmetric_core.errors import InputError
-from ordmetric_core.project.folder import projects_folder
+from ordmetric_core.project.folder import project_name, projects_folder
 from ordmetric_core.project.storage.database import ENDING
 
 
 def open_dashboard(
+    context: typer.Context,
     file: Annotated[
         Path | None, typer.Argument(metavar="FILE", help="A table of sites or a project file.")
     ] = None,
@@ -39,11 +44,16 @@ def open_dashboard(
     sheet: Sheet = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
+    headings: Headings = None,
+    leave_out: LeaveOut = None,
+    keep: Keep = None,
+    missing: Missing = None,
+    roles: Roles = None,
     number_rows: NumberRows = False,
 ) -> None:
     """Open the dashboard. The word "open" may be left out."""
-    choices = reading_choices(crs, sheet, decimal, encoding, number_rows)
-    if (choices or levels) and (file is None or _is_project(file)):
+    choices = reading_choices(context)
+    if choices and (file is None or _is_project(file)):
         raise InputError(
             "Options such as --crs and --sheet say how to read a table. Name a table as FILE, "
             "or leave them out."
@@ -52,15 +62,16 @@ def open_dashboard(
     page = ""
     if file is not None:
         from ordmetric_core.project.library import Library
-        from ordmetric_core.sites.loading import read_sites
+        from ordmetric_core.project.settings import Settings
 
         library = Library()
         if _is_project(file):
             project = library.add_path(file)
         else:
-            sites = read_sites(file, ordinal=level_orders(levels), **choices)
-            print_messages(sites.notices)
-            project = library.create(project_name(file), sites)
+            source = read_given(file, choices)
+            print_messages([*source.sites.notices, str(source.sites)])
+            name = project_name(file.name)
+            project = library.create(name, source.sites, {}, *source.kept_in(Settings()))
         page = f"map?{urlencode({'project': project.id})}"
     launcher.serve(port, projects_folder(), page, open_browser=not no_browser)
 

@@ -1,5 +1,6 @@
 """``ordmetric enrich``."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +10,13 @@ from ordmetric_core.cli.options import (
     Crs,
     Decimal,
     Encoding,
+    Headings,
+    Keep,
+    LeaveOut,
+    Missing,
     NumberRows,
     Out,
+    Roles,
     Sheet,
     column_option,
     reading_choices,
@@ -18,10 +24,11 @@ from ordmetric_core.cli.options import (
 )
 from ordmetric_core.cli.output import check_targets, deliver, print_messages
 from ordmetric_core.cli.progress import show_progress
-from ordmetric_core.errors import InputError
+from ordmetric_core.errors import InputError, OpenQuestionError
 
 
 def enrich(
+    context: typer.Context,
     pois: Annotated[
         Path, typer.Option(metavar="FILE", help="A table of points, or an .osm.pbf extract.")
     ],
@@ -37,6 +44,9 @@ def enrich(
         ),
     ] = None,
     category: Annotated[str | None, column_option("The points' categories.")] = None,
+    pois_sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The sheet or layer of the points.")
+    ] = None,
     groups: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own table of OpenStreetMap tags.")
     ] = None,
@@ -44,6 +54,11 @@ def enrich(
     sheet: Sheet = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
+    headings: Headings = None,
+    leave_out: LeaveOut = None,
+    keep: Keep = None,
+    missing: Missing = None,
+    roles: Roles = None,
     number_rows: NumberRows = False,
     out: Out = None,
 ) -> None:
@@ -60,16 +75,19 @@ def enrich(
 
     if (file is None) == (hexagons is None):
         raise InputError("Give either a FILE of sites, or --hexagons with a resolution such as 9.")
-    for source in filter(None, (file, pois)):
-        check_targets(source, out, None)
+    check_targets([file, pois, groups], out, None)
     try:
         radii = tuple(map(float, split(radius)))
     except ValueError:
         raise InputError("--radius takes numbers of metres, such as 250,1000.") from None
     recipe = Recipe(radii, square_km=not radii)
     with show_progress(f"Reading {pois.name}"):
-        points = read_points(pois, category=category, crs=crs, groups=groups)
-    choices = reading_choices(crs, sheet, decimal, encoding, number_rows)
+        try:
+            points = read_points(pois, category=category, crs=crs, groups=groups, sheet=pois_sheet)
+        except OpenQuestionError as question:
+            hint = question.message.hint.replace("--sheet", "--pois-sheet")
+            raise InputError(replace(question.message, hint=hint)) from None
+    choices = reading_choices(context)
     with show_progress(f"Reading {file.name}" if file else "Laying out hexagons"):
         sites = read_sites(file, **choices) if file else cover(points.bounds, hexagons or 0)
     with show_progress("Looking around each site"):

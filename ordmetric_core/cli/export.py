@@ -36,7 +36,7 @@ def export(
 
     Where the project has a shortlist, a table holds the picks. The project is not changed.
     """
-    check_targets(project, out, None, documents=True)
+    check_targets([project], out, None, documents=True)
     analysis = saved_analysis(project, scenario)
     analysis = replace(analysis, settings=with_title(analysis.settings, title, client))
     ranking = saved_ranking(analysis)

@@ -11,6 +11,7 @@ from ordmetric_core.errors import InputError
 
 if TYPE_CHECKING:
     from ordmetric_core.project.settings import Settings
+    from ordmetric_core.project.tables import SiteFile
 
 Out = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write here; the ending picks the format.")
@@ -28,7 +29,27 @@ Crs = Annotated[
     ),
 ]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet or layer to read.")]
-Decimal = Annotated[str | None, typer.Option(metavar="MARK", help='The decimal mark: "." or ",".')]
+Decimal = Annotated[
+    list[str] | None,
+    typer.Option(metavar="[COLUMN=]MARK", help='The decimal mark, "." or ",". Can be repeated.'),
+]
+Headings = Annotated[
+    str | None, typer.Option(metavar="ROWS", help="The heading rows, such as 4 or 4-5.")
+]
+LeaveOut = Annotated[
+    list[str] | None, typer.Option(metavar="ROWS", help="Rows that are no sites, such as 7,12-14.")
+]
+Keep = Annotated[
+    list[str] | None, typer.Option(metavar="ROWS", help="Rows that are sites, though like totals.")
+]
+Missing = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN=VALUE", help="A value that means no data. Can be repeated."),
+]
+Roles = Annotated[
+    list[str] | None,
+    typer.Option("--role", metavar="COLUMN=ROLE", help='A role, such as "feature" or "ignored".'),
+]
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="A text file's encoding, such as cp1252.")
 ]
@@ -41,20 +62,51 @@ Levels = Annotated[
 ]
 
 
-def reading_choices(
-    crs: str | None,
-    sheet: str | None,
-    decimal: str | None,
-    encoding: str | None,
-    number_rows: bool,
-    id: str | None = None,
-) -> dict[str, Any]:
-    """The arguments of `read_sites` for the options that were given."""
-    if number_rows and id is not None:
+def reading_choices(context: typer.Context) -> dict[str, Any]:
+    """The arguments of `read_sites` for those of a command's options that were given."""
+    given = {name: value for name, value in context.params.items() if value not in (None, (), [])}
+    if given.get("number_rows") and "id" in given:
         raise InputError("--id and --number-rows both say what the ids are. Leave one of them out.")
-    choices = {"crs": crs, "sheet": sheet, "decimal": decimal, "encoding": encoding}
-    everything = choices | {"id": False if number_rows else id}
-    return {name: value for name, value in everything.items() if value is not None}
+    plain = (
+        "id",
+        "lat",
+        "lon",
+        "outcome",
+        "crs",
+        "sheet",
+        "encoding",
+        "headings",
+        "leave_out",
+        "keep",
+    )
+    choices = {name: given[name] for name in plain if name in given}
+    choices |= {"id": False} if given.get("number_rows") else {}
+    if "features" in given:
+        choices["features"] = split(given["features"])
+    if orders := level_orders(given.get("levels")):
+        choices["ordinal"] = orders
+    if "decimal" in given:
+        choices["decimal"] = dict(text.rpartition("=")[::2] for text in given["decimal"])
+    for name, value in by_column("--missing", "height=-9999", given.get("missing")):
+        choices.setdefault("missing", {}).setdefault(name, []).append(value)
+    if roles := by_column("--role", "CAP=ignored", given.get("roles")):
+        choices["roles"] = dict(roles)
+    return choices
+
+
+def by_column(flag: str, example: str, texts: list[str] | None) -> list[tuple[str, str]]:
+    pairs = [(name.strip(), it.strip()) for name, _, it in (t.rpartition("=") for t in texts or ())]
+    if not all(name for name, _ in pairs):
+        raise InputError(f"{flag} needs a column and a value, as in {flag} {example}.")
+    return pairs
+
+
+def read_given(file: Path, choices: dict[str, Any]) -> "SiteFile":
+    from ordmetric_core.project.tables import SiteFile
+    from ordmetric_core.reading.files import load_bytes, naming_errors
+
+    with naming_errors(str(file)):
+        return SiteFile(str(file), load_bytes(file), choices)
 
 
 def level_orders(levels: list[str] | None) -> dict[str, list[str]] | None:
@@ -95,7 +147,3 @@ def split(values: list[str] | None) -> list[str]:
         (line for value in values or [] for line in value.splitlines()), skipinitialspace=True
     )
     return [item.strip() for row in rows for item in row if item.strip()]
-
-
-def project_name(file: Path) -> str:
-    return Path(file.name.removesuffix(".gz")).stem.strip() or "Sites"

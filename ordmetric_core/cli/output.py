@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from ordmetric_core.cli.progress import printable, show_progress
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
+from ordmetric_core.project.storage.atomic import reason_to_keep
 from ordmetric_core.wording import counted, quoted
 
 if TYPE_CHECKING:
@@ -27,14 +28,14 @@ _NO_FAULTS = {"empty_cells", "outcome_guessed"}
 
 
 def check_targets(
-    source: Path, out: Path | None, save: Path | None, documents: bool = False
+    sources: Collection[Path | None], out: Path | None, save: Path | None, documents: bool = False
 ) -> None:
     """Refuse, before any work, a place to write that cannot be used or would lose something."""
     for option, target in (("--out", out), ("--save", save)):
         if target is None:
             continue
         try:
-            if target.exists() and source.exists() and target.samefile(source):
+            if target.exists() and any(_is_part_of(target, it) for it in sources if it):
                 problem = "is the input file"
             elif target.is_dir():
                 problem = "is a folder"
@@ -44,13 +45,20 @@ def check_targets(
                 problem = "exists already, and may hold marks"
             elif target is save and out is not None and target.resolve() == out.resolve():
                 problem = "is also the --out file"
-            else:
+            elif not (problem := reason_to_keep(target) or ""):
                 continue
         except OSError as error:
             problem = f"cannot be used ({error.strerror})"
         raise InputError(f'"{target}" {problem}. Give {option} another name.')
     if out is not None:
         _check_ending(out, documents)
+
+
+def _is_part_of(target: Path, source: Path) -> bool:
+    """A folder is read as the Parquet files in it."""
+    if source.is_dir():
+        return target.suffix.lower() == ".parquet" and source.resolve() in target.resolve().parents
+    return source.exists() and target.samefile(source)
 
 
 def _check_ending(out: Path, documents: bool) -> None:

@@ -1,5 +1,6 @@
 """``ordmetric rank``."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,15 +13,19 @@ from ordmetric_core.cli.options import (
     Crs,
     Decimal,
     Encoding,
+    Headings,
+    Keep,
+    LeaveOut,
     Levels,
+    Missing,
     NumberRows,
     Out,
+    Roles,
     Sheet,
     Title,
     column_option,
     ids_option,
-    level_orders,
-    project_name,
+    read_given,
     reading_choices,
     split,
     with_title,
@@ -36,11 +41,13 @@ from ordmetric_core.cli.output import (
 from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
+from ordmetric_core.project.folder import project_name
 from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.wording import listed, quoted
 
 
 def rank(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with one site a row.")],
     good: Annotated[list[str] | None, ids_option("Sites that are certainly good.")] = None,
     kind: Annotated[
@@ -82,6 +89,11 @@ def rank(
     sheet: Sheet = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
+    headings: Headings = None,
+    leave_out: LeaveOut = None,
+    keep: Keep = None,
+    missing: Missing = None,
+    roles: Roles = None,
     number_rows: NumberRows = False,
     out: Out = None,
     save: Annotated[
@@ -112,7 +124,6 @@ def rank(
     from ordmetric_core.project.settings import Settings
     from ordmetric_core.ranking.api import rank_sites
     from ordmetric_core.ranking.marks import collect_marks
-    from ordmetric_core.sites.loading import read_sites
 
     directions = _directions(split(more_is_better), split(less_is_better))
     options = _method_options(method, learn_from, classes, lower_is_better, no_position, directions)
@@ -133,18 +144,14 @@ def rank(
         time_limit,
     )
     wanted.check()
-    check_targets(file, out, save, documents=True)
+    check_targets([file], out, save, documents=True)
 
     with show_progress(f"Reading {file.name}"):
-        sites = read_sites(
-            file,
-            lat=lat,
-            lon=lon,
-            features=None if features is None else split(features),
-            ordinal=level_orders(levels),
-            outcome=outcome,
-            **reading_choices(crs, sheet, decimal, encoding, number_rows, id),
-        )
+        source = read_given(file, reading_choices(context))
+        sites = source.sites
+    # A large file would take up as much memory again.
+    kept, attachments = source.kept_in(Settings()) if save else (Settings(), {})
+    del source
     check_writable_as(sites, out)
     rules = wanted.rules(sites)
     with show_progress(f"Ranking {len(sites):,} sites"):
@@ -154,7 +161,8 @@ def rank(
             *ranking.messages,
             *ranking.shortcuts,
         ]
-    print_messages(notices)
+    used = ", ".join(column.name for column in ranking.prepared.features.columns)
+    print_messages([*notices, f"Features: {used}."])
 
     # A mark on a site with a result is not learned from, but it is still the user's.
     given = collect_marks(sites, *marks)
@@ -162,12 +170,12 @@ def rank(
         # The saved column is no feature, so it no longer holds an order that --levels gave it.
         options["classes"] = list(ranking.results.target.classes)
     chosen = Settings(ranking.method, {ranking.method: options} if options else {}, shortlist=rules)
-    settings = with_title(chosen, title, client)
-    analysis = Analysis(project_name(file), lambda: ranking.sites, given, settings)
+    settings = with_title(replace(chosen, tables=kept.tables), title, client)
+    analysis = Analysis(project_name(file.name), lambda: ranking.sites, given, settings)
     deliver_engagement(analysis, pick_shortlist(analysis, ranking), out, all_sites)
     if save is not None:
         with show_progress("Saving the project"):
-            Project.create(save, analysis.name, ranking.sites, given, settings)
+            Project.create(save, analysis.name, ranking.sites, given, settings, attachments)
         print_messages([f'Saved the project as "{save}".'])
 
 

@@ -11,6 +11,10 @@ from ordmetric_core.cli.options import (
     Crs,
     Decimal,
     Encoding,
+    Headings,
+    Keep,
+    LeaveOut,
+    Missing,
     NumberRows,
     Out,
     ProjectFile,
@@ -19,9 +23,11 @@ from ordmetric_core.cli.options import (
 )
 from ordmetric_core.cli.output import check_targets, deliver, print_messages, table_notices
 from ordmetric_core.cli.progress import show_progress
+from ordmetric_core.errors import InputError
 
 
 def score(
+    context: typer.Context,
     project: ProjectFile,
     file: Annotated[
         Path,
@@ -33,6 +39,10 @@ def score(
     sheet: Sheet = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
+    headings: Headings = None,
+    leave_out: LeaveOut = None,
+    keep: Keep = None,
+    missing: Missing = None,
     number_rows: NumberRows = False,
     out: Out = None,
     stream: Annotated[
@@ -54,11 +64,13 @@ def score(
     """
     from ordmetric_core.cli.score_batches import data_to_stream, score_in_batches
 
-    for source in (project, file):
-        check_targets(source, out, None)
-    choices = reading_choices(crs, sheet, decimal, encoding, number_rows)
+    check_targets([project, file], out, None)
+    choices = reading_choices(context)
     flag = "--cluster" if cluster is not None else "--stream" if stream else None
     if data := data_to_stream(file, out, flag):
+        if choices.keys() & {"leave_out", "missing"}:
+            fact = "--leave-out and --missing do not work on Parquet that is scored in batches."
+            raise InputError(fact, "Leave them out: the project's own missing values apply.")
         score_in_batches(project, data, choices, out, cluster)
     else:
         _score_at_once(project, file, choices, out)

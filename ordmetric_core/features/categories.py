@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.errors import OpenQuestionError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import holds_numbers, says_missing, texts_of
 from ordmetric_core.sites.columns import Role
@@ -43,7 +43,7 @@ def table_categories(
             "features."
         )
         hint = f"Merge them into at most {MOST_CATEGORIES}, or choose another column."
-        raise InputError(fact, hint, code="too_many_categories", column=heading)
+        raise _question(table, Message(fact, hint, code="too_many_categories", column=heading))
     fact = f"The points' categories come from column {quoted(heading)}."
     notices = [Message(fact, code="category_guessed", column=heading)] if choice is None else []
     if gaps := int(is_missing[codes].sum()):
@@ -69,6 +69,10 @@ def _guess_heading(table: Sites) -> str | Literal[False]:
     if not worded:
         return False
     fact = "It is not clear which column says what kind of place each point is."
-    question = Message(fact, "Choose the category column.", code="category_needed")
+    raise _question(table, Message(fact, "Choose the category column.", code="category_needed"))
+
+
+def _question(table: Sites, question: Message) -> OpenQuestionError:
+    headings = [name for name in table.frame.columns if name not in table.coordinates]
     choices = {**{heading: heading for heading in headings}, "All points are alike": False}
-    raise OpenQuestionError(question, "category", choices)
+    return OpenQuestionError(question, "category", choices)

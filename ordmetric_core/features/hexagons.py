@@ -55,7 +55,11 @@ def cover(box: Box, resolution: int) -> Sites:
         hint = "Choose larger hexagons or a smaller area."
         raise InputError(fact, hint, code="too_many_hexagons")
     corners = [(south, west), (south, east), (north, east), (north, west)]
-    cells = sorted(h3.polygon_to_cells(h3.LatLngPoly(corners), resolution))
+    try:
+        cells = sorted(h3.polygon_to_cells(h3.LatLngPoly(corners), resolution))
+    except h3.H3BaseException:
+        fact = "The area is too wide for how near a pole it lies."
+        raise InputError(fact, "Choose a smaller area.", code="bad_area") from None
     if len(cells) < 2:
         fact = "The area holds fewer than two hexagons."
         raise InputError(fact, "Choose smaller hexagons.", code="too_few_hexagons")

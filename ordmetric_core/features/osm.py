@@ -117,7 +117,7 @@ def _scan(data: bytes, rules: _Rules) -> Extract:
         elif item.is_way():
             if len(item.nodes) > 3 and item.is_closed() and ("w", item.id) not in found:
                 found["w", item.id] = (_middle(item.nodes), *about)
-        elif item.tags.get("type") == "multipolygon":
+        elif item.tags.get("type") in ("multipolygon", "boundary"):
             found.setdefault(("r", item.id), (None, *about))
 
     for (kind, _), entry in found.items():

@@ -27,6 +27,11 @@ def chord(metres: float) -> float:
     return float(2 * _MEAN_RADIUS * np.sin(metres / (2 * _MEAN_RADIUS)))
 
 
+def arc(chords: Floats) -> Floats:
+    """The inverse of `chord`."""
+    return np.asarray(2 * _MEAN_RADIUS * np.arcsin(np.minimum(chords / (2 * _MEAN_RADIUS), 1)))
+
+
 def offsets(origins: Floats, targets: Floats) -> Floats:
     """(n, 2) metres east and north of each origin, true in length and in direction."""
     bearing, _, metres = _EARTH.inv(origins[:, 1], origins[:, 0], targets[:, 1], targets[:, 0])

@@ -1,5 +1,8 @@
 """A layer of shapes with attributes, from any GIS format, becomes a table with positions."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyproj
@@ -7,6 +10,8 @@ import shapely
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.geo import systems
+from ordmetric_core.geo.positions import are_given
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.frames import Table, unique_headings
 from ordmetric_core.reading.headings import coordinate_pairs
@@ -21,10 +26,13 @@ def with_positions(layer: Table, crs: str | None) -> Table:
     points = shapely.point_on_surface(layer.shapes)
     given = ~(shapely.is_missing(points) | shapely.is_empty(points))
     frame, notices = layer.frame.copy(deep=False), list(layer.messages)
-    if not given.any():
-        return Table(frame, notices)
+    coordinates = shapely.get_coordinates(points[given])
+    if not given.any() or (found := find_system(coordinates, layer.crs, crs)) is None:
+        return replace(layer, shapes=None, crs=None)
+    system, is_exchanged = found
+    notices += [systems.exchange_notice(system)] if is_exchanged else []
     degrees = np.full((len(points), 2), np.nan)
-    degrees[given] = _in_degrees(shapely.get_coordinates(points[given]), layer.crs, crs)
+    degrees[given] = in_degrees(coordinates, system, is_exchanged)
     if others := int((shapely.get_type_id(layer.shapes[given]) != 0).sum()):
         fact = f"A point inside the shape stands for {counted(others, 'site')}."
         notices.append(Message(fact, code="shapes_as_points"))
@@ -34,27 +42,56 @@ def with_positions(layer: Table, crs: str | None) -> Table:
     rivals = [headings.index(name) for pair in coordinate_pairs(headings) for name in pair]
     frame.columns = pd.Index(unique_headings(["latitude", "longitude", *headings])[2:])
     place = min(rivals, default=len(headings))
-    frame.insert(place, "longitude", degrees[:, 0])
-    frame.insert(place, "latitude", degrees[:, 1])
-    return Table(frame, notices, crs="EPSG:4326")
+    added = pd.DataFrame(degrees[:, ::-1], frame.index, ["latitude", "longitude"])
+    frame = pd.concat([frame.iloc[:, :place], added, frame.iloc[:, place:]], axis=1)
+    return replace(layer, frame=frame, messages=notices, shapes=None, crs="EPSG:4326")
 
 
-def _in_degrees(coordinates: Floats, own: str | None, chosen: str | None) -> Floats:
-    for system in filter(None, [own, chosen] if own or chosen else ["EPSG:4326"]):
-        try:
-            transformer = pyproj.Transformer.from_crs(system, "EPSG:4326", always_xy=True)
-            degrees = np.column_stack(transformer.transform(*coordinates.T))
-        except pyproj.exceptions.ProjError:
-            continue
-        if (np.abs(degrees) <= [360, 90]).all(axis=1).mean() >= 0.5:
-            degrees[(degrees[:, 0] > 180) & (degrees[:, 0] <= 360), 0] -= 360
-            return degrees
+def find_system(
+    coordinates: Floats, own: str | None, chosen: str | None
+) -> tuple[pyproj.CRS, bool] | None:
+    """The system that fits, and whether x is its northing. None to go on without a map."""
+    chosen = (chosen or "").strip()
     example = ", ".join(f"{value:.8g}" for value in coordinates[0])
     fact = f"Positions like {example} come with no usable coordinate system."
+    problem = systems.ask_for_system(fact, "crs_needed")
+    are_small = bool((np.abs(coordinates) <= [360, 90]).all(axis=1).mean() >= 0.5)
+    stated = None
+    with suppress(OpenQuestionError):
+        stated = systems.system_named(own) if own else None
+    if stated and stated.is_projected and are_small:
+        fact = (
+            f"Positions like {example} look like degrees, but the file says {quoted(stated.name)}."
+        )
+        problem = systems.ask_for_system(fact, "crs_does_not_fit")
+        problem.choices = {"They are degrees": "EPSG:4326"} | problem.choices
+    elif stated and (are_small or stated.is_projected):
+        try:
+            return stated, _is_exchanged(coordinates, stated)
+        except OpenQuestionError as misfit:
+            problem = misfit
+    if chosen.lower() == systems.NO_MAP:
+        return None
     if chosen:
-        fact = f"{quoted(chosen)} is no coordinate system that fits positions like {example}."
-    hint = "Name their coordinate system with --crs, such as --crs EPSG:3857."
-    no_flag = "Name their coordinate system, such as EPSG:3857."
-    code = "crs_does_not_fit" if chosen else "crs_needed"
-    question = Message(fact, hint, code=code, value=chosen, dashboard_hint=no_flag)
-    raise OpenQuestionError(question, "crs", free_text=True)
+        system = systems.system_named(chosen)
+        # Whoever confirms the file's own system knows that it is used outside its area.
+        is_confirmed = system.is_projected and stated and system.name == stated.name
+        return system, not is_confirmed and _is_exchanged(coordinates, system)
+    if are_small and not stated:
+        return systems.system_named("EPSG:4326"), False
+    raise problem
+
+
+def in_degrees(coordinates: Floats, system: pyproj.CRS, is_exchanged: bool) -> Floats:
+    """Longitudes from -180 to 180, and latitudes."""
+    pairs = coordinates[:, ::-1] if is_exchanged else coordinates
+    degrees = (
+        pairs.copy() if systems.is_wgs84(system) else systems.converted(pairs, system)[:, ::-1]
+    )
+    degrees[(degrees[:, 0] > 180) & (degrees[:, 0] <= 360), 0] -= 360
+    return degrees
+
+
+def _is_exchanged(coordinates: Floats, system: pyproj.CRS) -> bool:
+    sample = coordinates[:: len(coordinates) // 1000 + 1]
+    return bool(are_given(sample).any()) and systems.to_degrees(sample, system)[1]

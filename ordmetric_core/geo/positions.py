@@ -1,4 +1,4 @@
-"""Positions from cells: two columns of degrees, or one of "25.03, 121.5", WKT or GeoJSON."""
+"""Positions from cells: two columns of degrees, or one of "25.03, 121.5", WKT, WKB or GeoJSON."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.arrays import Floats, Mask
-from ordmetric_core.reading import headings
+from ordmetric_core.reading import headings, words
 from ordmetric_core.reading.cells import distinct, filled, holds_numbers
 from ordmetric_core.reading.numbers import numbers_of, parse_numbers
 
@@ -27,7 +27,9 @@ _SPELLINGS = (
     (r"([0-9]) ?[D°] ?([0-9.,]+) ?M", r"\1°\2'"),
     (r"(N)ORTH|(S)OUTH|(E)AST|(W)EST", r"\1\2\3\4"),
 )
+_LETTER = "(?:^|[^A-Z]){}(?:$|[^A-Z])"
 _SAMPLE = 100
+_WKB = r"(?i)(?:\\x|0x)?(?:010[1-7]0000[02468ace]0|00[02468ace]000000[1-7])[0-9a-f]{32,}$"
 _SRID = r"(?i)^SRID=([0-9]+); ?"
 _WKT = r"(?i)(?:SRID=[0-9]+; ?)?(?:MULTI)?(?:POINT|POLYGON|LINESTRING) ?Z?M? ?(?:\(|EMPTY)"
 _GEOJSON = r"(?s)\{.*coordinates"
@@ -54,12 +56,36 @@ class CoordinatePairs:
     crs: str | None = None
 
 
-def _standard_spelling(texts: pd.Series) -> pd.Series:
+def _standard_spelling(texts: pd.Series, heading: str = "") -> pd.Series:
     """Angles in capitals, with one sign each for degrees, minutes, seconds and the hemispheres."""
     texts = texts.str.upper()
     for pattern, replacement in _SPELLINGS:
         texts = texts.str.replace(pattern, replacement, regex=True)
-    return texts.str.strip()
+    texts = texts.str.strip()
+    if texts.str.contains(_LETTER.format("[OLZ]")).any():
+        for letter, english in (("O", meaning_of_o(texts, heading)), ("L", "E"), ("Z", "S")):
+            texts = texts.str.replace(
+                f"(^|[^A-Z]){letter}($|[^A-Z])", rf"\1{english}\2", regex=True
+            )
+    return texts
+
+
+def meaning_of_o(texts: pd.Series, heading: str) -> str:
+    """O is west in the Romance languages, and east in German and Dutch."""
+    is_east = texts.str.contains(_LETTER.format("W")).any() or (
+        not texts.str.contains(_LETTER.format("[EL]")).any()
+        and words.mentions(heading, "hints", "o_is_east")
+    )
+    return "E" if is_east else "W"
+
+
+def guessed_o(cells: pd.Series) -> str | None:
+    """What the letter O in a column of angles was taken for, if it has one."""
+    if holds_numbers(cells):
+        return None
+    texts = distinct(cells.dropna().head(_SAMPLE))[1].str.upper()
+    has_o = texts.str.contains(_LETTER.format("O")).any()
+    return {"E": "east", "W": "west"}[meaning_of_o(texts, str(cells.name))] if has_o else None
 
 
 def _name_hemisphere(texts: pd.Series, letters: str) -> Mask:
@@ -72,7 +98,7 @@ def degrees_of(cells: pd.Series) -> Floats:
     if holds_numbers(cells):
         return numbers_of(cells)
     codes, texts = distinct(cells)
-    texts = _standard_spelling(texts)
+    texts = _standard_spelling(texts, str(cells.name))
     south_or_west = _name_hemisphere(texts, "SW")
     texts = texts.str.replace("^[NSEW] ?| ?°? ?[NSEW]?$", "", regex=True)
     # Degrees have no thousands, so a lone comma is always the decimal mark.
@@ -171,19 +197,23 @@ def points_of(cells: pd.Series) -> CoordinatePairs:
     """The cells' positions, NaN where there is none. A line or an area gives a point on it."""
     codes, texts = distinct(cells)
     if _are_shapes(texts).any():
-        systems = texts.str.extract(_SRID)[0].dropna().unique()
-        crs = f"EPSG:{systems[0]}" if len(systems) == 1 else None
-        return CoordinatePairs(_shape_pairs(texts)[codes], True, crs)
-    has_letters = _name_hemisphere(_standard_spelling(texts), "NSEW").sum() > len(texts) / 2
+        pairs, systems = _shape_pairs(texts)
+        crs = f"EPSG:{systems.pop()}" if len(systems) == 1 else None
+        return CoordinatePairs(pairs[codes], True, crs)
+    texts = _standard_spelling(texts, str(cells.name))
+    has_letters = _name_hemisphere(texts, "NSEW").sum() > len(texts) / 2
     east_first = False if has_letters else headings.puts_east_first(str(cells.name))
     return CoordinatePairs(_plain_pairs(texts)[codes], east_first)
 
 
 def _are_shapes(texts: pd.Series) -> Mask:
-    return (texts.str.match(_WKT) | texts.str.match(_GEOJSON)).to_numpy(dtype=bool)
+    return (texts.str.match(_WKT) | texts.str.match(_GEOJSON) | texts.str.match(_WKB)).to_numpy(
+        bool
+    )
 
 
-def _shape_pairs(texts: pd.Series) -> Floats:
+def _shape_pairs(texts: pd.Series) -> tuple[Floats, set[int]]:
+    """A point on each shape, and the coordinate systems that the cells state."""
     import shapely
 
     is_json = texts.str.startswith("{").to_numpy(dtype=bool)
@@ -195,8 +225,12 @@ def _shape_pairs(texts: pd.Series) -> Floats:
     with np.errstate(invalid="ignore", over="ignore"):
         shapes[is_json] = shapely.from_geojson(as_json.to_numpy(object), on_invalid="ignore")
         shapes[~is_json] = shapely.from_wkt(as_wkt.to_numpy(object), on_invalid="ignore")
+        is_hex = texts.str.match(_WKB).to_numpy(dtype=bool)
+        as_wkb = texts[is_hex].str.replace(r"^(?:\\x|0x)", "", regex=True)
+        shapes[is_hex] = shapely.from_wkb(as_wkb.to_numpy(object), on_invalid="ignore")
+        systems = {*map(int, texts.str.extract(_SRID)[0].dropna()), *shapely.get_srid(shapes)}
         shapes[~np.isfinite(shapely.bounds(shapes)).all(axis=1)] = None
-        return np.asarray(shapely.bounds(shapely.point_on_surface(shapes))[:, :2])
+        return shapely.bounds(shapely.point_on_surface(shapes))[:, :2], systems - {0, -1}
 
 
 def _plain_pairs(texts: pd.Series) -> Floats:

@@ -54,19 +54,28 @@ def is_wgs84(system: "CRS") -> bool:
     return bool(system.to_2d().equals(_WGS84, ignore_axis_order=True))
 
 
+def calls_northing_x(system: "CRS") -> bool:
+    first = system.to_json_dict().get("coordinate_system", {}).get("axis", [{}])[0]
+    return first.get("direction") == "north" and first.get("abbreviation", "").upper() == "X"
+
+
+def fits(pairs: Floats, system: "CRS") -> bool:
+    """Whether these (east, north) pairs lie well inside the area that the system is made for."""
+    return bool(_inside(converted(pairs[are_given(pairs)], system), system, 0, 0).mean() >= 0.9)
+
+
 def to_degrees(pairs: Floats, system: "CRS") -> tuple[Floats, bool]:
     """Latitudes and longitudes for (east, north) pairs, and whether those had to be exchanged.
 
     Some countries call the northing x. A system that fits in neither order is refused.
     """
     given = are_given(pairs)
-    positions = _converted(np.where(given[:, None], pairs, np.nan), system)
+    positions = converted(np.where(given[:, None], pairs, np.nan), system)
     east_margin = _UTM_MARGIN if system.utm_zone else _MARGIN
     if _inside(positions[given], system, _MARGIN, east_margin).mean() >= 0.5:
         return positions, False
-    exchanged = _converted(np.where(given[:, None], pairs[:, ::-1], np.nan), system)
-    if _inside(exchanged[given], system, 0, 0).mean() >= 0.9:
-        return exchanged, True
+    if fits(pairs[:, ::-1], system):
+        return converted(np.where(given[:, None], pairs[:, ::-1], np.nan), system), True
     landed = positions[np.isfinite(positions).all(axis=1)]
     where = "nowhere on Earth"
     if len(landed):
@@ -76,7 +85,7 @@ def to_degrees(pairs: Floats, system: "CRS") -> tuple[Floats, bool]:
     raise ask_for_system(fact, "crs_does_not_fit")
 
 
-def _converted(pairs: Floats, system: "CRS") -> Floats:
+def converted(pairs: Floats, system: "CRS") -> Floats:
     import pyproj
 
     pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
@@ -89,6 +98,14 @@ def _converted(pairs: Floats, system: "CRS") -> Floats:
     positions = np.column_stack([north, east])
     positions[~(np.abs(positions) <= (90, 360)).all(axis=1)] = np.nan
     return positions.round(_DECIMALS)
+
+
+def exchange_notice(system: "CRS") -> Message:
+    fact = (
+        f"The sites lie in the area of {quoted(system.name)} only with easting and northing the "
+        "other way round, so the two were exchanged."
+    )
+    return Message(fact, "Check the map.", code="axes_exchanged")
 
 
 def _inside(positions: Floats, system: "CRS", north_margin: float, east_margin: float) -> Mask:

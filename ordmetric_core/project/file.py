@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.project.settings import Settings
@@ -32,6 +33,9 @@ from ordmetric_core.sites.revision import new_rows
 from ordmetric_core.sites.table import Sites
 
 __all__ = ["ENDING", "Project", "ProjectError"]
+
+# Gives new settings, and the attachments to store or, with None, to remove.
+SettingsChange = Callable[[Settings], tuple[Settings, Mapping[str, bytes | None]]]
 
 
 class Project:
@@ -56,12 +60,14 @@ class Project:
         sites: Sites,
         marks: Mapping[str, Mark] = {},
         settings: Settings = Settings(),
+        attachments: Mapping[str, bytes] = {},
     ) -> Self:
         """Write a new project file. Its first marks are not an undo step."""
         settings = settings.with_present_revisions()
         with closing(new_database()) as database:
             stored_sites.write_sites(database, sites)
             stored_marks.apply(database, marks)
+            _write_attachments(database, attachments)
             _record_change(database, name=_checked_name(name), settings=settings.to_stored())
             database.commit()
             return cls._write_new(Path(path), database.serialize())
@@ -148,9 +154,7 @@ class Project:
             old, stored = stored_sites.load_sites(database), read_facts(database)["settings"]
             new, settings = change(old, Settings.from_stored(stored))
             stored_sites.write_sites(database, new, old)
-            database.execute("DELETE FROM attachments WHERE name = ?", (name,))
-            if data is not None:
-                database.execute("INSERT INTO attachments VALUES (?, ?)", (name, data))
+            _write_attachments(database, {name: data})
             _record_change(database, settings=settings.to_stored(stored))
 
     def attachment(self, name: str) -> bytes:
@@ -158,17 +162,28 @@ class Project:
             query = "SELECT data FROM attachments WHERE name = ?"
             return bytes(database.execute(query, (name,)).fetchone()[0])
 
-    def replace_table(self, sites: Sites) -> None:
+    def replace_table(
+        self, sites: Sites, rows: Rows | None = None, change: SettingsChange | None = None
+    ) -> None:
         """Store a revised table. Marks, their history, notes and pins follow their sites by id.
 
         Those of sites that are gone are dropped. ``sites.revision.carry_over`` keeps the roles.
+        ``rows`` gives each old site's new row, where ids do not.
         """
         with self.changing() as database:
             old = stored_sites.load_sites(database)
-            rows = new_rows(old, sites)
+            rows = new_rows(old, sites) if rows is None else rows
+            if len(rows) != len(old):
+                fact = "The table was changed in another tab, so nothing was replaced."
+                raise InputError(fact, "Look at it, and try again.", code="table_changed")
             stored_marks.move_rows(database, rows.tolist())
             stored_sites.write_sites(database, sites)
             follow_sites(database, old, sites, rows)
+            if change:
+                stored = read_facts(database)["settings"]
+                settings, attachments = change(Settings.from_stored(stored))
+                write_facts(database, settings=settings.to_stored(stored))
+                _write_attachments(database, attachments)
 
     def update_settings(self, **values: Any) -> None:
         """Set these fields of the settings. The others keep their values."""
@@ -251,6 +266,13 @@ class Project:
             integrity.check_once(self.path, database)
             yield database
         integrity.remember(self.path)
+
+
+def _write_attachments(database: sqlite3.Connection, values: Mapping[str, bytes | None]) -> None:
+    for name, data in values.items():
+        database.execute("DELETE FROM attachments WHERE name = ?", (name,))
+        if data is not None:
+            database.execute("INSERT INTO attachments VALUES (?, ?)", (name, data))
 
 
 def _record_change(database: sqlite3.Connection, **facts: Any) -> None:

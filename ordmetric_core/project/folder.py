@@ -1,6 +1,7 @@
 """Where a user's projects are kept. Finding that out needs no heavy library."""
 
 import os
+import re
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -20,3 +21,12 @@ def has_no_projects() -> bool:
         return all(path.suffix != ENDING for path in projects_folder().iterdir())
     except OSError as error:
         return isinstance(error, FileNotFoundError)
+
+
+def project_name(file: str) -> str:
+    """A file's name without its ending.
+
+    >>> project_name("St. Petersburg sites.xlsx"), project_name("oslo.osm.pbf")
+    ('St. Petersburg sites', 'oslo')
+    """
+    return re.sub(r"(?i)(\.\w{2,4}(?=\.(gz|pbf|zip)$))?\.\w+$", "", file).strip() or "Sites"

@@ -40,8 +40,9 @@ class Library:
         sites: Sites,
         marks: Mapping[str, Mark] = {},
         settings: Settings = Settings(),
+        attachments: Mapping[str, bytes] = {},
     ) -> Project:
-        return Project.create(self._new_path(), name, sites, marks, settings)
+        return Project.create(self._new_path(), name, sites, marks, settings, attachments)
 
     def open(self, id: str) -> Project:
         """The project with this id, if its file is sound."""

@@ -30,6 +30,19 @@ class Surroundings:
 
 
 @dataclass(frozen=True)
+class SourceTable:
+    """A file that the sites came from. It is kept under its digest, to be read in other ways."""
+
+    file: str
+    digest: str
+    choices: Mapping[str, Any]
+
+    @classmethod
+    def from_settings(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(**{it.name: stored[it.name] for it in fields(cls) if it.name in stored})
+
+
+@dataclass(frozen=True)
 class TypedSite:
     """A new site that the user typed in. ``cells`` holds a number, a level or None by column."""
 
@@ -78,6 +91,7 @@ class Settings:
     kept_categories: tuple[str, ...] = ()
     answered_offers: tuple[str, ...] = ()
     revisions: Mapping[str, int] = field(default_factory=dict, compare=False)
+    tables: tuple[SourceTable, ...] = ()
     surroundings: Surroundings | None = None
     show_points: bool = True
     demo: str = ""
@@ -143,6 +157,7 @@ _READ: dict[str, Callable[[Any], Any]] = {
     "shortlist": Rules.from_settings,
     "notes": lambda stored: {key: str(text) for key, text in stored.items()},
     "new_sites": lambda stored: tuple(TypedSite(it["name"], {**it["cells"]}) for it in stored),
+    "tables": lambda stored: tuple(map(SourceTable.from_settings, stored)),
     "surroundings": Surroundings.from_settings,
     "show_points": bool,
 }
@@ -150,7 +165,9 @@ _READ: dict[str, Callable[[Any], Any]] = {
 
 def _written(value: Any, before: Any) -> Any:
     if isinstance(value, tuple):
-        return [asdict(item) if isinstance(item, TypedSite) else item for item in value]
+        return [
+            asdict(item) if isinstance(item, TypedSite | SourceTable) else item for item in value
+        ]
     if not isinstance(value, TruthChoice | Rules | Surroundings):
         return value
     known = {part.name for part in fields(value)}

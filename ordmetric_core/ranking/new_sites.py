@@ -1,15 +1,18 @@
 """New sites under a frozen model: their scores, forecasts, similar sites and warnings."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 
 from ordmetric_core.arrays import Floats, Mask, Rows
-from ordmetric_core.errors import OpenQuestionError
+from ordmetric_core.errors import InputError, OpenQuestionError
 from ordmetric_core.features.encoding import Features
+from ordmetric_core.geo.earth import arc, in_space
 from ordmetric_core.geo.systems import NO_MAP
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
@@ -22,6 +25,7 @@ from ordmetric_core.sites.table import Sites
 # A number may pass the known range by this share of it before it is called out.
 _MARGIN = 0.25
 _SAMPLE_ROWS = 1000
+_NEVER_FAR_METRES = 10_000
 
 
 class Novelty:
@@ -64,6 +68,34 @@ class Novelty:
         return isolated
 
 
+class PositionCheck:
+    """Whether new sites lie among the known ones."""
+
+    def __init__(self, known: Floats) -> None:
+        placed = known[np.isfinite(known[:, 0])]
+        self._tree = KDTree(in_space(placed))
+        gaps = self._tree.query(self._tree.data[:: len(placed) // _SAMPLE_ROWS + 1], [2])[0]
+        extent = float(np.linalg.norm(np.ptp(self._tree.data, axis=0)))
+        self._limit = max(_NEVER_FAR_METRES, min(extent, 3 * float(np.max(gaps))), extent / 10)
+
+    def warnings(self, positions: Floats) -> list[str]:
+        away = self._away(positions)
+        warnings = [
+            "It has no position, which the ranking uses" * bool(it) for it in np.isnan(away)
+        ]
+        far = np.flatnonzero(away > self._limit)
+        for row, exchanged in zip(far, self._away(positions[far, ::-1]), strict=True):
+            warnings[row] = f"It lies {away[row] / 1000:,.0f} km from the nearest known site"
+            if exchanged <= self._limit:
+                warnings[row] = "Its latitude and longitude seem to be exchanged"
+        return warnings
+
+    def _away(self, positions: Floats) -> Floats:
+        away, is_placed = np.full(len(positions), np.nan), np.isfinite(positions[:, 0])
+        away[is_placed] = arc(np.asarray(self._tree.query(in_space(positions[is_placed]))[0]))
+        return away
+
+
 # Models expand each row to hundreds of numbers, so they are given this many rows at a time.
 BATCH_ROWS = 16_384
 ADDED_COLUMNS = ("rank", "score", "similar_sites", "warning")
@@ -88,6 +120,7 @@ class NewSiteScorer:
         self.ranking = ranking
         self._novelty = novelty or Novelty(ranking.prepared)
         self._search = Neighbours(ranking.geometry.points(slice(None)), _SIMILAR)
+        self._places = PositionCheck(ranking.sites.positions) if ranking.uses_position else None
         self._negated_scores = np.sort(-ranking.values)
 
     def score(self, features: Features, progress: Progress = no_progress) -> NewScores:
@@ -111,10 +144,11 @@ class NewSiteScorer:
         ranks = 1 + np.searchsorted(self._negated_scores, -scores)
         similar = self._search.nearest(self.ranking.geometry.place(batch, scores))[0]
         warnings = self._novelty.warnings(batch, similar)
+        if self._places:
+            warnings = _joined(self._places.warnings(batch.positions), warnings)
         if (forecasts := self.ranking.forecasts) is None:
             return NewScores(ranks, scores, similar, warnings, None, None)
-        pairs = zip(warnings, forecasts.warnings(batch), strict=True)
-        warnings = [". ".join(filter(None, pair)) for pair in pairs]
+        warnings = _joined(warnings, forecasts.warnings(batch))
         forecast, stores = forecasts.table(batch, scores), forecasts.similar_stores(batch)
         return NewScores(ranks, scores, similar, warnings, forecast, stores)
 
@@ -175,6 +209,10 @@ class NewSites:
         return self.sites.frame.assign(**dict(zip(names, self._added, strict=True)))
 
 
+def _joined(first: list[str], second: list[str]) -> list[str]:
+    return [". ".join(filter(None, pair)) for pair in zip(first, second, strict=True)]
+
+
 def guess_messages(unusual: int, total: int, warning_column: str) -> list[Message]:
     fact = f"The score is a guess for {unusual:,} of the {total:,} new sites."
     hint = f'The "{warning_column}" column says why.'
@@ -189,4 +227,8 @@ def read_beside(known: Sites, read: Callable[..., Sites], **choices: Any) -> Sit
         system = known.source_crs if known.has_positions else NO_MAP
         if question.argument != "crs" or "crs" in choices or system is None:
             raise
+        if known.source_axes and not choices.keys() & {"lat", "lon"}:
+            with suppress(InputError):  # the new file may have other headings
+                north, east = known.source_axes
+                return read(crs=system, lat=north, lon=east, **choices)
         return read(crs=system, **choices)

@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.arrays import Mask, Rows
+from ordmetric_core.reading.words import spellings
 
 _MISSING_WORDS = (
     *("", "-", "--", "---", "\u2013", "\u2014", "?", ".", "..", "...", "n/a", "na", "n.a.", "n.a"),
     *("nan", "<na>", "null", "\\n", "missing", "unknown", "not available", "no data", "n/d"),
-    *("tbd", "tbc", "k.a.", "#n/a", "#na", "#value!", "#div/0!", "#ref!", "#num!", "#name?"),
+    *("tbd", "tbc", "#n/a", "#na", "#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!"),
+    *("<null>", "(null)", "[null]", "<nil>", "nodata", "(x)", "not known", "undefined"),
+    *spellings("cells", "missing"),
 )
 
 

@@ -86,10 +86,7 @@ def choose_part(
         others = listed(quoted(name) for name in names if name != chosen)
         fact = f"Read the {noun} {quoted(chosen)}, not {others}."
         hint = "Choose another with --sheet."
-        where = 'Name another as "Sheet or layer" under "Reading options".'
-        return chosen, [
-            Message(fact, hint, code="sheet_guessed", value=chosen, dashboard_hint=where)
-        ]
+        return chosen, [Message(fact, hint, code="sheet_guessed", value=chosen, dashboard_hint="")]
     fact, code = f"Several {noun}s could hold the table.", "several_sheets"
     if wanted is not None:
         fact, code = f"It has no {noun} {quoted(wanted)} with data.", "unknown_sheet"

@@ -8,6 +8,7 @@ import csv
 import io
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import islice, takewhile
 
 import pandas as pd
@@ -18,14 +19,16 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
 from ordmetric_core.reading.frames import Table
-from ordmetric_core.reading.grid import SAMPLE_ROWS_FOR_HEADER, find_header, table_from_grid
+from ordmetric_core.reading.grid import table_from_grid
+from ordmetric_core.reading.header import SAMPLE_ROWS_FOR_HEADER, find_header
+from ordmetric_core.reading.options import Options
 from ordmetric_core.wording import listed
 
 _SEPARATORS = ("\t", ";", "|", ",")
 _SAMPLE_BYTES = 500_000
 
 
-def read_delimited(data: bytes, id: object, decimal: str | None) -> Table:
+def read_delimited(data: bytes, options: Options) -> Table:
     """The table in a CSV file in UTF-8, and notices about what was left out."""
     if data.startswith(b"```"):  # pasted with its Markdown fence
         data = re.sub(rb"(?m)^```\w*\r?$", b"", data)
@@ -40,16 +43,18 @@ def read_delimited(data: bytes, id: object, decimal: str | None) -> Table:
     except csv.Error:
         hint = "Check it for a quotation mark that is not closed."
         raise InputError("The file has a cell with no end.", hint, code="unclosed_quote") from None
-    place, titles = find_header([row for row, _ in records])
-    header, header_lines = records[place]
-    limits.check_shape(max(data.count(b"\n"), data.count(b"\r")) - header_lines, len(header))
+    header = find_header([row for row, _ in records], options.headings)
+    width, header_lines = len(header.names), records[header.last][1]
+    limits.check_shape(max(data.count(b"\n"), data.count(b"\r")) - header_lines, width)
     start = len("".join(lines[:header_lines]).encode())
-    body, repairs = _regular_body(data, start, separator, len(header)), list[Message]()
+    body, repairs = _regular_body(data, start, separator, width), list[Message]()
     if body is None:
-        body, repairs = _irregular_body(data[start:], separator, len(header), header_lines)
+        body, repairs = _irregular_body(data[start:], separator, width, header_lines)
     del data
-    table = table_from_grid(header, body, id, decimal, point_is_usual=separator == ",")
-    return Table(table.frame, titles + repairs + table.messages)
+    header = replace(header, messages=header.messages + repairs)
+    columns = [cells for _, cells in body.items()]
+    del body
+    return table_from_grid(header, columns, options, point_is_usual=separator == ",")
 
 
 def _separator(lines: list[str]) -> str:
@@ -86,7 +91,9 @@ def _regular_body(data: bytes, start: int, separator: str, width: int) -> pd.Dat
         table = pyarrow.csv.read_csv(
             pa.BufferReader(memoryview(data)[start:]),
             pyarrow.csv.ReadOptions(column_names=names),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
+            ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()),
                 null_values=[""],

@@ -4,26 +4,26 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 
-import pandas as pd
-import pyarrow as pa
+import numpy as np
 
 from ordmetric_core.errors import InputError, OpenQuestionError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import containers, limits
 from ordmetric_core.reading.delimited import read_delimited
-from ordmetric_core.reading.frames import Table, frame_from_arrow
+from ordmetric_core.reading.frames import Table, first_words
 from ordmetric_core.reading.grid import settle_decimals
 from ordmetric_core.reading.limits import ENDINGS
-from ordmetric_core.reading.text import as_utf8
+from ordmetric_core.reading.options import Options, decimal_marks
+from ordmetric_core.reading.text import as_utf8, telling_words
 from ordmetric_core.reading.workbooks import is_workbook, read_workbook
+from ordmetric_core.wording import listed, quoted
 
 Source = str | PathLike[str] | bytes
 
-DECIMAL_MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
 SIGNATURE_BYTES = 1000
 _SAVE_AS = "Save the table of sites as CSV or XLSX."
 _ZIP_THEM = "Zip its .shp, .shx, .dbf and .prj together."
@@ -32,14 +32,6 @@ _REFUSED = {
     b"SQLite format 3": ("The file is a database or a project file.", _SAVE_AS),
     b"\0\0\x27\x0a": ("A shapefile is several files.", _ZIP_THEM),
 }
-
-
-@dataclass(frozen=True)
-class Options:
-    id: object
-    sheet: str | None
-    decimal: str | None
-    encoding: str | None
 
 
 def source_name(source: Source, name: str | None) -> str:
@@ -56,17 +48,33 @@ def naming_errors(name: str) -> Iterator[None]:
 
 
 def read_file(source: Source, name: str, options: Options) -> Table:
-    if options.decimal and options.decimal not in DECIMAL_MARKS:
-        hint, no_flag = '--decimal must be "." or ",".', 'The decimal mark must be "." or ",".'
-        question = Message(f"Cannot read {name}.", hint, code="bad_decimal", dashboard_hint=no_flag)
-        offered = {"Point (1,234.5)": ".", "Comma (1.234,5)": ","}
-        raise OpenQuestionError(question, "decimal", offered)
-    options = replace(options, decimal=DECIMAL_MARKS.get(options.decimal or ""))
     with naming_errors(name):
+        decimal_marks(options.decimal)
         table = _read_bytes(load_bytes(source), options)
-    if table.shapes is not None:
-        settle_decimals(table.frame, options.id, options.decimal)
+        if table.rows is None:
+            settle_decimals(table.frame, options.id, options.decimal)
+            table = _without(table, options.leave_out)
+    if unknown := sorted(set(options.leave_out) - table.left_out.keys()):
+        fact = f"There is no site in row {listed(unknown)} of {name}."
+        raise InputError(fact, "Count the rows as a spreadsheet does.", code="unknown_rows")
+    if options.leave_out:
+        rows = listed(f"{quoted(table.left_out[row])} (row {row})" for row in options.leave_out)
+        table.messages.append(Message(f"Left out by choice: {rows}.", code="rows_left_out"))
     return table
+
+
+def _without(table: Table, numbers: tuple[int, ...]) -> Table:
+    if not numbers:
+        return table
+    keep = ~np.isin(table.row_numbers, numbers)
+    starts = map(first_words, table.frame[~keep].to_numpy())
+    return replace(
+        table,
+        frame=table.frame[keep].reset_index(drop=not any(table.frame.index.names)),
+        shapes=None if table.shapes is None else table.shapes[keep],
+        rows=table.row_numbers[keep],
+        left_out=dict(zip(table.row_numbers[~keep].tolist(), starts, strict=True)),
+    )
 
 
 def load_bytes(source: Source) -> bytes:
@@ -103,11 +111,11 @@ def _read_bytes(data: bytes, options: Options, *, is_packed: bool = False) -> Ta
             raise InputError(fact, "Unpack it, and give that one.", code="nested_archive")
         return _read_archive(archive, options, is_packed)
     if archive or data.startswith(b"\xd0\xcf\x11\xe0"):
-        return read_workbook(data, archive, options.id, options.sheet, options.decimal)
+        return read_workbook(data, archive, options)
     if starts_as_parquet(data):
-        frame = _read_parquet(data)
-        settle_decimals(frame, options.id, options.decimal)
-        return Table(frame, [])
+        from ordmetric_core.reading.parquet import read_parquet
+
+        return read_parquet(data)
     if data.startswith(b"SQLite format 3\0") and data[68:70] == b"GP":
         from ordmetric_core.reading.gis_binary import read_geopackage
 
@@ -115,6 +123,7 @@ def _read_bytes(data: bytes, options: Options, *, is_packed: bool = False) -> Ta
     for start, refusal in _REFUSED.items():
         if data.startswith(start):
             raise InputError(*refusal, code="unsupported_format")
+    undecoded = telling_words(data)
     data, notices = as_utf8(data, options.encoding)
     # Fixed-width exports pad a text with NULs; anywhere else they mean a binary or damaged file.
     if b"\0" in data:
@@ -122,13 +131,13 @@ def _read_bytes(data: bytes, options: Options, *, is_packed: bool = False) -> Ta
     with suppress(UnicodeError):
         if b"\0" not in data:
             table = _read_text(data.removesuffix(b"\x1a"), options)
-            return replace(table, messages=notices + table.messages)
+            return table.after(notices, undecoded=undecoded)
     fact = "The file is not a table of text, or is damaged."
     raise InputError(fact, "Save it again as CSV (UTF-8).", code="not_text")
 
 
 def _read_text(text: bytes, options: Options) -> Table:
-    if re.match(rb'\s*(\[\s*)?\{\s*"', text):
+    if re.match(rb'[\s\x1e]*(\[\s*)?\{\s*"', text):
         from ordmetric_core.reading.gis_text import read_geojson
 
         return read_geojson(text)
@@ -137,8 +146,8 @@ def _read_text(text: bytes, options: Options) -> Table:
 
         if not re.search(rb"<(\w+:)?kml\b", text[:5000]):
             raise InputError("The file is XML or a web page.", _SAVE_AS, code="unsupported_format")
-        return read_kml(text, options.id, options.decimal)
-    return read_delimited(text, options.id, options.decimal)
+        return read_kml(text, options)
+    return read_delimited(text, options)
 
 
 def _read_archive(archive: zipfile.ZipFile, options: Options, is_packed: bool) -> Table:
@@ -164,26 +173,9 @@ def _read_archive(archive: zipfile.ZipFile, options: Options, is_packed: bool) -
                 raise
             fact = f"Unpack {name} first, as it holds several tables."
             raise InputError(fact, code="nested_archive") from None
-    return replace(table, messages=notices + table.messages)
+    return table.after(notices) if is_for_member else table.after(notices, parts=names, part=name)
 
 
 def starts_as_parquet(data: bytes) -> bool:
     """A text's first heading could be PAR1 too, but no text holds a zero byte."""
     return data.startswith(b"PAR1") and b"\0" in data[:SIGNATURE_BYTES]
-
-
-def _read_parquet(data: bytes) -> pd.DataFrame:
-    import pyarrow.parquet
-
-    try:
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
-        about = file.metadata
-        limits.check_shape(about.num_rows, about.num_columns)
-        groups = map(about.row_group, range(about.num_row_groups))
-        limits.check_unpacked(sum(group.total_byte_size for group in groups))
-        return frame_from_arrow(file.read())
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
-        fact = "The Parquet file is damaged or cut off."
-        raise InputError(fact, "Copy or save it again.", code="damaged_file") from None

@@ -1,13 +1,16 @@
 """What a file holds, and any DataFrame as a plain one, which Parquet can store."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import as_text
@@ -18,12 +21,44 @@ _FLOATING = ("floating", "mixed-integer-float")
 
 @dataclass
 class Table:
-    """A file's cells. A GIS layer also has a shapely geometry for each row, and may state a CRS."""
+    """A file's cells. A GIS layer also has a shapely geometry for each row, and may state a CRS.
+
+    Attributes
+    ----------
+    rows : ndarray or None
+        Each row's number in the file. None means that they count from 1.
+    headings : tuple of int
+        The rows that held the headings, if the file is a grid.
+    left_out : dict
+        By row number, the first words of each row that is no site.
+    parts : list of str
+        The file's sheets, layers or members. `part` is the one that was read.
+    undecoded : bytes
+        A few words that depend on the encoding.
+    """
 
     frame: pd.DataFrame
     messages: list[Message]
     shapes: NDArray[np.object_] | None = None
     crs: str | None = None
+    rows: Rows | None = None
+    headings: tuple[int, ...] = ()
+    left_out: dict[int, str] = field(default_factory=dict)
+    parts: list[str] = field(default_factory=list)
+    part: str | None = None
+    undecoded: bytes = b""
+
+    @property
+    def row_numbers(self) -> Rows:
+        return np.arange(1, len(self.frame) + 1) if self.rows is None else self.rows
+
+    def after(self, notices: list[Message], **changes: Any) -> "Table":
+        return replace(self, messages=notices + self.messages, **changes)
+
+
+def first_words(cells: Iterable[object]) -> str:
+    texts = (as_text(cell) for cell in cells if not pd.isna(cell))
+    return ", ".join(islice(filter(None, texts), 2))[:60]
 
 
 def unique_headings(headings: Iterable[object]) -> list[str]:
@@ -47,7 +82,16 @@ def frame_from_arrow(table: pa.Table) -> pd.DataFrame:
         if pa.types.is_integer(cells.type) and cells.null_count and name in frame.columns:
             whole = pd.UInt64Dtype() if cells.type == pa.uint64() else pd.Int64Dtype()
             frame[name] = pd.array(cells.to_pandas(integer_object_nulls=True), dtype=whole)
+        elif (pa.types.is_binary(cells.type) or pa.types.is_large_binary(cells.type)) and (
+            name in frame.columns
+        ):
+            frame[name] = frame[name].map(_spelt, na_action="ignore").astype("str")
     return frame
+
+
+def _spelt(data: bytes) -> str:
+    """Shapes (WKB) begin with their byte order, and databases write them in hexadecimal."""
+    return data.hex().upper() if data[:1] in (b"\0", b"\1") else data.decode(errors="replace")
 
 
 def plain_frame(table: object) -> pd.DataFrame:

@@ -4,10 +4,12 @@ GDAL picks its driver from a file's name and first bytes. It is therefore shown 
 names of ours, whose first bytes have been checked.
 """
 
+import codecs
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,7 +22,7 @@ from ordmetric_core.errors import DISK_FULL, InputError, is_disk_full
 from ordmetric_core.reading import limits
 from ordmetric_core.reading.containers import choose_part, member_bytes, members
 from ordmetric_core.reading.frames import Table, frame_from_arrow
-from ordmetric_core.reading.text import as_utf8
+from ordmetric_core.reading.text import as_utf8, telling_words
 from ordmetric_core.wording import quoted
 
 _SHAPEFILE_START = b"\0\0\x27\x0a"
@@ -34,8 +36,7 @@ def read_geopackage(data: bytes, sheet: str | None) -> Table:
         drawn = [name for name, kind in kinds.items() if kind]
         name, notices = choose_part(kinds, drawn, sheet, "layer")
         layer = _read_layer(path, name, None)
-    layer.messages += notices
-    return layer
+    return layer.after(notices, parts=list(kinds), part=name)
 
 
 def read_shapefile(archive: zipfile.ZipFile, name: str, encoding: str | None) -> Table:
@@ -50,9 +51,13 @@ def read_shapefile(archive: zipfile.ZipFile, name: str, encoding: str | None) ->
     if not parts["shp"].startswith(_SHAPEFILE_START):
         fact = f"{quoted(name)} is no shapefile, or is damaged."
         raise InputError(fact, "Export it again.", code="damaged_file")
-    # Without a .cpg file or a language byte, nothing says how the text is encoded.
-    is_undeclared = "cpg" not in parts and parts["dbf"][29:30] in (b"\0", b"\x57")
-    is_ours_to_decode = bool(encoding) or is_undeclared
+    # ArcGIS writes code pages as "ANSI 1250" or "88591", which GDAL does not all know.
+    page = parts.pop("cpg", b"").decode("ascii", "ignore").strip()
+    page = re.sub(r"(?i)^(?:ansi|oem) *(?=[0-9])", "cp", re.sub("^8859-?", "iso8859-", page))
+    with suppress(LookupError, ValueError):
+        encoding = encoding or codecs.lookup(page).name
+    # Without that or a language byte, nothing says how the text is encoded.
+    is_ours_to_decode = bool(encoding) or parts["dbf"][29:30] in (b"\0", b"\x57")
     with _scratch_folder("shapefile") as folder:
         for ending, content in parts.items():
             (folder / f"sites.{ending}").write_bytes(content)
@@ -67,11 +72,12 @@ def _decoded(layer: Table, encoding: str | None) -> Table:
     texts = {*frame.columns, *(text for name in names for text in frame[name].dropna().unique())}
     # With a break at each end, no text passes for a file's signature or for a cut-off letter.
     foreign = ["", *sorted(text for text in texts if not text.isascii()), ""]
-    joined, notices = as_utf8("\f\n".join(foreign).encode("latin-1"), encoding)
+    data = "\f\n".join(foreign).encode("latin-1")
+    joined, notices = as_utf8(data, encoding)
     right = dict(zip(foreign, joined.decode().split("\f\n"), strict=False))
     for name in names:
         frame[name] = frame[name].map(lambda text: right.get(text, text)).astype("str")
-    return Table(frame.rename(columns=right), notices, layer.shapes, layer.crs)
+    return layer.after(notices, frame=frame.rename(columns=right), undecoded=telling_words(data))
 
 
 @contextmanager
@@ -99,7 +105,12 @@ def _read_layer(path: Path, name: str | None, encoding: str | None) -> Table:
     shapes = np.full(len(table), None)
     if meta["geometry_type"]:
         column = meta["geometry_name"] or "wkb_geometry"
-        shapes = shapely.from_wkb(table[column].to_numpy(), on_invalid="fix")
+        try:
+            shapes = shapely.from_wkb(table[column].to_numpy(), on_invalid="fix")
+        except NotImplementedError:
+            # Only this slower way of reading turns curves into lines, which shapely needs.
+            straight = pyogrio.raw.read(path, layer=name, columns=[])[2]
+            shapes = shapely.from_wkb(straight, on_invalid="fix")
         table = table.drop_columns(column)
     crs = None if "undefined" in str(meta["crs"])[:40].lower() else meta["crs"]
     return Table(frame_from_arrow(table).reindex(range(len(shapes))), [], shapes, crs)

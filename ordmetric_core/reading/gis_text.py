@@ -18,16 +18,21 @@ from shapely.geometry import shape
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
+from ordmetric_core.reading.balloons import with_balloons
 from ordmetric_core.reading.frames import Table, plain_cells
 from ordmetric_core.reading.grid import typed_columns
+from ordmetric_core.reading.options import Options
 from ordmetric_core.wording import counted
 
 _MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, ShapelyError)
 
 
+_NEXT_RECORD = re.compile(r"[^\s\x1e,]")
+
+
 def read_geojson(text: bytes) -> Table:
     try:
-        document = json.loads(text, strict=False)
+        document = _json_document(text.decode())
     except (ValueError, RecursionError) as error:
         fact = f"The JSON is damaged or cut off ({error})."
         raise InputError(fact, "Export it again.", code="damaged_file") from None
@@ -49,6 +54,16 @@ def read_geojson(text: bytes) -> Table:
     return Table(_table(rows), [], np.array(shapes, dtype=object), code and f"EPSG:{code[1]}")
 
 
+def _json_document(text: str) -> Any:
+    """Features that follow one another, a line or a record each, count as a collection."""
+    decoder, parts, place = json.JSONDecoder(strict=False), [], 0
+    while start := _NEXT_RECORD.search(text, place):
+        part, place = decoder.raw_decode(text, start.start())
+        parts.append(part)
+    is_sequence = len(parts) > 1 and all(isinstance(it, dict) and "geometry" in it for it in parts)
+    return {"type": "", "features": parts} if is_sequence else parts[0] if len(parts) == 1 else None
+
+
 def _geojson_shape(geometry: Any) -> Any:
     try:
         return shape(geometry)
@@ -65,7 +80,7 @@ def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
     )
 
 
-def read_kml(text: bytes, id: object, decimal: str | None) -> Table:
+def read_kml(text: bytes, options: Options) -> Table:
     """Every placemark, from all folders. `text` is UTF-8, whatever it declares."""
     if b"<!ENTITY" in text:
         fact = "The KML defines XML entities, which are not read."
@@ -83,12 +98,12 @@ def read_kml(text: bytes, id: object, decimal: str | None) -> Table:
     notices = [Message(fact, code="links_left_out")] if links else []
     folders = [f for f in root.findall(".//{*}Folder") if f.find("{*}Placemark") is not None]
     folder_of = {mark: f.findtext("{*}name") for f in folders for mark in f.findall("{*}Placemark")}
-    rows = [_kml_attributes(mark) for mark in marks]
+    rows = with_balloons([_kml_attributes(mark) for mark in marks])
     if len(folders) > 1:
         rows = [{"folder": folder_of.get(m), **row} for m, row in zip(marks, rows, strict=True)]
         fact = f'Read the places of all {len(folders)} folders; see the column "folder".'
         notices.append(Message(fact, code="folders_joined"))
-    table = typed_columns(_table(rows), id=id, point_is_usual=True, decimal=decimal)
+    table = typed_columns(dict(_table(rows)), options, point_is_usual=True)
     shapes = np.array([_kml_shape(mark) for mark in marks], dtype=object)
     return Table(table.reindex(range(len(rows))), notices, shapes)
 

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from ordmetric_core.reading.words import english_words
+
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -15,7 +17,7 @@ _SITE = _set(
 )
 _ID = _set("id uid uuid guid fid gid oid objectid identifier pid")
 _NUMBER = _set("no nr num number code ref reference key index idx serial pin")
-_NAME = _set("name title nom nombre naam 名稱 名称 店名")
+_NAME = _set("name title")
 _LABEL = _set(
     "zip zipcode postcode postal plz phone telephone tel fax email url website address addr note"
     " notes comment comments remark remarks description date datetime timestamp geometry geom wkt"
@@ -24,7 +26,7 @@ _LABEL = _set(
 )
 _WHOLE_LABELS = _set("mobile mobilenumber mark marks verdict")
 _MEASURE = _set("count distance dist share density per rate days years since signal coverage shops")
-_RESULT = _set("price prices revenue revenues sales turnover profit ebitda umsatz preis saleprice")
+_RESULT = _set("price prices revenue revenues sales turnover profit ebitda saleprice")
 _NOT_RESULT = _set(
     "rent rental lease staff employee tax level band tier area floor space competitor competitors"
     " parking fuel assistants people date year type"
@@ -34,32 +36,25 @@ _VERDICT_PREFIX = _SITE | _set("final total overall actual house home market sal
 _COUNT = _set(
     "n no num number count nb qty total age km m min bath bedroom room kitchen floor storey"
 )
+# As in "zip_income".
+_OF_AN_AREA = _set("population pop income value rent price households jobs median mean average")
+_AMOUNT = _set(
+    "population pop income rent footfall traffic aadt visits visitors customers households"
+    " residents people jobs workers employees spend spending budget cost value amount size area"
+    " sqft sqm ft m2 volume mean median average avg sum salary wage deposits passengers flow eur"
+    " usd gbp annual monthly weekly daily catchment length width height elevation percent pct"
+    " ratio index score temperature capacity demand"
+)
 _AXES = (
+    (_set("lat latitude"), _set("lon lng long longitude")),
     (
-        _set(
-            "lat latitude lattitude latitud latitudine breitengrad breedtegraad breddegrad gpslat"
-            " geolat latdd широта 緯度 纬度"
-        ),
-        _set(
-            "lon lng long longitude longtitude longitud longitudine langengrad laengengrad"
-            " lengtegraad lengdegrad gpslon gpslng gpslong geolon geolng londd долгота"
-            " 經度 经度 経度"
-        ),
-    ),
-    (
-        _set(
-            "y ycoord ycoordinate ycord ypos coordy posy pointy utmy northing northings hochwert"
-            " nordwert y坐標 y座標 y坐标 縱坐標"
-        ),
-        _set(
-            "x xcoord xcoordinate xcord xpos coordx posx pointx utmx easting eastings rechtswert"
-            " ostwert x坐標 x座標 x坐标 橫坐標"
-        ),
+        _set("y ycoord ycoordinate ycord ypos coordy posy pointy utmy northing northings"),
+        _set("x xcoord xcoordinate xcord xpos coordx posx pointx utmx easting eastings"),
     ),
 )
 _POSITION = _set(
-    "coord coords coordinate coordinates koordinate koordinaten coordonnees coordenadas pos"
-    " position gps geo geolocation geopoint geom geometry wkt centroid 座標 坐標 坐标 經緯度 经纬度"
+    "coord coords coordinate coordinates pos position gps geo geolocation geopoint geom geometry"
+    " wkt wkb centroid"
 )
 _SYSTEMS = _set("utm wgs twd tm epsg etrs nad osgb bng os rd lambert l lv gk mga svy sweref grid")
 _AXIS_NOISE = _SITE | _POSITION | _SYSTEMS | _set("center centre m ft feet metres meters proj map")
@@ -70,12 +65,13 @@ _KINDS = _set(
 
 
 def words_of(heading: str) -> list[str]:
-    """The heading's words in lower case, with no accents: "SalePrice (€)" gives sale, price."""
-    text = "".join(
-        c for c in unicodedata.normalize("NFKD", heading) if not unicodedata.combining(c)
-    )
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text.replace("#", " number "))
-    return re.findall(r"[^\W_]+", text.lower())
+    return list(english_words(heading))
+
+
+def _stems(heading: str) -> set[str]:
+    """The words, also without a counter or a year: "fax1" and "GEOID20"."""
+    words = english_words(heading)
+    return {*words, *(word.rstrip("0123456789") for word in words)} - {""}
 
 
 def id_likeness(heading: str) -> int:
@@ -108,10 +104,24 @@ def name_likeness(heading: str) -> int:
 
 def is_label(heading: str) -> bool:
     """Whether the column holds postcodes, telephone numbers, dates, notes or the like."""
-    words = set(words_of(heading))
-    joined = "".join(words_of(heading))
+    words, joined = _stems(heading), "".join(words_of(heading))
     named = bool(words & _LABEL) or joined in _LABEL or joined in _WHOLE_LABELS
-    return named and not words & (_MEASURE | {"population", "income"})
+    return named and not words & (_MEASURE | _OF_AN_AREA)
+
+
+def names_an_amount(heading: str) -> bool:
+    """Whether the column measures or counts something, so that its digits are no code."""
+    has_unit = any(unicodedata.category(c) == "Sc" or c in "%²" for c in heading)
+    return has_unit or bool(_stems(heading) & (_AMOUNT | _MEASURE | _RESULT | _COUNT - _NUMBER))
+
+
+def names_degrees(heading: str) -> bool:
+    return bool(set(words_of(heading)) & (_AXES[0][0] | _AXES[0][1]))
+
+
+def is_bare_x(heading: str) -> bool:
+    """Whether the heading says x, which is the easting in some countries and not in others."""
+    return any("x" in word and word in _AXES[1][1] for word in words_of(heading))
 
 
 def outcome_likeness(heading: str) -> int:

@@ -31,5 +31,6 @@ def _check(count: int, limit: int, start: str, unit: str) -> None:
 
 ENDINGS = (
     *("csv", "tsv", "txt", "gz", "zip", "parquet", "xlsx", "xlsm", "xls", "ods"),
-    *("geojson", "json", "gpkg", "kml", "kmz"),
+    *("geojson", "json", "geojsonl", "geojsons", "jsonl", "ndjson", "geoparquet"),
+    *("gpkg", "kml", "kmz"),
 )

@@ -1,8 +1,11 @@
 """Numbers as people write them: 4361,88 and €4,361.88 and (12 423) and 4.2%.
 
 Most cells can be read in one way only. The exception is a cell like 1,234 or 1.234, which needs to
-know the decimal mark. The other cells of its column tell, or failing that the other columns.
+know the decimal mark. The other cells of its column tell, by their marks or their size, or failing
+that the other columns.
 """
+
+import re
 
 import numpy as np
 import pandas as pd
@@ -10,17 +13,29 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordmetric_core.arrays import Floats, Mask
+from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import distinct, holds_numbers
+from ordmetric_core.reading.words import by_worth
 
 # These patterns run in Arrow's RE2, which has \p{..} classes and no look-around.
 _CURRENCY = (
     r"(?:[A-Z]{1,3}\$|\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|RMB|TWD|NTD|SGD|HKD|AUD|NZD|CAD|INR|SEK|NOK"
     r"|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|AED|KRW|kr\.?|Fr\.|Rs\.?|zł|Kč|元|円)"
 )
-_MEASURE = r"(?:%|m2|sqm|sq\.? ?ft|ft2|ft|km|mi|m|ha|min)"
-_UNIT = rf"^{_CURRENCY} ?| ?(?:{_CURRENCY}|{_MEASURE})$"
+_MEASURE = (
+    r"(?:%|m2|m3|qm|sqm|sq\.? ?(?:ft|m)|ft2|ft|sf|km2|km|mi|miles?|m|ha|acres?|mins?|h"
+    r"|kwh?|kWh?|м2)"
+)
+# As in "€/month" and "per sq ft".
+_PER = r"(?: ?/ ?| (?:per|pro|par|por|al) )[^0-9/ ][^013-9/]*"
+_RATE = rf"(?:{_PER}| ?(?:p\.? ?a\.?|pcm|psf|psm))*"
+_UNIT = rf"^{_CURRENCY} ?|(?: ?(?:{_CURRENCY}|{_MEASURE}))?{_RATE}$"
+_MULTIPLIERS = by_worth("multipliers")
+_MULTIPLIER = "|".join(map(re.escape, _MULTIPLIERS))
+_CAP = r"^(?:[<>]=?|[≤≥~≈]|ca?\.) ?|\+$"
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
 _AMBIGUOUS = r"[1-9][0-9]{0,2}[.,][0-9]{3}"
+MONTH_AND_YEAR = r"(?:0[1-9]|1[0-2])[./](?:19|20)[0-9]{2}"
 _SAMPLE_ROWS = 2_000
 
 
@@ -47,20 +62,48 @@ def _replaced(texts: pd.Series, *changes: tuple[str, str]) -> pd.Series:
     return pd.Series(array, dtype="str")
 
 
+def _are_bare(texts: pd.Series) -> bool:
+    """Arrow compiles a pattern at each call, which costs more than a short column does."""
+    return bool(_matches(texts, "(?:-?[0-9.,]*[0-9])?").all())
+
+
 def _signed(texts: pd.Series) -> pd.Series:
-    """The texts with plain digits and spaces, and a minus in front of each negative one."""
+    """The texts with plain digits and spaces, no caps, and a minus before each negative one."""
+    if _are_bare(texts):
+        return texts.reset_index(drop=True)
+    texts = texts if texts.str.isascii().all() else texts.str.normalize("NFKC")
+    texts = _replaced(texts, ("\u2019", "'"), ("[\u2212\u2013\u2014]", "-"))
+    if _matches(texts, ".*[0-9]\\+").any():
+        # Beside "250,000+", the minus of "2,500-" says "or less".
+        texts = _replaced(texts, (r"(0)-$", r"\1"))
     return _replaced(
-        texts if texts.str.isascii().all() else texts.str.normalize("NFKC"),
-        ("\u2019", "'"),
-        ("[\u2212\u2013]", "-"),
-        (r"^['+]|[.,]-$", ""),
+        texts,
+        (r"^['+]", ""),
+        (r"[.,]--?( ?\D*)$", r"\1"),
+        (_CAP, ""),
         (r"^\((.+)\)$|^(.+)-$", r"-\1\2"),
         (rf"^({_CURRENCY}) ?(?:-(.+)|\((.+)\))$", r"-\1\2\3"),
     )
 
 
+def _multiplied(signed: pd.Series) -> tuple[pd.Series, Floats]:
+    """The texts without any k or M after their digits, and what those stood for."""
+    factors = np.ones(len(signed))
+    pattern = rf"(.*[0-9]) ?({_MULTIPLIER}|m)\.?( ?{_CURRENCY})?({_RATE})"
+    if _are_bare(signed) or not (found := _matches(signed, pattern)).any():
+        return signed, factors
+    words = _replaced(signed[found], (f"^{pattern}$", r"\2"))
+    # An m is a metre, unless it goes with money or with thousands.
+    is_million = _matches(signed[found], f".*{_CURRENCY}.*") | words.isin(["k", "K"]).any()
+    factors[found] = words.map(_MULTIPLIERS).fillna(pd.Series(np.where(is_million, 1e6, 1)))
+    bare = _replaced(signed, (f"^{pattern}$", r"\1\3\4"))
+    return bare.where(factors > 1, signed), factors
+
+
 def _digits(signed: pd.Series) -> pd.Series:
-    return _replaced(signed, ("^- ?", ""), (_UNIT, ""))
+    if _are_bare(signed):
+        return signed.str.removeprefix("-").reset_index(drop=True)
+    return _replaced(_multiplied(signed)[0], ("^- ?", ""), (_UNIT, ""))
 
 
 def parse_numbers(texts: pd.Series, decimal: str = ".") -> Floats:
@@ -70,7 +113,7 @@ def parse_numbers(texts: pd.Series, decimal: str = ".") -> Floats:
     values[plain] = _floats(texts[plain])
     rest = ~plain & _matches(texts, "[^0-9]{0,8}[0-9０-９].*")
     if rest.any():
-        signed = _signed(texts[rest])
+        signed, factors = _multiplied(_signed(texts[rest]))
         digits = _digits(signed)
         point, comma = _matches(digits, _WITH_POINT), _matches(digits, _WITH_COMMA)
         sizes = np.full(len(digits), np.nan)
@@ -78,8 +121,17 @@ def parse_numbers(texts: pd.Series, decimal: str = ".") -> Floats:
         comma &= ~point
         sizes[point] = _floats(_replaced(digits[point], ("[, ']", "")))
         sizes[comma] = _floats(_replaced(digits[comma], ("[. ']", ""), (",", ".")))
+        sizes[factors > 1] = (sizes * factors)[factors > 1].round(4)
         values[rest] = np.where(_matches(signed, "-.*"), -sizes, sizes)
     return values
+
+
+def capped_texts(cells: pd.Series) -> list[str]:
+    """The cells such as "250,000+" and "<5", which count as the number that they name."""
+    texts = distinct(cells)[1]
+    has_top = _matches(texts, ".*[0-9]\\+").any()
+    capped = texts[_matches(texts, r"[<>≤≥].*|.*\+" + "|.*0-" * bool(has_top))]
+    return sorted(capped[np.isfinite(parse_numbers(capped))])
 
 
 def _floats(texts: pd.Series) -> Floats:
@@ -106,9 +158,42 @@ def _marked_digits(cells: pd.Series) -> pd.Series:
 
 def decimal_mark(cells: pd.Series) -> str | None:
     """The decimal mark that a column of text shows by itself, if it does."""
-    digits = _marked_digits(cells)
+    if (digits := _marked_digits(cells)).empty:
+        return None
     points, commas = _matches(digits, _WITH_POINT).sum(), _matches(digits, _WITH_COMMA).sum()
-    return None if points == commas else "." if points > commas else ","
+    if points != commas:
+        return "." if points > commas else ","
+    unsure = digits[_matches(digits, _AMBIGUOUS)]
+    marks = set(unsure.str[-4])
+    if len(marks) != 1:
+        return None
+    mark, texts = marks.pop(), distinct(cells)[1]
+    other = "," if mark == "." else "."
+    if _matches(texts, f".*[0-9][{other}][-\u2013\u2014].*").any():
+        return other
+    whole = _digits(_signed(texts))
+    whole = whole[_matches(whole, "[1-9][0-9]*")]
+    if whole.empty:
+        return None
+    # Who writes 450.000 with three decimals writes 900.000 too, and not 900.
+    if unsure.str.endswith("0").any():
+        return other
+    # The right reading keeps these cells nearer to the whole numbers beside them.
+    as_decimals = np.median(parse_numbers(unsure, mark))
+    return other if np.median(_floats(whole)) > as_decimals * np.sqrt(1000) else mark
+
+
+def likely_mark(cells: pd.Series, table_mark: str | None) -> str:
+    """The decimal mark to read a column by. Money has three decimals only at the petrol pump."""
+    if (digits := _marked_digits(cells)).empty:
+        return table_mark or "."
+    if shown := decimal_mark(cells):
+        return shown
+    unsure = digits[_matches(digits, _AMBIGUOUS)]
+    is_money = len(unsure) and _matches(distinct(cells)[1], f".*{_CURRENCY}.*").mean() > 0.5
+    if is_money and not _matches(unsure, "[12][.,].*").all():
+        return "," if unsure.iloc[0][-4] == "." else "."
+    return table_mark or "."
 
 
 def table_decimal_mark(frame: pd.DataFrame) -> str | None:
@@ -132,6 +217,26 @@ def ambiguous_example(cells: pd.Series) -> str | None:
     return min(digits[_matches(digits, _AMBIGUOUS)], default=None)
 
 
+def ambiguity(name: str, example: str, mark: str) -> Message:
+    """The doubt about a column that holds cells like `example`, and is read by this mark."""
+    reading = "is a decimal point" if mark in example else "separates thousands"
+    return Message(
+        f'Column "{name}" holds numbers like {example}, read as if the mark {reading}.',
+        "If that is wrong, name its decimal mark with --decimal.",
+        code="ambiguous_numbers",
+        column=name,
+        value=mark,
+        dashboard_hint="",
+    )
+
+
+def with_first_mark(cells: pd.Series, decimal: str) -> pd.Series:
+    """Undo what a spreadsheet of another locale does to degrees: 48.137154 became 48.137.154."""
+    grouped = _matches(cells, rf"-?[0-9]{{1,3}}(?:[{decimal}][0-9]{{3}})+")
+    marked = _replaced(cells, (r"^(-?[0-9]+)[.,]", r"\1_"), ("[.,]", ""), ("_", "."))
+    return cells.mask(grouped, marked.set_axis(cells.index))
+
+
 def settled(cells: pd.Series, decimal: str) -> pd.Series:
     """A column of text in which cells like 1,234 are respelt, so that they have one reading."""
     if not ambiguous_example(cells):
@@ -151,7 +256,7 @@ def units_of(cells: pd.Series) -> list[str]:
         return []
     texts = distinct(cells)[1]
     texts = texts[~_matches(texts, "[-0-9.,]*")]
-    signed = _signed(texts[~np.isnan(parse_numbers(texts))])
+    signed = _multiplied(_signed(texts[~np.isnan(parse_numbers(texts))]))[0]
     units = _replaced(signed, (rf"^-?([^0-9.,]*)[0-9.,' ]+{_EXPONENT}", r"\1"), ("[. ]", ""))
     return sorted(set(units.unique()) - {""})
 
@@ -172,6 +277,9 @@ def numbers_if_lossless(cells: pd.Series, *, whole_only: bool, point_is_decimal:
         return texts.astype("int64[pyarrow]").astype("Int64" if empty.any() else "int64")
     if whole_only or not (empty | _matches(texts, fraction)).all():
         return cells
-    if not point_is_decimal and (empty | _matches(texts, f"{whole}|-?{_AMBIGUOUS}")).all():
+    is_unsure = (empty | _matches(texts, f"{whole}|-?{_AMBIGUOUS}")).all()
+    if is_unsure and (decimal_mark(texts) or ("." if point_is_decimal else ",")) == ",":
+        return cells
+    if (empty | _matches(texts, MONTH_AND_YEAR)).all():
         return cells
     return pd.Series(_floats(texts), index=cells.index, name=cells.name)

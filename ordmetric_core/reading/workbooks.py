@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 import zipfile
-from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 import pandas as pd
@@ -22,14 +22,11 @@ from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
 from ordmetric_core.reading.containers import choose_part, member_bytes, members
 from ordmetric_core.reading.frames import Table
-from ordmetric_core.reading.grid import (
-    SAMPLE_ROWS_FOR_HEADER,
-    find_header,
-    holds_ids,
-    table_from_grid,
-)
+from ordmetric_core.reading.grid import holds_ids, table_from_grid
+from ordmetric_core.reading.header import SAMPLE_ROWS_FOR_HEADER, find_header
 from ordmetric_core.reading.headings import coordinate_pairs
-from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark
+from ordmetric_core.reading.numbers import ambiguity, ambiguous_example, decimal_mark, likely_mark
+from ordmetric_core.reading.options import Options, decimal_marks
 from ordmetric_core.wording import column_notice
 
 _PASSWORD = Message(
@@ -44,16 +41,15 @@ def is_workbook(archive: zipfile.ZipFile) -> bool:
     return bool({"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(archive.namelist()))
 
 
-def read_workbook(
-    data: bytes, archive: zipfile.ZipFile | None, id: object, sheet: str | None, decimal: str | None
-) -> Table:
+def read_workbook(data: bytes, archive: zipfile.ZipFile | None, options: Options) -> Table:
     """The table in a workbook, and notices. `archive` is the same file, if it is a zip archive."""
     if archive is None and "EncryptedPackage".encode("utf-16-le") in data:
         raise InputError(_PASSWORD)
     try:
         if archive:
             _check_extents(archive)
-        chosen, notices = _chosen_sheet(CalamineWorkbook.from_filelike(io.BytesIO(data)), sheet)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        chosen, parts, notices = _chosen_sheet(book, options.sheet)
         limits.check_shape(chosen.height, chosen.width)
         rows: list[list[Any]] = chosen.to_python(skip_empty_area=False)
         if archive and _has_zero_formats(archive):
@@ -69,25 +65,38 @@ def read_workbook(
     for (top, left), (bottom, _) in chosen.merged_cell_ranges or []:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
-    rows = rows[(chosen.start or (0, 0))[0] :]
-
-    place, titles = find_header([list(map(_text, row)) for row in rows[:SAMPLE_ROWS_FOR_HEADER]])
-    header, rows = list(map(_text, rows[place])), rows[place + 1 :]
-    body, ambiguities = {}, []
-    for column, heading in enumerate(header):
+    top = (chosen.start or (0, 0))[0]
+    sample = [list(map(_text, row)) for row in rows[: top + SAMPLE_ROWS_FOR_HEADER]]
+    header = find_header(sample, options.headings)
+    rows, marks = rows[header.last + 1 :], decimal_marks(options.decimal)
+    body, doubts = [], []
+    for column, heading in enumerate(header.names):
         cells = [row[column] for row in rows]
-        is_id = holds_ids(heading, id)
+        is_id = holds_ids(heading, options.id)
         write = _text if is_id else _unambiguous_text
-        body[column] = pd.Series([write(cell) or None for cell in cells], dtype="str")
-        ambiguities += [] if decimal or is_id else _ambiguous_text(heading, cells)
+        body.append(pd.Series([write(cell) or None for cell in cells], dtype="str"))
+        doubts += _cut_digits(heading, cells)
+        doubts += [] if {"", heading} & marks.keys() or is_id else _ambiguous_text(heading, cells)
     del rows
-    table = table_from_grid(header, pd.DataFrame(body), id, decimal, point_is_usual=True)
-    return Table(table.frame, notices + titles + table.messages + ambiguities)
+    table = table_from_grid(header, body, options, point_is_usual=True)
+    table.messages += doubts
+    return table.after(notices, parts=parts, part=chosen.name)
+
+
+def _is_long(cell: object) -> bool:
+    return isinstance(cell, float) and 1e15 <= cell < 1e25
+
+
+def _cut_digits(heading: str, cells: list[object]) -> list[Message]:
+    fact = "holds numbers of over 15 digits, and Excel keeps only the first 15 of each."
+    hint = "If they are ids or codes, export them again as text."
+    is_cut = any(map(_is_long, cells))
+    return [column_notice(heading, fact, hint, code="digits_cut")] if is_cut else []
 
 
 def _text(cell: object) -> str:
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
+        return f"{Decimal(repr(cell)):.0f}" if _is_long(cell) else repr(cell).removesuffix(".0")
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
     return str(cell)
@@ -106,17 +115,12 @@ def _ambiguous_text(heading: str, cells: list[object]) -> list[Message]:
     example = ambiguous_example(texts)
     if not example or decimal_mark(texts):
         return []
-    name = " ".join(heading.split())
-    fact = f"holds text like {example}, whose mark may stand for decimals or thousands."
-    hint = "Check its values, or name the decimal mark with --decimal."
-    where = 'Check its values, or set "Decimal mark" under "Reading options".'
-    notice = column_notice(name, fact, hint, code="ambiguous_numbers")
-    return [replace(notice, dashboard_hint=where)]
+    return [ambiguity(heading, example, likely_mark(texts, None))]
 
 
 def _chosen_sheet(
     book: CalamineWorkbook, wanted: str | None
-) -> tuple[CalamineSheet, list[Message]]:
+) -> tuple[CalamineSheet, list[str], list[Message]]:
     """Plainly the table is the only visible sheet with positions, or else by far the largest."""
     listing = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
     sheets = {about.name: book.get_sheet_by_name(about.name) for about in listing}
@@ -132,7 +136,7 @@ def _chosen_sheet(
     if {"Ranking", "Scorecard", "Method"} <= sheets.keys():  # one of Ordmetric's own
         likely = ["Ranking"]
     name, notices = choose_part(sheets, likely, wanted, "sheet")
-    return sheets[name], notices
+    return sheets[name], list(sheets), notices
 
 
 def _has_positions(sheet: CalamineSheet) -> bool:

@@ -10,7 +10,14 @@ from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.geo.positions import degrees_of, run_to_360
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import texts_of
-from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark, units_of
+from ordmetric_core.reading.numbers import (
+    ambiguity,
+    ambiguous_example,
+    capped_texts,
+    decimal_mark,
+    likely_mark,
+    units_of,
+)
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import level_key
 from ordmetric_core.wording import MOST_LISTED, column_notice, counted, listed, quoted
@@ -93,13 +100,12 @@ def ambiguous_numbers(cells: pd.Series, table_mark: str | None) -> list[Message]
         mixed = listed(map(quoted, units))
         fact = f"mixes {mixed}. Its numbers are used as they stand, with no conversion."
         notices.append(column_notice(name, fact, "Put them in one unit.", code="mixed_units"))
+    if capped := capped_texts(cells):
+        fact = f"holds the limits {listed(map(quoted, capped))}. Each counts as its number."
+        notices.append(column_notice(name, fact, code="capped_values"))
     example = None if decimal_mark(cells) else ambiguous_example(cells)
-    if example and table_mark != ".":
-        thousands = "." if table_mark == "," else ","
-        reading = "separates thousands" if thousands in example else "is a decimal point"
-        fact = f"holds numbers like {example}, read as if the mark {reading}."
-        hint = "If that is wrong, save the column with no thousands marks and a point for decimals."
-        notices.append(column_notice(name, fact, hint, code="ambiguous_numbers"))
+    if example and not table_mark == (mark := likely_mark(cells, table_mark)) == ".":
+        notices.append(ambiguity(name, example, mark))
     return notices
 
 

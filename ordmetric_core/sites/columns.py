@@ -29,8 +29,12 @@ class Column:
 
     ``levels`` holds an ordinal column's levels from lowest to highest, a yes/no column's word for
     no and then for yes, or a nominal column's categories. A cell's value is its level's position.
+    ``missing`` holds the values that stand for "no data". ``order`` keeps the order that the user
+    gave the levels, while the column has a role without one.
     """
 
     name: str
     role: Role
     levels: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()

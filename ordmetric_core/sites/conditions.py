@@ -142,9 +142,10 @@ class Condition:
         return numbers, typed_number(sites, text)
 
 
-def typed_number(sites: Sites, text: str) -> float:
+def typed_number(sites: Sites | None, text: str) -> float:
     """A number as the user wrote it, read as the table's cells are."""
-    number = parse_numbers(pd.Series([text.strip()], dtype="str"), sites.decimal_mark or ".")[0]
+    mark = sites.decimal_mark if sites else None
+    number = parse_numbers(pd.Series([text.strip()], dtype="str"), mark or ".")[0]
     if not math.isfinite(number):
         fact = f"{quoted(text)} is not a number."
         raise InputError(fact, "Write one such as 4000 or 2.5.", code="not_a_number")
@@ -156,7 +157,7 @@ def numbers_in(sites: Sites, name: str) -> Floats:
     column = sites.column(name)
     if not column.levels:
         return sites.values(name)
-    codes, texts = distinct(sites.frame[name])
+    codes, texts = distinct(sites.cells(name))
     return parse_numbers(texts, sites.decimal_mark or ".")[codes]
 
 

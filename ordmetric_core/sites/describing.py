@@ -12,17 +12,20 @@ from ordmetric_core.geo.positions import holds_coordinates
 from ordmetric_core.geo.systems import NO_MAP
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import headings
+from ordmetric_core.reading.cells import as_text
 from ordmetric_core.reading.frames import plain_cells, plain_frame, unique_headings
 from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark, numbers_of
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.guessing import Guesses
 from ordmetric_core.sites.levels import level_key, off_scale, unknown_levels
+from ordmetric_core.sites.no_data import code_notice, find_codes, without
 from ordmetric_core.sites.placing import Placed, place_sites
 from ordmetric_core.sites.roles import column_as, column_with_levels, feature_column
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import listed, quoted, unknown_column
 
 IdChoice = str | Literal[False] | None
+MissingValues = Mapping[str, object]
 LevelOrders = Mapping[str, Iterable[object]]
 
 
@@ -36,17 +39,23 @@ def describe_sites(
     ordinal: LevelOrders | None = None,
     outcome: str | None = None,
     crs: str | None = None,
+    roles: Mapping[str, str] | None = None,
+    missing: MissingValues | None = None,
+    by_content: bool = False,
 ) -> Sites:
     """Give each column a role. What is not chosen here is guessed, or kept if `table` is a Sites.
 
     ``id=False`` numbers the rows from 1. `ordinal` maps columns to their levels, lowest first.
-    `crs` is the system of projected coordinates, or "none" to go on without them.
+    `crs` is the system of projected coordinates, or "none" to go on without them. `roles`,
+    `missing` and `by_content` are for a table that has just been read: see `read_sites`.
     """
     if isinstance(table, Sites) and all(
         choice is None for choice in (id, lat, lon, features, ordinal, outcome, crs)
     ):
         return table
     frame = table.frame if isinstance(table, Sites) else plain_frame(table)
+    codes = {} if isinstance(table, Sites) else _no_data_codes(frame, missing or {})
+    given, frame = frame, _with_cells(frame, {n: without(frame[n], codes[n]) for n in codes})
     singles = {Role.OUTCOME: outcome, Role.ID: None if id is False else id}
     named = None
     if lat is not None and lon is not None:
@@ -54,10 +63,13 @@ def describe_sites(
     else:
         singles |= {Role.LATITUDE: lat, Role.LONGITUDE: lon}
     chosen = _chosen_columns(table, frame, singles, features, ordinal or {})
+    own = {_find(frame, name): _role_named(role) for name, role in (roles or {}).items()}
+    taken = {*(named or ()), *(column.name for column in chosen)}
+    chosen += [_in_role(frame[name], role) for name, role in own.items() if name not in taken]
     is_open = not isinstance(table, Sites) or (crs is not None and not table.has_positions)
     placed = Placed(frame)
     if named or (is_open and lat is None and lon is None):
-        placed = _placed_around(chosen, frame, named, crs)
+        placed = _placed_around(chosen, frame, named, crs, by_content)
     frame, notices = placed.frame, placed.notices
     chosen += placed.columns
 
@@ -73,7 +85,7 @@ def describe_sites(
         unique = {str(message): message for message in (*sites.source_messages, *notices)}
         return replace(sites, source_messages=tuple(unique.values()))
 
-    guesses = Guesses(frame, chosen)
+    guesses = Guesses(frame, chosen, by_content)
     guesses.earlier_results(announce=features is None)
     guesses.coordinates()
     guesses.outcome(announce=features is None)
@@ -81,7 +93,11 @@ def describe_sites(
         guesses.id(None if table.index.name is None else str(table.index.name))
     guesses.name()
     columns = guesses.rest(as_features=features is None)
-    sites = Sites(frame, columns, (*notices, *guesses.notices))
+    used = {it.name for it in columns if it.role.is_feature or it.role is Role.OUTCOME}
+    guessed = [name for name in codes if name in used and name not in (missing or {})]
+    notices += (*guesses.notices, *(code_notice(given[name], codes[name]) for name in guessed))
+    columns = tuple(replace(column, missing=codes.get(column.name, ())) for column in columns)
+    sites = Sites(_with_cells(frame, {name: given[name] for name in codes}), columns, notices)
     return sites if id is False else _with_index_as_id(sites, table.index)
 
 
@@ -104,6 +120,8 @@ def conform(known: Sites, table: pd.DataFrame | Sites) -> Sites:
         named = None
     # Degrees that a table holds as `known` does have been converted already.
     crs = None if named else known.source_crs
+    if not named and (axes := known.source_axes) and set(axes) <= set(frame.columns):
+        named = axes if holds_coordinates(*(frame[name] for name in axes)) else None
     taken = [column.name for column in chosen if column.role is not Role.IGNORED]
     placed = place_sites(frame, named, crs or NO_MAP, taken)
     frame = placed.frame
@@ -126,14 +144,47 @@ def _find(frame: pd.DataFrame, name: object) -> str:
     return str(name)
 
 
+def _no_data_codes(frame: pd.DataFrame, missing: MissingValues) -> dict[str, tuple[str, ...]]:
+    codes = {
+        str(name): find_codes(cells)
+        for name, cells in frame.items()
+        if name not in missing and not headings.id_likeness(str(name))
+    }
+    for name, given in missing.items():
+        values = given if isinstance(given, list | tuple | set) else [given]
+        texts = (as_text(value) for value in values if value is not None)
+        codes[_find(frame, name)] = tuple(filter(None, texts))
+    return {name: found for name, found in codes.items() if found}
+
+
+def _with_cells(frame: pd.DataFrame, columns: Mapping[str, pd.Series]) -> pd.DataFrame:
+    return pd.DataFrame(dict(frame) | dict(columns), copy=False) if columns else frame
+
+
+def _role_named(name: str) -> Role | None:
+    """None stands for a feature of the fitting kind."""
+    if name != "feature" and name not in list(Role):
+        hint = f"Give one of {listed(['feature', *Role])}."
+        raise InputError(f"{quoted(name)} is no role.", hint, code="unknown_role")
+    return None if name == "feature" else Role(name)
+
+
+def _in_role(cells: pd.Series, role: Role | None) -> Column:
+    return column_as(cells, role) if role else feature_column(cells)
+
+
 def _placed_around(
-    chosen: list[Column], frame: pd.DataFrame, named: tuple[str, str] | None, crs: str | None
+    chosen: list[Column],
+    frame: pd.DataFrame,
+    named: tuple[str, str] | None,
+    crs: str | None,
+    by_content: bool,
 ) -> Placed:
     for column in chosen:
         if named and column.name in named:
             role = Role.LATITUDE if column.name == named[0] else Role.LONGITUDE
             raise _two_roles(column, role)
-    return place_sites(frame, named, crs, [column.name for column in chosen])
+    return place_sites(frame, named, crs, {column.name for column in chosen}, by_content)
 
 
 def _two_roles(column: Column, role: Role) -> InputError:

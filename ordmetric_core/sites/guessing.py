@@ -9,9 +9,10 @@ import pandas as pd
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import headings
-from ordmetric_core.reading.cells import filled, holds_numbers
+from ordmetric_core.reading.cells import as_text, filled, holds_numbers
+from ordmetric_core.sites.codes import Digits, counts_rows, judge_digits
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.levels import off_scale
+from ordmetric_core.sites.levels import BLANK, off_scale
 from ordmetric_core.sites.roles import column_as, guess_column
 from ordmetric_core.wording import column_notice, listed, quoted
 
@@ -33,10 +34,16 @@ _ADDED = {*_DISTINCTIVE, *_FORECAST, "tier", "mark", "note", "pick", "existing_s
 
 
 class Guesses:
-    """Fills in roles around the chosen ones, those for a single column first."""
+    """Fills in roles around the chosen ones, those for a single column first.
 
-    def __init__(self, frame: pd.DataFrame, chosen: Iterable[Column]) -> None:
-        self.frame = frame
+    A program's own DataFrame gets the benefit of the doubt. With ``by_content``, as for a file,
+    columns that only look like codes are set aside too.
+    """
+
+    def __init__(
+        self, frame: pd.DataFrame, chosen: Iterable[Column], by_content: bool = False
+    ) -> None:
+        self.frame, self.by_content = frame, by_content
         self.columns = {column.name: column for column in chosen}
         self.notices: list[Message] = []
 
@@ -45,7 +52,9 @@ class Guesses:
 
     def earlier_results(self, *, announce: bool) -> None:
         """Set aside what Ordmetric added to an export, or a ranking would learn from itself."""
-        added = [name for name in added_by_export(list(self.frame.columns)) if name in self._open()]
+        added = [
+            name for name in added_by_export(list(self.frame.columns)) if name not in self.columns
+        ]
         for name in added:
             self._assign(name, Role.IGNORED)
         if added and announce:
@@ -74,6 +83,9 @@ class Guesses:
         for name in sorted(likeness, key=lambda name: -likeness[name]):
             if self._can_be_id(name, likeness[name]):
                 return self._assign(name, Role.ID)
+        first = self.frame.columns[0]
+        if self.by_content and first not in self.columns and counts_rows(self.frame[first]):
+            self._assign(first, Role.ID)
 
     def name(self) -> None:
         if self.holder(Role.NAME):
@@ -116,7 +128,12 @@ class Guesses:
 
     def _guess_feature(self, name: str) -> None:
         column = self.columns[name] = guess_column(self.frame[name])
-        if column.role is Role.IGNORED and self.frame[name].notna().any():
+        if column.role is Role.NUMERIC:
+            self._check_digits(name)
+        elif BLANK in column.levels:
+            fact = f"holds only {quoted(column.levels[1])} and blanks, so a blank counts as no."
+            self.notices.append(column_notice(name, fact, code="blank_is_no"))
+        elif column.role is Role.IGNORED and self.frame[name].notna().any():
             self._announce_unused(name, "looks like labels, codes, dates or free text", "labels")
         elif column.role is Role.NOMINAL and (odd := off_scale(column.levels)):
             fact = (
@@ -125,6 +142,22 @@ class Guesses:
             )
             hint = "Correct it, or make the column ordinal and give the order."
             self.notices.append(column_notice(name, fact, hint, code="level_off_scale"))
+
+    def _check_digits(self, name: str) -> None:
+        digits = judge_digits(self.frame[name])
+        if digits is Digits.CODE or (self.by_content and counts_rows(self.frame[name])):
+            self.columns[name] = Column(name, Role.IGNORED)
+            self._announce_unused(name, "looks like codes, dates or a count of rows", "labels")
+        elif self.by_content and digits is not Digits.AMOUNT:
+            example = quoted(as_text(self.frame[name].dropna().iloc[0]))
+            fact = f"holds numbers of one length, such as {example}"
+            if digits is Digits.LIKELY_CODE:
+                self.columns[name] = Column(name, Role.IGNORED)
+                self._announce_unused(name, f"{fact}, which look like codes", "likely_codes")
+            else:
+                fact += ". They are used as amounts."
+                hint = "If they are codes, such as postcodes, leave the column out of the features."
+                self.notices.append(column_notice(name, fact, hint, code="likely_amounts"))
 
     def _announce_unused(self, name: str, reason: str, code: str) -> None:
         fact = f"{reason}, so the ranking does not use it."

@@ -10,13 +10,16 @@ import pandas as pd
 from ordmetric_core.arrays import Floats
 from ordmetric_core.reading.cells import distinct, filled, says_missing
 from ordmetric_core.reading.numbers import parse_numbers
+from ordmetric_core.reading.words import spellings
+from ordmetric_core.sites.bands import band_order
 from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.no_data import without
 
-BLANK = "(blank)"  # the "no" of a column that holds only ticks
+BLANK = "(blank)"  # the "no" of a column that holds only ticks or yeses
 
 _TICKS = ("x", "✓", "✔")
-_NO = ("no", "n", "false", "f", "0", "nein", "non", "nee", "nej", "falsch", "faux", "否", "無")
-_YES = ("yes", "y", "true", "t", "1", "ja", "oui", "si", "sí", "wahr", "vrai", "是", "有", *_TICKS)
+_NO = ("no", "n", "false", "f", "0", *spellings("cells", "no"))
+_YES = ("yes", "y", "true", "t", "1", *spellings("cells", "yes"), *_TICKS)
 _MEANINGS = dict.fromkeys(_NO, "no") | dict.fromkeys(_YES, "yes")
 
 # Lowest first. Words joined by "/" share a step, so a column with two of them has no known order.
@@ -43,16 +46,6 @@ _SCALES = (
     "none few/some many",
     "none/no partial/partly/limited full/yes",
     "bronze silver gold platinum",
-)
-_NUMBER = r"[$€£]?([0-9][0-9.,]*)(k?)"
-_UNIT = r"(?:%|[^\W\d]+²?)?"
-_RANGES = (
-    (re.compile(rf"(?:<=?|≤|under|below|lessthan|upto){_NUMBER}{_UNIT}"), -1),
-    (re.compile(rf"{_NUMBER}{_UNIT}(?:orless|orfewer|andunder)"), -1),
-    (re.compile(rf"(?:>=?|≥|over|above|morethan){_NUMBER}{_UNIT}"), 2),
-    (re.compile(rf"{_NUMBER}{_UNIT}(?:\+{_UNIT}|(?:or|and)?(?:more|over|above))"), 2),
-    (re.compile(rf"{_NUMBER}%?(?:-|to|~)[$€£]?[0-9][0-9.,]*{_UNIT}"), 1),
-    (re.compile(rf"{_NUMBER}(?:stars?|[-=:)][^\W\d]+|\([^\W\d]+\)|(?<=\.)[^\W\d]+)?"), 0),
 )
 
 
@@ -81,7 +74,7 @@ def level_positions(cells: pd.Series, column: Column) -> Floats:
 
 def unknown_levels(cells: pd.Series, column: Column) -> list[str]:
     """The column's values that are neither one of its levels nor a word for "missing"."""
-    texts = distinct(cells)[1]
+    texts = distinct(without(cells, column.missing))[1]
     unknown = np.isnan(level_positions(texts, column)) & ~says_missing(texts)
     return sorted(set(texts[unknown]))
 
@@ -89,18 +82,18 @@ def unknown_levels(cells: pd.Series, column: Column) -> list[str]:
 def found_levels(cells: pd.Series) -> tuple[str, ...]:
     """A column's levels, each in its commonest spelling, in an order that means nothing."""
     texts, counts = filled(cells)
-    spellings: dict[str, str] = {}
+    commonest: dict[str, str] = {}
     for _, text in sorted(zip(-counts, texts, strict=True)):
-        spellings.setdefault(level_key(text), text)
-    return tuple(spellings[key] for key in sorted(spellings))
+        commonest.setdefault(level_key(text), text)
+    return tuple(commonest[key] for key in sorted(commonest))
 
 
-def yes_no_levels(levels: Sequence[str]) -> tuple[str, str] | None:
-    """The words for no and yes, if every level means one of them."""
+def yes_no_levels(levels: Sequence[str], has_blanks: bool = False) -> tuple[str, str] | None:
+    """The words for no and yes, if every level means one of them. Beside yes alone, blank is no."""
     words = {_MEANINGS.get(level_key(level)): level for level in levels}
     if not words or None in words:
         return None
-    if len(levels) == 1 and level_key(levels[0]) in _TICKS:
+    if "no" not in words and (has_blanks or level_key(levels[0]) in _TICKS):
         return BLANK, levels[0]
     return words.get("no", "no"), words.get("yes", "yes")
 
@@ -114,10 +107,8 @@ def known_order(levels: Sequence[str]) -> tuple[str, ...] | None:
         known = [step for step in steps if step is not None and not np.isnan(step)]
         if levels and len(set(known)) == len(levels):
             return tuple(level for _, level in sorted(zip(known, levels, strict=True)))
-    starts = [start for key in keys if (start := _range_start(key))]
-    if levels and len(set(starts)) == len(levels):
-        return tuple(level for _, level in sorted(zip(starts, levels, strict=True)))
-    return None
+    order = band_order(keys)
+    return None if order is None else tuple(levels[place] for place in order)
 
 
 def off_scale(levels: Sequence[str]) -> str | None:
@@ -130,27 +121,6 @@ def off_scale(levels: Sequence[str]) -> str | None:
     return None
 
 
-def is_open_or_range(level: str) -> bool:
-    """Whether a level is a band such as "10-20" or "5+"."""
-    start = _range_start(level_key(level))
-    return start is not None and start[1] != 0
-
-
 def _step(key: str, scale: str) -> int | None:
     steps = [step.split("/") for step in scale.split()]
     return next((place for place, words in enumerate(steps) if key in words), None)
-
-
-def _range_start(key: str) -> tuple[float, int] | None:
-    """Where a band starts, and a tie-break that puts "<10" before "10" before "10-20"."""
-    if key == "more":
-        return np.inf, 2
-    for pattern, side in _RANGES:
-        if match := pattern.fullmatch(key):
-            digits = re.sub(r"(?<!^0)[.,](?=[0-9]{3}(?![0-9]))", "", match[1]).replace(",", ".")
-            if digits.count(".") > 1:
-                return None
-            in_thousands = re.search(r"[0-9]k(?![a-z])|[0-9]k(?:to|or|and)", key)
-            scale = 1000 if in_thousands and float(digits) < 1000 else 1
-            return float(digits) * scale * (1000 if key.endswith("km") else 1), side
-    return None

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.arrays import Floats
-from ordmetric_core.errors import InputError
-from ordmetric_core.geo import systems
+from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.geo import spotting, systems
 from ordmetric_core.geo.positions import (
     are_exchanged,
     are_given,
+    guessed_o,
     holds_coordinates,
     holds_points,
     points_of,
@@ -21,12 +22,18 @@ from ordmetric_core.geo.positions import (
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import headings
 from ordmetric_core.reading.frames import unique_headings
-from ordmetric_core.reading.numbers import decimal_mark, numbers_of, table_decimal_mark
+from ordmetric_core.reading.numbers import (
+    decimal_mark,
+    numbers_of,
+    table_decimal_mark,
+    with_first_mark,
+)
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.wording import column_notice, listed, quoted
 
 # The value of the notice with this code is the record of the system that a project keeps.
 CONVERTED = "positions_converted"
+_AXES = (Role.LATITUDE, Role.LONGITUDE)
 _EXCHANGED = "so latitude and longitude were exchanged."
 
 
@@ -44,10 +51,12 @@ def place_sites(
     named: tuple[str, str] | None,
     crs: str | None,
     taken: Collection[str] = (),
+    by_content: bool = False,
 ) -> Placed:
     """Positions from the `named` north and east columns, or else from the likeliest not `taken`.
 
     Projected coordinates need `crs`: None raises OpenQuestionError, and "none" leaves them unused.
+    `by_content` also looks under headings that say nothing of a position.
     """
     if crs is not None:
         crs = str(crs).strip() or None
@@ -60,10 +69,110 @@ def place_sites(
     if named:
         placed = _from_named(frame, *named, crs)
     else:
-        placed = _from_likeliest(frame, [name for name in free if name not in points], points, crs)
-    held = {column.name for column in placed.columns}
-    spare = (Column(name, Role.IGNORED) for name in points if name not in held)
-    return replace(placed, columns=(*placed.columns, *spare))
+        names = [name for name in free if name not in points]
+        placed = _from_likeliest(frame, names, points, crs)
+        if by_content and not placed.columns and (pair := spotting.unnamed_pair(frame, names)):
+            placed = _from_unnamed(frame, *pair, crs)
+    held = {column.name: column.role for column in placed.columns}
+    notices = [notice for name in held if (notice := _letter_notice(placed.frame[name]))]
+    spare = [name for name in points if name not in held]
+    drawn = [name for role in _AXES for name in held if held[name] is role]
+    others = [name for name in free if name not in held and name not in points]
+    if (
+        by_content
+        and drawn
+        and (copies := spotting.copies_of_positions(placed.frame, drawn, others))
+    ):
+        fact = f"These repeat the position, and are no features: {listed(map(quoted, copies))}."
+        notices.append(Message(fact, code="position_copies"))
+        spare += copies
+    columns = (*placed.columns, *(Column(name, Role.IGNORED) for name in spare))
+    return Placed(placed.frame, columns, (*placed.notices, *notices))
+
+
+def source_axes(frame: pd.DataFrame, positions: Floats, crs: str | None) -> tuple[str, str] | None:
+    """The northing and the easting that these positions were converted from."""
+    if crs is None:
+        return None
+    rows = np.flatnonzero(np.isfinite(positions[:, 0]))[:20]
+    for pair in headings.coordinate_pairs(list(frame.columns)):
+        for north, east in (pair, pair[::-1]):
+            pairs = _projected(frame.iloc[rows], north, east)
+            if np.allclose(systems.converted(pairs, systems.system_named(crs)), positions[rows]):
+                return None if _are_degrees(frame[north], frame[east]) else (north, east)
+    return None
+
+
+def _letter_notice(cells: pd.Series) -> Message | None:
+    if cells.dtype.kind in "mM" or not (side := guessed_o(cells)):
+        return None
+    fact = (
+        f"has the letter O, which is read as {side}. It means east in German, and west in Spanish."
+    )
+    hint = "If the map is wrong, write E or W in its place."
+    return column_notice(str(cells.name), fact, hint, code="letter_o")
+
+
+def _from_unnamed(frame: pd.DataFrame, north: str, east: str, crs: str | None) -> Placed:
+    if are_exchanged(frame[north], frame[east]):
+        north, east = east, north
+    placed = _from_pair(frame, north, east, crs)
+    guess = Message(
+        f"By their numbers, {quoted(north)} is taken as the latitude and {quoted(east)} as the "
+        "longitude.",
+        "If they are not, name the columns with --lat and --lon, or with --features.",
+        code="positions_guessed",
+        column=north,
+        value=east,
+        dashboard_hint="",
+    )
+    return replace(placed, notices=(guess, *placed.notices))
+
+
+def _from_projected(frame: pd.DataFrame, y: str, x: str, crs: str | None) -> Placed:
+    """Surveyors in some countries call the northing x, while GIS programs never do."""
+    if crs is None or crs == systems.NO_MAP or not headings.is_bare_x(x):
+        return _from_pair(frame, y, x, crs)
+    system, pairs = systems.system_named(crs), _projected(frame, x, y)
+    if not (systems.calls_northing_x(system) and systems.fits(pairs, system)):
+        return _from_pair(frame, y, x, crs)
+    placed = _from_pair(frame, x, y, crs)
+    guess = Message(
+        f"In {quoted(system.name)}, X is the northing, so {quoted(x)} was read as that.",
+        f'Check the map. If it is the easting, say --lat "{y}" --lon "{x}".',
+        code="x_is_northing",
+        column=x,
+        value=y,
+        dashboard_hint="",
+    )
+    return replace(placed, notices=(*placed.notices, guess))
+
+
+def _projected(frame: pd.DataFrame, north: str, east: str) -> Floats:
+    marks = (decimal_mark(frame[name]) for name in (east, north))
+    mark = next(filter(None, marks), None) or table_decimal_mark(frame) or "."
+    return np.column_stack([numbers_of(frame[name], mark) for name in (east, north)])
+
+
+def _lost_decimals(frame: pd.DataFrame, north: str, east: str) -> OpenQuestionError | None:
+    """The question about "48.137.154" under a heading that promises degrees."""
+    if not all(headings.names_degrees(name) for name in (north, east)):
+        return None
+    cells = frame[[north, east]].dropna().astype("str")
+    for mark in ".,":
+        first, second = (with_first_mark(cells[name], mark) for name in (north, east))
+        if holds_coordinates(first, second) and _are_degrees(first, second):
+            flags = f'--decimal "{north}={mark}" --decimal "{east}={mark}"'
+            question = Message(
+                f"Columns {quoted(north)} and {quoted(east)} look like degrees whose decimal mark "
+                f"a spreadsheet took for thousands, as in {quoted(cells.iat[0, 0])}.",
+                f"Export them again as text, or take their first mark as decimal with {flags}.",
+                code="decimals_lost",
+                dashboard_hint="Export them again as text, or put the mark back and check the map.",
+            )
+            label = f"The first site is at {first.iloc[0]}, {second.iloc[0]}"
+            return OpenQuestionError(question, "decimal", {label: {north: mark, east: mark}})
+    return None
 
 
 def _from_named(frame: pd.DataFrame, north: str, east: str, crs: str | None) -> Placed:
@@ -99,7 +208,7 @@ def _from_likeliest(
         if holds_coordinates(first, second) and _are_degrees(first, second):
             return _from_points(frame, name, crs)
     if pairs:
-        return _from_pair(frame, *pairs[0], crs)
+        return _from_projected(frame, *pairs[0], crs)
     return _from_points(frame, points[0], crs) if points else Placed(frame)
 
 
@@ -109,10 +218,9 @@ def _are_degrees(first: pd.Series, second: pd.Series) -> bool:
 
 def _from_pair(frame: pd.DataFrame, north: str, east: str, crs: str | None) -> Placed:
     if not _are_degrees(frame[north], frame[east]):
-        marks = (decimal_mark(frame[name]) for name in (east, north))
-        mark = next(filter(None, marks), None) or table_decimal_mark(frame) or "."
-        pairs = np.column_stack([numbers_of(frame[name], mark) for name in (east, north)])
-        return _converted(frame, [east, north], pairs, crs)
+        if crs is None and (question := _lost_decimals(frame, north, east)):
+            raise question
+        return _converted(frame, [east, north], _projected(frame, north, east), crs)
     notices: tuple[Message, ...] = ()
     if are_exchanged(frame[north], frame[east]):
         fact = f"holds longitudes and {quoted(east)} latitudes, {_EXCHANGED}"
@@ -156,6 +264,8 @@ def _converted(frame: pd.DataFrame, sources: list[str], pairs: Floats, crs: str 
     verb = f"and column {quoted(sources[1])} look" if sources[1:] else "looks"
     problem = f'Column "{sources[0]}" {verb} like projected coordinates, not degrees'
     if crs is None:
+        if all(map(headings.names_degrees, sources)):
+            problem += ", or like degrees that have lost their decimal mark"
         raise systems.ask_for_system(f"{problem}.", "crs_needed")
     if crs == systems.NO_MAP or not are_given(pairs).any():
         fact = f"{problem}, so they are neither drawn nor used as features."
@@ -164,11 +274,7 @@ def _converted(frame: pd.DataFrame, sources: list[str], pairs: Floats, crs: str 
         return Placed(frame, tuple(Column(name, Role.IGNORED) for name in sources), (notice,))
     system = systems.system_named(crs)
     positions, exchanged = systems.to_degrees(pairs, system)
-    fact = (
-        f"The sites lie in the area of {quoted(system.name)} only with easting and northing the "
-        "other way round, so the two were exchanged."
-    )
-    notices = [Message(fact, "Check the map.", code="axes_exchanged")] if exchanged else []
+    notices = [systems.exchange_notice(system)] if exchanged else []
     start = f'Positions were converted from the coordinate system "{crs}" ({system.name}), read'
     return _with_added(
         frame, sources, positions, Message(start, code=CONVERTED, value=crs), notices
@@ -186,5 +292,5 @@ def _with_added(
     notice = replace(how, fact=f"{how.fact} from {listed(map(quoted, sources))} into {added}.")
     columns = [Column(name, Role.IGNORED) for name in sources]
     columns += [Column(north, Role.LATITUDE), Column(east, Role.LONGITUDE)]
-    frame = frame.assign(**{north: positions[:, 0], east: positions[:, 1]})
+    frame = pd.concat([frame, pd.DataFrame(positions, frame.index, [north, east])], axis=1)
     return Placed(frame, tuple(columns), (notice, *more))

@@ -1,5 +1,6 @@
 """A revised table: giving it the roles of the one it replaces, and saying what has changed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -62,13 +63,18 @@ def carry_over(old: Sites, new: Sites) -> Sites:
     if id_column(old) not in new.frame.columns:
         raise _lacks_ids(old)
     shared = [column for column in old.columns if column.name in new.frame.columns]
-    kept = [carried_column(column, new.frame[column.name]) for column in shared]
-    return _oriented_like(old, new.with_columns(filter(None, kept)))
+    return _oriented_like(old, with_roles_of(shared, new))
 
 
-def changes_between(old: Sites, new: Sites) -> Changes:
+def with_roles_of(columns: Iterable[Column], sites: Sites) -> Sites:
+    """`sites` with these columns' roles and levels, where its cells allow them."""
+    kept = (carried_column(column, sites.cells(column.name)) for column in columns)
+    return sites.with_columns(filter(None, kept))
+
+
+def changes_between(old: Sites, new: Sites, rows: Rows | None = None) -> Changes:
     """What differs between a table and the result of `carry_over`."""
-    rows = new_rows(old, new)
+    rows = new_rows(old, new) if rows is None else rows
     pairs = [(old.column(c.name), c) for c in new.columns if c.name in old.frame.columns]
     counts = {c.name: _changed_cells(old, new, c.name, rows) for _, c in pairs}
     levels = {
@@ -77,7 +83,7 @@ def changes_between(old: Sites, new: Sites) -> Changes:
         if before.levels and (fresh := _fresh_levels(before, after.levels))
     }
     return Changes(
-        added=list(new.keys[~new.keys.isin(old.keys)]),
+        added=list(new.keys.delete(rows[rows >= 0])),
         removed=list(old.keys[rows < 0]),
         changed_cells={name: count for name, count in counts.items() if count},
         added_columns=[c for c in new.columns if c.name not in old.frame.columns],
@@ -118,7 +124,8 @@ def carried_column(column: Column, cells: pd.Series) -> Column | None:
     """The column as it was, with any new levels. None if the cells no longer fit its role."""
     try:
         if not column.levels:
-            return column_as(cells, column.role) if cells.notna().any() else column
+            fitting = column_as(cells, column.role) if cells.notna().any() else column
+            return replace(fitting, missing=column.missing, order=column.order)
         if cells.nunique() > 3 * len(column.levels) + _MOST_NEW_LEVELS:
             return None
         fresh = found_levels(pd.Series(unknown_levels(cells, column), dtype="str"))

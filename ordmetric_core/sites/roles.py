@@ -8,12 +8,12 @@ import pandas as pd
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.positions import degrees_of
 from ordmetric_core.reading import headings
-from ordmetric_core.reading.cells import as_text, filled, holds_numbers
-from ordmetric_core.reading.numbers import numbers_of, parse_numbers
+from ordmetric_core.reading.cells import as_text, distinct, filled, holds_numbers
+from ordmetric_core.reading.numbers import MONTH_AND_YEAR, numbers_of, parse_numbers
+from ordmetric_core.sites.bands import is_open_or_range
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import (
     found_levels,
-    is_open_or_range,
     known_order,
     level_key,
     unknown_levels,
@@ -27,10 +27,12 @@ _MOST_LEVELS = 1_000
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = (
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d{8}t\d+)(?:[ t].*)?"
-    rf"|(?:19|20)\d\d[-/][01]\d|(?:\d\d?[-. ]+)?{_MONTH}[-., ]+(?:\d\d?,? )?\d{{2,4}}"
+    rf"|{MONTH_AND_YEAR}|\d/(?:19|20)\d\d|(?:19|20)\d\d[-/][01]\d"
+    rf"|(?:\d\d?[-. ]+)?{_MONTH}[-., ]+(?:\d\d?,? )?\d{{2,4}}"
 )
 _CODE = r"0\d+|\d{16,}|\+\d[\d ()-]{7,}|\(?\d{2,4}\)?[ -]\d{3,4}-\d{4}|0\d+[ -][\d -]{5,}"
-_POSTCODE = r"[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}|\d{5}-\d{4}"
+_POSTCODE = r"[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}|\d{4} [a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{3} \d\d"
+_DASHED = r"[+(]*\d[\d ().]*[-/][\d ()./-]*\d"
 
 
 def guess_column(cells: pd.Series) -> Column:
@@ -69,7 +71,7 @@ def column_as(cells: pd.Series, role: Role) -> Column:
     if role is Role.ORDINAL:
         levels = _declared_order(cells) or known_order(levels) or levels
     if role is Role.YES_NO:
-        levels = yes_no_levels(levels) or known_order(levels) or levels
+        levels = yes_no_levels(levels, _has_blanks(cells)) or known_order(levels) or levels
     return column_with_levels(cells, role, levels)
 
 
@@ -133,9 +135,10 @@ def _measured_feature(cells: pd.Series) -> Column | None:
     levels = found_levels(cells) if few else ()
     counts = headings.is_count(name)
     numeric = _are_numbers(cells) and cells.dtype.kind != "b"
-    if (pair := yes_no_levels(levels)) and not (numeric and (counts or len(levels) == 1)):
+    pair = yes_no_levels(levels, len(levels) < 4 and _has_blanks(cells))
+    if pair and not (numeric and (counts or len(levels) == 1)):
         return Column(name, Role.YES_NO, pair)
-    if numeric and not (any(map(is_open_or_range, levels)) and _is_scale(levels)):
+    if numeric and not (any(map(is_open_or_range, map(level_key, levels))) and _is_scale(levels)):
         keys = {level_key(level) for level in levels}
         if len(keys) > 2 and not counts and keys <= set(map(str, range(_TOP_RATING + 1))):
             # With no step left out, positions keep the distances between the numbers.
@@ -145,6 +148,10 @@ def _measured_feature(cells: pd.Series) -> Column | None:
     if len(levels) > 1 and (scale := known_order(levels)):
         return Column(name, Role.ORDINAL, scale)
     return None
+
+
+def _has_blanks(cells: pd.Series) -> bool:
+    return bool((distinct(cells)[1] == "").any())
 
 
 def _is_scale(levels: tuple[str, ...]) -> bool:
@@ -172,7 +179,13 @@ def _is_label(cells: pd.Series) -> bool:
     if holds_numbers(cells):
         return False
     texts = filled(cells)[0].str.lower()
-    return bool(texts.str.fullmatch(f"{_DATE}|{_CODE}|{_POSTCODE}").mean() > 0.5)
+    if texts.str.fullmatch(f"{_DATE}|{_CODE}|{_POSTCODE}").mean() > 0.5:
+        return True
+    # Bands and opening hours have dashes too, but they are few and short, or in order.
+    is_dashed = texts.str.fullmatch(_DASHED) & (texts.str.count(r"\d") >= 5)
+    if is_dashed.mean() <= 0.8 or len(texts) > _MOST_GUESSED_LEVELS:
+        return bool(is_dashed.mean() > 0.8)
+    return not _is_scale(found_levels(cells)) and len(texts) > min(_TOP_RATING, len(cells) / 2)
 
 
 def _name_things(cells: pd.Series) -> bool:

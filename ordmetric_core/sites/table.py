@@ -1,7 +1,8 @@
 """A table of sites whose columns have roles."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,15 +13,18 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.geo.positions import degrees_of, positions_of
 from ordmetric_core.messages import Message, worded
 from ordmetric_core.reading.cells import holds_numbers, texts_of
-from ordmetric_core.reading.numbers import decimal_mark, numbers_of, table_decimal_mark
+from ordmetric_core.reading.numbers import likely_mark, numbers_of, table_decimal_mark
 from ordmetric_core.sites import cell_checks
 from ordmetric_core.sites.cell_checks import FoundRows
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.ids import check_ids, find_rows
-from ordmetric_core.sites.levels import level_positions
-from ordmetric_core.sites.placing import CONVERTED
+from ordmetric_core.sites.levels import known_order, level_key, level_positions
+from ordmetric_core.sites.no_data import without
+from ordmetric_core.sites.placing import CONVERTED, source_axes
 from ordmetric_core.sites.roles import column_as, column_with_levels
-from ordmetric_core.wording import unknown_column
+from ordmetric_core.wording import counted, unknown_column
+
+_ORDERED = (Role.ORDINAL, Role.OUTCOME)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,11 +54,22 @@ class Sites:
     def __repr__(self) -> str:
         return f"<Sites: {len(self):,} sites, {len(self.feature_columns)} features>"
 
+    def __str__(self) -> str:
+        names = ", ".join(column.name for column in self.feature_columns) or "none"
+        return f"{counted(len(self), 'site')}. Features: {names}."
+
     def column(self, name: str) -> Column:
-        for column in self.columns:
-            if column.name == name:
-                return column
-        raise unknown_column(name, list(self.frame.columns))
+        if name not in self._by_name:
+            raise unknown_column(name, list(self.frame.columns))
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def cells(self, name: str) -> pd.Series:
+        """A column's cells, without those that stand for "no data"."""
+        return without(self.frame[name], self.column(name).missing)
 
     def column_for(self, role: Role) -> Column | None:
         """The first column with this role."""
@@ -109,14 +124,14 @@ class Sites:
 
     def values(self, name: str) -> Floats:
         """A column's numbers, or its cells' positions among its levels; NaN where missing."""
-        column, cells = self.column(name), self.frame[name]
+        column, cells = self.column(name), self.cells(name)
         if column.levels:
             return level_positions(cells, column)
         if column.role in (Role.LATITUDE, Role.LONGITUDE):
             return degrees_of(cells)
         if holds_numbers(cells):
             return numbers_of(cells)
-        return numbers_of(cells, decimal_mark(cells) or self.decimal_mark or ".")
+        return numbers_of(cells, likely_mark(cells, self.decimal_mark))
 
     @cached_property
     def decimal_mark(self) -> str | None:
@@ -131,12 +146,17 @@ class Sites:
         outcome = self.column_for(Role.OUTCOME)
         results = [(outcome, self.values(outcome.name))] if outcome else []
         for column, values in features + results:
-            cells = self.frame[column.name]
+            cells = self.cells(column.name)
             if np.isnan(values).any():
                 unread, empty = cell_checks.missing_rows(cells, values)
                 unread_rows = FoundRows.of(unread, cells.to_frame(), self.keys)
                 # Sites with no outcome are the candidates, and nothing is missing there.
                 gaps = empty if column.role.is_feature else empty[:0]
+                gaps = (
+                    gaps[self.frame[column.name].isna().to_numpy()[gaps]]
+                    if column.missing
+                    else gaps
+                )
                 empty_rows = FoundRows.of(gaps, self.frame[[]], self.keys)
                 found += cell_checks.missing_cells(column, unread_rows, empty_rows)
             if column.levels:
@@ -161,28 +181,42 @@ class Sites:
         """The coordinate system that the positions were converted from, if they were."""
         return next((m.value for m in self.source_messages if m.code == CONVERTED), None)
 
+    @cached_property
+    def source_axes(self) -> tuple[str, str] | None:
+        """The columns of northings and eastings that they were converted from."""
+        return source_axes(
+            self.frame, self.positions, self.source_crs if self.has_positions else None
+        )
+
     def source_messages_without(self, names: Collection[str]) -> tuple[Message, ...]:
         """The source messages, less those about these columns."""
         return tuple(message for message in self.source_messages if message.column not in names)
 
     def with_role(self, name: str, role: Role | str) -> "Sites":
         """The table with one role changed. A role for one column only leaves its old holder."""
-        if self.column(name).role == role:
+        old = self.column(name)
+        if old.role == role:
             return self
-        return self.with_columns([column_as(self.frame[name], Role(role))])
+        new = column_as(self.cells(name), Role(role))
+        if (order := own_order(old)) and role in _ORDERED:
+            with suppress(InputError):  # a revised table may have brought other levels
+                new = column_with_levels(self.cells(name), Role(role), order)
+        return self.with_columns([new])
 
     def with_levels(self, name: str, levels: Iterable[object]) -> "Sites":
         """The table with a column's levels, lowest first. A column with none becomes ordinal."""
         column = self.column(name)
         role = column.role if column.levels or column.role is Role.OUTCOME else Role.ORDINAL
-        return self.with_columns([column_with_levels(self.frame[name], role, levels)])
+        return self.with_columns([column_with_levels(self.cells(name), role, levels)])
 
     def with_columns(self, changed: Iterable[Column]) -> "Sites":
         """The table with these columns replaced, and without the guesses noted about them."""
         new = {column.name: column for column in changed}
         taken = {column.role for column in new.values() if not column.role.is_feature}
         columns = tuple(
-            new.get(old.name, Column(old.name, Role.IGNORED) if old.role in taken else old)
+            _following(old, new.get(old.name, Column(old.name, Role.IGNORED)))
+            if old.name in new or old.role in taken
+            else old
             for old in self.columns
         )
         stale = {column.name for column in set(columns) - set(self.columns)}
@@ -193,6 +227,28 @@ class Sites:
         """The names of the latitude and longitude columns, or none."""
         north, east = self.column_for(Role.LATITUDE), self.column_for(Role.LONGITUDE)
         return [north.name, east.name] if north and east else []
+
+
+def own_order(column: Column) -> tuple[str, ...]:
+    """The order that the user gave the column's levels, in this role or an earlier one."""
+    if column.role is Role.ORDINAL and column.levels != known_order(column.levels):
+        return column.levels
+    is_rearranged = column.levels != tuple(sorted(column.levels, key=level_key))
+    if (
+        column.role is Role.OUTCOME
+        and is_rearranged
+        and column.levels != known_order(column.levels)
+    ):
+        return column.levels
+    return column.order
+
+
+def _following(old: Column, new: Column) -> Column:
+    """The new column, with what the user has said about its cells."""
+    if new == old:
+        return old
+    order = () if new.role is Role.ORDINAL else new.order or own_order(old)
+    return replace(new, missing=new.missing or old.missing, order=order)
 
 
 def _read_only(values: Floats) -> Floats:

@@ -15,7 +15,6 @@ from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.surroundings import without_surroundings
 from ordmetric_core.ranking.new_sites import read_beside
 from ordmetric_core.reading.cells import holds_numbers
-from ordmetric_core.reading.files import DECIMAL_MARKS
 from ordmetric_core.reading.frames import frame_from_arrow, plain_frame
 from ordmetric_core.reading.grid import settle_decimals
 from ordmetric_core.reading.numbers import numbers_of
@@ -25,6 +24,7 @@ from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.guessing import Guesses
 from ordmetric_core.sites.levels import level_key, level_positions
 from ordmetric_core.sites.loading import read_sites
+from ordmetric_core.sites.no_data import without
 from ordmetric_core.sites.placing import CONVERTED
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.streaming.positions import PositionReader, find_reader, likely_sources
@@ -58,7 +58,9 @@ class Layout:
         self, analysis: Analysis, known: Sites, sample: pa.Table, name: str, choices: dict[str, Any]
     ) -> None:
         file = pa.BufferOutputStream()
-        pq.write_table(sample, file)
+        # GeoParquet's shapes are then a column like any other, which each batch can read.
+        about = {key: text for key, text in (sample.schema.metadata or {}).items() if key != b"geo"}
+        pq.write_table(sample.replace_schema_metadata(about), file)
         read = partial(read_sites, file.getvalue().to_pybytes(), name=name)
         # Ids decide nothing, and a sample could not show that they are all different.
         sites = read_beside(known, read, **choices | {"id": False})
@@ -68,7 +70,7 @@ class Layout:
         sites = conform(known, analysis.enrich(plain)) if self.surroundings else plain
         self.sites = Sites(pd.DataFrame(columns=sites.frame.columns), sites.columns)
         self.decimal_mark = sites.decimal_mark
-        self._decimal = DECIMAL_MARKS.get(choices.get("decimal", ""))
+        self._decimal = choices.get("decimal")
 
         around = self.surroundings.columns if self.surroundings else ()
         own = [name for name in sites.frame.columns if name not in around]
@@ -110,6 +112,7 @@ class Layout:
         values = np.empty((len(frame), len(self.sites.feature_columns)), order="F")
         for place, column in enumerate(self.sites.feature_columns):
             cells, mark = frame[column.name], self._marks.get(column.name, ".")
+            cells = without(cells, column.missing)
             values[:, place] = (
                 level_positions(cells, column) if column.levels else numbers_of(cells, mark)
             )
@@ -130,7 +133,8 @@ def _sources(names: list[str], stored: list[str]) -> dict[str, str]:
 
 
 def _mark_used(cells: pd.Series, values: Floats) -> str:
-    is_point = holds_numbers(cells) or np.array_equal(numbers_of(cells), values, equal_nan=True)
+    is_read = np.isfinite(values)
+    is_point = holds_numbers(cells) or np.array_equal(numbers_of(cells)[is_read], values[is_read])
     return "." if is_point else ","
 
 

@@ -261,3 +261,7 @@ def upload(page, name, data, within=None):
     control.wait_for(state="attached")
     settle(page)
     control.set_input_files(file)
+
+
+def use_table(page):
+    page.locator("button:enabled", has_text="Use this table").click()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.sites.columns import Role
-from tests.browser.driver import MapPage, downloaded, go_to, select, upload
+from tests.browser.driver import MapPage, downloaded, go_to, select, upload, use_table
 
 pytestmark = pytest.mark.browser
 
@@ -14,6 +14,7 @@ pytestmark = pytest.mark.browser
 def test_roles_and_levels_of_an_upload_can_be_corrected(page, server, library, shops):
     page.goto(server.url)
     upload(page, "shops.csv", shops.to_csv(index=False).encode())
+    use_table(page)
     expect(page.get_by_text("60 sites, 6 features")).to_be_visible()
     select(page.locator(".st-key-column_6").get_by_role("combobox"), "Not used")
     expect(page.get_by_text("60 sites, 5 features")).to_be_visible()
@@ -34,6 +35,7 @@ def test_a_repeated_id_has_a_way_on(page, server, shops):
     upload(page, "shops.csv", shops.to_csv(index=False).encode())
     expect(page.get_by_role("alert")).to_contain_text("S04")
     page.get_by_role("button", name="Number the rows instead").click()
+    use_table(page)
     expect(page.get_by_text("60 sites, 6 features")).to_be_visible()
 
 
@@ -46,6 +48,7 @@ def test_questions_are_answered_and_the_table_is_replaced(page, server, library,
     page.goto(server.url)
     upload(page, "shops.xlsx", workbook.getvalue())
     select(page.get_by_role("combobox", name="Your answer"), "South")
+    use_table(page)
     expect(page.get_by_text("60 sites, 7 features")).to_be_visible()
     page.get_by_role("button", name="Put in order").last.click()
     page.get_by_title("Move luxe up").click()
@@ -60,7 +63,7 @@ def test_questions_are_answered_and_the_table_is_replaced(page, server, library,
     upload(
         page, "new.csv", shops[:0:-1].to_csv(index=False).encode(), page.locator(".st-key-revised")
     )
-    expect(page.get_by_text("1 mark would have no site any more: S00")).to_be_visible()
+    expect(page.get_by_text("1 mark would go with the sites removed: S00")).to_be_visible()
     select(page.get_by_role("combobox", name="Place"), "Lowest")
     page.get_by_role("button", name="Replace the table").click()
     expect(page.get_by_text("has 59 sites and 1 mark")).to_be_visible()
@@ -88,3 +91,28 @@ def test_a_project_is_renamed_downloaded_deleted_and_uploaded(page, visit, libra
     expect(page.locator(".project-name")).to_have_text("**Client** <A>")
     go_to(page, "Map")
     MapPage(page).expect_marks(8)
+
+
+def test_the_reading_is_corrected_before_and_after_it_counts(page, server, library, shops):
+    shops = shops.assign(town=["León", "Mérida"] * 30)
+    shops.loc[:1, "frontage"] = -9999
+    page.goto(server.url)
+    upload(page, "St. Petersburg sites.csv", shops.to_csv(index=False).encode("mac_roman"))
+    select(page.locator(".st-key-open_doubt_0").get_by_role("combobox"), "León Mérida (mac_roman)")
+    select(page.locator(".st-key-open_doubt_1").get_by_role("combobox"), "It is a true value")
+    page.get_by_text("Change how the file is read").click()
+    select(page.get_by_role("combobox", name="Rows left out"), f"4: S02, {shops['name'][2]}")
+    expect(page.locator(".project-name")).to_contain_text("59 sites")
+    use_table(page)
+    expect(page.locator(".project-name")).to_have_text("St. Petersburg sites")
+    project = library.open(library.entries()[0].id)
+    sites = project.load_sites()
+    assert (sites.frame["town"][0], sites.values("frontage")[0]) == ("León", -9999)
+
+    page.get_by_role("tab", name="Reading").click()
+    page.get_by_text("Change how the file is read").click()
+    page.get_by_role("combobox", name="Rows left out").press("Backspace")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Read it this way").click()
+    expect(page.get_by_text("has 60 sites")).to_be_visible()
+    assert project.load_sites().frame["town"][0] == "León"

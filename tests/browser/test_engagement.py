@@ -11,7 +11,15 @@ from pypdf import PdfReader
 from pyproj import Geod
 
 from ordmetric_core import rank_sites
-from tests.browser.driver import MapPage, downloaded, go_to, offline_context, settle, upload
+from tests.browser.driver import (
+    MapPage,
+    downloaded,
+    go_to,
+    offline_context,
+    settle,
+    upload,
+    use_table,
+)
 
 pytestmark = pytest.mark.browser
 
@@ -31,6 +39,7 @@ def test_from_a_workbook_to_a_printed_report(browser, page, server, shops, tmp_p
     shops.to_excel(workbook, index=False)
     page.goto(server.url)
     upload(page, "shops.xlsx", workbook.getvalue())
+    use_table(page)
     expect(page.get_by_text("60 sites, 6 features")).to_be_visible()
 
     go_to(page, "Map")

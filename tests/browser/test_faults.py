@@ -21,6 +21,7 @@ from tests.browser.driver import (
     select,
     settle,
     upload,
+    use_table,
     verdicts,
 )
 
@@ -181,14 +182,15 @@ def test_a_full_disk(page, server, library, visit, shops, clicks, tmp_path):
         page.locator(".st-key-blank_sindian button").click()
         expect(page.locator(".st-key-demo_sindian").get_by_role("alert")).to_contain_text("room")
         upload(page, "large.csv", large)
+        use_table(page)
         expect(page.locator(".st-key-demo_sindian").get_by_role("alert")).to_have_count(0)
         expect(alert).to_contain_text("The project could not be saved")
         settle(page)
     assert files(server) == before
 
-    upload(page, "again.csv", large)
+    use_table(page)
     wait_for(lambda: len(library.entries()) == 2)
-    assert [entry.name for entry in library.entries()] == ["again", "Shops"]
+    assert [entry.name for entry in library.entries()] == ["large", "Shops"]
 
 
 def test_two_tabs_mark_at_the_same_moment(page, server, visit, shops):

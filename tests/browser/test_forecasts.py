@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ordmetric_core import rank_sites
-from tests.browser.driver import MapPage, upload
+from tests.browser.driver import MapPage, upload, use_table
 
 pytestmark = pytest.mark.browser
 
@@ -11,6 +11,7 @@ def test_from_an_upload_to_a_forecast_on_the_card(page, server, library, shops):
     table = shops.assign(revenue=(1000 * shops["revenue"]).where(shops.index % 2 == 0))
     page.goto(f"{server.url}/data")
     upload(page, "estate.csv", table.to_csv(index=False).encode())
+    use_table(page)
     page.get_by_role("button", name="Learn from it").click()
     expect(page.get_by_text("now learns from")).to_be_visible()
     page.get_by_role("button", name="See the ranking").click()

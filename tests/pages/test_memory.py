@@ -93,5 +93,6 @@ def test_a_used_upload_is_freed(app, shops, monkeypatch):
 
     monkeypatch.setattr(MemoryUploadedFileManager, "remove_file", remove_and_note)
     app.run().file_uploader[0].upload("shops.csv", shops.to_csv(index=False).encode()).run()
+    next(it for it in app.button if it.label == "Use this table").click().run()
     assert [entry.name for entry in Library().entries()] == ["shops"]
     assert freed == ["shops.csv"]

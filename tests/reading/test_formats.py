@@ -179,7 +179,7 @@ def test_a_zipped_shapefile(tmp_path, encoding, without):
 
 def test_a_shapefile_with_no_system_asks_for_it(tmp_path):
     data = shapefile(tmp_path, ".prj")
-    for crs, code in {None: "crs_needed", "EPSG:0": "crs_does_not_fit"}.items():
+    for crs, code in {None: "crs_needed", "EPSG:0": "unknown_crs"}.items():
         with pytest.raises(OpenQuestionError) as asked:
             read_sites(data, crs=crs)
         assert asked.value.code == code

@@ -41,14 +41,16 @@ def test_a_cell_with_one_reading_needs_no_decimal_mark(cell, value, decimal):
 
 
 def test_what_is_no_number_is_never_read_as_one():
-    cells = text("10-20", "2024-01-02", "1.2.3", "12,34,5", "A12", "3 4", "5+", "<5", "2k", "")
+    cells = text(
+        "10-20", "2024-01-02", "1.2.3", "12,34,5", "A12", "3 4", "2x", "12 High St", "1/2", ""
+    )
     assert np.isnan(parse_numbers(cells)).all()
 
 
 def test_the_decimal_mark_settles_three_digits_after_a_mark():
     assert parse_numbers(text("1,234", "1.234"), ".").tolist() == [1234, 1.234]
     assert parse_numbers(text("1,234", "1.234"), ",").tolist() == [1.234, 1234]
-    assert decimal_mark(text("1,234", "987")) is None
+    assert decimal_mark(text("1,234", "9,876")) is None
     assert decimal_mark(text("1,234", "9,8")) == ","
     assert decimal_mark(text("1,234", "1,234,567")) == "."
 

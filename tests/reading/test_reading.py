@@ -153,7 +153,7 @@ def test_columns_are_numbers_only_where_nothing_is_lost():
 
 
 def test_an_ambiguous_number_is_announced():
-    sites = read_sites(b"id;visits\n1;12.400\n2;950\n")
+    sites = read_sites(b"id;visits\n1;12.400\n2;9.500\n")
     assert [(m.code, m.column) for m in sites.messages] == [("ambiguous_numbers", "visits")]
     assert "12.400, read as if the mark is a decimal point" in sites.notices[0]
 

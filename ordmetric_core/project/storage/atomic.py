@@ -3,10 +3,13 @@
 import os
 import secrets
 import shutil
+import stat
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+
+from ordmetric_core.project.storage.database import is_project
 
 _DRAFT = ".ordmetric-{}.part"
 _LONGEST_WRITE_SECONDS = 3600
@@ -35,6 +38,15 @@ def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def reason_to_keep(path: Path) -> str | None:
+    """Why an export must not replace this file, if it must not."""
+    if not path.is_file():
+        return None
+    if not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        return "is read-only"
+    return "is a project, and may hold marks" if is_project(path) else None
 
 
 def remove_old_drafts(folder: Path) -> None:

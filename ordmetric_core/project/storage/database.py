@@ -116,7 +116,10 @@ def transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connecti
         ) as database,
     ):
         database.execute("PRAGMA trusted_schema = OFF")
-        database.execute("PRAGMA synchronous = FULL")
+        # A commit is the journal's deletion, which only EXTRA flushes. macOS flushes to the
+        # disk's own cache, unless it is asked for more.
+        database.execute("PRAGMA synchronous = EXTRA")
+        database.execute("PRAGMA fullfsync = ON")
         database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         _check_format(database)
         yield database
@@ -141,6 +144,15 @@ def check_structure(database: sqlite3.Connection) -> None:
     found = {sql for (sql,) in database.execute("SELECT sql FROM sqlite_master WHERE sql NOTNULL")}
     if found != expected or database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
         raise damaged()
+
+
+def is_project(path: Path) -> bool:
+    """Whatever the file's ending."""
+    try:
+        with transaction(path):
+            return True
+    except ProjectError as error:
+        return error.code in ("project_too_new", "project_locked")
 
 
 def _is_share(path: Path) -> bool:

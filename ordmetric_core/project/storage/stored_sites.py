@@ -31,7 +31,13 @@ def write_facts(database: sqlite3.Connection, **facts: Any) -> None:
 
 def columns_from(facts: Mapping[str, Any]) -> tuple[Column, ...]:
     return tuple(
-        Column(column["name"], Role(column["role"]), tuple(column["levels"]))
+        Column(
+            column["name"],
+            Role(column["role"]),
+            tuple(column["levels"]),
+            tuple(column.get("missing", ())),
+            tuple(column.get("order", ())),
+        )
         for column in facts["columns"]
     )
 
@@ -39,7 +45,7 @@ def columns_from(facts: Mapping[str, Any]) -> tuple[Column, ...]:
 def write_sites(database: sqlite3.Connection, sites: Sites, old: Sites | None = None) -> None:
     """Store ``sites``, leaving alone the large parts that are the same as in ``old``."""
     if old is None or not sites.frame.equals(old.frame):
-        parquet = _to_parquet(sites.frame)
+        parquet = to_parquet(sites.frame)
         database.execute("DELETE FROM site_table")
         database.execute("INSERT INTO site_table VALUES (?)", (parquet,))
         write_facts(database, table_digest=hashlib.sha256(parquet).hexdigest())
@@ -48,10 +54,7 @@ def write_sites(database: sqlite3.Connection, sites: Sites, old: Sites | None = 
         database.executemany("INSERT INTO sites VALUES (?, ?)", enumerate(map(str, sites.keys)))
     write_facts(
         database,
-        columns=[
-            {"name": column.name, "role": column.role, "levels": column.levels}
-            for column in sites.columns
-        ],
+        columns=list(map(asdict, sites.columns)),
         source_notices=list(map(str, sites.source_messages)),
         source_messages=list(map(asdict, sites.source_messages)),
         site_count=len(sites.frame),
@@ -90,7 +93,7 @@ def _rebuilt(text: str, frame: pd.DataFrame) -> Message:
     return Message(text, code="saved_notice", column=max(names, key=len, default=None))
 
 
-def _to_parquet(frame: pd.DataFrame) -> bytes:
+def to_parquet(frame: pd.DataFrame) -> bytes:
     frame = frame.reset_index(drop=True)
     for name in frame.columns:
         try:

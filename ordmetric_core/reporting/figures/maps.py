@@ -118,6 +118,21 @@ def locator_figure(sites: Sites, picks: Rows, row: int, side: int = 230) -> go.F
     return figure.update_layout(margin=dict.fromkeys("lrtb", 1), showlegend=False, hovermode=False)
 
 
+def positions_figure(sites: Sites, height: int) -> go.Figure:
+    """Where the sites lie, for a check of their positions."""
+    frame = frame_of(sites)
+    points = frame.points(sites.positions)
+    view = frame.filling(np.array([1.2 * height, height]))
+    figure = _blank_map(view, height)
+    rows = frame.thinned(points, np.flatnonzero(frame.holds(points)), _LOCATOR_DOTS)
+    _add_dots(figure, points[rows], {"color": ACCENT, "size": 6})
+    for axis, update in enumerate((figure.update_xaxes, figure.update_yaxes)):
+        values, labels = view.grid(axis)
+        update(visible=True, tickvals=values[::2], ticktext=labels[::2], tickfont_size=10)
+    margin = {"l": 52, "r": 2, "t": 2, "b": 28}
+    return figure.update_layout(margin=margin, showlegend=False, hovermode=False)
+
+
 def frame_of(sites: Sites) -> Frame:
     if not sites.has_positions:
         raise no_positions("A map")

@@ -1,4 +1,4 @@
-"""Parquet and GeoPackage, which are both written from an Arrow table."""
+"""Parquet, GeoParquet and GeoPackage, which are all written from an Arrow table."""
 
 import io
 import json
@@ -23,12 +23,20 @@ _MOST_FIELDS = 1998
 _MOST_CELLS_IN_MEMORY = 2_000_000
 
 
-def write_parquet(listing: Listing) -> bytes:
+def write_parquet(listing: Listing, with_points: bool = False) -> bytes:
     import pyarrow.parquet
 
     frame, record = typed_table(listing)
     table = pa.Table.from_pandas(frame, preserve_index=False)
-    table = table.replace_schema_metadata({**table.schema.metadata, RECORD_KEY: json.dumps(record)})
+    metadata = {**table.schema.metadata, RECORD_KEY: json.dumps(record)}
+    if with_points:
+        name = _unused(["geometry"], {name.lower() for name in frame.columns})
+        table = table.append_column(name, _points(listing.sites.positions[listing.order]))
+        columns = {name: {"encoding": "WKB", "geometry_types": ["Point"]}}
+        metadata["geo"] = json.dumps(
+            {"version": "1.1.0", "primary_column": name, "columns": columns}
+        )
+    table = table.replace_schema_metadata(metadata)
     file = io.BytesIO()
     pyarrow.parquet.write_table(table, file)
     return file.getvalue()

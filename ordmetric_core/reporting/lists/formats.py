@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.project.storage.atomic import write_atomically
+from ordmetric_core.project.storage.atomic import reason_to_keep, write_atomically
 from ordmetric_core.reporting.lists.columnar import geopackage_chunks, write_parquet
 from ordmetric_core.reporting.lists.delimited import excel_csv_chunks
 from ordmetric_core.reporting.lists.geojson import geojson_chunks
@@ -55,6 +55,8 @@ def export(listing: Listing, path: str | Path, progress: Progress = no_progress)
 
 def write_file(path: str | Path, data: bytes | Iterable[bytes]) -> None:
     try:
+        if reason := reason_to_keep(Path(path)):
+            raise InputError(f'"{path}" {reason}.', "Choose another name.", code="file_kept")
         write_atomically(Path(path), data)
     except OSError as error:
         raise InputError(
@@ -79,6 +81,12 @@ FORMATS = {
     ),
     "parquet": Format(
         "Parquet", "application/vnd.apache.parquet", lambda listing, _: [write_parquet(listing)]
+    ),
+    "geoparquet": Format(
+        "GeoParquet",
+        "application/vnd.apache.parquet",
+        lambda listing, _: [write_parquet(listing, with_points=True)],
+        needs_positions=True,
     ),
     "geojson": Format("GeoJSON", "application/geo+json", geojson_chunks, needs_positions=True),
     "gpkg": Format("GeoPackage", "application/geopackage+sqlite3", geopackage_chunks, True),

@@ -8,7 +8,7 @@ from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import outcome_copies, unordered_columns
 from ordmetric_core.sites.levels import known_order
 from ordmetric_core.sites.roles import column_as
-from ordmetric_core.sites.table import Sites
+from ordmetric_core.sites.table import Sites, own_order
 from ordmetric_core.wording import counted, listed, quoted
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import guarded, note, plain_errors, show_text
@@ -75,15 +75,19 @@ def _ask_about_orders(workspace: Workspace, names: list[str]) -> None:
 
 def has_known_order(sites: Sites, name: str) -> bool:
     """Whether the column's levels are a known scale, or its file declares their order."""
-    cells = sites.frame[name]
+    cells = sites.cells(name)
     is_declared = getattr(cells.dtype, "ordered", False)
-    return bool(is_declared or known_order(column_as(cells, Role.ORDINAL).levels))
+    return bool(
+        is_declared
+        or own_order(sites.column(name))
+        or known_order(column_as(cells, Role.ORDINAL).levels)
+    )
 
 
 def ask_for_order(workspace: Workspace, name: str) -> None:
     """A callback that has `order_dialog` open. Nothing changes until the order is saved."""
     sites = workspace.sites
-    levels = sites.column(name).levels or column_as(sites.frame[name], Role.ORDINAL).levels
+    levels = sites.column(name).levels or column_as(sites.cells(name), Role.ORDINAL).levels
     st.session_state.column_to_order = name
     st.session_state.draft_order = list(levels)
 

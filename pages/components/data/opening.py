@@ -6,11 +6,11 @@ This is on the first screen, so each action imports the heavy libraries that it 
 import streamlit as st
 
 from ordmetric_core.project.demos import DEMOS, Demo
-from ordmetric_core.project.folder import has_no_projects
+from ordmetric_core.project.folder import has_no_projects, project_name
 from ordmetric_core.project.storage.database import ENDING
-from pages.components.widgets.messages import plain_errors
+from pages.components.widgets.messages import plain_errors, show_problem, show_text
 from pages.components.widgets.navigation import switch_to
-from pages.components.widgets.uploading import Upload, ask_for_file
+from pages.components.widgets.uploading import Upload, ask_for_file, held_upload
 
 
 def demo_cards() -> None:
@@ -32,9 +32,40 @@ def demo_cards() -> None:
 def upload_card() -> None:
     st.subheader("Open your own")
     upload = ask_for_file("A table with one row a site, or a project file", "open", [ENDING])
-    if upload:
+    if upload and upload.name.lower().endswith(ENDING):
         with plain_errors():
-            _open_upload(upload)
+            _open_project_file(upload)
+    elif upload:
+        st.rerun()
+
+
+def review_screen() -> bool:
+    """Show an uploaded table before it becomes a project. False if there is none."""
+    upload = held_upload("open")
+    if upload is None or upload.name.lower().endswith(ENDING):
+        return False
+    with st.spinner("Getting ready…"):
+        from ordmetric_core.project.library import Library
+        from ordmetric_core.project.settings import Settings
+        from ordmetric_core.wording import counted
+        from pages.components.data.review import review
+
+    show_problem()
+    top, problem = st.container(horizontal=True, vertical_alignment="center"), st.container()
+    file = review(upload)
+    with top:
+        size = f": {counted(len(file.sites), 'site')}" if file else ""
+        show_text(upload.name + size, "project-name")
+        st.button("Cancel", on_click=upload.clear)
+        is_accepted = st.button("Use this table", type="primary", disabled=not file)
+    if is_accepted and file:
+        with problem, plain_errors():
+            with st.spinner("Saving the project…", show_time=True):
+                name = project_name(upload.name)
+                project = Library().create(name, file.sites, {}, *file.kept_in(Settings()))
+            upload.clear()
+            switch_to(project, "data")
+    return True
 
 
 def hexagon_button() -> None:
@@ -54,17 +85,11 @@ def _open_demo(demo: Demo, marked: bool) -> None:
     switch_to(project, "map")
 
 
-def _open_upload(upload: Upload) -> None:
+def _open_project_file(upload: Upload) -> None:
     from ordmetric_core.project.library import Library
 
-    if upload.name.lower().endswith(ENDING):
-        with st.spinner("Checking the project…", show_time=True):
-            project = Library().add_file(upload.data)
-    elif sites := upload.sites():
-        with st.spinner("Saving the project…", show_time=True):
-            project = Library().create(upload.name.split(".")[0] or upload.name, sites)
-    else:
-        return
+    with st.spinner("Checking the project…", show_time=True):
+        project = Library().add_file(upload.data)
     upload.clear()
     switch_to(project, "data")
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.components.data.column_questions import column_questions
 from pages.components.data.column_roles import column_roles, table_summary
-from pages.components.data.replacing import replace_table
+from pages.components.data.replacing import change_reading, replace_table
 from pages.components.data.surroundings import surroundings_panel
 from pages.components.runtime.workspace import open_workspace
 from pages.components.widgets.messages import show_text
@@ -21,8 +21,8 @@ def project_tabs() -> AbstractContextManager[object] | None:
     if (workspace := open_workspace()) is None:
         return None
     show_text(workspace.state.name, "project-name")
-    columns, preview, around, revised, opening = st.tabs(
-        ["Columns", "Table", "Surroundings", "Replace the table", "Open other sites"],
+    columns, preview, reading, around, revised, opening = st.tabs(
+        ["Columns", "Table", "Reading", "Surroundings", "Replace the table", "Open other sites"],
         key=f"data_{workspace.project.id}",
         on_change="rerun",
     )
@@ -37,6 +37,9 @@ def project_tabs() -> AbstractContextManager[object] | None:
         frame = workspace.sites.frame
         in_parts = len(frame) > _MOST_SENT_WHOLE
         preview.dataframe(frame, hide_index=True, height=520, placeholder="", lazy=in_parts)
+    if reading.open:
+        with reading:
+            change_reading(workspace)
     if around.open:
         with around:
             surroundings_panel(workspace)

@@ -2,22 +2,27 @@
 
 import io
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from ordmetric_core.errors import OpenQuestionError
 from ordmetric_core.features import hexagons
 from ordmetric_core.features.osm import default_groups
-from ordmetric_core.features.points_of_interest import POINT_ENDINGS, PointsOfInterest, read_points
+from ordmetric_core.features.points_of_interest import PointsOfInterest, read_points
 from ordmetric_core.features.recipe import Recipe
+from ordmetric_core.project.folder import project_name
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.surroundings import add_surroundings, remove_surroundings
+from ordmetric_core.project.tables import SiteFile
+from ordmetric_core.sites.conditions import typed_number
 from ordmetric_core.wording import counted
 from pages.components.runtime.memory import CACHE
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets import reading
 from pages.components.widgets.messages import guarded, note, notes, plain_errors, show_text
 from pages.components.widgets.navigation import switch_to
+from pages.components.widgets.uploading import Upload, ask_for_file
 
 _RADII = (100, 150, 250, 300, 500, 1000, 2000, 5000)
 
@@ -29,6 +34,7 @@ def surroundings_panel(workspace: Workspace) -> None:
     st.write("Count what lies around each site, such as shops, stations and competitors.")
     project, current = workspace.project, workspace.settings.surroundings
     left, right = st.columns(2, gap="large")
+    chosen = None
     with left, plain_errors():
         chosen = _choose_points("points")
         if current and not chosen and (points := workspace.analysis.points()):
@@ -63,7 +69,7 @@ def hexagon_dialog() -> None:
     points, source = chosen
     with right, plain_errors():
         south, west, north, east = (
-            place.number_input(edge, value=float(degrees), format="%.4f", step=0.01)
+            _degrees(place.text_input(edge, f"{degrees:.4f}"))
             for place, edge, degrees in zip(
                 st.columns(4), ("South", "West", "North", "East"), points.bounds, strict=True
             )
@@ -82,18 +88,19 @@ def hexagon_dialog() -> None:
         if st.button("Make the hexagons", type="primary"):
             with st.spinner("Measuring…"):
                 sites = hexagons.cover(box, resolution)
-                project = Library().create(f"Hexagons over {source.split('.')[0]}", sites)
+                project = Library().create(f"Hexagons over {project_name(source)}", sites)
                 with Library().completing(project):
                     add_surroundings(project, points, recipe, source)
             switch_to(project, "map")
 
 
+def _degrees(text: str) -> float:
+    return typed_number(None, text.replace(",", "."))
+
+
 def _choose_points(key: str) -> tuple[PointsOfInterest, str] | None:
-    upload = st.file_uploader(
-        "A table of points with a category column, or an OpenStreetMap extract (.osm.pbf)",
-        type=POINT_ENDINGS,
-        key=f"{key}_file",
-    )
+    label = "A table of points with a category column, or an OpenStreetMap extract (.osm.pbf)"
+    upload = ask_for_file(label, key, ["pbf"])
     if upload is None:
         return None
     groups = None
@@ -104,32 +111,32 @@ def _choose_points(key: str) -> tuple[PointsOfInterest, str] | None:
                 default_groups(), num_rows="dynamic", hide_index=True, height=260
             )
             groups = table.to_csv(index=False)
-    answers: dict[str, str] = {}
-    while True:
-        try:
-            inputs = None, (upload.file_id, groups, *answers.items())
-            read = partial(_read, upload.getvalue(), upload.name, groups, answers)
-            return CACHE.get("uploaded points", inputs, read, "Reading the points…"), upload.name
-        except OpenQuestionError as question:
-            note(question.message, "warning")
-            if question.argument in answers or question.argument not in ("category", "crs"):
-                return None
-            answer = st.selectbox(
-                "Your answer",
-                question.choices,
-                index=None,
-                accept_new_options=question.free_text,
-                key=f"{key}_{question.argument}",
-            )
-            if answer is None:
-                return None
-            answers[question.argument] = str(question.choices.get(answer, answer))
+    try:
+        read = partial(_read, upload, groups)
+        points = CACHE.get("uploaded points", (None, (upload.version, groups)), read, "Reading…")
+    except Exception as error:
+        reading.show_failure(upload, error)
+        return None
+    guessed = [it.column for it in points.messages if it.code == "category_guessed"]
+    if guessed or "category" in upload.choices:
+        names = SiteFile(upload.name, upload.data, _of_the_file(upload)).table.frame.columns
+        now = upload.choices.get("category", guessed and guessed[0]) or ""
+        st.selectbox(
+            "Category column",
+            [*names, ""],
+            format_func=lambda name: name or "All points are alike",
+            **reading.chosen(upload, "category", now, lambda name: {"category": name or False}),
+        )
+    return points, upload.name
 
 
-def _read(data: bytes, name: str, groups: str | None, answers: dict[str, str]) -> PointsOfInterest:
+def _of_the_file(upload: Upload) -> dict[str, Any]:
+    return {name: it for name, it in upload.choices.items() if name != "category"}
+
+
+def _read(upload: Upload, groups: str | None) -> PointsOfInterest:
     table = pd.read_csv(io.StringIO(groups), dtype=str, keep_default_na=False) if groups else None
-    category, crs = answers.get("category"), answers.get("crs")
-    return read_points(data, name, category=category, crs=crs, groups=table)
+    return read_points(upload.data, upload.name, groups=table, **upload.choices)
 
 
 def _describe(points: PointsOfInterest, source: str) -> None:
@@ -155,5 +162,5 @@ def _choose_recipe(key: str, start: Recipe) -> Recipe:
         "Distance to the nearest of each kind", start.nearest, key=f"{key}_nearest"
     )
     shares = st.checkbox("Each kind's share of the count", start.shares, key=f"{key}_shares")
-    metres = pd.to_numeric(pd.Series(radii, dtype=str), errors="coerce").astype(float)
+    metres = [typed_number(None, radius) for radius in radii]
     return Recipe(tuple(sorted(metres)), square_km, nearest, shares)

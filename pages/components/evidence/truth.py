@@ -8,7 +8,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.truth import Truth, TruthChoice
 from ordmetric_core.sites.columns import Role
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.controls import stored
+from pages.components.widgets.controls import stored, stored_number
 from pages.components.widgets.messages import note
 
 _NO_TRUTHS = (Role.ID, Role.NAME, Role.LATITUDE, Role.LONGITUDE)
@@ -73,12 +73,9 @@ def _direction_and_cut(workspace: Workspace, truth: Truth) -> None:
             **stored("truth_class", classes[int(truth.cut)], save_cut),
         )
     elif not classes:
-        st.number_input(
+        st.text_input(
             f"Good means {'above' if higher else 'below'}",
-            value=None,
-            step=1.0,
-            format="%.10g",
             width=220,
             help="The median at first. Clear the box to go back to it.",
-            **stored("truth_cut", truth.cut, save_cut),
+            **stored_number("truth_cut", truth.cut, save_cut, workspace.sites, empty=None),
         )

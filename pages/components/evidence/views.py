@@ -33,7 +33,7 @@ from ordmetric_core.reporting.prose.evidence import (
 )
 from pages.components.runtime.jobs import result_or_status
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.controls import stored_number
+from pages.components.widgets.controls import stored_count
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.messages import in_words, note, show_text
 from pages.components.widgets.navigation import link_to
@@ -182,7 +182,7 @@ def _charts(workspace: Workspace, evidence: Evidence, held: HeldOut) -> None:
                     "Count the good sites among the top",
                     min_value=1,
                     max_value=len(held.rows) // 2,
-                    **stored_number(
+                    **stored_count(
                         "evidence_top",
                         evidence.top,
                         lambda top: workspace.project.update_settings(evidence_top=top),

@@ -5,14 +5,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
+from ordmetric_core.geo.positions import degrees_of
 from ordmetric_core.project.settings import TypedSite
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.lists.formats import FORMATS
 from ordmetric_core.reporting.lists.listings import ScoredList
 from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.conditions import typed_number
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted
 from pages.components.runtime.workspace import Workspace, require_ranking
@@ -20,6 +23,7 @@ from pages.components.widgets.chances import chance_columns, chances_for
 from pages.components.widgets.downloads import list_download
 from pages.components.widgets.forecasts import ShownForecasts
 from pages.components.widgets.messages import guarded, note, notes, plain_errors, show_text
+from pages.components.widgets.reading import reading_controls
 from pages.components.widgets.site_table import Columns, plain_table
 from pages.components.widgets.uploading import ask_for_file
 
@@ -40,7 +44,8 @@ def new_sites_panel(workspace: Workspace) -> None:
         )
         if source == "Upload":
             upload = ask_for_file("A table with the same feature columns", "new_sites")
-            table = upload.sites() if upload else None
+            file = reading_controls(upload) if upload else None
+            table = file.sites if file else None
         else:
             _entry_form(workspace, _asked_columns(workspace, ranking.sites))
     with results, plain_errors():
@@ -72,36 +77,48 @@ def _asked_columns(workspace: Workspace, sites: Sites) -> list[Column]:
 
 
 def _entry_form(workspace: Workspace, columns: list[Column]) -> None:
-    with st.form("new_site", clear_on_submit=True):
+    # A refused entry stays in the form. An accepted one gets a fresh form.
+    round = st.session_state.get("new_site_round", 0)
+    with st.form(f"new_site_{round}"):
         name = st.text_input("Name", placeholder="Optional")
         with st.container(height=240 if len(columns) > 6 else "content", border=False):
-            cells = {
-                column.name: _field(column, f"new_{place}") for place, column in enumerate(columns)
-            }
+            texts = [_field(column, f"new_{place}", round) for place, column in enumerate(columns)]
         if st.form_submit_button("Score this site", type="primary"):
-            typed = workspace.project.read().settings.new_sites
-            site = TypedSite(name.strip() or f"New site {len(typed) + 1}", cells)
-            workspace.project.change_settings(
-                lambda old: replace(old, new_sites=(*old.new_sites, site))
-            )
-            st.rerun()
+            with plain_errors():
+                _save(workspace, name.strip(), dict(zip(columns, texts, strict=True)))
+                st.session_state.new_site_round = round + 1
+                st.rerun()
 
 
-def _field(column: Column, key: str) -> Any:
+def _save(workspace: Workspace, name: str, texts: dict[Column, str | None]) -> None:
+    cells = {column.name: _cell(workspace.sites, column, text) for column, text in texts.items()}
+    typed = workspace.project.read().settings.new_sites
+    site = TypedSite(name or f"New site {len(typed) + 1}", cells)
+    workspace.project.change_settings(lambda old: replace(old, new_sites=(*old.new_sites, site)))
+
+
+def _cell(sites: Sites, column: Column, text: str | None) -> float | str | None:
+    if column.levels or not (text and text.strip()):
+        return text if column.levels else None
+    if column.role.is_feature:
+        return typed_number(sites, text)
+    [degrees] = degrees_of(pd.Series([text], dtype="str"))
+    return float(degrees) if np.isfinite(degrees) else typed_number(sites, text)
+
+
+def _field(column: Column, key: str, round: int) -> str | None:
     with st.container(key=key):
         name, field = st.columns(2, vertical_alignment="center")
     with name:
         show_text(column.name, "quiet")
     look: dict[str, Any] = {
-        "key": f"{key}_value",
+        "key": f"{key}_value_{round}",
         "placeholder": "Unknown",
         "label_visibility": "collapsed",
     }
     if column.levels:
         return field.selectbox("Level", column.levels, index=None, **look)
-    return field.number_input(
-        "Number", value=None, format="%.5f" if not column.role.is_feature else "%g", **look
-    )
+    return field.text_input("Number", **look)
 
 
 def _typed_table(columns: list[Column], typed: Sequence[TypedSite]) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from pages.components.widgets.conditions import (
     removable,
     values_on_offer,
 )
-from pages.components.widgets.controls import stored_number
+from pages.components.widgets.controls import stored_count, stored_number
 from pages.components.widgets.messages import guarded
 
 _MOST_NAMED = 6
@@ -29,26 +29,22 @@ def rules_editor(workspace: Workspace) -> None:
     rules = workspace.rules
 
     def number(field: str, unit: float = 1) -> dict[str, Any]:
-        value = getattr(rules, field)
-        shown = value if field == "count" else value / unit
-        return stored_number(
-            f"rule_{field}", shown, lambda new: set_rule(workspace, **{field: round(new * unit, 3)})
-        )
+        def save(new: float) -> None:
+            set_rule(workspace, **{field: round(new * unit, 3)})
+
+        return stored_number(f"rule_{field}", getattr(rules, field) / unit, save, workspace.sites)
 
     first, second = st.columns(2)
-    first.number_input("Sites to pick", min_value=1, step=1, **number("count"))
-    second.number_input(
+    count = stored_count("rule_count", rules.count, lambda new: set_rule(workspace, count=new))
+    first.number_input("Sites to pick", min_value=1, step=1, **count)
+    second.text_input(
         "Time limit (s)",
-        min_value=0.0,
-        step=10.0,
-        format="%g",
         help="If the search is cut short, you get the best list found so far, with a warning.",
         **number("seconds"),
     )
     if workspace.sites.has_positions or rules.apart or rules.from_stores:
-        kilometres: dict[str, Any] = {"min_value": 0.0, "step": 0.5, "format": "%g"}
-        first.number_input("Apart (km)", **kilometres, **number("apart", 1000))
-        second.number_input("From stores (km)", **kilometres, **number("from_stores", 1000))
+        first.text_input("Apart (km)", **number("apart", 1000))
+        second.text_input("From stores (km)", **number("from_stores", 1000))
     with st.container(gap="xxsmall", key="rules"):
         _rule_lines(workspace)
         _site_lines(workspace)

@@ -49,13 +49,13 @@ def weights_editor(workspace: Workspace) -> None:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 with st.container():
                     show_text(column.name, "strong")
-                st.number_input(
+                st.text_input(
                     f"Weight of feature {number + 1}",
-                    step=0.5,
-                    format="%g",
                     width=130,
                     label_visibility="collapsed",
-                    **stored_number(f"weight_{number}", weight, partial(change, column.name)),
+                    **stored_number(
+                        f"weight_{number}", weight, partial(change, column.name), workspace.sites
+                    ),
                 )
 
 
