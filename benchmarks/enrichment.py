@@ -13,7 +13,7 @@ from benchmarks.markdown import markdown_table
 from benchmarks.site_tables import load_table, parse_arguments
 from ordmetric_core.features.points_of_interest import PointsOfInterest, read_points
 from ordmetric_core.features.recipe import Recipe
-from ordmetric_core.features.surroundings import enrich_sites, surrounding_features
+from ordmetric_core.features.surroundings import around_points, enrich_sites
 
 METHODS = ("auto", "sskdml")
 POINTS, AREAS = 100_000, 5_000
@@ -57,7 +57,7 @@ def costs() -> pd.Series:
 
     def seconds(count: int) -> float:
         start = time.process_time()
-        surrounding_features(sites[:count], points, Recipe())
+        around_points(points, Recipe()).features(sites[:count])
         return time.process_time() - start
 
     runs = [{count: seconds(count) for count in (FEW_SITES, MANY_SITES)} for _ in range(REPEATS)]

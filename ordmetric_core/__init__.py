@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ordmetric_core.features.points_of_interest import read_points as read_points
     from ordmetric_core.features.recipe import Recipe as Recipe
     from ordmetric_core.features.surroundings import enrich_sites as enrich_sites
+    from ordmetric_core.geo.network import travel_times as travel_times
     from ordmetric_core.learners.ordinal.kernel_regression import (
         OrdinalKernelRegressor as OrdinalKernelRegressor,
     )
@@ -44,6 +45,7 @@ _EXPORTS = {
     "features.points_of_interest": ["read_points"],
     "features.recipe": ["Recipe"],
     "features.surroundings": ["enrich_sites"],
+    "geo.network": ["travel_times"],
     "learners.ordinal.kernel_regression": ["OrdinalKernelRegressor"],
     "learners.ordinal.lmnn": ["LMNN"],
     "learners.ordinal.ordinal_lmnn": ["OrdinalLMNN"],

@@ -3,6 +3,7 @@ import json
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -58,7 +59,7 @@ def test_out_and_save(capsys):
     assert capsys.readouterr().out == ""
     assert len(json.loads(Path("list.geojson").read_bytes())["features"]) == 40
     state = Project("p.ordmetric").read()
-    assert (state.name, state.settings) == ("shops", Settings("ssdml"))
+    assert (state.name, replace(state.settings, tables=())) == ("shops", Settings("ssdml"))
     verdicts = {key: mark.verdict for key, mark in state.marks.items()}
     assert verdicts == {"s1": "good", "s2": "good", "s3": "bad"}
 

@@ -10,13 +10,13 @@ from ordmetric_core.cli import main
 from ordmetric_core.features.hexagons import cover, expected_count
 from ordmetric_core.features.points_of_interest import read_points
 from ordmetric_core.features.recipe import Recipe
-from ordmetric_core.features.surroundings import surrounding_features
+from ordmetric_core.features.surroundings import around_points
 from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.library import Library
-from ordmetric_core.project.surroundings import add_surroundings, remove_surroundings
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.sites.describing import describe_sites
+from tests.layers import add_layer, remove_layers
 
 
 @pytest.fixture
@@ -40,12 +40,12 @@ def printed(capsys):
 def test_features_are_replaced_and_removed_and_marks_stay(points, shops, clicks):
     sites = describe_sites(shops)
     project = Library().create("Shops", sites, collect_marks(sites, **clicks))
-    add_surroundings(project, points, Recipe(), "points.csv")
+    add_layer(project, points, Recipe())
     recipe = Recipe((900.0,), square_km=False)
-    add_surroundings(project, points, recipe, "points.csv")
-    added = surrounding_features(sites.positions, points, recipe)
+    add_layer(project, points, recipe)
+    added = around_points(points, recipe).features(sites.positions)
     assert list(project.load_sites().frame.columns) == [*shops.columns, *added.columns]
-    remove_surroundings(project)
+    remove_layers(project)
     assert project.load_sites().columns == sites.columns
     assert len(project.read().marks) == 8
 
@@ -53,7 +53,7 @@ def test_features_are_replaced_and_removed_and_marks_stay(points, shops, clicks)
 def test_later_sites_are_enriched_before_they_are_scored(points, shops, clicks, capsys):
     sites = describe_sites(shops)
     project = Library().create("Shops", sites, collect_marks(sites, **clicks))
-    add_surroundings(project, points, Recipe(), "points.csv")
+    add_layer(project, points, Recipe())
     copy = Library().add_file(project.to_bytes())
     assert main(["score", str(copy.path), "shops.csv"]) == 0
     assert (
@@ -65,7 +65,7 @@ def test_later_sites_are_enriched_before_they_are_scored(points, shops, clicks, 
 def test_the_command_adds_columns_to_sites_or_to_hexagons(points, shops, capsys):
     assert main(["enrich", "shops.csv", "--pois", "points.csv", "--radius", "900"]) == 0
     recipe = Recipe((900.0,), square_km=False)
-    added = surrounding_features(shops[["lat", "lon"]].to_numpy(), points, recipe)
+    added = around_points(points, recipe).features(shops[["lat", "lon"]].to_numpy())
     pd.testing.assert_frame_equal(printed(capsys), shops.join(added), check_dtype=False)
     assert main(["enrich", "--pois", "points.csv", "--hexagons", "8"]) == 0
     assert printed(capsys)["hexagon"].tolist() == cover(points.bounds, 8).keys.tolist()

@@ -16,7 +16,8 @@ ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "ordmetric_core"
 LAYERS = [
     *("moved", "__version__", "arrays", "messages", "errors", "wording", "progress", "resources"),
-    *("cache", "jobs", "reading", "geo", "sites", "features", "learners", "ranking", "evaluation"),
+    *("cache", "jobs", "compiling"),
+    *("reading", "geo", "sites", "features", "learners", "ranking", "evaluation"),
     *("planning", "project", "reporting", "streaming", "cli", "__main__"),
 ]
 # The estimators work on arrays alone.

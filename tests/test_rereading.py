@@ -10,7 +10,14 @@ from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.storage.database import transaction
-from ordmetric_core.project.tables import SiteFile, losses, replace_file, reread, stored_file
+from ordmetric_core.project.tables import (
+    SiteFile,
+    apply_revision,
+    keeping,
+    losses,
+    rearranged,
+    stored_files,
+)
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.reporting.lists.formats import write_file
@@ -20,11 +27,10 @@ from tests.codes import refused
 
 def read_again(project, **changes):
     analysis = Analysis.of(project, project.read())
-    before = stored_file(project, analysis)
+    [before] = stored_files(project, analysis)
     after = replace(before, choices=merged(before.choices, changes))
-    sites, rows = reread(analysis, before, after)
-    replace_file(project, after, sites, rows)
-    return list(losses(analysis, rows))
+    apply_revision(project, revision := rearranged(analysis, [before], [after]))
+    return list(losses(analysis, revision.rows))
 
 
 @pytest.mark.parametrize("is_kept", [True, False])
@@ -35,7 +41,7 @@ def test_rows_go_and_come_back_and_marks_stay_on_their_sites(tmp_path, shops, is
     first, _, third = sites.keys[:3]
     settings = Settings(notes={first: "Corner"})
     settings = replace(settings, shortlist=replace(settings.shortlist, pins=(first, third)))
-    kept = file.kept_in(settings) if is_kept else (settings,)
+    kept = keeping([file], settings) if is_kept else (settings,)
     project = Project.create(tmp_path / "p", "P", sites, collect_marks(sites, [third]), *kept)
 
     lost = read_again(project, leave_out=[1 + is_kept])

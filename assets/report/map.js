@@ -161,9 +161,10 @@ function showRanking(map) {
     entry.append(label);
   }
 
-  map.attributionControl.setPrefix("Leaflet").addAttribution(asHtml(drawing.credit));
+  map.attributionControl.setPrefix("Leaflet").addAttribution(creditHtml(drawing.credit));
   if (drawing.tiles) offerTiles(map, drawing.tiles);
   map.fitBounds(drawing.bounds, { animate: false, maxZoom: 17 });
+  new SceneryLayer(drawing.scenery).addTo(map);
   const home = map.getZoom();
   for (const label of labels.values()) label.addTo(map);
   map.on("moveend resize", draw).on("click", (event) => {
@@ -194,7 +195,7 @@ function decoded({ texts, numbers }) {
 }
 
 function offerTiles(map, { address, credit }) {
-  const layer = L.tileLayer(address, { attribution: asHtml(credit), maxNativeZoom: 19, maxZoom: 20 });
+  const layer = L.tileLayer(address, { attribution: creditHtml(credit), maxNativeZoom: 19, maxZoom: 20 });
   layer.on("tileerror", () => {
     document.getElementById("tile-status").textContent =
       "The background did not load: there is no network, or its provider refuses saved files.";
@@ -203,10 +204,6 @@ function offerTiles(map, { address, credit }) {
     if (target.checked) layer.addTo(map);
     else layer.remove();
   });
-}
-
-function asHtml(text) {
-  return element("span", "", null, text).innerHTML;
 }
 
 function unpack(text, Numbers) {

@@ -71,7 +71,7 @@ const SiteLayer = L.Layer.extend({
   },
 
   // look: bands, colours, markColours, marks (row to verdict), unsaved (likewise), top,
-  // picks, apart (metres), stores, selected, similar.
+  // picks, apart (metres), stores, selected, similar, outlines.
   show(look) {
     this.look = look;
     this.draw();
@@ -199,6 +199,14 @@ const SiteLayer = L.Layer.extend({
 
   drawOverlays(context) {
     const { top, marks, unsaved, selected, similar, markColours } = this.look;
+    context.beginPath();
+    let isNew = true;
+    for (const [lon, lat] of this.look.outlines) {
+      const at = lon === null ? null : this._map.latLngToContainerPoint([lat, lon]);
+      if (at) context[isNew ? "moveTo" : "lineTo"](at.x, at.y);
+      isNew = !at;
+    }
+    this.paint(context, "rgb(192 38 211 / 9%)", SELECTED, 1.2);
     for (const row of similar) {
       context.beginPath();
       for (const end of [selected[0], row]) context.lineTo(this.screen[2 * end], this.screen[2 * end + 1]);

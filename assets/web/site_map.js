@@ -87,6 +87,7 @@ class SiteMap {
       if (this.layer.count > MOST_RESENT) this.outbox.flush();
     }
     this.state = state;
+    this.root.classList.toggle("placing", state.placing !== null);
     this.startWith(state.firstTool);
     this.bands = decode(state.bands, Uint8Array);
     this.ranks = state.ranks && decode(state.ranks, Uint32Array);
@@ -103,6 +104,8 @@ class SiteMap {
   loadSites({ version, view, sites }) {
     this.viewKey = `ordmetric.view.${view}`;
     this.layer?.remove();
+    this.scenery?.remove();
+    this.scenery = new SceneryLayer(sites.scenery).addTo(this.map);
     this.version = version;
     this.names = sites.names;
     this.layer = new SiteLayer(sites.origin, decode(sites.offsets, Float32Array));
@@ -157,7 +160,7 @@ class SiteMap {
     this.tileAddress = tiles?.address;
     this.tiles?.remove();
     if (!tiles) return;
-    const attribution = element("span", "", null, tiles.credit).innerHTML;
+    const attribution = creditHtml(tiles.credit);
     this.tiles = L.tileLayer(tiles.address, { attribution, maxNativeZoom: 19, maxZoom: 20 });
     this.tiles.addTo(this.map);
   }
@@ -182,6 +185,7 @@ class SiteMap {
       stores: this.stores,
       selected: this.selected,
       similar: state.similar,
+      outlines: state.outlines,
     });
     const saved = state.marks.length === 1 ? "1 mark saved" : `${state.marks.length} marks saved`;
     this.status.textContent = waiting.length ? "Saving…" : state.problem ? "Not saved" : saved;
@@ -231,8 +235,10 @@ class SiteMap {
     this.tip.style.top = `${Math.min(containerPoint.y + 14, size.y - this.tip.offsetHeight - 4)}px`;
   }
 
-  click({ containerPoint }) {
+  click({ containerPoint, latlng }) {
     if (!this.state || this.justBoxed) return;
+    const { placing, table } = this.state;
+    if (placing !== null) return this.outbox.post({ action: "place", rows: [placing], at: [latlng.lat, latlng.wrap().lng], table });
     let rows = this.layer.sitesAt(containerPoint);
     if (this.tool === "erase") rows = rows.filter((row) => this.marks.has(row));
     if (rows.length === 1) this.act(rows);

@@ -8,19 +8,11 @@ import typer
 
 from ordmetric_core.cli import launcher
 from ordmetric_core.cli.options import (
-    Crs,
-    Decimal,
-    Encoding,
-    Headings,
-    Keep,
-    LeaveOut,
+    READING,
     Levels,
-    Missing,
-    NumberRows,
-    Roles,
-    Sheet,
     read_given,
     reading_choices,
+    sharing,
 )
 from ordmetric_core.cli.output import print_messages
 from ordmetric_core.errors import InputError
@@ -28,6 +20,7 @@ from ordmetric_core.project.folder import project_name, projects_folder
 from ordmetric_core.project.storage.database import ENDING
 
 
+@sharing(READING)
 def open_dashboard(
     context: typer.Context,
     file: Annotated[
@@ -40,16 +33,6 @@ def open_dashboard(
         bool, typer.Option("--no-browser", help="Only print the address.")
     ] = False,
     levels: Levels = None,
-    crs: Crs = None,
-    sheet: Sheet = None,
-    decimal: Decimal = None,
-    encoding: Encoding = None,
-    headings: Headings = None,
-    leave_out: LeaveOut = None,
-    keep: Keep = None,
-    missing: Missing = None,
-    roles: Roles = None,
-    number_rows: NumberRows = False,
 ) -> None:
     """Open the dashboard. The word "open" may be left out."""
     choices = reading_choices(context)
@@ -63,6 +46,7 @@ def open_dashboard(
     if file is not None:
         from ordmetric_core.project.library import Library
         from ordmetric_core.project.settings import Settings
+        from ordmetric_core.project.tables import keeping
 
         library = Library()
         if _is_project(file):
@@ -71,7 +55,7 @@ def open_dashboard(
             source = read_given(file, choices)
             print_messages([*source.sites.notices, str(source.sites)])
             name = project_name(file.name)
-            project = library.create(name, source.sites, {}, *source.kept_in(Settings()))
+            project = library.create(name, source.sites, {}, *keeping([source], Settings()))
         page = f"map?{urlencode({'project': project.id})}"
     launcher.serve(port, projects_folder(), page, open_browser=not no_browser)
 

@@ -1,9 +1,12 @@
 """Options that several commands share, and reading their values."""
 
 import csv
+import inspect
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
@@ -33,23 +36,6 @@ Decimal = Annotated[
     list[str] | None,
     typer.Option(metavar="[COLUMN=]MARK", help='The decimal mark, "." or ",". Can be repeated.'),
 ]
-Headings = Annotated[
-    str | None, typer.Option(metavar="ROWS", help="The heading rows, such as 4 or 4-5.")
-]
-LeaveOut = Annotated[
-    list[str] | None, typer.Option(metavar="ROWS", help="Rows that are no sites, such as 7,12-14.")
-]
-Keep = Annotated[
-    list[str] | None, typer.Option(metavar="ROWS", help="Rows that are sites, though like totals.")
-]
-Missing = Annotated[
-    list[str] | None,
-    typer.Option(metavar="COLUMN=VALUE", help="A value that means no data. Can be repeated."),
-]
-Roles = Annotated[
-    list[str] | None,
-    typer.Option("--role", metavar="COLUMN=ROLE", help='A role, such as "feature" or "ignored".'),
-]
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="A text file's encoding, such as cp1252.")
 ]
@@ -62,9 +48,58 @@ Levels = Annotated[
 ]
 
 
+def option(kind: Any, metavar: str, help: str, *flags: str) -> Any:
+    return Annotated[kind | None, typer.Option(*flags, metavar=metavar, help=help)]
+
+
+READING = {
+    "crs": Crs,
+    "sheet": Sheet,
+    "decimal": Decimal,
+    "encoding": Encoding,
+    "headings": option(str, "ROWS", "The heading rows, such as 4 or 4-5."),
+    "leave_out": option(list[str], "ROWS", "Rows that are no sites, such as 7,12-14."),
+    "keep": option(list[str], "ROWS", "Rows that are sites, though they look like totals."),
+    "missing": option(list[str], "COLUMN=VALUE", "A value that means no data. Can be repeated."),
+    "roles": option(list[str], "COLUMN=ROLE", 'A role, such as "feature" or "ignored".', "--role"),
+    "number_rows": NumberRows,
+}
+
+
+def sharing(*groups: Mapping[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command options that others have too. It reads them from its context."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        own = inspect.signature(command)
+
+        @wraps(command)
+        def run(**given: Any) -> None:
+            command(**{name: given[name] for name in own.parameters})
+
+        shared = [
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=False if get_args(kind)[0] is bool else None,
+                annotation=kind,
+            )
+            for group in groups
+            for name, kind in group.items()
+        ]
+        run.__signature__ = own.replace(parameters=[*own.parameters.values(), *shared])  # type: ignore[attr-defined]
+        run.__annotations__ = command.__annotations__ | {it.name: it.annotation for it in shared}
+        return run
+
+    return decorate
+
+
+def given_options(context: typer.Context) -> dict[str, Any]:
+    return {name: value for name, value in context.params.items() if value not in (None, (), [])}
+
+
 def reading_choices(context: typer.Context) -> dict[str, Any]:
     """The arguments of `read_sites` for those of a command's options that were given."""
-    given = {name: value for name, value in context.params.items() if value not in (None, (), [])}
+    given = given_options(context)
     if given.get("number_rows") and "id" in given:
         raise InputError("--id and --number-rows both say what the ids are. Leave one of them out.")
     plain = (

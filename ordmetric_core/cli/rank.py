@@ -1,5 +1,6 @@
 """``ordmetric rank``."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -7,26 +8,17 @@ from typing import Annotated
 import typer
 
 from ordmetric_core.cli import shortlist_options as picking
+from ordmetric_core.cli.inputs import LAYERS, TABLES, Inputs
 from ordmetric_core.cli.options import (
+    READING,
     AllSites,
     Client,
-    Crs,
-    Decimal,
-    Encoding,
-    Headings,
-    Keep,
-    LeaveOut,
     Levels,
-    Missing,
-    NumberRows,
     Out,
-    Roles,
-    Sheet,
     Title,
     column_option,
     ids_option,
-    read_given,
-    reading_choices,
+    sharing,
     split,
     with_title,
 )
@@ -46,6 +38,7 @@ from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.wording import listed, quoted
 
 
+@sharing(READING, TABLES, LAYERS)
 def rank(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with one site a row.")],
@@ -85,16 +78,6 @@ def rank(
     lat: Annotated[str | None, column_option("The latitudes.")] = None,
     lon: Annotated[str | None, column_option("The longitudes.")] = None,
     levels: Levels = None,
-    crs: Crs = None,
-    sheet: Sheet = None,
-    decimal: Decimal = None,
-    encoding: Encoding = None,
-    headings: Headings = None,
-    leave_out: LeaveOut = None,
-    keep: Keep = None,
-    missing: Missing = None,
-    roles: Roles = None,
-    number_rows: NumberRows = False,
     out: Out = None,
     save: Annotated[
         Path | None, typer.Option(metavar="PROJECT", help="Also save a new project file.")
@@ -110,6 +93,7 @@ def rank(
     pin: picking.Pins = None,
     veto: picking.Vetoes = None,
     time_limit: picking.TimeLimit = None,
+    travel: picking.Travel = None,
     all_sites: AllSites = False,
     title: Title = None,
     client: Client = None,
@@ -119,11 +103,15 @@ def rank(
     The result is CSV on standard output, unless --out is given. Columns that are not named are
     guessed.
     """
+    from ordmetric_core.features.surroundings import check_placed
     from ordmetric_core.project.analysis import Analysis
     from ordmetric_core.project.file import Project
     from ordmetric_core.project.settings import Settings
+    from ordmetric_core.project.surroundings import with_layers
+    from ordmetric_core.project.tables import keeping
     from ordmetric_core.ranking.api import rank_sites
     from ordmetric_core.ranking.marks import collect_marks
+    from ordmetric_core.sites.combining import combine
 
     directions = _directions(split(more_is_better), split(less_is_better))
     options = _method_options(method, learn_from, classes, lower_is_better, no_position, directions)
@@ -142,18 +130,27 @@ def rank(
         pin,
         veto,
         time_limit,
+        travel,
     )
-    wanted.check()
-    check_targets([file], out, save, documents=True)
+    inputs = Inputs(context)
+    wanted.check("candidates" in inputs.given)
+    check_targets([file, *inputs.paths], out, save, documents=True)
 
     with show_progress(f"Reading {file.name}"):
-        source = read_given(file, reading_choices(context))
-        sites = source.sites
-    # A large file would take up as much memory again.
-    kept, attachments = source.kept_in(Settings()) if save else (Settings(), {})
-    del source
+        files = inputs.files(file)
+        sites = inputs.placed(combine([it.part for it in files]))
     check_writable_as(sites, out)
-    rules = wanted.rules(sites)
+    kept = Settings(
+        shortlist=wanted.rules(sites),
+        recipe=inputs.recipe if inputs.layers or inputs.recipe.own_stores else Settings().recipe,
+    )
+    kept, attachments = keeping(files, kept) if save or files[1:] else (kept, {})
+    # A large file would take up as much memory again.
+    del files
+    if inputs.layers:
+        check_placed(sites)
+    with show_progress("Looking around each site") if inputs.layers else nullcontext():
+        sites, kept, layers = with_layers(sites, kept, inputs.layers)
     with show_progress(f"Ranking {len(sites):,} sites"):
         ranking = rank_sites(sites, *marks, method=method, options=options)
         notices: list[Message | str] = [
@@ -169,13 +166,18 @@ def rank(
     if ranking.results and ranking.results.target.classes:
         # The saved column is no feature, so it no longer holds an order that --levels gave it.
         options["classes"] = list(ranking.results.target.classes)
-    chosen = Settings(ranking.method, {ranking.method: options} if options else {}, shortlist=rules)
-    settings = with_title(replace(chosen, tables=kept.tables), title, client)
-    analysis = Analysis(project_name(file.name), lambda: ranking.sites, given, settings)
+    chosen = replace(
+        kept, method=ranking.method, options={ranking.method: options} if options else {}
+    )
+    settings, name = with_title(chosen, title, client), project_name(file.name)
+    held = {it.digest: data for it, (_, data) in zip(kept.layers, inputs.layers, strict=True)}
+    analysis = Analysis(name, lambda: ranking.sites, given, settings, layers=held)
     deliver_engagement(analysis, pick_shortlist(analysis, ranking), out, all_sites)
     if save is not None:
         with show_progress("Saving the project"):
-            Project.create(save, analysis.name, ranking.sites, given, settings, attachments)
+            Project.create(
+                save, analysis.name, ranking.sites, given, settings, attachments | layers
+            )
         print_messages([f'Saved the project as "{save}".'])
 
 

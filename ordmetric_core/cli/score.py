@@ -8,24 +8,18 @@ import typer
 
 from ordmetric_core.cli.export import saved_analysis, saved_ranking
 from ordmetric_core.cli.options import (
-    Crs,
-    Decimal,
-    Encoding,
-    Headings,
-    Keep,
-    LeaveOut,
-    Missing,
-    NumberRows,
+    READING,
     Out,
     ProjectFile,
-    Sheet,
     reading_choices,
+    sharing,
 )
 from ordmetric_core.cli.output import check_targets, deliver, print_messages, table_notices
 from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
 
 
+@sharing(READING)
 def score(
     context: typer.Context,
     project: ProjectFile,
@@ -35,15 +29,6 @@ def score(
             metavar="NEW_FILE", help="A table of new sites, or a folder of Parquet files."
         ),
     ],
-    crs: Crs = None,
-    sheet: Sheet = None,
-    decimal: Decimal = None,
-    encoding: Encoding = None,
-    headings: Headings = None,
-    leave_out: LeaveOut = None,
-    keep: Keep = None,
-    missing: Missing = None,
-    number_rows: NumberRows = False,
     out: Out = None,
     stream: Annotated[
         bool, typer.Option("--stream", help="Score Parquet in batches, even if it fits in memory.")
@@ -68,8 +53,8 @@ def score(
     choices = reading_choices(context)
     flag = "--cluster" if cluster is not None else "--stream" if stream else None
     if data := data_to_stream(file, out, flag):
-        if choices.keys() & {"leave_out", "missing"}:
-            fact = "--leave-out and --missing do not work on Parquet that is scored in batches."
+        if choices.keys() & {"leave_out", "missing", "roles"}:
+            fact = "--leave-out, --missing and --role do not work on Parquet in batches."
             raise InputError(fact, "Leave them out: the project's own missing values apply.")
         score_in_batches(project, data, choices, out, cluster)
     else:

@@ -34,6 +34,9 @@ Quotas = Annotated[
 Spending = Annotated[str | None, _option("COLUMN=AMOUNT", "The most that picks may add up to.")]
 Pins = Annotated[list[str] | None, ids_option("Sites that must be picked.")]
 Vetoes = Annotated[list[str] | None, ids_option("Sites that must not be picked.")]
+Travel = Annotated[
+    str | None, _option("MODE", '"walk" or "drive": --apart and --from-stores are then minutes.')
+]
 TimeLimit = Annotated[float | None, _option("SECONDS", "For the search; by default 10.")]
 
 # A heading that holds one of the signs goes in double quotes.
@@ -55,8 +58,9 @@ class ShortlistOptions:
     pin: list[str] | None
     veto: list[str] | None
     time_limit: float | None
+    travel: str | None
 
-    def check(self) -> None:
+    def check(self, has_stores: bool) -> None:
         """Refuse what is wrong whatever the table holds."""
         given = [name for name, value in vars(self).items() if value not in (None, [])]
         if not self.shortlist and (idle := [n for n in given if not n.startswith("stores")]):
@@ -64,7 +68,7 @@ class ShortlistOptions:
                 f"--{idle[0].replace('_', '-')} is a rule for a shortlist. Add --shortlist with "
                 "the number of sites to pick."
             )
-        if self.from_stores and not (self.stores or self.stores_where):
+        if self.from_stores and not (self.stores or self.stores_where or has_stores):
             raise InputError(
                 "--from-stores needs existing stores. Name them with --stores or --stores-where."
             )
@@ -94,7 +98,7 @@ class ShortlistOptions:
         stores_where, budget = self.stores_where, self.budget
         return Rules(
             count=self.shortlist or 0,
-            conditions=tuple(_condition("--where", text) for text in self.where or []),
+            conditions=tuple(condition_from("--where", text) for text in self.where or []),
             apart=self.apart or 0.0,
             from_stores=self.from_stores or 0.0,
             quotas=tuple(map(_quota, self.quota or [])),
@@ -104,7 +108,8 @@ class ShortlistOptions:
             stores=_keys(self.stores, sites),
             store_condition=None
             if stores_where is None
-            else _condition("--stores-where", stores_where),
+            else condition_from("--stores-where", stores_where),
+            travel=self.travel or "",
             seconds=Rules.seconds if self.time_limit is None else self.time_limit,
         )
 
@@ -121,7 +126,7 @@ def _parts(option: str, text: str, rest: str, example: str) -> tuple[str, re.Mat
     return found["quoted"] or found["bare"], found
 
 
-def _condition(option: str, text: str) -> "Condition":
+def condition_from(option: str, text: str) -> "Condition":
     from ordmetric_core.sites.conditions import Check, Condition
 
     signs = " ".join(check for check in Check if check.takes_values)

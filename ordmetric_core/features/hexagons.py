@@ -1,13 +1,20 @@
 """Candidate sites where there is no list: H3 hexagons that cover an area."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import shapely
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.errors import InputError
-from ordmetric_core.geo.earth import Box
+from ordmetric_core.features.layers import LayerData
+from ordmetric_core.geo.catchments import OwnHexagon
+from ordmetric_core.geo.earth import Box, outside
+from ordmetric_core.geo.naming import place_names
+from ordmetric_core.geo.scenery import is_far_at_sea
+from ordmetric_core.geo.street_map import StreetMap
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 
@@ -39,8 +46,11 @@ def usual_resolution(box: Box) -> int:
     return max(fitting, default=RESOLUTIONS[0])
 
 
-def cover(box: Box, resolution: int) -> Sites:
-    """One site for each hexagon whose centre is in the box. Its id is its H3 index."""
+def cover(box: Box, resolution: int, layers: Sequence[LayerData] = ()) -> Sites:
+    """One site for each hexagon on land in the box. Its id is its H3 index.
+
+    With a layer of areas, these are the hexagons that overlap an area.
+    """
     import h3
 
     south, west, north, east = box
@@ -57,17 +67,56 @@ def cover(box: Box, resolution: int) -> Sites:
     corners = [(south, west), (south, east), (north, east), (north, west)]
     try:
         cells = sorted(h3.polygon_to_cells(h3.LatLngPoly(corners), resolution))
+        if areas := [data.items for data in layers if data.areas is not None]:
+            edge = (h3.latlng_to_cell(*corner, resolution) for corner in corners)
+            cells = sorted(
+                {
+                    near
+                    for cell in {*cells, *edge}
+                    for near in h3.grid_disk(cell, 2 if len(cells) < 100_000 else 1)
+                }
+            )
     except h3.H3BaseException:
         fact = "The area is too wide for how near a pole it lies."
         raise InputError(fact, "Choose a smaller area.", code="bad_area") from None
-    if len(cells) < 2:
-        fact = "The area holds fewer than two hexagons."
+    streets = next((data.streets for data in reversed(layers) if data.streets), None)
+    positions = np.round([h3.cell_to_latlng(cell) for cell in cells], 7).reshape(-1, 2)
+    is_kept = np.zeros(len(cells), dtype=bool)
+    if areas:
+        is_near = ~outside(positions, box, hexagon_width(resolution))
+        for items in areas:
+            for rows, _, shares in OwnHexagon(resolution).shares(positions, items):
+                is_kept[rows[shares > 0]] = True
+        is_kept &= is_near
+    elif cells:
+        is_kept = ~_is_on_water(positions, streets)
+    if is_kept.sum() < 2:
+        fact = "The area holds fewer than two hexagons on land."
         raise InputError(fact, "Choose smaller hexagons.", code="too_few_hexagons")
-    lat, lon = np.round([h3.cell_to_latlng(cell) for cell in cells], 7).T
-    names = [f"Hexagon {number}" for number in range(1, len(cells) + 1)]
-    frame = pd.DataFrame({ID_COLUMN: cells, "name": names, "lat": lat, "lon": lon})
+    lat, lon = positions[is_kept].T
+    names = place_names(positions[is_kept], streets, hexagon_width(resolution))
+    frame = pd.DataFrame(
+        {ID_COLUMN: np.array(cells)[is_kept].tolist(), "name": names, "lat": lat, "lon": lon}
+    )
     roles = (Role.ID, Role.NAME, Role.LATITUDE, Role.LONGITUDE)
     return Sites(frame, tuple(map(Column, frame.columns, roles)))
+
+
+def resolution_of(sites: Sites) -> int | None:
+    """None unless the sites are hexagons."""
+    if sites.ids.name != ID_COLUMN:
+        return None
+    import h3
+
+    return h3.get_resolution(sites.keys[0]) if h3.is_valid_cell(sites.keys[0]) else None
+
+
+def _is_on_water(positions: Floats, streets: StreetMap | None) -> Mask:
+    if streets is None:
+        return is_far_at_sea(positions)
+    water = streets.grounds["shape"][streets.grounds["kind"] == "water"].to_numpy()
+    wet = shapely.STRtree(shapely.points(positions[:, ::-1])).query(water, "contains")[1]
+    return np.isin(np.arange(len(positions)), wet) | is_far_at_sea(positions)
 
 
 def corner_offsets(sites: Sites) -> Floats | None:

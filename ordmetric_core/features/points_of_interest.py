@@ -17,16 +17,14 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.features import osm
 from ordmetric_core.features.categories import CategoryChoice, table_categories
 from ordmetric_core.geo.earth import Box, box_around
+from ordmetric_core.geo.street_map import is_extract
 from ordmetric_core.messages import Message, worded
 from ordmetric_core.reading.cells import texts_of
 from ordmetric_core.reading.files import Source, load_bytes, naming_errors, source_name
-from ordmetric_core.reading.limits import ENDINGS
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.loading import read_sites
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted
-
-POINT_ENDINGS = (*ENDINGS, "pbf")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,15 +113,15 @@ def read_points(
     name = source_name(source, name)
     with naming_errors(name):
         data = load_bytes(source)
-    if osm.is_extract(data):
+    if is_extract(data):
         return _from_extract(osm.read_extract(data, osm.checked_groups(groups)), name)
     if name.lower().endswith((".pbf", ".osm", ".osm.bz2", ".osm.gz")):
         fact = f"Cannot read {name}. It is damaged, or not an OpenStreetMap extract in PBF format."
         raise InputError(fact, "Download the area as .osm.pbf.", code="damaged_file")
-    return _from_table(read_sites(data, name=name, id=False, crs=crs, **choices), category, name)
+    return from_table(read_sites(data, name=name, id=False, crs=crs, **choices), category, name)
 
 
-def _from_table(table: Sites, category: CategoryChoice, name: str) -> PointsOfInterest:
+def from_table(table: Sites, category: CategoryChoice, name: str) -> PointsOfInterest:
     if not table.has_positions:
         fact = f"No positions were found in {name}."
         raise InputError(fact, 'Give it columns named "lat" and "lon".', code="no_positions")

@@ -6,29 +6,38 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.geo.speeds import Speeds, checked_speeds
 from ordmetric_core.wording import listed, quoted
 
 SQUARE_KM_RADIUS = math.sqrt(1e6 / math.pi)
 LARGEST_RADIUS = 100_000
 MOST_RADII = 10
+LONGEST_MINUTES = 120
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Which features to make. The catchments are circles: `radii` in metres, and one of 1 km²."""
+    """Which features to make. `radii` are in metres, and `walks` and `drives` in minutes."""
 
     radii: tuple[float, ...] = ()
     square_km: bool = True
     nearest: bool = True
     shares: bool = True
+    walks: tuple[float, ...] = ()
+    drives: tuple[float, ...] = ()
+    own_stores: bool = False
+    speeds: Speeds = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "radii", _checked_radii(self.radii))
-        for switch in ("square_km", "nearest", "shares"):
+        object.__setattr__(self, "speeds", checked_speeds(self.speeds))
+        for times in ("walks", "drives"):
+            object.__setattr__(self, times, _checked_minutes(getattr(self, times)))
+        for switch in ("square_km", "nearest", "shares", "own_stores"):
             if not isinstance(getattr(self, switch), bool):
                 fact = f"The setting {quoted(switch)} must be true or false."
                 raise InputError(fact, code="bad_setting")
-        if not (self.catchments or self.nearest):
+        if not (self.catchments or self.nearest or self.walks or self.drives or self.own_stores):
             hint = "Choose a catchment, or the distance to the nearest."
             raise InputError("No features are chosen.", hint, code="no_features_chosen")
 
@@ -43,7 +52,7 @@ class Recipe:
 
     @property
     def catchments(self) -> dict[str, float]:
-        """Each catchment's words in a column name, and its radius in metres."""
+        """Each circle's words in a column name, and its radius in metres."""
         paper = {"in 1 sq km": SQUARE_KM_RADIUS} if self.square_km else {}
         return paper | {f"within {radius:.12g} m": radius for radius in self.radii}
 
@@ -62,3 +71,16 @@ def _checked_radii(radii: Iterable[float]) -> tuple[float, ...]:
         fact = f"There are {len(metres)} radii."
         raise InputError(fact, f"Choose at most {MOST_RADII}.", code="too_many_radii")
     return tuple(metres)
+
+
+def _checked_minutes(times: Iterable[float]) -> tuple[float, ...]:
+    try:
+        minutes = sorted({float(time) for time in times})
+    except (TypeError, ValueError, OverflowError):
+        minutes = [math.nan]
+    if len(minutes) > MOST_RADII or not all(0 < time <= LONGEST_MINUTES for time in minutes):
+        fact = (
+            f"Give up to {MOST_RADII} times of up to {LONGEST_MINUTES} minutes, such as 5 and 10."
+        )
+        raise InputError(fact, code="bad_minutes")
+    return tuple(minutes)

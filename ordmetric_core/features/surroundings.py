@@ -1,96 +1,247 @@
-"""What lies around each site, as numeric features."""
+"""What lies around each site, as features."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import shapely
 from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.spatial import KDTree
 
 from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.errors import InputError
+from ordmetric_core.features.coverage import CODES, coverage_notices
+from ordmetric_core.features.hexagons import resolution_of
+from ordmetric_core.features.layer_use import Layer
+from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.points_of_interest import PointsOfInterest
-from ordmetric_core.features.recipe import SQUARE_KM_RADIUS, Recipe
-from ordmetric_core.geo.earth import outside
+from ordmetric_core.features.recipe import Recipe
+from ordmetric_core.geo.catchments import Catchment, Circle, Given, Journey, OwnHexagon, Shapes
+from ordmetric_core.geo.earth import arc, checked_positions, in_space
+from ordmetric_core.geo.network import Network
 from ordmetric_core.geo.point_index import PointIndex
-from ordmetric_core.messages import Message
+from ordmetric_core.geo.speeds import within
+from ordmetric_core.geo.street_map import StreetMap
+from ordmetric_core.reading.cells import texts_of
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.wording import counted, listed, quoted
+from ordmetric_core.wording import listed, quoted, unknown_column
 
 NEAREST = "metres to nearest "
-UNCOVERED = "sites_uncovered"
+# About how far a minute takes one, as the crow flies.
+_METRES_A_MINUTE = {"walk": 65, "drive": 450}
+Layers = Sequence[tuple[Layer, LayerData]]
 
 
-def surrounding_features(
-    positions: ArrayLike, points: PointsOfInterest, recipe: Recipe
-) -> pd.DataFrame:
-    """A row for each latitude and longitude, empty where there is no position.
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """Layers with a recipe. `known` and its `stores` say what "own" means for any later sites."""
 
-    The columns depend only on the recipe and on the points' categories.
-    """
-    everywhere = np.asarray(positions, dtype=np.float64)
-    if everywhere.ndim != 2 or everywhere.shape[1] != 2 or (abs(everywhere[:, 0]) > 90).any():
-        fact = "Give the positions as rows of latitude and longitude, in degrees."
-        raise InputError(fact, code="bad_positions")
-    placed = np.flatnonzero(np.isfinite(everywhere).all(axis=1))
-    # Neighbours in a row visit the same branches of a tree, which keeps them in the cache.
-    placed = placed[np.lexsort((everywhere[placed, 1], everywhere[placed, 0].round(2)))]
-    sites = everywhere[placed]
-    codes, categories = pd.factorize(points.categories, sort=True)
-    indexes = {
-        category: PointIndex(points.positions[codes == code], points.outlines[codes == code])
-        for code, category in enumerate(categories)
-    }
+    layers: Layers
+    recipe: Recipe
+    known: Sites | None = None
+    stores: Mask | None = None
+    _networks: dict[str, Network] = field(default_factory=dict, repr=False)
 
-    columns: dict[str, Floats] = {}
-    for words, radius in recipe.catchments.items():
-        counts = {category: index.count(sites, radius) for category, index in indexes.items()}
-        columns |= {f"{category} {words}": count for category, count in counts.items()}
-        if recipe.shares and len(counts) > 1:
-            total = np.maximum(sum(counts.values()), 1)
-            columns |= {f"share of {name} {words}": count / total for name, count in counts.items()}
-    if recipe.nearest:
-        for category, index in indexes.items():
-            columns[f"{NEAREST}{category}"] = index.nearest(sites)
-    return pd.DataFrame(columns, index=placed).reindex(pd.RangeIndex(len(everywhere)))
+    @property
+    def streets(self) -> StreetMap | None:
+        """Of several extracts, the one added last."""
+        return next((data.streets for _, data in reversed(self.layers) if data.streets), None)
+
+    @property
+    def shown_areas(self) -> Shapes | None:
+        found = [it.areas for layer, it in self.layers if layer.is_shown and it.areas is not None]
+        return np.concatenate(found) if found else None
+
+    def network(self, mode: str) -> Network:
+        if self.streets is None:
+            fact = "Walking and driving times need streets."
+            hint = "Add an OpenStreetMap extract, or use distances."
+            raise InputError(fact, hint, code="no_streets")
+        if mode not in self._networks:
+            self._networks[mode] = Network(self.streets, mode, self.recipe.speeds)
+        return self._networks[mode]
+
+    @cached_property
+    def catchments(self) -> dict[str, Catchment]:
+        """By their words in a heading."""
+        recipe, known = self.recipe, self.known
+        found: dict[str, Catchment] = {}
+        if known is not None and (resolution := resolution_of(known)) is not None:
+            found["in its hexagon"] = OwnHexagon(resolution)
+        found |= {words: Circle(metres) for words, metres in recipe.catchments.items()}
+        for mode, times in (("walk", recipe.walks), ("drive", recipe.drives)):
+            for minutes in times:
+                reach = minutes * _METRES_A_MINUTE[mode]
+                found[within(minutes, mode)] = Journey(self.network(mode), minutes, reach)
+        for layer, data in self.layers:
+            if layer.is_catchments and data.areas is not None:
+                found[f"in {layer.name}"] = Given(data.areas, _owners(data, known))
+        return found
+
+    def features(self, positions: ArrayLike, keys: pd.Index | None = None) -> pd.DataFrame:
+        """A row for each latitude and longitude, empty where there is no position."""
+        everywhere = checked_positions(positions)
+        placed = np.flatnonzero(np.isfinite(everywhere).all(axis=1))
+        # Neighbours in a row visit the same branches of a tree, which keeps them in the cache.
+        placed = placed[np.lexsort((everywhere[placed, 1], everywhere[placed, 0].round(2)))]
+        sites, columns = everywhere[placed], dict[str, Floats]()
+        for layer, data in self.layers:
+            own = dict(self._counts(data, sites)) if layer.counts and data.points else {}
+            own |= dict(self._figures(layer, data, sites))
+            suffix = f" ({layer.name})" * bool(own.keys() & columns.keys())
+            columns |= {name + suffix: values for name, values in own.items()}
+        if self.recipe.own_stores:
+            own_keys = None if keys is None else keys[placed]
+            columns[f"{NEAREST}own store"] = self._nearest_store(sites, own_keys)
+        return pd.DataFrame(columns, index=placed).reindex(pd.RangeIndex(len(everywhere)))
+
+    def enrich(self, sites: Sites, drop: Iterable[str] = ()) -> Sites:
+        """The table with these features, and without the columns named in `drop`."""
+        dropped = set(drop)
+        kept = [column for column in sites.columns if column.name not in dropped]
+        added = self.features(sites.positions, sites.keys if sites.column_for(Role.ID) else None)
+        if taken := [column.name for column in kept if column.name in added.columns]:
+            fact = (
+                f"The table already has {listed(map(quoted, taken))}, which the new features would "
+                "overwrite."
+            )
+            hint = "Rename or remove those columns, or start from the table without them."
+            raise InputError(fact, hint, code="columns_exist")
+        notices = [it for it in sites.source_messages_without(dropped) if it.code not in CODES]
+        return Sites(
+            pd.concat(
+                [sites.frame[[it.name for it in kept]], added.set_axis(sites.frame.index)], axis=1
+            ),
+            (*kept, *(Column(name, Role.NUMERIC) for name in added.columns)),
+            (*notices, *coverage_notices(sites, self.layers, self.catchments.values())),
+        )
+
+    def _counts(self, data: LayerData, sites: Floats) -> Iterator[tuple[str, Floats]]:
+        assert data.points
+        points = data.points
+        codes, categories = pd.factorize(points.categories, sort=True)
+        indexes = [
+            PointIndex(points.positions[codes == code], points.outlines[codes == code])
+            for code in range(len(categories))
+        ]
+        for words, catchment in self.catchments.items():
+            if isinstance(catchment, OwnHexagon):
+                continue
+            if isinstance(catchment, Circle):
+                counts = np.array([index.count(sites, catchment.metres) for index in indexes])
+            else:
+                counts = _totals(catchment, sites, data, np.eye(len(categories))[codes]).T
+            yield from zip([f"{name} {words}" for name in categories], counts, strict=True)
+            if self.recipe.shares and len(counts) > 1:
+                shares = counts / np.maximum(counts.sum(axis=0), 1)
+                yield from zip(
+                    [f"share of {name} {words}" for name in categories], shares, strict=True
+                )
+        if self.recipe.nearest:
+            for category, index in zip(categories, indexes, strict=True):
+                yield f"{NEAREST}{category}", index.nearest(sites)
+
+    def _figures(
+        self, layer: Layer, data: LayerData, sites: Floats
+    ) -> Iterator[tuple[str, Floats]]:
+        summed, averaged = (_numbers(data, names) for names in (layer.sums, layer.means))
+        weights = (
+            np.nan_to_num(summed[:, :1])
+            if layer.sums
+            else data.items.sizes[:, None]
+            if layer.means
+            else 0
+        )
+        parts = np.nan_to_num(
+            np.hstack([summed, averaged * weights, np.isfinite(averaged) * weights])
+        )
+        for words, catchment in self.catchments.items() if parts.size else ():
+            totals = _totals(catchment, sites, data, parts).T
+            sums, products, bases = np.split(totals, np.cumsum([len(layer.sums), len(layer.means)]))
+            means = products / np.where(bases > 0, bases, np.nan)
+            yield from zip([f"{name} {words}" for name in layer.sums], sums, strict=True)
+            yield from zip([f"{name}, mean {words}" for name in layer.means], means, strict=True)
+        if layer.values:
+            areas = data.items.holding(sites)
+            for name, values in zip(layer.values, _numbers(data, layer.values).T, strict=True):
+                yield f"{name} of its area", np.where(areas >= 0, values[areas], np.nan)
+
+    def _nearest_store(self, sites: Floats, keys: pd.Index | None) -> Floats:
+        """A store is not its own neighbour. With no ids, it is known by its position."""
+        if self.known is None or self.stores is None:
+            fact = "The distance to the nearest own store needs to know the stores."
+            raise InputError(
+                fact, "Say which sites are existing stores.", code="no_existing_stores"
+            )
+        rows = np.flatnonzero(self.stores & np.isfinite(self.known.positions[:, 0]))
+        if not len(rows):
+            return np.full(len(sites), np.nan)
+        places = self.known.positions[rows]
+        chords, nearest = map(np.asarray, KDTree(in_space(places)).query(in_space(sites), [1, 2]))
+        is_itself = (places[nearest[:, 0]] == sites).all(axis=1)
+        if keys is not None:
+            is_itself &= keys.isin(self.known.keys[rows])
+        found = np.where(is_itself, chords[:, 1], chords[:, 0])
+        return np.where(np.isfinite(found), arc(found), np.nan)
 
 
 def enrich_sites(
     sites: Sites, points: PointsOfInterest, recipe: Recipe, drop: Iterable[str] = ()
 ) -> Sites:
     """The table with its surroundings as features, and without the columns named in `drop`."""
+    check_placed(sites)
+    return around_points(points, recipe).enrich(sites, drop)
+
+
+def around_points(points: PointsOfInterest, recipe: Recipe) -> Surroundings:
+    return Surroundings([(Layer("points"), LayerData(points=points))], recipe)
+
+
+def check_placed(sites: Sites) -> None:
     if not sites.has_positions:
         fact = "The sites have no positions, so their surroundings are unknown."
         hint = "Choose their latitude and longitude columns first."
         raise InputError(fact, hint, code="no_positions")
-    dropped = set(drop)
-    kept = [column for column in sites.columns if column.name not in dropped]
-    added = surrounding_features(sites.positions, points, recipe).set_axis(sites.frame.index)
-    if taken := [column.name for column in kept if column.name in added.columns]:
-        fact = (
-            f"The table already has {listed(map(quoted, taken))}, which the new features would "
-            "overwrite."
-        )
-        hint = "Rename or remove those columns, or start from the table without them."
-        raise InputError(fact, hint, code="columns_exist")
-    notices = [m for m in sites.source_messages_without(dropped) if m.code != UNCOVERED]
-    if len(names := sites.names[is_uncovered(sites.positions, points, recipe)]):
-        first = listed(map(quoted, names[:5]), len(names))
-        notices.append(uncovered_notice(f"{counted(len(names), 'site')} ({first})"))
-    return Sites(
-        pd.concat([sites.frame[[column.name for column in kept]], added], axis=1),
-        (*kept, *(Column(name, Role.NUMERIC) for name in added.columns)),
-        tuple(notices),
-    )
 
 
-def is_uncovered(positions: Floats, points: PointsOfInterest, recipe: Recipe) -> Mask:
-    # A table states no area, and a site just past its last point is still served by it.
-    margin = 0 if points.box else max([SQUARE_KM_RADIUS, *recipe.radii])
-    return outside(positions, points.bounds, margin)
+def _numbers(data: LayerData, names: Sequence[str]) -> Floats:
+    for name in names:
+        if name not in data.table.columns:
+            raise unknown_column(name, list(data.table.columns))
+        if name not in data.amounts:
+            fact = f"Column {quoted(name)} of the layer holds no numbers."
+            raise InputError(fact, "Choose another.", code="not_numeric", column=name)
+    return data.table[list(names)].to_numpy(np.float64)
 
 
-def uncovered_notice(where: str) -> Message:
-    fact = f"Outside the area that the points of interest cover: {where}."
-    effect = "Counts there may be too low and distances too long."
-    return Message(f"{fact} {effect}", "Use points for a larger area.", code=UNCOVERED)
+def _totals(catchment: Catchment, sites: Floats, data: LayerData, parts: Floats) -> Floats:
+    """Each column of `parts`, added up by the items' shares. NaN for a site with no catchment."""
+    totals = np.zeros((len(sites), parts.shape[1]))
+    for rows, items, shares in catchment.shares(sites, data.items):
+        if len(rows):
+            first, last = rows.min(), rows.max() + 1
+            held = sparse.coo_array(
+                (shares, (rows - first, items)), shape=(last - first, len(parts))
+            )
+            totals[first:last] += held @ parts
+    if isinstance(catchment, Given):
+        totals[shapely.is_missing(catchment.shapes(sites))] = np.nan
+    if isinstance(catchment, Journey):
+        totals[~catchment.network.locate(sites).are_in_reach] = np.nan
+    return totals
+
+
+def _owners(data: LayerData, known: Sites | None) -> dict[tuple[float, float], int]:
+    """By a known site's position, the area that names its id. Of several, the largest."""
+    if known is None or not known.column_for(Role.ID) or data.table.columns.empty:
+        return {}
+    by_column = [known.keys.get_indexer(texts_of(cells)) for _, cells in data.table.items()]
+    rows = max(by_column, key=lambda rows: len(set(rows) - {-1}))
+    if (rows >= 0).mean() < 0.5:
+        return {}
+    order = [area for area in np.argsort(data.items.sizes).tolist() if rows[area] >= 0]
+    return {tuple(known.positions[rows[area]].tolist()): area for area in order}

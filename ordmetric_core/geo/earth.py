@@ -1,9 +1,11 @@
 """Measuring on the WGS84 ellipsoid. Positions are rows of latitude and longitude."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pyproj import Geod
 
 from ordmetric_core.arrays import Floats, Mask
+from ordmetric_core.errors import InputError
 
 Box = tuple[float, float, float, float]
 
@@ -11,6 +13,29 @@ _EARTH = Geod(ellps="WGS84")
 _MEAN_RADIUS = 6_371_008.8
 _METRES_A_DEGREE = np.radians(_MEAN_RADIUS)
 _NEVER_A_STRAY_METRES = 5000
+
+
+def checked_positions(positions: ArrayLike) -> Floats:
+    try:
+        degrees = np.asarray(positions, dtype=np.float64)
+    except (TypeError, ValueError):
+        degrees = np.empty(1)
+    degrees = degrees if degrees.size else np.empty((0, 2))
+    if degrees.ndim != 2 or degrees.shape[1] != 2 or (abs(degrees[:, 0]) > 90).any():
+        fact = "Give the positions as rows of latitude and longitude, in degrees."
+        raise InputError(fact, code="bad_positions")
+    return degrees
+
+
+def circles(positions: Floats, metres: float, corners: int = 64) -> Floats:
+    """(n, corners, 2) longitudes and latitudes of polygons that are as large as the circles."""
+    turn = 2 * np.pi / corners
+    bearings = np.tile(np.arange(corners) * 360 / corners, len(positions))
+    north, east = np.repeat(positions, corners, axis=0).T
+    reach = np.full(len(north), metres * np.sqrt(turn / np.sin(turn)))
+    lon, lat, _ = _EARTH.fwd(east, north, bearings, reach)
+    lon = east + (lon - east + 180) % 360 - 180
+    return np.column_stack([lon, lat]).reshape(len(positions), corners, 2)
 
 
 def in_space(positions: Floats) -> Floats:

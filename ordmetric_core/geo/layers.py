@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pyproj
 import shapely
+from numpy.typing import NDArray
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError, OpenQuestionError
 from ordmetric_core.geo import systems
-from ordmetric_core.geo.positions import are_given
+from ordmetric_core.geo.positions import are_given, holds_points, shapes_of
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.frames import Table, unique_headings
 from ordmetric_core.reading.headings import coordinate_pairs
@@ -95,3 +96,36 @@ def in_degrees(coordinates: Floats, system: pyproj.CRS, is_exchanged: bool) -> F
 def _is_exchanged(coordinates: Floats, system: pyproj.CRS) -> bool:
     sample = coordinates[:: len(coordinates) // 1000 + 1]
     return bool(are_given(sample).any()) and systems.to_degrees(sample, system)[1]
+
+
+def areas_of(layer: Table, crs: str | None) -> tuple[NDArray[np.object_] | None, list[Message]]:
+    """Sound polygons in degrees, with None for other rows. None if most rows are no polygons."""
+    shapes, own = layer.shapes, layer.crs
+    if shapes is None:
+        written = (shapes_of(cells) for _, cells in layer.frame.items() if holds_points(cells))
+        shapes, own = next(filter(None, written), (None, None))
+    if shapes is None or not len(shapes) or (shapely.get_dimensions(shapes) == 2).mean() <= 0.5:
+        return None, []
+    inside = shapely.get_coordinates(shapely.centroid(shapes))
+    if (found := find_system(inside, own, crs)) is None:
+        raise systems.ask_for_system("Areas need their coordinate system.", "crs_needed")
+    shapes = shapely.transform(shapes, lambda points: in_degrees(points, *found))
+    shapes[~np.isfinite(shapely.bounds(shapes)).all(axis=1)] = None
+    is_broken = ~shapely.is_valid(shapes) & ~shapely.is_missing(shapes)
+    shapes[is_broken] = shapely.make_valid(
+        shapes[is_broken], method="structure", keep_collapsed=False
+    )
+    is_lost = ~(shapely.area(shapes) > 0)
+    shapes[is_lost] = None
+    facts = {
+        "areas_repaired": (
+            "Repaired: {} whose outline crosses itself.",
+            (is_broken & ~is_lost).sum(),
+        ),
+        "areas_left_out": ("Left out, with its figures: {} that has no extent.", is_lost.sum()),
+    }
+    return shapes, [
+        Message(fact.format(counted(count, "area")), code=code)
+        for code, (fact, count) in facts.items()
+        if count
+    ]

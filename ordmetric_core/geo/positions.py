@@ -197,8 +197,11 @@ def points_of(cells: pd.Series) -> CoordinatePairs:
     """The cells' positions, NaN where there is none. A line or an area gives a point on it."""
     codes, texts = distinct(cells)
     if _are_shapes(texts).any():
-        pairs, systems = _shape_pairs(texts)
-        crs = f"EPSG:{systems.pop()}" if len(systems) == 1 else None
+        import shapely
+
+        shapes, crs = _shapes(texts)
+        with np.errstate(invalid="ignore", over="ignore"):
+            pairs = shapely.bounds(shapely.point_on_surface(shapes))[:, :2]
         return CoordinatePairs(pairs[codes], True, crs)
     texts = _standard_spelling(texts, str(cells.name))
     has_letters = _name_hemisphere(texts, "NSEW").sum() > len(texts) / 2
@@ -212,8 +215,16 @@ def _are_shapes(texts: pd.Series) -> Mask:
     )
 
 
-def _shape_pairs(texts: pd.Series) -> tuple[Floats, set[int]]:
-    """A point on each shape, and the coordinate systems that the cells state."""
+def shapes_of(cells: pd.Series) -> tuple[np.ndarray, str | None] | None:
+    """The cells' shapes and their coordinate system, if they are written as shapes."""
+    codes, texts = distinct(cells)
+    if not _are_shapes(texts).any():
+        return None
+    shapes, crs = _shapes(texts)
+    return shapes[codes], crs
+
+
+def _shapes(texts: pd.Series) -> tuple[np.ndarray, str | None]:
     import shapely
 
     is_json = texts.str.startswith("{").to_numpy(dtype=bool)
@@ -230,7 +241,8 @@ def _shape_pairs(texts: pd.Series) -> tuple[Floats, set[int]]:
         shapes[is_hex] = shapely.from_wkb(as_wkb.to_numpy(object), on_invalid="ignore")
         systems = {*map(int, texts.str.extract(_SRID)[0].dropna()), *shapely.get_srid(shapes)}
         shapes[~np.isfinite(shapely.bounds(shapes)).all(axis=1)] = None
-        return shapely.bounds(shapely.point_on_surface(shapes))[:, :2], systems - {0, -1}
+    systems -= {0, -1}
+    return shapes, f"EPSG:{systems.pop()}" if len(systems) == 1 else None
 
 
 def _plain_pairs(texts: pd.Series) -> Floats:

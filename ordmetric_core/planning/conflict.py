@@ -7,7 +7,7 @@ import numpy as np
 
 from ordmetric_core.messages import Message
 from ordmetric_core.planning.left_out import short_distance, why_barred
-from ordmetric_core.planning.rules import Quota, amount, distance
+from ordmetric_core.planning.rules import Quota, amount
 from ordmetric_core.planning.screening import Basic, Pin, Rule, Screening
 from ordmetric_core.planning.solver.problem import at_most, exact
 from ordmetric_core.planning.solver.search import Clock, SearchResult, search
@@ -37,7 +37,8 @@ def plain_conflict(screening: Screening) -> Message | None:
         metres = screening.apart.nearest(pair[0], np.array(pair[1:]))[1]
         fact = (
             f"The pins {listed(quoted(screening.name(pin)) for pin in pair)} are "
-            f"{short_distance(metres)} apart, but picks must be {distance(rules.apart)} apart."
+            f"{short_distance(rules, metres)} apart, but picks must be "
+            f"{rules.length(rules.apart)} apart."
         )
         return Message(fact, "Unpin one, or shorten the distance.", code="pins_too_near")
     return None

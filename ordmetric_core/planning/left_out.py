@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.arrays import Mask, Rows
-from ordmetric_core.planning.rules import Budget, Quota, amount, distance
+from ordmetric_core.planning.rules import Budget, Quota, Rules, amount
 from ordmetric_core.planning.screening import Basic, Rule, Screening
 from ordmetric_core.planning.solver.greedy import MOST_EXPLAINED
 from ordmetric_core.planning.solver.problem import at_most, exact
@@ -49,14 +49,15 @@ def why_barred(screening: Screening, row: int) -> str:
         return "No position, so its distance from other sites is unknown."
     store, metres = screening.from_stores.nearest(row, screening.placed_stores)
     return (
-        f"{short_distance(metres)} from the existing store {screening.name(store)}; "
-        f"the rule is at least {distance(screening.rules.from_stores)}."
+        f"{short_distance(screening.rules, metres)} from the existing store "
+        f"{screening.name(store)}; "
+        f"the rule is at least {screening.rules.length(screening.rules.from_stores)}."
     )
 
 
-def short_distance(metres: float) -> str:
+def short_distance(rules: Rules, metres: float) -> str:
     """Rounded down, so that a distance under a limit never reads as the limit."""
-    return distance(math.floor(round(metres, 7)))
+    return rules.length(metres if rules.travel else math.floor(round(metres, 7)))
 
 
 def _unmet(condition: Condition, cell: object) -> str:
@@ -126,11 +127,11 @@ class _Swaps:
 
     def _too_near(self, row: int, fixed: Rows, near: Rows) -> str:
         screening = self.screening
-        rule = f"picks must be {distance(screening.rules.apart)} apart"
+        rule = f"picks must be {screening.rules.length(screening.rules.apart)} apart"
 
         def away(picks: Rows) -> tuple[int, str]:
             pick, metres = screening.apart.nearest(row, picks)
-            return pick, f"{short_distance(metres)} from {screening.name(pick)}"
+            return pick, f"{short_distance(screening.rules, metres)} from {screening.name(pick)}"
 
         pick, first = away(fixed if len(fixed) else near)
         if len(fixed):

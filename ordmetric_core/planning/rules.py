@@ -9,10 +9,12 @@ import numpy as np
 
 from ordmetric_core.arrays import Mask
 from ordmetric_core.errors import InputError
+from ordmetric_core.geo.speeds import MODES, journey
 from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.table import Sites
 
 USUAL_COUNT = 8
+LATER_FIELDS = ("travel",)
 SITE_LISTS = ("pins", "vetoes", "stores")
 
 
@@ -68,7 +70,7 @@ class Rules:
     """``count`` sites are picked; 0 means that there is no shortlist. Distances are in metres.
 
     Existing stores are those in ``stores`` and those that meet ``store_condition``.
-    ``seconds`` limits the search.
+    ``seconds`` limits the search. If ``travel`` is "walk" or "drive", distances are minutes.
     """
 
     count: int = 0
@@ -82,6 +84,7 @@ class Rules:
     stores: tuple[str, ...] = ()
     store_condition: Condition | None = None
     seconds: float = 10.0
+    travel: str = ""
 
     def __post_init__(self) -> None:
         for name in ("conditions", "quotas", *SITE_LISTS):
@@ -93,6 +96,9 @@ class Rules:
             if not 0 <= metres < math.inf:
                 fact = f"A distance cannot be {metres:g} m."
                 raise InputError(fact, "Give 0 or more.", code="bad_distance")
+        if self.travel not in ("", *MODES):
+            fact = f'Distances cannot be measured by "{self.travel}".'
+            raise InputError(fact, 'Give "walk" or "drive".', code="bad_mode")
         if not 0 < self.seconds < math.inf:
             fact = f"The time limit cannot be {self.seconds:g} s."
             raise InputError(fact, "Give more than 0.", code="bad_time_limit")
@@ -132,13 +138,21 @@ class Rules:
         found[sites.rows(self.stores)] = True
         return found | self.store_condition.holds(sites) if self.store_condition else found
 
+    def length(self, value: float) -> str:
+        """Metres or minutes, as they are said. Minutes are rounded down."""
+        return (
+            journey(math.floor(value * 10 + 1e-6) / 10, self.travel)
+            if self.travel
+            else distance(value)
+        )
+
     @property
     def apart_in_words(self) -> str:
-        return f"picks at least {distance(self.apart)} apart"
+        return f"picks at least {self.length(self.apart)} apart"
 
     @property
     def from_stores_in_words(self) -> str:
-        return f"at least {distance(self.from_stores)} from existing stores"
+        return f"at least {self.length(self.from_stores)} from existing stores"
 
     def in_words(self) -> list[str]:
         """The rules that name no single site, one phrase each."""

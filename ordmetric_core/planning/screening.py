@@ -10,10 +10,11 @@ import numpy as np
 
 from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
+from ordmetric_core.geo.network import Network
 from ordmetric_core.messages import Message
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.solver.problem import GroupLimits, Problem, exact
-from ordmetric_core.planning.solver.spacing import Spacing
+from ordmetric_core.planning.solver.spacing import spacing_of
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.sites.conditions import Condition, costs_in, groups_in, matching
@@ -42,7 +43,7 @@ Rule = Basic | Condition | Quota | Budget | Pin
 class Screening:
     """``barred`` holds the rows that each rule excludes, whatever else is picked."""
 
-    def __init__(self, ranking: Ranking, rules: Rules) -> None:
+    def __init__(self, ranking: Ranking, rules: Rules, network: Network | None = None) -> None:
         self.ranking, self.rules, self.sites = ranking, rules, ranking.sites
         self.pins = self._by_rank(self._listed("pins", rules.pins))
         stores = self._listed("existing stores", rules.stores)
@@ -60,9 +61,11 @@ class Screening:
             with _naming(f'the condition "{condition}"'):
                 self.barred[condition] = ~condition.holds(self.sites)
         self.placed: Mask = np.isfinite(self.sites.positions.sum(axis=1))
+        if network:  # off the streets, no time can be kept
+            self.placed &= network.locate(self.sites.positions).are_in_reach
         self.placed_stores = self._by_rank(stores & self.placed)
-        self.apart = Spacing(rules.apart, self.sites.positions)
-        self.from_stores = Spacing(rules.from_stores, self.sites.positions)
+        self.apart = spacing_of(rules.apart, self.sites.positions, network)
+        self.from_stores = spacing_of(rules.from_stores, self.sites.positions, network)
         if rules.from_stores and stores.any():
             near = self.barred[Basic.FROM_STORES] = ~self.placed
             near[self.placed] = self.from_stores.near(np.flatnonzero(~near), self.placed_stores)

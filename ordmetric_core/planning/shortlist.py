@@ -7,6 +7,7 @@ import numpy as np
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
+from ordmetric_core.geo.network import Network
 from ordmetric_core.messages import Message
 from ordmetric_core.planning.conflict import conflict_message, plain_conflict
 from ordmetric_core.planning.left_out import left_out
@@ -32,7 +33,9 @@ class Shortlist:
     messages: tuple[Message, ...]
 
 
-def choose_shortlist(ranking: Ranking, rules: Rules, progress: Progress = no_progress) -> Shortlist:
+def choose_shortlist(
+    ranking: Ranking, rules: Rules, progress: Progress = no_progress, network: Network | None = None
+) -> Shortlist:
     """The ``rules.count`` sites with the highest total score. ``progress`` may raise, to cancel.
 
     Rules that cannot all hold raise an InputError that names them.
@@ -40,7 +43,7 @@ def choose_shortlist(ranking: Ranking, rules: Rules, progress: Progress = no_pro
     if not rules.count:
         fact = "The shortlist has no places."
         raise InputError(fact, "Ask for 1 or more sites.", code="bad_shortlist_count")
-    screening = Screening(ranking, rules)
+    screening = Screening(ranking, rules, network)
     if message := plain_conflict(screening):
         raise InputError(message)
     clock = Clock(rules.seconds, progress)

@@ -29,8 +29,9 @@ from ordmetric_core.evaluation.intervals.thresholds import Intervals, read_inter
 from ordmetric_core.evaluation.scorecard import Accuracy, check_scorecard, make_scorecard
 from ordmetric_core.evaluation.stability import rank_stability
 from ordmetric_core.evaluation.truth import Truth, read_truth, truth_column
-from ordmetric_core.features.points_of_interest import PointsOfInterest
-from ordmetric_core.features.surroundings import enrich_sites
+from ordmetric_core.features.layer_use import Layer
+from ordmetric_core.features.layers import LayerData
+from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.messages import Message
 from ordmetric_core.planning.shortlist import Shortlist, choose_shortlist
 from ordmetric_core.progress import Monitor, Progress, as_monitor, no_progress
@@ -38,7 +39,7 @@ from ordmetric_core.project.engagement import Engagement, Findings
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.state import ProjectState
-from ordmetric_core.project.surroundings import stored_points, without_surroundings
+from ordmetric_core.project.surroundings import stored_layer, surroundings_for, without_derived
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods import find_method, interval_method
 from ordmetric_core.ranking.methods.base import Results
@@ -70,6 +71,8 @@ class Analysis:
     sites_version: str = ""
     cache: Cache = field(default_factory=Cache)
     project: Project | None = None
+    # By digest, the layers that no project holds.
+    layers: Mapping[str, LayerData] = field(default_factory=dict)
 
     @classmethod
     def of(cls, project: Project, state: ProjectState, cache: Cache | None = None) -> Self:
@@ -167,33 +170,45 @@ class Analysis:
     def shortlist(self, ranking: Ranking, progress: Progress = no_progress) -> Shortlist | None:
         """None if no shortlist is asked for."""
         rules = self.settings.shortlist
-        return choose_shortlist(ranking, rules, progress) if rules.count else None
-
-    def points(self) -> PointsOfInterest | None:
-        """The points of interest that the project's surroundings were measured from."""
-        project, surroundings = self.project, self.settings.surroundings
-        if not (project and surroundings):
+        if not rules.count:
             return None
-        return self.cache.get("points", (None, surroundings.digest), lambda: stored_points(project))
+        is_timed = rules.travel and (rules.apart or rules.from_stores)
+        network = self.surroundings.network(rules.travel) if is_timed else None
+        return choose_shortlist(ranking, rules, progress, network)
+
+    def layer_data(self, layer: Layer) -> LayerData:
+        if layer.digest in self.layers:
+            return self.layers[layer.digest]
+        assert self.project
+        return stored_layer(self.project, self.cache, layer)
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        """The layers, ready to describe any sites as they do the project's."""
+        settings, rules = self.settings, self.settings.shortlist
+        stores = (rules.stores, rules.store_condition) if settings.recipe.own_stores else None
+        make = partial(surroundings_for, self.sites, settings, self.layer_data)
+        return self.cached("surroundings", (settings.layers, settings.recipe, stores), make)
 
     def enrich(self, sites: Sites) -> Sites:
-        """These sites with the project's features from surroundings, if it has any."""
-        surroundings, points = self.settings.surroundings, self.points()
-        if surroundings is None or points is None:
+        """New sites with the project's features from layers, if it has any."""
+        if not self.settings.derived:
             return sites
-        return enrich_sites(without_surroundings(sites, surroundings), points, surroundings.recipe)
+        return self.surroundings.enrich(without_derived(sites, self.settings))
 
     def score_new(
         self, ranking: Ranking, table: pd.DataFrame | Sites, progress: Progress = no_progress
     ) -> NewSites:
         """New sites under the ranking's model. Their positions are read as the table's are."""
-        if surroundings := self.settings.surroundings:
-            table = self.enrich(conform(without_surroundings(ranking.sites, surroundings), table))
+        if self.settings.derived:
+            table = self.enrich(conform(without_derived(ranking.sites, self.settings), table))
         return NewSites(ranking, table, progress=progress)
 
     def engagement(self, ranking: Ranking, shortlist: Shortlist | None = None) -> Engagement:
         """What deliverables are made from. The next two methods add its slow parts."""
-        return Engagement(ranking, self.name, self.marks, self.settings, shortlist)
+        return Engagement(
+            ranking, self.name, self.marks, self.settings, shortlist, surroundings=self.surroundings
+        )
 
     def with_ranges(self, engagement: Engagement, progress: Progress = no_progress) -> Engagement:
         """With rank ranges, unless the ranking can be given none."""

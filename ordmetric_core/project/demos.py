@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from ordmetric_core.resources import ASSETS
 
 if TYPE_CHECKING:
-    from ordmetric_core.features.points_of_interest import PointsOfInterest
+    from ordmetric_core.features.layer_use import Layer
+    from ordmetric_core.features.layers import LayerData
     from ordmetric_core.project.file import Project
     from ordmetric_core.project.library import Library
     from ordmetric_core.sites.table import Sites
@@ -35,14 +36,18 @@ class Demo:
     roles: dict[str, Any] = field(repr=False, compare=False)
     # The project settings that it opens ranked with.
     settings: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
-    # For a file of points in place of sites: the hexagons' resolution, and the features' recipe.
-    hexagons: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    # What is made of each file of surroundings, and for a demo with no table, its hexagons' size.
+    layers: list[dict[str, Any]] = field(default_factory=list, repr=False, compare=False)
+    recipe: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    hexagons: int = 0
 
     @cached_property
-    def points(self) -> "PointsOfInterest":
-        from ordmetric_core.features.points_of_interest import read_points
+    def _layers(self) -> "list[tuple[Layer, LayerData]]":
+        from ordmetric_core.features.layer_use import Layer
+        from ordmetric_core.features.layers import read_layer
 
-        return read_points(_FOLDER / self.file)
+        layers = map(Layer.from_settings, self.layers)
+        return [(it, read_layer((_FOLDER / it.source).read_bytes(), it.source)) for it in layers]
 
     def is_example(self, marks: Collection[str], learned_column: str | None) -> bool:
         """Whether any of the demo's own examples are among those in use."""
@@ -57,25 +62,26 @@ class Demo:
         from ordmetric_core.sites.loading import read_sites
 
         if self.hexagons:
-            return cover(self.points.bounds, self.hexagons["resolution"])
+            [(_, data)] = self._layers
+            return cover(data.bounds, self.hexagons, [data])
         return read_sites(_FOLDER / self.file, **self.roles)
 
     def open(self, library: "Library", ranked: bool) -> "Project":
         """The demo as a new project, with or without its example marks and settings."""
-        from ordmetric_core.features.recipe import Recipe
         from ordmetric_core.project.settings import Settings
-        from ordmetric_core.project.surroundings import add_surroundings
+        from ordmetric_core.project.surroundings import with_layers
         from ordmetric_core.ranking.marks import collect_marks
 
         sites = self.load()
         marks = collect_marks(sites, self.good, self.bad) if ranked else {}
-        settings = Settings.from_stored({"demo": self.key} | (self.settings if ranked else {}))
-        project = library.create(self.title, sites, marks, settings)
-        if self.hexagons:
-            recipe = Recipe.from_settings(self.hexagons["recipe"])
-            with library.completing(project):
-                add_surroundings(project, self.points, recipe, self.file)
-        return project
+        stored = {"demo": self.key, "recipe": self.recipe or None} | (
+            self.settings if ranked else {}
+        )
+        # Its columns' roles are settled, so a demo asks nothing about them.
+        names = [column.name for column in sites.feature_columns]
+        settings = Settings.from_stored(stored | {"kept_features": names, "kept_categories": names})
+        sites, settings, attachments = with_layers(sites, settings, self._layers)
+        return library.create(self.title, sites, marks, settings, attachments)
 
 
 DEMOS = {

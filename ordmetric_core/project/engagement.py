@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -17,15 +17,16 @@ from ordmetric_core.evaluation.evidence import Evidence
 from ordmetric_core.evaluation.intervals.thresholds import Intervals
 from ordmetric_core.evaluation.scorecard import Accuracy, Scorecard
 from ordmetric_core.evaluation.stability import Stability
+from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.messages import Message
-from ordmetric_core.planning.rules import Rules
+from ordmetric_core.planning.rules import LATER_FIELDS, Rules
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.ranking.steps import Steps
 from ordmetric_core.ranking.target import TARGET_OPTIONS
-from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.columns import Column, Role
 
 MADE_BY = {"software": "Ordmetric", "version": __version__}
 _SITE_ROLES = (Role.ID, Role.LATITUDE, Role.LONGITUDE)
@@ -57,6 +58,7 @@ class Engagement:
     shortlist: Shortlist | None = None
     stability: Stability | None = None
     findings: Findings | None = None
+    surroundings: Surroundings | None = None
 
     @property
     def title(self) -> str:
@@ -90,12 +92,15 @@ class Engagement:
             "method": self.ranking.method,
             "options": options,
             "columns": {role: c.name for role in _SITE_ROLES if (c := sites.column_for(role))},
-            "features": [vars(column) for column in sites.feature_columns],
+            "features": [
+                _said(vars(column), Column("", Role.IGNORED), ("missing", "order"))
+                for column in sites.feature_columns
+            ],
             "marks": {
                 key: {"verdict": mark.verdict, "kind": mark.kind}
                 for key, mark in self.ranking.marks.items()
             },
-            "rules": self.rules.to_settings(),
+            "rules": _said(self.rules.to_settings(), Rules(), LATER_FIELDS),
         }
         # Left out at first, so that a method which has not changed keeps its fingerprints.
         if ranker.method.revision > 1:
@@ -113,6 +118,13 @@ class Engagement:
     def made_with(self) -> str:
         """The record in one line."""
         return "{software} {version}, {method}, fingerprint {fingerprint}".format(**self.record)
+
+
+def _said(values: dict[str, Any], usual: object, later: Collection[str]) -> dict[str, Any]:
+    """Fields that release 0.1 lacked count only where they are used, so fingerprints last."""
+    return {
+        name: it for name, it in values.items() if name not in later or it != getattr(usual, name)
+    }
 
 
 def _plain(value: Any) -> Any:

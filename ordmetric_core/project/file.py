@@ -142,19 +142,14 @@ class Project:
 
     def attach(
         self,
-        name: str,
-        data: bytes | None,
-        change: Callable[[Sites, Settings], tuple[Sites, Settings]],
+        change: Callable[[Sites, Settings], tuple[Sites, Settings, Mapping[str, bytes | None]]],
     ) -> None:
-        """Store or remove a large value, together with what follows from it.
-
-        ``change`` gets the sites and the settings, and returns both anew.
-        """
+        """Change the columns and the settings, and store or remove the large values behind them."""
         with self._writing() as database:
             old, stored = stored_sites.load_sites(database), read_facts(database)["settings"]
-            new, settings = change(old, Settings.from_stored(stored))
+            new, settings, attachments = change(old, Settings.from_stored(stored))
             stored_sites.write_sites(database, new, old)
-            _write_attachments(database, {name: data})
+            _write_attachments(database, attachments)
             _record_change(database, settings=settings.to_stored(stored))
 
     def attachment(self, name: str) -> bytes:

@@ -1,32 +1,21 @@
 """A project's settings: their types, and how they are stored as JSON."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
 from typing import Any, Self
 
 from ordmetric_core.evaluation.truth import Options, TruthChoice
+from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.recipe import Recipe
 from ordmetric_core.planning.rules import SITE_LISTS, Rules
+from ordmetric_core.project.folder import project_name
 from ordmetric_core.project.storage.database import decoding
 from ordmetric_core.ranking import DEFAULT_METHOD
 
+# The attachment of a layer from release 0.1. Later ones go by a digest.
+FIRST_LAYER = "surroundings"
 # From old ids to new ones, without those of sites that are gone.
 Renaming = Callable[[Iterable[str]], dict[str, str]]
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    """What is needed to treat later sites in the same way. ``columns`` were added to the table."""
-
-    source: str
-    digest: str
-    recipe: Recipe
-    columns: tuple[str, ...]
-
-    @classmethod
-    def from_settings(cls, stored: Mapping[str, Any]) -> Self:
-        recipe = Recipe.from_settings(stored["recipe"])
-        return cls(stored["source"], stored["digest"], recipe, tuple(stored["columns"]))
 
 
 @dataclass(frozen=True)
@@ -36,6 +25,9 @@ class SourceTable:
     file: str
     digest: str
     choices: Mapping[str, Any]
+    name: str = ""
+    kind: str = ""
+    matches: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_settings(cls, stored: Mapping[str, Any]) -> Self:
@@ -72,6 +64,8 @@ class Settings:
         Columns of results that the user was offered to learn from, and is not asked about again.
     revisions : dict
         By method, the revision that the project was last ranked with. An absent one is 1.
+    derived, derived_from
+        The columns that were made from the layers, and a digest of the positions and stores then.
     demo : str
         The key of the demo that the project began as.
     """
@@ -92,23 +86,25 @@ class Settings:
     answered_offers: tuple[str, ...] = ()
     revisions: Mapping[str, int] = field(default_factory=dict, compare=False)
     tables: tuple[SourceTable, ...] = ()
-    surroundings: Surroundings | None = None
-    show_points: bool = True
+    layers: tuple[Layer, ...] = ()
+    recipe: Recipe = field(default_factory=lambda: Recipe(shares=False))
+    derived: tuple[str, ...] = ()
+    derived_from: str = ""
     demo: str = ""
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
         """Keys that this release does not know are passed over, and absent ones take defaults."""
         with decoding():
-            given = {name: value for name, value in stored.items() if value is not None}
+            given = {name: it for name, it in _migrated(stored).items() if it is not None}
             return cls(**{name: read(given[name]) for name, read in _READ.items() if name in given})
 
     def to_stored(self, over: Mapping[str, Any] = {}) -> dict[str, Any]:
         """What was stored before, with only the changes made, so that unknown keys are kept."""
-        old, stored = Settings.from_stored(over), dict(over)
+        old, stored = Settings.from_stored(over), _migrated(over)
         for name in _READ:
             if (value := getattr(self, name)) != getattr(old, name):
-                stored[name] = _written(value, over.get(name))
+                stored[name] = _written(value, stored.get(name))
         return stored
 
     def options_of(self, method: str) -> dict[str, Any]:
@@ -143,13 +139,29 @@ class Settings:
         )
 
 
+def _migrated(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Release 0.1 kept one file of points, as "surroundings"."""
+    settings = dict(stored)
+    if old := settings.pop("surroundings", None):
+        shown = settings.pop("show_points", True)
+        layer = Layer(
+            project_name(old["source"]), old["source"], FIRST_LAYER, is_shown=shown is not False
+        )
+        settings |= {"layers": [asdict(layer)], "recipe": old["recipe"], "derived": old["columns"]}
+    return settings
+
+
 def _texts(stored: Iterable[object]) -> tuple[str, ...]:
     return tuple(map(str, stored))
 
 
 _READ: dict[str, Callable[[Any], Any]] = {
-    **dict.fromkeys(("method", "report_title", "report_client", "kind", "demo"), str),
-    **dict.fromkeys(("skipped", "kept_features", "kept_categories", "answered_offers"), _texts),
+    **dict.fromkeys(
+        ("method", "report_title", "report_client", "kind", "demo", "derived_from"), str
+    ),
+    **dict.fromkeys(
+        ("skipped", "kept_features", "kept_categories", "answered_offers", "derived"), _texts
+    ),
     "revisions": lambda stored: {key: int(number) for key, number in stored.items()},
     "options": lambda stored: {key: {**options} for key, options in stored.items()},
     "truth": TruthChoice.from_settings,
@@ -158,18 +170,21 @@ _READ: dict[str, Callable[[Any], Any]] = {
     "notes": lambda stored: {key: str(text) for key, text in stored.items()},
     "new_sites": lambda stored: tuple(TypedSite(it["name"], {**it["cells"]}) for it in stored),
     "tables": lambda stored: tuple(map(SourceTable.from_settings, stored)),
-    "surroundings": Surroundings.from_settings,
-    "show_points": bool,
+    "layers": lambda stored: tuple(map(Layer.from_settings, stored)),
+    "recipe": Recipe.from_settings,
 }
 
 
 def _written(value: Any, before: Any) -> Any:
     if isinstance(value, tuple):
         return [
-            asdict(item) if isinstance(item, TypedSite | SourceTable) else item for item in value
+            asdict(item) if is_dataclass(item) and not isinstance(item, type) else item
+            for item in value
         ]
-    if not isinstance(value, TruthChoice | Rules | Surroundings):
+    if isinstance(value, Recipe):
+        return asdict(value)
+    if not isinstance(value, TruthChoice | Rules):
         return value
     known = {part.name for part in fields(value)}
     unknown = {name: part for name, part in (before or {}).items() if name not in known}
-    return unknown | (asdict(value) if isinstance(value, Surroundings) else value.to_settings())
+    return unknown | value.to_settings()

@@ -16,8 +16,12 @@ def spellings(section: str, key: str) -> list[str]:
     return [word.replace("_", " ") for word in _FILE[section][key].split()]
 
 
+def by_key(section: str) -> dict[str, str]:
+    return {word: key for key in _FILE[section] for word in spellings(section, key)}
+
+
 def by_worth(section: str) -> dict[str, float]:
-    return {word: float(key) for key in _FILE[section] for word in spellings(section, key)}
+    return {word: float(key) for word, key in by_key(section).items()}
 
 
 def words_of(heading: str) -> list[str]:

@@ -145,10 +145,11 @@ def _find(frame: pd.DataFrame, name: object) -> str:
 
 
 def _no_data_codes(frame: pd.DataFrame, missing: MissingValues) -> dict[str, tuple[str, ...]]:
+    axes = {name for pair in headings.coordinate_pairs(list(frame.columns)) for name in pair}
     codes = {
         str(name): find_codes(cells)
         for name, cells in frame.items()
-        if name not in missing and not headings.id_likeness(str(name))
+        if name not in missing and name not in axes and not headings.id_likeness(str(name))
     }
     for name, given in missing.items():
         values = given if isinstance(given, list | tuple | set) else [given]

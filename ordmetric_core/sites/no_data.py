@@ -16,7 +16,7 @@ from ordmetric_core.wording import counted, listed
 _CODE = re.compile(
     r"-?(?:9+[789]|7{3,}|8{3,})(?:\.9+)?|-([2-6])\1{3,}|-?3276[78]|65535|-?21474836.."
 )
-_HUGE = 1e30
+_HUGE, _LARGEST_FLOAT32 = 1e30, 3.41e38
 # How many times the range of the other values a code must lie away from them.
 _GAP, _GAP_OF_ANY_VALUE = 3, 10
 _FEWEST_OTHERS = 8
@@ -62,7 +62,7 @@ def code_notice(cells: pd.Series, codes: tuple[str, ...]) -> Message:
 
 
 def _is_code(value: float) -> bool:
-    return abs(value) >= _HUGE or bool(_CODE.fullmatch(as_text(value)))
+    return _HUGE <= abs(value) <= _LARGEST_FLOAT32 or bool(_CODE.fullmatch(as_text(value)))
 
 
 def _codes_at_the_top(values: Floats, sign: int) -> list[float]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.arrays import Rows
-from ordmetric_core.features.surroundings import is_uncovered, uncovered_notice
+from ordmetric_core.features.coverage import at, coverage
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import distinct, holds_numbers
 from ordmetric_core.sites import cell_checks
@@ -24,7 +24,7 @@ class CellCounts:
 
     def __init__(self) -> None:
         self.guessed_scores = 0
-        self._found_rows: dict[tuple[str, str], FoundRows] = defaultdict(FoundRows)
+        self._found_rows: dict[tuple[str, str | Message], FoundRows] = defaultdict(FoundRows)
         # For each column, a cell for each way in which its levels or numbers are spelt.
         self._spellings: dict[str, dict[str, str]] = defaultdict(dict)
 
@@ -39,7 +39,7 @@ class CellCounts:
         """Note a batch whose first row is row `start` of the data set, counting from 0."""
         frame, keys = batch.frame, batch.frame[layout.id] if layout.id else None
 
-        def note(kind: str, name: str, rows: Rows, shown: list[str]) -> None:
+        def note(kind: str, name: str | Message, rows: Rows, shown: list[str]) -> None:
             if len(rows):
                 self._found_rows[kind, name] = FoundRows.of(rows, frame[shown], keys, start)
 
@@ -62,14 +62,18 @@ class CellCounts:
             note(
                 "unmapped", "", np.flatnonzero(np.isnan(batch.positions[:, 0])), layout.coordinates
             )
-        if layout.surroundings and layout.points is not None:
-            is_outside = is_uncovered(batch.positions, layout.points, layout.surroundings.recipe)
-            note("outside", "", np.flatnonzero(is_outside), [])
+        if around := layout.surroundings:
+            found = coverage(batch.positions, around.layers, around.catchments.values())
+            for notice, is_hit in found.items():
+                note("coverage", notice, np.flatnonzero(is_hit), [])
 
     def messages(self, layout: Layout) -> list[Message]:
-        found = []
-        if places := self._found_rows.get(("outside", "")):
-            found.append(uncovered_notice(str(places)))
+        found = [
+            at(it, str(rows))
+            for (_, it), rows in self._found_rows.items()
+            if isinstance(it, Message)
+        ]
+        found.sort(key=str)
         for column in layout.sites.feature_columns:
             unread, empty = (self._found_rows[kind, column.name] for kind in ("unread", "empty"))
             found += cell_checks.missing_cells(column, unread, empty)

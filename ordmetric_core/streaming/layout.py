@@ -10,11 +10,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ordmetric_core.arrays import Floats
-from ordmetric_core.features.surroundings import surrounding_features
 from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.surroundings import without_surroundings
+from ordmetric_core.project.surroundings import without_derived
 from ordmetric_core.ranking.new_sites import read_beside
-from ordmetric_core.reading.cells import holds_numbers
+from ordmetric_core.reading.cells import holds_numbers, texts_of
 from ordmetric_core.reading.frames import frame_from_arrow, plain_frame
 from ordmetric_core.reading.grid import settle_decimals
 from ordmetric_core.reading.numbers import numbers_of
@@ -64,15 +63,15 @@ class Layout:
         read = partial(read_sites, file.getvalue().to_pybytes(), name=name)
         # Ids decide nothing, and a sample could not show that they are all different.
         sites = read_beside(known, read, **choices | {"id": False})
-        self.surroundings, self.points = analysis.settings.surroundings, analysis.points()
-        plain = conform(without_surroundings(known, self.surroundings), sites)
+        around = analysis.settings.derived
+        self.surroundings = analysis.surroundings if around else None
+        plain = conform(without_derived(known, analysis.settings), sites)
         self.messages = plain.source_messages
         sites = conform(known, analysis.enrich(plain)) if self.surroundings else plain
         self.sites = Sites(pd.DataFrame(columns=sites.frame.columns), sites.columns)
         self.decimal_mark = sites.decimal_mark
         self._decimal = choices.get("decimal")
 
-        around = self.surroundings.columns if self.surroundings else ()
         own = [name for name in sites.frame.columns if name not in around]
         self.sources = _sources(own, sample.column_names)
         self.made = [name for name in sites.frame.columns if name not in self.sources]
@@ -106,8 +105,10 @@ class Layout:
             frame[names] = reader.positions(frame)
         nowhere = np.full((len(frame), 2), np.nan)
         positions = self._reader.positions(frame) if self._reader else nowhere
-        if self.surroundings and self.points is not None:
-            around = surrounding_features(positions, self.points, self.surroundings.recipe)
+        if self.surroundings:
+            around = self.surroundings.features(
+                positions, texts_of(frame[self.id]) if self.id else None
+            )
             frame = pd.concat([frame, around], axis=1)
         values = np.empty((len(frame), len(self.sites.feature_columns)), order="F")
         for place, column in enumerate(self.sites.feature_columns):

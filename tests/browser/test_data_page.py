@@ -59,7 +59,8 @@ def test_questions_are_answered_and_the_table_is_replaced(page, server, library,
     project, good = library.open(library.entries()[0].id), Mark(Verdict.GOOD)
     project.set_marks({"S00": good, "S01": good})
     shops.loc[5, "finish"] = "bare"
-    page.get_by_role("tab", name="Replace the table").click()
+    page.get_by_role("tab", name="Files").click()
+    page.get_by_text("Revise", exact=True).click()
     upload(
         page, "new.csv", shops[:0:-1].to_csv(index=False).encode(), page.locator(".st-key-revised")
     )
@@ -104,12 +105,13 @@ def test_the_reading_is_corrected_before_and_after_it_counts(page, server, libra
     select(page.get_by_role("combobox", name="Rows left out"), f"4: S02, {shops['name'][2]}")
     expect(page.locator(".project-name")).to_contain_text("59 sites")
     use_table(page)
-    expect(page.locator(".project-name")).to_have_text("St. Petersburg sites")
+    expect(page.get_by_text("St. Petersburg sites", exact=True)).to_be_visible()
     project = library.open(library.entries()[0].id)
     sites = project.load_sites()
     assert (sites.frame["town"][0], sites.values("frontage")[0]) == ("León", -9999)
 
-    page.get_by_role("tab", name="Reading").click()
+    page.get_by_role("tab", name="Files").click()
+    page.get_by_text("Reading", exact=True).click()
     page.get_by_text("Change how the file is read").click()
     page.get_by_role("combobox", name="Rows left out").press("Backspace")
     page.keyboard.press("Escape")

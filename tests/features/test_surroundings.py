@@ -10,7 +10,7 @@ from pyproj import Geod
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.points_of_interest import PointsOfInterest
 from ordmetric_core.features.recipe import Recipe
-from ordmetric_core.features.surroundings import enrich_sites, surrounding_features
+from ordmetric_core.features.surroundings import around_points, enrich_sites
 from ordmetric_core.geo import point_index as index
 from ordmetric_core.sites.describing import describe_sites
 
@@ -47,7 +47,7 @@ def test_points_agree_with_brute_force(centre, spread):
     random = np.random.default_rng(0)
     sites, places = scattered(random, centre, spread, 80), scattered(random, centre, spread, 300)
     kinds = random.choice(["bank", "stop"], 300)
-    found = surrounding_features(sites, points_at(places, kinds), Recipe(radii=(spread / 2,)))
+    found = around_points(points_at(places, kinds), Recipe(radii=(spread / 2,))).features(sites)
     metres = all_metres(sites, places)
     for kind in ("bank", "stop"):
         own = metres[:, kinds == kind]
@@ -80,7 +80,7 @@ def test_areas_agree_with_brute_force(centre, monkeypatch):
     within = shapely.get_coordinates(shapely.point_on_surface(areas))[:, ::-1]
     points = points_at([*lone, *within], ["park"] * 13, [None] * 5 + areas)
 
-    found = surrounding_features(sites, points, Recipe(radii=(400,)))
+    found = around_points(points, Recipe(radii=(400,))).features(sites)
     np.testing.assert_allclose(found["metres to nearest park"], metres.min(axis=1), atol=0.3)
     np.testing.assert_array_equal(found["park within 400 m"], (metres <= 400).sum(axis=1))
     assert (found["metres to nearest park"] == 0).any()
@@ -89,10 +89,10 @@ def test_areas_agree_with_brute_force(centre, monkeypatch):
 
 def test_no_position_gives_gaps_and_no_neighbours_gives_zeros():
     points = points_at([(60, 25), (60, 25)], ["shop", "bar"])
-    found = surrounding_features([(np.nan, np.nan), (61, 25)], points, Recipe(nearest=False))
+    found = around_points(points, Recipe(nearest=False)).features([(np.nan, np.nan), (61, 25)])
     assert found.iloc[0].isna().all()
     assert found.iloc[1].tolist() == [0, 0, 0, 0]
-    nowhere = surrounding_features([(np.nan, np.nan)], points, Recipe())
+    nowhere = around_points(points, Recipe()).features([(np.nan, np.nan)])
     assert nowhere.isna().to_numpy().tolist() == [[True] * 6]
 
 

@@ -72,11 +72,11 @@ def test_direction_and_cut_are_saved_and_a_bad_cut_can_be_undone(shops, clicks):
     assert "worse than chance" in words(app, project)
     assert abs(float(app.metric[0].value) + auroc - 1) < 0.02
 
-    app.number_input(key="truth_cut").set_value(0.0).run()
+    app.text_input(key="truth_cut").set_value("0").run()
     assert "leaves 0 good" in words(app, project) and not app.metric
     saved = project.read().settings.truth
     assert saved == TruthChoice("revenue", False, 0)
-    app.number_input(key="truth_cut").set_value(None).run()
+    app.text_input(key="truth_cut").set_value("").run()
     assert f"below {shops.revenue.median():g}" in words(app, project)
 
 

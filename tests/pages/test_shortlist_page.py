@@ -69,7 +69,7 @@ def test_rules_are_entered_saved_and_kept(shops, clicks):
     page = Page(shops, clicks, "Shortlist")
     page.press("Make a shortlist")
     page.set("number_input", "Sites to pick", 4)
-    page.set("number_input", "Apart (km)", 1.1)
+    page.set("text_input", "Apart (km)", "1,1")
     page.new_rule("Condition")
     page.set("selectbox", "Column", "frontage")
     page.set("text_input", "Value", "wide")
@@ -96,7 +96,7 @@ def test_rules_are_entered_saved_and_kept(shops, clicks):
     assert page.column("id") == page.sites.keys[expected.rows].tolist()
     assert page.column("Why", table=1) == [reason for _, reason in expected.left_out]
 
-    page.set("number_input", "Apart (km)", 500.0)
+    page.set("text_input", "Apart (km)", "500")
     assert 'role="alert"' in page.text and "500 km" in page.text and not page.app.dataframe
     page.press("Remove")
     assert not page.rules.conditions

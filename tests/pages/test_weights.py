@@ -13,6 +13,10 @@ def editor_page():
     weights_editor(require_workspace())
 
 
+def weights(app):
+    return [field for field in app.text_input if field.label.startswith("Weight")]
+
+
 def test_weights_start_from_the_marks_and_are_saved_under_their_own_method(shops, clicks):
     sites = describe_sites(shops[["id", "footfall", "vacancy"]])
     settings = Settings("sskdml", {"sskdml": {"width": 1.0}})
@@ -20,12 +24,12 @@ def test_weights_start_from_the_marks_and_are_saved_under_their_own_method(shops
     app = AppTest.from_function(editor_page, default_timeout=60)
     app.session_state["project"] = project.id
     app.run().toggle[0].set_value(True).run()
-    assert [field.value for field in app.number_input] == [1, -1]
-    app.number_input[1].set_value(-2.5).run()
+    assert [field.value for field in weights(app)] == ["1", "-1"]
+    weights(app)[1].set_value("-2,5").run()
     assert project.read().settings.options == {
         "sskdml": {"width": 1.0},
         "weighted_sum": {"weights": {"footfall": 1, "vacancy": -2.5}},
     }
     app.toggle[0].set_value(False).run()
-    assert not app.number_input
+    assert not weights(app)
     assert project.read().settings.options["weighted_sum"] == {"weights": None}

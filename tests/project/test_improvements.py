@@ -53,7 +53,7 @@ def test_a_later_releases_revision_is_kept(shops, clicks):
     project = older(shops, clicks)
     project.update_settings(revisions={"auto": 99})
     project.record_revisions()
-    assert project.read().settings.revisions == {"auto": 99}
+    assert project.read().settings.revisions["auto"] == 99
 
 
 def test_the_command_line_says_so_too(shops, clicks, tmp_path, capsys):

@@ -31,7 +31,7 @@ def stored(project, **changes):
 
 def test_every_setting_of_the_release_opens(released):
     settings = released.read().settings
-    assert replace(settings, surroundings=None) == Settings(
+    assert replace(settings, layers=(), derived=(), recipe=Settings().recipe) == Settings(
         method="ssdml",
         options={"ssdml": {"ridge": 0.03}, "auto": {"directions": {"footfall": 1}}},
         truth=TruthChoice("revenue", higher_is_better=False, cut=70),
@@ -45,13 +45,10 @@ def test_every_setting_of_the_release_opens(released):
         skipped=("S07",),
         kept_features=("footfall",),
         kept_categories=("format",),
-        show_points=False,
         demo="sindian",
     )
-    assert (settings.surroundings.source, settings.surroundings.recipe.radii) == (
-        "points.csv",
-        (500,),
-    )
+    [layer] = settings.layers
+    assert (layer.source, layer.is_shown, settings.recipe.radii) == ("points.csv", False, (500,))
 
 
 def test_the_releases_project_ranks_as_it_did_and_scores_new_sites(released):

@@ -6,14 +6,15 @@ from html import unescape
 import numpy as np
 import pytest
 
-from ordmetric_core import Recipe, rank_sites
+from ordmetric_core import rank_sites
 from ordmetric_core.evaluation.evidence import ranking_evidence
 from ordmetric_core.evaluation.scorecard import make_scorecard
+from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.planning.rules import Budget, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.project.preferences import Preferences
-from ordmetric_core.project.settings import Settings, Surroundings
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.reporting.prose.chances import chance_text
 from ordmetric_core.reporting.prose.credits import credit_line, data_credits
@@ -136,12 +137,10 @@ def test_the_report_states_the_planted_step_and_prints_the_scorecard():
 
 def test_credits_follow_where_the_data_came_from(shops, clicks):
     ranking = rank_sites(shops[PLAIN], **clicks, method="weighted_sum")
-    own = engaged(ranking, surroundings=Surroundings("shops.csv", "", Recipe(), ()))
+    own = engaged(ranking, layers=(Layer("Around", "shops.csv"),))
     assert "OpenStreetMap" not in f"{data_credits(own)} {credit_line(own)}"
-    assert "shops.csv" in dict(data_credits(own))["Surroundings"]
-    demo = engaged(
-        ranking, demo="sindian", surroundings=Surroundings("taipei.osm.pbf", "", Recipe(), ())
-    )
+    assert "shops.csv" in dict(data_credits(own))["Layers"]
+    demo = engaged(ranking, demo="sindian", layers=(Layer("Around", "taipei.osm.pbf"),))
     credits = dict(data_credits(demo))
     assert "CC BY 4.0 (https://creativecommons.org/licenses/by/4.0/)" in credits["Sites"]
     assert "OpenStreetMap" in credits["Surroundings"] and "OpenStreetMap" in credit_line(demo)

@@ -55,6 +55,13 @@ def read_parquet(data):
     return table.to_pylist(), table.schema.metadata[b"ordmetric"].decode()
 
 
+def read_geoparquet(data):
+    columns, *rest = read_parquet(data)
+    assert list(columns)[-1].startswith("geometry")
+    columns.popitem()
+    return columns, *rest
+
+
 def read_geojson(data):
     collection = json.loads(data, parse_constant=pytest.fail)
     return [site["properties"] for site in collection["features"]], str(collection["ordmetric"])
@@ -76,6 +83,7 @@ READERS = {
     "csv": read_csv,
     "xlsx": read_xlsx,
     "parquet": read_parquet,
+    "geoparquet": read_geoparquet,
     "geojson": read_geojson,
     "gpkg": read_gpkg,
 }

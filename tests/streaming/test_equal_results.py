@@ -12,8 +12,8 @@ import pytest
 
 from ordmetric_core.features.points_of_interest import read_points
 from ordmetric_core.features.recipe import Recipe
-from ordmetric_core.project.surroundings import add_surroundings
 from ordmetric_core.streaming import scoring
+from tests.layers import add_layer
 
 ADDED = ["rank", "score", "similar_sites", "warning"]
 
@@ -131,7 +131,7 @@ def test_surroundings_are_added_to_each_batch(save, offers, both):
     }
     pd.DataFrame(points).to_csv("points.csv", index=False)
     project = save()
-    add_surroundings(project, read_points("points.csv"), Recipe(), "points.csv")
+    add_layer(project, read_points("points.csv"), Recipe())
     offers = with_a_stretch(offers, lat=np.nan).assign(**{"stop in 1 sq km": "stale"})
     table, notices, whole_notices = both(project, offers)
     assert table["metres to nearest rival"].count() == 600 - 256

@@ -7,7 +7,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from ordmetric_core.arrays import Floats
-from ordmetric_core.learners.compiling import kernel
+from ordmetric_core.compiling import kernel
 
 Indices = NDArray[np.int32]
 Offsets = NDArray[np.int64]

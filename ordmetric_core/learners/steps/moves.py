@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import exponential, gamma, normal, randint, random
 
 from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.learners.compiling import kernel
+from ordmetric_core.compiling import kernel
 
 # The Dirichlet concentrations that a scale's shares may have, from lumpy to as good as equal, and
 # how many scales' worth of belief each starts with.

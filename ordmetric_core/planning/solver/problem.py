@@ -69,12 +69,11 @@ class Problem:
         return len(self.rows)
 
     def take(self, sites: Rows | Mask) -> "Problem":
-        spacing = self.spacing
         return replace(
             self,
             rows=self.rows[sites],
             scores=self.scores[sites],
-            spacing=spacing and replace(spacing, positions=spacing.positions[sites]),
+            spacing=self.spacing and self.spacing.take(sites),
             quotas=tuple(replace(limits, groups=limits.groups[sites]) for limits in self.quotas),
             costs=self.costs[sites],
         )

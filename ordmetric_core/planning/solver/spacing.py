@@ -1,7 +1,7 @@
 """The least distance between picks: which sites clash, and cliques that say so in linear rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 
 from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.geo.earth import chord, in_space, metres_between
+from ordmetric_core.geo.network import Network, Reach
 
 # Rounding must not turn exactly the limit into a breach.
 _NOISE_METRES = 1e-6
@@ -20,6 +21,7 @@ _ALMOST_HALF_WAY_ROUND = 19e6
 _LEAST_VIOLATED_SUM = 1.01
 _SEEDS_AT_ONCE = 512
 _MOST_NEIGHBOURS = 1000
+_MOST_TIMES_KEPT = 30_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,9 @@ class Spacing:
         """Sites clash for certain if the straight line between them is shorter than this."""
         arc = min(self.reach, _ALMOST_HALF_WAY_ROUND)
         return max(chord(arc * _SHARPEST) / _SHARPEST - _NOISE_METRES, 0.0)
+
+    def take(self, sites: Rows | Mask) -> "Spacing":
+        return replace(self, positions=self.positions[sites])
 
     def clashes(self, sites: Rows, others: Rows) -> Mask:
         """(sites, others): which pairs are too near. A site clashes with itself."""
@@ -81,6 +86,78 @@ class Spacing:
         others = others[self.clashes(np.array([site]), others)[0]]
         metres = metres_between(self.positions[np.full(len(others), site)], self.positions[others])
         return int(others[metres.argmin()]), float(metres.min())
+
+
+class Journeys:
+    """The minutes between a table's rows, the quicker way, up to a limit."""
+
+    def __init__(self, network: Network, positions: Floats, minutes: float) -> None:
+        self._stops, self._minutes = network.locate(positions), minutes
+        self._reaches = [Reach(network, self._stops, back) for back in (False, True)]
+        self._found: dict[int, Floats] = {}
+
+    def minutes(self, rows: Rows, others: Rows) -> Floats:
+        """(rows, others), infinite beyond the limit."""
+        if len(rows) > len(others):
+            return self.minutes(others, rows).T
+        return np.array([self._from(row)[others] for row in rows.tolist()]).reshape(
+            len(rows), len(others)
+        )
+
+    def _from(self, row: int) -> Floats:
+        if row not in self._found:
+            if len(self._found) * len(self._stops) > _MOST_TIMES_KEPT:
+                self._found.clear()
+            times = self._found[row] = np.full(len(self._stops), np.inf)
+            times[row] = 0
+            for reach in self._reaches:
+                for _, targets, minutes in reach.pairs(self._stops.take([row]), self._minutes):
+                    times[targets] = np.minimum(times[targets], minutes)
+        return self._found[row]
+
+
+@dataclass(frozen=True, eq=False)
+class TimedSpacing(Spacing):
+    """A least travel time. No straight line settles a pair, so a clique is its kernel alone.
+
+    ``metres`` only says how near two sites are much alike, and ``rows`` are the sites in the table.
+    """
+
+    limit: float
+    journeys: Journeys
+    rows: Rows
+
+    @cached_property
+    def sure(self) -> float:
+        return 0.0
+
+    def take(self, sites: Rows | Mask) -> "Spacing":
+        return replace(self, positions=self.positions[sites], rows=self.rows[sites])
+
+    def clashes(self, sites: Rows, others: Rows) -> Mask:
+        return self.journeys.minutes(self.rows[sites], self.rows[others]) < self.limit
+
+    def near(self, sites: Rows, others: Rows) -> Mask:
+        found = np.zeros(len(sites), dtype=bool)
+        for part in np.array_split(others, 1 + len(sites) * len(others) // 1_000_000):
+            found |= self.clashes(sites, part).any(axis=1)
+        return found
+
+    def clashing_pair(self, sites: Rows) -> tuple[int, int] | None:
+        pairs = np.argwhere(np.triu(self.clashes(sites, sites), 1))
+        return (int(sites[pairs[0, 0]]), int(sites[pairs[0, 1]])) if len(pairs) else None
+
+    def nearest(self, site: int, others: Rows) -> tuple[int, float]:
+        [minutes] = self.journeys.minutes(self.rows[[site]], self.rows[others])
+        return int(others[minutes.argmin()]), float(minutes.min())
+
+
+def spacing_of(length: float, positions: Floats, network: Network | None) -> Spacing:
+    """`length` is in metres, or along a network in minutes."""
+    if network is None or not length:
+        return Spacing(length, positions)
+    journeys = Journeys(network, positions, length)
+    return TimedSpacing(60 * length, positions, length, journeys, np.arange(len(positions)))
 
 
 @dataclass(frozen=True, eq=False)

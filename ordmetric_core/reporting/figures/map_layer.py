@@ -9,11 +9,16 @@ from numpy.typing import ArrayLike
 from ordmetric_core.arrays import Floats
 from ordmetric_core.features.hexagons import corner_offsets
 from ordmetric_core.features.points_of_interest import PointsOfInterest
+from ordmetric_core.features.surroundings import Surroundings
+from ordmetric_core.geo.scenery import paths_of
+from ordmetric_core.reporting.figures.map_frame import Frame
 from ordmetric_core.reporting.figures.palette import CATEGORY_COLOURS
+from ordmetric_core.reporting.figures.scenery import scenery_of
 from ordmetric_core.sites.table import Sites, display_names
 
 _MOST_OUTLINES = 50_000
 _MOST_POINTS = 100_000
+_MOST_CORNERS = 120_000
 
 
 def packed(values: ArrayLike, dtype: str) -> str:
@@ -34,32 +39,60 @@ def drawn_positions(sites: Sites) -> Floats:
     return positions
 
 
-def site_arrays(sites: Sites, points: PointsOfInterest | None = None) -> dict[str, Any]:
+def site_arrays(sites: Sites, around: Surroundings | None = None) -> dict[str, Any]:
     """Positions and names, which stay the same from click to click."""
     positions = drawn_positions(sites)
     origin = np.nanmean(positions, axis=0)
     corners = corner_offsets(sites) if len(sites) <= _MOST_OUTLINES else None
+    shown = (
+        [it.points for layer, it in around.layers if layer.is_shown and it.points] if around else []
+    )
     return {
+        "scenery": scenery_arrays(sites, around, _MOST_CORNERS),
         "corners": None if corners is None else packed(corners, "<f4"),
-        "points": None if points is None else _point_arrays(points, origin),
+        "points": _point_arrays(shown, origin) if shown else None,
         "origin": origin.tolist(),
         "offsets": packed(positions - origin, "<f4"),
         "names": display_names(sites).tolist(),
     }
 
 
-def _point_arrays(points: PointsOfInterest, origin: Floats) -> dict[str, Any]:
-    """Points of interest: the commonest categories by name, and an even sample of a great many."""
-    shown = slice(None, None, -(-len(points) // _MOST_POINTS))
-    names, groups, counts = np.unique(
-        points.categories[shown], return_inverse=True, return_counts=True
+def scenery_arrays(sites: Sites, around: Surroundings | None, most_corners: int) -> dict[str, Any]:
+    """For assets/web/scenery.js, with room to pan and zoom out a little."""
+    frame = Frame.around(sites.positions)
+    wide = Frame(
+        frame.low - 1.2 * frame.size.max() / frame.stretch,
+        frame.high + 1.2 * frame.size.max() / frame.stretch,
     )
+    scenery = scenery_of(wide, around, most_corners)
+    return {
+        "origin": frame.centre.tolist(),
+        "paths": {
+            kind: packed(paths_of(it) - frame.centre, "<f4") for kind, it in scenery.shapes.items()
+        },
+        "labels": scenery.labels,
+        "credit": scenery.credit,
+    }
+
+
+def outline_arrays(shapes: list[Any]) -> list[list[float | None]]:
+    """Outlines as longitudes and latitudes, with None after each ring."""
+    rows = paths_of(np.array(shapes, dtype=object)).round(6).tolist() if shapes else []
+    return [[None if np.isnan(degrees) else degrees for degrees in row] for row in rows]
+
+
+def _point_arrays(layers: list[PointsOfInterest], origin: Floats) -> dict[str, Any]:
+    """Points of interest: the commonest categories by name, and an even sample of a great many."""
+    positions = np.vstack([points.positions for points in layers])
+    categories = np.concatenate([points.categories for points in layers])
+    shown = slice(None, None, -(-len(positions) // _MOST_POINTS))
+    names, groups, counts = np.unique(categories[shown], return_inverse=True, return_counts=True)
     common_first = np.argsort(-counts, kind="stable")
     labels = names[common_first].tolist()
     if len(labels) > len(CATEGORY_COLOURS):
         labels[len(CATEGORY_COLOURS) - 1 :] = ["Other"]
     return {
-        "offsets": packed((points.positions[shown] - origin + 180) % 360 - 180, "<f4"),
+        "offsets": packed((positions[shown] - origin + 180) % 360 - 180, "<f4"),
         "groups": packed(np.argsort(common_first)[groups].clip(max=len(labels) - 1), "u1"),
         "title": "Points of interest" + (" (a sample)" if shown.step > 1 else ""),
         "labels": labels,

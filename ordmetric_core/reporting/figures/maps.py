@@ -6,12 +6,15 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.features.surroundings import Surroundings
+from ordmetric_core.geo.earth import outside
 from ordmetric_core.planning.rules import distance
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.map_frame import Frame, label_offsets
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS, colour_by_rank
+from ordmetric_core.reporting.figures.scenery import add_scenery
 from ordmetric_core.reporting.figures.style import ACCENT, MUTED, faded, new_figure, plain
 from ordmetric_core.reporting.prose.examples import has_result
 from ordmetric_core.sites.table import Sites, display_names
@@ -20,6 +23,9 @@ from ordmetric_core.wording import counted, no_positions
 INK, STORE_COLOUR = "#1c2733", "#7b3fa0"
 MOST_DOTS, MOST_LABELS = 6000, 100
 _LOCATOR_DOTS = 500
+_MOST_CORNERS, _LOCATOR_CORNERS = 40_000, 5_000
+# In degrees of latitude: about 600 m each way.
+_STREET_VIEW = 0.0055
 _SYMBOLS = {Verdict.GOOD: "triangle-up", Verdict.NEUTRAL: "diamond", Verdict.BAD: "triangle-down"}
 _MARGIN = {"l": 64, "r": 160, "t": 6, "b": 44}
 
@@ -30,6 +36,7 @@ def shortlist_map_figure(
     height: int = 480,
     width: int = 660,
     pick_label: str = "Shortlisted",
+    around: Surroundings | None = None,
 ) -> go.Figure:
     """Sites by rank, with the marks, the existing stores and the picks, numbered from 1.
 
@@ -42,6 +49,7 @@ def shortlist_map_figure(
     room = np.array([width - _MARGIN["l"] - _MARGIN["r"], height - _MARGIN["t"] - _MARGIN["b"]])
     view = frame.filling(room)
     figure = _blank_map(view, height)
+    add_scenery(figure, view, around, _MOST_CORNERS, spare=0.4)
 
     def add(rows: Rows, name: str, marker: dict[str, Any], **options: Any) -> None:
         if len(rows):
@@ -100,18 +108,25 @@ def shortlist_map_figure(
     return figure.update_layout(margin=_MARGIN, legend=legend, showlegend=True)
 
 
-def locator_figure(sites: Sites, picks: Rows, row: int, side: int = 230) -> go.Figure | None:
-    """One site among the other picks, over the outline of all sites. None if it has no position."""
+def locator_figure(
+    sites: Sites, picks: Rows, row: int, around: Surroundings | None = None, side: int = 230
+) -> go.Figure | None:
+    """One site in its streets, or else among all sites. None if it has no position."""
     if np.isnan(sites.positions[row]).any():
         return None
     frame = frame_of(sites)
-    if not frame.holds(frame.points(sites.positions[[row]]))[0]:
+    if around and around.streets and not outside(sites.positions[[row]], around.streets.box)[0]:
+        middle = sites.positions[row, ::-1]
+        half = _STREET_VIEW / Frame(middle, middle).stretch
+        frame = Frame(middle - half, middle + half)
+    elif not frame.holds(frame.points(sites.positions[[row]]))[0]:
         # With as many copies of the stray as of the others, neither is left out.
         ends = [sites.positions[row], frame.centre[::-1]]
         frame = Frame.around(np.repeat(ends, 2, axis=0))
     points = frame.points(sites.positions)
     rows = frame.thinned(points, np.flatnonzero(frame.holds(points)), _LOCATOR_DOTS)
-    figure = _blank_map(frame.filling(np.array([side, side])), side)
+    figure = _blank_map(view := frame.filling(np.array([side, side])), side)
+    add_scenery(figure, view, around, _LOCATOR_CORNERS, spare=0.2)
     _add_dots(figure, points[rows], {"color": faded(MUTED, 0.35), "size": 5})
     _add_dots(figure, points[picks], _outlined(ACCENT, 9))
     _add_dots(figure, points[[row]], _outlined(INK, 14))
@@ -124,6 +139,7 @@ def positions_figure(sites: Sites, height: int) -> go.Figure:
     points = frame.points(sites.positions)
     view = frame.filling(np.array([1.2 * height, height]))
     figure = _blank_map(view, height)
+    add_scenery(figure, view, None, _LOCATOR_CORNERS, spare=0.5)
     rows = frame.thinned(points, np.flatnonzero(frame.holds(points)), _LOCATOR_DOTS)
     _add_dots(figure, points[rows], {"color": ACCENT, "size": 6})
     for axis, update in enumerate((figure.update_xaxes, figure.update_yaxes)):
@@ -143,7 +159,7 @@ def _blank_map(view: Frame, height: int) -> go.Figure:
     """Axes on which a metre east is as long as a metre north, and a scale bar."""
     figure = new_figure(height)
     axis = {"visible": False, "automargin": False, "showline": True, "mirror": True}
-    edge = {"showgrid": True, "linecolor": faded(MUTED, 0.5)}
+    edge = {"showgrid": False, "linecolor": faded(MUTED, 0.5)}
     figure.update_xaxes(range=[view.low[0], view.high[0]], **axis, **edge)
     figure.update_yaxes(range=[view.low[1], view.high[1]], **axis, **edge)
     figure.update_yaxes(scaleanchor="x", scaleratio=1 / view.stretch[0])

@@ -6,7 +6,7 @@ from ordmetric_core.features.osm import default_groups
 from ordmetric_core.features.surroundings import NEAREST
 from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.wording import counted
+from ordmetric_core.wording import counted, listed
 
 _OPENSTREETMAP = "© OpenStreetMap contributors"
 _PAPERS = (
@@ -33,8 +33,10 @@ def data_credits(engagement: Engagement) -> list[tuple[str, str]]:
     if _uses_openstreetmap(engagement):
         licence = "under the Open Database Licence (https://www.openstreetmap.org/copyright)"
         found.append(("Surroundings", f"{_OPENSTREETMAP}, {licence}."))
-    elif source := _points_source(engagement):
-        found.append(("Surroundings", f"Points of interest from {source}."))
+    if others := [it.source for it in engagement.settings.layers if not _is_extract(it.source)]:
+        found.append(("Layers", f"From {listed(others)}."))
+    if engagement.ranking.sites.has_positions:
+        found.append(("Coasts and towns", "Natural Earth, in the public domain."))
     return [*found, ("Methods", "\n".join(_PAPERS))]
 
 
@@ -45,14 +47,13 @@ def credit_line(engagement: Engagement) -> str:
     return " · ".join([*parts, *([_OPENSTREETMAP] if _uses_openstreetmap(engagement) else [])])
 
 
-def _points_source(engagement: Engagement) -> str:
-    surroundings = engagement.settings.surroundings
-    return surroundings.source if surroundings else ""
+def _is_extract(source: str) -> bool:
+    return source.lower().endswith(".pbf")
 
 
 def _uses_openstreetmap(engagement: Engagement) -> bool:
-    if source := _points_source(engagement):
-        return source.lower().endswith(".pbf")
+    if layers := engagement.settings.layers:
+        return any(_is_extract(layer.source) for layer in layers)
     # A table that `ordmetric enrich` wrote has only its headings to show where they came from.
     headings = engagement.ranking.sites.frame.columns
     groups = {name.removeprefix(NEAREST) for name in headings if name.startswith(NEAREST)}

@@ -96,10 +96,17 @@ def _map(engagement: Engagement, shortlist: Shortlist, evidence: EvidencePart) -
     return Chart(
         "map",
         f"The {'shortlist' if engagement.shortlist else 'best candidates'} among all sites",
-        shortlist_map_figure(ranking, shortlist, max(height, 340), pick_label=label),
+        shortlist_map_figure(
+            ranking, shortlist, max(height, 340), pick_label=label, around=engagement.surroundings
+        ),
         "Sites are coloured by rank, and north is up. The numbers are those of the next table.",
         shortlist_map_figure(
-            ranking, shortlist, SLIDE_HEIGHT - SLIDE_HEAD - 6, SLIDE_WIDTH - 72, label
+            ranking,
+            shortlist,
+            SLIDE_HEIGHT - SLIDE_HEAD - 6,
+            SLIDE_WIDTH - 72,
+            label,
+            engagement.surroundings,
         ),
     )
 

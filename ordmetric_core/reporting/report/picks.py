@@ -150,7 +150,7 @@ def profiles(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) ->
             ],
             _position(*sites.positions[row]),
             [(label, text) for label, rows in neighbours if (text := _nearest(sites, row, rows))],
-            locator_figure(sites, shortlist.rows, row),
+            locator_figure(sites, shortlist.rows, row, engagement.surroundings),
         )
 
 

@@ -15,7 +15,7 @@ from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.ranking.chances import tiers
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.reporting.figures.map_layer import packed
+from ordmetric_core.reporting.figures.map_layer import packed, scenery_arrays
 from ordmetric_core.reporting.figures.maps import STORE_COLOUR, frame_of
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS, colour_by_rank
 from ordmetric_core.reporting.lists.added_columns import AMOUNT_COLUMNS, known_forecasts
@@ -30,6 +30,7 @@ from ordmetric_core.reporting.report.web_page import asset, render_page
 from ordmetric_core.sites.table import display_names
 
 _TILE_HOST = re.compile(r"(https?://(?:\{s\}\.)?[A-Za-z0-9.-]+(?::\d+)?)/")
+_MOST_CORNERS = 120_000
 
 
 def write_map(engagement: Engagement, progress: Progress = no_progress) -> bytes:
@@ -37,6 +38,8 @@ def write_map(engagement: Engagement, progress: Progress = no_progress) -> bytes
     drawing = _drawing(engagement, progress)
     preferences = Preferences.load(Library().folder)
     host = _TILE_HOST.match(preferences.tile_address) if preferences.show_tiles else None
+    # OpenStreetMap's own servers refuse a saved page, which sends no Referer.
+    host = None if host and host[1].endswith("openstreetmap.org") else host
     tiles = {"address": preferences.tile_address, "credit": preferences.tile_credit}
 
     base = folium.Map(tiles=None, control_scale=True, zoomSnap=0.25, maxZoom=20)
@@ -46,7 +49,7 @@ def write_map(engagement: Engagement, progress: Progress = no_progress) -> bytes
     # Folium's header links to a CDN and its templates would compile users' text, so only the map's
     # element and script are taken from it. All else travels as JSON.
     script = f"{page.script.render()}\nshowRanking({base.get_name()});"
-    libraries = ("web/leaflet/leaflet.js", "web/dom.js", "report/map.js")
+    libraries = ("web/leaflet/leaflet.js", "web/dom.js", "web/scenery.js", "report/map.js")
     return render_page(
         "map.html",
         [*map(asset, libraries), script],
@@ -80,6 +83,7 @@ def _drawing(engagement: Engagement, progress: Progress) -> dict[str, Any]:
     return {
         "bounds": [frame.low[::-1].tolist(), frame.high[::-1].tolist()],
         "points": packed(frame.points(sites.positions)[order], "<f8"),
+        "scenery": scenery_arrays(sites, engagement.surroundings, _MOST_CORNERS),
         "names": display_names(sites)[order].tolist(),
         "scores": packed(ranking.values[order], "<f8"),
         "chances": _coded(list(map(chance_text, chances))),

@@ -8,6 +8,7 @@ import streamlit as st
 from ordmetric_core.project.demos import DEMOS, Demo
 from ordmetric_core.project.folder import has_no_projects, project_name
 from ordmetric_core.project.storage.database import ENDING
+from pages.components.runtime.streamlit_internals import forget_upload
 from pages.components.widgets.messages import plain_errors, show_problem, show_text
 from pages.components.widgets.navigation import switch_to
 from pages.components.widgets.uploading import Upload, ask_for_file, held_upload
@@ -36,6 +37,7 @@ def upload_card() -> None:
         with plain_errors():
             _open_project_file(upload)
     elif upload:
+        forget_upload(upload.file_id)
         st.rerun()
 
 
@@ -47,6 +49,7 @@ def review_screen() -> bool:
     with st.spinner("Getting ready…"):
         from ordmetric_core.project.library import Library
         from ordmetric_core.project.settings import Settings
+        from ordmetric_core.project.tables import keeping
         from ordmetric_core.wording import counted
         from pages.components.data.review import review
 
@@ -62,7 +65,7 @@ def review_screen() -> bool:
         with problem, plain_errors():
             with st.spinner("Saving the project…", show_time=True):
                 name = project_name(upload.name)
-                project = Library().create(name, file.sites, {}, *file.kept_in(Settings()))
+                project = Library().create(name, file.sites, {}, *keeping([file], Settings()))
             upload.clear()
             switch_to(project, "data")
     return True
@@ -72,7 +75,7 @@ def hexagon_button() -> None:
     if st.button(
         "Cover an area with hexagons", icon=":material/hexagon:", help="If you have no list"
     ):
-        from pages.components.data.surroundings import hexagon_dialog
+        from pages.components.data.hexagons import hexagon_dialog
 
         hexagon_dialog()
 

@@ -4,12 +4,15 @@ from contextlib import AbstractContextManager
 
 import streamlit as st
 
+from ordmetric_core.sites.found_positions import HOW, unplaced_rows
+from ordmetric_core.wording import listed, quoted
 from pages.components.data.column_questions import column_questions
 from pages.components.data.column_roles import column_roles, table_summary
-from pages.components.data.replacing import change_reading, replace_table
-from pages.components.data.surroundings import surroundings_panel
-from pages.components.runtime.workspace import open_workspace
-from pages.components.widgets.messages import show_text
+from pages.components.data.files import files_panel, other_sheets
+from pages.components.data.layers import layers_panel
+from pages.components.data.positions import positions_panel
+from pages.components.runtime.workspace import Workspace, open_workspace
+from pages.components.widgets.messages import note, show_text
 from pages.components.widgets.results_offer import results_offer
 
 # A longer table reaches the browser in parts, as it is scrolled. It then has no search of its own.
@@ -21,14 +24,19 @@ def project_tabs() -> AbstractContextManager[object] | None:
     if (workspace := open_workspace()) is None:
         return None
     show_text(workspace.state.name, "project-name")
-    columns, preview, reading, around, revised, opening = st.tabs(
-        ["Columns", "Table", "Reading", "Surroundings", "Replace the table", "Open other sites"],
-        key=f"data_{workspace.project.id}",
+    sites = workspace.sites
+    needs_positions = HOW in sites.frame or len(unplaced_rows(sites))
+    panels = {"Files": files_panel, "Layers": layers_panel}
+    panels |= {"Positions": positions_panel} if needs_positions else {}
+    columns, preview, *tabs, opening = st.tabs(
+        ["Columns", "Table", *panels, "Open other sites"],
+        key=(key := f"data_{workspace.project.id}"),
         on_change="rerun",
     )
     if columns.open:
         with columns:
             with st.container():
+                _point_to_sheets(workspace, key)
                 results_offer(workspace)
             table_summary(workspace)
             column_questions(workspace)
@@ -37,13 +45,21 @@ def project_tabs() -> AbstractContextManager[object] | None:
         frame = workspace.sites.frame
         in_parts = len(frame) > _MOST_SENT_WHOLE
         preview.dataframe(frame, hide_index=True, height=520, placeholder="", lazy=in_parts)
-    if reading.open:
-        with reading:
-            change_reading(workspace)
-    if around.open:
-        with around:
-            surroundings_panel(workspace)
-    if revised.open:
-        with revised:
-            replace_table(workspace)
+    for tab, panel in zip(tabs, panels.values(), strict=True):
+        if tab.open:
+            with tab:
+                panel(workspace)
     return opening
+
+
+def _point_to_sheets(workspace: Workspace, key: str) -> None:
+    if (
+        len(workspace.settings.tables) > 1
+        or workspace.state.marks
+        or not (sheets := other_sheets(workspace))
+    ):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        note(f"Your workbook also has {listed(map(quoted, sheets))}.")
+        for label, tab in (("Add as sites", "Files"), ("Add as a layer", "Layers")):
+            st.button(label, on_click=st.session_state.update, args=({key: tab},))

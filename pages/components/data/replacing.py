@@ -1,116 +1,39 @@
-"""Replacing a project's table by a revised file, once its changes have been seen."""
+"""Replacing a project's table by another, once its changes have been seen."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 
 import streamlit as st
 
-from ordmetric_core.arrays import Rows
-from ordmetric_core.errors import InputError
 from ordmetric_core.project.library import Library
-from ordmetric_core.project.tables import SiteFile, losses, replace_file, reread, stored_file
+from ordmetric_core.project.tables import Revision, apply_revision, losses
 from ordmetric_core.sites.columns import Column
-from ordmetric_core.sites.revision import Changes, carry_over, changes_between, id_column, new_rows
+from ordmetric_core.sites.revision import Changes, changes_between
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted, listed, quoted
 from pages.components.data.column_roles import ROLE_LABELS
-from pages.components.data.review import review
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.messages import note, notes, plain_errors, show_text
-from pages.components.widgets.reading import attempt, reading_controls
-from pages.components.widgets.uploading import Upload, ask_for_file, held_upload
-
-_MISFITS = ("unknown_column", "crs_does_not_fit")
+from pages.components.widgets.messages import note, notes, show_text
+from pages.components.widgets.uploading import Upload
 
 
-def replace_table(workspace: Workspace) -> None:
-    _say_what_was_done()
-    with plain_errors():
-        heading = id_column(workspace.sites)
-        st.caption("Sites are matched by id. Marks, roles, level orders and settings carry over.")
-        entry, beside = st.columns([1, 2], gap="medium")
-        with entry, st.container(key="revised"):
-            upload = ask_for_file("The revised table", "revised", choices={"id": heading})
-            if upload:
-                _follow_earlier_reading(workspace, upload)
-            file = reading_controls(upload, may_number_rows=False) if upload else None
-        with beside, plain_errors():
-            if not (upload and file):
-                note("The changes are listed here before anything is replaced.")
-                return
-            _confirm(
-                workspace,
-                upload,
-                file,
-                partial(_revise, workspace, file.sites),
-                "Replace the table",
-            )
-
-
-def change_reading(workspace: Workspace) -> None:
-    _say_what_was_done()
-    analysis, version = workspace.analysis, repr(workspace.settings.tables)
-    with plain_errors():
-        before = analysis.cached("file", version, partial(stored_file, workspace.project, analysis))
-        file_id = f"{workspace.project.id} {workspace.state.table_digest} {version}"
-        upload = held_upload("reading")
-        if upload is None or upload.file_id != file_id:
-            upload = Upload("reading", file_id, before.name, before.data, dict(before.choices))
-            st.session_state.reading_upload = upload
-        file = review(upload, with_roles=False)
-        if file and file.choices != before.choices:
-            _confirm(
-                workspace, upload, file, partial(reread, analysis, before, file), "Read it this way"
-            )
-
-
-def _say_what_was_done() -> None:
-    if done := st.session_state.pop("table_replaced", None):
-        note(done)
-
-
-def _follow_earlier_reading(workspace: Workspace, upload: Upload) -> None:
-    """Take up each earlier choice that the revised file needs, or that it at least allows."""
-    if upload.read is not None:
-        return
-    earlier = dict(next((it.choices for it in workspace.settings.tables), {}))
-    kept = {name: earlier[name] for name in ("crs", "lat", "lon", "decimal") if name in earlier}
-    # The id column may be spelt differently, or be missing, which `carry_over` explains.
-    for choices in (upload.choices | kept, upload.choices, {"id": False}):
-        upload.choices = choices
-        error = attempt(upload).error
-        if not isinstance(error, InputError) or error.code not in _MISFITS:
-            return
-
-
-def _revise(workspace: Workspace, new: Sites) -> tuple[Sites, Rows]:
-    old = workspace.sites
-    # Surroundings need the positions' roles, and then add columns that have roles of their own.
-    sites = carry_over(old, workspace.analysis.enrich(carry_over(old, new)))
-    return sites, new_rows(old, sites)
-
-
-def _confirm(
-    workspace: Workspace,
-    upload: Upload,
-    file: SiteFile,
-    revise: Callable[[], tuple[Sites, Rows]],
-    label: str,
+def confirm(
+    workspace: Workspace, upload: Upload, revise: Callable[[], Revision], label: str
 ) -> None:
-    def compare() -> tuple[Sites, Rows, Changes]:
-        sites, rows = revise()
-        return sites, rows, changes_between(workspace.sites, sites, rows)
+    def compare() -> tuple[Revision, Changes]:
+        revision = revise()
+        return revision, changes_between(workspace.sites, revision.sites, revision.rows)
 
     cached = workspace.analysis.cached
-    sites, rows, changes = cached("revised", upload.version, compare, "Comparing the tables…", 1)
-    _list_changes(sites, changes)
-    for loss in losses(workspace.analysis, rows):
+    revision, changes = cached("revised", upload.version, compare, "Comparing the tables…", 1)
+    _list_changes(revision.sites, changes)
+    for loss in losses(workspace.analysis, revision.rows):
         note(loss, "warning")
-    placed = _place_levels(sites, changes)
+    placed = _place_levels(revision.sites, changes)
     st.caption("The project as it is now will be kept as a copy, under Open other sites.")
     if st.button(label, type="primary", disabled=not placed) and placed:
         with st.spinner("Replacing the table…", show_time=True):
-            st.session_state.table_replaced = _replace(workspace, file, placed, rows)
+            st.session_state.table_replaced = _replace(workspace, replace(revision, sites=placed))
             upload.clear()
         st.rerun()
 
@@ -167,13 +90,13 @@ def _place_levels(sites: Sites, changes: Changes) -> Sites | None:
     return sites
 
 
-def _replace(workspace: Workspace, file: SiteFile, sites: Sites, rows: Rows) -> str:
+def _replace(workspace: Workspace, revision: Revision) -> str:
     name = f"{workspace.state.name} (before the revision)"
     with Library().completing(Library().add_file(workspace.project.to_bytes())) as earlier:
         earlier.rename(name)
-        replace_file(workspace.project, file, sites, rows)
+        apply_revision(workspace.project, revision)
     marks = counted(len(workspace.project.read().marks), "mark")
     return (
-        f"The table was replaced, and has {counted(len(sites), 'site')} and {marks}. "
+        f"The table was replaced, and has {counted(len(revision.sites), 'site')} and {marks}. "
         f'The earlier project is kept as "{name}", under Open other sites.'
     )

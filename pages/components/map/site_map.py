@@ -17,17 +17,25 @@ from streamlit.components.v1 import declare_component
 from streamlit_folium import st_folium
 
 from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.project.analysis import digest
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
-from ordmetric_core.reporting.figures.map_layer import packed, site_arrays
+from ordmetric_core.reporting.figures.map_layer import outline_arrays, packed, site_arrays
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS
 from ordmetric_core.resources import ASSETS
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.inbox import receipts, receive, selection
+from pages.components.widgets.inbox import Selection, receipts, receive, selection
 from pages.components.widgets.messages import has_problem
 from pages.components.widgets.site_card import similar_rows
 
-_SCRIPTS = ("leaflet/leaflet.js", "dom.js", "outbox.js", "site_layer.js", "site_map.js")
+_SCRIPTS = (
+    "leaflet/leaflet.js",
+    "dom.js",
+    "outbox.js",
+    "scenery.js",
+    "site_layer.js",
+    "site_map.js",
+)
 _STYLES = ("leaflet/leaflet.css", "site_map.css")
 _NUMBERED = 10
 _KEY = "site_map"
@@ -48,9 +56,12 @@ class _Update(MacroElement):
         return ""
 
 
-def show_map(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
+def show_map(
+    workspace: Workspace, shortlist: Shortlist | None = None, placing: int | None = None
+) -> None:
+    """With ``placing``, a click gives that row its position."""
     group = folium.FeatureGroup(control=False)
-    group.add_child(_Update(_map_state(workspace, shortlist)))
+    group.add_child(_Update(_map_state(workspace, shortlist) | {"placing": placing}))
     with st.container(key="map_frame"):
         st_folium(
             _base_map(),
@@ -73,9 +84,24 @@ def _base_map() -> folium.Map:
     return base
 
 
-def _static_arrays(workspace: Workspace) -> dict[str, Any]:
-    points = workspace.analysis.points() if workspace.settings.show_points else None
-    return site_arrays(workspace.sites, points)
+def _static_arrays(workspace: Workspace, version: str) -> dict[str, Any]:
+    analysis = workspace.analysis
+    return analysis.cached(
+        "map", version, lambda: site_arrays(analysis.sites, analysis.surroundings)
+    )
+
+
+def _outlines(workspace: Workspace, selected: Selection) -> list[Any]:
+    """The catchments of a site whose card the user has opened."""
+    if not (workspace.settings.derived and selected.opened and len(selected.rows) == 1):
+        return []
+    position, around = workspace.sites.positions[selected.rows[0]], workspace.analysis.surroundings
+
+    def draw() -> list[Any]:
+        catchments = around.catchments.values() if np.isfinite(position).all() else ()
+        return outline_arrays([catchment.outline(position) for catchment in catchments])
+
+    return workspace.analysis.cached("outlines", (selected.rows, around), draw)
 
 
 def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, Any]:
@@ -83,8 +109,7 @@ def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, A
     marks, selected = workspace.state.marks, selection(workspace)
     preferences = Preferences.load(Library().folder)
     tiles = {"address": preferences.tile_address, "credit": preferences.tile_credit}
-    surroundings = workspace.settings.surroundings if workspace.settings.show_points else None
-    version = workspace.sites_version + (surroundings.digest if surroundings else "")
+    version = digest(workspace.sites_version, workspace.settings.layers)
     mail = st.session_state.get(_KEY) or {}
     # Two sets of numbers would be confusing, so the picks take the place of the top ten.
     top = [] if workspace.rules.count else workspace.best_candidates(_NUMBERED).tolist()
@@ -92,7 +117,7 @@ def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, A
         "version": version,
         "view": workspace.sites_version,
         "table": workspace.state.table_digest,
-        "sites": None if mail.get("has") == version else _static_arrays(workspace),
+        "sites": None if mail.get("has") == version else _static_arrays(workspace, version),
         "bands": packed(colouring.bands, "u1"),
         "legend": {
             "title": colouring.title,
@@ -102,7 +127,8 @@ def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, A
         "ranks": packed(ranking.ranks, "<u4") if ranking else None,
         "top": [(row, str(ranking.ranks[row])) for row in top] if ranking else [],
         "picks": shortlist.rows.tolist() if shortlist else [],
-        "apart": workspace.rules.apart,
+        "apart": 0 if workspace.rules.travel else workspace.rules.apart,
+        "outlines": _outlines(workspace, selected),
         "stores": packed(np.flatnonzero(workspace.stores), "<u4"),
         "marks": [
             (int(row), mark.verdict)

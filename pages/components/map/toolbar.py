@@ -1,6 +1,7 @@
 """The bar above the map: the kind of good, undo and redo, the method, and how the map looks."""
 
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -47,14 +48,24 @@ def map_toolbar(workspace: Workspace) -> AbstractContextManager[object] | None:
     # Closed menus are left empty, which keeps a click on the map quick.
     if background.open:
         with background, st.container(width=340):
-            if workspace.settings.surroundings:
-                shown = workspace.settings.show_points
-                control = stored(
-                    "show_points", shown, lambda on: project.update_settings(show_points=on)
-                )
-                st.toggle("Show the points of interest", **control)
+            _layer_control(workspace)
             _background_controls()
     return method.container(width=340) if method.open else None
+
+
+def _layer_control(workspace: Workspace) -> None:
+    def show(names: list[str]) -> None:
+        workspace.project.change_settings(
+            lambda old: replace(
+                old, layers=tuple(replace(it, is_shown=it.name in names) for it in old.layers)
+            )
+        )
+
+    if layers := workspace.settings.layers:
+        shown = [layer.name for layer in layers if layer.is_shown]
+        st.multiselect(
+            "Layers on the map", [it.name for it in layers], **stored("shown_layers", shown, show)
+        )
 
 
 def _background_controls() -> None:

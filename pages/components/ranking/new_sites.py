@@ -70,8 +70,7 @@ def new_sites_panel(workspace: Workspace) -> None:
 
 def _asked_columns(workspace: Workspace, sites: Sites) -> list[Column]:
     """The features, but for those that follow from the position, and then the position."""
-    surroundings = workspace.settings.surroundings
-    derived = surroundings.columns if surroundings else ()
+    derived = workspace.settings.derived
     position = filter(None, map(sites.column_for, (Role.LATITUDE, Role.LONGITUDE)))
     return [column for column in (*sites.feature_columns, *position) if column.name not in derived]
 

@@ -72,7 +72,7 @@ def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None
     }
     _table_with_actions(workspace, rows, columns, "picks")
     if sites.has_positions:
-        figure = shortlist_map_figure(ranking, shortlist)
+        figure = shortlist_map_figure(ranking, shortlist, around=workspace.analysis.surroundings)
         show_figure(figure, "shortlist_map", alt="A map of all sites with the picks numbered")
 
 

@@ -18,10 +18,11 @@ from pages.components.widgets.conditions import (
     removable,
     values_on_offer,
 )
-from pages.components.widgets.controls import stored_count, stored_number
+from pages.components.widgets.controls import stored, stored_count, stored_number
 from pages.components.widgets.messages import guarded
 
 _MOST_NAMED = 6
+_TRAVEL = {"": "In a straight line", "walk": "On foot", "drive": "By car"}
 _SITE_LISTS = {"pins": "Pinned", "vetoes": "Vetoed", "stores": "Existing store"}
 
 
@@ -43,8 +44,21 @@ def rules_editor(workspace: Workspace) -> None:
         **number("seconds"),
     )
     if workspace.sites.has_positions or rules.apart or rules.from_stores:
-        first.text_input("Apart (km)", **number("apart", 1000))
-        second.text_input("From stores (km)", **number("from_stores", 1000))
+        unit, name = (1, "min") if rules.travel else (1000, "km")
+        first.text_input(f"Apart ({name})", **number("apart", unit))
+        second.text_input(f"From stores ({name})", **number("from_stores", unit))
+    if rules.travel or workspace.analysis.surroundings.streets:
+        # Kilometres would make absurd minutes.
+        control = stored(
+            "rule_travel",
+            rules.travel,
+            lambda mode: set_rule(
+                workspace,
+                travel=mode,
+                **({} if mode and rules.travel else {"apart": 0.0, "from_stores": 0.0}),
+            ),
+        )
+        st.selectbox("Measured", _TRAVEL, format_func=_TRAVEL.__getitem__, **control)
     with st.container(gap="xxsmall", key="rules"):
         _rule_lines(workspace)
         _site_lines(workspace)

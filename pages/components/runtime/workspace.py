@@ -6,7 +6,7 @@ by content and shared by all tabs. Reading an attribute starts and cancels no jo
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -19,6 +19,7 @@ from ordmetric_core.project.analysis import Analysis, digest
 from ordmetric_core.project.file import Project, ProjectError
 from ordmetric_core.project.improvements import improvement_notice
 from ordmetric_core.project.library import Library
+from ordmetric_core.project.surroundings import are_outdated, change_layers
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.ranking.ranking import Ranking, can_rank
 from ordmetric_core.reporting.figures.palette import Colouring, colour_by_rank, colour_unranked
@@ -26,7 +27,13 @@ from ordmetric_core.sites.table import Sites
 from pages.components.runtime.memory import CACHE, note_use
 from pages.components.runtime.stability_job import cancel_outdated
 from pages.components.runtime.training_job import Training, train
-from pages.components.widgets.messages import announce, note, show_announcement, show_problem
+from pages.components.widgets.messages import (
+    announce,
+    note,
+    plain_errors,
+    show_announcement,
+    show_problem,
+)
 from pages.components.widgets.navigation import link_to
 
 
@@ -146,11 +153,24 @@ def open_workspace() -> Workspace | None:
     try:
         workspace = Workspace(Library().open(st.session_state.project))
         _tell_of_improvements(workspace)
+        workspace = _with_fresh_features(workspace)
     except ProjectError as error:
         note(error.message, "error")
         return None
     show_announcement(workspace.project.id)
     return workspace
+
+
+def _with_fresh_features(workspace: Workspace) -> Workspace:
+    """Features from layers follow a change of positions or of stores, wherever it was made."""
+    settings, rules = workspace.settings, workspace.rules
+    inputs = (settings.derived_from, rules.stores, rules.store_condition)
+    check = partial(are_outdated, workspace.sites, settings) if settings.derived else None
+    if not (check and workspace.analysis.cached("outdated", inputs, check)):
+        return workspace
+    with plain_errors(), st.spinner("Measuring the surroundings again…"):
+        change_layers(workspace.project, CACHE, lambda same: same)
+    return Workspace(workspace.project)
 
 
 def _tell_of_improvements(workspace: Workspace) -> None:

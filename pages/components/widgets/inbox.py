@@ -8,11 +8,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from ordmetric_core.errors import InputError
+from ordmetric_core.geo.earth import checked_positions
 from ordmetric_core.messages import Message
 from ordmetric_core.ranking.marks import Mark, Verdict, clean_kind
+from ordmetric_core.sites.found_positions import BY_HAND, with_positions
 from ordmetric_core.sites.table import display_names
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import guarded, unsaved_marks
@@ -131,11 +134,20 @@ def _handle(workspace: Workspace, client: str, event: Mapping[str, Any]) -> None
         verdict = Verdict(event["verdict"]) if event["verdict"] else None
         receipt = (client, event["sequence"])
         mark_rows(workspace, event["rows"], verdict, receipt, event.get("kind"))
+    if event["action"] == "place":
+        place_by_hand(workspace, event["rows"][0], *event["at"])
     if event["action"] == "select":
         select(workspace, event["rows"], fly=event.get("fly", False))
     # A mark that had to be sent again may arrive after a later search, whose site stays selected.
     elif event.get("select") and selection(workspace).flight in (None, event.get("flight")):
         select(workspace, event["rows"], opened=False)
+
+
+def place_by_hand(workspace: Workspace, row: int, lat: float, lon: float) -> None:
+    position = checked_positions([[round(lat, 6), round(lon, 6)]])
+    workspace.change_columns(
+        lambda sites: with_positions(sites, np.array([row]), position, [BY_HAND], [""])
+    )
 
 
 def history_step(

@@ -1,0 +1,222 @@
+"""The options for further tables, addresses and layers, and the sites that they give."""
+
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ordmetric_core.cli.options import (
+    by_column,
+    given_options,
+    option,
+    read_given,
+    reading_choices,
+    split,
+)
+from ordmetric_core.cli.output import print_messages
+from ordmetric_core.cli.progress import show_progress
+from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.wording import counted, listed, quoted, unknown_column
+
+if TYPE_CHECKING:
+    from ordmetric_core.features.layer_use import Layer
+    from ordmetric_core.features.layers import LayerData
+    from ordmetric_core.features.recipe import Recipe
+    from ordmetric_core.project.tables import SiteFile
+    from ordmetric_core.sites.table import Sites
+
+TABLES = {
+    "candidates": option(
+        list[str], "FILE", "A table of candidates, or a sheet of FILE, which then holds the stores."
+    ),
+    "match": option(list[str], "THEIRS=FIRST", "A heading of the candidates, and its match."),
+    "address": option(list[str], "COLUMN", "Find missing positions from this column."),
+    "places": option(Path, "FILE", "A table of postcodes or places, for --address."),
+}
+LAYERS = {
+    "pois": option(list[Path], "FILE", "A table of points, or an .osm.pbf extract."),
+    "pois_sheet": option(str, "NAME", "The sheet or layer of the points."),
+    "category": option(str, "COLUMN", "The points' categories."),
+    "groups": option(Path, "FILE", "Your own table of OpenStreetMap tags."),
+    "areas": option(list[Path], "FILE", "Areas, or points, with figures such as population."),
+    "sum": option(list[str], "COLUMN", "Add this column up in each catchment."),
+    "mean": option(list[str], "COLUMN", "Average it there, weighted by the first --sum."),
+    "value": option(list[str], "COLUMN", "Take it from the area that the site lies in."),
+    "radius": option(list[str], "METRES", "Catchments; by default a square kilometre."),
+    "streets": option(Path, "FILE", "An .osm.pbf extract, for travel times and maps."),
+    "walk": option(list[str], "MINUTES", "A catchment on foot."),
+    "drive": option(list[str], "MINUTES", "A catchment by car."),
+    "speeds": option(Path, "FILE", "Your own table of speeds: street, town, country."),
+    "isochrones": option(list[Path], "FILE", "The sites' own catchments, as areas."),
+    "own_stores": Annotated[
+        bool, typer.Option("--own-stores", help="Add the distance to the nearest existing store.")
+    ],
+}
+_FILES = ("pois", "groups", "areas", "streets", "speeds", "isochrones", "places", "candidates")
+_NEEDS = {
+    **dict.fromkeys(("sum", "mean", "value"), ("areas", "pois")),
+    **dict.fromkeys(("walk", "drive", "speeds"), ("streets", "pois")),
+    **dict.fromkeys(("pois_sheet", "category", "groups"), ("pois", "streets")),
+    **dict.fromkeys(("radius", "isochrones"), ("pois", "areas", "streets")),
+    "match": ("candidates",),
+    "places": ("address",),
+    "address": ("places", "streets", "pois"),
+}
+
+
+class Inputs:
+    def __init__(self, context: typer.Context) -> None:
+        self.given, self.choices = given_options(context), reading_choices(context)
+        for name, needed in _NEEDS.items():
+            if name in self.given and not self.given.keys() & needed:
+                raise InputError(
+                    f"--{name.replace('_', '-')} needs --{needed[0]}. Add that, or leave it out."
+                )
+
+    @property
+    def paths(self) -> list[Path | None]:
+        return [path for name in _FILES for path in self._paths(name)]
+
+    def files(self, file: Path) -> "list[SiteFile]":
+        from ordmetric_core.sites.combining import CANDIDATES, STORES
+
+        first = read_given(file, self.choices)
+        shared: dict[str, Any] = {
+            name: self.choices[name] for name in ("crs", "encoding") if name in self.choices
+        }
+        matches = dict(by_column("--match", '"Site ID=Store No"', self.given.get("match")))
+        files = [first]
+        for text in self.given.get("candidates", ()):
+            is_sheet = not Path(text).exists() and len(first.table.parts) > 1
+            more = (
+                replace(first, choices=shared | {"sheet": text})
+                if is_sheet
+                else read_given(Path(text), shared)
+            )
+            own = {name: it for name, it in matches.items() if name in more.sites.frame.columns}
+            is_taken = more.title in [it.title for it in files]
+            files.append(
+                more.placed(
+                    f"{more.title} {len(files) + 1}" if is_taken else more.title, CANDIDATES, own
+                )
+            )
+        for name in matches.keys() - {name for it in files for name in it.matches}:
+            raise unknown_column(name, list(files[-1].sites.frame.columns))
+        return [first.placed(first.title, STORES, {}), *files[1:]] if files[1:] else files
+
+    def placed(self, sites: "Sites") -> "Sites":
+        """With the positions that --address finds."""
+        from ordmetric_core.geo.addresses import match_streets
+        from ordmetric_core.sites import found_positions as found
+
+        if "address" not in self.given or not len(rows := found.unplaced_rows(sites)):
+            return sites
+        texts = found.address_texts(sites, self.given["address"], rows)
+        if "places" in self.given:
+            places = read_given(Path(self.given["places"]), {})
+            matches = found.match_in_file(texts, places.data, places.name, self.choices.get("crs"))
+        elif streets := next((data.streets for _, data in self.layers if data.streets), None):
+            matches = match_streets(texts, streets)
+        else:
+            raise InputError("--address needs --places, or an extract as --streets.")
+        for how in sorted(set(matches.how)):
+            ids = sites.keys[rows[[it == how for it in matches.how]]]
+            words = f"{counted(len(ids), 'site')} ({listed(map(quoted, ids))})"
+            print_messages([f"{how[0].upper()}{how[1:]}: {words}."])
+        return found.with_matches(sites, rows, texts, matches)
+
+    @cached_property
+    def recipe(self) -> "Recipe":
+        from ordmetric_core.features.recipe import Recipe
+        from ordmetric_core.sites.loading import read_sites
+
+        radii, walks, drives = (
+            self._numbers(name, example)
+            for name, example in (
+                ("radius", "metres, such as 250,1000"),
+                *((it, "minutes, such as 5,10") for it in ("walk", "drive")),
+            )
+        )
+        speeds = (
+            read_sites(Path(self.given["speeds"]), id=False).frame.to_numpy().tolist()
+            if "speeds" in self.given
+            else ()
+        )
+        is_plain = not (radii or walks or drives or "isochrones" in self.given)
+        own_stores = bool(self.given.get("own_stores"))
+        return Recipe(
+            radii, is_plain, walks=walks, drives=drives, own_stores=own_stores, speeds=tuple(speeds)
+        )
+
+    @cached_property
+    def layers(self) -> "list[tuple[Layer, LayerData]]":
+        from ordmetric_core.features.layer_use import Layer
+        from ordmetric_core.project.folder import project_name
+
+        layers: list[tuple[Layer, LayerData]] = []
+        uses = {use: self.given.get(use[:-1], ()) for use in ("sums", "means", "values")}
+        has_others = bool(self.given.keys() & {"pois", "areas"})
+        for kind in ("pois", "areas", "isochrones", "streets"):
+            for path in self._paths(kind):
+                if kind == "streets" and path in self._paths("pois"):
+                    continue
+                data = self._read(path, kind)
+                own: dict[str, Any] = {
+                    use: tuple(it for it in names if it in data.table and kind != "isochrones")
+                    for use, names in uses.items()
+                }
+                counts = kind == "pois" or (
+                    kind == "streets"
+                    and not has_others
+                    and bool(self.given.keys() & {"walk", "drive", "radius"})
+                )
+                name = project_name(path.name)
+                name += f" {len(layers) + 1}" * any(name == it.name for it, _ in layers)
+                layer = Layer(
+                    name, path.name, counts=counts, is_catchments=kind == "isochrones", **own
+                )
+                if kind == "areas" and not any(own.values()):
+                    has = listed(map(quoted, data.amounts)) or "no numbers"
+                    fact = f'Say what to take from "{path}" with --sum, --mean or --value.'
+                    raise InputError(fact, f"It has {has}.")
+                layers.append((layer, data))
+        columns = [name for _, data in layers for name in data.table.columns]
+        for name in sorted({name for names in uses.values() for name in names} - set(columns)):
+            raise unknown_column(name, columns)
+        return layers
+
+    def _read(self, path: Path, kind: str) -> "LayerData":
+        from ordmetric_core.features.layers import read_layer
+
+        choices = {"crs": self.choices.get("crs")}
+        if kind == "pois":
+            choices |= {
+                "sheet": self.given.get("pois_sheet"),
+                "category": self.given.get("category"),
+            }
+        with show_progress(f"Reading {path.name}"):
+            try:
+                data = read_layer(
+                    read_given(path, {}).data, str(path), choices, self.given.get("groups")
+                )
+            except OpenQuestionError as question:
+                hint = question.message.hint.replace("--sheet", "--pois-sheet")
+                raise InputError(replace(question.message, hint=hint)) from None
+        if kind == "streets" and not data.streets:
+            raise InputError(f'"{path}" holds no streets. Give --streets an .osm.pbf extract.')
+        if kind == "isochrones" and data.areas is None:
+            raise InputError(f'"{path}" holds no areas. Give --isochrones polygons.')
+        print_messages(it for it in data.messages if kind == "pois" or "categor" not in it.code)
+        return data
+
+    def _paths(self, name: str) -> list[Path]:
+        given = self.given.get(name, ())
+        return list(map(Path, [given] if isinstance(given, str | Path) else given))
+
+    def _numbers(self, name: str, example: str) -> tuple[float, ...]:
+        try:
+            return tuple(map(float, split(self.given.get(name))))
+        except ValueError:
+            raise InputError(f"--{name} takes numbers of {example}.") from None

@@ -1,0 +1,120 @@
+"""Positions for the sites that have none: by postcode or place, by street address, or by hand."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ordmetric_core.arrays import Rows
+from ordmetric_core.errors import InputError
+from ordmetric_core.geo.addresses import Matches, match_streets
+from ordmetric_core.geo.positions import points_of
+from ordmetric_core.reading.cells import texts_of
+from ordmetric_core.reading.words import english_words
+from ordmetric_core.sites import found_positions as found
+from ordmetric_core.sites.table import display_names
+from ordmetric_core.wording import counted, quoted
+from pages.components.map.site_map import show_map
+from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.inbox import place_by_hand
+from pages.components.widgets.messages import plain_errors, show_text
+from pages.components.widgets.site_table import plain_table
+from pages.components.widgets.uploading import ask_for_file
+
+_WAYS = ("By postcode or place", "By street address", "By hand")
+_MOST_LISTED = 2_000
+
+
+def positions_panel(workspace: Workspace) -> None:
+    sites, rows = workspace.sites, found.unplaced_rows(workspace.sites)
+    how = (
+        texts_of(sites.frame[found.HOW]) if found.HOW in sites.frame else pd.Index([], dtype="str")
+    )
+    counts = [f"{count:,} found {words}" for words, count in how[how != ""].value_counts().items()]
+    show_text(
+        ", ".join([f"{counted(len(rows), 'site')} with no position", *counts]) + ".", "strong"
+    )
+    way = st.segmented_control(
+        "How", _WAYS, default=_WAYS[0], required=True, label_visibility="collapsed"
+    )
+    with plain_errors():
+        if way == _WAYS[2] or not len(rows):
+            _by_hand(workspace, np.append(rows, np.flatnonzero(how != "")))
+        else:
+            _by_address(workspace, rows, way == _WAYS[1])
+
+
+def _by_address(workspace: Workspace, rows: Rows, by_street: bool) -> None:
+    sites, streets = workspace.sites, workspace.analysis.surroundings.streets
+    left, right = st.columns([1, 2], gap="medium")
+    hints = {"address", "street"} if by_street else {"postcode", "zip", "zipcode", "postal", "plz"}
+    likely = [name for name in sites.frame.columns if hints & set(english_words(name))]
+    with left:
+        columns = st.multiselect(
+            "The address is in", list(sites.frame.columns), likely[:1], key=f"address_{by_street}"
+        )
+        upload = (
+            None
+            if by_street
+            else ask_for_file(
+                "A table of postcodes or places with positions, such as GeoNames'", "places"
+            )
+        )
+        st.caption("No address leaves this computer.")
+        if by_street and not streets:
+            raise InputError("This needs streets.", "Add an OpenStreetMap extract under Layers.")
+    if not columns or not (upload or by_street):
+        return
+    texts = found.address_texts(sites, columns, rows)
+
+    def match() -> Matches:
+        if upload:
+            return found.match_in_file(texts, upload.data, upload.name)
+        assert streets
+        return match_streets(texts, streets)
+
+    matches = workspace.analysis.cached(
+        "matches", (*columns, upload.version if upload else streets), match, "Matching…"
+    )
+    is_found = np.isfinite(matches.positions[:, 0])
+    with right:
+        if st.button(
+            f"Use these {counted(is_found.sum(), 'position')}",
+            type="primary",
+            disabled=not is_found.any(),
+        ):
+            workspace.change_columns(lambda now: found.with_matches(now, rows, texts, matches))
+            st.rerun()
+        order = np.argsort(is_found, kind="stable")[:_MOST_LISTED]
+        plain_table(
+            {
+                "site": (display_names(sites, rows[order].tolist()), "Site"),
+                "text": (np.array(texts)[order], "Address"),
+                "how": (np.array(matches.how)[order], "Match"),
+            }
+        )
+
+
+def _by_hand(workspace: Workspace, rows: Rows) -> None:
+    sites, offered = workspace.sites, rows[:_MOST_LISTED].tolist()
+    names = dict(zip(offered, display_names(sites, offered), strict=True))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        row = st.selectbox(
+            "Click the map to place",
+            names,
+            format_func=lambda row: f"{names[row]} ({sites.keys[row]})",
+            width=320,
+        )
+        text = st.text_input(
+            "Or type its latitude and longitude",
+            placeholder="52.37, 4.90",
+            width=280,
+            key=f"place_{row}_{workspace.state.table_digest}",
+        )
+    if text.strip() and row is not None:
+        [(lat, lon)] = points_of(pd.Series([text], dtype="str")).pairs
+        if not (abs(lat) <= 90 and abs(lon) <= 180):
+            raise InputError(f"{quoted(text)} is no position.", "Write one such as 52.37, 4.90.")
+        place_by_hand(workspace, row, lat, lon)
+        st.rerun()
+    if sites.has_positions and row is not None:
+        show_map(workspace, placing=row)
