@@ -62,7 +62,10 @@ class LayerData:
     def bounds(self) -> Box:
         if self.areas is not None:
             return box_around(shapely.bounds(self.areas).reshape(-1, 2)[:, ::-1])
-        return self.points.bounds if self.points or not self.streets else self.streets.box  # type: ignore[union-attr]
+        if self.streets:
+            return self.streets.box
+        assert self.points
+        return self.points.bounds
 
     @property
     def amounts(self) -> list[str]:
