@@ -22,6 +22,7 @@ CALLABLES = [
     "read_points",
     "Recipe",
     "enrich_sites",
+    "travel_times",
     "tune",
 ]
 ESTIMATORS = [
@@ -68,10 +69,10 @@ def anchors(page):
 @pytest.mark.parametrize("name", PROGRAM.commands)
 def test_each_command_has_a_section_with_its_flags(name):
     sections = text_of("command-line.md").split("\n## ")
-    (own,) = [section for section in sections if f"\nordmetric {name} " in section]
-    (reading,) = [section for section in sections if section.startswith("Say how to read")]
+    shared = [part for part in sections if part.startswith(("Say how to read", "More tables"))]
+    (own,) = [part for part in sections if f"\nordmetric {name} " in part and part not in shared]
     flags = flags_of(PROGRAM.commands[name])
-    assert flags - flags_in(own) - flags_in(reading) == set()
+    assert flags - flags_in(own) - flags_in("".join(shared)) == set()
     assert flags_in(own) - flags == set()
 
 
