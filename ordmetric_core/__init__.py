@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ordmetric_core.learners.ordinal.tuning import tune as tune
     from ordmetric_core.learners.ssdml import SSDML as SSDML
     from ordmetric_core.learners.sskdml import SSKDML as SSKDML
+    from ordmetric_core.planning.market.huff import HuffModel as HuffModel
     from ordmetric_core.ranking.api import rank_sites as rank_sites
     from ordmetric_core.ranking.methods import METHODS as METHODS
     from ordmetric_core.ranking.methods.base import Examples as Examples
@@ -52,6 +53,7 @@ _EXPORTS = {
     "learners.ordinal.tuning": ["tune"],
     "learners.ssdml": ["SSDML"],
     "learners.sskdml": ["SSKDML"],
+    "planning.market.huff": ["HuffModel"],
     "ranking.api": ["rank_sites"],
     "ranking.methods": ["METHODS"],
     "ranking.methods.base": ["Examples", "Formula", "Method", "Model", "Option"],

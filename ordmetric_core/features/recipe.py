@@ -27,13 +27,14 @@ class Recipe:
     drives: tuple[float, ...] = ()
     own_stores: bool = False
     speeds: Speeds = ()
+    expected_demand: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "radii", _checked_radii(self.radii))
         object.__setattr__(self, "speeds", checked_speeds(self.speeds))
         for times in ("walks", "drives"):
             object.__setattr__(self, times, _checked_minutes(getattr(self, times)))
-        for switch in ("square_km", "nearest", "shares", "own_stores"):
+        for switch in ("square_km", "nearest", "shares", "own_stores", "expected_demand"):
             if not isinstance(getattr(self, switch), bool):
                 fact = f"The setting {quoted(switch)} must be true or false."
                 raise InputError(fact, code="bad_setting")

@@ -1,6 +1,6 @@
 """What lies around each site, as features."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -44,6 +44,8 @@ class Surroundings:
     recipe: Recipe
     known: Sites | None = None
     stores: Mask | None = None
+    # Given positions and ids, the demand that a store would win at each.
+    expected_demand: Callable[[Floats, pd.Index | None], Floats] | None = None
     _networks: dict[str, Network] = field(default_factory=dict, repr=False)
 
     @property
@@ -94,8 +96,10 @@ class Surroundings:
             own |= dict(self._figures(layer, data, sites))
             suffix = f" ({layer.name})" * bool(own.keys() & columns.keys())
             columns |= {name + suffix: values for name, values in own.items()}
+        own_keys = None if keys is None else keys[placed]
+        if self.expected_demand:
+            columns["expected demand"] = self.expected_demand(sites, own_keys)
         if self.recipe.own_stores:
-            own_keys = None if keys is None else keys[placed]
             columns[f"{NEAREST}own store"] = self._nearest_store(sites, own_keys)
         return pd.DataFrame(columns, index=placed).reindex(pd.RangeIndex(len(everywhere)))
 
@@ -148,7 +152,7 @@ class Surroundings:
     def _figures(
         self, layer: Layer, data: LayerData, sites: Floats
     ) -> Iterator[tuple[str, Floats]]:
-        summed, averaged = (_numbers(data, names) for names in (layer.sums, layer.means))
+        summed, averaged = (layer_numbers(data, names) for names in (layer.sums, layer.means))
         weights = (
             np.nan_to_num(summed[:, :1])
             if layer.sums
@@ -167,7 +171,7 @@ class Surroundings:
             yield from zip([f"{name}, mean {words}" for name in layer.means], means, strict=True)
         if layer.values:
             areas = data.items.holding(sites)
-            for name, values in zip(layer.values, _numbers(data, layer.values).T, strict=True):
+            for name, values in zip(layer.values, layer_numbers(data, layer.values).T, strict=True):
                 yield f"{name} of its area", np.where(areas >= 0, values[areas], np.nan)
 
     def _nearest_store(self, sites: Floats, keys: pd.Index | None) -> Floats:
@@ -208,7 +212,7 @@ def check_placed(sites: Sites) -> None:
         raise InputError(fact, hint, code="no_positions")
 
 
-def _numbers(data: LayerData, names: Sequence[str]) -> Floats:
+def layer_numbers(data: LayerData, names: Sequence[str]) -> Floats:
     for name in names:
         if name not in data.table.columns:
             raise unknown_column(name, list(data.table.columns))

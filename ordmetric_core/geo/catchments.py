@@ -83,7 +83,7 @@ class Items:
             yield rows + start, items, shares
 
     def in_time(self, sites: Floats, network: Network, minutes: float) -> Iterator[Pairs]:
-        positions, owners, shares = self._samples
+        positions, owners, shares = self.samples
         if network not in self._reaches:
             self._reaches[network] = Reach(network, network.locate(positions))
         for rows, samples, _ in self._reaches[network].pairs(network.locate(sites), minutes):
@@ -101,7 +101,7 @@ class Items:
         return rows, items, shares
 
     @cached_property
-    def _samples(self) -> tuple[Floats, Rows, Floats]:
+    def samples(self) -> tuple[Floats, Rows, Floats]:
         """Points on a grid in each area, with their area and their share of it."""
         everyone = np.arange(len(self.positions))
         if self._areas is None:

@@ -1,12 +1,14 @@
 """Why a site that ranks above a pick is not on the list."""
 
 import math
+from functools import partial
 from numbers import Real
 
 import numpy as np
 import pandas as pd
 
 from ordmetric_core.arrays import Mask, Rows
+from ordmetric_core.planning.aims import Aim
 from ordmetric_core.planning.rules import Budget, Quota, Rules, amount
 from ordmetric_core.planning.screening import Basic, Rule, Screening
 from ordmetric_core.planning.solver.greedy import MOST_EXPLAINED
@@ -23,15 +25,43 @@ _PLAIN: dict[Rule, str] = {
 }
 
 
-def left_out(screening: Screening, picks: Rows, proven: bool) -> tuple[tuple[int, str], ...]:
+def left_out(aim: Aim, picks: Rows, proven: bool) -> tuple[tuple[int, str], ...]:
     """A row and a sentence for the best sites above the lowest pick."""
-    above = screening.ranking.order[: screening.ranking.ranks[picks[-1]]]
+    screening = aim.screening
+    above = screening.ranking.order[: screening.ranking.ranks[picks].max()]
     above = above[~np.isin(above, picks)]
     stores = screening.barred[Basic.STORES][above]
     room = max(_LEAST_STORES_EXPLAINED, MOST_EXPLAINED - int((~stores).sum()))
     rows = above[~stores | (np.cumsum(stores) <= room)][:MOST_EXPLAINED]
     swaps = _Swaps(screening, picks, proven)
-    return tuple((row, why_barred(screening, row) or swaps.why_not(row)) for row in rows.tolist())
+    why_not = swaps.why_not if screening.rules.aim == "score" else partial(_adds_less, aim, picks)
+    return tuple((row, why_barred(screening, row) or why_not(row)) for row in rows.tolist())
+
+
+def _adds_less(aim: Aim, picks: Rows, row: int) -> str:
+    screening, rules, site = aim.screening, aim.screening.rules, np.array([row])
+    if rules.apart and (near := screening.apart.clashes(site, picks)[0]).any():
+        pick, metres = screening.apart.nearest(row, picks[near])
+        away = f"{short_distance(rules, metres)} from {screening.name(pick)}"
+        return f"{away}; picks must be {rules.length(rules.apart)} apart."
+    free = np.flatnonzero(~np.isin(picks, screening.pins))
+    if not len(free):
+        return "The places are taken by pins."
+    last = free[-1]
+    others = np.delete(picks, last)
+    own, theirs = aim.added(others, np.array([row, picks[last]]))
+    name = screening.name(picks[last])
+    if own > theirs:
+        broken = (
+            "break a quota or the budget" if rules.quotas or rules.budget else "add little more"
+        )
+        return f"In place of {name} it would {broken}."
+    if own == theirs:
+        return f"It would add the same as {name}."
+    if not rules.is_joint:
+        return f"Its forecast is worse than that of {name}."
+    what = "net sales" if rules.aim == "net_sales" else "covered demand"
+    return f"In place of {name} it would add {math.floor(100 * own / theirs)}% as much to {what}."
 
 
 def why_barred(screening: Screening, row: int) -> str:

@@ -1,8 +1,8 @@
 """What a shortlist must satisfy. Sites are named by their ids as text."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,11 +10,18 @@ import numpy as np
 from ordmetric_core.arrays import Mask
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.speeds import MODES, journey
+from ordmetric_core.planning.market.choices import LAYER_COLUMNS, MarketChoices
 from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.table import Sites
 
 USUAL_COUNT = 8
-LATER_FIELDS = ("travel",)
+LATER_FIELDS = ("travel", "aim", "market")
+AIMS = {
+    "score": "Total score",
+    "forecast": "Total forecast",
+    "net_sales": "Net sales",
+    "coverage": "Demand covered",
+}
 SITE_LISTS = ("pins", "vetoes", "stores")
 
 
@@ -85,6 +92,8 @@ class Rules:
     store_condition: Condition | None = None
     seconds: float = 10.0
     travel: str = ""
+    aim: str = "score"
+    market: MarketChoices = field(default_factory=MarketChoices)
 
     def __post_init__(self) -> None:
         for name in ("conditions", "quotas", *SITE_LISTS):
@@ -99,6 +108,9 @@ class Rules:
         if self.travel not in ("", *MODES):
             fact = f'Distances cannot be measured by "{self.travel}".'
             raise InputError(fact, 'Give "walk" or "drive".', code="bad_mode")
+        if self.aim not in AIMS:
+            fact = f'A shortlist cannot aim at "{self.aim}".'
+            raise InputError(fact, f"Choose one of {', '.join(AIMS)}.", code="bad_aim")
         if not 0 < self.seconds < math.inf:
             fact = f"The time limit cannot be {self.seconds:g} s."
             raise InputError(fact, "Give more than 0.", code="bad_time_limit")
@@ -106,16 +118,22 @@ class Rules:
     @classmethod
     def from_settings(cls, stored: Mapping[str, Any] | None) -> Self:
         """The inverse of ``to_settings``. Fields unknown to this release are passed over."""
-        known = {field.name for field in fields(cls)}
+        known = {it.name for it in fields(cls)}
         values = {name: value for name, value in (stored or {}).items() if name in known}
         for name, kind in (("conditions", Condition), ("quotas", Quota)):
             values[name] = tuple(kind(**item) for item in values.get(name, ()))
         for name, single in (("budget", Budget), ("store_condition", Condition)):
             values[name] = single(**values[name]) if values.get(name) else None
+        values["market"] = MarketChoices.from_settings(values.get("market") or {})
         return cls(**values)
 
     def to_settings(self) -> dict[str, Any]:
         return asdict(self)
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether what a pick adds to the aim depends on the other picks."""
+        return self.aim in ("net_sales", "coverage")
 
     @property
     def columns(self) -> list[str]:
@@ -132,6 +150,19 @@ class Rules:
         if name:
             lists[name] += keys
         return replace(self, **lists)
+
+    def with_layers(self, names: Collection[str]) -> Self:
+        """The rules where only these layers are left."""
+        gone: dict[str, Any] = {
+            part: ""
+            for layer, column in LAYER_COLUMNS.items()
+            if getattr(self.market, layer) not in names
+            for part in (layer, column)
+        }
+        market = replace(self.market, **gone)
+        return replace(
+            self, market=market, aim="score" if self.is_joint and not market else self.aim
+        )
 
     def existing_stores(self, sites: Sites) -> Mask:
         found = np.zeros(len(sites), dtype=bool)
@@ -157,6 +188,7 @@ class Rules:
     def in_words(self) -> list[str]:
         """The rules that name no single site, one phrase each."""
         return [
+            *([f"aim: {AIMS[self.aim].lower()}"] if self.aim != "score" else []),
             *map(str, self.conditions),
             *([self.apart_in_words] if self.apart else []),
             *([self.from_stores_in_words] if self.from_stores else []),

@@ -63,6 +63,7 @@ class Screening:
         self.placed: Mask = np.isfinite(self.sites.positions.sum(axis=1))
         if network:  # off the streets, no time can be kept
             self.placed &= network.locate(self.sites.positions).are_in_reach
+        stores = stores & ~self.sites.keys.isin(rules.market.closed if rules.market else ())
         self.placed_stores = self._by_rank(stores & self.placed)
         self.apart = spacing_of(rules.apart, self.sites.positions, network)
         self.from_stores = spacing_of(rules.from_stores, self.sites.positions, network)

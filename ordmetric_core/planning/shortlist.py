@@ -9,11 +9,15 @@ from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.network import Network
 from ordmetric_core.messages import Message
+from ordmetric_core.planning.aims import Aim, JointAim, Outcome, check_aim
 from ordmetric_core.planning.conflict import conflict_message, plain_conflict
 from ordmetric_core.planning.left_out import left_out
+from ordmetric_core.planning.market.market import Market
+from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.screening import Screening
-from ordmetric_core.planning.solver.search import Clock, SearchResult, best_list
+from ordmetric_core.planning.sensitivity import Trial, decay_trials
+from ordmetric_core.planning.solver.search import Clock
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.ranking import Ranking
 
@@ -23,7 +27,8 @@ class Shortlist:
     """``rows`` are the picks, best first.
 
     ``left_out`` gives, best first, a row and a sentence for the high scorers that were passed over.
-    ``messages`` includes a word if the list is not ``proven`` to be the best.
+    ``messages`` includes a word if the list is not ``proven`` to be the best. With a market,
+    ``sales`` splits the picks' sales, and ``trials`` repeats that with other distance exponents.
     """
 
     rules: Rules
@@ -31,12 +36,19 @@ class Shortlist:
     proven: bool
     left_out: tuple[tuple[int, str], ...]
     messages: tuple[Message, ...]
+    outcome: Outcome | None = None
+    sales: NetSales | None = None
+    trials: tuple[Trial, ...] = ()
 
 
 def choose_shortlist(
-    ranking: Ranking, rules: Rules, progress: Progress = no_progress, network: Network | None = None
+    ranking: Ranking,
+    rules: Rules,
+    progress: Progress = no_progress,
+    network: Network | None = None,
+    market: Market | None = None,
 ) -> Shortlist:
-    """The ``rules.count`` sites with the highest total score. ``progress`` may raise, to cancel.
+    """The ``rules.count`` sites that best meet the aim. ``progress`` may raise, to cancel.
 
     Rules that cannot all hold raise an InputError that names them.
     """
@@ -44,29 +56,52 @@ def choose_shortlist(
         fact = "The shortlist has no places."
         raise InputError(fact, "Ask for 1 or more sites.", code="bad_shortlist_count")
     screening = Screening(ranking, rules, network)
+    check_aim(screening, market)
     if message := plain_conflict(screening):
         raise InputError(message)
-    clock = Clock(rules.seconds, progress)
     problem = screening.problem(screening.all_rules)
-    outcome = SearchResult(None, True) if problem is None else best_list(problem, clock)
-    if outcome.impossible:
+    if problem is None:
+        raise InputError(conflict_message(screening, Clock(rules.seconds, progress)))
+    aim = (
+        JointAim(screening, problem, market)
+        if market and rules.is_joint
+        else Aim(screening, problem)
+    )
+    clock = Clock(rules.seconds, progress)
+    found = aim.search(clock)
+    if found.impossible:
         raise InputError(conflict_message(screening, clock))
-    if outcome.rows is None:
+    if found.rows is None and clock.left():
+        fact = "The solver could not work with these rules. There may still be a list."
+        raise InputError(fact, "Check the budget's column for absurd costs.", code="solver_failed")
+    if found.rows is None:
         raise InputError(
             f"The time limit of {rules.seconds:g} s ran out before any list was found that keeps "
             "all the rules. There may still be one.",
             "Allow more time, or loosen a rule.",
             code="shortlist_timed_out",
         )
-    rows = np.concatenate([screening.pins, outcome.rows])
-    rows = rows[np.argsort(ranking.ranks[rows])]
+    rows, gains = aim.in_order(np.concatenate([screening.pins, found.rows]))
+    outcome = Outcome(gains, aim.further(rows), 0.0 if found.proven else found.gap)
     messages = list(screening.messages())
-    if not outcome.proven:
-        fact = (
-            f"This list keeps every rule, but the time limit of {rules.seconds:g} s ran out before "
-            f"it was proven the best. Its total score is {ranking.values[rows].sum():.3f}, and no "
-            f"list can beat that by more than {math.ceil(outcome.gap * 1000) / 1000:.3f}."
+    if not found.proven and (rules.aim == "score" or not clock.left()):
+        messages.append(_unproven(rules, outcome))
+    sales = NetSales(market, rows) if market else None
+    trials = decay_trials(sales, aim, clock) if sales else ()
+    passed_over = left_out(aim, rows, found.proven)
+    return Shortlist(
+        rules, rows, found.proven, passed_over, tuple(messages), outcome, sales, trials
+    )
+
+
+def _unproven(rules: Rules, outcome: Outcome) -> Message:
+    fact = (
+        f"This list keeps every rule, but the time limit of {rules.seconds:g} s ran out before "
+        "it was proven the best."
+    )
+    if rules.aim == "score":
+        fact += (
+            f" Its total score is {outcome.total:.3f}, and no list can beat that by more than "
+            f"{math.ceil(outcome.gap * 1000) / 1000:.3f}."
         )
-        messages.append(Message(fact, "A longer time limit may help.", code="shortlist_unproven"))
-    passed_over = left_out(screening, rows, outcome.proven)
-    return Shortlist(rules, rows, outcome.proven, passed_over, tuple(messages))
+    return Message(fact, "A longer time limit may help.", code="shortlist_unproven")

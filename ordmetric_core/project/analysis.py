@@ -33,13 +33,20 @@ from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.messages import Message
+from ordmetric_core.planning.market.market import Market
+from ordmetric_core.planning.market.setting import Setting
 from ordmetric_core.planning.shortlist import Shortlist, choose_shortlist
 from ordmetric_core.progress import Monitor, Progress, as_monitor, no_progress
 from ordmetric_core.project.engagement import Engagement, Findings
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.state import ProjectState
-from ordmetric_core.project.surroundings import stored_layer, surroundings_for, without_derived
+from ordmetric_core.project.surroundings import (
+    feature_inputs,
+    stored_layer,
+    surroundings_for,
+    without_derived,
+)
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods import find_method, interval_method
 from ordmetric_core.ranking.methods.base import Results
@@ -174,7 +181,23 @@ class Analysis:
             return None
         is_timed = rules.travel and (rules.apart or rules.from_stores)
         network = self.surroundings.network(rules.travel) if is_timed else None
-        return choose_shortlist(ranking, rules, progress, network)
+        return choose_shortlist(ranking, rules, progress, network, self.market(ranking))
+
+    def market(self, ranking: Ranking) -> Market | None:
+        """None without a layer of demand."""
+        rules = self.settings.shortlist
+        if not rules.market:
+            return None
+
+        def make() -> Market:
+            stores = rules.existing_stores(self.sites)
+            return Market(Setting.of(self.sites, stores, rules.market, self.surroundings), ranking)
+
+        inputs = (self.settings.layers, self.settings.recipe.speeds, rules.market)
+        # The market holds its ranking, so no other can have that id.
+        return self.cached(
+            "markets", (id(ranking), inputs, rules.stores, rules.store_condition), make
+        )
 
     def layer_data(self, layer: Layer) -> LayerData:
         if layer.digest in self.layers:
@@ -185,10 +208,11 @@ class Analysis:
     @cached_property
     def surroundings(self) -> Surroundings:
         """The layers, ready to describe any sites as they do the project's."""
-        settings, rules = self.settings, self.settings.shortlist
-        stores = (rules.stores, rules.store_condition) if settings.recipe.own_stores else None
+        settings = self.settings
         make = partial(surroundings_for, self.sites, settings, self.layer_data)
-        return self.cached("surroundings", (settings.layers, settings.recipe, stores), make)
+        return self.cached(
+            "surroundings", (settings.layers, settings.recipe, feature_inputs(settings)), make
+        )
 
     def enrich(self, sites: Sites) -> Sites:
         """New sites with the project's features from layers, if it has any."""

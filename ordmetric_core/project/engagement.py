@@ -93,14 +93,14 @@ class Engagement:
             "options": options,
             "columns": {role: c.name for role in _SITE_ROLES if (c := sites.column_for(role))},
             "features": [
-                _said(vars(column), Column("", Role.IGNORED), ("missing", "order"))
+                _said(vars(column), vars(Column("", Role.IGNORED)), ("missing", "order"))
                 for column in sites.feature_columns
             ],
             "marks": {
                 key: {"verdict": mark.verdict, "kind": mark.kind}
                 for key, mark in self.ranking.marks.items()
             },
-            "rules": _said(self.rules.to_settings(), Rules(), LATER_FIELDS),
+            "rules": _said(self.rules.to_settings(), Rules().to_settings(), LATER_FIELDS),
         }
         # Left out at first, so that a method which has not changed keeps its fingerprints.
         if ranker.method.revision > 1:
@@ -120,11 +120,11 @@ class Engagement:
         return "{software} {version}, {method}, fingerprint {fingerprint}".format(**self.record)
 
 
-def _said(values: dict[str, Any], usual: object, later: Collection[str]) -> dict[str, Any]:
+def _said(
+    values: dict[str, Any], usual: Mapping[str, Any], later: Collection[str]
+) -> dict[str, Any]:
     """Fields that release 0.1 lacked count only where they are used, so fingerprints last."""
-    return {
-        name: it for name, it in values.items() if name not in later or it != getattr(usual, name)
-    }
+    return {name: it for name, it in values.items() if name not in later or it != usual[name]}
 
 
 def _plain(value: Any) -> Any:

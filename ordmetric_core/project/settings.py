@@ -68,6 +68,8 @@ class Settings:
         The columns that were made from the layers, and a digest of the positions and stores then.
     demo : str
         The key of the demo that the project began as.
+    hide_known : bool, optional
+        Whether the top list leaves out marked sites and stores. By default it does for hexagons.
     """
 
     method: str = DEFAULT_METHOD
@@ -91,6 +93,7 @@ class Settings:
     derived: tuple[str, ...] = ()
     derived_from: str = ""
     demo: str = ""
+    hide_known: bool | None = None
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
@@ -131,9 +134,10 @@ class Settings:
         """The settings after the sites' ids have changed. Whatever names a site must be here."""
         rules = self.shortlist
         lists: dict[str, Any] = {n: renaming(getattr(rules, n)).values() for n in SITE_LISTS}
+        closed = tuple(renaming(rules.market.closed).values())
         return replace(
             self,
-            shortlist=replace(rules, **lists),
+            shortlist=replace(rules, market=replace(rules.market, closed=closed), **lists),
             notes={new: self.notes[old] for old, new in renaming(self.notes).items()},
             skipped=tuple(renaming(self.skipped).values()),
         )
@@ -166,6 +170,7 @@ _READ: dict[str, Callable[[Any], Any]] = {
     "options": lambda stored: {key: {**options} for key, options in stored.items()},
     "truth": TruthChoice.from_settings,
     "evidence_top": int,
+    "hide_known": bool,
     "shortlist": Rules.from_settings,
     "notes": lambda stored: {key: str(text) for key, text in stored.items()},
     "new_sites": lambda stored: tuple(TypedSite(it["name"], {**it["cells"]}) for it in stored),

@@ -1,5 +1,6 @@
 """A project's layers, and the features that were made from them."""
 
+import functools
 import hashlib
 import zipfile
 from collections.abc import Callable, Mapping
@@ -15,6 +16,8 @@ from ordmetric_core.features.coverage import CODES
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.surroundings import Layers, Surroundings
+from ordmetric_core.planning.market.choices import MarketChoices
+from ordmetric_core.planning.market.setting import Setting
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.settings import FIRST_LAYER, Settings
 from ordmetric_core.project.storage.database import damaged, decoding
@@ -51,7 +54,25 @@ def packed(layer: Layer, data: LayerData) -> tuple[Layer, dict[str, bytes]]:
 def surroundings_for(sites: Sites, settings: Settings, load: LayerLoader) -> Surroundings:
     layers = [(layer, load(layer)) for layer in settings.layers]
     plain = without_derived(sites, settings)
-    return Surroundings(layers, settings.recipe, plain, _stores(sites, settings))
+    stores, market = _stores(sites, settings), _feature_market(settings)
+    around = Surroundings(layers, settings.recipe, plain, stores)
+    if market is None:
+        return around
+    setting = functools.cache(lambda: Setting.of(sites, stores, market, around))
+    return replace(around, expected_demand=lambda *where: setting().expected_demand(*where))
+
+
+def feature_inputs(settings: Settings) -> tuple[object, ...]:
+    """The settings that features depend on, beside layers and recipe."""
+    rules, market = settings.shortlist, _feature_market(settings)
+    uses_stores = settings.recipe.own_stores or market
+    return (rules.stores, rules.store_condition, market) if uses_stores else ()
+
+
+def _feature_market(settings: Settings) -> MarketChoices | None:
+    """Today's market, if expected demand is a feature."""
+    market = replace(settings.shortlist.market, closed=(), added=(), visits="", visit_count="")
+    return market if market and settings.recipe.expected_demand else None
 
 
 def derived(
@@ -104,6 +125,8 @@ def change_layers(
                 else settings.recipe
             )
             settings = replace(settings, recipe=recipe)
+        rules = settings.shortlist.with_layers([it.name for it in settings.layers])
+        settings = replace(settings, shortlist=rules)
         gone = {it.digest for it in old.layers} - {it.digest for it in settings.layers}
         return *derived(sites, settings, load), {**dict.fromkeys(gone), **attachments}
 
@@ -132,5 +155,7 @@ def _stores(sites: Sites, settings: Settings) -> Mask:
 
 
 def _inputs(sites: Sites, settings: Settings) -> str:
-    stores = _stores(sites, settings).tobytes() if settings.recipe.own_stores else b""
+    stores = _stores(sites, settings).tobytes() if feature_inputs(settings) else b""
+    if market := _feature_market(settings):
+        stores += repr(market).encode()
     return hashlib.sha256(sites.positions.tobytes() + stores).hexdigest()[:16]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.optimize import Bounds, LinearConstraint, OptimizeResult, milp
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.planning.solver.greedy import fill, improve
@@ -22,6 +22,11 @@ from ordmetric_core.planning.solver.spacing import Clique, covering, members
 from ordmetric_core.progress import Progress
 
 _SOLVED, _INFEASIBLE = 0, 2
+
+
+def is_infeasible(result: OptimizeResult) -> bool:
+    """SciPy gives HiGHS's "model error" the same status, and that proves nothing."""
+    return bool(result.status == _INFEASIBLE and "infeasible" in result.message.lower())
 
 
 class Clock:
@@ -178,7 +183,7 @@ class _Search:
                 constraints=[*rules, LinearConstraint(sets, ub=1)],
                 options={"time_limit": seconds, "mip_rel_gap": 0, "presolve": False},
             )
-            if result.status == _INFEASIBLE:
+            if is_infeasible(result):
                 return -math.inf
             if result.x is None:
                 break

@@ -1,0 +1,1 @@
+"""The market model: who shops where, and what a new store takes from the others."""

@@ -1,0 +1,138 @@
+"""What picks add to the network, and what each store loses to them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+from scipy import sparse
+
+from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.geo.earth import circles
+from ordmetric_core.planning.market.market import Market
+
+# A trade area holds the homes of this share of a store's customers.
+TRADE_SHARE = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class NetSales:
+    """For each pick, ``gross - unmet + shift - shared - taken`` is ``net``.
+
+    For each store, ``today + store_shift - lost`` is ``after``.
+    """
+
+    market: Market
+    picks: Rows
+
+    @cached_property
+    def gross(self) -> Floats:
+        """The forecast. Without forecasts, the demand that the pick would win alone."""
+        return self.market.forecast(self.picks) if self.market.is_in_sales else self._alone_today
+
+    @property
+    def unmet(self) -> Floats:
+        """The part of a forecast that the demand within reach cannot supply."""
+        return _unless_noise(self.gross - self._alone_today, self.gross)
+
+    @property
+    def shift(self) -> Floats:
+        """What closures and new competitors change."""
+        return self._alone(self.market.scenario.total) - self._alone_today
+
+    @property
+    def shared(self) -> Floats:
+        """What the other picks cost each pick."""
+        return _unless_noise(self._alone(self.market.scenario.total) - self._together, self.gross)
+
+    @cached_property
+    def transfers(self) -> Floats:
+        """(picks, stores): the sales that move."""
+        before = self.market.scenario
+        weights = sparse.diags_array(self.market.worth / before.total / self._total)
+        return np.asarray((self._pulls.T @ weights @ before.stores).toarray())
+
+    @property
+    def taken(self) -> Floats:
+        return np.asarray(self.transfers.sum(axis=1))
+
+    @property
+    def net(self) -> Floats:
+        return self._together - self.taken
+
+    @cached_property
+    def today(self) -> Floats:
+        """Each store's result, or what the model gives it."""
+        pulls, results = self.market.today, self.market.results
+        modelled = pulls.stores.T @ (self.market.worth / pulls.total)
+        return np.where(np.isfinite(results), results, modelled)
+
+    @cached_property
+    def store_shift(self) -> Floats:
+        market = self.market
+        old, new = (
+            it.stores.T @ (market.worth / it.total) for it in (market.today, market.scenario)
+        )
+        return np.where(market.setting.closed, -self.today, new - old)
+
+    @property
+    def lost(self) -> Floats:
+        return np.asarray(self.transfers.sum(axis=0))
+
+    @property
+    def after(self) -> Floats:
+        return self.today + self.store_shift - self.lost
+
+    @property
+    def change(self) -> float:
+        """Of the whole network, with picks, closures and new competitors."""
+        return float(self.net.sum() + self.store_shift.sum())
+
+    @cached_property
+    def trade_areas(self) -> tuple[np.ndarray, np.ndarray]:
+        """Polygons for the picks, and for the stores that stay open."""
+        setting = self.market.setting
+        stores = np.flatnonzero(~setting.closed)
+        pulls = self.market.scenario.stores[:, stores]
+        return self._areas(self._pulls, self.picks), self._areas(pulls, setting.stores[stores])
+
+    def _areas(self, pulls: sparse.csc_array, rows: Rows) -> np.ndarray:
+        """Around the points where a store's share is highest."""
+        setting, found = self.market.setting, []
+        for column, place in enumerate(setting.sites.positions[rows]):
+            part = slice(*pulls.indptr[column : column + 2])
+            points = pulls.indices[part]
+            shares = pulls.data[part] / self._total[points]
+            order = np.argsort(-shares)
+            won = (shares * self.market.worth[points])[order]
+            if not won.any():
+                continue
+            homes = points[order[np.cumsum(won) - won < TRADE_SHARE * won.sum()]]
+            corners = [setting.ground.demand.positions[homes, ::-1], circles(place[None], 30, 8)[0]]
+            found.append(shapely.convex_hull(shapely.multipoints(np.vstack(corners))))
+        return np.array(found, dtype=object)
+
+    @cached_property
+    def _pulls(self) -> sparse.csc_array:
+        return self.market.site_pulls(self.picks).astype(np.float64)
+
+    @cached_property
+    def _total(self) -> Floats:
+        return np.asarray(self.market.scenario.total + self._pulls.sum(axis=1))
+
+    @cached_property
+    def _together(self) -> Floats:
+        return np.asarray(self._pulls.T @ (self.market.worth / self._total))
+
+    @cached_property
+    def _alone_today(self) -> Floats:
+        return self._alone(self.market.today.total)
+
+    def _alone(self, others: Floats) -> Floats:
+        pulls = self._pulls.tocoo()
+        won = self.market.worth[pulls.row] * pulls.data / (others[pulls.row] + pulls.data)
+        return np.bincount(pulls.col, won, len(self.picks)).astype(np.float64)
+
+
+def _unless_noise(parts: Floats, wholes: Floats) -> Floats:
+    return np.where(parts > 1e-5 * wholes, parts, 0.0)

@@ -1,0 +1,45 @@
+"""How the answer depends on the distance exponent, where the data leave that open."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ordmetric_core.planning.aims import Aim, JointAim
+from ordmetric_core.planning.market.calibration import USUAL_RANGE
+from ordmetric_core.planning.market.net_sales import NetSales
+from ordmetric_core.planning.solver.search import Clock
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The same picks under one exponent. If they were picked for net sales, ``kept`` of them
+    outlast swaps under it, and those swaps add ``regret``."""
+
+    decay: float
+    taken: float
+    net: float
+    kept: int | None = None
+    regret: float = 0.0
+
+
+def decay_trials(sales: NetSales, aim: Aim, clock: Clock) -> tuple[Trial, ...]:
+    """At the exponent in use and at both ends of its range, unless the data settle it."""
+    market, picks, rules = sales.market, sales.picks, aim.screening.rules
+    fit, trials = market.calibration, []
+    if fit.is_settled:
+        return ()
+    span = USUAL_RANGE if rules.market.decay else fit.decay_range
+    for decay in sorted(
+        {fit.decay, *(round(end, 1) for end in span if abs(end - fit.decay) > 0.1)}
+    ):
+        other = sales if decay == fit.decay else NetSales(replace(market, decay=decay), picks)
+        trial = Trial(decay, float(other.taken.sum()), float(other.net.sum()))
+        if rules.aim == "net_sales" and other is sales:
+            trial = replace(trial, kept=len(picks))
+        elif rules.aim == "net_sales":
+            again = JointAim(aim.screening, aim.problem, other.market)
+            better = again.repicked(picks, Clock(rules.seconds, lambda _: clock.left()))
+            regret = max(float(NetSales(other.market, better).net.sum()) - trial.net, 0.0)
+            trial = replace(trial, kept=int(np.isin(picks, better).sum()), regret=regret)
+        trials.append(trial)
+    return tuple(trials)
