@@ -81,7 +81,7 @@ def _is_copy(values: Floats, places: Floats) -> bool:
     if len(np.unique(values)) < 3:
         return False
     away = np.median(np.abs(places - values[:, None]), axis=0)
-    if (away < np.maximum(0.02, places.std(axis=0) / 20)).any():
+    if (away < np.clip(places.std(axis=0) / 20, 0.02, 0.25)).any():
         return True
     centred = places - places.mean(axis=0)
     # Along one line of sites, any trend would pass for a coordinate.

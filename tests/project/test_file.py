@@ -30,7 +30,7 @@ def with_roles(**roles):
 
 
 def test_everything_comes_back(tmp_path, shops):
-    settings = Settings("ssdml", {"ssdml": {"ridge": 0.5}}, show_points=False)
+    settings = Settings("ssdml", {"ssdml": {"ridge": 0.5}}, hide_known=False)
     path = Project.create(tmp_path / "p.ordmetric", "Süd", shops, {"s9": BAD, "s1": GOOD}, settings)
     project = Project(path.path)
     state, sites = project.read(), project.load_sites()

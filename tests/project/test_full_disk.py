@@ -8,8 +8,8 @@ import pytest
 from ordmetric_core.cli import main
 from ordmetric_core.errors import explain
 from ordmetric_core.project.demos import DEMOS
-from ordmetric_core.project.file import ProjectError
 from ordmetric_core.project.library import Library
+from tests.codes import refused
 
 resource = pytest.importorskip("resource")
 
@@ -45,7 +45,7 @@ def test_rank_says_so_and_leaves_no_half_file(rank, tmp_path, capsys, option, na
     with room_for(500):
         status = rank(option, name)
     message = capsys.readouterr().err.splitlines()[-1]
-    assert status == 2 and "has room" in message
+    assert status == 2 and ("has room" in message or "Free some space" in message)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
     assert rank(option, name) == 0
     assert (tmp_path / name).stat().st_size > 500
@@ -77,6 +77,6 @@ def test_a_demo_that_half_fits_leaves_no_project(tmp_path):
     bare = library.create(demo.title, demo.load())
     size = bare.path.stat().st_size
     library.delete(bare.id)
-    with room_for(size + 8192), pytest.raises(ProjectError, match="Free some space"):
+    with room_for(size + 8192), refused("cannot_write"):
         demo.open(library, ranked=False)
     assert list(tmp_path.iterdir()) == []

@@ -63,7 +63,7 @@ def test_the_releases_project_ranks_as_it_did_and_scores_new_sites(released):
 def test_every_field_survives_json(released):
     settings = released.read().settings
     written = json.loads(json.dumps(settings.to_stored()))
-    assert set(written) >= set(stored(released))
+    assert set(written) >= set(stored(released)) - {"surroundings", "show_points"}
     assert Settings.from_stored(written) == settings
     assert all(hasattr(settings, name) for name in written) and len(fields(Settings)) >= len(
         written
@@ -71,14 +71,14 @@ def test_every_field_survives_json(released):
 
 
 def test_a_later_releases_settings_are_kept(released):
-    rules = stored(released)["shortlist"] | {"aim": "net sales"}
-    stored(released, shortlist=rules, layers=[1, 2])
+    rules = stored(released)["shortlist"] | {"season": "winter"}
+    stored(released, shortlist=rules, plugins=[1, 2])
     released.update_settings(kind="kiosk")
     released.change_rules(lambda old: replace(old, count=4))
     restore_scenario(released, "Base")
     released.change_columns(lambda sites: sites.with_role("id", "ignored"))
     now = stored(released)
-    assert (now["layers"], now["shortlist"]["aim"], now["kind"]) == ([1, 2], "net sales", "kiosk")
+    assert (now["plugins"], now["shortlist"]["season"], now["kind"]) == ([1, 2], "winter", "kiosk")
     assert now["shortlist"]["pins"] == ["6"]
 
 

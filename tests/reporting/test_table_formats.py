@@ -56,10 +56,9 @@ def read_parquet(data):
 
 
 def read_geoparquet(data):
-    columns, *rest = read_parquet(data)
-    assert list(columns)[-1].startswith("geometry")
-    columns.popitem()
-    return columns, *rest
+    rows, record = read_parquet(data)
+    assert all(row.popitem()[0].startswith("geometry") for row in rows)
+    return rows, record
 
 
 def read_geojson(data):

@@ -113,7 +113,11 @@ def _by_hand(workspace: Workspace, rows: Rows) -> None:
     if text.strip() and row is not None:
         [(lat, lon)] = points_of(pd.Series([text], dtype="str")).pairs
         if not (abs(lat) <= 90 and abs(lon) <= 180):
-            raise InputError(f"{quoted(text)} is no position.", "Write one such as 52.37, 4.90.")
+            raise InputError(
+                f"{quoted(text)} is no position.",
+                "Write one such as 52.37, 4.90.",
+                code="bad_position",
+            )
         place_by_hand(workspace, row, lat, lon)
         st.rerun()
     if sites.has_positions and row is not None:
