@@ -55,7 +55,9 @@ def freiburg(folder: Path) -> bool:
     distances = table.pivot(index="district", columns="store", values="distance")
     power = pd.read_csv(folder / "freiburg_purchasing_power.csv", index_col=0)["ppower"]
     shares = HuffModel().shares(distances, table.groupby("store")["salesarea"].first())
-    sales = dict(zip(distances.columns, power[distances.index].to_numpy() @ shares, strict=True))
+    sales = dict(
+        zip(map(int, distances.columns), power[distances.index].to_numpy() @ shares, strict=True)
+    )
     published = json.loads((folder / "huff_published.json").read_text())["freiburg"]
     gap = max(abs(sales[int(store)] - it) for store, it in published["expected_sales"].items())
     print(f"Freiburg: the published expected sales are missed by at most {gap:.2f} euros.")
@@ -81,7 +83,9 @@ def san_francisco(folder: Path, peer: str) -> bool:
     for _ in range(5):
         start, sites = time.perf_counter(), np.arange(metres.shape[1])
         gains = Gains(people, sparse.csc_array((metres <= 5000).astype(np.float64)), True)
-        problem = Problem(sites, sites * 0.0, 4, None, (), sites * 0.0, Fraction())
+        problem = Problem(
+            sites, np.zeros(len(sites)), 4, None, (), np.zeros(len(sites)), Fraction()
+        )
         found = best_joint_list(problem, gains, sites[:0], Clock(10, no_progress))
         times.append(time.perf_counter() - start)
     assert found.rows is not None

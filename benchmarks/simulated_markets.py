@@ -18,7 +18,7 @@ from ordmetric_core.planning.rules import Rules
 from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.surroundings import derived
-from ordmetric_core.ranking.methods import DEFAULT_METHOD
+from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.sites.describing import describe_sites
 
 _KM = np.array([1 / 110.574, 1 / 111.32])

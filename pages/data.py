@@ -6,8 +6,9 @@ With no project this is the first screen, so what needs a heavy library is impor
 import streamlit as st
 
 from pages.components.data.opening import (
-    demo_cards,
+    first_demo,
     hexagon_button,
+    other_demos,
     project_list,
     review_screen,
     upload_card,
@@ -38,13 +39,14 @@ if opening is None:
     opening = st.container()
 
 with opening:
-    demo_cards()
-    upload, saved = st.columns([1, 2])
-    with upload:
+    own, demo = st.columns(2, gap="large")
+    with demo:
+        first_demo()
+    with own:
         upload_card()
         hexagon_button()
-    with saved:
-        project_list()
+    project_list()
+    other_demos()
 # With no browser, as in a test, nobody is reading, and the next page may run without app.py.
 if st.context.url:
     start_warm_up()

@@ -8,14 +8,15 @@ from pages.components.embedding.panel import embedding_controls, embedding_panel
 from pages.components.runtime.training import training_status
 from pages.components.runtime.workspace import require_workspace, stop_for
 from pages.components.widgets.inbox import selection
-from pages.components.widgets.messages import note
+from pages.components.widgets.messages import note, show_text
 from pages.components.widgets.navigation import begin_page, link_to
+from pages.components.widgets.page_head import page_head
 from pages.components.widgets.site_card import selection_card
 
 begin_page()
 workspace = require_workspace()
 
-st.title("Embedding")
+page_head("Embedding", "ranking", "pick a shortlist", workspace)
 if not can_rank(workspace.state.marks) and not any(map(workspace.analysis.has_examples, METHODS)):
     advice = (
         "Mark a few good and a few bad sites, or learn from a column of results. This page then "
@@ -36,6 +37,9 @@ for side, panel in enumerate(panels):
 
 with beside:
     if selection(workspace).rows:
+        show_text(
+            f"Rank, score and reasons by {workspace.method.label}, the method in use.", "quiet"
+        )
         selection_card(workspace)
         link_to("map", "See on the Map")
     elif choices.dimensions == 2:

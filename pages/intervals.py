@@ -8,12 +8,13 @@ from pages.components.intervals.steps import steps_panel
 from pages.components.runtime.training import ranking_status
 from pages.components.runtime.workspace import require_ranking, require_workspace
 from pages.components.widgets.navigation import begin_page
+from pages.components.widgets.page_head import page_head
 
 begin_page()
 workspace = require_workspace()
 workspace.rank()
 
-st.title("Learned intervals")
+page_head("Learned intervals", "export", "make the report")
 ranking_status(workspace)
 outcome_offer(workspace)
 ranking = require_ranking(workspace)

@@ -21,7 +21,7 @@ from pages.components.runtime.workspace import require_workspace
 from pages.components.widgets.chances import colour_as_chosen, colouring_status
 from pages.components.widgets.inbox import stop_asking
 from pages.components.widgets.marks_advice import marks_advice
-from pages.components.widgets.messages import plain_errors
+from pages.components.widgets.messages import plain_errors, show_text
 from pages.components.widgets.navigation import begin_page
 from pages.components.widgets.results_offer import results_offer
 from pages.components.widgets.site_card import selection_card
@@ -55,6 +55,8 @@ with wide:
 # After the map, since the end of training reruns the page from here.
 with status:
     ranking_status(workspace)
+    if workspace.settings.kind:
+        show_text(f"New good marks get the kind “{workspace.settings.kind}”.", "quiet")
     if workspace.rules.count:
         shortlist_status(workspace, shortlist)
     results_offer(workspace)

@@ -2,25 +2,29 @@
 
 import streamlit as st
 
+from pages.components.ranking.market import market_panel
+from pages.components.ranking.market_controls import can_have_market
 from pages.components.ranking.new_sites import new_sites_panel
 from pages.components.ranking.scenarios import scenarios_panel
 from pages.components.ranking.shortlist import shortlist_panel
 from pages.components.ranking.side_by_side import side_by_side_panel
 from pages.components.ranking.stability_panel import stability_panel
 from pages.components.ranking.table import ranking_table
+from pages.components.ranking.views import ranking_views
 from pages.components.ranking.what_matters import what_matters_panel
+from pages.components.ranking.white_space import white_space_panel
 from pages.components.runtime.training import ranking_status
 from pages.components.runtime.workspace import require_workspace
 from pages.components.widgets.messages import notes
 from pages.components.widgets.navigation import begin_page
+from pages.components.widgets.page_head import page_head
 from pages.components.widgets.results_offer import results_offer
-from pages.components.widgets.site_actions import COMPARE
 from pages.components.widgets.why_site import why_site_panel
 
 begin_page()
 workspace = require_workspace()
 
-st.title("Ranking")
+page_head("Ranking", "evidence", "test it", workspace)
 with st.container():
     ranking = workspace.rank()
     ranking_status(workspace)
@@ -31,16 +35,16 @@ with st.container():
         results_offer(workspace)
 panels = {
     "All sites": ranking_table,
-    "Shortlist": shortlist_panel,
-    COMPARE: side_by_side_panel,
+    "Compare": side_by_side_panel,
+    "New sites": new_sites_panel,
+    "Picks": shortlist_panel,
     "Scenarios": scenarios_panel,
     "What matters": what_matters_panel,
     "Why this site": why_site_panel,
     "How sure": stability_panel,
-    "New sites": new_sites_panel,
 }
-tabs = st.tabs(list(panels), key="ranking_tab", on_change="rerun")
-for tab, panel in zip(tabs, panels.values(), strict=True):
-    if tab.open:
-        with tab:
-            panel(workspace)
+if can_have_market(workspace):
+    panels["Net sales"] = market_panel
+if workspace.has_zones:
+    panels["White space"] = white_space_panel
+ranking_views(workspace, panels)

@@ -6,6 +6,8 @@ const SHAPES = {
   neutral: [[0, -10], [10, 0], [0, 10], [-10, 0]],
 };
 const SELECTED = "#c026d3";
+const TRADE = ["226 128 30", "123 63 160"]; // of picks, and of stores
+const UNSERVED = "214 58 48";
 const INK = "#1c2733";
 const BADGE_RADIUS = 9;
 // A pick's number stands off its site, so that a mark there stays in sight.
@@ -71,7 +73,7 @@ const SiteLayer = L.Layer.extend({
   },
 
   // look: bands, colours, markColours, marks (row to verdict), unsaved (likewise), top,
-  // picks, apart (metres), stores, selected, similar, outlines.
+  // picks, apart (metres), stores, selected, similar, outlines, tradeAreas, unserved.
   show(look) {
     this.look = look;
     this.draw();
@@ -98,6 +100,7 @@ const SiteLayer = L.Layer.extend({
     else if (this.corners) this.fillHexagons(context);
     else this.outlineDots(context);
     if (this.points) this.drawPoints(context);
+    if (this.look.unserved) this.drawUnserved(context);
     this.drawOverlays(context);
   },
 
@@ -197,15 +200,35 @@ const SiteLayer = L.Layer.extend({
     return cells.values();
   },
 
-  drawOverlays(context) {
-    const { top, marks, unsaved, selected, similar, markColours } = this.look;
+  trace(context, outlines) {
     context.beginPath();
     let isNew = true;
-    for (const [lon, lat] of this.look.outlines) {
+    for (const [lon, lat] of outlines) {
       const at = lon === null ? null : this._map.latLngToContainerPoint([lat, lon]);
       if (at) context[isNew ? "moveTo" : "lineTo"](at.x, at.y);
       isNew = !at;
     }
+  },
+
+  // Latitude, longitude, and the amount as a share of a large one. A disc's area shows that.
+  drawUnserved(context) {
+    const points = this.look.unserved;
+    context.fillStyle = `rgb(${UNSERVED} / 40%)`;
+    for (let at = 0; at < points.length; at += 3) {
+      const { x, y } = this._map.latLngToContainerPoint([points[at], points[at + 1]]);
+      context.beginPath();
+      context.arc(x, y, 1 + 5 * Math.sqrt(points[at + 2]), 0, 2 * Math.PI);
+      context.fill();
+    }
+  },
+
+  drawOverlays(context) {
+    const { top, marks, unsaved, selected, similar, markColours } = this.look;
+    this.look.tradeAreas.forEach((outlines, kind) => {
+      this.trace(context, outlines);
+      this.paint(context, `rgb(${TRADE[kind]} / ${kind ? 5 : 13}%)`, `rgb(${TRADE[kind]} / 70%)`, 1.2);
+    });
+    this.trace(context, this.look.outlines);
     this.paint(context, "rgb(192 38 211 / 9%)", SELECTED, 1.2);
     for (const row of similar) {
       context.beginPath();

@@ -48,6 +48,7 @@ class SiteMap {
 
   addTools() {
     const bar = this.addPanel("topleft", "tools");
+    const byKey = {};
     this.toolButtons = {};
     for (const [tool, { label, glyph, hint, key = label[0].toLowerCase() }] of Object.entries(TOOLS)) {
       const title = `${hint ?? `Click a site to mark it ${label.toLowerCase()}`} (${key.toUpperCase()})`;
@@ -55,10 +56,17 @@ class SiteMap {
       element("span", "glyph", node, glyph).setAttribute("aria-hidden", "true");
       element("span", "", node, label);
       this.toolButtons[tool] = node;
-      document.addEventListener("keydown", (event) => {
-        if (event.key.toLowerCase() === key && !event.ctrlKey && !event.metaKey) this.pick(tool);
-      });
+      byKey[key] = tool;
     }
+    // After a click on Undo or any other control, keys go to the page and not to this frame.
+    const gone = new AbortController();
+    addEventListener("pagehide", () => gone.abort());
+    const press = (event) => {
+      const isTyping = event.composedPath()[0].matches?.("textarea, select, [contenteditable], input:not([type=checkbox], [type=radio])");
+      const tool = byKey[event.key?.toLowerCase()];
+      if (tool && !isTyping && !event.ctrlKey && !event.metaKey && !event.altKey) this.pick(tool);
+    };
+    for (const owner of [document, parent.document]) owner.addEventListener("keydown", press, { signal: gone.signal });
     button("tool", bar, "Fit all", "Show all sites", () => this.fit());
   }
 
@@ -186,6 +194,8 @@ class SiteMap {
       selected: this.selected,
       similar: state.similar,
       outlines: state.outlines,
+      tradeAreas: state.tradeAreas,
+      unserved: state.unserved && decode(state.unserved, Float32Array),
     });
     const saved = state.marks.length === 1 ? "1 mark saved" : `${state.marks.length} marks saved`;
     this.status.textContent = waiting.length ? "Saving…" : state.problem ? "Not saved" : saved;
@@ -206,6 +216,12 @@ class SiteMap {
       if (!rows.length) continue;
       const line = element("div", "", this.legend);
       element("i", `swatch ${swatch}`, line);
+      element("span", "", line, label);
+    }
+    for (const [label, colour] of [[this.state.tradeAreas.length && "Trade area of a pick", TRADE[0]], [this.state.tradeAreas.length && "Trade area of a store", TRADE[1]], [this.state.unserved && "Unserved demand", UNSERVED]]) {
+      if (!label) continue;
+      const line = element("div", "", this.legend);
+      element("i", "swatch", line).style.background = `rgb(${colour} / 60%)`;
       element("span", "", line, label);
     }
     for (const [verdict, colour] of Object.entries(this.state.markColours)) {

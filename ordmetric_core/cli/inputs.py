@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ordmetric_core.cli.market_options import MARKET
 from ordmetric_core.cli.options import (
     by_column,
     given_options,
@@ -54,12 +55,28 @@ LAYERS = {
         bool, typer.Option("--own-stores", help="Add the distance to the nearest existing store.")
     ],
 }
-_FILES = ("pois", "groups", "areas", "streets", "speeds", "isochrones", "places", "candidates")
+_FILES = (
+    "competitors",
+    "visits",
+    "pois",
+    "groups",
+    "areas",
+    "streets",
+    "speeds",
+    "isochrones",
+    "places",
+    "candidates",
+)
+_OF_THE_MARKET = ("competitors", "visits")
 _NEEDS = {
     **dict.fromkeys(("sum", "mean", "value"), ("areas", "pois")),
     **dict.fromkeys(("walk", "drive", "speeds"), ("streets", "pois")),
     **dict.fromkeys(("pois_sheet", "category", "groups"), ("pois", "streets")),
     **dict.fromkeys(("radius", "isochrones"), ("pois", "areas", "streets")),
+    **dict.fromkeys(MARKET.keys() - {"aim"}, ("demand",)),
+    "demand": ("areas", "pois"),
+    "competitor_size": ("competitors",),
+    "visit_count": ("visits",),
     "match": ("candidates",),
     "places": ("address",),
     "address": ("places", "streets", "pois"),
@@ -69,7 +86,7 @@ _NEEDS = {
 class Inputs:
     def __init__(self, context: typer.Context) -> None:
         self.given, self.choices = given_options(context), reading_choices(context)
-        for name, needed in _NEEDS.items():
+        for name, needed in sorted(_NEEDS.items()):
             if name in self.given and not self.given.keys() & needed:
                 raise InputError(
                     f"--{name.replace('_', '-')} needs --{needed[0]}. Add that, or leave it out."
@@ -147,7 +164,13 @@ class Inputs:
         is_plain = not (radii or walks or drives or "isochrones" in self.given)
         own_stores = bool(self.given.get("own_stores"))
         return Recipe(
-            radii, is_plain, walks=walks, drives=drives, own_stores=own_stores, speeds=tuple(speeds)
+            radii,
+            is_plain,
+            walks=walks,
+            drives=drives,
+            own_stores=own_stores,
+            speeds=tuple(speeds),
+            expected_demand=bool(self.given.get("expected_demand")),
         )
 
     @cached_property
@@ -158,11 +181,14 @@ class Inputs:
         layers: list[tuple[Layer, LayerData]] = []
         uses = {use: self.given.get(use[:-1], ()) for use in ("sums", "means", "values")}
         has_others = bool(self.given.keys() & {"pois", "areas"})
-        for kind in ("pois", "areas", "isochrones", "streets"):
+        for kind in ("pois", "areas", "isochrones", "streets", *_OF_THE_MARKET):
             for path in self._paths(kind):
                 if kind == "streets" and path in self._paths("pois"):
                     continue
                 data = self._read(path, kind)
+                if kind in _OF_THE_MARKET:
+                    layers.append((Layer(kind, path.name, counts=False), data))
+                    continue
                 own: dict[str, Any] = {
                     use: tuple(it for it in names if it in data.table and kind != "isochrones")
                     for use, names in uses.items()
@@ -174,10 +200,13 @@ class Inputs:
                 )
                 name = project_name(path.name)
                 name += f" {len(layers) + 1}" * any(name == it.name for it, _ in layers)
+                name += " layer" * (name in _OF_THE_MARKET and name in self.given)
                 layer = Layer(
                     name, path.name, counts=counts, is_catchments=kind == "isochrones", **own
                 )
-                if kind == "areas" and not any(own.values()):
+                if kind == "areas" and not (
+                    any(own.values()) or self.given.get("demand") in data.amounts
+                ):
                     has = listed(map(quoted, data.amounts)) or "no numbers"
                     fact = f'Say what to take from "{path}" with --sum, --mean or --value.'
                     raise InputError(fact, f"It has {has}.")

@@ -9,6 +9,7 @@ import typer
 
 from ordmetric_core.cli import shortlist_options as picking
 from ordmetric_core.cli.inputs import LAYERS, TABLES, Inputs
+from ordmetric_core.cli.market_options import MARKET, with_market
 from ordmetric_core.cli.options import (
     READING,
     AllSites,
@@ -38,7 +39,7 @@ from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.wording import listed, quoted
 
 
-@sharing(READING, TABLES, LAYERS)
+@sharing(READING, TABLES, LAYERS, MARKET)
 def rank(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with one site a row.")],
@@ -147,6 +148,7 @@ def rank(
     kept, attachments = keeping(files, kept) if save or files[1:] else (kept, {})
     # A large file would take up as much memory again.
     del files
+    kept = replace(kept, shortlist=with_market(kept.shortlist, inputs.given, sites, inputs.layers))
     if inputs.layers:
         check_placed(sites)
     with show_progress("Looking around each site") if inputs.layers else nullcontext():

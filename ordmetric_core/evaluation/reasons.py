@@ -9,6 +9,7 @@ from sklearn.utils import gen_batches
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.evaluation.importance import Response, responses
+from ordmetric_core.evaluation.places import place_phrases
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.contributions import background, factor_columns, position_name
 from ordmetric_core.ranking.marks import Verdict
@@ -86,8 +87,8 @@ def main_reasons(ranking: Ranking, rows: ArrayLike, progress: Progress = no_prog
         _feature_factor(response, known.values[:, places[response.column.name]], mean)
         for response in responses(ranking, list(places))
     ]
-    if position := position_name(ranking):
-        factors.append(_position_factor(ranking, position))
+    if position_name(ranking):
+        factors.append(_position_factor(ranking))
     lines: list[str] = []
     for batch in gen_batches(len(rows), max(_CELLS_AT_ONCE // len(factors), 1)):
         progress(batch.start / len(rows))
@@ -115,7 +116,7 @@ def _feature_factor(response: Response, cells: Floats, mean: float) -> _Factor:
     return factor
 
 
-def _position_factor(ranking: Ranking, name: str) -> _Factor:
+def _position_factor(ranking: Ranking) -> _Factor:
     """What the median site would gain at each row's position, over a typical position."""
     known = ranking.prepared.features
     typical, weights = background(ranking)
@@ -125,7 +126,12 @@ def _position_factor(ranking: Ranking, name: str) -> _Factor:
         return ranking.model.score(replace(median, positions=known.positions[rows]))
 
     usual = scores_at(typical) @ weights
-    return lambda rows: (scores_at(rows) - usual, np.full(len(rows), name, dtype=object))
+
+    def factor(rows: Rows) -> tuple[Floats, _Phrases]:
+        effects = scores_at(rows) - usual
+        return effects, place_phrases(ranking, rows, effects)
+
+    return factor
 
 
 def _lines(effects: Floats, phrases: _Phrases) -> list[str]:

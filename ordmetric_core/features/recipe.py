@@ -9,6 +9,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.geo.speeds import Speeds, checked_speeds
 from ordmetric_core.wording import listed, quoted
 
+NEAREST = "metres to nearest "
 SQUARE_KM_RADIUS = math.sqrt(1e6 / math.pi)
 LARGEST_RADIUS = 100_000
 MOST_RADII = 10

@@ -18,7 +18,7 @@ from ordmetric_core.features.hexagons import resolution_of
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.points_of_interest import PointsOfInterest
-from ordmetric_core.features.recipe import Recipe
+from ordmetric_core.features.recipe import NEAREST, Recipe
 from ordmetric_core.geo.catchments import Catchment, Circle, Given, Journey, OwnHexagon, Shapes
 from ordmetric_core.geo.earth import arc, checked_positions, in_space
 from ordmetric_core.geo.network import Network
@@ -30,7 +30,6 @@ from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import listed, quoted, unknown_column
 
-NEAREST = "metres to nearest "
 # About how far a minute takes one, as the crow flies.
 _METRES_A_MINUTE = {"walk": 65, "drive": 450}
 Layers = Sequence[tuple[Layer, LayerData]]

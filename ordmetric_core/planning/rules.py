@@ -142,7 +142,13 @@ class Rules:
         return named + ([self.budget.column] if self.budget else [])
 
     def with_status(self, keys: Sequence[str], name: str | None) -> Self:
-        """These sites in one of ``SITE_LISTS`` and in no other, or with None, in none."""
+        """These sites in one of ``SITE_LISTS`` and in no other, or with None, in none.
+
+        An existing store is no candidate, so a pin or a veto passes it over.
+        """
+        if name in ("pins", "vetoes"):
+            stores = set(self.stores)
+            keys = [key for key in keys if key not in stores]
         moved = set(keys)
         lists: dict[str, Any] = {
             each: [key for key in getattr(self, each) if key not in moved] for each in SITE_LISTS

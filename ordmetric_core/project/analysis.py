@@ -231,7 +231,13 @@ class Analysis:
     def engagement(self, ranking: Ranking, shortlist: Shortlist | None = None) -> Engagement:
         """What deliverables are made from. The next two methods add its slow parts."""
         return Engagement(
-            ranking, self.name, self.marks, self.settings, shortlist, surroundings=self.surroundings
+            ranking,
+            self.name,
+            self.marks,
+            self.settings,
+            shortlist,
+            surroundings=self.surroundings,
+            market=self.market(ranking),
         )
 
     def with_ranges(self, engagement: Engagement, progress: Progress = no_progress) -> Engagement:

@@ -13,20 +13,27 @@ import pandas as pd
 import pyarrow as pa
 
 from ordmetric_core import __version__
+from ordmetric_core.arrays import Mask
 from ordmetric_core.evaluation.evidence import Evidence
 from ordmetric_core.evaluation.intervals.thresholds import Intervals
 from ordmetric_core.evaluation.scorecard import Accuracy, Scorecard
 from ordmetric_core.evaluation.stability import Stability
+from ordmetric_core.features.hexagons import resolution_of
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.messages import Message
+from ordmetric_core.planning.market.market import Market
+from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.planning.rules import LATER_FIELDS, Rules
 from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.planning.zones import Zone, find_zones, has_zones
 from ordmetric_core.project.settings import Settings
+from ordmetric_core.project.surroundings import known_stores
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.ranking.steps import Steps
 from ordmetric_core.ranking.target import TARGET_OPTIONS
 from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.table import Sites
 
 MADE_BY = {"software": "Ordmetric", "version": __version__}
 _SITE_ROLES = (Role.ID, Role.LATITUDE, Role.LONGITUDE)
@@ -59,6 +66,33 @@ class Engagement:
     stability: Stability | None = None
     findings: Findings | None = None
     surroundings: Surroundings | None = None
+    market: Market | None = None
+    # Whether newer marks or settings await training.
+    awaits_training: bool = False
+
+    @cached_property
+    def sales(self) -> NetSales | None:
+        """With a market: of the shortlist, or else of the closures and new competitors alone."""
+        if self.shortlist:
+            return self.shortlist.sales
+        return NetSales(self.market, np.arange(0)) if self.market else None
+
+    @cached_property
+    def hidden(self) -> Mask:
+        """The sites that top lists and zones leave out."""
+        return hidden_sites(self.ranking.sites, self.marks, self.settings)
+
+    @cached_property
+    def zones(self) -> list[Zone]:
+        streets = self.surroundings.streets if self.surroundings else None
+        return (
+            find_zones(self.ranking, self.hidden, streets) if has_zones(self.ranking.sites) else []
+        )
+
+    @property
+    def is_stale(self) -> bool:
+        has_other_marks = not self.ranking.learned_from and dict(self.marks) != self.ranking.marks
+        return self.awaits_training or has_other_marks
 
     @property
     def title(self) -> str:
@@ -118,6 +152,16 @@ class Engagement:
     def made_with(self) -> str:
         """The record in one line."""
         return "{software} {version}, {method}, fingerprint {fingerprint}".format(**self.record)
+
+
+def hides_marked(sites: Sites, settings: Settings) -> bool:
+    return resolution_of(sites) is not None if settings.hide_known is None else settings.hide_known
+
+
+def hidden_sites(sites: Sites, marks: Mapping[str, Mark], settings: Settings) -> Mask:
+    """Existing stores, and the marked sites if the user wants only new places."""
+    stores = known_stores(sites, settings)
+    return stores | sites.keys.isin(list(marks)) if hides_marked(sites, settings) else stores
 
 
 def _said(

@@ -27,6 +27,7 @@ from ordmetric_core.project.storage.database import (
     transaction,
 )
 from ordmetric_core.project.storage.site_references import follow_sites
+from ordmetric_core.project.storage.stored_history import read_sides, status_sides, with_statuses
 from ordmetric_core.project.storage.stored_sites import read_facts, write_facts
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.sites.revision import new_rows
@@ -119,7 +120,7 @@ class Project:
             return stored_marks.acknowledged(database, client)
 
     def undo(self, seen: Mapping[str, Mark] | None = None) -> None:
-        """Take back the last change of marks, if there is one.
+        """Take back the last change of marks, pins, vetoes or stores, or the last restore.
 
         The history is shared. Given the marks that the user has ``seen``, this refuses to take
         back a change that was made elsewhere since.
@@ -188,8 +189,11 @@ class Project:
         """Change the settings as they are on disk, so that another tab's change is kept."""
         with self._writing() as database:
             stored = read_facts(database)["settings"]
-            if (new := change(Settings.from_stored(stored)).to_stored(stored)) != stored:
-                _record_change(database, settings=new)
+            new = change(old := Settings.from_stored(stored))
+            if sides := status_sides(old.shortlist, new.shortlist):
+                stored_marks.record_step(database, [], sides)
+            if (written := new.to_stored(stored)) != stored:
+                _record_change(database, settings=written)
 
     def record_revisions(self) -> None:
         """Note that today's methods rank the project. It does not count as modified by that."""
@@ -252,8 +256,11 @@ class Project:
                     "All tabs share one history: look at the marks, and try again.",
                     code="marks_changed_elsewhere",
                 )
-            if stored_marks.take_step(database, back=back):
-                _record_change(database)
+            if (step := stored_marks.take_step(database, back=back)) is None:
+                return
+            if sides := read_sides(database, step):
+                _enter(database, *(sides[::-1] if back else sides))
+            _record_change(database)
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
@@ -261,6 +268,18 @@ class Project:
             integrity.check_once(self.path, database)
             yield database
         integrity.remember(self.path)
+
+
+def _enter(database: sqlite3.Connection, left: dict[str, Any], entered: dict[str, Any]) -> None:
+    if "columns" in entered:
+        # Scenarios build on this module.
+        from ordmetric_core.project.scenarios import set_up_as
+
+        return set_up_as(database, entered)
+    stored = read_facts(database)["settings"]
+    old = Settings.from_stored(stored)
+    new = replace(old, shortlist=with_statuses(old.shortlist, left, entered))
+    write_facts(database, settings=new.to_stored(stored))
 
 
 def _write_attachments(database: sqlite3.Connection, values: Mapping[str, bytes | None]) -> None:

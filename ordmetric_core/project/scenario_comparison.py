@@ -1,14 +1,17 @@
 """Two scenarios, ranked on the project's present table and set side by side."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
+from ordmetric_core.planning.market.choices import MarketChoices
+from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.planning.rules import SITE_LISTS, USUAL_COUNT
-from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.scenarios import Scenario
@@ -17,6 +20,21 @@ from ordmetric_core.ranking.target import TARGET_OPTIONS
 from ordmetric_core.wording import counted, listed, quoted
 
 _MOST_MOVERS = 10
+_MARKET_WORDS = {
+    "closed": "closed stores",
+    "added": "new competitors",
+    "demand": "demand",
+    "amount": "its amount",
+    "competitors": "competitors",
+    "competitor_size": "their size",
+    "visits": "customers' homes",
+    "visit_count": "their number",
+    "size": "attraction",
+    "travel": "trips",
+    "reach": "longest trip",
+    "cover": "covered within",
+    "decay": "distance exponent",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +76,7 @@ class ScenarioResult:
 
     ranks: Rows
     picks: Rows
+    sales: NetSales | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,19 +103,22 @@ def compare_scenarios(
             fact = f"{name} has no shortlist, so its best {count:,} stand in for one."
             messages.append(Message(fact, code="scenario_has_no_shortlist"))
         try:
-            ranker = scenario.analysis(present).prepare()
+            own = scenario.analysis(present)
+            own = replace(own, settings=replace(own.settings, shortlist=rules))
+            ranker = own.prepare()
             ranking = ranker.rank(scenario.marks, lambda share, _loss: progress(done + 0.4 * share))
         except InputError as error:
             raise InputError(error.message.after(f"{name} cannot be ranked.")) from error
         try:
-            shortlist = choose_shortlist(ranking, rules, lambda _share: progress(done + 0.4))
+            shortlist = own.shortlist(ranking, lambda _share: progress(done + 0.4))
         except InputError as error:
             messages.append(error.message.after(f"{name} picks nothing."))
             return ScenarioResult(ranking.ranks, ranking.order[:0])
-        if not shortlist.proven:
+        assert shortlist
+        if any(it.code == "shortlist_unproven" for it in shortlist.messages):
             fact = f"The shortlist of {name} is not proven to be the best."
             messages.append(Message(fact, code="shortlist_unproven"))
-        return ScenarioResult(ranking.ranks, shortlist.rows)
+        return ScenarioResult(ranking.ranks, shortlist.rows, shortlist.sales)
 
     first, second = outcome(before, 0.0), outcome(after, 0.5)
     changes = rank_changes(first.ranks, second.ranks, first.picks, second.picks)
@@ -132,8 +154,10 @@ def differences(before: Scenario, after: Scenario) -> list[str]:
         lines.append(f"Learns from {_source(after)} in place of {_source(before)}.")
     if first != second:
         lines.append(f"Method: {second} in place of {first}.")
-    elif _own_options(before) != _own_options(after):
-        lines.append("The method has other settings.")
+    elif changed := _changed_options(before, after):
+        lines.append(f"Settings: {'; '.join(changed)}.")
+    if changed := _changed_market(before.rules.market, after.rules.market):
+        lines.append(f"Market: {'; '.join(changed)}.")
     return lines
 
 
@@ -146,8 +170,33 @@ def _source(scenario: Scenario) -> str:
     return quoted(column) + (f" ({', '.join(said)})" if said else "")
 
 
-def _own_options(scenario: Scenario) -> dict[str, object]:
-    return {key: value for key, value in scenario.options.items() if key not in TARGET_OPTIONS}
+def _changed_options(before: Scenario, after: Scenario) -> list[str]:
+    options = [it for it in find_method(after.method).options if it.key not in TARGET_OPTIONS]
+    old, new = ([one.options.get(it.key, it.default) for it in options] for one in (before, after))
+    return _changes([it.label for it in options], old, new)
+
+
+def _changed_market(before: MarketChoices, after: MarketChoices) -> list[str]:
+    old, new = ([getattr(it, name) or None for name in _MARKET_WORDS] for it in (before, after))
+    return _changes(_MARKET_WORDS.values(), old, new)
+
+
+def _changes(labels: Iterable[str], old: Sequence[Any], new: Sequence[Any]) -> list[str]:
+    return [
+        f"{label}: {_setting(now)} in place of {_setting(then)}"
+        for label, then, now in zip(labels, old, new, strict=True)
+        if then != now
+    ]
+
+
+def _setting(value: Any) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, Mapping):
+        value = [f"{name} {it}" for name, it in value.items()]
+    if isinstance(value, list | tuple):
+        return listed([str(getattr(it, "name", it)) for it in value]) or "none"
+    return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _rules_in_words(scenario: Scenario) -> list[str]:

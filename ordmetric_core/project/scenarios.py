@@ -134,12 +134,21 @@ def restore_scenario(project: Project, name: str) -> None:
         wanted, now = _find(scenarios, name), Scenario.of(state, _spare_name(scenarios))
         if now not in scenarios:
             write_scenarios(database, [*read_scenarios(database), _encode(now)])
-        if step := stored_marks.apply(database, dict.fromkeys(state.marks) | wanted.marks):
-            stored_marks.record_step(database, step)
-        old = stored_sites.load_sites(database)
-        stored_sites.write_sites(database, wanted.applied_to(old), old)
-        stored = stored_sites.read_facts(database)["settings"]
-        stored_sites.write_facts(database, settings=wanted.over(state.settings).to_stored(stored))
+        step = stored_marks.apply(database, dict.fromkeys(state.marks) | wanted.marks)
+        sides = [_encode(replace(it, marks={})) for it in (now, wanted)]
+        if now != wanted:
+            stored_marks.record_step(database, step, sides)
+        set_up_as(database, sides[1])
+
+
+def set_up_as(database: sqlite3.Connection, stored_scenario: Mapping[str, Any]) -> None:
+    """Take on a scenario's roles, method and rules."""
+    with decoding():
+        wanted = _decode(stored_scenario)
+    old, stored = stored_sites.load_sites(database), stored_sites.read_facts(database)["settings"]
+    stored_sites.write_sites(database, wanted.applied_to(old), old)
+    settings = wanted.over(Settings.from_stored(stored))
+    stored_sites.write_facts(database, settings=settings.to_stored(stored))
 
 
 def _find(scenarios: list[Scenario], name: str) -> Scenario:

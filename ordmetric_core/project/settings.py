@@ -69,7 +69,7 @@ class Settings:
     demo : str
         The key of the demo that the project began as.
     hide_known : bool, optional
-        Whether the top list leaves out marked sites and stores. By default it does for hexagons.
+        Whether the top list leaves out marked sites. By default it does for hexagons.
     """
 
     method: str = DEFAULT_METHOD

@@ -54,7 +54,7 @@ def packed(layer: Layer, data: LayerData) -> tuple[Layer, dict[str, bytes]]:
 def surroundings_for(sites: Sites, settings: Settings, load: LayerLoader) -> Surroundings:
     layers = [(layer, load(layer)) for layer in settings.layers]
     plain = without_derived(sites, settings)
-    stores, market = _stores(sites, settings), _feature_market(settings)
+    stores, market = known_stores(sites, settings), _feature_market(settings)
     around = Surroundings(layers, settings.recipe, plain, stores)
     if market is None:
         return around
@@ -147,7 +147,7 @@ def without_derived(sites: Sites, settings: Settings) -> Sites:
     return Sites(sites.frame[[column.name for column in kept]], kept, notices)
 
 
-def _stores(sites: Sites, settings: Settings) -> Mask:
+def known_stores(sites: Sites, settings: Settings) -> Mask:
     try:
         return settings.shortlist.existing_stores(sites)
     except InputError:  # the shortlist says why
@@ -155,7 +155,7 @@ def _stores(sites: Sites, settings: Settings) -> Mask:
 
 
 def _inputs(sites: Sites, settings: Settings) -> str:
-    stores = _stores(sites, settings).tobytes() if feature_inputs(settings) else b""
+    stores = known_stores(sites, settings).tobytes() if feature_inputs(settings) else b""
     if market := _feature_market(settings):
         stores += repr(market).encode()
     return hashlib.sha256(sites.positions.tobytes() + stores).hexdigest()[:16]

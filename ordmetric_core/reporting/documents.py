@@ -39,6 +39,7 @@ class Document:
 # By ending. A name that ends in "map.html" also ends in "html", so try the longest first.
 DOCUMENTS = {
     "html": Document("Report", "text/html", "page.write_report"),
+    "pdf": Document("Report as PDF", "application/pdf", "pdf.write_pdf"),
     "map.html": Document(
         "Interactive map",
         "text/html",

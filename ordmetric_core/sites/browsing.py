@@ -44,12 +44,17 @@ def _sortable(sites: Sites, name: str) -> Floats:
     return np.where(missing, np.nan, pd.factorize(plain, sort=True)[0][codes])
 
 
+def _folded(texts: pd.Index) -> pd.Index:
+    bare = texts.str.normalize("NFKD").str.replace("[\u0300-\u036f]", "", regex=True)
+    return pd.Index(bare.str.casefold())
+
+
 def find_sites(sites: Sites, text: str) -> Rows:
-    """Rows whose id or name holds the text, whatever its case. Whole matches come first."""
-    wanted = text.strip().lower()
+    """Rows whose id or name holds the text, in any case and with any accents, whole ones first."""
+    wanted = _folded(pd.Index([text.strip()], dtype="str"))[0]
     whole = np.zeros(len(sites), dtype=bool)
     part = np.zeros(len(sites), dtype=bool)
-    for labels in (sites.keys.str.lower(), sites.names.str.lower()):
+    for labels in (_folded(sites.keys), _folded(sites.names)):
         whole |= labels == wanted
         part |= np.asarray(labels.str.contains(wanted, regex=False), dtype=bool)
     return np.concatenate([np.flatnonzero(whole), np.flatnonzero(part & ~whole)])

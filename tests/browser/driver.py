@@ -265,3 +265,15 @@ def upload(page, name, data, within=None):
 
 def use_table(page):
     page.locator("button:enabled", has_text="Use this table").click()
+
+
+def open_view(page, view):
+    """One view of the Ranking page."""
+    from pages.components.ranking.views import TABS
+
+    tab = next(tab for tab, views in TABS.items() if view in views)
+    page.get_by_role("tab", name=tab, exact=True).click()
+    settle(page)
+    if view != tab:
+        page.locator(f".st-key-ranking_view_{tab}").get_by_text(view, exact=True).click()
+        settle(page)

@@ -13,6 +13,7 @@ from ordmetric_core.project.settings import TypedSite
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
+from pages.components.ranking.views import view_state
 from pages.components.widgets.inbox import Selection
 from tests.pages.reading import words
 
@@ -133,17 +134,17 @@ def test_every_kind_of_outcome_is_shown_everywhere(shops, lists, kind):
     assert "Forecast revenue" in words(panel(project, 59))
     details = [line["detail"] for line in lists["all_sites"]]
     assert lists["top_sites"][0]["row"] < 20 and not {"", "-0", "nan"} & set(details)
-    for tab in ("All sites", "Shortlist", "How sure", "New sites"):
-        app = opened(project, "ranking", ranking_tab=tab)
+    for tab in ("All sites", "Picks", "How sure", "New sites"):
+        app = opened(project, "ranking", **view_state(tab))
         if job := JOBS.current(project.path, "shortlist"):
             assert job.wait(60)
         assert words(app) and {"forecast", "low", "high"} <= set(app.dataframe[0].value)
-    assert "80% range" in words(opened(project, "ranking", ranking_tab="Compare"))
+    assert "80% range" in words(opened(project, "ranking", **view_state("Compare")))
 
 
 def test_a_store_that_does_far_worse_is_listed(shops):
     revenue = shops["revenue"].mask(shops.index == 4, 500)
-    app = opened(learning(shops, revenue), "ranking", ranking_tab="How sure")
+    app = opened(learning(shops, revenue), "ranking", **view_state("How sure"))
     assert app.dataframe[1].value.loc[0, ["site", "does"]].tolist() == ["Shop 4", "▼ Worse"]
 
 

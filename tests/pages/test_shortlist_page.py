@@ -14,6 +14,7 @@ from ordmetric_core.ranking.marks import Mark, Verdict, collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.describing import describe_sites
+from pages.components.ranking.views import view_state
 
 
 class Page:
@@ -31,7 +32,8 @@ class Page:
     def run(self):
         """Once more if a search was still going."""
         for _ in range(2):
-            self.app.session_state["ranking_tab"] = self.tab
+            for key, value in view_state(self.tab).items():
+                self.app.session_state[key] = value
             assert not self.app.run().exception
             jobs = [JOBS.current(self.project.path, task) for task in ("shortlist", "scenarios")]
             waiting = any("Searching" in caption.value for caption in self.app.caption)
@@ -66,7 +68,7 @@ class Page:
 
 
 def test_rules_are_entered_saved_and_kept(shops, clicks):
-    page = Page(shops, clicks, "Shortlist")
+    page = Page(shops, clicks, "Picks")
     page.press("Make a shortlist")
     page.set("number_input", "Sites to pick", 4)
     page.set("text_input", "Apart (km)", "1,1")
@@ -133,7 +135,7 @@ def test_scenarios_are_saved_compared_and_restored(shops, clicks):
     assert len(list_scenarios(page.project)) == 2
 
 
-@pytest.mark.parametrize("tab", ["All sites", "Shortlist", "Compare", "Scenarios"])
+@pytest.mark.parametrize("tab", ["All sites", "Picks", "Compare", "Scenarios"])
 def test_each_tab_works_without_marks_or_positions(shops, tab):
     page = Page(shops.drop(columns=["lat", "lon"]), {}, tab, Rules(count=3))
     assert 'role="alert"' not in page.text and "Nothing is ranked yet" in page.text

@@ -1,6 +1,7 @@
 """The best list where picks share customers: swaps find it, and cutting planes bound it."""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -140,7 +141,8 @@ class _JointSearch:
             (np.ones(cuts), (np.arange(cuts), self.owners)), shape=(cuts, self.groups)
         )
         rules = sparse.vstack([model.matrix, -model.matrix, sets])
-        rows = sparse.block_array([[rules, None], [-self.slopes, earnings]], format="csr")
+        blocks: Any = [[rules, None], [-self.slopes, earnings]]
+        rows = sparse.csr_array(sparse.block_array(blocks))
         limits = np.concatenate([model.upper, -model.lower, np.ones(sets.shape[0]), self.heights])
         most = np.append(np.ones(size), self.gains.groups.sum(axis=1) / self.unit)
         return np.append(np.zeros(size), -np.ones(self.groups)), rows, limits, most
@@ -153,8 +155,8 @@ class _JointSearch:
         while seconds := self._seconds():
             size, spacing = len(self.problem), self.problem.spacing
             costs, rows, limits, most = self._program(self._sets())
-            bounds = np.column_stack([np.zeros(len(most)), most])
-            found = linprog(costs, rows, limits, bounds=bounds, options={"time_limit": seconds})
+            given: Any = {"A_ub": rows, "bounds": np.column_stack([np.zeros(len(most)), most])}
+            found = linprog(costs, b_ub=limits, options={"time_limit": seconds}, **given)
             if not found.success:
                 return
             picked, bound = found.x[:size], -found.fun * self.unit

@@ -8,6 +8,7 @@ from typing import Any
 from ordmetric_core.arrays import Rows
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.storage.database import decoding
+from ordmetric_core.project.storage.stored_history import change_sides
 from ordmetric_core.project.storage.stored_sites import read_facts, write_facts
 from ordmetric_core.sites.table import Sites
 
@@ -36,6 +37,7 @@ def follow_sites(database: sqlite3.Connection, old: Sites, new: Sites, rows: Row
 
     with decoding():
         write_facts(database, settings=followed(read_facts(database)["settings"]))
+        change_sides(database, followed)
         if scenarios := read_scenarios(database):
             for scenario in scenarios:
                 marks = scenario["marks"]

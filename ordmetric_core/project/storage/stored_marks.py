@@ -12,6 +12,12 @@ from typing import Any
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.project.storage.database import damaged, decoding
+from ordmetric_core.project.storage.stored_history import (
+    Sides,
+    forget_spare_sides,
+    read_sides,
+    write_sides,
+)
 from ordmetric_core.ranking.marks import Mark, Verdict
 
 MAX_STEPS = 200
@@ -54,10 +60,19 @@ def apply(database: sqlite3.Connection, marks: Mapping[str, Mark | None]) -> lis
     return changes
 
 
-def record_step(database: sqlite3.Connection, changes: list[_Change]) -> None:
-    database.execute("DELETE FROM steps WHERE undone")
+def record_step(
+    database: sqlite3.Connection, changes: list[_Change], sides: Sides | None = None
+) -> None:
+    # A dropped step's number is given out again, so its sides go first.
+    if database.execute("DELETE FROM steps WHERE undone").rowcount:
+        forget_spare_sides(database)
     added = database.execute("INSERT INTO steps VALUES (NULL, ?, 0)", (json.dumps(changes),))
-    database.execute("DELETE FROM steps WHERE number <= ? - ?", (added.lastrowid, MAX_STEPS))
+    assert added.lastrowid
+    if sides:
+        write_sides(database, added.lastrowid, sides)
+    oldest = added.lastrowid - MAX_STEPS
+    if database.execute("DELETE FROM steps WHERE number <= ?", (oldest,)).rowcount:
+        forget_spare_sides(database)
 
 
 def has_step(database: sqlite3.Connection, *, undone: bool) -> bool:
@@ -65,18 +80,18 @@ def has_step(database: sqlite3.Connection, *, undone: bool) -> bool:
     return database.execute(query, (undone,)).fetchone() is not None
 
 
-def take_step(database: sqlite3.Connection, *, back: bool) -> bool:
-    """Undo the last step, or redo the first one undone. False if there is none."""
+def take_step(database: sqlite3.Connection, *, back: bool) -> int | None:
+    """Undo the last step's marks, or redo those of the first one undone. Gives its number."""
     which = "NOT undone ORDER BY number DESC" if back else "undone ORDER BY number"
     step = database.execute(f"SELECT number, changes FROM steps WHERE {which} LIMIT 1").fetchone()
     if step is None:
-        return False
+        return None
     number, changes = step
     with decoding():
         for row, before, after in json.loads(changes):
             _put(database, row, before if back else after)
     database.execute("UPDATE steps SET undone = ? WHERE number = ?", (back, number))
-    return True
+    return int(number)
 
 
 def move_rows(database: sqlite3.Connection, rows: Sequence[int]) -> None:
@@ -87,7 +102,8 @@ def move_rows(database: sqlite3.Connection, rows: Sequence[int]) -> None:
         if rows[row] >= 0:
             _put(database, rows[row], (position, text))
     for number, text in database.execute("SELECT number, changes FROM steps").fetchall():
-        if kept := [(rows[row], *rest) for row, *rest in json.loads(text) if rows[row] >= 0]:
+        kept = [(rows[row], *rest) for row, *rest in json.loads(text) if rows[row] >= 0]
+        if kept or read_sides(database, number):
             query = "UPDATE steps SET changes = ? WHERE number = ?"
             database.execute(query, (json.dumps(kept), number))
         else:

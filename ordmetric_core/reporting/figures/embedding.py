@@ -106,9 +106,9 @@ def embedding_figure(
             f"Marked {verdict.label.lower()}",
             color=MARK_COLOURS[verdict],
             symbol=shapes[plot.is_solid],
-            size=size * (0.55 if plot.is_solid else 1),
+            size=min(size, plot.size + 2.5) if plot.is_solid else size,
             opacity=1,
-            line={"color": "white", "width": 1.5},
+            line={"color": "white", "width": 0 if plot.is_solid else 1.5},
         )
     if plot.is_solid:
         ring = {"color": _SELECTED, "symbol": "circle-open", "size": plot.size + 3, "opacity": 1}
@@ -129,7 +129,9 @@ class _Plot:
         self.is_selected = np.isin(embedding.rows, selected)
         self.is_solid = len(embedding.axes) == 3
         self.is_crowded = len(embedding.rows) >= _WEBGL_FROM
-        self.size = (5 if self.is_crowded else 9) * (0.6 if self.is_solid else 1)
+        self.size = 5.0 if self.is_crowded else 9.0
+        if self.is_solid:  # in depth, more markers overlap
+            self.size = float(np.clip(60 / np.sqrt(len(embedding.rows)), 1.6, 4.5))
         self._texts = np.array(_hover_texts(ranking, shading, embedding.rows), dtype=object)
         flat = go.Scattergl if self.is_crowded else go.Scatter
         self._trace = go.Scatter3d if self.is_solid else flat
@@ -139,8 +141,8 @@ class _Plot:
             return
         outline = {"color": _OUTLINE, "width": 0 if self.is_solid else 0.5}
         # A solid cloud would hide the marks inside it.
-        opacity = 0.4 if self.is_solid and self.is_crowded else 0.9
-        marker = {"size": self.size, "opacity": opacity, "line": outline} | marker
+        opacity = (0.4 if self.is_crowded else 0.65) if self.is_solid else 0.9
+        marker = {"size": self.size, "opacity": opacity, "line": outline, **marker}
         trace = self._trace(
             **self._axes(self.embedding.coordinates[which]),
             mode="markers",
@@ -169,8 +171,7 @@ class _Plot:
         # Only where distances are the point must both axes have one scale.
         is_to_scale = self.embedding.stress is not None
         legend = {"itemclick": False, "itemdoubleclick": False, "font_size": 12}
-        toolbar = {"bgcolor": faded(MUTED, 0), "color": MUTED, "activecolor": MUTED}
-        figure.update_layout(showlegend=True, legend=legend, modebar=toolbar)
+        figure.update_layout(showlegend=True, legend=legend)
         if self.is_solid:
             style = {"gridcolor": MUTED, "showgrid": True, "showspikes": False, "tickfont_size": 10}
             scene = {

@@ -31,8 +31,8 @@ _HIGHLIGHTS = ((ACCENT, "solid"), (CONTRAST, "dash"), ("#1b9e77", "dot"), ("#b06
 MOST_HIGHLIGHTS = len(_HIGHLIGHTS)
 
 
-def roc_figure(evidence: Evidence) -> go.Figure:
-    """The ranking's curve and convex hull beside the baseline's curve. It needs a truth column."""
+def roc_figure(evidence: Evidence, has_hull: bool = False) -> go.Figure:
+    """The ranking's curve beside the baseline's curve. It needs a truth column."""
     figure = _roc_axes()
     # Drawn first, so that it lies underneath, but listed last.
     if roc := evidence.baseline.roc:
@@ -43,6 +43,7 @@ def roc_figure(evidence: Evidence) -> go.Figure:
     if roc := evidence.measures.roc:
         line = {"color": ACCENT, "width": 2.5}
         _add_curve(figure, roc.false_rates, roc.true_rates, evidence.label, line=line)
+    if roc and has_hull:
         line = {"color": ACCENT, "width": 1.2, "dash": "dash"}
         _add_curve(figure, roc.hull_false_rates, roc.hull_true_rates, "Convex hull", line=line)
     return figure

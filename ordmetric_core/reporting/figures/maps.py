@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.geo.earth import outside
+from ordmetric_core.geo.scenery import paths_of
 from ordmetric_core.planning.rules import distance
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.marks import Verdict
@@ -15,7 +16,7 @@ from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.map_frame import Frame, label_offsets
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS, colour_by_rank
 from ordmetric_core.reporting.figures.scenery import add_scenery
-from ordmetric_core.reporting.figures.style import ACCENT, MUTED, faded, new_figure, plain
+from ordmetric_core.reporting.figures.style import ACCENT, CONTRAST, MUTED, faded, new_figure, plain
 from ordmetric_core.reporting.prose.examples import has_result
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted, no_positions
@@ -37,6 +38,7 @@ def shortlist_map_figure(
     width: int = 660,
     pick_label: str = "Shortlisted",
     around: Surroundings | None = None,
+    has_trade_areas: bool = False,
 ) -> go.Figure:
     """Sites by rank, with the marks, the existing stores and the picks, numbered from 1.
 
@@ -50,6 +52,10 @@ def shortlist_map_figure(
     view = frame.filling(room)
     figure = _blank_map(view, height)
     add_scenery(figure, view, around, _MOST_CORNERS, spare=0.4)
+    if has_trade_areas and shortlist and shortlist.sales:
+        picked, own = shortlist.sales.trade_areas
+        _add_areas(figure, frame, own, "Stores' trade areas", STORE_COLOUR, 0.04)
+        _add_areas(figure, frame, picked, "Picks' trade areas", CONTRAST, 0.14)
 
     def add(rows: Rows, name: str, marker: dict[str, Any], **options: Any) -> None:
         if len(rows):
@@ -179,6 +185,20 @@ def _blank_map(view: Frame, height: int) -> go.Figure:
 def _add_dots(figure: go.Figure, points: Floats, marker: dict[str, Any], **options: Any) -> None:
     x, y = points.T
     figure.add_scatter(x=x, y=y, mode="markers", marker=marker, hoverinfo="text", **options)
+
+
+def _add_areas(
+    figure: go.Figure, frame: Frame, shapes: np.ndarray, name: str, colour: str, opacity: float
+) -> None:
+    if len(shapes):
+        x, y = frame.points(paths_of(shapes)[:, ::-1]).T
+        look = {
+            "line": {"color": faded(colour, 0.6), "width": 1},
+            "fillcolor": faded(colour, opacity),
+        }
+        figure.add_scatter(
+            x=x, y=y, mode="lines", fill="toself", name=name, hoverinfo="skip", **look
+        )
 
 
 def _outlined(colour: str, size: float, symbol: str = "circle") -> dict[str, Any]:

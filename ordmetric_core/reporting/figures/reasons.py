@@ -15,6 +15,7 @@ from ordmetric_core.reporting.figures.style import (
     axis_label,
     new_figure,
     plain,
+    row_height,
 )
 from ordmetric_core.reporting.prose.reasons import value_text
 from ordmetric_core.sites.columns import Role
@@ -30,13 +31,13 @@ def contribution_figure(
     """Bars for one site's contributions or, given two rows, for the first against the second."""
     largest = contributions.sort_values(key=abs, ascending=False, kind="stable")
     shown, rest = _split(largest, 6 if compact else most)
-    longest = 12 if compact or len(rows) > 1 else 22
+    longest = 16 if compact or len(rows) > 1 else 28
     labels = []
     for name in shown.index:
         values = [
             axis_label(text, longest) for row in rows if (text := value_text(ranking, name, row))
         ]
-        label = axis_label(name, 16) if compact else axis_label(name)
+        label = axis_label(name, 22) if compact else axis_label(name)
         labels.append(f"{label}: <b>{' vs '.join(values)}</b>" if values else label)
     colours = [ACCENT if value >= 0 else CONTRAST for value in shown]
     figure = _bars(shown, rest, labels, colours, "+z.2f")
@@ -94,9 +95,9 @@ def _bars(
         others = f"{len(rest):,} others"
         values, names = [*values, rest.sum()], [*names, others]
         labels, colours = [*labels, others], [*colours, MUTED]
-    # Bars stand at numbers, since Plotly would merge two labels that were shortened alike.
+    # Bars stand at numbers, since Plotly would merge two labels that are alike.
     places = list(range(len(values)))
-    figure = new_figure(40 + 27 * len(values))
+    figure = new_figure(40 + row_height(labels, 27) * len(values))
     figure.add_bar(
         x=values,
         y=places,

@@ -3,6 +3,8 @@
 Backgrounds are clear, text takes the page's colour, and the rest is readable on white and on dark.
 """
 
+import textwrap
+from collections.abc import Iterable
 from html import escape
 
 import plotly.graph_objects as go
@@ -10,7 +12,8 @@ import plotly.graph_objects as go
 from ordmetric_core.reporting.figures.palette import BLUE, ORANGE, UNRANKED
 
 ACCENT, CONTRAST, MUTED = BLUE, ORANGE, UNRANKED
-_LONGEST_LABEL = 28
+# Only a text that is no label at all, such as a whole paragraph, is cut.
+_LABEL_WIDTH, _MOST_LINES = 36, 5
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -36,11 +39,20 @@ def plain(text: str) -> str:
     return escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
-def axis_label(text: str, longest: int = _LONGEST_LABEL) -> str:
-    """As :func:`plain`, with a long text's middle left out, since names often differ at the end."""
-    if len(text) > longest:
-        text = f"{text[: longest // 2]}…{text[-((longest - 1) // 2) :]}"
-    return plain(text)
+def axis_label(text: str, width: int = _LABEL_WIDTH) -> str:
+    """As :func:`plain`, in lines of at most this width.
+
+    >>> axis_label("metres to nearest food and drink", 20)
+    'metres to nearest<br>food and drink'
+    """
+    return "<br>".join(
+        map(plain, textwrap.wrap(text, width, max_lines=_MOST_LINES, placeholder="…"))
+    )
+
+
+def row_height(labels: Iterable[str], least: int) -> int:
+    """In pixels, for a chart with a row for each of these labels."""
+    return max([least, *(14 * label.count("<br>") + 16 for label in labels)])
 
 
 def new_figure(height: int) -> go.Figure:
@@ -53,6 +65,7 @@ def new_figure(height: int) -> go.Figure:
         plot_bgcolor="rgba(0,0,0,0)",
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
         hovermode="closest",
+        modebar={"bgcolor": faded(MUTED, 0), "color": ACCENT, "activecolor": CONTRAST},
     )
     axis = {"automargin": True, "gridcolor": GRID, "zeroline": False, "title_standoff": 10}
     return figure.update_xaxes(**axis).update_yaxes(**axis)

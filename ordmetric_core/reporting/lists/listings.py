@@ -20,8 +20,10 @@ from ordmetric_core.reporting.lists.added_columns import (
     chance_columns,
     known_forecasts,
 )
+from ordmetric_core.reporting.prose.market import SalesStory
 from ordmetric_core.sites.table import Sites
 
+SALES_COLUMNS = ("shared_with_picks", "taken_from_stores", "net")
 _CELLS_AT_ONCE = 500_000
 
 
@@ -70,13 +72,13 @@ class DeliveredList:
         for name, texts in (("mark", marks), ("note", engagement.notes)):
             if texts:
                 added[name] = _looked_up(self.sites.keys[rows], texts, "str")
-        return self._with(added | self._status() | self.find_forecasts())
+        return self._with(added | self._status() | self.find_forecasts() | self._sales())
 
     @property
     def brief_table(self) -> pd.DataFrame:
         """Rank and score, the picks' numbers if they stand among others, and any forecasts."""
         picks = {} if self.only_shortlist else self._picks()
-        return self._with(self._scores() | picks | self.find_forecasts())
+        return self._with(self._scores() | picks | self.find_forecasts() | self._sales())
 
     def _with(self, added: Mapping[str, Any]) -> pd.DataFrame:
         named = {free_name(self.sites, name): cells for name, cells in added.items()}
@@ -92,6 +94,18 @@ class DeliveredList:
             return {}
         numbers = {row: number for number, row in enumerate(shortlist.rows.tolist(), 1)}
         return {"pick": _looked_up(pd.Index(self.order), numbers, "Int64")}
+
+    def _sales(self) -> dict[str, Any]:
+        """Of the picks. Their gross sales are their forecasts, where there are any."""
+        if not (shortlist := self.engagement.shortlist) or not (sales := shortlist.sales):
+            return {}
+        parts = dict(zip(SALES_COLUMNS, (sales.shared, sales.taken, sales.net), strict=True))
+        parts = ({} if sales.market.is_in_sales else {"gross": sales.gross}) | parts
+        decimals = max(SalesStory(sales).units.most_decimals + 1, 0)
+        return {
+            name: pd.Series(cells.round(decimals), sales.picks).reindex(self.order).to_numpy()
+            for name, cells in parts.items()
+        }
 
     def _status(self) -> dict[str, Any]:
         shortlist, rows, status = self.engagement.shortlist, pd.Index(self.order), self._picks()

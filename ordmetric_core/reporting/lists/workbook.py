@@ -19,12 +19,14 @@ from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking, free_name
 from ordmetric_core.reporting.lists.added_columns import AMOUNT_COLUMNS
 from ordmetric_core.reporting.lists.listings import (
+    SALES_COLUMNS,
     DeliveredList,
     ForecastList,
     Listing,
     Unranked,
     engagement_of,
 )
+from ordmetric_core.reporting.lists.market_sheets import add_market
 from ordmetric_core.reporting.lists.scorecard_sheet import add_scorecard
 from ordmetric_core.reporting.lists.sheet_columns import (
     SheetColumn,
@@ -37,6 +39,7 @@ from ordmetric_core.reporting.lists.sheets import Sheets
 from ordmetric_core.reporting.lists.typed_columns import written_dates, written_numbers
 from ordmetric_core.reporting.prose.credits import data_credits
 from ordmetric_core.reporting.prose.forecasts import Units, surprises_meaning
+from ordmetric_core.reporting.prose.market import story_of
 from ordmetric_core.reporting.prose.method import (
     feature_in_words,
     method_in_words,
@@ -76,6 +79,8 @@ def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
         else:
             names = {Ranking: "Ranking", ForecastList: "Ranking", Unranked: "Sites"}
             _add_list(sheets, names.get(type(listing), "New sites"), listing)
+        if engagement and isinstance(listing, DeliveredList):
+            add_market(sheets, engagement)
         if engagement:
             _add_scorecard(sheets, engagement.ranking)
             _add_surprises(sheets, engagement.ranking)
@@ -105,7 +110,10 @@ def _add_list(sheets: Sheets, name: str, listing: Listing, picks: set[int] | Non
     engagement, units = engagement_of(listing), None
     if engagement and (forecasts := engagement.ranking.forecasts):
         units = Units.of(engagement.ranking.sites, forecasts)
-    forecast_headings, columns = {free_name(sites, name) for name in AMOUNT_COLUMNS}, []
+    forecast_headings, columns = (
+        {free_name(sites, name) for name in (*AMOUNT_COLUMNS, *SALES_COLUMNS)},
+        [],
+    )
     for heading in table.columns:
         if units and heading in forecast_headings:
             column = result_column(heading, table[heading], units)
@@ -176,9 +184,11 @@ def _add_method(sheets: Sheets, engagement: Engagement) -> None:
     ranking, shortlist = engagement.ranking, engagement.shortlist
     of_shortlist = worded(shortlist.messages if shortlist else ())
     notices = [*ranking.notices, *ranking.shortcuts, *of_shortlist]
+    story = story_of(engagement)
     sections: dict[str, Sequence[str | tuple[str, str]]] = {
         "How the ranking was made": method_in_words(engagement),
         "Surprises": [surprises_meaning(ranking.forecasts)] if ranking.forecasts else [],
+        "The market model": [story.model, story.fit, *story.warnings] if story else [],
         "Version and settings": settings_in_words(engagement),
         "Features": [(c.name, feature_in_words(c)) for c in ranking.sites.feature_columns],
         "Notices": notices,

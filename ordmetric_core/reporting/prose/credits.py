@@ -3,7 +3,7 @@
 import re
 
 from ordmetric_core.features.osm import default_groups
-from ordmetric_core.features.surroundings import NEAREST
+from ordmetric_core.features.recipe import NEAREST
 from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.wording import counted, listed

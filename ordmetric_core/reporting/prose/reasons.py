@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.evaluation.importance import Response
+from ordmetric_core.evaluation.places import place_phrases
 from ordmetric_core.evaluation.reasons import NO_EFFECT, leading, thirds
 from ordmetric_core.ranking.contributions import position_name
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.reporting.prose.values import readable
+from ordmetric_core.reporting.prose.values import feature_text, readable
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import display_names
 
@@ -33,13 +34,15 @@ def value_text(ranking: Ranking, name: str, row: int) -> str:
     value = ranking.sites.feature_values[row, ranking.sites.feature_columns.index(column)]
     if np.isnan(value):
         return "missing"
-    return column.levels[int(value)] if column.levels else readable(value)
+    return column.levels[int(value)] if column.levels else feature_text(ranking.sites, name, value)
 
 
 def site_sentence(ranking: Ranking, row: int, contributions: "pd.Series[float]") -> str:
     sites = ranking.sites
 
     def detail(name: str) -> str:
+        if name == position_name(ranking):
+            return str(place_phrases(ranking, np.array([row]), np.array([contributions[name]]))[0])
         text = value_text(ranking, name, row)
         if text not in ("", "missing") and not sites.column(name).levels:
             cells = sites.feature_values[:, sites.feature_columns.index(sites.column(name))]

@@ -1,26 +1,50 @@
 """Values, as a reader should see them."""
 
+import math
 import re
 from numbers import Real
 from typing import Any
 
+import numpy as np
 import pandas as pd
+
+from ordmetric_core.features.recipe import NEAREST
+from ordmetric_core.reading.numbers import units_of
+from ordmetric_core.sites.table import Sites
 
 
 def readable(value: Any) -> str:
     """A cell as text. Four-digit numbers get no comma, since many are years.
 
     >>> [readable(value) for value in (1955, 221900.0, 0.123456, 4361.88, None, "Poor")]
-    ['1955', '221,900', '0.1235', '4361.88', '–', 'Poor']
+    ['1955', '221,900', '0.123', '4361.88', '–', 'Poor']
     """
     if pd.isna(value):
         return "–"
     if isinstance(value, bool) or not isinstance(value, Real):
         return str(value)
     number = float(value)
+    # More decimals than cents come from a calculation, and three digits of that are enough.
+    if math.isfinite(number) and abs(round(number, 2) - number) > 1e-9 * abs(number):
+        number = round(number) if abs(number) >= 100 else float(f"{number:.3g}")
     if abs(number) < 10:
-        return f"{number:.4g}"
+        return f"{number:.3g}"
     return f"{number:{',' if abs(number) >= 10_000 else ''}.2f}".rstrip("0").rstrip(".")
+
+
+def feature_text(sites: Sites, name: str, value: float) -> str:
+    """A column's number, in the unit that its cells are written in."""
+    cells = sites.frame[name]
+    if np.isnan(value):
+        return readable(None)
+    if name.startswith(NEAREST):
+        return f"{value:,.0f} m"
+    units = units_of(cells.head(200)) if isinstance(cells.dtype, pd.StringDtype) else ()
+    if len(units) != 1:
+        return readable(value)
+    before, after = around_number(units[0], is_unit_first(units[0], cells.head(200)))
+    digits = f"{abs(value):,.0f}" if abs(value) >= 1000 else readable(abs(value))
+    return f"{'-' * bool(value < 0)}{before}{digits}{after}"
 
 
 def is_unit_first(unit: str, texts: pd.Series) -> bool:

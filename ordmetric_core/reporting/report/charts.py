@@ -35,7 +35,9 @@ class Chart:
         has_legend_above = legend.orientation == "h" and len(figure.data) > 1
         # Plotly's own margins would set labels hard against the slide's edge.
         labels = [
-            unescape(re.sub("</?b>", "", text)) for text in figure.layout.yaxis.ticktext or ()
+            unescape(line)
+            for text in figure.layout.yaxis.ticktext or ()
+            for line in re.sub("</?b>", "", text).split("<br>")
         ]
         left = max([80, *(min(10 * len(text) + 20, 480) for text in labels)])
         is_map = figure.layout.yaxis.scaleanchor is not None

@@ -28,6 +28,7 @@ from ordmetric_core.reporting.report.intervals import (
     intervals_part,
     scorecard_part,
 )
+from ordmetric_core.reporting.report.market import MarketPart, market_part
 from ordmetric_core.reporting.report.picks import Line, Profile, lines, presented, profiles
 
 MOST_PROFILES = 200
@@ -49,11 +50,13 @@ class Contents:
     evidence: EvidencePart
     intervals: IntervalsPart
     scorecard: ScorecardPart
+    market: MarketPart
 
     @property
     def charts(self) -> list[Chart]:
         return [
             *filter(None, [self.map]),
+            *filter(None, [self.market.gains, self.market.trade_areas]),
             *(profile.chart for profile in self.profiles),
             *self.matters,
             *self.evidence.charts,
@@ -82,6 +85,7 @@ def gather(engagement: Engagement, progress: Progress) -> Contents:
         evidence,
         intervals_part(engagement.ranking, engagement.findings),
         scorecard_part(engagement.ranking, engagement.findings),
+        market_part(engagement),
     )
 
 
@@ -91,13 +95,15 @@ def _map(engagement: Engagement, shortlist: Shortlist, evidence: EvidencePart) -
         return None
     # What is left of the first sheet, below a title of several lines and the summary's warnings.
     height = 455 - 34 * (len(engagement.title) // 36) - 55 * len(evidence.warnings)
-    height -= 36 * bool(ranking.forecasts)
+    height -= (
+        36 * bool(ranking.forecasts) + 55 * bool(engagement.sales) + 45 * engagement.is_stale + 40
+    )
     label = "Shortlisted" if engagement.shortlist else "Best candidates"
     return Chart(
         "map",
         f"The {'shortlist' if engagement.shortlist else 'best candidates'} among all sites",
         shortlist_map_figure(
-            ranking, shortlist, max(height, 340), pick_label=label, around=engagement.surroundings
+            ranking, shortlist, max(height, 300), pick_label=label, around=engagement.surroundings
         ),
         "Sites are coloured by rank, and north is up. The numbers are those of the next table.",
         shortlist_map_figure(

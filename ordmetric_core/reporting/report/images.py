@@ -1,26 +1,20 @@
 """The report's figures as PNG files for slides. Kaleido draws them in the user's own browser."""
 
-import asyncio
 import io
 import json
-import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from zipfile import ZipFile
 
 import plotly
 import plotly.graph_objects as go
-from choreographer.browsers import Chromium
-from choreographer.errors import BrowserClosedError, BrowserFailedError, ChannelClosedError
 from kaleido import Kaleido
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from ordmetric_core.errors import InputError
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.reporting.prose.credits import credit_line
+from ordmetric_core.reporting.report.browser import OfflineChromium, find_browser, finish
 from ordmetric_core.reporting.report.charts import SLIDE_HEIGHT, SLIDE_SCALE, SLIDE_WIDTH
 from ordmetric_core.reporting.report.contents import gather
 
@@ -29,22 +23,9 @@ _PLOTLY_JS = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 _OTHER_WAY = 'Or open the report, and use "Save as image" beside each figure.'
 
 
-class _OfflineChromium(Chromium):
-    """A browser for which no host exists."""
-
-    def get_cli(self) -> Sequence[str]:
-        return [
-            *super().get_cli(),
-            "--host-resolver-rules=MAP * ~NOTFOUND",
-            "--no-proxy-server",
-            "--disable-background-networking",
-            "--disable-quic",
-        ]
-
-
 def write_images(engagement: Engagement, progress: Progress = no_progress) -> bytes:
     """A zip of every figure, with the version, the settings and the titles in one JSON file."""
-    browser, credit = _find_browser(), credit_line(engagement)
+    browser, credit = find_browser(_OTHER_WAY), credit_line(engagement)
     charts = gather(engagement, lambda share: progress(0.3 * share)).charts
     slides = [chart.slide(credit) for chart in charts]
     pictures = _draw(slides, browser, lambda share: progress(0.3 + 0.7 * share))
@@ -69,19 +50,6 @@ def image_file(zipped: bytes, name: str) -> bytes:
         return archive.read(name)
 
 
-def _find_browser() -> str:
-    chosen = os.environ.get("ORDMETRIC_CHROMIUM")
-    path = chosen or Chromium.find_browser(skip_local=False)
-    if path and Path(path).is_file():
-        return str(path)
-    lack = f'ORDMETRIC_CHROMIUM names "{chosen}", which is no file' if chosen else "none was found"
-    raise InputError(
-        f"Images are drawn by Chrome, Chromium or Edge, and {lack}.",
-        f"Install one, or set ORDMETRIC_CHROMIUM to its path. {_OTHER_WAY}",
-        code="no_browser",
-    )
-
-
 def _draw(figures: list[go.Figure], browser: str, progress: Progress) -> list[bytes]:
     async def draw() -> list[bytes]:
         size = {"width": SLIDE_WIDTH, "height": SLIDE_HEIGHT, "scale": SLIDE_SCALE}
@@ -89,7 +57,7 @@ def _draw(figures: list[go.Figure], browser: str, progress: Progress) -> list[by
         # Left to its defaults, Kaleido fetches MathJax, and plotly.js too if it finds none.
         async with Kaleido(
             path=browser,
-            browser_cls=_OfflineChromium,
+            browser_cls=OfflineChromium,
             enable_extensions=False,
             mathjax=False,
             plotlyjs=_PLOTLY_JS.as_uri(),
@@ -99,17 +67,7 @@ def _draw(figures: list[go.Figure], browser: str, progress: Progress) -> list[by
                 pictures.append(await kaleido.calc_fig(figure, {"format": "png", **size}))
         return pictures
 
-    try:
-        # In a thread of its own, since a notebook's thread runs an event loop already.
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, draw()).result()
-    except (BrowserClosedError, BrowserFailedError, ChannelClosedError, OSError) as error:
-        raise InputError(
-            f'The browser "{browser}" did not draw the images.',
-            "Try again, or set ORDMETRIC_CHROMIUM to the path of another Chrome, Chromium or Edge. "
-            + _OTHER_WAY,
-            code="browser_failed",
-        ) from error
+    return finish(draw(), browser, _OTHER_WAY)
 
 
 def _labelled(picture: bytes, title: str, software: str) -> bytes:

@@ -24,7 +24,7 @@ from ordmetric_core.reporting.prose.scorecard import (
 from ordmetric_core.reporting.report.charts import Chart
 from ordmetric_core.wording import listed
 
-_MOST_DRAWN, _DRAWN_WITHOUT_NEWS = 4, 1
+_MOST_DRAWN = 4
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,9 @@ def intervals_part(ranking: Ranking, found: Findings) -> IntervalsPart:
         return IntervalsPart(steps.text(Audience.REPORT))
     findings = find_spacings(steps)
     news = [name for name, finding in findings.items() if finding.is_news]
-    drawn, charts = news[:_MOST_DRAWN] or list(findings)[:_DRAWN_WITHOUT_NEWS], []
+    if not news:
+        return IntervalsPart(steps_summary(findings))
+    drawn, charts = news[:_MOST_DRAWN], []
     for number, name in enumerate(drawn, start=1):
         levels, finding = steps[name].levels, findings[name]
         title, said = f"What each level of {name} is worth", f"{finding.sentence} {finding.detail}"

@@ -41,7 +41,8 @@ _LONGEST_FOOTER = 80
 def write_report(engagement: Engagement, progress: Progress = no_progress) -> bytes:
     contents, ranking = gather(engagement, progress), engagement.ranking
     made = datetime.fromisoformat(engagement.record["made"]).astimezone()
-    footer = " ".join(" · ".join(filter(None, [engagement.title, engagement.client])).split())
+    labels = ["Stale ranking" * engagement.is_stale, engagement.title, engagement.client]
+    footer = " ".join(" · ".join(filter(None, labels)).split())
     left_out = contents.shortlist.left_out
     return render_page(
         "report.html",
@@ -68,6 +69,7 @@ def write_report(engagement: Engagement, progress: Progress = no_progress) -> by
         more_left_out=len(left_out) - _MOST_LEFT_OUT,
         method=method_in_words(engagement),
         caveats=caveats(engagement, contents.picks),
+        shortcuts=ranking.shortcuts,
         credits=data_credits(engagement),
         settings=settings_in_words(engagement),
         plotly_version=get_plotlyjs_version(),

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.evaluation.reasons import main_reasons, nearest_examples
+from ordmetric_core.features.hexagons import resolution_of
 from ordmetric_core.geo.earth import metres_between
 from ordmetric_core.planning.rules import Rules, distance
 from ordmetric_core.planning.shortlist import Shortlist
@@ -18,7 +19,7 @@ from ordmetric_core.reporting.figures.maps import locator_figure
 from ordmetric_core.reporting.figures.reasons import contribution_figure
 from ordmetric_core.reporting.prose.examples import has_result
 from ordmetric_core.reporting.prose.reasons import site_sentence
-from ordmetric_core.reporting.prose.values import readable
+from ordmetric_core.reporting.prose.values import feature_text, readable
 from ordmetric_core.reporting.report.charts import Chart
 from ordmetric_core.reporting.report.forecasts import SiteForecast, site_forecasts
 from ordmetric_core.sites.columns import Role
@@ -64,13 +65,16 @@ class Profile:
 def presented(engagement: Engagement) -> Shortlist:
     """The shortlist or, without one, the best sites that are no existing stores.
 
-    The sites with a result count as stores, unless that would leave none.
+    The sites with a result count as stores, unless that would leave none. Of hexagons, the best
+    of each zone is presented.
     """
     if engagement.shortlist:
         return engagement.shortlist
     ranking = engagement.ranking
     rules = Rules(stores=engagement.rules.stores, store_condition=engagement.rules.store_condition)
-    is_store = rules.existing_stores(ranking.sites)
+    if engagement.zones and resolution_of(ranking.sites) is not None:
+        return Shortlist(rules, np.array([zone.best for zone in engagement.zones]), True, (), ())
+    is_store = engagement.hidden
     if not (with_results := is_store | has_result(ranking)).all():
         is_store = with_results
     candidates = ranking.order[~is_store[ranking.order]]
@@ -138,7 +142,11 @@ def profiles(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) ->
             Chart(
                 f"pick-{number}-reasons",
                 f"Why {line.name} ranks where it does",
-                figure.update_layout(height=min(50 + 44 * len(parts), height)),
+                figure.update_layout(
+                    height=max(
+                        min(50 + 44 * len(parts), height), min(figure.layout.height, height + 30)
+                    )
+                ),
                 f"Blue raises the score and orange lowers it. The bars add up to "
                 f"{parts.sum():+z.2f}: this site's score less the mean score of all sites.",
             ),
@@ -159,7 +167,9 @@ def _cell(sites: Sites, name: str, row: int) -> str:
     if not (column.role.is_feature or column.role is Role.OUTCOME):
         return readable(sites.frame[name].iloc[row])
     value = sites.values(name)[row]
-    return column.levels[int(value)] if column.levels and not np.isnan(value) else readable(value)
+    if column.levels and not np.isnan(value):
+        return column.levels[int(value)]
+    return feature_text(sites, name, value)
 
 
 def _typical(sites: Sites, name: str) -> str:
@@ -169,7 +179,7 @@ def _typical(sites: Sites, name: str) -> str:
     if not len(values):
         return readable(None)
     if not column.levels:
-        return readable(np.median(values))
+        return feature_text(sites, name, np.median(values))
     if column.role is Role.ORDINAL:
         return column.levels[int(np.quantile(values, 0.5, method="lower"))]
     return column.levels[np.bincount(values.astype(np.intp)).argmax()]

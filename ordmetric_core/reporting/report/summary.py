@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from ordmetric_core.messages import Audience, worded
+from ordmetric_core.planning.rules import AIMS
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.chances import TIERS
@@ -47,12 +48,15 @@ def outcome_in_words(engagement: Engagement, shortlist: Shortlist, picks: list[L
     if not engagement.shortlist:
         if engagement.ranking.results and not has_result(engagement.ranking)[shortlist.rows].any():
             best += " with no result yet"
+        if [zone.best for zone in engagement.zones] == shortlist.rows.tolist():
+            best = f"the best site in each of {counted(len(picks), 'zone')}"
         choice = f"No shortlist was drawn up, so this report presents {best}, under no rules."
     elif not (rules.in_words() or rules.pins or rules.vetoes):
         choice = f"The shortlist holds {best}."
     else:
         count, found = counted(len(picks), "site"), "" if shortlist.proven else " found"
-        choice = f"The shortlist is the best set of {count}{found} under the rules."
+        aim = f" for {AIMS[rules.aim].lower()}" * (rules.aim != "score")
+        choice = f"The shortlist is the best set of {count}{found}{aim} under the rules."
     first = f"First is {picks[0].name}, which ranks {nth(picks[0].rank)} overall"
     if forecast := picks[0].forecast:
         span = f" ({forecast.span})" * (forecast.span != forecast.value)
@@ -93,7 +97,9 @@ def caveats(engagement: Engagement, picks: list[Line]) -> list[str]:
         "A chance only compares a site with the others. The top fifth of a weak table may be weak.",
         "The ranking sees only the table. What is not in it, such as lease terms or a rival's "
         "plans, needs checking on the ground.",
-        "Each site is scored on its own: sales that new sites take from one another, or from "
+        "Net sales rest on a model of where people shop. It does not see how rivals would respond."
+        if engagement.sales
+        else "Each site is scored on its own: sales that new sites take from one another, or from "
         "existing stores, are not estimated.",
     ]
     if ranking.learned_from:
@@ -114,8 +120,6 @@ def caveats(engagement: Engagement, picks: list[Line]) -> list[str]:
             f"The ranking follows {what} {counted(len(ranking.marks), 'example')}, "
             f"with any bias in it.{few}"
         )
-        if dict(engagement.marks) != ranking.marks:
-            found.append("The ranking is stale: the examples have changed since it was learned.")
     if taught := [pick.name for pick in picks if pick.mark == "good"]:
         found.append(
             f"The ranking was taught that {listed(taught)} {'are' if len(taught) > 1 else 'is'} "
@@ -132,4 +136,4 @@ def caveats(engagement: Engagement, picks: list[Line]) -> list[str]:
     messages = [
         it for it in ranking.messages if not (is_whole and it.code == "learned_from_column")
     ]
-    return [*found, *worded(messages, Audience.REPORT), *ranking.shortcuts]
+    return [*found, *worded(messages, Audience.REPORT)]

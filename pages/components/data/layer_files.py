@@ -97,7 +97,9 @@ def choose_use(key: str, layer: Layer, data: LayerData) -> Layer:
     return layer
 
 
-def choose_recipe(key: str, start: Recipe, has_streets: bool, has_stores: bool = False) -> Recipe:
+def choose_recipe(
+    key: str, start: Recipe, has_streets: bool, has_stores: bool = False, has_market: bool = False
+) -> Recipe:
     def numbers(label: str, field: str, offered: tuple[int, ...]) -> tuple[float, ...]:
         texts = st.multiselect(
             label,
@@ -122,6 +124,7 @@ def choose_recipe(key: str, start: Recipe, has_streets: bool, has_stores: bool =
         "Distance to the nearest own store", "own_stores"
     )
     shares = switch("Each kind's share of the count", "shares")
+    expected = has_market and switch("Expected demand, from the market model", "expected_demand")
     speeds = start.speeds
     if has_streets:
         with st.expander("Speeds, in km/h"):
@@ -129,7 +132,7 @@ def choose_recipe(key: str, start: Recipe, has_streets: bool, has_stores: bool =
                 speed_table(start.speeds), key=f"{key}_speeds", disabled=["street"]
             )
             speeds = tuple(table[(table != speed_table(())).any(axis=1)].itertuples(name=None))
-    return Recipe(radii, square_km, nearest, shares, walks, drives, own_stores, speeds)
+    return Recipe(radii, square_km, nearest, shares, walks, drives, own_stores, speeds, expected)
 
 
 def _read(upload: Upload, groups: str | None) -> LayerData:

@@ -38,7 +38,13 @@ def layers_panel(workspace: Workspace) -> None:
         show_text("Catchments", "strong")
         has_streets = workspace.analysis.surroundings.streets is not None
         key = f"recipe_{hash(settings.recipe)}"
-        recipe = choose_recipe(key, settings.recipe, has_streets, bool(workspace.stores.any()))
+        recipe = choose_recipe(
+            key,
+            settings.recipe,
+            has_streets,
+            bool(workspace.stores.any()),
+            bool(workspace.rules.market),
+        )
         if recipe != settings.recipe and st.button("Update the features", type="primary"):
             _change(workspace, lambda old: replace(old, recipe=recipe))
         if settings.derived:

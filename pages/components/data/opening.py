@@ -3,6 +3,8 @@
 This is on the first screen, so each action imports the heavy libraries that it needs.
 """
 
+from typing import Literal
+
 import streamlit as st
 
 from ordmetric_core.project.demos import DEMOS, Demo
@@ -14,20 +16,32 @@ from pages.components.widgets.navigation import switch_to
 from pages.components.widgets.uploading import Upload, ask_for_file, held_upload
 
 
-def demo_cards() -> None:
+def first_demo() -> None:
     st.subheader("Try a demo")
+    demo = next(iter(DEMOS.values()))
+    with st.container().card(demo.title, key=f"demo_{demo.key}"):
+        _demo_card(demo, "primary")
+
+
+def other_demos() -> None:
+    st.subheader("More demos")
     grid = st.grid(3, min_column_width=300)
-    for demo in DEMOS.values():
-        with grid.card(demo.title, key=f"demo_{demo.key}"), plain_errors():
-            st.write(demo.summary)
-            st.space("stretch")
-            with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-                marked = st.button("Open ranked", key=f"ranked_{demo.key}", type="primary")
-                blank = st.button("Start blank", key=f"blank_{demo.key}")
-                with st.popover("Credits", type="tertiary"):
-                    st.markdown(f"{demo.credit}\n\n{demo.marks_note}")
-            if marked or blank:
-                _open_demo(demo, marked)
+    for demo in list(DEMOS.values())[1:]:
+        with grid.card(demo.title, key=f"demo_{demo.key}"):
+            _demo_card(demo, "secondary")
+
+
+def _demo_card(demo: Demo, look: Literal["primary", "secondary"]) -> None:
+    with plain_errors():
+        st.write(demo.summary)
+        st.space("stretch")
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+            marked = st.button("Open ranked", key=f"ranked_{demo.key}", type=look)
+            blank = st.button("Start blank", key=f"blank_{demo.key}")
+            with st.popover("Credits", type="tertiary"):
+                st.markdown(f"{demo.credit}\n\n{demo.marks_note}")
+        if marked or blank:
+            _open_demo(demo, marked)
 
 
 def upload_card() -> None:
@@ -98,10 +112,9 @@ def _open_project_file(upload: Upload) -> None:
 
 
 def project_list() -> None:
-    st.subheader("Saved projects")
     if has_no_projects():
-        st.caption("None yet. Every change to a project is saved at once, and it is listed here.")
         return
+    st.subheader("Saved projects")
     with st.spinner("Checking the saved projects…"):
         from ordmetric_core.project.library import Library
         from pages.components.data.saved_projects import project_lines

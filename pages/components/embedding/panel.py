@@ -129,11 +129,12 @@ def _plot(workspace: Workspace, ranking: Ranking, choices: Choices, key: str) ->
     embedding = embedding.including([*workspace.sites.rows(list(marks)), *highlight.rows])
     figure = embedding_figure(embedding, ranking, shading, marks, highlight.rows, _HEIGHT)
     alt = f"Sites as {ranking.ranker.method.label} sees them"
-    if len(embedding.axes) == 3:
-        show_figure(figure, key, alt=alt)
-    else:
+    on_select = None if len(embedding.axes) == 3 else guarded(lambda: _pass_on(workspace, key))
+    if on_select:
         figure.update_layout(dragmode=choices.drag, selectionrevision=highlight.revision)
-        show_figure(figure, key, alt=alt, on_select=guarded(lambda: _pass_on(workspace, key)))
+    # The style sheet gives the container what is left of the window.
+    with st.container(key=f"embedding_plot_{key}", height=_HEIGHT, border=False):
+        show_figure(figure.update_layout(height=None), key, alt=alt, on_select=on_select)
     words = [embedding.reading, in_words(*ranking.model.messages)]
     if len(embedding.rows) < len(workspace.sites):
         words.append(

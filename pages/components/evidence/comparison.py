@@ -13,6 +13,7 @@ from ordmetric_core.evaluation.truth import Truth
 from ordmetric_core.jobs import JOBS, Job, State
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods import METHODS
+from ordmetric_core.ranking.methods.base import PAPER_BASELINES
 from ordmetric_core.ranking.ranking import has_good_and_bad
 from ordmetric_core.reporting.figures.evidence import MOST_HIGHLIGHTS, comparison_figure
 from ordmetric_core.reporting.figures.style import ACCENT, GRID, MUTED
@@ -105,8 +106,20 @@ def _result(workspace: Workspace, comparison: Comparison, is_fresh: bool) -> Non
         headings = ("Method", scale, f"{name} (95% interval)")
         for cell, text in zip(st.columns(_WIDTHS), (*headings, "Against the best"), strict=False):
             cell.caption(text)
+        aside = [
+            entry
+            for entry in comparison.entries[1:]
+            if entry.key
+            and entry.key != workspace.method.key
+            and METHODS[entry.key].family == PAPER_BASELINES
+        ]
         for entry in comparison.entries:
-            _row(workspace, comparison, entry, is_fresh)
+            if not any(entry is it for it in aside):
+                _row(workspace, comparison, entry, is_fresh)
+        if aside:
+            with st.expander(f"The papers' baselines ({len(aside)})"):
+                for entry in aside:
+                    _row(workspace, comparison, entry, is_fresh)
     source = "results" if trial and trial.target else "marks"
     st.caption(
         f"This holds for your present {source}; others may favour another method. The best of many "

@@ -53,6 +53,15 @@ def _direction_and_cut(workspace: Workspace, truth: Truth) -> None:
     def save(higher: bool, cut: Any = None) -> None:
         workspace.project.update_settings(truth=TruthChoice(truth.column, higher, cut))
 
+    def save_direction(higher: bool) -> None:
+        """The same sites stay on each side of the cut."""
+        cut: Any = truth.cut
+        if truth.classes:
+            cut = (
+                truth.classes[int(cut) + (-1 if higher else 1)] if len(truth.classes) > 2 else None
+            )
+        save(higher, cut)
+
     def save_cut(cut: Any) -> None:
         save(truth.higher_is_better, cut)
 
@@ -63,7 +72,7 @@ def _direction_and_cut(workspace: Workspace, truth: Truth) -> None:
         ends,
         format_func=ends.__getitem__,
         width=170,
-        **stored("truth_direction", higher, save),
+        **stored("truth_direction", higher, save_direction),
     )
     if len(classes) > 2:
         st.selectbox(

@@ -125,12 +125,8 @@ def _headline(evidence: Evidence, held: HeldOut) -> None:
             _forecast_cards(evidence.forecasts)
             cards = [order, auroc]
         else:
-            cards = (
-                [order, auroc, hull, best]
-                if evidence.leads_with_order
-                else [auroc, hull, order, best]
-            )
-        for card in cards:
+            cards = [order, auroc, best] if evidence.leads_with_order else [auroc, order, best]
+        for card in [*cards, hull] if st.session_state.get("shows_hull") else cards:
             card()
 
 
@@ -161,11 +157,12 @@ def _charts(workspace: Workspace, evidence: Evidence, held: HeldOut) -> None:
     left, right = st.columns(2, gap="large")
     with right if evidence.forecasts else left:
         st.subheader("ROC curve")
-        show_figure(roc_figure(evidence), "roc")
+        show_figure(roc_figure(evidence, st.session_state.get("shows_hull", False)), "roc")
         st.caption(
             "Going down the ranking, each good site moves the curve up and each bad one moves it "
             "right. The nearer the top left corner, the better."
         )
+        st.toggle("Convex hull and AUROCCH", key="shows_hull")
     if evidence.forecasts:
         with left:
             st.subheader("Forecast against actual")

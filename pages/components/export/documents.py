@@ -1,7 +1,7 @@
 """What the Export page makes its files from, and the files that are made first, then offered."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
@@ -42,10 +42,11 @@ def export_source(workspace: Workspace, ranking: Ranking) -> Source:
     shortlist = current_shortlist(workspace)
     # A search that ran out of time may find other picks when it is run again.
     picks = shortlist.rows.tolist() if shortlist else None
+    is_stale = bool(workspace.training and workspace.training.stale)
     return Source(
         workspace,
-        workspace.analysis.engagement(ranking, shortlist),
-        ", stale" if workspace.training and workspace.training.stale else "",
+        replace(workspace.analysis.engagement(ranking, shortlist), awaits_training=is_stale),
+        ", stale" * is_stale,
         digest(workspace.ranking_version, workspace.state.name, workspace.settings, picks),
         workspace.rules.count > 0 and shortlist is None,
     )
@@ -56,16 +57,18 @@ _LONGEST_FIELD = 120
 
 def report_panel(source: Source) -> None:
     st.write(
-        "One file for the client: summary, map, a page for each pick, evidence and method. "
-        "It opens with no network, and prints to PDF."
+        "One file for the client: where, how much, why and how sure, with a page for each pick. "
+        "It opens with no network."
     )
     title, client = st.columns(2)
     with title:
         _field(source, "Title", "report_title", source.engagement.name)
     with client:
         _field(source, "Client", "report_client", "Optional")
-    if report := _made(source, "html", "Make the report"):
-        _offer(source, "html", report, "Download the report", "report")
+    for ending, what in (("html", "report"), ("pdf", "PDF")):
+        with st.container():
+            if report := _made(source, ending, f"Make the {what}"):
+                _offer(source, ending, report, f"Download the {what}", "report")
 
 
 def map_panel(source: Source) -> None:

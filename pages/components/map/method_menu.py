@@ -7,7 +7,7 @@ import streamlit as st
 from ordmetric_core.project.learning import with_method, with_target
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods import METHODS
-from ordmetric_core.ranking.methods.base import Option
+from ordmetric_core.ranking.methods.base import PAPER_BASELINES, Option
 from ordmetric_core.ranking.target import MOST_CLASSES, guess_classes, numbers_as_classes
 from ordmetric_core.sites.columns import Role
 from pages.components.runtime.training import last_loss_curve
@@ -24,10 +24,14 @@ def method_menu(workspace: Workspace) -> None:
         # The menu's label changes, which would close it before the new options are seen.
         st.session_state.method_menu = True
 
-    method = workspace.method
+    method, has_baselines = workspace.method, st.session_state.get("offers_baselines")
     st.selectbox(
         "Method",
-        METHODS,
+        [
+            key
+            for key, it in METHODS.items()
+            if has_baselines or it.family != PAPER_BASELINES or it is method
+        ],
         format_func=lambda key: METHODS[key].label,
         **stored("method", method.key, choose),
     )
@@ -50,6 +54,7 @@ def method_menu(workspace: Workspace) -> None:
             for option in advanced:
                 _option_control(workspace, option)
     last_loss_curve(workspace)
+    st.toggle("Offer the papers' baselines too", key="offers_baselines", persist_state="session")
 
 
 def _option_control(workspace: Workspace, option: Option) -> None:

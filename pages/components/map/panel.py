@@ -21,6 +21,7 @@ from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted
 from pages.components.map.next_site import start_button
 from pages.components.map.toolbar import kinds_on_offer
+from pages.components.ranking.white_space import zones_of
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.inbox import select, selection
 from pages.components.widgets.messages import (
@@ -91,6 +92,10 @@ def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
         picks = shortlist.rows.tolist()
         tags = {row: f"pick {number}" for number, row in enumerate(picks, start=1)}
         site_list(workspace, picks, "picked_sites", page_size=12, tags=tags)
+    elif workspace.hides_marked and workspace.has_zones and (zones := zones_of(workspace)):
+        show_text("The best site of each zone, away from your marks and stores", "quiet")
+        tags = {zone.best: counted(len(zone.rows), "site") for zone in zones}
+        site_list(workspace, list(tags), "top_sites", tags=tags)
     else:
         rows = workspace.best_candidates(_TOP)
         if ranking.forecasts or workspace.has_candidates:

@@ -16,6 +16,8 @@ from jinja2 import Template
 from streamlit.components.v1 import declare_component
 from streamlit_folium import st_folium
 
+from ordmetric_core.errors import InputError
+from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.project.analysis import digest
 from ordmetric_core.project.library import Library
@@ -23,6 +25,7 @@ from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.reporting.figures.map_layer import outline_arrays, packed, site_arrays
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS
 from ordmetric_core.resources import ASSETS
+from pages.components.ranking.white_space import zones_of
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.inbox import Selection, receipts, receive, selection
 from pages.components.widgets.messages import has_problem
@@ -37,7 +40,7 @@ _SCRIPTS = (
     "site_map.js",
 )
 _STYLES = ("leaflet/leaflet.css", "site_map.css")
-_NUMBERED = 10
+_NUMBERED, _MOST_UNSERVED = 10, 20_000
 _KEY = "site_map"
 
 
@@ -104,6 +107,30 @@ def _outlines(workspace: Workspace, selected: Selection) -> list[Any]:
     return workspace.analysis.cached("outlines", (selected.rows, around), draw)
 
 
+def _market_layers(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, Any]:
+    """Trade areas and unserved demand, where the user has asked for them."""
+    found: dict[str, Any] = {"tradeAreas": [], "unserved": None}
+    has_areas, has_unserved = (
+        st.session_state.get(it) for it in ("shows_trade_areas", "shows_unserved")
+    )
+    if not ((has_areas or has_unserved) and workspace.ranking):
+        return found
+    try:
+        if not (market := workspace.analysis.market(workspace.ranking)):
+            return found
+        sales = (shortlist and shortlist.sales) or NetSales(market, np.arange(0))
+        if has_areas:
+            found["tradeAreas"] = [outline_arrays(list(shapes)) for shapes in sales.trade_areas]
+    except InputError:  # the Ranking page says why
+        return found
+    if has_unserved and (amounts := market.setting.unserved(sales.picks)).any():
+        points = np.argsort(-amounts)[: min(np.count_nonzero(amounts), _MOST_UNSERVED)]
+        sizes = np.minimum(amounts[points] / np.quantile(amounts[points], 0.95), 1)
+        places = market.setting.ground.demand.positions[points]
+        found["unserved"] = packed(np.column_stack([places, sizes]), "<f4")
+    return found
+
+
 def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, Any]:
     sites, ranking, colouring = workspace.sites, workspace.ranking, workspace.colouring
     marks, selected = workspace.state.marks, selection(workspace)
@@ -113,7 +140,10 @@ def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, A
     mail = st.session_state.get(_KEY) or {}
     # Two sets of numbers would be confusing, so the picks take the place of the top ten.
     top = [] if workspace.rules.count else workspace.best_candidates(_NUMBERED).tolist()
+    if top and workspace.hides_marked and workspace.has_zones:
+        top = [zone.best for zone in zones_of(workspace)] or top
     return {
+        **_market_layers(workspace, shortlist),
         "version": version,
         "view": workspace.sites_version,
         "table": workspace.state.table_digest,

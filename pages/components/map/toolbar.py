@@ -1,4 +1,4 @@
-"""The bar above the map: the kind of good, undo and redo, the method, and how the map looks."""
+"""The bar above the map: undo and redo, the method, the kind of good, and how the map looks."""
 
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -9,47 +9,35 @@ import streamlit as st
 
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
-from ordmetric_core.ranking.marks import clean_kind, kind_names
+from ordmetric_core.ranking.marks import kind_names
+from pages.components.ranking.white_space import hiding_control
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.chances import colour_control
 from pages.components.widgets.controls import stored
-from pages.components.widgets.inbox import history_step
+from pages.components.widgets.inbox import TYPED_KIND, known_kind
 from pages.components.widgets.messages import show_text
+from pages.components.widgets.navigation import next_step
+from pages.components.widgets.page_head import history_buttons
 
 
 def map_toolbar(workspace: Workspace) -> AbstractContextManager[object] | None:
     """Returns the method's menu if it is open, to be filled once the sites are ranked."""
-    project, state = workspace.project, workspace.state
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
-        show_text(state.name, "project-name")
-        kind_control(workspace)
-        st.button(
-            "Undo",
-            icon=":material/undo:",
-            disabled=not state.can_undo,
-            on_click=history_step(workspace, project.undo),
-        )
-        st.button(
-            "Redo",
-            icon=":material/redo:",
-            disabled=not state.can_redo,
-            on_click=history_step(workspace, project.redo),
-        )
+        show_text(workspace.state.name, "project-name")
+        history_buttons(workspace)
         label = f"Method: {workspace.method.label}"
         method = st.popover(label, icon=":material/tune:", key="method_menu", on_change="rerun")
         colour_control()
-        background = st.popover(
-            "Background",
-            icon=":material/layers:",
-            key="background_menu",
-            on_change="rerun",
-            disabled=not workspace.sites.has_positions,
-        )
+        more = st.popover("More", icon=":material/layers:", key="more_menu", on_change="rerun")
+        next_step("ranking", "shortlist")
     # Closed menus are left empty, which keeps a click on the map quick.
-    if background.open:
-        with background, st.container(width=340):
-            _layer_control(workspace)
-            _background_controls()
+    if more.open:
+        with more, st.container(width=340, gap="xsmall"):
+            kind_control(workspace)
+            hiding_control(workspace)
+            if workspace.sites.has_positions:
+                _layer_control(workspace)
+                _background_controls()
     return method.container(width=340) if method.open else None
 
 
@@ -66,6 +54,9 @@ def _layer_control(workspace: Workspace) -> None:
         st.multiselect(
             "Layers on the map", [it.name for it in layers], **stored("shown_layers", shown, show)
         )
+    if workspace.rules.market:
+        st.toggle("Trade areas", key="shows_trade_areas", persist_state="session")
+        st.toggle("Demand that no store serves", key="shows_unserved", persist_state="session")
 
 
 def _background_controls() -> None:
@@ -97,17 +88,15 @@ def kind_control(workspace: Workspace) -> None:
     kinds = kinds_on_offer(workspace)
 
     def choose(text: str | None) -> None:
-        typed = clean_kind(text or "")
-        known = (kind for kind in kinds if kind.casefold() == typed.casefold())
-        workspace.project.update_settings(kind=next(known, typed))
+        workspace.project.update_settings(kind=known_kind(workspace, text or ""))
 
-    st.selectbox(
+    # Unlike a list that takes new entries, a text field keeps what was typed when it is left.
+    st.text_input(
         "Kind of good",
-        kinds,
-        index=None,
-        placeholder="Kind of good (optional)",
-        accept_new_options=True,
-        label_visibility="collapsed",
-        width=200,
-        **stored("kind", workspace.settings.kind or None, choose),
+        placeholder="Optional, such as mall",
+        help="New good marks get it. A site that is like any one kind ranks high.",
+        **stored(TYPED_KIND, workspace.settings.kind, choose),
     )
+    if kinds:
+        control = stored("known_kind", workspace.settings.kind or None, choose)
+        st.selectbox("Kinds in use", kinds, index=None, placeholder="None", **control)

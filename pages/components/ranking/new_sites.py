@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
+from ordmetric_core.errors import InputError
 from ordmetric_core.geo.positions import degrees_of
-from ordmetric_core.project.settings import TypedSite
+from ordmetric_core.project.settings import Settings, TypedSite
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.lists.formats import FORMATS
 from ordmetric_core.reporting.lists.listings import ScoredList
@@ -20,6 +22,7 @@ from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted
 from pages.components.runtime.workspace import Workspace, require_ranking
 from pages.components.widgets.chances import chance_columns, chances_for
+from pages.components.widgets.controls import number_text
 from pages.components.widgets.downloads import list_download
 from pages.components.widgets.forecasts import ShownForecasts
 from pages.components.widgets.messages import guarded, note, notes, plain_errors, show_text
@@ -53,16 +56,9 @@ def new_sites_panel(workspace: Workspace) -> None:
         if source == "Upload" and upload and table:
             _show(workspace, ranking, table, upload.version)
         elif source != "Upload" and typed:
-            forget = guarded(partial(workspace.project.update_settings, new_sites=()))
-            try:
-                _show(
-                    workspace,
-                    ranking,
-                    _typed_table(_asked_columns(workspace, ranking.sites), typed),
-                    repr(typed),
-                )
-            finally:
-                st.button("Remove the typed sites", type="tertiary", on_click=forget)
+            _typed_lines(workspace)
+            table_of = _typed_table(_asked_columns(workspace, ranking.sites), typed)
+            _show(workspace, ranking, table_of, repr(typed))
         else:
             gets = "a forecast" if ranking.forecasts else "a score"
             notes([f"Each new site gets {gets}, a rank and its most similar known sites here."])
@@ -75,25 +71,76 @@ def _asked_columns(workspace: Workspace, sites: Sites) -> list[Column]:
     return [column for column in (*sites.feature_columns, *position) if column.name not in derived]
 
 
+def _typed_lines(workspace: Workspace) -> None:
+    """Each typed site with its cells, to be edited or removed."""
+
+    def edit(site: TypedSite) -> None:
+        st.session_state.new_site_edited = site
+        _renew_form()
+
+    for place, site in enumerate(workspace.settings.new_sites):
+        key = f"typed_{place}_{hash(repr(site))}"
+        cells = (f"{name}: {_as_typed(it)}" for name, it in site.cells.items() if it is not None)
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+            show_text(f"{site.name} · {', '.join(cells)}", "rule")
+            st.button("Edit", key=f"{key}_edit", size="small", on_click=edit, args=(site,))
+            remove = guarded(partial(_put, workspace, site, None))
+            st.button("Remove", key=f"{key}_remove", size="small", on_click=remove)
+
+
+def _renew_form() -> None:
+    st.session_state.new_site_round = st.session_state.get("new_site_round", 0) + 1
+
+
 def _entry_form(workspace: Workspace, columns: list[Column]) -> None:
     # A refused entry stays in the form. An accepted one gets a fresh form.
-    round = st.session_state.get("new_site_round", 0)
+    round, edited = (
+        st.session_state.get("new_site_round", 0),
+        st.session_state.get("new_site_edited"),
+    )
+    edited = edited if edited in workspace.settings.new_sites else None
+    known = edited or TypedSite("", {})
     with st.form(f"new_site_{round}"):
-        name = st.text_input("Name", placeholder="Optional")
+        name = st.text_input("Name", known.name, placeholder="Optional")
         with st.container(height=240 if len(columns) > 6 else "content", border=False):
-            texts = [_field(column, f"new_{place}", round) for place, column in enumerate(columns)]
-        if st.form_submit_button("Score this site", type="primary"):
+            texts = {
+                column: _field(column, f"new_{place}", round, known.cells.get(column.name))
+                for place, column in enumerate(columns)
+            }
+        if st.form_submit_button(
+            "Save the change" if edited else "Score this site", type="primary"
+        ):
             with plain_errors():
-                _save(workspace, name.strip(), dict(zip(columns, texts, strict=True)))
-                st.session_state.new_site_round = round + 1
+                _put(workspace, edited, _typed_site(workspace, name.strip(), texts))
+                st.session_state.new_site_edited = None
+                _renew_form()
                 st.rerun()
 
 
-def _save(workspace: Workspace, name: str, texts: dict[Column, str | None]) -> None:
+def _typed_site(workspace: Workspace, name: str, texts: dict[Column, str | None]) -> TypedSite:
     cells = {column.name: _cell(workspace.sites, column, text) for column, text in texts.items()}
-    typed = workspace.project.read().settings.new_sites
-    site = TypedSite(name or f"New site {len(typed) + 1}", cells)
-    workspace.project.change_settings(lambda old: replace(old, new_sites=(*old.new_sites, site)))
+    if all(cell is None for cell in cells.values()):
+        fact, hint = "Nothing is known of this site.", "Fill in at least one value."
+        raise InputError(fact, hint, code="empty_site")
+    taken = {site.name for site in workspace.project.read().settings.new_sites}
+    spare = (it for number in count(len(taken) + 1) if (it := f"New site {number}") not in taken)
+    return TypedSite(name or next(spare), cells)
+
+
+def _put(workspace: Workspace, old: TypedSite | None, new: TypedSite | None) -> None:
+    """Add, replace or remove one site."""
+
+    def change(settings: Settings) -> Settings:
+        sites = list(settings.new_sites)
+        place = sites.index(old) if old in sites else len(sites)
+        sites[place : place + 1] = [new] if new else []
+        return replace(settings, new_sites=tuple(sites))
+
+    workspace.project.change_settings(change)
+
+
+def _as_typed(cell: float | str | None) -> str:
+    return cell if isinstance(cell, str) else number_text(cell)
 
 
 def _cell(sites: Sites, column: Column, text: str | None) -> float | str | None:
@@ -105,7 +152,7 @@ def _cell(sites: Sites, column: Column, text: str | None) -> float | str | None:
     return float(degrees) if np.isfinite(degrees) else typed_number(sites, text)
 
 
-def _field(column: Column, key: str, round: int) -> str | None:
+def _field(column: Column, key: str, round: int, cell: float | str | None) -> str | None:
     with st.container(key=key):
         name, field = st.columns(2, vertical_alignment="center")
     with name:
@@ -116,8 +163,13 @@ def _field(column: Column, key: str, round: int) -> str | None:
         "label_visibility": "collapsed",
     }
     if column.levels:
-        return field.selectbox("Level", column.levels, index=None, **look)
-    return field.text_input("Number", **look)
+        return field.selectbox(
+            "Level",
+            column.levels,
+            index=column.levels.index(cell) if cell in column.levels else None,
+            **look,
+        )
+    return field.text_input("Number", _as_typed(cell), **look)
 
 
 def _typed_table(columns: list[Column], typed: Sequence[TypedSite]) -> pd.DataFrame:
@@ -134,7 +186,6 @@ def _show(
     scored = analysis.cached(
         "new sites", inputs, partial(analysis.score_new, ranking, table), "Scoring…"
     )
-    notes(scored.messages)
     rows = scored.ranks.argsort(kind="stable")[:_MOST_SHOWN]
     chances = chances_for(workspace, at_once=True)
     columns: Columns = {
@@ -157,13 +208,13 @@ def _show(
     plain_table(columns | {"similar": similar, "score": (scored.values[rows].round(2), "Score")})
     # A cell cuts a warning short.
     flagged = [it for it in zip(scored.sites.names[rows], warnings, strict=True) if it[1]]
-    for name, warning in flagged if len(flagged) <= _FEW_NOTES else ():
-        note(f"{name}. {warning}.", "warning")
+    if 0 < len(flagged) <= _FEW_NOTES:
+        note(" ".join(f"{name}. {warning}." for name, warning in flagged), "warning")
     if len(rows) < len(scored.ranks):
         st.caption(f"These are the best {len(rows):,}. The download has all of them.")
     kind, listing = FORMATS["csv"], partial(ScoredList, scored, analysis.engagement(ranking))
     list_download(kind.label, kind, listing, f"{analysis.name} new sites.csv")
     # After the answer, which a note for each cell left empty would push out of sight.
-    if found := scored.sites.messages:
-        with st.expander(f"{counted(len(found), 'note')} on their cells", len(found) <= _FEW_NOTES):
+    if found := (*scored.messages, *scored.sites.messages):
+        with st.expander(f"{counted(len(found), 'note')} on their cells"):
             notes(found)

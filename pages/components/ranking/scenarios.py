@@ -22,11 +22,12 @@ from ordmetric_core.project.scenarios import (
     save_scenario,
 )
 from ordmetric_core.ranking.methods import find_method
+from ordmetric_core.reporting.prose.market import SalesStory
 from ordmetric_core.sites.table import Sites, display_names
-from ordmetric_core.wording import counted
+from ordmetric_core.wording import counted, listed, quoted
 from pages.components.runtime.jobs import result_or_status
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.messages import guarded, notes, plain_errors, show_text
+from pages.components.widgets.messages import guarded, notes, plain_errors, problem_at, show_text
 
 _TIMEOUT = 1.0
 
@@ -64,7 +65,8 @@ def _save_form(workspace: Workspace) -> None:
             placeholder="A name, such as Cautious",
             max_chars=LONGEST_NAME,
         )
-        st.form_submit_button("Save", type="primary", on_click=guarded(save))
+        st.form_submit_button("Save", type="primary", on_click=guarded(save, "scenario_name"))
+        problem_at("scenario_name")
 
 
 def _card(workspace: Workspace, scenario: Scenario, in_use: bool) -> None:
@@ -136,6 +138,13 @@ def _result(sites: Sites, found: ScenarioComparison, before: str, after: str) ->
         f"{changes.agreement:.2f}, where 1 is the same order.",
         "strong",
     )
+
+    if found.before.sales and found.after.sales:
+        changes_in = [
+            f"{SalesStory(sales).units.rough(sales.change)} under {quoted(name)}"
+            for sales, name in ((found.before.sales, before), (found.after.sales, after))
+        ]
+        show_text(f"The whole network changes by {listed(changes_in)}.", "strong")
 
     def table(rows: Rows, **more: list[str]) -> None:
         ranks = {"before": found.before.ranks[rows], "after": found.after.ranks[rows]}

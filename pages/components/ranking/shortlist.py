@@ -6,7 +6,9 @@ import streamlit as st
 from ordmetric_core.planning.rules import USUAL_COUNT, amount
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.figures.gains import GAINS_CAPTION, gains_figure
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
+from ordmetric_core.reporting.prose.market import SalesStory, aim_in_words
 from ordmetric_core.sites.conditions import numbers_in
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted
@@ -65,6 +67,7 @@ def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None
         "pick": (np.arange(1, len(rows) + 1), st.column_config.Column("Pick", pinned=True)),
         **site_column(workspace, rows),
         **rank_column(ranking, rows),
+        **_net_column(shortlist),
         **outlook_columns(workspace, rows, chances),
         **pinned,
         "note": ([workspace.notes.get(key, "") for key in keys], "Note"),
@@ -74,15 +77,24 @@ def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None
     if sites.has_positions:
         figure = shortlist_map_figure(ranking, shortlist, around=workspace.analysis.surroundings)
         show_figure(figure, "shortlist_map", alt="A map of all sites with the picks numbered")
+    if rules.aim != "score":
+        show_text("What each further pick adds", "strong")
+        show_figure(gains_figure(ranking, shortlist), "gains", alt="The gain from each pick")
+        st.caption(GAINS_CAPTION)
+
+
+def _net_column(shortlist: Shortlist) -> Columns:
+    if not (sales := shortlist.sales):
+        return {}
+    meaning = "Less what it takes from own stores, and shares with other picks"
+    look = st.column_config.Column("Net", help=meaning, alignment="right")
+    return {"net": (list(map(SalesStory(sales).units.rough, sales.net)), look)}
 
 
 def _summary(workspace: Workspace, shortlist: Shortlist) -> str:
     picks, budget = counted(len(shortlist.rows), "pick"), shortlist.rules.budget
-    text = (
-        f"{picks}. No other list that keeps the rules has a higher total score."
-        if shortlist.proven
-        else f"{picks}, the best found within the time limit."
-    )
+    assert workspace.ranking
+    text = f"{picks}. {aim_in_words(workspace.ranking, shortlist)}"
     if not budget:
         return text
     spent = numbers_in(workspace.sites, budget.column)[shortlist.rows].sum()

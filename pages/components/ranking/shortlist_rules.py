@@ -7,10 +7,11 @@ from typing import Any
 
 import streamlit as st
 
-from ordmetric_core.planning.rules import Budget, Quota
+from ordmetric_core.planning.rules import AIMS, Budget, Quota
 from ordmetric_core.sites.conditions import costs_in, typed_number
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted, listed
+from pages.components.ranking.market_controls import TRAVEL, can_have_market, start_market
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.conditions import (
     column_choice,
@@ -18,11 +19,9 @@ from pages.components.widgets.conditions import (
     removable,
     values_on_offer,
 )
-from pages.components.widgets.controls import stored, stored_count, stored_number
-from pages.components.widgets.messages import guarded
+from pages.components.widgets.controls import stored, stored_count, stored_number, submit_button
 
 _MOST_NAMED = 6
-_TRAVEL = {"": "In a straight line", "walk": "On foot", "drive": "By car"}
 _SITE_LISTS = {"pins": "Pinned", "vetoes": "Vetoed", "stores": "Existing store"}
 
 
@@ -38,13 +37,11 @@ def rules_editor(workspace: Workspace) -> None:
     first, second = st.columns(2)
     count = stored_count("rule_count", rules.count, lambda new: set_rule(workspace, count=new))
     first.number_input("Sites to pick", min_value=1, step=1, **count)
-    second.text_input(
-        "Time limit (s)",
-        help="If the search is cut short, you get the best list found so far, with a warning.",
-        **number("seconds"),
-    )
+    with second:
+        _aim_control(workspace)
     if workspace.sites.has_positions or rules.apart or rules.from_stores:
         unit, name = (1, "min") if rules.travel else (1000, "km")
+        first, second = st.columns(2)
         first.text_input(f"Apart ({name})", **number("apart", unit))
         second.text_input(f"From stores ({name})", **number("from_stores", unit))
     if rules.travel or workspace.analysis.surroundings.streets:
@@ -58,11 +55,34 @@ def rules_editor(workspace: Workspace) -> None:
                 **({} if mode and rules.travel else {"apart": 0.0, "from_stores": 0.0}),
             ),
         )
-        st.selectbox("Measured", _TRAVEL, format_func=_TRAVEL.__getitem__, **control)
+        st.selectbox("Measured", TRAVEL, format_func=TRAVEL.__getitem__, **control)
     with st.container(gap="xxsmall", key="rules"):
         _rule_lines(workspace)
         _site_lines(workspace)
     _new_rule(workspace)
+    with st.expander("The search"):
+        st.text_input(
+            "Time limit (s)",
+            help="If the search is cut short, you get the best list found so far, with a warning.",
+            **number("seconds"),
+        )
+
+
+def _aim_control(workspace: Workspace) -> None:
+    """Only the aims that this project can have."""
+    forecasts, rules = workspace.ranking and workspace.ranking.forecasts, workspace.rules
+    aims = ["score", *(["forecast"] if forecasts and not forecasts.target.classes else [])]
+    aims += ["net_sales", "coverage"] if can_have_market(workspace) else []
+
+    def save(aim: str) -> None:
+        if replace(rules, aim=aim).is_joint and not rules.market:
+            start_market(workspace)
+        set_rule(workspace, aim=aim)
+
+    if len(offered := list(dict.fromkeys([*aims, rules.aim]))) > 1:
+        st.selectbox(
+            "Aim", offered, format_func=AIMS.__getitem__, **stored("rule_aim", rules.aim, save)
+        )
 
 
 def set_rule(workspace: Workspace, **values: Any) -> None:
@@ -157,7 +177,7 @@ def _quota_form(workspace: Workspace, add: Callable[[Quota], None]) -> None:
     def submit() -> None:
         add(Quota(name, value, st.session_state.quota_least, st.session_state.quota_most))
 
-    st.button("Add", key="quota_add", type="primary", on_click=guarded(submit))
+    submit_button("Add", "quota_add", submit)
 
 
 def _budget_form(workspace: Workspace, put: Callable[[Budget], None]) -> None:
@@ -170,4 +190,4 @@ def _budget_form(workspace: Workspace, put: Callable[[Budget], None]) -> None:
         costs_in(sites, name)
         put(Budget(name, typed_number(sites, st.session_state.budget_limit)))
 
-    st.button("Add", key="budget_add", type="primary", on_click=guarded(submit))
+    submit_button("Add", "budget_add", submit)

@@ -52,7 +52,10 @@ def side_by_side_panel(workspace: Workspace) -> None:
         for column in sorted(sites.columns, key=lambda it: not it.role.is_feature):
             if column.role is not Role.NAME:
                 cells = sites.frame[column.name].iloc[rows]
-                texts = sites.keys[rows] if column.role is Role.ID else map(readable, cells)
+                texts = list(sites.keys[rows] if column.role is Role.ID else map(readable, cells))
+                if column.role in (Role.LATITUDE, Role.LONGITUDE):
+                    degrees = sites.positions[rows, int(column.role is Role.LONGITUDE)]
+                    texts = [f"{it:.5f}" if np.isfinite(it) else readable(None) for it in degrees]
                 bars = [percentile_bar(sites, column, row) for row in rows]
                 lines += [_line(column.name, texts, bars)]
         head = "".join(f"<th>{escape(name)}</th>" for name in display_names(sites, rows))

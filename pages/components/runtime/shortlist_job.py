@@ -17,7 +17,7 @@ def shortlist_job(workspace: Workspace, timeout: float) -> Job[Shortlist | None]
     return JOBS.run(
         workspace.project.path,
         "shortlist",
-        (workspace.ranking_version, rules),
+        (workspace.ranking_version, rules, workspace.settings.layers),
         lambda job: workspace.analysis.shortlist(ranking, job.advance),
         timeout=timeout,
     )

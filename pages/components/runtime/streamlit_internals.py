@@ -5,15 +5,20 @@ nothing, and a test in tests/pages/ fails.
 """
 
 import logging
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
+from streamlit.runtime.media_file_manager import MediaFileManager
+from streamlit.runtime.media_file_storage import MediaFileKind
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 # A click may still be on its way from a widget that the last run took off the page.
 _RUNS_OF_GRACE = 1
+SECONDS_OF_GRACE, _GRACE = 20, "downloads in their time of grace"
 
 
 class ExplainedError(Exception):
@@ -29,6 +34,36 @@ def _is_news(record: logging.LogRecord) -> bool:
 logging.getLogger("streamlit.runtime.backend_operation_handler").addFilter(_is_news)
 # Streamlit holds uploads in memory. On their way there, a full disk must not stop them.
 MultiPartParser.spool_max_size = 0
+
+
+def _with_grace(remove_orphans: Callable[[Any], None]) -> Callable[[Any], None]:
+    """Streamlit drops a download when the next run ends, though a click may be under way."""
+    idle_since: dict[str, float] = {}
+
+    def remove(manager: Any) -> None:
+        with suppress(AttributeError), manager._lock:
+            sessions, now = manager._files_by_session_and_coord, time.monotonic()
+            sessions.pop(_GRACE, None)
+            in_use = {file for files in sessions.values() for file in files.values()}
+            made = (
+                file
+                for file, it in manager._file_metadata.items()
+                if it.kind is MediaFileKind.DOWNLOADABLE
+            )
+            idle = {
+                it: idle_since.get(it, now) for it in {*manager._deferred_callables, *made} - in_use
+            }
+            idle_since.clear()
+            idle_since.update(idle)
+            sessions[_GRACE] = {
+                it: it for it, since in idle.items() if now - since < SECONDS_OF_GRACE
+            }
+        remove_orphans(manager)
+
+    return remove
+
+
+MediaFileManager.remove_orphaned_files = _with_grace(MediaFileManager.remove_orphaned_files)  # type: ignore[method-assign,assignment]
 
 
 def forget_old_widgets() -> None:

@@ -15,11 +15,13 @@ import streamlit as st
 from ordmetric_core.arrays import Mask, Rows
 from ordmetric_core.errors import InputError, explain
 from ordmetric_core.messages import Message
+from ordmetric_core.planning.zones import has_zones
 from ordmetric_core.project.analysis import Analysis, digest
+from ordmetric_core.project.engagement import hides_marked
 from ordmetric_core.project.file import Project, ProjectError
 from ordmetric_core.project.improvements import improvement_notice
 from ordmetric_core.project.library import Library
-from ordmetric_core.project.surroundings import are_outdated, change_layers
+from ordmetric_core.project.surroundings import are_outdated, change_layers, feature_inputs
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.ranking.ranking import Ranking, can_rank
 from ordmetric_core.reporting.figures.palette import Colouring, colour_by_rank, colour_unranked
@@ -122,11 +124,29 @@ class Workspace:
             return np.zeros(len(self.sites), dtype=bool)
 
     def best_candidates(self, count: int) -> Rows:
-        """The best rows that are no existing stores, or the best stores if there are no others."""
+        """The best rows that are not hidden, or the best of all if every row is."""
         if self.ranking is None:
             return np.empty(0, dtype=np.intp)
-        best = self.ranking.order[: count + np.count_nonzero(self.stores)]
-        return (best[~self.stores[best]] if self.has_candidates else best)[:count]
+        best = self.ranking.order[: count + np.count_nonzero(self.hidden)]
+        return (best if self.hidden.all() else best[~self.hidden[best]])[:count]
+
+    @cached_property
+    def hides_marked(self) -> bool:
+        version = self.settings.hide_known
+        return self.analysis.cached(
+            "hides", version, lambda: hides_marked(self.sites, self.settings)
+        )
+
+    @cached_property
+    def has_zones(self) -> bool:
+        return self.analysis.cached("has zones", None, lambda: has_zones(self.sites))
+
+    @cached_property
+    def hidden(self) -> Mask:
+        """The sites that the top list leaves out."""
+        found = self.stores.copy()
+        found[self.sites.rows(list(self.state.marks) if self.hides_marked else [])] = True
+        return found
 
     @property
     def has_candidates(self) -> bool:
@@ -163,8 +183,8 @@ def open_workspace() -> Workspace | None:
 
 def _with_fresh_features(workspace: Workspace) -> Workspace:
     """Features from layers follow a change of positions or of stores, wherever it was made."""
-    settings, rules = workspace.settings, workspace.rules
-    inputs = (settings.derived_from, rules.stores, rules.store_condition)
+    settings = workspace.settings
+    inputs = (settings.derived_from, feature_inputs(settings))
     check = partial(are_outdated, workspace.sites, settings) if settings.derived else None
     if not (check and workspace.analysis.cached("outdated", inputs, check)):
         return workspace

@@ -7,6 +7,7 @@ import streamlit as st
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.conditions import Check, Condition, groups_in
 from ordmetric_core.sites.table import Sites
+from pages.components.widgets.controls import submit_button
 from pages.components.widgets.messages import guarded, show_text
 
 _MOST_OFFERED = 500
@@ -42,7 +43,7 @@ def condition_form(sites: Sites, key: str, add: Callable[[Condition], object]) -
         del st.session_state[f"{key}_column"]
         st.session_state.pop(field, None)
 
-    st.button("Add", key=f"{key}_add", type="primary", on_click=guarded(submit))
+    submit_button("Add", f"{key}_add", submit)
 
 
 def column_choice(sites: Sites, key: str, label: str = "Column") -> str | None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from pages.components.widgets.messages import guarded
+from pages.components.widgets.messages import guarded, problem_at
 
 if TYPE_CHECKING:
     from ordmetric_core.sites.table import Sites
@@ -16,9 +16,11 @@ def stored(key: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any
     """Arguments that make a widget show ``value`` and hand each change to ``save``.
 
     The widget is reset on every run, so it follows another tab, an undo, or a refused change.
+    Why a change was refused is shown here, so call this where the widget is made.
     """
     st.session_state[key] = value
-    return {"key": key, "on_change": guarded(lambda: save(st.session_state[key]))}
+    problem_at(key)
+    return {"key": key, "on_change": guarded(lambda: save(st.session_state[key]), key)}
 
 
 def stored_count(key: str, value: int, save: Callable[[Any], object]) -> dict[str, Any]:
@@ -35,6 +37,16 @@ def stored_number(
     def read(text: str) -> None:
         save(typed_number(sites, text) if text.strip() else empty)
 
+    return stored(key, number_text(value), read)
+
+
+def number_text(value: float | None) -> str:
+    """Shown like this, a number reads back the same under either decimal mark."""
     text = "" if value is None else f"{value:.10g}"
-    # Shown like that, a number reads back the same under either decimal mark.
-    return stored(key, text + "0" * bool(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text)), read)
+    return text + "0" * bool(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text))
+
+
+def submit_button(label: str, key: str, submit: Callable[[], object]) -> None:
+    """The button below a few fields. Why they were refused is shown below it."""
+    st.button(label, key=key, type="primary", on_click=guarded(submit, key))
+    problem_at(key)

@@ -28,4 +28,11 @@ def show_figure(
     }
     if on_select:
         config["scrollZoom"] = True
-    st.plotly_chart(figure, key=key, config=config, on_select=on_select or "ignore", alt=alt)
+    st.plotly_chart(
+        figure,
+        key=key,
+        config=config,
+        height="content" if figure.layout.height else "stretch",
+        on_select=on_select or "ignore",
+        alt=alt,
+    )

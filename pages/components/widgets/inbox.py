@@ -14,12 +14,13 @@ import streamlit as st
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.earth import checked_positions
 from ordmetric_core.messages import Message
-from ordmetric_core.ranking.marks import Mark, Verdict, clean_kind
+from ordmetric_core.ranking.marks import Mark, Verdict, clean_kind, kind_names
 from ordmetric_core.sites.found_positions import BY_HAND, with_positions
 from ordmetric_core.sites.table import display_names
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import guarded, unsaved_marks
 
+TYPED_KIND = "kind"
 _MOST_SENDERS = 50
 _TABLE_CHANGED = Message(
     "The table changed just before that click.", "Please click again.", code="table_changed"
@@ -88,7 +89,7 @@ def mark_rows(
     receipt: tuple[str, int] | None = None,
     kind: str | None = None,
 ) -> None:
-    """A good mark gets this kind, or else the one that is chosen in the toolbar."""
+    """A good mark gets this kind. Without one, an old mark keeps its own."""
     keys = workspace.sites.keys[list(rows)]
     mark = Mark(verdict) if verdict else None
     try:
@@ -97,9 +98,16 @@ def mark_rows(
         if now.state.table_digest != workspace.state.table_digest:
             raise InputError(_TABLE_CHANGED)
         if verdict is Verdict.GOOD:
-            chosen = now.settings.kind if kind is None else kind
-            mark = Mark(verdict, clean_kind(chosen))
+            # A kind that was typed just before the click reaches this run, in no certain order.
+            typed = st.session_state.get(TYPED_KIND, workspace.settings.kind)
+            usual = now.settings.kind if typed == workspace.settings.kind else typed
+            mark = Mark(verdict, known_kind(now, usual) if kind is None else clean_kind(kind))
         changes = dict.fromkeys(now.sites.keys[list(rows)], mark)
+        if verdict is Verdict.GOOD and kind is None:
+            marks = now.state.marks
+            changes |= {
+                key: marks[key] for key in changes if key in marks and marks[key].verdict is verdict
+            }
         workspace.project.set_marks(changes, receipt=receipt)
     except Exception:
         unsaved_marks().update(zip(keys, display_names(workspace.sites, rows), strict=True))
@@ -108,6 +116,12 @@ def mark_rows(
     unsaved = unsaved_marks()
     for key in unsaved.keys() & keys:
         del unsaved[key]
+
+
+def known_kind(workspace: Workspace, text: str) -> str:
+    """As it was first written."""
+    typed, kinds = clean_kind(text), kind_names(workspace.state.marks)
+    return next((kind for kind in kinds if kind.casefold() == typed.casefold()), typed)
 
 
 def receipts() -> dict[str, int]:

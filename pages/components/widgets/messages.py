@@ -42,19 +42,28 @@ def plain_errors() -> Iterator[None]:
         note(explain(error), "error")
 
 
-def guarded(action: Callable[..., object]) -> Callable[..., None]:
-    """Wrap a callback. It runs before the page does, so its error waits for `show_problem`."""
+def guarded(action: Callable[..., object], place: str = "") -> Callable[..., None]:
+    """Wrap a callback. It runs before the page does, so its error waits to be shown.
+
+    ``problem_at(place)`` does that beside a control. With no place, ``show_problem`` does.
+    """
 
     def run(*arguments: object) -> None:
         try:
             action(*arguments)
         except Exception as error:
             st.session_state.problem = in_words(explain(error))
+            st.session_state.problem_place = place
         else:
             if not unsaved_marks():
                 _forget_problem()
 
     return run
+
+
+def problem_at(place: str) -> None:
+    if has_problem() and st.session_state.problem_place == place:
+        note(st.session_state.problem, "error")
 
 
 def unsaved_marks() -> dict[str, str]:
@@ -74,8 +83,8 @@ def has_problem() -> bool:
 
 def show_problem() -> None:
     """Show why the last action failed, until it is dismissed or made good."""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if has_problem():
+    with st.container(horizontal=True, vertical_alignment="center", key="problem"):
+        if has_problem() and (unsaved_marks() or not st.session_state.problem_place):
             names = unsaved_marks().values()
             lost = f" Not saved, so mark again: {listed(names)}." if names else ""
             note(st.session_state.problem + lost, "error")
@@ -98,6 +107,9 @@ def show_announcement(project_id: str) -> None:
 def leave_announcements(page: str) -> None:
     if st.session_state.get("last_page", page) != page:
         _forget_announcement()
+        # Marks that were not saved must be told of on any page.
+        if not unsaved_marks():
+            _forget_problem()
     st.session_state.last_page = page
 
 

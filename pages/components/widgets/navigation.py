@@ -48,6 +48,11 @@ def link_to(page: str, label: str) -> None:
     st.page_link(script(page), label=label, icon=_PAGES[page][1])
 
 
+def next_step(page: str, label: str) -> None:
+    arrow = ":material/arrow_forward:"
+    st.page_link(script(page), label=f"Next: {label}", icon=arrow, icon_position="right")
+
+
 def keep_project_in_address() -> None:
     """A refresh keeps only the address, and a page switch only the session: copy between them."""
     if project_id := st.query_params.get("project") or st.session_state.get("project"):

@@ -6,13 +6,13 @@ import streamlit as st
 
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import listed
+from pages.components.ranking.views import show_view
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
 from pages.components.widgets.inbox import Selection, select
 from pages.components.widgets.messages import guarded, show_text
 from pages.components.widgets.navigation import script
 
-COMPARE = "Compare"
 MOST_COMPARED = 12
 _LONGEST_NOTE = 2000
 _STATUSES = {
@@ -26,21 +26,25 @@ def status_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
     """Each is a switch: pressed for sites that all have this status, it takes it away."""
     keys = workspace.sites.keys[list(rows)].tolist()
 
-    def change(name: str | None) -> None:
-        workspace.project.change_rules(lambda rules: rules.with_status(keys, name))
+    # A store is no candidate, so pins and vetoes pass it over.
+    candidates = workspace.sites.keys[[row for row in rows if not workspace.stores[row]]].tolist()
+
+    def change(chosen: list[str], name: str | None) -> None:
+        workspace.project.change_rules(lambda rules: rules.with_status(chosen, name))
 
     with st.container(horizontal=True, gap="xsmall", width="content"):
         for name, (label, meaning) in _STATUSES.items():
-            is_on = bool(keys) and set(getattr(workspace.rules, name)).issuperset(keys)
+            chosen = keys if name == "stores" else candidates
+            is_on = bool(chosen) and set(getattr(workspace.rules, name)).issuperset(chosen)
             st.button(
                 label,
                 key=f"{key}_{name}",
                 help=f"{meaning}.{' Press again to undo.' * is_on}",
                 type="primary" if is_on else "secondary",
                 size="small",
-                disabled=not keys,
+                disabled=not chosen,
                 on_click=guarded(change),
-                args=(None if is_on else name,),
+                args=(chosen, None if is_on else name),
             )
 
 
@@ -64,7 +68,7 @@ def viewing_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None
     def compare() -> None:
         shown = tuple(rows[:MOST_COMPARED])
         st.session_state.compared = Selection(workspace.state.table_digest, shown)
-        st.session_state.ranking_tab = COMPARE
+        show_view("Compare")
 
     st.button("Compare", key=f"{key}_compare", size="small", disabled=not rows, on_click=compare)
     if st.button("Show on the map", key=f"{key}_map", size="small", disabled=not rows):

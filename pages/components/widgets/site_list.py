@@ -89,8 +89,17 @@ def mark_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
 
     def mark(verdict: Verdict | None) -> None:
         with st.spinner("Saving the marks…"):
-            mark_rows(workspace, rows, verdict)
+            spared = marked if verdict and asks and not st.session_state[f"{key}_overwrite"] else ()
+            mark_rows(workspace, [row for row in rows if row not in spared], verdict)
 
+    marks = workspace.state.marks
+    marked = {
+        row: marks[it].verdict
+        for row, it in zip(rows, workspace.sites.keys[list(rows)], strict=True)
+        if it in marks
+    }
+    # Among other sites, a marked one may have been caught by accident.
+    asks = bool(marked) and (len(marked) < len(rows) or len(set(marked.values())) > 1)
     asked = len(rows) == 1 and rows[0] == question(workspace)
     if asked:
         # With its own keys, the second half of a double click cannot answer the next question.
@@ -109,3 +118,5 @@ def mark_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
                 on_click=guarded(mark),
                 args=(verdict,),
             )
+    if asks:
+        st.checkbox(f"Change the {len(marked):,} already marked too", key=f"{key}_overwrite")

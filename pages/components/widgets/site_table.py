@@ -11,6 +11,7 @@ from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.chances import Chances
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.palette import BLUE
+from ordmetric_core.reporting.lists.listings import mark_text
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import display_names
 from pages.components.runtime.workspace import Workspace
@@ -90,7 +91,7 @@ def own_columns(workspace: Workspace, rows: Rows, first: Sequence[str] = ()) -> 
 def status_columns(workspace: Workspace, rows: Rows, shortlist: Shortlist | None) -> Columns:
     """What the user has said of each site. Columns that would be empty throughout are left out."""
     keys = workspace.sites.keys[rows]
-    marks = {key: mark.verdict.label for key, mark in workspace.state.marks.items()}
+    marks = {key: mark_text(mark) for key, mark in workspace.state.marks.items()}
     said: dict[str, Mapping[str, str]] = {
         "Mark": marks,
         "Shortlist": statuses(workspace, shortlist),
@@ -98,6 +99,8 @@ def status_columns(workspace: Workspace, rows: Rows, shortlist: Shortlist | None
     }
     # The grid sizes a column by its first rows, which would cut "Existing store" short.
     looks = {"Shortlist": st.column_config.TextColumn("Shortlist", width=105)}
+    if (longest := max(map(len, marks.values()), default=0)) > len("Middling"):
+        looks["Mark"] = st.column_config.TextColumn("Mark", width=min(20 + 7 * longest, 220))
     return {
         label: ([texts.get(key, "") for key in keys], looks.get(label, label))
         for label, texts in said.items()

@@ -1,0 +1,45 @@
+"""What each further pick adds."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ordmetric_core.planning.rules import AIMS
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.figures.style import ACCENT, MUTED, faded, new_figure, plain
+from ordmetric_core.reporting.prose.market import aim_units
+
+GAINS_CAPTION = (
+    "Each bar is what a pick adds to those before it. The grey ones would come next, if no quota "
+    "or budget stood in their way. Stop where a bar no longer pays for a store."
+)
+_MOST_LABELLED = 14
+
+
+def gains_figure(ranking: Ranking, shortlist: Shortlist, height: int = 240) -> go.Figure:
+    outcome, aim, units = shortlist.outcome, shortlist.rules.aim, aim_units(ranking, shortlist)
+    assert outcome
+    is_turned = (
+        aim == "forecast" and ranking.forecasts and not ranking.forecasts.target.higher_is_better
+    )
+    figure, count = new_figure(height), len(outcome.gains) + len(outcome.further)
+    bars = (
+        ("On the shortlist", outcome.gains, 1, ACCENT),
+        ("Further picks", outcome.further, len(outcome.gains) + 1, faded(MUTED, 0.5)),
+    )
+    for name, gains, first, colour in bars:
+        values = -gains if is_turned else gains
+        figure.add_bar(
+            x=np.arange(len(gains)) + first,
+            y=values,
+            name=name,
+            marker_color=colour,
+            text=[plain(units.rough(value)) for value in values],
+            textposition="outside" if count <= _MOST_LABELLED else "none",
+            textfont_size=10,
+            cliponaxis=False,
+            hoverinfo="text",
+        )
+    figure.update_xaxes(title="Pick", dtick=1 if count <= 30 else None, showgrid=False)
+    title = AIMS[aim].removeprefix("Total ").capitalize()
+    return figure.update_yaxes(title=title, tickformat=",~r").update_layout(barmode="overlay")

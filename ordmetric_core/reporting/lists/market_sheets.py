@@ -1,0 +1,35 @@
+"""The workbook's sheets on net sales and on white space."""
+
+import pandas as pd
+
+from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.reporting.lists.sheet_columns import result_column, sheet_column
+from ordmetric_core.reporting.lists.sheets import Sheets
+from ordmetric_core.reporting.prose.forecasts import Units
+from ordmetric_core.reporting.prose.market import aim_in_words, aim_units, story_of, zone_table
+
+
+def add_market(sheets: Sheets, engagement: Engagement) -> None:
+    ranking, shortlist = engagement.ranking, engagement.shortlist
+
+    def add(name: str, table: pd.DataFrame, units: Units | None = None, remark: str = "") -> None:
+        columns = [
+            result_column(str(heading), cells, units)
+            if units
+            else sheet_column(str(heading), cells)
+            for heading, cells in table.items()
+        ]
+        if len(table):
+            sheets.table(name, columns, remark=remark)
+
+    if story := story_of(engagement):
+        add("Net sales", story.picks, story.units, story.headline)
+        add("Stores", story.stores, story.units)
+        add("Transfers", story.transfers, story.units)
+        add("Sensitivity", story.sensitivity, story.units, story.fit)
+    if shortlist and shortlist.outcome and shortlist.rules.is_joint:
+        gains, count = [*shortlist.outcome.gains, *shortlist.outcome.further], len(shortlist.rows)
+        table = pd.DataFrame({"Pick": range(1, len(gains) + 1), "Adds": gains})
+        table["On the shortlist"] = ["yes" if it <= count else "no" for it in table["Pick"]]
+        add("Gain per pick", table, aim_units(ranking, shortlist), aim_in_words(ranking, shortlist))
+    add("White space", zone_table(ranking, engagement.zones))

@@ -1,0 +1,297 @@
+"""A shortlist's aim and its market, as the sentences and tables that every deliverable shares."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ordmetric_core.arrays import Floats
+from ordmetric_core.evaluation.reasons import main_reasons
+from ordmetric_core.planning.market.calibration import LEAST_RESULTS
+from ordmetric_core.planning.market.net_sales import NetSales
+from ordmetric_core.planning.rules import AIMS
+from ordmetric_core.planning.sensitivity import Trial
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.planning.zones import Zone
+from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.prose.forecasts import Units
+from ordmetric_core.sites.table import display_names
+from ordmetric_core.wording import counted, listed, quoted
+
+# A store is listed if it gains or loses this share of its sales.
+_LEAST_CHANGE = 0.001
+
+
+def counting_units(values: Floats) -> Units:
+    """For amounts of demand."""
+    magnitude = int(np.floor(np.log10(np.abs(values).max(initial=0) or 1.0)))
+    return Units("", "", 3 - magnitude if magnitude < 1 else 0, 2 - magnitude)
+
+
+@dataclass(frozen=True, eq=False)
+class SalesStory:
+    """Tables hold numbers in ``units``, and text."""
+
+    sales: NetSales
+    trials: Sequence[Trial] = ()
+
+    @cached_property
+    def units(self) -> Units:
+        ranking = self.sales.market.ranking
+        if ranking.forecasts and self.sales.market.is_in_sales:
+            return Units.of(ranking.sites, ranking.forecasts)
+        return counting_units(np.append(self.sales.gross, self.sales.today))
+
+    @property
+    def what(self) -> str:
+        market = self.sales.market
+        if market.is_in_sales:
+            return str(market.ranking.learned_from)
+        return market.setting.ground.demand.name
+
+    @property
+    def headline(self) -> str:
+        sales, say, choices = self.sales, self.units.rough, self.sales.market.setting.choices
+        found = []
+        if len(sales.picks):
+            lone = "are forecast to make" if sales.market.is_in_sales else "would draw"
+            parts = {
+                "is taken from own stores": sales.taken.sum(),
+                "is lost to customers that the picks share": sales.shared.sum(),
+                "is beyond the demand within reach": sales.unmet.sum(),
+            }
+            less = [f"{say(it)} {words}" for words, it in parts.items() if say(it) != say(0.0)]
+            found.append(f"One by one, the picks {lone} {say(sales.gross.sum())} ({self.what}).")
+            found += [f"Of that, {listed(less)}."] if less else []
+            found.append(f"They add {say(sales.net.sum())} net.")
+        if choices.closed or choices.added:
+            verb = "gains" if sales.change >= 0 else "loses"
+            found.append(
+                f"With {listed(self.events)}, the network {verb} {say(abs(sales.change))}."
+            )
+        return " ".join(found)
+
+    @property
+    def events(self) -> list[str]:
+        setting = self.sales.market.setting
+        closed = display_names(setting.sites, setting.stores[setting.closed].tolist())
+        opened = [it.name for it in setting.choices.added]
+        return [f"{name} closed" for name in closed] + [f"{name} open" for name in opened]
+
+    @cached_property
+    def picks(self) -> pd.DataFrame:
+        sales = self.sales
+        optional = {
+            "Beyond the demand in reach": sales.unmet,
+            "Closures and new competitors": sales.shift,
+        }
+        return pd.DataFrame(
+            {
+                "Pick": np.arange(1, len(sales.picks) + 1),
+                "Site": self._names(sales.picks),
+                "Gross (forecast)" if sales.market.is_in_sales else "Gross": sales.gross,
+                **{name: cells for name, cells in optional.items() if cells.any()},
+                "Shared with other picks": sales.shared,
+                "Taken from own stores": sales.taken,
+                "Net": sales.net,
+            }
+        )
+
+    @cached_property
+    def stores(self) -> pd.DataFrame:
+        """Those that gain or lose, the worst hit first."""
+        sales, setting = self.sales, self.sales.market.setting
+        change = (sales.after - sales.today) / np.where(sales.today > 0, sales.today, np.inf)
+        moved = np.maximum(sales.lost, np.abs(sales.store_shift)) > _LEAST_CHANGE * sales.today
+        order = np.argsort(change, kind="stable")
+        shift = {"Closures and new competitors": sales.store_shift} if self.events else {}
+        table = pd.DataFrame(
+            {
+                "Store": self._names(setting.stores),
+                "Today": sales.today,
+                **shift,
+                "Lost to picks": sales.lost,
+                "After": sales.after,
+                "Change": [f"{it:+z.1%}" for it in change],
+                "Mostly to": [self._takers(store) for store in range(len(change))],
+            }
+        )
+        return table.iloc[order[moved[order]]].reset_index(drop=True)
+
+    @property
+    def transfers(self) -> pd.DataFrame:
+        """A row for each pick and store between which sales move."""
+        sales, stores = self.sales, self.sales.market.setting.stores
+        picks, losers = np.nonzero(sales.transfers > _LEAST_CHANGE * sales.today)
+        return pd.DataFrame(
+            {
+                "Pick": picks + 1,
+                "Site": self._names(sales.picks[picks]),
+                "Store": self._names(stores[losers]),
+                "Taken": sales.transfers[picks, losers],
+            }
+        )
+
+    @property
+    def sensitivity(self) -> pd.DataFrame:
+        used, trials = self.sales.market.calibration.decay, self.trials
+        columns: dict[str, object] = {
+            "Distance exponent": [
+                f"{it.decay:.1f}{' (used)' * (it.decay == used)}" for it in trials
+            ],
+            "Taken from own stores": [it.taken for it in trials],
+            "Net": [it.net for it in trials],
+        }
+        if trials and trials[0].kept is not None:
+            columns["Picks that stay"] = [f"{it.kept} of {len(self.sales.picks)}" for it in trials]
+            columns["Other picks would add"] = [it.regret for it in trials]
+        return pd.DataFrame(columns)
+
+    def written(self, table: pd.DataFrame) -> pd.DataFrame:
+        """With amounts as text."""
+        amounts = table.select_dtypes("float").columns
+        return table.assign(**{name: table[name].map(self.units.rough) for name in amounts})
+
+    @property
+    def model(self) -> str:
+        market, setting = self.sales.market, self.sales.market.setting
+        outlets = f"{counted(len(setting.stores), 'own store')}, "
+        outlets += f"{counted(len(setting.competitors), 'competitor')} and the picks"
+        if market.is_in_sales:
+            pull = (
+                "Attraction is set so that each store earns its result, and each pick its forecast."
+            )
+        elif setting.choices.size:
+            pull = f"Attraction follows {quoted(setting.choices.size)}."
+        else:
+            pull = "Attraction follows the ranking, from half to twice a typical store's."
+        reach = setting.ground.reach
+        half_way = float(f"{market.calibration.half_way * reach:.2g}")
+        return (
+            f"A Huff model shares the demand ({setting.ground.demand.name}) among {outlets}, "
+            f"within {setting.length(reach)}. {pull} A typical store with no rival wins half of "
+            f"the demand at {setting.length(half_way)}, and the rest goes elsewhere."
+        )
+
+    @property
+    def fit(self) -> str:
+        """Where the distance exponent comes from, and how firm it is."""
+        market = self.sales.market
+        fit, is_given = market.calibration, bool(market.setting.choices.decay)
+        span = "{:.1f} to {:.1f}".format(*fit.decay_range)
+        if not fit.basis:
+            check = f"Fitting it needs the results of {LEAST_RESULTS} stores, or customers' homes."
+        elif fit.basis == "results":
+            check = (
+                f"Left out in turn, the {fit.count:,} stores' results are typically missed by "
+                f"{fit.error:.0%} by this model alone, and by {fit.plain_error:.0%} by their mean."
+            )
+        else:
+            check = (
+                f"At homes that it was not fitted to, the model puts {fit.error:.0%} of customers "
+                f"at the wrong store, where equal shares put {fit.plain_error:.0%}."
+            )
+        if is_given:
+            return f"The distance exponent was set to {fit.decay:g}. {check}"
+        if fit.is_settled:
+            return f"The data give a distance exponent of {fit.decay:.1f} ({span}). {check}"
+        used = (
+            f"{fit.decay:.1f} is used, and {span} fits too"
+            if fit.is_useful
+            else (f"the usual {fit.decay:g} is used")
+        )
+        return (
+            "The data do not settle how fast custom falls with distance. As the exponent, "
+            f"{used}. {check}"
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        sales, found = self.sales, []
+        if not len(sales.market.setting.stores):
+            found.append("No site is an existing store, so nothing is taken from one.")
+        if (short := sales.unmet > 0.05 * sales.gross).any():
+            found.append(
+                f"The demand within reach cannot supply the forecast of "
+                f"{listed(self._names(sales.picks[short]))}. The rest is left out of net sales. "
+                "Check that the layer of demand covers the area."
+            )
+        return found
+
+    def _takers(self, store: int) -> str:
+        taken = self.sales.transfers[:, store]
+        main = [pick for pick in np.argsort(-taken)[:2] if taken[pick] > 0.15 * taken.sum()]
+        return ", ".join(f"pick {pick + 1} ({taken[pick] / taken.sum():.0%})" for pick in main)
+
+    def _names(self, rows: np.ndarray) -> list[str]:
+        return list(display_names(self.sales.market.setting.sites, rows.tolist()))
+
+
+def story_of(engagement: Engagement) -> SalesStory | None:
+    trials = engagement.shortlist.trials if engagement.shortlist else ()
+    return SalesStory(engagement.sales, trials) if engagement.sales else None
+
+
+def aim_units(ranking: Ranking, shortlist: Shortlist) -> Units:
+    aim = shortlist.rules.aim
+    assert shortlist.outcome
+    if aim == "net_sales" and shortlist.sales:
+        return SalesStory(shortlist.sales).units
+    if aim == "forecast" and ranking.forecasts:
+        return Units.of(ranking.sites, ranking.forecasts)
+    return counting_units(shortlist.outcome.gains) if aim == "coverage" else Units("", "", 2, 2)
+
+
+def aim_in_words(ranking: Ranking, shortlist: Shortlist) -> str:
+    """What the list achieves, and how far from the best that can be."""
+    aim, outcome, say = shortlist.rules.aim, shortlist.outcome, aim_units(ranking, shortlist).rough
+    assert outcome
+    said = ""
+    if aim == "coverage" and shortlist.sales:
+        setting = shortlist.sales.market.setting
+        whole = setting.ground.demand.amounts.sum()
+        before = 1 - setting.unserved(shortlist.rows[:0]).sum() / whole
+        said = (
+            f"They bring {say(outcome.total)} more ({setting.ground.demand.name}) within "
+            f"{setting.length(setting.cover)} of a store: {before + outcome.total / whole:.1%} of "
+            f"all, from {before:.1%}. "
+        )
+    elif aim == "forecast":
+        said = f"Their forecasts add up to {say(abs(outcome.total))}. "
+    more = {
+        "score": "has a higher total score",
+        "forecast": "has a better total forecast",
+        "net_sales": "adds more net sales",
+        "coverage": "covers more",
+    }[aim]
+    if shortlist.proven:
+        return f"{said}No other list that keeps the rules {more}."
+    if aim == "score" or not outcome.total:
+        return f"{said}It is the best list that was found within the time limit."
+    gap = math.ceil(1000 * outcome.gap / abs(outcome.total)) / 1000
+    return (
+        f"{said}No list that keeps the rules beats its {AIMS[aim].lower()} by more than {gap:.1%}."
+    )
+
+
+def zone_table(ranking: Ranking, zones: Sequence[Zone]) -> pd.DataFrame:
+    best = [zone.best for zone in zones]
+    sizes = [
+        counted(len(it.rows), "site")
+        if it.square_km is None
+        else f"{counted(len(it.rows), 'cell')}, {float(f'{it.square_km:.2g}'):g} sq km"
+        for it in zones
+    ]
+    return pd.DataFrame(
+        {
+            "Zone": [zone.name for zone in zones],
+            "Size": sizes,
+            "Best site": list(display_names(ranking.sites, best)),
+            "Rank": ranking.ranks[best],
+            "Main reasons": main_reasons(ranking, best),
+        }
+    )

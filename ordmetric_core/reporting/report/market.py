@@ -1,0 +1,37 @@
+"""The report's part on net sales, the shortlist's aim and white space."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ordmetric_core.planning.market.net_sales import TRADE_SHARE
+from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.reporting.figures.gains import GAINS_CAPTION, gains_figure
+from ordmetric_core.reporting.figures.maps import shortlist_map_figure
+from ordmetric_core.reporting.prose.market import SalesStory, aim_in_words, story_of, zone_table
+from ordmetric_core.reporting.report.charts import Chart
+
+
+@dataclass(frozen=True, eq=False)
+class MarketPart:
+    story: SalesStory | None
+    aim: str
+    gains: Chart | None
+    trade_areas: Chart | None
+    zones: pd.DataFrame
+
+
+def market_part(engagement: Engagement) -> MarketPart:
+    ranking, shortlist, story = engagement.ranking, engagement.shortlist, story_of(engagement)
+    aim, gains, areas = "", None, None
+    if shortlist and shortlist.outcome and shortlist.rules.aim != "score":
+        aim, figure = aim_in_words(ranking, shortlist), gains_figure(ranking, shortlist, 200)
+        gains = Chart("gains", "What each further pick adds", figure, GAINS_CAPTION)
+    if shortlist and story:
+        around = engagement.surroundings
+        figure = shortlist_map_figure(ranking, shortlist, 400, around=around, has_trade_areas=True)
+        caption = f"Each holds the homes of {TRADE_SHARE:.0%} of a store's customers."
+        areas = Chart("trade-areas", "Trade areas", figure, caption)
+    story = story if story and story.headline else None
+    zones = zone_table(ranking, engagement.zones)
+    return MarketPart(story, aim, gains, areas, zones)

@@ -1,0 +1,38 @@
+"""The Ranking page's four tabs, and the views in each."""
+
+from collections.abc import Callable, Mapping
+
+import streamlit as st
+
+from pages.components.runtime.workspace import Workspace
+
+TABS = {
+    "Sites": ("All sites", "White space", "Compare", "New sites"),
+    "Shortlist": ("Picks", "Net sales", "Scenarios"),
+    "Why": ("What matters", "Why this site"),
+    "How sure": ("How sure",),
+}
+
+
+def view_state(view: str) -> dict[str, str]:
+    """The session state in which this view is open."""
+    tab = next(tab for tab, views in TABS.items() if view in views)
+    return {"ranking_tab": tab, f"ranking_view_{tab}": view}
+
+
+def show_view(view: str) -> None:
+    st.session_state.update(view_state(view))
+
+
+def ranking_views(workspace: Workspace, panels: Mapping[str, Callable[[Workspace], None]]) -> None:
+    """Only views with a panel are offered. The page opens on the shortlist, if there is one."""
+    st.session_state.setdefault("ranking_tab", "Shortlist" if workspace.rules.count else "Sites")
+    tabs = st.tabs(list(TABS), key="ranking_tab", on_change="rerun")
+    name, tab = next(pair for pair in zip(TABS, tabs, strict=True) if pair[1].open)
+    views, key = [view for view in TABS[name] if view in panels], f"ranking_view_{name}"
+    if st.session_state.get(key) not in views:
+        st.session_state[key] = views[0]
+    with tab:
+        if len(views) > 1:
+            st.pills("View", views, key=key, required=True, label_visibility="collapsed")
+        panels[st.session_state[key]](workspace)
