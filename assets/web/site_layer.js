@@ -7,7 +7,7 @@ const SHAPES = {
 };
 const SELECTED = "#c026d3";
 const TRADE = ["226 128 30", "123 63 160"]; // of picks, and of stores
-const UNSERVED = "214 58 48";
+const UNSERVED = "20 160 110";
 const INK = "#1c2733";
 const BADGE_RADIUS = 9;
 // A pick's number stands off its site, so that a mark there stays in sight.
@@ -157,7 +157,7 @@ const SiteLayer = L.Layer.extend({
 
   fillHexagons(context) {
     const degree = (256 * 2 ** this._map.getZoom()) / 360;
-    context.globalAlpha = 0.75;
+    context.globalAlpha = 0.5;
     for (const row of this.visible) {
       const stretch = 1 / Math.cos((this.position(row).lat * Math.PI) / 180);
       context.beginPath();

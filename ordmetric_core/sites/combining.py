@@ -87,7 +87,11 @@ def combine(parts: Sequence[Part]) -> Sites:
     cells[TABLE] = pd.Series(
         np.repeat([it.name for it in parts], [len(it.sites) for it in parts]), dtype="str"
     )
-    notices = [it.after(f"{part.name}:") for part in parts for it in part.sites.source_messages]
+    said = [{str(it): it for it in part.sites.source_messages} for part in parts]
+    notices = [it for text, it in said[0].items() if all(text in own for own in said)]
+    shared = set(map(str, notices))
+    for part, own in zip(parts, said, strict=True):
+        notices += [it.after(f"{part.name}:") for text, it in own.items() if text not in shared]
     ids = next((column.name for column in columns.values() if column.role is Role.ID), None)
     if ids:
         notices += _settle_ids(cells, ids)

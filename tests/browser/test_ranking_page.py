@@ -7,7 +7,7 @@ from ordmetric_core import rank_sites
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.project.scenarios import save_scenario
 from ordmetric_core.ranking.marks import Mark, Verdict
-from tests.browser.driver import MapPage, go_to, settle
+from tests.browser.driver import MapPage, go_to, open_view, settle
 
 pytestmark = pytest.mark.browser
 
@@ -25,13 +25,6 @@ def tick(page, place):
 def cell(within, text):
     """A table is a canvas, with a hidden copy of the cells in sight."""
     return within.locator("canvas").get_by_text(text, exact=True).first
-
-
-def open_tab(page, name):
-    page.get_by_role("tab", name=name, exact=True).click()
-    expect(page.get_by_role("tab", name=name, exact=True)).to_have_attribute(
-        "aria-selected", "true"
-    )
 
 
 def test_a_tick_means_the_site_on_screen_after_sorting_by_a_heading(page, visit, shops, clicks):
@@ -72,7 +65,7 @@ def test_odd_names_stay_text_in_the_shortlist_and_around_it(page, visit, shops, 
     expect(page.locator(".st-key-picked_sites .label")).to_have_count(9)
     assert sorted(page.locator(".st-key-picked_sites .label").all_text_contents()) == sorted(ODD)
     page.locator(".st-key-picked_sites .label", has_text="**Plaza**").click()
-    open_tab(page, "Note, pin")
+    open_view(page, "Note, pin")
     page.get_by_role("textbox", name="Note").fill("<b>Mall</b> :smile:")
     page.keyboard.press("Enter")
     expect(page.locator(".st-key-site_card")).to_contain_text("“<b>Mall</b> :smile:”")
@@ -82,7 +75,7 @@ def test_odd_names_stay_text_in_the_shortlist_and_around_it(page, visit, shops, 
     project.set_marks({"S30": Mark(Verdict.GOOD)})
 
     go_to(page, "Ranking")
-    open_tab(page, "Shortlist")
+    open_view(page, "Picks")
     picks = page.locator(".st-key-picks")
     for name in ODD:
         expect(cell(picks, name)).to_be_attached()
@@ -93,7 +86,7 @@ def test_odd_names_stay_text_in_the_shortlist_and_around_it(page, visit, shops, 
     for name in ODD:
         expect(page.get_by_test_id("stMultiSelect")).to_contain_text(name)
     expect(page.get_by_role("rowheader", name="<b>Mall</b>")).to_be_attached()
-    open_tab(page, "Scenarios")
+    open_view(page, "Scenarios")
     expect(page.get_by_text("The shortlists share 9 sites")).to_be_visible()
     expect(cell(page, "Rank: **Plaza**")).to_be_attached()
     expect(page.locator(".strong", has_text="**Plaza**")).to_be_visible()

@@ -3,7 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ordmetric_core import rank_sites
-from tests.browser.driver import MapPage, come_to_rest, downloaded, go_to, upload
+from tests.browser.driver import MapPage, come_to_rest, downloaded, go_to, open_view, upload
 
 pytestmark = pytest.mark.browser
 
@@ -23,7 +23,7 @@ def test_similar_sites_and_new_sites(page, visit, shops, clicks):
     chart.wait_until(f"String(siteMap.layer.look.similar) === String({similar})")
 
     go_to(page, "Ranking")
-    page.get_by_role("tab", name="New sites").click()
+    open_view(page, "New sites")
     page.get_by_role("textbox", name="Name").fill("Quay")
     page.locator(".st-key-new_0 input").fill("90000")
     page.get_by_role("button", name="Score this site").click()

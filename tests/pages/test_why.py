@@ -4,6 +4,7 @@ from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
+from pages.components.ranking.views import view_state
 from pages.components.widgets.inbox import Selection
 
 
@@ -17,7 +18,8 @@ def open_page(table, page, selected=(), **marks):
 
 
 def read(app, tab, key="ranking_tab"):
-    app.session_state[key] = tab
+    for name, value in (view_state(tab) if key == "ranking_tab" else {key: tab}).items():
+        app.session_state[name] = value
     assert not app.run().exception
     text = " ".join(element.proto.body for element in app.get("html"))
     assert 'role="alert"' not in text

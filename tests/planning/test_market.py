@@ -120,7 +120,7 @@ def test_unserved_demand_and_trade_areas(town, ranking):
     is_far = (metres(town.homes, town.sites.iloc[[*range(20), *PICKS]]) > 700).all(axis=1)
     assert market.setting.unserved(PICKS).sum() == town.homes["people"][is_far].sum()
     picks, stores = NetSales(market, PICKS).trade_areas
-    assert len(stores) == 20
+    assert 0 < len(stores) < len(NetSales(market, PICKS[:0]).trade_areas[1]) == 20
     assert shapely.contains_xy(picks, *town.sites.iloc[PICKS][["lon", "lat"]].to_numpy().T).all()
 
 

@@ -37,7 +37,7 @@ class Demand:
         positions, amounts = positions[is_kept], amounts[is_kept]
         if cell:
             positions, cells = merged(positions, amounts, cell)
-            amounts = np.bincount(cells, amounts)
+            amounts = np.bincount(cells, amounts).astype(np.float64)
         order = KDTree(in_space(positions)).indices
         return cls(name, positions[order], amounts[order])
 

@@ -13,6 +13,7 @@ from ordmetric_core.planning.market.market import Market
 
 # A trade area holds the homes of this share of a store's customers.
 TRADE_SHARE = 0.7
+_HIT = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +91,11 @@ class NetSales:
 
     @cached_property
     def trade_areas(self) -> tuple[np.ndarray, np.ndarray]:
-        """Polygons for the picks, and for the stores that stay open."""
+        """Polygons for the picks, and for the open stores that they hit, or with no picks, for all."""
         setting = self.market.setting
-        stores = np.flatnonzero(~setting.closed)
+        stores = np.flatnonzero(
+            ~setting.closed & ((self.lost > _HIT * self.today) | (not len(self.picks)))
+        )
         pulls = self.market.scenario.stores[:, stores]
         return self._areas(self._pulls, self.picks), self._areas(pulls, setting.stores[stores])
 

@@ -126,7 +126,7 @@ class _JointSearch:
     def _cut(self, picked: Floats, claimed: Floats | None = None) -> float:
         """Add planes for the groups that are claimed to earn too much. Gives the excess."""
         heights, slopes = self.gains.planes(picked)
-        heights, slopes = heights / self.unit, slopes / self.unit
+        heights, slopes = heights / self.unit, sparse.csr_array(slopes * (1 / self.unit))
         excess = np.ones(self.groups) if claimed is None else claimed - heights - slopes @ picked
         groups = np.flatnonzero(excess > max(1e-7, 1e-3 * excess.max()))
         self.heights = np.append(self.heights, heights[groups])
@@ -157,7 +157,7 @@ class _JointSearch:
             costs, rows, limits, most = self._program(self._sets())
             given: Any = {"A_ub": rows, "bounds": np.column_stack([np.zeros(len(most)), most])}
             found = linprog(costs, b_ub=limits, options={"time_limit": seconds}, **given)
-            if not found.success:
+            if not found.success or found.x is None or found.fun is None:
                 return
             picked, bound = found.x[:size], -found.fun * self.unit
             self.bound = min(self.bound, bound)

@@ -131,7 +131,7 @@ class _Plot:
         self.is_crowded = len(embedding.rows) >= _WEBGL_FROM
         self.size = 5.0 if self.is_crowded else 9.0
         if self.is_solid:  # in depth, more markers overlap
-            self.size = float(np.clip(60 / np.sqrt(len(embedding.rows)), 1.6, 4.5))
+            self.size = float(np.clip(36 / np.sqrt(len(embedding.rows)), 1.4, 3.2))
         self._texts = np.array(_hover_texts(ranking, shading, embedding.rows), dtype=object)
         flat = go.Scattergl if self.is_crowded else go.Scatter
         self._trace = go.Scatter3d if self.is_solid else flat
@@ -181,7 +181,7 @@ class _Plot:
             return figure.update_layout(
                 scene=scene,
                 scene_aspectmode="data" if is_to_scale else "cube",
-                scene_camera={"eye": {"x": 1.2, "y": -2.0, "z": 0.9}, "center": {"z": -0.15}},
+                scene_camera={"eye": {"x": 1.0, "y": -1.7, "z": 0.7}, "center": {"z": -0.2}},
             )
         figure.update_xaxes(title_text=titles[0])
         if len(titles) == 1:

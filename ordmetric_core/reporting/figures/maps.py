@@ -54,7 +54,14 @@ def shortlist_map_figure(
     add_scenery(figure, view, around, _MOST_CORNERS, spare=0.4)
     if has_trade_areas and shortlist and shortlist.sales:
         picked, own = shortlist.sales.trade_areas
-        _add_areas(figure, frame, own, "Stores' trade areas", STORE_COLOUR, 0.04)
+        _add_areas(
+            figure,
+            frame,
+            own,
+            "Stores that lose" if len(picked) else "Stores' trade areas",
+            STORE_COLOUR,
+            0.04,
+        )
         _add_areas(figure, frame, picked, "Picks' trade areas", CONTRAST, 0.14)
 
     def add(rows: Rows, name: str, marker: dict[str, Any], **options: Any) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ordmetric_core.evaluation.importance import Response
+from ordmetric_core.ranking.contributions import position_name
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.style import (
     ACCENT,
@@ -19,6 +20,8 @@ from ordmetric_core.reporting.figures.style import (
 )
 from ordmetric_core.reporting.prose.reasons import value_text
 from ordmetric_core.sites.columns import Role
+
+_NEARNESS = "nearness to good sites"
 
 
 def contribution_figure(
@@ -38,6 +41,8 @@ def contribution_figure(
             axis_label(text, longest) for row in rows if (text := value_text(ranking, name, row))
         ]
         label = axis_label(name, 22) if compact else axis_label(name)
+        if name == position_name(ranking):
+            label = _NEARNESS
         labels.append(f"{label}: <b>{' vs '.join(values)}</b>" if values else label)
     colours = [ACCENT if value >= 0 else CONTRAST for value in shown]
     figure = _bars(shown, rest, labels, colours, "+z.2f")
@@ -49,7 +54,9 @@ def contribution_figure(
 def importance_figure(sizes: "pd.Series[int]") -> go.Figure:
     shown, rest = _split(sizes.astype(float), 15)
     position = sizes.attrs.get("position")
-    labels = [axis_label(name) + " (on top)" * (name == position) for name in shown.index]
+    labels = [
+        f"{_NEARNESS} (on top)" if name == position else axis_label(name) for name in shown.index
+    ]
     colours = [MUTED if name == position else ACCENT for name in shown.index]
     figure = _bars(shown, rest[rest.index != position], labels, colours, ",.0f")
     return figure.update_xaxes(title="Weight: the features share 100 points")

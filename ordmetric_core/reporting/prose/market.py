@@ -67,6 +67,9 @@ class SalesStory:
             less = [f"{say(it)} {words}" for words, it in parts.items() if say(it) != say(0.0)]
             found.append(f"One by one, the picks {lone} {say(sales.gross.sum())} ({self.what}).")
             found += [f"Of that, {listed(less)}."] if less else []
+            if say(shift := sales.shift.sum()) != say(0.0):
+                verb = "give them" if shift > 0 else "cost them"
+                found.append(f"Closures and new competitors {verb} {say(abs(shift))}.")
             found.append(f"They add {say(sales.net.sum())} net.")
         if choices.closed or choices.added:
             verb = "gains" if sales.change >= 0 else "loses"

@@ -32,7 +32,7 @@ from ordmetric_core.reporting.report.market import MarketPart, market_part
 from ordmetric_core.reporting.report.picks import Line, Profile, lines, presented, profiles
 
 MOST_PROFILES = 200
-_MOST_CURVES = 4
+_MOST_CURVES, _MOST_LEVELS = 4, 13
 
 
 @dataclass(frozen=True)
@@ -135,11 +135,15 @@ def _what_matters(ranking: Ranking) -> tuple[str, list[Chart]]:
     overall = Chart(
         "importance",
         "What the score depends on",
-        figure.update_layout(height=min(figure.layout.height, 310)),
+        figure.update_layout(height=min(figure.layout.height, 270)),
         "This describes the ranking, not cause and effect. Features that go together share the "
         "credit.",
     )
-    names = [name for name in sizes.index if name != position_name(ranking)][:_MOST_CURVES]
+    names = [
+        name
+        for name in sizes.index
+        if name != position_name(ranking) and len(ranking.sites.column(name).levels) <= _MOST_LEVELS
+    ][:_MOST_CURVES]
     found = responses(ranking, names)
     curves = [
         Chart(

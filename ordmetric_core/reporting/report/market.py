@@ -10,6 +10,7 @@ from ordmetric_core.reporting.figures.gains import GAINS_CAPTION, gains_figure
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
 from ordmetric_core.reporting.prose.market import SalesStory, aim_in_words, story_of, zone_table
 from ordmetric_core.reporting.report.charts import Chart
+from ordmetric_core.reporting.report.picks import presented
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +30,11 @@ def market_part(engagement: Engagement) -> MarketPart:
         gains = Chart("gains", "What each further pick adds", figure, GAINS_CAPTION)
     if shortlist and story:
         around = engagement.surroundings
-        figure = shortlist_map_figure(ranking, shortlist, 400, around=around, has_trade_areas=True)
+        figure = shortlist_map_figure(ranking, shortlist, 340, around=around, has_trade_areas=True)
         caption = f"Each holds the homes of {TRADE_SHARE:.0%} of a store's customers."
         areas = Chart("trade-areas", "Trade areas", figure, caption)
     story = story if story and story.headline else None
     zones = zone_table(ranking, engagement.zones)
+    if presented(engagement).rows.tolist() == [zone.best for zone in engagement.zones]:
+        zones = zones.drop(columns="Main reasons")  # they stand just above
     return MarketPart(story, aim, gains, areas, zones)

@@ -8,14 +8,14 @@ from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import guarded, note
 
 
-def outcome_offer(workspace: Workspace) -> None:
+def outcome_offer(workspace: Workspace, opening: str = "Marks tell little about steps.") -> None:
     analysis = workspace.analysis
     offer = analysis.cached("outcome", None, lambda: unused_outcome(workspace.sites))
     if offer is None or analysis.learned_column() is not None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         note(
-            f"Marks tell little about steps. {quoted(offer.column)} is known for "
+            f"{opening} {quoted(offer.column)} is known for "
             f"{counted(offer.count, 'site')}, and the ranking can learn from that instead."
         )
         learn = guarded(workspace.project.change_settings)

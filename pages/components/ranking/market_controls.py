@@ -1,5 +1,6 @@
 """The controls for the market model and its scenario."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.geo.positions import points_of
 from ordmetric_core.planning.market.choices import LAYER_COLUMNS, NewCompetitor
+from ordmetric_core.reading.words import english_words
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.conditions import typed_number
 from ordmetric_core.sites.table import display_names
@@ -21,6 +23,7 @@ from pages.components.widgets.controls import stored, stored_number
 from pages.components.widgets.messages import guarded, problem_at
 
 TRAVEL = {"": "In a straight line", "walk": "On foot", "drive": "By car"}
+_SIZE_WORDS = {"sqm", "sqft", "m2", "gla", "size", "floorspace"}
 _LAYERS = {
     "demand": ("Demand", "Amount", "Each counts as one"),
     "competitors": ("Competitors", "Their size", "All alike"),
@@ -33,14 +36,39 @@ def can_have_market(workspace: Workspace) -> bool:
 
 
 def start_market(workspace: Workspace) -> None:
-    """With the first layer that has an amount, and any that is called competitors."""
+    """With the first layer that has an amount, any that is called competitors, and their sizes."""
     layers = workspace.settings.layers
     demand = next(it for it in layers if it.sums)
     words = ("competit", "rival")
     rivals = next(
         (it for it in layers if any(word in it.name.lower() for word in words)), Layer("")
     )
-    _save(workspace, demand=demand.name, amount=demand.sums[0], competitors=rivals.name)
+    own = _size_among(
+        it.name
+        for it in workspace.sites.columns
+        if it.role is Role.NUMERIC and it.name not in workspace.settings.derived
+    )
+    theirs = _size_among(workspace.analysis.layer_data(rivals).amounts) if rivals.name else ""
+    _save(
+        workspace,
+        demand=demand.name,
+        amount=demand.sums[0],
+        competitors=rivals.name,
+        size=own,
+        competitor_size=theirs,
+    )
+
+
+def _size_among(names: Iterable[str]) -> str:
+    return next(
+        (
+            name
+            for name in names
+            if _SIZE_WORDS & set(english_words(name))
+            and not {"rent", "price", "per"} & set(english_words(name))
+        ),
+        "",
+    )
 
 
 def _save(workspace: Workspace, **values: Any) -> None:

@@ -54,4 +54,4 @@ def white_space_panel(workspace: Workspace) -> None:
         )
         shown, around = Shortlist(rules, best, True, (), ()), workspace.analysis.surroundings
         figure = shortlist_map_figure(ranking, shown, pick_label="Best of a zone", around=around)
-        show_figure(figure, "zones_map", alt="A map of all sites with the zones numbered")
+        show_figure(figure, "map_of_zones", alt="A map of all sites with the zones numbered")

@@ -105,7 +105,10 @@ class ShownForecasts:
         if self.target.classes:
             return st.column_config.TextColumn(label, help=meaning)
         digits = f"%,.{max(self.units.most_decimals, 0)}f"
-        return st.column_config.NumberColumn(label, help=meaning, format=digits)
+        # The grid sizes a column by its first rows. If those are empty, it would cut off digits.
+        largest = f"{np.nanmax(np.abs(self.target.values)):,.{max(self.units.most_decimals, 0)}f}"
+        width = 20 + 8 * max(len(largest), len(label))
+        return st.column_config.NumberColumn(label, help=meaning, format=digits, width=width)
 
     def headline(self, row: int) -> str:
         """HTML for a card: a store's result, or else the forecast with its range and any flag."""
