@@ -91,7 +91,7 @@ class NetSales:
 
     @cached_property
     def trade_areas(self) -> tuple[np.ndarray, np.ndarray]:
-        """Polygons for the picks, and for the open stores that they hit, or with no picks, for all."""
+        """Polygons for the picks, and for the stores that they hit. With no picks, for all."""
         setting = self.market.setting
         stores = np.flatnonzero(
             ~setting.closed & ((self.lost > _HIT * self.today) | (not len(self.picks)))

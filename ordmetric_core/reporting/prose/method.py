@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from textwrap import shorten
 from typing import Any
 
-from ordmetric_core.planning.rules import Rules
+from ordmetric_core.planning.rules import AIMS, Rules
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.marks import Verdict, kind_names
 from ordmetric_core.ranking.methods.base import ORDMETRIC, Option
@@ -48,7 +48,10 @@ def method_in_words(engagement: Engagement) -> list[str]:
             "other rankings that the same examples could have given."
         )
     if shortlist := engagement.shortlist:
-        found = "the highest total score" if shortlist.proven else "the highest total score found"
+        aim = AIMS[shortlist.rules.aim].lower()
+        found = f"the {'best' if aim.endswith('forecast') else 'highest'} {aim}" + " found" * (
+            not shortlist.proven
+        )
         caveat = (
             "" if shortlist.proven else " The search could not prove that no better set exists."
         )

@@ -6,6 +6,7 @@ from typing import Literal
 import streamlit as st
 
 from ordmetric_core.project.demos import DEMOS
+from ordmetric_core.reading.cells import as_text
 from ordmetric_core.reporting.prose.values import readable
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.wording import counted
@@ -112,4 +113,6 @@ def _sample(workspace: Workspace, column: Column) -> str:
     if _is_ordered(column):
         return " < ".join(column.levels)
     cells = workspace.sites.frame[column.name].dropna().head(200).unique()
-    return " · ".join(readable(cell)[:40] for cell in cells[:4]) + (" …" if len(cells) > 4 else "")
+    # Codes and positions are no amounts, and keep their digits as they are.
+    show = readable if column.role in (Role.NUMERIC, Role.OUTCOME) else as_text
+    return " · ".join(show(cell)[:40] for cell in cells[:4]) + (" …" if len(cells) > 4 else "")
