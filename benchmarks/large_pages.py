@@ -16,7 +16,7 @@ from playwright.sync_api import Locator, Page
 from benchmarks.dashboard_session import dashboard
 from benchmarks.national_grid import national_grid
 from ordmetric_core.reporting.lists.formats import FORMATS
-from tests.browser.driver import MapPage, go_to, select, settle
+from tests.browser.driver import MapPage, go_to, open_view, select, settle
 
 _MOST_SILENT_SECONDS = 2.5
 # The map needs each site's position, name and rank. The table itself is five times this.
@@ -94,12 +94,12 @@ class Tour:
 
     def tab(self, page: str, name: str, until: str | Locator) -> None:
         with self.step(f"{page}: {name}", until):
-            self.press(name, "tab")
+            open_view(self.page, name) if page == "Ranking" else self.press(name, "tab")
 
 
 def data_page(tour: Tour, file: Path) -> None:
     page = tour.page
-    page.get_by_text("Saved projects").wait_for()
+    page.get_by_text("More demos").wait_for()
     with tour.step("Data: upload", page.locator(".distribution")):
         page.locator("input[type=file]").set_input_files(file)
     with tour.step("Data: change a role", "31 features"):
@@ -184,7 +184,7 @@ def ranking_page(tour: Tour, outcome: str, file: Path) -> None:
     with tour.step("Ranking: filter", page.locator(".rule")):
         page.locator(".st-key-filter_add button").click()
     page.keyboard.press("Escape")
-    tour.tab("Ranking", "Shortlist", "Make a shortlist")
+    tour.tab("Ranking", "Picks", "Make a shortlist")
     with tour.step("Ranking: make a shortlist", page.locator(".st-key-shortlist_map .point")):
         tour.press("Make a shortlist")
     with tour.step("Ranking: keep picks 20 km apart", "High scorers that were left out"):
@@ -196,11 +196,11 @@ def ranking_page(tour: Tour, outcome: str, file: Path) -> None:
     tour.tab("Ranking", "Scenarios", "A scenario keeps your marks")
     with tour.step("Ranking: save a scenario", "These two are the same"):
         tour.enter("Save the present state as", "First")
-    tour.press("Shortlist", "tab")
+    open_view(page, "Picks")
     tour.enter("Sites to pick", "10")
     page.get_by_text("10 picks").wait_for()
     with tour.step("Ranking: compare scenarios", "The shortlists share"):
-        tour.press("Scenarios", "tab")
+        open_view(page, "Scenarios")
     tour.tab("Ranking", "New sites", "Each new site gets a score")
     tour.press("Upload", "radio")
     with tour.step("Ranking: score as many new sites", "The download has all of them"):

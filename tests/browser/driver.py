@@ -244,7 +244,6 @@ class MapPage:
 def downloaded(page, label):
     button = page.get_by_test_id("stDownloadButton").filter(has_text=label).first
     button.wait_for()
-    # Streamlit can drop a file that is asked for in the middle of a run.
     settle(page)
     with page.expect_download() as download:
         button.locator("button").last.click()

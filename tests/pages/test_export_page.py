@@ -1,4 +1,6 @@
 import pytest
+from streamlit.runtime.media_file_manager import MediaFileManager
+from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.errors import InputError
@@ -12,6 +14,7 @@ from ordmetric_core.reporting.report import page
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
 from pages.components.export import lists as export_lists
+from pages.components.runtime import streamlit_internals
 from pages.components.widgets import downloads
 
 
@@ -96,3 +99,15 @@ def test_a_long_list_is_made_in_the_background_even_without_its_shortlist(visit,
     assert len(made.splitlines()) == 61
     app.segmented_control(key="export_format").set_value("parquet").run()
     assert "Download the list" not in offered(app)
+
+
+def test_a_file_that_was_on_offer_can_be_made_after_the_next_run(monkeypatch):
+    manager = MediaFileManager(MemoryMediaFileStorage("/media"))
+    monkeypatch.setattr("streamlit.runtime.media_file_manager._get_session_id", lambda: "tab")
+    clicked = manager.add_deferred(lambda: b"list", "text/csv", "place")
+    manager.add_deferred(lambda: b"newer list", "text/csv", "place")
+    manager.remove_orphaned_files()
+    assert manager.execute_deferred(clicked).startswith("/media/")
+    monkeypatch.setattr(streamlit_internals, "SECONDS_OF_GRACE", 0)
+    manager.remove_orphaned_files()
+    assert clicked not in manager._deferred_callables

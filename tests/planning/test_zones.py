@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ordmetric_core.planning.zones import find_zones, has_zones
+from ordmetric_core.project.analysis import Analysis
+from ordmetric_core.project.demos import DEMOS
+from ordmetric_core.project.library import Library
+from ordmetric_core.reporting.report.picks import presented
+from tests.planning.cases import ranked
+
+PEAKS = [(8, 8), (30, 12), (20, 32)]
+
+
+@pytest.fixture(scope="module")
+def hills():
+    cells = np.indices((40, 40)).reshape(2, -1).T
+    heights = sum(
+        np.exp(-((cells - peak) ** 2).sum(axis=1) / 8) * (3 - n) for n, peak in enumerate(PEAKS)
+    )
+    return ranked({"lat": 1 + cells[:, 0] / 500, "lon": 10 + cells[:, 1] / 500}, heights)
+
+
+def test_each_planted_hill_is_one_zone(hills):
+    zones = find_zones(hills, np.zeros(1600, dtype=bool))
+    assert has_zones(hills.sites)
+    assert [divmod(zone.best, 40) for zone in zones[:3]] == PEAKS
+    rows = np.concatenate([zone.rows for zone in zones])
+    assert len(set(rows)) == len(rows) and len({zone.name for zone in zones}) == len(zones)
+
+
+def test_no_zone_touches_a_known_site(hills):
+    known = np.arange(1600) == 8 * 40 + 8
+    rows = np.concatenate([zone.rows for zone in find_zones(hills, known)])
+    assert np.abs(np.column_stack(np.divmod(rows, 40)) - PEAKS[0]).max(axis=1).min() == 2
+
+
+def test_hexagons_are_presented_by_zone_and_without_the_marks(tmp_path):
+    project = DEMOS["helsinki"].open(Library(tmp_path), ranked=True)
+    analysis = Analysis.of(project, project.read())
+    engagement, marked = (
+        analysis.engagement(analysis.rank()),
+        analysis.sites.rows(list(analysis.marks)),
+    )
+    assert presented(engagement).rows.tolist() == [zone.best for zone in engagement.zones] != []
+    assert not any(np.isin(zone.rows, marked).any() for zone in engagement.zones)
+    shown = replace(engagement, settings=replace(engagement.settings, hide_known=False))
+    assert shown.zones[0].best == engagement.ranking.order[0]
