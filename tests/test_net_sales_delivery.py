@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -51,8 +52,7 @@ def test_every_file_gives_the_same_net_sales(rank):
     )
     assert book["Gain per pick"]["Adds"][:3].sum() == pytest.approx(picks["net"].sum(), rel=1e-4)
     assert book["Stores"].iloc[0][["Store", "After"]].tolist() == ["S03", 0]
-    with open("a.html", encoding="utf-8") as file:
-        page = file.read()
+    page = Path("a.html").read_text(encoding="utf-8")
     parts = ["where", "how-much", "net-sales", "why", "pick-1", "how-sure", "market", "appendix"]
     places = [page.index(f'id="{part}"') for part in parts]
     assert places == sorted(places) and "are not estimated" not in page

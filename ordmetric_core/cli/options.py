@@ -94,7 +94,11 @@ def sharing(*groups: Mapping[str, Any]) -> Callable[[Callable[..., None]], Calla
 
 
 def given_options(context: typer.Context) -> dict[str, Any]:
-    return {name: value for name, value in context.params.items() if value not in (None, (), [])}
+    return {
+        name: value
+        for name, value in context.params.items()
+        if value not in (None, (), []) and value is not False
+    }
 
 
 def reading_choices(context: typer.Context) -> dict[str, Any]:

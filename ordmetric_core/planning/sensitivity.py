@@ -11,7 +11,7 @@ from ordmetric_core.planning.solver.search import Clock
 
 
 @dataclass(frozen=True)
-class Trial:
+class DecayTrial:
     """The same picks under one exponent. If they were picked for net sales, ``kept`` of them
     outlast swaps under it, and those swaps add ``regret``."""
 
@@ -22,7 +22,7 @@ class Trial:
     regret: float = 0.0
 
 
-def decay_trials(sales: NetSales, aim: Aim, clock: Clock) -> tuple[Trial, ...]:
+def decay_trials(sales: NetSales, aim: Aim, clock: Clock) -> tuple[DecayTrial, ...]:
     """At the exponent in use and at both ends of its range, unless the data settle it."""
     market, picks, rules = sales.market, sales.picks, aim.screening.rules
     fit, trials = market.calibration, []
@@ -33,7 +33,7 @@ def decay_trials(sales: NetSales, aim: Aim, clock: Clock) -> tuple[Trial, ...]:
         {fit.decay, *(round(end, 1) for end in span if abs(end - fit.decay) > 0.1)}
     ):
         other = sales if decay == fit.decay else NetSales(replace(market, decay=decay), picks)
-        trial = Trial(decay, float(other.taken.sum()), float(other.net.sum()))
+        trial = DecayTrial(decay, float(other.taken.sum()), float(other.net.sum()))
         if rules.aim == "net_sales" and other is sales:
             trial = replace(trial, kept=len(picks))
         elif rules.aim == "net_sales":

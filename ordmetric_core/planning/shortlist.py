@@ -16,7 +16,7 @@ from ordmetric_core.planning.market.market import Market
 from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.screening import Screening
-from ordmetric_core.planning.sensitivity import Trial, decay_trials
+from ordmetric_core.planning.sensitivity import DecayTrial, decay_trials
 from ordmetric_core.planning.solver.search import Clock
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.ranking import Ranking
@@ -38,7 +38,7 @@ class Shortlist:
     messages: tuple[Message, ...]
     outcome: Outcome | None = None
     sales: NetSales | None = None
-    trials: tuple[Trial, ...] = ()
+    trials: tuple[DecayTrial, ...] = ()
 
 
 def choose_shortlist(

@@ -27,7 +27,7 @@ from ordmetric_core.project.storage.database import (
     transaction,
 )
 from ordmetric_core.project.storage.site_references import follow_sites
-from ordmetric_core.project.storage.stored_history import read_sides, status_sides, with_statuses
+from ordmetric_core.project.storage.stored_history import enter, read_sides, status_sides
 from ordmetric_core.project.storage.stored_sites import read_facts, write_facts
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.sites.revision import new_rows
@@ -259,7 +259,7 @@ class Project:
             if (step := stored_marks.take_step(database, back=back)) is None:
                 return
             if sides := read_sides(database, step):
-                _enter(database, *(sides[::-1] if back else sides))
+                enter(database, *(sides[::-1] if back else sides))
             _record_change(database)
 
     @contextmanager
@@ -268,18 +268,6 @@ class Project:
             integrity.check_once(self.path, database)
             yield database
         integrity.remember(self.path)
-
-
-def _enter(database: sqlite3.Connection, left: dict[str, Any], entered: dict[str, Any]) -> None:
-    if "columns" in entered:
-        # Scenarios build on this module.
-        from ordmetric_core.project.scenarios import set_up_as
-
-        return set_up_as(database, entered)
-    stored = read_facts(database)["settings"]
-    old = Settings.from_stored(stored)
-    new = replace(old, shortlist=with_statuses(old.shortlist, left, entered))
-    write_facts(database, settings=new.to_stored(stored))
 
 
 def _write_attachments(database: sqlite3.Connection, values: Mapping[str, bytes | None]) -> None:

@@ -18,9 +18,10 @@ from ordmetric_core.project.state import ProjectState, read_state
 from ordmetric_core.project.storage import stored_marks, stored_sites
 from ordmetric_core.project.storage.database import decoding, transaction
 from ordmetric_core.project.storage.site_references import read_scenarios, write_scenarios
+from ordmetric_core.project.storage.stored_history import set_up_as
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.revision import carried_column
+from ordmetric_core.sites.revision import with_saved_roles
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import listed, quoted
 
@@ -51,25 +52,11 @@ class Scenario:
 
     def over(self, settings: Settings) -> Settings:
         """The project's settings with this scenario's in their place."""
-        options = {**settings.options, self.method: self.options}
-        return replace(settings, method=self.method, options=options, shortlist=self.rules)
+        return settings.set_up(self.method, self.options, self.rules)
 
     def applied_to(self, sites: Sites) -> Sites:
         """The table with this scenario's roles. Columns that it did not use are set aside."""
-        own = {column.name: column for column in self.columns}
-        columns = []
-        for column in sites.columns:
-            saved = own.get(column.name)
-            if column.role is Role.ID or (column.role is Role.NAME and saved is None):
-                columns.append(column)
-            elif saved is None:
-                columns.append(Column(column.name, Role.IGNORED))
-            elif saved == column:
-                columns.append(saved)
-            else:
-                # A revised table may have brought new levels.
-                columns.append(carried_column(saved, sites.frame[saved.name]) or saved)
-        return sites.with_columns(columns)
+        return with_saved_roles(self.columns, sites)
 
     def lacking(self, sites: Sites) -> list[Message]:
         """A notice if the table has lost columns since the scenario was saved."""
@@ -139,16 +126,6 @@ def restore_scenario(project: Project, name: str) -> None:
         if now != wanted:
             stored_marks.record_step(database, step, sides)
         set_up_as(database, sides[1])
-
-
-def set_up_as(database: sqlite3.Connection, stored_scenario: Mapping[str, Any]) -> None:
-    """Take on a scenario's roles, method and rules."""
-    with decoding():
-        wanted = _decode(stored_scenario)
-    old, stored = stored_sites.load_sites(database), stored_sites.read_facts(database)["settings"]
-    stored_sites.write_sites(database, wanted.applied_to(old), old)
-    settings = wanted.over(Settings.from_stored(stored))
-    stored_sites.write_facts(database, settings=settings.to_stored(stored))
 
 
 def _find(scenarios: list[Scenario], name: str) -> Scenario:

@@ -116,6 +116,12 @@ class Settings:
     def with_options(self, method: str, **values: Any) -> Self:
         return replace(self, options={**self.options, method: self.options_of(method) | values})
 
+    def set_up(self, method: str, options: Mapping[str, Any], rules: Rules) -> Self:
+        """With what a scenario holds. Other methods keep their options."""
+        return replace(
+            self, method=method, options={**self.options, method: options}, shortlist=rules
+        )
+
     def with_present_revisions(self) -> Self:
         """A later release's higher revisions are kept."""
         # The registry imports scikit-learn, which reading a project must not wait for.

@@ -177,3 +177,21 @@ def _changed_cells(old: Sites, new: Sites, name: str, rows: Rows) -> int:
         return int((texts_of(before)[was] != texts_of(after)[now]).sum())
     # Saving a table again can change the last digits of its numbers.
     return int((~np.isclose(first[was], second[now], rtol=1e-13, atol=0, equal_nan=True)).sum())
+
+
+def with_saved_roles(saved_columns: Iterable[Column], sites: Sites) -> Sites:
+    """The table with these roles. Its other columns, but for id and name, are set aside."""
+    own = {column.name: column for column in saved_columns}
+    columns = []
+    for column in sites.columns:
+        saved = own.get(column.name)
+        if column.role is Role.ID or (column.role is Role.NAME and saved is None):
+            columns.append(column)
+        elif saved is None:
+            columns.append(Column(column.name, Role.IGNORED))
+        elif saved == column:
+            columns.append(saved)
+        else:
+            # A revised table may have brought new levels.
+            columns.append(carried_column(saved, sites.frame[saved.name]) or saved)
+    return sites.with_columns(columns)

@@ -83,7 +83,8 @@ def test_a_project_is_renamed_downloaded_deleted_and_uploaded(page, visit, libra
     saved = downloaded(page, "Download").read_bytes()
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Delete for good").click()
-    expect(page.get_by_text("None yet")).to_be_visible()
+    expect(page.get_by_text("Saved projects")).to_have_count(0)
+    expect(page.get_by_text("Rank every site from")).to_be_visible()
 
     upload(page, "cut.ordmetric", saved[: len(saved) // 2])
     expect(page.get_by_role("alert")).to_contain_text("damaged")

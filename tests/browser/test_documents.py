@@ -91,7 +91,7 @@ def test_the_report_is_drawn_offline_keeps_text_plain_and_prints(opened):
 
     sheets = [sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf())).pages]
     assert "Summary" in sheets[0] and "The shortlist among all sites" in sheets[0]
-    assert NAME in sheets[2] and "Most similar bad examples" in sheets[2]
+    assert any(NAME in it and "Why" in it and "Most similar bad examples" in it for it in sheets)
     for number, sheet in enumerate(sheets, start=1):
         assert f"Page {number} of {len(sheets)}" in sheet and TITLE in sheet
         assert "Save as image" not in sheet
@@ -130,7 +130,7 @@ def test_forecasts_fit_a_picks_sheet_and_stand_on_the_maps_card(opened, shops):
     value = page.locator("#pick-1 .cards b").first.text_content()
     sheets = [sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf())).pages]
     assert "The shortlist among all sites" in sheets[0]
-    assert "footfall is far above" in sheets[2] and "Where it lies" in sheets[2]
+    assert any("footfall is far above" in it and "Where it lies" in it for it in sheets)
 
     page = opened("map.html", engagement)
     page.locator("#picks button").click()

@@ -35,6 +35,8 @@ def adopt(page, project, key):
 def test_every_method_on_47_sites(page, visit, shops, clicks):
     project = visit(shops.drop(range(20, 33)), "evidence", **clicks)
     expect(page.locator(".st-key-evidence")).to_contain_text("47 known sites")
+    expect(page.locator(".st-key-roc .scatterlayer .js-line")).to_have_count(2)
+    page.get_by_text("Convex hull and AUROCCH").click()
     expect(page.locator(".st-key-roc .scatterlayer .js-line")).to_have_count(3)
     expect(page.locator(".st-key-score_against_outcome .scatterlayer .point")).to_have_count(47)
     compare_every_method(page)

@@ -167,11 +167,11 @@ def test_a_full_disk(page, server, library, visit, shops, clicks, tmp_path):
         expect(alert).to_contain_text("Free some space")
         expect(method).not_to_have_value("Weighted sum")
         page.keyboard.press("Escape")
-        page.get_by_role("button", name="Background").click()
+        page.get_by_role("button", name="More").click()
         tiles.click()
         expect(alert).to_contain_text("The setting could not be saved")
         expect(alert).to_contain_text("free space")
-        page.get_by_role("button", name="Dismiss").click()
+        page.keyboard.press("Escape")
 
         # The work can still be taken elsewhere.
         go_to(page, "Data")

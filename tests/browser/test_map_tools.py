@@ -134,7 +134,7 @@ def test_the_method_and_the_background_are_remembered(page, visit, shops, clicks
     page.get_by_role("button", name="Method:").click()
     select(page.get_by_role("combobox", name="Method"), "SSDML")
     expect(page.get_by_role("button", name="Method: SSDML")).to_be_visible()
-    page.get_by_role("button", name="Background").click()
+    page.get_by_role("button", name="More").click()
     page.get_by_text("Show a background map").click()
     expect(MapPage(page).frame.locator(".leaflet-layer")).to_have_count(0)
     assert page.context.refused

@@ -23,10 +23,12 @@ def test_answering_suggested_sites_with_two_kinds_of_good(page, visit, shops):
         expect(name).not_to_have_text(asked[-1])
 
     def type_kind(kind):
-        box = page.get_by_role("combobox", name="Kind of good")
+        page.get_by_role("button", name="More").click()
+        box = page.get_by_role("textbox", name="Kind of good")
         box.fill(kind)
         box.press("Enter")
-        expect(box).to_have_value(kind)
+        expect(page.get_by_text(f"get the kind “{kind}”")).to_be_visible()
+        page.keyboard.press("Escape")
         settle(page)
 
     type_kind("**mall**")

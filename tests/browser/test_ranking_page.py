@@ -65,7 +65,7 @@ def test_odd_names_stay_text_in_the_shortlist_and_around_it(page, visit, shops, 
     expect(page.locator(".st-key-picked_sites .label")).to_have_count(9)
     assert sorted(page.locator(".st-key-picked_sites .label").all_text_contents()) == sorted(ODD)
     page.locator(".st-key-picked_sites .label", has_text="**Plaza**").click()
-    open_view(page, "Note, pin")
+    page.get_by_role("tab", name="Note, pin").click()
     page.get_by_role("textbox", name="Note").fill("<b>Mall</b> :smile:")
     page.keyboard.press("Enter")
     expect(page.locator(".st-key-site_card")).to_contain_text("“<b>Mall</b> :smile:”")

@@ -42,7 +42,7 @@ def test_planted_features_lead_in_their_directions(table, method):
 def test_planted_position_leads(table):
     ranking = ranked_by(table, table.lat)
     assert importance(ranking).index[0] == "position"
-    assert main_reasons(ranking, [table.lat.idxmax()])[0].startswith("For: position")
+    assert "m from the good example" in main_reasons(ranking, [table.lat.idxmax()])[0].split(",")[0]
 
 
 def test_sentences_name_the_planted_reasons(table):

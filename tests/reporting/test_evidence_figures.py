@@ -17,7 +17,7 @@ def test_a_large_table_is_thinned_without_changing_the_picture():
     table = pd.DataFrame({"id": range(5000), "size": size, "revenue": size + noise})
     ranking = rank_sites(table, good=[size.argmax()], bad=[size.argmin()], method="weighted_sum")
     evidence = ranking_evidence(ranking, {})
-    _, curve, hull = roc_figure(evidence).data
+    _, curve, hull = roc_figure(evidence, has_hull=True).data
     assert len(curve.x) <= 600
     assert np.trapezoid(curve.y, curve.x) == pytest.approx(evidence.measures.auroc.value, abs=1e-3)
     assert np.trapezoid(hull.y, hull.x) == pytest.approx(evidence.measures.hull_area.value)

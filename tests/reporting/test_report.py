@@ -1,6 +1,7 @@
 """What the report says. tests/browser/test_documents.py checks how it is drawn."""
 
 import re
+from dataclasses import replace
 from html import unescape
 
 import numpy as np
@@ -64,10 +65,9 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
 
     assert "Prepared for Acme" in text
     assert figures(page) == [
-        *("map", "chances", "pick-1-reasons", "pick-1-map", "pick-2-reasons", "pick-2-map"),
-        "importance",
-        *(f"response-{number}" for number in range(1, 5)),
-        *("roc", "outcome", "intervals-1", "thresholds-1"),
+        *("map", "importance", *(f"response-{number}" for number in range(1, 5))),
+        *("pick-1-reasons", "pick-1-map", "pick-2-reasons", "pick-2-map"),
+        *("roc", "outcome", "chances"),
     ]
     pick, chance = part(page, "pick-1"), ranking.chance_in_top()[key]
     assert pick.startswith(f"1 Shop {second} Id {key}")
@@ -92,13 +92,8 @@ def test_without_a_shortlist_the_best_ten_candidates_are_presented(shops, clicks
     stored = Rules(stores=tuple(shops["id"][ranking.order[:2]]))
     page, text = read(engaged(ranking, shortlist=stored))
     assert re.findall(r"Shop (\d+)", part(page, "picks")) == list(map(str, ranking.order[2:12]))
-    for sentence in (
-        "No shortlist was drawn up",
-        "has no map",
-        "no steps to compare",
-        "have a page each",
-    ):
-        assert sentence in text
+    assert "No shortlist was drawn up" in text and "have a page each" in text
+    assert 'id="intervals"' not in page and 'id="how-much"' not in page
     assert "marked examples alone" in part(page, "summary")
     assert not {"map", "roc", "pick-1-map", "pick-2-reasons"} & set(figures(page))
 
@@ -108,20 +103,21 @@ def test_one_kind_of_mark_gives_a_report_that_says_what_is_missing(shops, marks)
     shops.loc[30, "vacancy"] = np.nan
     text = read(engaged(rank_sites(shops[[*PLAIN, "view"]], **marks), Rules(1)))[1]
     assert "has not been tested. There are too few examples" in text
-    assert "from both good and bad examples" in text
+    assert "The learned intervals" not in text
     assert "missing at 1 site," in text
     assert ("taught that Shop 0 is good" in text) == ("good" in marks)
 
 
-def test_a_ranking_learned_from_a_column_shows_its_own_intervals(shops, clicks):
+def test_a_ranking_learned_from_a_column_has_chances_and_no_forecasts(shops, clicks):
     sites = describe_sites(shops[[*PLAIN, "view", "revenue"]], outcome="revenue")
     prepared = rank_sites(sites, **clicks, method="weighted_sum").prepared
     ranking = Ranker(prepared, "ordinal_lmnn", {"learn_from": "revenue"}).rank({})
     page, text = read(engaged(ranking, Rules(1)))
-    assert '"revenue" at 60 sites' in part(page, "intervals")
-    assert "90% range" in text
+    assert '"revenue" at 60 sites' in part(page, "summary")
     assert "chance of top fifth" in text and "Forecast" not in text
-    assert "intervals-1" in figures(page)
+    assert "stale" not in text.lower()
+    page, _ = read(replace(engaged(ranking, Rules(1)), awaits_training=True))
+    assert page.index("This ranking is stale") < page.index('id="summary"')
 
 
 def test_the_report_states_the_planted_step_and_prints_the_scorecard():

@@ -12,6 +12,14 @@ from typing import Any
 from ordmetric_core.planning.rules import SITE_LISTS, Rules
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.storage.database import decoding
+from ordmetric_core.project.storage.stored_sites import (
+    columns_from,
+    load_sites,
+    read_facts,
+    write_facts,
+    write_sites,
+)
+from ordmetric_core.sites.revision import with_saved_roles
 
 # Before and after. Each has "settings", and for a scenario all else that one holds but its marks.
 Sides = list[dict[str, Any]]
@@ -66,7 +74,29 @@ def status_sides(old: Rules, new: Rules) -> Sides | None:
     return [{"settings": {"shortlist": it.to_settings()}} for it in sides]
 
 
-def with_statuses(rules: Rules, left: Mapping[str, Any], entered: Mapping[str, Any]) -> Rules:
+def enter(
+    database: sqlite3.Connection, left: Mapping[str, Any], entered: Mapping[str, Any]
+) -> None:
+    """Go from one side of a step to the other."""
+    if "columns" in entered:
+        return set_up_as(database, entered)
+    stored = read_facts(database)["settings"]
+    old = Settings.from_stored(stored)
+    new = replace(old, shortlist=_with_statuses(old.shortlist, left, entered))
+    write_facts(database, settings=new.to_stored(stored))
+
+
+def set_up_as(database: sqlite3.Connection, scenario: Mapping[str, Any]) -> None:
+    """Take on a stored scenario's roles, method and rules."""
+    with decoding():
+        own, columns = Settings.from_stored(scenario["settings"]), columns_from(scenario)
+    old, stored = load_sites(database), read_facts(database)["settings"]
+    write_sites(database, with_saved_roles(columns, old), old)
+    new = Settings.from_stored(stored).set_up(own.method, own.options_of(own.method), own.shortlist)
+    write_facts(database, settings=new.to_stored(stored))
+
+
+def _with_statuses(rules: Rules, left: Mapping[str, Any], entered: Mapping[str, Any]) -> Rules:
     """The rules after going from one of ``status_sides`` to the other."""
     gone, come = (Settings.from_stored(it["settings"]).shortlist for it in (left, entered))
     lists: dict[str, Any] = {}

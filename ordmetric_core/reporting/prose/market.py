@@ -13,7 +13,7 @@ from ordmetric_core.evaluation.reasons import main_reasons
 from ordmetric_core.planning.market.calibration import LEAST_RESULTS
 from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.planning.rules import AIMS
-from ordmetric_core.planning.sensitivity import Trial
+from ordmetric_core.planning.sensitivity import DecayTrial
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.planning.zones import Zone
 from ordmetric_core.project.engagement import Engagement
@@ -37,7 +37,7 @@ class SalesStory:
     """Tables hold numbers in ``units``, and text."""
 
     sales: NetSales
-    trials: Sequence[Trial] = ()
+    trials: Sequence[DecayTrial] = ()
 
     @cached_property
     def units(self) -> Units:

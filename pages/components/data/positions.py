@@ -61,7 +61,11 @@ def _by_address(workspace: Workspace, rows: Rows, by_street: bool) -> None:
         )
         st.caption("No address leaves this computer.")
         if by_street and not streets:
-            raise InputError("This needs streets.", "Add an OpenStreetMap extract under Layers.")
+            raise InputError(
+                "This needs streets.",
+                "Add an OpenStreetMap extract under Layers.",
+                code="no_streets",
+            )
     if not columns or not (upload or by_street):
         return
     texts = found.address_texts(sites, columns, rows)

@@ -25,7 +25,14 @@ from pages.components.widgets.chances import chance_columns, chances_for
 from pages.components.widgets.controls import number_text
 from pages.components.widgets.downloads import list_download
 from pages.components.widgets.forecasts import ShownForecasts
-from pages.components.widgets.messages import guarded, note, notes, plain_errors, show_text
+from pages.components.widgets.messages import (
+    guarded,
+    in_words,
+    note,
+    notes,
+    plain_errors,
+    show_text,
+)
 from pages.components.widgets.reading import reading_controls
 from pages.components.widgets.site_table import Columns, plain_table
 from pages.components.widgets.uploading import ask_for_file
@@ -208,13 +215,14 @@ def _show(
     plain_table(columns | {"similar": similar, "score": (scored.values[rows].round(2), "Score")})
     # A cell cuts a warning short.
     flagged = [it for it in zip(scored.sites.names[rows], warnings, strict=True) if it[1]]
-    if 0 < len(flagged) <= _FEW_NOTES:
-        note(" ".join(f"{name}. {warning}." for name, warning in flagged), "warning")
+    said = [f"{name}. {warning}." for name, warning in flagged if len(flagged) <= _FEW_NOTES]
+    if text := in_words(*scored.messages, *said):
+        note(text, "warning")
     if len(rows) < len(scored.ranks):
         st.caption(f"These are the best {len(rows):,}. The download has all of them.")
     kind, listing = FORMATS["csv"], partial(ScoredList, scored, analysis.engagement(ranking))
     list_download(kind.label, kind, listing, f"{analysis.name} new sites.csv")
     # After the answer, which a note for each cell left empty would push out of sight.
-    if found := (*scored.messages, *scored.sites.messages):
+    if found := scored.sites.messages:
         with st.expander(f"{counted(len(found), 'note')} on their cells"):
             notes(found)
