@@ -95,7 +95,7 @@ def test_every_rule_reaches_the_shortlist_and_the_project(printed):
         ([*PICK, "--from-stores=500"], "needs existing stores"),
         ([*PICK, "--stores-where=format=kiosk"], "No site meets"),
         ([*PICK, "--pin=S99"], "S99"),
-        ([*RANK, "--out=list.pdf"], ".map.html"),
+        ([*RANK, "--out=list.doc"], ".map.html"),
         (["rank", "flat.csv", "--good=a", "--out=a.gpkg"], "needs positions"),
         (["rank", "flat.csv", "--good=a", "--out=a.map.html"], "needs positions"),
         (["rank", "flat.csv", "--good=a", "--shortlist=1", "--apart=5"], "needs positions"),

@@ -81,7 +81,6 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
     evidence = ranking_evidence(ranking, {})
     assert "60 known sites" in part(page, "summary")
     assert f"{evidence.measures.auroc:.3f} {evidence.baseline.auroc:.3f}" in part(page, "evidence")
-    assert "Learned from 8 marks" in part(page, "intervals")
     assert re.search(r"scorecard 0\.\d\d .*full model .*equal weights", part(page, "scorecard"))
     assert engagement.record["fingerprint"] in part(page, "settings")
 

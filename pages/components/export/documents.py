@@ -65,10 +65,10 @@ def report_panel(source: Source) -> None:
         _field(source, "Title", "report_title", source.engagement.name)
     with client:
         _field(source, "Client", "report_client", "Optional")
-    for ending, what in (("html", "report"), ("pdf", "PDF")):
+    for ending, label in (("html", "Make the report"), ("pdf", "Make the PDF")):
         with st.container():
-            if report := _made(source, ending, f"Make the {what}"):
-                _offer(source, ending, report, f"Download the {what}", "report")
+            if report := _made(source, ending, label):
+                _offer(source, ending, report, label.replace("Make", "Download"), "report")
 
 
 def map_panel(source: Source) -> None:
