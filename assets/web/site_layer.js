@@ -53,10 +53,13 @@ const SiteLayer = L.Layer.extend({
 
   onAdd(map) {
     this.canvas = element("canvas", "sites leaflet-zoom-animated", map.getPanes().overlayPane);
+    // Marks and numbers have a canvas of their own, so that a click need not redraw every site.
+    this.overlay = element("canvas", "overlay leaflet-zoom-animated", map.getPanes().overlayPane);
   },
 
   onRemove() {
     this.canvas.remove();
+    this.overlay.remove();
   },
 
   getEvents() {
@@ -69,14 +72,16 @@ const SiteLayer = L.Layer.extend({
     const origin = map.project(center, zoom).subtract(map.getSize().divideBy(2));
     const offset = map.project(this.corner, zoom).subtract(origin);
     const scale = map.getZoomScale(zoom, this.drawnZoom);
-    L.DomUtil.setTransform(this.canvas, map.containerPointToLayerPoint(offset), scale);
+    for (const canvas of [this.canvas, this.overlay]) L.DomUtil.setTransform(canvas, map.containerPointToLayerPoint(offset), scale);
   },
 
   // look: bands, colours, markColours, marks (row to verdict), unsaved (likewise), top,
   // picks, apart (metres), stores, selected, similar, outlines, tradeAreas, unserved.
   show(look) {
+    const hasSameDots = this.look?.bands === look.bands;
     this.look = look;
-    this.draw();
+    if (hasSameDots) this.drawOverlays();
+    else this.draw();
   },
 
   draw() {
@@ -86,22 +91,22 @@ const SiteLayer = L.Layer.extend({
     const ratio = Math.min(window.devicePixelRatio || 1, 2);
     this.corner = map.containerPointToLatLng([0, 0]);
     this.drawnZoom = map.getZoom();
-    L.DomUtil.setPosition(this.canvas, map.containerPointToLayerPoint([0, 0]));
-    this.canvas.width = size.x * ratio;
-    this.canvas.height = size.y * ratio;
-    this.canvas.style.width = `${size.x}px`;
-    this.canvas.style.height = `${size.y}px`;
+    for (const canvas of [this.canvas, this.overlay]) {
+      L.DomUtil.setPosition(canvas, map.containerPointToLayerPoint([0, 0]));
+      Object.assign(canvas, { width: size.x * ratio, height: size.y * ratio });
+      Object.assign(canvas.style, { width: `${size.x}px`, height: `${size.y}px` });
+      canvas.getContext("2d").scale(ratio, ratio);
+    }
     this.project(map);
     const context = this.canvas.getContext("2d");
     const room = Math.sqrt((size.x * size.y) / Math.max(this.visible.length, 1));
     this.radius = Math.min(Math.max(0.5 * room ** 0.75, 1.2), 7);
-    context.scale(ratio, ratio);
     if (this.visible.length > MOST_OUTLINED) this.stampDots(context, ratio);
     else if (this.corners) this.fillHexagons(context);
     else this.outlineDots(context);
     if (this.points) this.drawPoints(context);
     if (this.look.unserved) this.drawUnserved(context);
-    this.drawOverlays(context);
+    this.drawOverlays();
   },
 
   project(map) {
@@ -222,7 +227,10 @@ const SiteLayer = L.Layer.extend({
     }
   },
 
-  drawOverlays(context) {
+  drawOverlays() {
+    if (!this.corner) return;
+    const context = this.overlay.getContext("2d");
+    context.clearRect(0, 0, this.overlay.width, this.overlay.height);
     const { top, marks, unsaved, selected, similar, markColours } = this.look;
     this.look.tradeAreas.forEach((outlines, kind) => {
       this.trace(context, outlines);

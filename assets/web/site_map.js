@@ -6,6 +6,7 @@ const TOOLS = {
   inspect: { label: "Look", glyph: "◎", hint: "Click a site to see its card" },
   box: { label: "Box", glyph: "⬚", hint: "Drag a box to select sites; Shift-drag works too", key: "x" },
 };
+const FOLLOW_UP_MS = 50;
 const MOST_CHOICES = 200;
 const MOST_RESENT = 50000; // beyond this many sites, a run to say that they have arrived pays off
 
@@ -97,7 +98,10 @@ class SiteMap {
     this.state = state;
     this.root.classList.toggle("placing", state.placing !== null);
     this.startWith(state.firstTool);
-    this.bands = decode(state.bands, Uint8Array);
+    // The same array tells the layer that no site has changed its colour.
+    const dots = JSON.stringify([state.version, state.bands, state.legend.colours, state.unserved]);
+    if (dots !== this.dots) this.bands = decode(state.bands, Uint8Array);
+    this.dots = dots;
     this.ranks = state.ranks && decode(state.ranks, Uint32Array);
     this.selected = decode(state.selected, Uint32Array);
     this.stores = decode(state.stores, Uint32Array);
@@ -107,6 +111,9 @@ class SiteMap {
     this.redraw();
     this.fly(state.flight);
     if (!this.tip.hidden) this.hover(this.pointer);
+    // The rest of the page follows once these colours are on screen, so as not to hold them up.
+    clearTimeout(this.followUp);
+    if (state.isPartial) this.followUp = setTimeout(() => this.outbox.flush(), FOLLOW_UP_MS);
   }
 
   loadSites({ version, view, sites }) {

@@ -213,6 +213,7 @@ class MapPage:
         expect(self.frame.locator(".status")).to_have_text(
             f"{count} mark{'s' * (count != 1)} saved"
         )
+        self.wait_until("!siteMap.state.isPartial")
 
     def view(self):
         """The zoom and the corner's pixel, once the map is at rest."""
@@ -228,8 +229,11 @@ class MapPage:
         """How many of the canvas's pixels have this colour."""
         return self.look(
             """{
-              const canvas = root.querySelector("canvas.sites");
-              const { width, height } = canvas;
+              const { width, height } = siteMap.layer.canvas;
+              const canvas = new OffscreenCanvas(width, height);
+              for (const layer of [siteMap.layer.canvas, siteMap.layer.overlay]) {
+                canvas.getContext("2d").drawImage(layer, 0, 0);
+              }
               const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
               let count = 0;
               for (let i = 0; i < data.length; i += 4) {

@@ -6,6 +6,7 @@ travels as data in a feature group, which the frame runs on every change.
 
 import base64
 import json
+from contextlib import suppress
 from typing import Any
 
 import folium
@@ -20,12 +21,14 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.project.analysis import digest
+from ordmetric_core.project.file import ProjectError
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.reporting.figures.map_layer import outline_arrays, packed, site_arrays
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS
 from ordmetric_core.resources import ASSETS
 from pages.components.ranking.white_space import zones_of
+from pages.components.runtime.memory import in_a_hurry
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.inbox import Selection, receipts, receive, selection
 from pages.components.widgets.messages import has_problem
@@ -41,7 +44,7 @@ _SCRIPTS = (
 )
 _STYLES = ("leaflet/leaflet.css", "site_map.css")
 _NUMBERED, _MOST_UNSERVED = 10, 20_000
-_KEY = "site_map"
+_KEY, _MAIL = "site_map", "map_mail_has_marks"
 
 
 class _Update(MacroElement):
@@ -63,18 +66,47 @@ def show_map(
     workspace: Workspace, shortlist: Shortlist | None = None, placing: int | None = None
 ) -> None:
     """With ``placing``, a click gives that row its position."""
-    group = folium.FeatureGroup(control=False)
-    group.add_child(_Update(_map_state(workspace, shortlist) | {"placing": placing}))
+    st.session_state.pop(_MAIL, None)
     with st.container(key="map_frame"):
-        st_folium(
-            _base_map(),
-            key=_KEY,
-            feature_group_to_add=group,
-            returned_objects=[],
-            use_container_width=True,
-            render=False,
-            on_change=lambda: receive(workspace, st.session_state[_KEY]),
-        )
+        _map_alone(workspace, shortlist, placing)
+
+
+@st.fragment
+def _map_alone(workspace: Workspace, shortlist: Shortlist | None, placing: int | None) -> None:
+    """A mark runs only this. Once the new colours are on screen, the frame asks for the rest."""
+    is_partial = _MAIL in st.session_state
+    if is_partial:
+        workspace = _after_marks(workspace) if st.session_state.pop(_MAIL) else st.rerun()
+
+    def take_mail() -> None:
+        mail, before = st.session_state[_KEY] or {}, receipts()
+        receive(workspace, mail)
+        only_marks = all(event["action"] == "mark" for event in mail.get("events", ()))
+        st.session_state[_MAIL] = only_marks and receipts() != before
+
+    state = _map_state(workspace, shortlist, is_partial) | {"placing": placing}
+    group = folium.FeatureGroup(control=False)
+    group.add_child(_Update(state))
+    st_folium(
+        _base_map(),
+        key=_KEY,
+        feature_group_to_add=group,
+        returned_objects=[],
+        use_container_width=True,
+        render=False,
+        on_change=take_mail,
+    )
+
+
+def _after_marks(old: Workspace) -> Workspace:
+    """The project, ranked anew. What needs a job or a message is left to the whole page."""
+    if has_problem() or old.method.is_slow_to_refit or st.session_state.get("colours_chance"):
+        st.rerun()
+    with suppress(ProjectError), in_a_hurry():
+        new = Workspace(old.project)
+        if (new.sites_version, new.settings) == (old.sites_version, old.settings) and new.rank():
+            return new
+    st.rerun()
 
 
 def _base_map() -> folium.Map:
@@ -131,7 +163,9 @@ def _market_layers(workspace: Workspace, shortlist: Shortlist | None) -> dict[st
     return found
 
 
-def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, Any]:
+def _map_state(
+    workspace: Workspace, shortlist: Shortlist | None, is_partial: bool
+) -> dict[str, Any]:
     sites, ranking, colouring = workspace.sites, workspace.ranking, workspace.colouring
     marks, selected = workspace.state.marks, selection(workspace)
     preferences = Preferences.load(Library().folder)
@@ -154,7 +188,8 @@ def _map_state(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, A
             "labels": colouring.labels,
             "colours": colouring.colours,
         },
-        "ranks": packed(ranking.ranks, "<u4") if ranking else None,
+        "ranks": packed(ranking.ranks, "<u4") if ranking and not is_partial else None,
+        "isPartial": is_partial,
         "top": [(row, str(ranking.ranks[row])) for row in top] if ranking else [],
         "picks": shortlist.rows.tolist() if shortlist else [],
         "apart": 0 if workspace.rules.travel else workspace.rules.apart,

@@ -8,16 +8,25 @@ import ctypes
 import gc
 import platform
 import threading
-from functools import partial
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 
 import pyarrow as pa
 import streamlit as st
+from threadpoolctl import ThreadpoolController
 
 from ordmetric_core.cache import Cache
 from ordmetric_core.jobs import JOBS
 
-CACHE = Cache(partial(st.spinner, show_time=True))
+# Each spinner makes the browser lay the page out again, which the answer to a click cannot afford.
+_HAS_SPINNERS = ContextVar("has spinners", default=True)
+CACHE = Cache(
+    lambda doing: st.spinner(doing, show_time=True) if _HAS_SPINNERS.get() else nullcontext()
+)
 MOST_KEPT = 2
 REST_SECONDS = 5.0
 # Each run is a new thread. Left alone, glibc spreads threads over many heaps, and keeps up to 64 MB
@@ -29,7 +38,24 @@ _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _lock = threading.Lock()
 _projects: list[Path] = []
 _tables: list[tuple[str, ...]] = []
-_timer: threading.Timer | None = None
+_timer: threading.Thread | None = None
+_last_run = 0.0
+
+
+@contextmanager
+def in_a_hurry() -> Iterator[None]:
+    """For the answer to a click. Threads that wait for small matrices would slow the browser."""
+    spinners = _HAS_SPINNERS.set(False)
+    try:
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _HAS_SPINNERS.reset(spinners)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def note_use(project: Path, *table: str) -> None:
@@ -54,13 +80,24 @@ def release_memory() -> None:
 
 def release_at_rest() -> None:
     """Release memory once no run has come for a while. The first call limits the heaps."""
-    global _timer
+    global _timer, _last_run
     with _lock:
-        if _timer:
-            _timer.cancel()
-        elif _glibc:
+        if _glibc and not _last_run:
             for setting in _HEAP_LIMITS.items():
                 _glibc.mallopt(*setting)
-        _timer = threading.Timer(REST_SECONDS, release_memory)
-        _timer.daemon = True
-        _timer.start()
+        _last_run = time.monotonic()
+        # Starting a thread in every run would hold up a click.
+        if _timer is None:
+            _timer = threading.Thread(target=_wait_for_rest, daemon=True)
+            _timer.start()
+
+
+def _wait_for_rest() -> None:
+    global _timer
+    while True:
+        with _lock:
+            if (left := _last_run + REST_SECONDS - time.monotonic()) <= 0:
+                _timer = None
+                break
+        time.sleep(left)
+    release_memory()
