@@ -12,15 +12,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
-from functools import cache
 from pathlib import Path
 
 import pyarrow as pa
 import streamlit as st
-from threadpoolctl import ThreadpoolController
 
 from ordmetric_core.cache import Cache
 from ordmetric_core.jobs import JOBS
+from ordmetric_core.learners.ordinal.latent_metric import single_blas_thread
 
 # Each spinner makes the browser lay the page out again, which the answer to a click cannot afford.
 _HAS_SPINNERS = ContextVar("has spinners", default=True)
@@ -47,15 +46,10 @@ def in_a_hurry() -> Iterator[None]:
     """For the answer to a click. Threads that wait for small matrices would slow the browser."""
     spinners = _HAS_SPINNERS.set(False)
     try:
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with single_blas_thread():
             yield
     finally:
         _HAS_SPINNERS.reset(spinners)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def note_use(project: Path, *table: str) -> None:
