@@ -218,3 +218,12 @@ def test_levels_and_numbered_rows(capsys):
         capsys.readouterr()
         assert main(wrong) == 2
         assert wrong[-1].partition("=")[0] in capsys.readouterr().err
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet", "geojson", "gpkg"])
+def test_a_wide_table_is_written_with_no_warning(tmp_path, ending):
+    table = pd.DataFrame(np.random.default_rng(0).random((30, 122)).round(3)).add_prefix("f")
+    table.rename(columns={"f0": "lat", "f1": "lon"}).to_csv(tmp_path / "wide.csv", index=False)
+    words = ["rank", str(tmp_path / "wide.csv"), "--good=1,2", "--bad=3,4", "--method=lda"]
+    assert main([*words, f"--out={tmp_path / f'out.{ending}'}"]) == 0

@@ -256,7 +256,7 @@ const SiteLayer = L.Layer.extend({
       this.paint(context, "#fff", INK, 2.5);
     }
     for (const [row, text] of [...top].reverse()) {
-      this.circle(context, row, BADGE_RADIUS);
+      this.circle(context, row, Math.max(BADGE_RADIUS, context.measureText(text).width / 2 + 2));
       this.paint(context, "#fff", markColours.good, 1.5);
       context.fillStyle = markColours.good;
       context.fillText(text, this.screen[2 * row], this.screen[2 * row + 1] + 0.5);

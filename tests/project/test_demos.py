@@ -47,3 +47,8 @@ def test_the_demo_of_grades_has_a_map_and_a_finding():
     ranking = Analysis.of(project, project.read()).rank()
     assert ranking.learned_from == "price" and np.isfinite(ranking.sites.positions).all()
     assert any(found.is_news for found in find_spacings(ranking.steps()).values())
+
+
+def test_new_york_keeps_the_deposits_of_the_declared_draw():
+    known = np.flatnonzero(np.isfinite(DEMOS["new_york"].load().values("deposits_k")))
+    assert known.tolist() == sorted(np.random.default_rng(0).choice(346, 80, replace=False))

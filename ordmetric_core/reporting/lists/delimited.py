@@ -111,7 +111,10 @@ def excel_csv_chunks(listing: Listing, progress: Progress = no_progress) -> Iter
         if numbers.has_decimal_comma or any(map(is_formula, listing.sites.frame[name].unique())):
             table[name] = numbers.cells.astype(object).where(numbers.cells.notna(), table[name])
     if isinstance(listing, DeliveredList | ScoredList):
-        table[free_name(listing.sites, "made_with")] = listing.engagement.made_with
+        name = free_name(listing.sites, "made_with")
+        table = pd.concat(
+            [table, pd.Series(listing.engagement.made_with, table.index, name=name)], axis=1
+        )
     # Without the byte order mark, Excel reads UTF-8 as the system's older encoding.
     yield codecs.BOM_UTF8
     yield from csv_chunks(table, "\r\n", progress)
