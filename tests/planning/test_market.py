@@ -9,6 +9,7 @@ from ordmetric_core import rank_sites
 from ordmetric_core.planning.market import ground
 from ordmetric_core.planning.market.choices import NewCompetitor
 from ordmetric_core.planning.market.net_sales import NetSales
+from ordmetric_core.reporting.prose.market import SalesStory
 from tests.codes import refused
 from tests.markets import CHOICES, city, metres
 
@@ -134,3 +135,10 @@ def test_merging_keeps_the_total_across_the_date_line():
     positions = np.array([[10, 179.99999], [10, -179.99999], [11, 179.0]])
     demand = ground.Demand.of("people", positions, np.array([1.0, 2, 4]), 5000)
     assert demand.amounts.sum() == 7 and (np.abs(demand.positions[:, 1]) > 178).all()
+
+
+def test_a_market_without_its_competitors_warns_of_the_overstated_transfers(town, ranking):
+    whole = SalesStory(NetSales(town.market(ranking), PICKS))
+    bare = SalesStory(NetSales(town.market(ranking, replace(CHOICES, competitors="")), PICKS))
+    assert bare.sales.taken.sum() > whole.sales.taken.sum()
+    assert "no competitors" in bare.warnings[0] and not whole.warnings

@@ -217,6 +217,11 @@ class SalesStory:
         sales, found = self.sales, []
         if not len(sales.market.setting.stores):
             found.append("No site is an existing store, so nothing is taken from one.")
+        elif not len(sales.market.setting.competitors):
+            found.append(
+                "The market has no competitors. If there are any, far less is taken from own "
+                "stores than is shown here. Add them as a layer, and name it in the market model."
+            )
         if (short := sales.unmet > 0.05 * sales.gross).any():
             found.append(
                 f"The demand within reach cannot supply the forecast of "
