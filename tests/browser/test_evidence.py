@@ -40,6 +40,8 @@ def test_every_method_on_47_sites(page, visit, shops, clicks):
     expect(page.locator(".st-key-roc .scatterlayer .js-line")).to_have_count(3)
     expect(page.locator(".st-key-score_against_outcome .scatterlayer .point")).to_have_count(47)
     compare_every_method(page)
+    page.get_by_text("The papers' baselines").click()
+    expect(page.locator(".st-key-method_pca")).to_be_visible()
     adopt(page, project, "pca")
     expect(page.get_by_text("Stale:")).to_have_count(0)
 

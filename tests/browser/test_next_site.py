@@ -27,7 +27,7 @@ def test_answering_suggested_sites_with_two_kinds_of_good(page, visit, shops):
         box = page.get_by_role("textbox", name="Kind of good")
         box.fill(kind)
         box.press("Enter")
-        expect(page.get_by_text(f"get the kind “{kind}”")).to_be_visible()
+        expect(page.get_by_text(f"get the kind “{kind}")).to_have_count(int(bool(kind)))
         page.keyboard.press("Escape")
         settle(page)
 
@@ -53,7 +53,7 @@ def test_answering_suggested_sites_with_two_kinds_of_good(page, visit, shops):
     page.get_by_label(f"Kind of {asked[0]}", exact=True).select_option("<b>street")
     expect(page.locator(".st-key-marked_sites option", has_text="mall")).to_have_count(0)
     assert {mark.kind for mark in project.read().marks.values()} == {"", "<b>street"}
-    page.locator(".st-key-kind").get_by_role("button", name="Clear").click()
+    type_kind("")
     page.get_by_role("tab", name="Next site").click()
     answer("Good")
     assert list(project.read().marks.values())[-1].kind == ""

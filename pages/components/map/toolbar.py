@@ -15,7 +15,7 @@ from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.chances import colour_control
 from pages.components.widgets.controls import stored
 from pages.components.widgets.inbox import TYPED_KIND, known_kind
-from pages.components.widgets.messages import show_text
+from pages.components.widgets.messages import guarded, show_text
 from pages.components.widgets.navigation import next_step
 from pages.components.widgets.page_head import history_buttons
 
@@ -38,6 +38,8 @@ def map_toolbar(workspace: Workspace) -> AbstractContextManager[object] | None:
             if workspace.sites.has_positions:
                 _layer_control(workspace)
                 _background_controls()
+    else:
+        st.session_state.pop(TYPED_KIND, None)
     return method.container(width=340) if method.open else None
 
 
@@ -97,6 +99,17 @@ def kind_control(workspace: Workspace) -> None:
         help="New good marks get it. A site that is like any one kind ranks high.",
         **stored(TYPED_KIND, workspace.settings.kind, choose),
     )
-    if kinds:
-        control = stored("known_kind", workspace.settings.kind or None, choose)
-        st.selectbox("Kinds in use", kinds, index=None, placeholder="None", **control)
+    with st.container(horizontal=True, gap="xsmall"):
+        for kind in kinds:
+            if kind != workspace.settings.kind:
+                with st.container(
+                    horizontal=True, vertical_alignment="center", width="content", gap="xxsmall"
+                ):
+                    show_text(kind, "rule")
+                    st.button(
+                        "Use",
+                        key=f"use_{hash(kind)}",
+                        type="tertiary",
+                        on_click=guarded(choose),
+                        args=(kind,),
+                    )
