@@ -50,6 +50,11 @@ def scenery_in(
     )
     if not is_covered and size >= _LEAST_DEGREES_FOR_COASTS:
         land, borders = (_clipped(part, window, around_the_world=True) for part in _outlines())
+        # A continent's islands would take minutes to join and smooth, and most are under a pixel.
+        tolerance = min(size / 2000, _tolerance(size, most_corners))
+        land = shapely.simplify(
+            land[shapely.area(land) > 4 * tolerance**2], tolerance, preserve_topology=False
+        )
         # A layer of areas knows the coast better.
         dry = shapely.union_all(shapely.make_valid(land))
         if areas is not None and len(areas) <= 10_000:
@@ -134,9 +139,13 @@ def _clipped(shapes: Shapes, window: Box, around_the_world: bool = False) -> Sha
     return np.asarray(found[~shapely.is_empty(found)])
 
 
+def _tolerance(size: float, most_corners: int) -> float:
+    return size / most_corners * 8
+
+
 def _thinned(shapes: dict[str, Shapes], size: float, most: int) -> dict[str, Shapes]:
     """Smooth the lines, and if that is not enough, leave the least important out."""
-    tolerance = size / most * 8
+    tolerance = _tolerance(size, most)
     shapes = {kind: shapely.simplify(shapes[kind], tolerance) for kind in KINDS if kind in shapes}
     for kind in ("path", "street", "area", "park", "main", "water", "sea"):
         excess = sum(shapely.get_num_coordinates(it).sum() for it in shapes.values()) - most
