@@ -23,15 +23,13 @@ from ordmetric_core.geo.catchments import Catchment, Circle, Given, Journey, Own
 from ordmetric_core.geo.earth import arc, checked_positions, in_space
 from ordmetric_core.geo.network import Network
 from ordmetric_core.geo.point_index import PointIndex
-from ordmetric_core.geo.speeds import within
+from ordmetric_core.geo.speeds import METRES_A_MINUTE, within
 from ordmetric_core.geo.street_map import StreetMap
 from ordmetric_core.reading.cells import texts_of
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import listed, quoted, unknown_column
 
-# About how far a minute takes one, as the crow flies.
-_METRES_A_MINUTE = {"walk": 65, "drive": 450}
 Layers = Sequence[tuple[Layer, LayerData]]
 
 
@@ -76,7 +74,7 @@ class Surroundings:
         found |= {words: Circle(metres) for words, metres in recipe.catchments.items()}
         for mode, times in (("walk", recipe.walks), ("drive", recipe.drives)):
             for minutes in times:
-                reach = minutes * _METRES_A_MINUTE[mode]
+                reach = minutes * METRES_A_MINUTE[mode]
                 found[within(minutes, mode)] = Journey(self.network(mode), minutes, reach)
         for layer, data in self.layers:
             if layer.is_catchments and data.areas is not None:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MODES = ("walk", "drive")
+# About how far a minute takes one, as the crow flies.
+METRES_A_MINUTE = {"walk": 65, "drive": 450}
 # A kind of street, with its speeds in town and in the country.
 Speeds = tuple[tuple[str, float, float], ...]
 
@@ -37,6 +39,13 @@ def checked_speeds(rows: Iterable[Any]) -> Speeds:
         fact = "Each kind of street needs two speeds, in town and in the country."
         raise InputError(fact, "Give them in km/h, above 0 and up to 300.", code="bad_speed")
     return speeds
+
+
+def check_travel(travel: str) -> None:
+    """One of ``MODES``, or "" for a straight line."""
+    if travel not in ("", *MODES):
+        fact = f"Distances cannot be measured by {quoted(travel)}."
+        raise InputError(fact, 'Give "walk" or "drive".', code="bad_mode")
 
 
 def within(minutes: float, mode: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ordmetric_core.arrays import Mask
 from ordmetric_core.errors import InputError
-from ordmetric_core.geo.speeds import MODES, journey
+from ordmetric_core.geo.speeds import check_travel, journey
 from ordmetric_core.planning.market.choices import LAYER_COLUMNS, MarketChoices
 from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.table import Sites
@@ -105,9 +105,7 @@ class Rules:
             if not 0 <= metres < math.inf:
                 fact = f"A distance cannot be {metres:g} m."
                 raise InputError(fact, "Give 0 or more.", code="bad_distance")
-        if self.travel not in ("", *MODES):
-            fact = f'Distances cannot be measured by "{self.travel}".'
-            raise InputError(fact, 'Give "walk" or "drive".', code="bad_mode")
+        check_travel(self.travel)
         if self.aim not in AIMS:
             fact = f'A shortlist cannot aim at "{self.aim}".'
             raise InputError(fact, f"Choose one of {', '.join(AIMS)}.", code="bad_aim")

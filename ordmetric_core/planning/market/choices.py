@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.geo.speeds import MODES
+from ordmetric_core.geo.speeds import check_travel
 from ordmetric_core.wording import quoted
 
 LEAST_DECAY, MOST_DECAY = 0.5, 4.0
@@ -68,9 +68,7 @@ class MarketChoices:
     def __post_init__(self) -> None:
         for name in ("closed", "added"):
             object.__setattr__(self, name, tuple(dict.fromkeys(getattr(self, name))))
-        if self.travel not in ("", *MODES):
-            fact = f"Distances cannot be measured by {quoted(self.travel)}."
-            raise InputError(fact, 'Give "walk" or "drive".', code="bad_mode")
+        check_travel(self.travel)
         for length in (self.reach, self.cover):
             if not 0 <= length < math.inf:
                 fact = f"A distance cannot be {length:g}."

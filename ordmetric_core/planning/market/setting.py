@@ -12,7 +12,7 @@ from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.surroundings import Surroundings, layer_numbers
-from ordmetric_core.geo.speeds import journey
+from ordmetric_core.geo.speeds import METRES_A_MINUTE, journey
 from ordmetric_core.planning.market.calibration import Calibration, fit_visits
 from ordmetric_core.planning.market.choices import MarketChoices
 from ordmetric_core.planning.market.ground import Demand, Ground, merged, usual_reach, with_cells
@@ -23,7 +23,6 @@ from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import quoted
 
 _USUAL_MINUTES = 20.0
-_METRES_A_MINUTE = {"": 1, "walk": 65, "drive": 450}
 # Areas, and layers of very many points, are gathered into cells of this share of the reach.
 _CELL, _MOST_SINGLE_POINTS = 1 / 14, 50_000
 _MOST_VISIT_CELLS = 1_000_000
@@ -53,7 +52,9 @@ class Setting:
         stores = np.flatnonzero(is_store & np.isfinite(sites.positions[:, 0]))
         usual = _USUAL_MINUTES if choices.travel else usual_reach(sites.positions[stores])
         reach = choices.reach or max(usual, choices.cover)
-        cell = _CELL * min(reach, 2 * choices.cover or reach) * _METRES_A_MINUTE[choices.travel]
+        cell = (
+            _CELL * min(reach, 2 * choices.cover or reach) * METRES_A_MINUTE.get(choices.travel, 1)
+        )
         demand = _demand(_layer(around, choices.demand), choices, cell)
         ground = Ground(demand, reach, around.network(choices.travel) if choices.travel else None)
         own = costs_in(sites, choices.size) if choices.size else np.full(len(sites), np.nan)
@@ -137,7 +138,7 @@ class Setting:
         homes, used, counts = self.visits.items.positions[is_kept], used[is_kept], counts[is_kept]
         if not len(homes):
             return None
-        cell = self.ground.reach * _METRES_A_MINUTE[self.choices.travel] / 100
+        cell = self.ground.reach * METRES_A_MINUTE.get(self.choices.travel, 1) / 100
         while len((gathered := merged(homes, counts, cell))[0]) * len(keys) > _MOST_VISIT_CELLS:
             cell *= 1.5
         homes, cells = gathered
