@@ -114,7 +114,7 @@ def test_a_whole_folder_on_the_command_line(tmp_path, monkeypatch, capsys):
     ranked = pd.read_csv(io.StringIO(capsys.readouterr().out)).set_index("Store No")
     offers = ranked[ranked["site table"] == "Candidates"]
     assert len(offers) == 60 and offers["forecast"].corr(offers["population in 1 sq km"]) > 0.7
-    pd.read_excel("client.xlsx", "Candidates").to_csv("new.csv", index=False)
+    pd.read_excel("client.xlsx", "Candidates", engine="calamine").to_csv("new.csv", index=False)
     assert main(["score", "p.ordmetric", "new.csv"]) == 0
     scored = pd.read_csv(io.StringIO(capsys.readouterr().out)).set_index("Site ID")
     np.testing.assert_allclose(scored["score"], ranked["score"][scored.index])

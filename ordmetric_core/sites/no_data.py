@@ -79,7 +79,7 @@ def _codes_at_the_top(values: Floats, sign: int) -> list[float]:
 
 
 def _lies_apart(value: float, count: int, rest: Floats) -> bool:
-    low, high = rest.min(), rest.max()
+    low, high = float(rest.min()), float(rest.max())
     if value == 0 or low == high:
         return False
     gap = max(low - value, value - high) / (high - low)

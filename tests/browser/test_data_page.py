@@ -106,8 +106,10 @@ def test_the_reading_is_corrected_before_and_after_it_counts(page, server, libra
     select(page.get_by_role("combobox", name="Rows left out"), f"4: S02, {shops['name'][2]}")
     expect(page.locator(".project-name")).to_contain_text("59 sites")
     use_table(page)
-    expect(page.get_by_text("St. Petersburg sites", exact=True)).to_be_visible()
-    project = library.open(library.entries()[0].id)
+    expect(page.get_by_role("tab", name="Files")).to_be_visible()
+    (entry,) = library.entries()
+    assert entry.name == "St. Petersburg sites"
+    project = library.open(entry.id)
     sites = project.load_sites()
     assert (sites.frame["town"][0], sites.values("frontage")[0]) == ("León", -9999)
 
