@@ -10,7 +10,6 @@ from pages.components.map.panel import (
     follow_search,
     marks_list,
     search_box,
-    source_note,
     top_list,
 )
 from pages.components.map.site_map import show_map
@@ -21,7 +20,7 @@ from pages.components.runtime.workspace import require_workspace
 from pages.components.widgets.chances import colour_as_chosen, colouring_status
 from pages.components.widgets.inbox import stop_asking
 from pages.components.widgets.marks_advice import marks_advice
-from pages.components.widgets.messages import plain_errors, show_text
+from pages.components.widgets.messages import plain_errors, show_text, source_note
 from pages.components.widgets.navigation import begin_page
 from pages.components.widgets.results_offer import results_offer
 from pages.components.widgets.site_card import selection_card
@@ -87,7 +86,8 @@ with panel:
         marks_advice(workspace)
         if asking.open:
             skipped_button(workspace)
-    source_note(workspace)
+    if workspace.ranking and workspace.ranking.forecasts:
+        source_note(workspace.ranking.model.messages)
     demo_note(workspace)
     if not workspace.state.marks and not workspace.training:
         # Prepare now, while the user looks for a first site, so that its click is answered at once.

@@ -15,7 +15,7 @@ from pages.components.ranking.what_matters import what_matters_panel
 from pages.components.ranking.white_space import white_space_panel
 from pages.components.runtime.training import ranking_status
 from pages.components.runtime.workspace import require_workspace
-from pages.components.widgets.messages import in_words, notes, show_text
+from pages.components.widgets.messages import is_source, notes, source_note
 from pages.components.widgets.navigation import begin_page
 from pages.components.widgets.page_head import page_head
 from pages.components.widgets.results_offer import results_offer
@@ -29,7 +29,7 @@ with st.container():
     ranking = workspace.rank()
     ranking_status(workspace)
     if ranking:
-        notes(it for it in ranking.messages if it.code != "learned_from_column")
+        notes(it for it in ranking.messages if not is_source(it))
     elif not workspace.training:
         notes(["Nothing is ranked yet. Tick some sites and mark them."])
         results_offer(workspace)
@@ -49,6 +49,4 @@ if workspace.has_zones:
     panels["White space"] = white_space_panel
 ranking_views(workspace, panels)
 if ranking:
-    show_text(
-        in_words(*(it for it in ranking.messages if it.code == "learned_from_column")), "quiet"
-    )
+    source_note(ranking.messages)

@@ -25,7 +25,7 @@ from ordmetric_core.geo.network import Network
 from ordmetric_core.geo.point_index import PointIndex
 from ordmetric_core.geo.speeds import METRES_A_MINUTE, within
 from ordmetric_core.geo.street_map import StreetMap
-from ordmetric_core.reading.cells import texts_of
+from ordmetric_core.reading.cells import rows_named
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import listed, quoted, unknown_column
@@ -238,11 +238,9 @@ def _totals(catchment: Catchment, sites: Floats, data: LayerData, parts: Floats)
 
 def _owners(data: LayerData, known: Sites | None) -> dict[tuple[float, float], int]:
     """By a known site's position, the area that names its id. Of several, the largest."""
-    if known is None or not known.column_for(Role.ID) or data.table.columns.empty:
+    if known is None or not known.column_for(Role.ID):
         return {}
-    by_column = [known.keys.get_indexer(texts_of(cells)) for _, cells in data.table.items()]
-    rows = max(by_column, key=lambda rows: len(set(rows) - {-1}))
-    if (rows >= 0).mean() < 0.5:
+    if (rows := rows_named(data.table, known.keys)) is None:
         return {}
     order = [area for area in np.argsort(data.items.sizes).tolist() if rows[area] >= 0]
     return {tuple(known.positions[rows[area]].tolist()): area for area in order}

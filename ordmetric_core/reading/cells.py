@@ -50,6 +50,16 @@ def texts_of(cells: pd.Series) -> pd.Index:
     return pd.Index(texts).take(codes)
 
 
+def rows_named(table: pd.DataFrame, keys: pd.Index) -> Rows | None:
+    """Each row's place among these ids, or -1, by the column that names most of them.
+
+    None if no column holds an id in half of its rows.
+    """
+    by_column = (keys.get_indexer(texts_of(cells)) for _, cells in table.items())
+    fitting = [rows for rows in by_column if 2 * np.count_nonzero(rows >= 0) >= max(len(rows), 1)]
+    return max(fitting, key=lambda rows: (len(set(rows) - {-1}), (rows >= 0).sum()), default=None)
+
+
 def says_missing(texts: pd.Series) -> Mask:
     """Which trimmed texts stand for "no value". "None" does not: it is often a real level."""
     return texts.str.lower().isin(_MISSING_WORDS).to_numpy()

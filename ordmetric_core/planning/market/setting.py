@@ -17,7 +17,7 @@ from ordmetric_core.planning.market.calibration import Calibration, fit_visits
 from ordmetric_core.planning.market.choices import MarketChoices
 from ordmetric_core.planning.market.ground import Demand, Ground, merged, usual_reach, with_cells
 from ordmetric_core.planning.rules import distance
-from ordmetric_core.reading.cells import texts_of
+from ordmetric_core.reading.cells import rows_named
 from ordmetric_core.sites.conditions import costs_in
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import quoted
@@ -126,10 +126,8 @@ class Setting:
     def from_visits(self) -> Calibration | None:
         if self.visits is None:
             return None
-        keys, table = self.sites.keys[self.stores], self.visits.table
-        by_column = [keys.get_indexer(texts_of(cells)) for _, cells in table.items()]
-        used = max(by_column, key=lambda found: (found >= 0).sum(), default=np.full(1, -1))
-        if (used >= 0).mean() < 0.5:
+        keys = self.sites.keys[self.stores]
+        if (used := rows_named(self.visits.table, keys)) is None:
             fact = f"No column of {quoted(self.choices.visits)} holds the existing stores' ids."
             hint = "Give each row the id of the store that these customers use."
             raise InputError(fact, hint, code="visits_without_stores")

@@ -26,7 +26,7 @@ from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.inbox import select, selection
 from pages.components.widgets.messages import (
     guarded,
-    in_words,
+    is_source,
     note,
     notes,
     plain_errors,
@@ -35,7 +35,6 @@ from pages.components.widgets.messages import (
 from pages.components.widgets.site_list import site_list
 
 _TOP = 10
-_LEARNED = "learned_from_column"
 
 
 def follow_search(workspace: Workspace) -> None:
@@ -83,9 +82,8 @@ def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
         )
         start_button()
         return
-    # What a forecast is learned from goes below its list, where it does not hold up the answer.
-    below = [it for it in ranking.model.messages if ranking.forecasts and it.code == _LEARNED]
-    notes(it for it in (*ranking.model.messages, *ranking.ranker.messages) if it not in below)
+    messages = (*ranking.model.messages, *ranking.ranker.messages)
+    notes(it for it in messages if not (ranking.forecasts and is_source(it)))
     if shortlist:
         unproven = "" if shortlist.proven else ", not proven to be the best"
         st.caption(f"Your shortlist{unproven}. Its rules are on the Ranking page.")
@@ -105,12 +103,6 @@ def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
                 figure = f", with forecast {ranking.learned_from}"
             show_text(best + figure, "quiet")
         site_list(workspace, rows, "top_sites")
-
-
-def source_note(workspace: Workspace) -> None:
-    """What the forecasts are learned from."""
-    if (ranking := workspace.ranking) and ranking.forecasts:
-        show_text(in_words(*(it for it in ranking.model.messages if it.code == _LEARNED)), "quiet")
 
 
 def marks_list(workspace: Workspace) -> None:

@@ -8,14 +8,14 @@ from ordmetric_core.evaluation.stability import Stability
 from ordmetric_core.ranking.chances import TIERS, Chances, tiers
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.stability import range_figure
-from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, chance_text
+from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, chance_text, tiers_in_words
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted, listed
 from pages.components.ranking.surprises import surprising_stores
 from pages.components.runtime.jobs import result_of
 from pages.components.runtime.stability_job import ranges_job, review_job
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.chances import TIMEOUT, chances_for, tier_meaning
+from pages.components.widgets.chances import TIMEOUT, chances_for
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.inbox import select
 from pages.components.widgets.marks_advice import contradiction_text, current_ranking
@@ -76,7 +76,7 @@ def _headline(workspace: Workspace, ranking: Ranking, chances: Chances, top: int
         f"Their tiers: {listed(counts)}.",
         "strong",
     )
-    st.caption(f"{CHANCE_MEANING} {tier_meaning()}")
+    st.caption(f"{CHANCE_MEANING} {tiers_in_words()}")
 
 
 def _ranges(workspace: Workspace, ranking: Ranking, stability: Stability) -> None:

@@ -3,14 +3,13 @@
 from html import escape
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.jobs import Job
 from ordmetric_core.ranking.chances import Chances, tiers
 from ordmetric_core.reporting.figures.palette import TIER_COLOURS, colour_by_chance, colour_unranked
-from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, chance_text
+from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, chance_text, tiers_in_words
 from pages.components.runtime.jobs import rerun_after, result_of
 from pages.components.runtime.stability_job import chances_job
 from pages.components.runtime.workspace import Workspace
@@ -55,12 +54,8 @@ def chance_columns(chances: Floats) -> dict[str, tuple[Any, Any]]:
             [chance_text(chance) for chance in chances],
             text("In top fifth", help=CHANCE_MEANING, alignment="right"),
         ),
-        "tier": (tiers(chances), text("Tier", help=tier_meaning())),
+        "tier": (tiers(chances), text("Tier", help=tiers_in_words())),
     }
-
-
-def tier_meaning() -> str:
-    return f"{'. '.join(colour_by_chance(np.empty(0)).labels)}."
 
 
 def colour_control() -> None:

@@ -23,6 +23,15 @@ def in_words(*messages: Message | str) -> str:
     return " ".join(it if isinstance(it, str) else it.text(Audience.DASHBOARD) for it in messages)
 
 
+def is_source(message: Message) -> bool:
+    return message.code == "learned_from_column"
+
+
+def source_note(messages: Iterable[Message]) -> None:
+    """What a ranking is learned from. It goes below the list, so as not to hold up the answer."""
+    show_text(in_words(*filter(is_source, messages)), "quiet")
+
+
 def note(message: Message | str, tone: Literal["info", "warning", "error"] = "info") -> None:
     role = "alert" if tone == "error" else "note"
     st.html(f'<div class="note {tone}" role="{role}">{escape(in_words(message))}</div>')
