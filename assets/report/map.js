@@ -10,6 +10,7 @@ function showRanking(map) {
   const marks = new Map(drawing.marks), notes = new Map(drawing.notes);
   const stores = new Set(drawing.stores);
   const count = names.length;
+  const showsTradeAreas = document.getElementById("trade-areas");
   const REACH = 8, MOST_NEIGHBOURS = 200, MOST_LABELS = 200, LABEL = 22;
 
   const isPlaced = (site) => !Number.isNaN(points[2 * site]);
@@ -43,6 +44,7 @@ function showRanking(map) {
 
   function draw() {
     const visible = project();
+    if (showsTradeAreas?.checked) drawTradeAreas(pen, map, drawing.tradeAreas);
     const radius = Math.min(Math.max(220 / Math.sqrt(visible.length), 1), 6);
     let band;
     for (const site of visible) {
@@ -154,6 +156,7 @@ function showRanking(map) {
     ...Object.entries(VERDICTS)
       .filter(([verdict]) => verdicts.has(verdict))
       .map(([verdict, { glyph, label }]) => [glyph, colours[verdict], `${label} example`]),
+    ...tradeAreaKinds(drawing.tradeAreas).map(({ label, colour }) => ["◯", `rgb(${colour})`, label]),
   ];
   for (const [glyph, colour, label] of entries) {
     const entry = element("div", "", document.getElementById("legend"));
@@ -171,6 +174,7 @@ function showRanking(map) {
     const near = sitesAt(event.containerPoint);
     if (near.length) open(near[0], near);
   });
+  showsTradeAreas?.addEventListener("change", draw);
   draw();
   document.body.dataset.drawn = "true";
 }

@@ -6,7 +6,6 @@ const SHAPES = {
   neutral: [[0, -10], [10, 0], [0, 10], [-10, 0]],
 };
 const SELECTED = "#c026d3";
-const TRADE = ["226 128 30", "123 63 160"]; // of picks, and of stores
 const UNSERVED = "20 160 110";
 const INK = "#1c2733";
 const BADGE_RADIUS = 9;
@@ -172,7 +171,7 @@ const SiteLayer = L.Layer.extend({
         this.radius = Math.hypot(dx, dy);
       }
       context.closePath();
-      this.paint(context, this.look.colours[this.look.bands[row]], "#fff", 0.6);
+      paint(context, this.look.colours[this.look.bands[row]], "#fff", 0.6);
     }
     context.globalAlpha = 1;
   },
@@ -205,16 +204,6 @@ const SiteLayer = L.Layer.extend({
     return cells.values();
   },
 
-  trace(context, outlines) {
-    context.beginPath();
-    let isNew = true;
-    for (const [lon, lat] of outlines) {
-      const at = lon === null ? null : this._map.latLngToContainerPoint([lat, lon]);
-      if (at) context[isNew ? "moveTo" : "lineTo"](at.x, at.y);
-      isNew = !at;
-    }
-  },
-
   // Latitude, longitude, and the amount as a share of a large one. A disc's area shows that.
   drawUnserved(context) {
     const points = this.look.unserved;
@@ -232,18 +221,15 @@ const SiteLayer = L.Layer.extend({
     const context = this.overlay.getContext("2d");
     context.clearRect(0, 0, this.overlay.width, this.overlay.height);
     const { top, marks, unsaved, selected, similar, markColours } = this.look;
-    this.look.tradeAreas.forEach((outlines, kind) => {
-      this.trace(context, outlines);
-      this.paint(context, `rgb(${TRADE[kind]} / ${kind ? 5 : 13}%)`, `rgb(${TRADE[kind]} / 70%)`, 1.2);
-    });
-    this.trace(context, this.look.outlines);
-    this.paint(context, "rgb(192 38 211 / 9%)", SELECTED, 1.2);
+    drawTradeAreas(context, this._map, this.look.tradeAreas);
+    trace(context, this._map, this.look.outlines);
+    paint(context, "rgb(192 38 211 / 9%)", SELECTED, 1.2);
     for (const row of similar) {
       context.beginPath();
       for (const end of [selected[0], row]) context.lineTo(this.screen[2 * end], this.screen[2 * end + 1]);
-      this.paint(context, "transparent", SELECTED, 1.5);
+      paint(context, "transparent", SELECTED, 1.5);
       this.circle(context, row, 7);
-      this.paint(context, this.look.colours[this.look.bands[row]], SELECTED, 2);
+      paint(context, this.look.colours[this.look.bands[row]], SELECTED, 2);
     }
     context.lineJoin = "round";
     context.font = "600 11px system-ui, sans-serif";
@@ -253,28 +239,28 @@ const SiteLayer = L.Layer.extend({
       const half = marks.has(row) ? 13 : 6; // wide enough to frame a mark
       context.beginPath();
       context.rect(this.screen[2 * row] - half, this.screen[2 * row + 1] - half, 2 * half, 2 * half);
-      this.paint(context, "#fff", INK, 2.5);
+      paint(context, "#fff", INK, 2.5);
     }
     for (const [row, text] of [...top].reverse()) {
       this.circle(context, row, Math.max(BADGE_RADIUS, context.measureText(text).width / 2 + 2));
-      this.paint(context, "#fff", markColours.good, 1.5);
+      paint(context, "#fff", markColours.good, 1.5);
       context.fillStyle = markColours.good;
       context.fillText(text, this.screen[2 * row], this.screen[2 * row + 1] + 0.5);
     }
     for (const row of this.uncrowded([...marks.keys()])) {
       this.shape(context, row, marks.get(row));
-      this.paint(context, markColours[marks.get(row)], "#fff", 2);
+      paint(context, markColours[marks.get(row)], "#fff", 2);
     }
     // A mark is hollow until it is on disk.
     for (const row of this.uncrowded([...unsaved.keys()])) {
       this.shape(context, row, unsaved.get(row));
-      this.paint(context, "#fff", markColours[unsaved.get(row)], 2);
+      paint(context, "#fff", markColours[unsaved.get(row)], 2);
     }
     this.drawPicks(context);
     const ring = selected.length === 1 ? 15 : this.radius + 1.5;
     for (const row of this.uncrowded(selected)) {
       this.circle(context, row, ring);
-      this.paint(context, "transparent", SELECTED, selected.length === 1 ? 2.5 : 1.2);
+      paint(context, "transparent", SELECTED, selected.length === 1 ? 2.5 : 1.2);
     }
   },
 
@@ -285,7 +271,7 @@ const SiteLayer = L.Layer.extend({
     for (const [row] of apart ? drawn : []) {
       const parallel = EQUATOR * Math.cos((this.position(row).lat * Math.PI) / 180);
       this.circle(context, row, (apart / parallel) * 256 * 2 ** this._map.getZoom());
-      this.paint(context, "transparent", getComputedStyle(this.canvas).color, 1.2);
+      paint(context, "transparent", getComputedStyle(this.canvas).color, 1.2);
     }
     context.setLineDash([]);
     // Each pin leans the way that keeps its number clearest of the better picks' numbers.
@@ -302,7 +288,7 @@ const SiteLayer = L.Layer.extend({
       context.arc(head.x, head.y, PIN_RADIUS, lean + 0.75 * Math.PI, lean + 0.25 * Math.PI);
       context.lineTo(tip.x, tip.y);
       context.closePath();
-      this.paint(context, INK, "#fff", 1.5);
+      paint(context, INK, "#fff", 1.5);
       context.fillStyle = "#fff";
       context.fillText(number, head.x, head.y + 0.5);
     }
@@ -314,12 +300,6 @@ const SiteLayer = L.Layer.extend({
       context.lineTo(this.screen[2 * row] + dx, this.screen[2 * row + 1] + dy);
     }
     context.closePath();
-  },
-
-  paint(context, fill, stroke, width) {
-    Object.assign(context, { fillStyle: fill, strokeStyle: stroke, lineWidth: width });
-    context.fill();
-    context.stroke();
   },
 
   nearest(point, rows, reach) {

@@ -225,8 +225,8 @@ class SiteMap {
       element("i", `swatch ${swatch}`, line);
       element("span", "", line, label);
     }
-    for (const [label, colour] of [[this.state.tradeAreas.length && "Trade area of a pick", TRADE[0]], [this.state.tradeAreas.length && "Trade area of a store", TRADE[1]], [this.state.unserved && "Unserved demand", UNSERVED]]) {
-      if (!label) continue;
+    const unserved = this.state.unserved ? [{ label: "Unserved demand", colour: UNSERVED }] : [];
+    for (const { label, colour } of [...tradeAreaKinds(this.state.tradeAreas), ...unserved]) {
       const line = element("div", "", this.legend);
       element("i", "swatch", line).style.background = `rgb(${colour} / 60%)`;
       element("span", "", line, label);

@@ -19,6 +19,7 @@ from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.project.settings import Settings
 from tests.browser.driver import offline_context
 from tests.documents import make
+from tests.markets import city
 
 pytestmark = pytest.mark.browser
 
@@ -136,6 +137,21 @@ def test_forecasts_fit_a_picks_sheet_and_stand_on_the_maps_card(opened, shops):
     page.locator("#picks button").click()
     for text in (f"Forecast {COLUMN}: {value}", "80% range: €", "Strong", "footfall is far above"):
         expect(page.locator(".site")).to_contain_text(text)
+
+
+def test_the_map_draws_trade_areas_until_they_are_turned_off(opened):
+    town = city()
+    ranking = town.ranking()
+    settings = Settings(report_title=TITLE)
+    page = opened("map.html", Engagement(ranking, "Town", {}, settings, town.shortlist(ranking)))
+    expect(page.locator("#legend")).to_contain_text("Trade area of a pick")
+    painted = """(canvas) => {
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      return data.filter((value, at) => at % 4 === 3 && value).length;
+    }"""
+    with_areas = page.locator("canvas.sites").evaluate(painted)
+    page.get_by_label("Trade areas").uncheck()
+    assert 0 < page.locator("canvas.sites").evaluate(painted) < with_areas / 3
 
 
 def test_every_figure_becomes_a_slide_with_its_record(engagement, browser, monkeypatch):

@@ -15,7 +15,7 @@ from ordmetric_core.project.library import Library
 from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.ranking.chances import tiers
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.reporting.figures.map_layer import packed, scenery_arrays
+from ordmetric_core.reporting.figures.map_layer import outline_arrays, packed, scenery_arrays
 from ordmetric_core.reporting.figures.maps import STORE_COLOUR, frame_of
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS, colour_by_rank
 from ordmetric_core.reporting.lists.added_columns import AMOUNT_COLUMNS, known_forecasts
@@ -49,10 +49,10 @@ def write_map(engagement: Engagement, progress: Progress = no_progress) -> bytes
     # Folium's header links to a CDN and its templates would compile users' text, so only the map's
     # element and script are taken from it. All else travels as JSON.
     script = f"{page.script.render()}\nshowRanking({base.get_name()});"
-    libraries = ("web/leaflet/leaflet.js", "web/dom.js", "web/scenery.js", "report/map.js")
+    shared = ("web/leaflet/leaflet.js", "web/dom.js", "web/scenery.js", "web/outlines.js")
     return render_page(
         "map.html",
-        [*map(asset, libraries), script],
+        [*map(asset, shared), asset("report/map.js"), script],
         [asset("web/leaflet/leaflet.css"), asset("report/map.css")],
         image_source=host[1].replace("{s}", "*") if host else "",
         engagement=engagement,
@@ -73,6 +73,7 @@ def _drawing(engagement: Engagement, progress: Progress) -> dict[str, Any]:
     progress(0.6)
     chances = ranking.chances()(ranking.values[order])
     forecasts = _forecasts(ranking)
+    trade_areas = shortlist.sales.trade_areas if shortlist.sales else ()
     progress(0.9)
 
     def by_place(texts: Mapping[str, Any]) -> list[tuple[int, Any]]:
@@ -95,6 +96,7 @@ def _drawing(engagement: Engagement, progress: Progress) -> dict[str, Any]:
         "picks": places[shortlist.rows].tolist(),
         "listName": "Shortlist" if engagement.shortlist else "Best candidates",
         "stores": places[shortlist.rules.existing_stores(sites)].tolist(),
+        "tradeAreas": [outline_arrays(list(shapes)) for shapes in trade_areas],
         "marks": by_place(
             {key: (mark.verdict, mark_text(mark)) for key, mark in ranking.marks.items()}
         ),

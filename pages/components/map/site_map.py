@@ -39,6 +39,7 @@ _SCRIPTS = (
     "dom.js",
     "outbox.js",
     "scenery.js",
+    "outlines.js",
     "site_layer.js",
     "site_map.js",
 )
