@@ -1,4 +1,6 @@
 import pytest
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 from streamlit.testing.v1 import AppTest
@@ -111,3 +113,13 @@ def test_a_file_that_was_on_offer_can_be_made_after_the_next_run(monkeypatch):
     monkeypatch.setattr(streamlit_internals, "SECONDS_OF_GRACE", 0)
     manager.remove_orphaned_files()
     assert clicked not in manager._deferred_callables
+
+
+def test_the_answer_to_a_download_outlasts_the_run_that_its_click_starts():
+    queue, answer, text = ForwardMsgQueue(), ForwardMsg(), ForwardMsg()
+    answer.backend_operation_response.deferred_file.url = "/media/list.csv"
+    text.delta.new_element.markdown.body = "From the last run"
+    queue.enqueue(text)
+    queue.enqueue(answer)
+    queue.clear(retain_lifecycle_msgs=True)
+    assert queue.flush() == [answer]

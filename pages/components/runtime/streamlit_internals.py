@@ -12,6 +12,7 @@ from typing import Any
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
+from streamlit.runtime import forward_msg_queue
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.media_file_storage import MediaFileKind
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -34,6 +35,10 @@ def _is_news(record: logging.LogRecord) -> bool:
 logging.getLogger("streamlit.runtime.backend_operation_handler").addFilter(_is_news)
 # Streamlit holds uploads in memory. On their way there, a full disk must not stop them.
 MultiPartParser.spool_max_size = 0
+# A run drops the messages that are not yet sent, and a click on a download starts one. The message
+# with the file's address must stay, or the button waits for ever.
+with suppress(AttributeError):
+    forward_msg_queue._LIFECYCLE_MSG_TYPES |= {"backend_operation_response"}
 
 
 def _with_grace(remove_orphans: Callable[[Any], None]) -> Callable[[Any], None]:
