@@ -20,6 +20,8 @@ from ordmetric_core.learners.ordinal.latent import DISTRIBUTIONS
 
 _HERE = Path(__file__).parent
 _FEW_SPLITS = {"Nursery": 5, "Magic": 5}
+# The defaults' row is judged, and the noise of 20 splits is as large as the tolerance.
+_TIMES_THE_SPLITS = {DEFAULTS: 5}
 # The defaults and the grids were chosen on splits with lower seeds.
 _SEEDS = range(1000, 2000)
 
@@ -39,7 +41,8 @@ def measure(data: Path, methods: list[str], splits: int, file: Path) -> pd.DataF
         (name, seed, method)
         for method in reversed(methods)
         for name in SET_FILES
-        for seed in _SEEDS[: min(splits, _FEW_SPLITS.get(name, splits))]
+        for count in [splits * _TIMES_THE_SPLITS.get(method, 1)]
+        for seed in _SEEDS[: min(count, _FEW_SPLITS.get(name, count))]
     ]
     jobs = [delayed(run_one)(data, *task) for task in tasks if task not in done]
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -34,7 +34,7 @@ class OrdinalLMNN(LargeMarginClassifier):
         levels, and the standard deviation for numbers.
     n_bins : int or None, default=None
         If given, numeric columns are cut into this many equally full levels.
-    shrinkage : float, default=10.0
+    shrinkage : float, default=30.0
         The strength of a prior for the first metric and equal spacing. It is fixed, so it fades as
         rows are added. 0, with ``n_impostors=None``, gives the paper's objective.
     learn_metric : bool, default=True
@@ -98,7 +98,7 @@ class OrdinalLMNN(LargeMarginClassifier):
         levels: str | ArrayLike = "auto",
         scales: ArrayLike | None = None,
         n_bins: int | None = None,
-        shrinkage: float = 10.0,
+        shrinkage: float = 30.0,
         learn_metric: bool = True,
         solver: str = "fast",
         target_rounds: int = 4,

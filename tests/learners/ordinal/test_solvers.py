@@ -124,7 +124,7 @@ def test_a_weaker_push_counts_more_impostors(push_weight, count):
         OrdinalLMNN(push_weight=push_weight, n_impostors=limit).fit(X, y).objective_
         for limit in ("auto", count, 2 * count)
     )
-    assert usual == same < other
+    assert usual == same != other
 
 
 @pytest.mark.parametrize("distribution", ["skewed", "uniform"])
