@@ -16,7 +16,7 @@ from playwright.sync_api import Locator, Page
 from benchmarks.dashboard_session import dashboard
 from benchmarks.national_grid import national_grid
 from ordmetric_core.reporting.lists.formats import FORMATS
-from tests.browser.driver import MapPage, go_to, open_view, select, settle
+from tests.browser.driver import MapPage, come_to_rest, go_to, open_view, select, use_table
 
 _MOST_SILENT_SECONDS = 2.5
 # The map needs each site's position, name and rank. The table itself is five times this.
@@ -100,12 +100,15 @@ class Tour:
 def data_page(tour: Tour, file: Path) -> None:
     page = tour.page
     page.get_by_text("More demos").wait_for()
-    with tour.step("Data: upload", page.locator(".distribution")):
+    with tour.step("Data: upload", "Use this table"):
         page.locator("input[type=file]").set_input_files(file)
+    with tour.step("Data: use the table", page.locator(".distribution")):
+        use_table(page)
     with tour.step("Data: change a role", "31 features"):
         select(page.locator(".st-key-column_3_role").get_by_role("combobox"), "Not used")
     tour.tab("Data", "Table", page.get_by_test_id("glide-cell-1-0"))
-    tour.tab("Data", "Replace the table", "The changes are listed here")
+    tour.tab("Data", "Files", "Revise")
+    page.get_by_text("Revise", exact=True).click()
     with tour.step("Data: compare a revision", "The project as it is now"):
         page.locator(".st-key-revised input[type=file]").set_input_files(file)
 
@@ -151,11 +154,12 @@ def map_page(tour: Tour, outcome: str) -> None:
         tour.press("Method:")
         with tour.step(f"Map: choose {method}", f"Method: {method}"):
             tour.choose("Method", method)
-        # The menu opens again as its label changes, so one key press may come too early.
+        page.locator(".st-key-job_training").wait_for(state="detached")
+        # The menu opens again as its label changes, so a key press may come too early.
+        come_to_rest(page)
         while page.get_by_role("combobox", name="Method").count():
             page.keyboard.press("Escape")
-            settle(page)
-        page.locator(".st-key-job_training").wait_for(state="detached")
+            come_to_rest(page)
         click(method)
     chart.pick("Fit all")
     box = chart.root.bounding_box()
