@@ -21,7 +21,7 @@ from ordmetric_core.learners.ordinal.latent import DISTRIBUTIONS
 _HERE = Path(__file__).parent
 _FEW_SPLITS = {"Nursery": 5, "Magic": 5}
 # The defaults' row is judged, and the noise of 20 splits is as large as the tolerance.
-_TIMES_THE_SPLITS = {DEFAULTS: 5}
+_DEFAULTS_FACTOR = 5
 # The defaults and the grids were chosen on splits with lower seeds.
 _SEEDS = range(1000, 2000)
 
@@ -29,6 +29,11 @@ _SEEDS = range(1000, 2000)
 def run_one(data: Path, name: str, seed: int, method: str) -> dict[str, Any]:
     validation, test = PAPER_METHODS[method](split_set(data, name, seed))
     return {"set": name, "seed": seed, "method": method, "validation": validation, "test": test}
+
+
+def _seeds(name: str, method: str, splits: int) -> range:
+    count = splits * _DEFAULTS_FACTOR if method == DEFAULTS else splits
+    return _SEEDS[: min(count, _FEW_SPLITS.get(name, count))]
 
 
 def measure(data: Path, methods: list[str], splits: int, file: Path) -> pd.DataFrame:
@@ -41,8 +46,7 @@ def measure(data: Path, methods: list[str], splits: int, file: Path) -> pd.DataF
         (name, seed, method)
         for method in reversed(methods)
         for name in SET_FILES
-        for count in [splits * _TIMES_THE_SPLITS.get(method, 1)]
-        for seed in _SEEDS[: min(count, _FEW_SPLITS.get(name, count))]
+        for seed in _seeds(name, method, splits)
     ]
     jobs = [delayed(run_one)(data, *task) for task in tasks if task not in done]
     file.parent.mkdir(parents=True, exist_ok=True)

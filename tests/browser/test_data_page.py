@@ -107,6 +107,7 @@ def test_the_reading_is_corrected_before_and_after_it_counts(page, server, libra
     expect(page.locator(".project-name")).to_contain_text("59 sites")
     use_table(page)
     expect(page.get_by_role("tab", name="Files")).to_be_visible()
+    expect(page.locator(".project-name")).to_have_text(["St. Petersburg sites"])
     (entry,) = library.entries()
     assert entry.name == "St. Petersburg sites"
     project = library.open(entry.id)

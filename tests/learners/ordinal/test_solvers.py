@@ -121,10 +121,10 @@ def test_only_the_nearest_impostors_push(count):
 def test_a_weaker_push_counts_more_impostors(push_weight, count):
     X, y = table(300)[0], np.arange(300) % 3
     usual, same, other = (
-        OrdinalLMNN(push_weight=push_weight, n_impostors=limit).fit(X, y).objective_
+        OrdinalLMNN(push_weight=push_weight, n_impostors=limit, shrinkage=10).fit(X, y).objective_
         for limit in ("auto", count, 2 * count)
     )
-    assert usual == same != other
+    assert usual == same < other
 
 
 @pytest.mark.parametrize("distribution", ["skewed", "uniform"])
