@@ -7,27 +7,21 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 
-from ordmetric_core.arrays import Floats, Mask, Rows
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.position_maps import on_sphere
+from ordmetric_core.ranking.experience import Experience
 from ordmetric_core.ranking.methods.base import Forecaster
 from ordmetric_core.ranking.neighbours import Neighbours
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.target import Target
-from ordmetric_core.sites.columns import Role
-from ordmetric_core.wording import listed
 
 USUAL_LEVEL = 0.8
 SIMILAR_STORES = 3
 # A store is listed if its result lies outside this range, which about one in ten does by chance.
 SURPRISE_LEVEL = 0.9
-# A number may pass the stores' range by this share of it before it is called out.
-_LEEWAY = 0.25
-# Features with less than this share of the mean relevance raise no flag.
-_LEAST_RELEVANCE = 0.4
 # Position's weight in the likeness of two sites, where the features' weights add up to 1.
 _POSITION_WEIGHT = 0.1
 _SIGNIFICANT_DIGITS = 4
@@ -83,30 +77,7 @@ class Forecasts:
 
     def warnings(self, features: Features) -> list[str]:
         """For each row, how it lies outside the stores' experience, or an empty text."""
-        relevance, known = self._forecaster.relevance, self._known.values
-        causes: dict[str, Mask] = {}
-        for place, column in enumerate(features.columns):
-            cells, seen = features.values[:, place], known[np.isfinite(known[:, place]), place]
-            # If the stores are all alike in a feature, the model cannot tell whether it matters.
-            is_constant = len(np.unique(seen)) == 1
-            if not len(seen) or not (is_constant or relevance[place] >= self._least_relevance):
-                continue
-            if column.role is Role.NOMINAL:
-                is_new = np.isfinite(cells) & ~np.isin(cells, seen)
-                causes[f"no store has its {column.name}"] = is_new
-            else:
-                leeway = _LEEWAY * np.ptp(seen)
-                causes[f"{column.name} is far above theirs"] = cells > seen.max() + leeway
-                causes[f"{column.name} is far below theirs"] = cells < seen.min() - leeway
-        causes["it lies far from all of them"] = self._is_remote(features.positions)
-        causes["most of its features are missing"] = np.isnan(features.values).mean(axis=1) > 0.5
-        flags, words = np.column_stack(list(causes.values())), np.array(list(causes))
-        patterns, which = np.unique(np.packbits(flags, axis=1), axis=0, return_inverse=True)
-        texts = [
-            f"Outside the stores' experience: {listed(words[found])}" if found.any() else ""
-            for found in np.unpackbits(patterns, axis=1, count=len(words)).astype(bool)
-        ]
-        return [texts[number] for number in which.ravel()]
+        return self.experience.warnings(features)
 
     @cached_property
     def surprises(self) -> pd.DataFrame:
@@ -131,9 +102,9 @@ class Forecasts:
         cells = classes[values.astype(int)] if len(classes) else values.round(self._decimals) + 0.0
         return pd.DataFrame(cells, columns=["forecast", "low", "high"])
 
-    @property
-    def _least_relevance(self) -> float:
-        return _LEAST_RELEVANCE / len(self._forecaster.relevance)
+    @cached_property
+    def experience(self) -> Experience:
+        return Experience(self._known, self._forecaster.relevance, self._places)
 
     @cached_property
     def _search(self) -> Neighbours:
@@ -147,12 +118,3 @@ class Forecasts:
         centre, spread = self._places.mean(axis=0), self._places.var(axis=0).sum() or 1.0
         places = np.nan_to_num(on_sphere(features.positions) - centre)
         return np.column_stack([points, places * np.sqrt(_POSITION_WEIGHT / spread)])
-
-    def _is_remote(self, positions: Floats) -> Mask:
-        """Farther from every store than half the width of the area that the stores cover."""
-        points, is_remote = on_sphere(positions), np.zeros(len(positions), dtype=bool)
-        placed = np.isfinite(points[:, 0])
-        if len(self._places) > 1 and placed.any():
-            half_width = np.linalg.norm(np.ptp(self._places, axis=0)) / 2
-            is_remote[placed] = KDTree(self._places).query(points[placed])[0] > half_width
-        return is_remote
