@@ -34,7 +34,7 @@ def measure(data: Path, name: str, draws: int) -> dict[object, float]:
     results: dict[object, list[float]] = {}
     for candidate, marks in product([_PEER, *_GRID], drawn):
         if isinstance(candidate, Defaults):
-            auto.use_defaults(candidate)
+            auto.from_marks.use_defaults(candidate)
             examples = Examples(np.array(list(marks)), np.array(list(marks.values()), dtype=float))
             scores = auto.fit(examples).score_known(auto.features)
         else:

@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from benchmarks.click_protocol import BAD, GOOD, Marks, Scorer
-from ordmetric_core.features.encoding import Encoder
+from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.sites.table import Sites
 
 LOGISTIC = "Logistic regression"
@@ -22,8 +22,10 @@ LOGISTIC = "Logistic regression"
 
 def peer_matrices(sites: Sites) -> dict[str, NDArray[np.float64]]:
     """The encoded features without and with coordinates, by the ending of a peer's name."""
-    matrix = Encoder(sites).encode(sites.feature_values, sites.positions).matrix
-    located = np.hstack([matrix, np.nan_to_num(scale(sites.positions))])
+    matrix = PreparedSites(sites).features.matrix
+    located = matrix
+    if sites.has_positions:
+        located = np.hstack([matrix, np.nan_to_num(scale(sites.positions))])
     return {"": matrix, ", with coordinates": located}
 
 

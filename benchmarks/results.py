@@ -65,7 +65,7 @@ def _one_draw(table: SiteTable, known: Rows) -> Iterator[dict[str, Any]]:
         }
 
     ranking = learn(table, known)
-    forecast, low, high = ranking.forecast().to_numpy().T
+    forecast, low, high, _ = ranking.forecast().to_numpy().T
     inside = np.delete((low <= table.outcome) & (table.outcome <= high), known).mean()
     width = np.median(np.delete(high - low, known)) / np.ptp(np.quantile(truth, [0.1, 0.9]))
     yield figures("auto", ranking.values, forecast) | {"Held": inside, "Width": width}

@@ -150,10 +150,6 @@ def deliver_engagement(
     else:
         with show_progress("Working out rank ranges") as advance:
             listing = DeliveredList(analysis.with_ranges(engagement, advance), only_shortlist)
-        if (stability := listing.engagement.stability) and stability.is_cut_short:
-            print_messages(
-                [f"To save time, the rank ranges come from {stability.draws} rankings only."]
-            )
         with show_progress("Working out reasons") as advance:
             listing.find_reasons(advance)
         deliver(_with_forecasts(listing), out)

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ordmetric_core.evaluation.stability import is_slow_to_refit, refit
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.ranking.marks import Verdict
+from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.ranking.ranking import Ranking, can_rank, has_good_and_bad
 
 # Only this many of the latest marks are left out in turn.
@@ -16,6 +15,7 @@ _MOST_CHECKED, _MOST_CHECKED_IF_SLOW = 40, 12
 _WRONG_END, _FAR_ALONG = 0.15, 0.7
 _FEWEST_OTHER_MARKS = 2
 _RECENT_MARKS, _SETTLED_SHARE = 5, 0.8
+_LARGE_TABLE, _MANY_MARKS = 50_000, 200
 
 
 @dataclass(frozen=True)
@@ -67,14 +67,14 @@ def mark_influences(
     ranking: Ranking, top: int = 10, progress: Progress = no_progress
 ) -> list[Influence]:
     """The latest marks, the one that moves the top list most first."""
-    most = _MOST_CHECKED_IF_SLOW if is_slow_to_refit(ranking) else _MOST_CHECKED
+    most = _MOST_CHECKED_IF_SLOW if _is_slow_to_refit(ranking) else _MOST_CHECKED
     keys, top = list(ranking.marks)[-most:], top_size(ranking, top)
     found = []
     for number, (key, row) in enumerate(zip(keys, ranking.sites.rows(keys), strict=True)):
         others = {other: mark for other, mark in ranking.marks.items() if other != key}
         if not (can_rank(others) or ranking.learned_from):
             continue
-        without = refit(ranking, others, progress, number / len(keys))
+        without = _refit(ranking, others, progress, number / len(keys))
         best = ranking.order[ranking.order != row][:top]
         ranks = without.ranks[best] - (without.ranks[best] > without.ranks[row])
         verdict = ranking.marks[key].verdict
@@ -135,6 +135,21 @@ def settling(ranking: Ranking, top: int = 10, progress: Progress = no_progress) 
     marks, top = list(ranking.marks.items()), top_size(ranking, top)
     kept, steps = ranking.order[:top], 0
     while steps < _RECENT_MARKS and has_good_and_bad(earlier := dict(marks[: -steps - 1])):
-        kept = kept[refit(ranking, earlier, progress, steps / _RECENT_MARKS).ranks[kept] <= top]
+        kept = kept[_refit(ranking, earlier, progress, steps / _RECENT_MARKS).ranks[kept] <= top]
         steps += 1
     return Settling(top, len(kept), steps) if steps else None
+
+
+def _is_slow_to_refit(ranking: Ranking) -> bool:
+    return (
+        ranking.ranker.method.is_slow_to_refit
+        or len(ranking.sites) > _LARGE_TABLE
+        or len(ranking.marks) > _MANY_MARKS
+    )
+
+
+def _refit(ranking: Ranking, marks: dict[str, Mark], progress: Progress, done: float) -> Ranking:
+    """The ranking for other marks. Reporting during the fit lets a slow one be cancelled."""
+    progress(done)
+    learn = ranking.ranker.rank if ranking.learned_from else ranking.ranker.rank_from_marks
+    return learn(marks, lambda *_: progress(done))

@@ -58,12 +58,12 @@ class LinearPosterior:
     def covariance(self) -> Floats:
         return np.diag(self.variances) - self._gain @ (self.rows * self.variances)
 
-    def draw(self, count: int) -> Floats:
-        """Seeded draws of the weights, as columns: draws from the prior, corrected by the data."""
-        random = np.random.default_rng(0)
-        prior = np.sqrt(self.variances)[:, None] * random.normal(size=(len(self.variances), count))
-        errors = np.sqrt(self.noise)[:, None] * random.normal(size=(len(self.rows), count))
-        return np.asarray(self.mean[:, None] + prior - self._gain @ (self.rows @ prior + errors))
+    def draw_errors(self, rows: Floats, count: int) -> Floats:
+        """Seeded draws of ``rows @ (weights - mean)``, as columns."""
+        spreads, axes = np.linalg.eigh(rows @ self.covariance @ rows.T)
+        # The symmetric root does not depend on which way each axis happens to point.
+        root = (axes * np.sqrt(np.maximum(spreads, 0))) @ axes.T
+        return np.asarray(root @ np.random.default_rng(1).normal(size=(len(rows), count)))
 
     def most_telling(
         self,

@@ -5,6 +5,7 @@ these wide open, so :class:`PriorMixture` averages many draws. With more, one be
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import cholesky, lapack
@@ -37,6 +38,10 @@ class PriorMixture:
     patterns: csr_array
     shares: Floats
     noises: Floats
+
+    @cached_property
+    def mean_variances(self) -> Floats:
+        return np.asarray(self.shares.mean(axis=0) @ self.patterns)
 
     def posterior(self, rows: Floats, targets: Floats) -> LinearPosterior:
         """The draws' posterior means, weighted by marginal likelihood, with their mean spread."""

@@ -3,6 +3,7 @@
 A store, here, is any site whose result the model learned from.
 """
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +13,7 @@ from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.position_maps import on_sphere
+from ordmetric_core.ranking.chances import check_share
 from ordmetric_core.ranking.experience import Experience
 from ordmetric_core.ranking.methods.base import Forecaster
 from ordmetric_core.ranking.neighbours import Neighbours
@@ -51,13 +53,35 @@ class Forecasts:
         self._places = placed[np.isfinite(placed[:, 0])] if uses_position else placed[:0]
 
     def table(self, features: Features, scores: Floats, level: float = USUAL_LEVEL) -> pd.DataFrame:
-        """The columns forecast, low and high. They hold numbers, or the names of classes."""
-        if not (isinstance(level, float | np.floating) and 0 < level < 1):
-            hint = "Give a share between 0 and 1, such as 0.8."
-            raise InputError(
-                f"A range cannot hold {level!r} of the results.", hint, code="bad_share"
-            )
-        return self._named(self._forecaster.forecast(features, scores, level))
+        """The columns forecast, low and high, and unless they name classes, expected."""
+        check_share(level, "A range cannot hold {} of the results.", "0.8")
+        table = self._named(self._forecaster.forecast(features, scores, level))
+        return table if self.target.classes else table.assign(expected=self.expected(scores))
+
+    def expected(self, scores: Floats) -> Floats:
+        """The mean result at each score. A forecast is the median, and sums of those run low."""
+        return np.asarray(self._forecaster.expected(scores).round(self._decimals) + 0.0)
+
+    def total(
+        self,
+        features: Features,
+        scores: Floats,
+        level: float = USUAL_LEVEL,
+        weights: Floats | None = None,
+    ) -> "pd.Series[float]":
+        """Expected, low and high, for the sum of these rows' results times their weights."""
+        check_share(level, "A range cannot hold {} of the results.", "0.8")
+        if self.target.classes:
+            fact = f'Column "{self.target.column}" holds classes, which cannot be added up.'
+            hint = "Learn from a column of numbers."
+            raise InputError(fact, hint, code="total_of_classes", column=self.target.column)
+        weights = np.ones(len(scores)) if weights is None else weights
+        low = high = expected = math.fsum(weights * self.expected(scores))
+        if len(scores):
+            draws = self._forecaster.draw_totals(features, scores, weights)
+            low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2])
+        found = pd.Series({"expected": expected, "low": low, "high": high}, name="total")
+        return found.round(self._decimals) + 0.0
 
     def similar_stores(self, features: Features, own_rows: Rows | None = None) -> Rows:
         """For each row, the rows of the most similar stores, (n, 3), nearest first.
@@ -111,7 +135,7 @@ class Forecasts:
         return Neighbours(self._points(self._known), SIMILAR_STORES + 1)
 
     def _points(self, features: Features) -> Floats:
-        relevance = self._forecaster.relevance + 1e-6
+        relevance, features = self._forecaster.relevance + 1e-6, self._forecaster.encode(features)
         points = features.matrix * (relevance / np.linalg.norm(relevance))[features.sources]
         if len(self._places) < 2:
             return np.asarray(points)

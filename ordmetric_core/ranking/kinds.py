@@ -37,14 +37,6 @@ class BestOfKinds(Model):
         axes = [own for model in self.models if (own := model.project(features)) is not None]
         return np.hstack(axes) / len(axes) ** 0.5 if len(axes) == len(self.models) else None
 
-    def draw_scores(self, features: Features, count: int) -> Floats | None:
-        best = None
-        for model in self.models:
-            if (draws := model.draw_scores(features, count)) is None:
-                return None
-            best = draws if best is None else np.maximum(best, draws)
-        return best
-
 
 def fit_kinds(method: Method, examples: Examples, monitor: Monitor | None) -> Model:
     """Keep each kind apart from the bad marks and the other kinds."""

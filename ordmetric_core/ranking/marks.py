@@ -62,7 +62,7 @@ def collect_marks(
     lists += [(Mark(Verdict.BAD), bad), (Mark(Verdict.NEUTRAL), neutral)]
     marks: dict[str, Mark] = {}
     for mark, ids in lists:
-        for key in sites.keys[sites.rows(_as_list(ids))]:
+        for key in sites.keys[sites.rows(as_list(ids))]:
             if (earlier := marks.setdefault(key, mark)) != mark:
                 raise InputError(
                     f'Site "{key}" is marked both {_described(earlier)} and {_described(mark)}.',
@@ -76,7 +76,7 @@ def _described(mark: Mark) -> str:
     return f'{mark.verdict} ("{mark.kind}")' if mark.kind else mark.verdict
 
 
-def _as_list(ids: SiteIds) -> list[Hashable]:
+def as_list(ids: SiteIds) -> list[Hashable]:
     if ids is None:
         return []
     return [ids] if isinstance(ids, str) or not isinstance(ids, Iterable) else list(ids)

@@ -8,15 +8,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.errors import InputError
 from ordmetric_core.features.encoding import Encoder, Features
 from ordmetric_core.ranking.marks import Mark, kind_names
 from ordmetric_core.ranking.methods.base import Examples
+from ordmetric_core.ranking.target import Target
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.table import Sites
 
 
 class Duplicates:
     """Groups of rows with equal features and, if asked, equal positions.
+
+    With ``as_given``, the features' values are compared. Beyond the table's, all have one encoding.
 
     The hash is pandas's, and not that of `distinct_rows` in the learners. This one orders the rows
     for learning from a column, and that one picks landmarks: replacing either changes scores.
@@ -31,8 +35,8 @@ class Duplicates:
         For each row, the first of its group. A matrix product may round equal rows differently.
     """
 
-    def __init__(self, features: Features, with_position: bool) -> None:
-        self._with_position = with_position
+    def __init__(self, features: Features, with_position: bool, as_given: bool = False) -> None:
+        self._with_position, self._as_given = with_position, as_given
         self.fingerprints = self._hash(features)
         self._distinct, self.distinct_rows, groups = np.unique(
             self.fingerprints, return_index=True, return_inverse=True
@@ -46,7 +50,7 @@ class Duplicates:
         return np.where(self._distinct[places] == prints, self.distinct_rows[places], -1)
 
     def _hash(self, features: Features) -> NDArray[np.uint64]:
-        frame = pd.DataFrame(features.matrix, copy=False)
+        frame = pd.DataFrame(features.values if self._as_given else features.matrix, copy=False)
         if self._with_position:
             frame = frame.assign(lat=features.positions[:, 0], lon=features.positions[:, 1])
         return np.asarray(pd.util.hash_pandas_object(frame, index=False), dtype=np.uint64)
@@ -57,7 +61,7 @@ class PreparedSites:
 
     def __init__(self, sites: Sites) -> None:
         self.sites = sites
-        self.encoder = Encoder(sites)
+        self.encoder = Encoder(sites.feature_columns, sites.feature_values)
         self.features = self.encoder.encode(sites.feature_values, sites.positions)
         self.duplicates = Duplicates(self.features, with_position=False)
 
@@ -74,6 +78,23 @@ class PreparedSites:
         """All rows, by their features, then these values, then their ids."""
         rows = self._by_id
         return rows[np.lexsort((values[rows], self.duplicates.fingerprints[rows]))]
+
+    def result_rows(self, target: Target) -> Rows:
+        """The rows that have a result, in a fair order on which the other rows have no bearing."""
+        rows = self._by_id[np.isfinite(target.values[self._by_id])]
+        stores = self.features.take(rows)
+        try:
+            stores = Encoder(stores.columns, stores.values).encode(stores.values, stores.positions)
+        except InputError:
+            raise InputError(
+                f'The sites that have "{target.column}" are alike in every feature, so there is '
+                "nothing to learn from them.",
+                "Add a feature in which they differ, or results for other sites.",
+                code="stores_alike",
+                column=target.column,
+            ) from None
+        order = np.lexsort((target.values[rows], Duplicates(stores, False).fingerprints))
+        return target.filled(rows[order])
 
     def best_first(self, scores: Floats) -> Rows:
         """Rows by falling score. Equal scores go by id, so that shuffling changes no rank."""

@@ -13,12 +13,21 @@ from ordmetric_core.features.encoding import Features
 from ordmetric_core.messages import Message, worded
 from ordmetric_core.progress import Monitor, Progress, no_progress
 from ordmetric_core.ranking import DEFAULT_METHOD
-from ordmetric_core.ranking.chances import USUAL_SHARE, Advice, Chances, advise, normal_chances
+from ordmetric_core.ranking.advice import advised_uncertainty
+from ordmetric_core.ranking.chances import USUAL_SHARE, Chances, Uncertainty
 from ordmetric_core.ranking.contributions import explain_site
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL, Forecasts
 from ordmetric_core.ranking.geometry import Geometry
 from ordmetric_core.ranking.kinds import fit_kinds
-from ordmetric_core.ranking.marks import GoodIds, Mark, SiteIds, Verdict, collect_marks, kind_names
+from ordmetric_core.ranking.marks import (
+    GoodIds,
+    Mark,
+    SiteIds,
+    Verdict,
+    as_list,
+    collect_marks,
+    kind_names,
+)
 from ordmetric_core.ranking.methods import find_method, method_for
 from ordmetric_core.ranking.methods.base import Examples, Method, Model, Results
 from ordmetric_core.ranking.prepared import Duplicates, PreparedSites
@@ -59,12 +68,14 @@ class Ranker:
                 prepared = PreparedSites(prepared.sites.with_columns(unused))
         self.prepared = prepared
         settings = {key: value for key, value in options.items() if key not in TARGET_OPTIONS}
-        self.method = chosen(prepared.features, settings)
-        self.duplicates = (
-            Duplicates(prepared.features, True)
-            if self.method.uses_position
-            else prepared.duplicates
-        )
+        known = None
+        if self.target:
+            self._result_rows = prepared.result_rows(self.target)
+            known = Results(self.target, self._result_rows, prepared.examples({}))
+        self.method = chosen(prepared.features, settings, known)
+        self.duplicates = prepared.duplicates
+        if self.method.uses_position or known:
+            self.duplicates = Duplicates(prepared.features, self.method.uses_position, bool(known))
 
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
         if len(examples.good_kinds) > 1:
@@ -78,9 +89,8 @@ class Ranker:
 
     def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
         """Each model's final scores of the table's rows."""
-        return (
-            _rounded(scores)[self.duplicates.first] for scores in self.method.score_each(models)
-        )
+        known = self.prepared.features
+        return (_rounded(model.score_known(known))[self.duplicates.first] for model in models)
 
     def rank(self, marks: Mapping[str, Mark], monitor: Monitor | None = None) -> "Ranking":
         """Learn from the column that the options name, if they do, and from the marks."""
@@ -99,11 +109,6 @@ class Ranker:
         counting = examples.take(np.isnan(self.target.values[examples.rows]))
         return Results(self.target, self._result_rows if rows is None else rows, counting)
 
-    @cached_property
-    def _result_rows(self) -> Rows:
-        assert self.target
-        return self.target.filled(self.prepared.content_order(self.target.values))
-
     def rank_from_results(
         self, results: Results, marks: Mapping[str, Mark], monitor: Monitor | None = None
     ) -> "Ranking":
@@ -120,8 +125,12 @@ class Ranker:
         if not can_rank(marks):
             hint = "Mark a few of each, then rank again."
             raise InputError("No site is marked good or bad.", hint, code="no_marks")
-        examples = self.prepared.examples(marks)
-        return Ranking(self, dict(marks), self.fit(examples, monitor), examples.rows)
+        ranker, examples = self._for_marks if self.target else self, self.prepared.examples(marks)
+        return Ranking(ranker, dict(marks), ranker.fit(examples, monitor), examples.rows)
+
+    @cached_property
+    def _for_marks(self) -> "Ranker":
+        return Ranker(self.prepared, self.method.key, self.method.settings)
 
     def suggest(self, marks: Mapping[str, Mark], count: int, skipped: Iterable[str] = ()) -> Rows:
         """Unmarked rows whose answers would teach most, the best first.
@@ -237,20 +246,34 @@ class Ranking:
     ) -> pd.DataFrame:
         """Each site's ``forecast`` in the outcome's units, by site id, in input order.
 
-        ``low`` to ``high`` should hold ``level`` of the true results.
+        ``low`` to ``high`` should hold ``level`` of the true results. The forecast is a median, and
+        ``expected``, which classes lack, is the mean: add that one up.
         """
+        forecasts = self._require_forecasts()
+        if new_table is None:
+            sites, features, scores = self.sites, self.prepared.features, self.values
+        else:
+            sites, features = self.prepared.encode_new(new_table)
+            scores = self.score_features(features)
+        return forecasts.table(features, scores, level).set_index(sites.ids)
+
+    def total(self, ids: SiteIds, level: float = USUAL_LEVEL) -> "pd.Series[float]":
+        """The ``expected`` sum of these sites' results, and a range from ``low`` to ``high``.
+
+        The range allows for errors that the sites share, and holds for sites picked as the best.
+        """
+        forecasts = self._require_forecasts()
+        rows = np.unique(self.sites.rows(as_list(ids)))
+        return forecasts.total(self.prepared.features.take(rows), self.values[rows], level)
+
+    def _require_forecasts(self) -> Forecasts:
         if self.forecasts is None:
             raise InputError(
                 "This ranking gives no forecasts: they take known results, and the default method.",
                 'Name a column of results with the option "learn_from".',
                 code="no_forecasts",
             )
-        if new_table is None:
-            sites, features, scores = self.sites, self.prepared.features, self.values
-        else:
-            sites, features = self.prepared.encode_new(new_table)
-            scores = self.score_features(features)
-        return self.forecasts.table(features, scores, level).set_index(sites.ids)
+        return self.forecasts
 
     def chance_in_top(self, share: float = USUAL_SHARE) -> "pd.Series[float]":
         """Each site's chance of truly being in this best share of the table, by site id."""
@@ -259,13 +282,14 @@ class Ranking:
 
     def chances(self, share: float = USUAL_SHARE) -> Chances:
         """The function from any scores to those chances."""
-        if self.model.error is not None:
-            return normal_chances(self.values, self.model.error, share)
-        return self._advice.chances(share)
+        return self.uncertainty.chances(share)
 
     @cached_property
-    def _advice(self) -> Advice:
-        return advise(self.prepared, self.values, self.examples)
+    def uncertainty(self) -> Uncertainty:
+        """The one error behind chances, tiers and rank ranges."""
+        if self.model.error is not None:
+            return Uncertainty.of_scores(self.values, self.model.error)
+        return advised_uncertainty(self.prepared, self.values, self.examples)
 
     @property
     def examples(self) -> Examples | Results:

@@ -96,9 +96,11 @@ def store_labels(sites: Sites, target: Target) -> list[str]:
         has_few = len(seen) <= (_MOST_LABELS if column.role is Role.NOMINAL else 1)
         # Such as a year of opening that is 0 for every candidate.
         commonest = np.quantile(filled, 0.5, method="lower") if len(filled) else np.nan
-        is_filler = len(others) >= _FEWEST_NUMBERS and commonest not in seen
-        is_stores_only |= is_filler and np.mean(others != commonest) <= _STRAYS
-        if not len(seen) or is_stores_only or (has_few and np.isin(others, seen).mean() <= _STRAYS):
+        is_stores_only |= commonest not in seen and np.mean(others != commonest) <= _STRAYS
+        is_label = is_stores_only or (has_few and np.isin(others, seen).mean() <= _STRAYS)
+        # Leaving out a column in which the stores differ moves every forecast, and the gaps of a
+        # few candidates must not do that.
+        if not len(seen) or (is_label and (len(seen) == 1 or len(others) >= _FEWEST_NUMBERS)):
             found.append(column.name)
     return found
 

@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -18,7 +16,7 @@ def numeric(*names):
 
 def learn(columns, values):
     values = np.asarray(values, dtype=float).reshape(-1, len(columns))
-    encoder = Encoder(SimpleNamespace(feature_columns=columns, feature_values=values))
+    encoder = Encoder(columns, values)
     return encoder, encode(encoder, values)
 
 

@@ -41,8 +41,8 @@ def test_forecasts_are_near_the_truth_and_their_ranges_hold(town, kind):
     ranking = learn(table, truth)
     found = ranking.forecast()
     assert ranking.method == "auto" and list(found.index) == list(table["id"])
-    assert list(found.columns) == ["forecast", "low", "high"]
-    forecast, low, high = found.to_numpy()[STORES:].T
+    assert list(found.columns) == ["forecast", "low", "high", "expected"]
+    forecast, low, high, _ = found.to_numpy()[STORES:].T
     truth = truth[STORES:]
     assert np.abs(forecast - truth).mean() < 0.45 * np.abs(np.median(truth) - truth).mean()
     assert 0.72 < np.mean((low <= truth) & (truth <= high)) < 0.93

@@ -28,7 +28,7 @@ def test_keeping_no_rows_changes_no_result(method, shops, clicks, monkeypatch):
         monkeypatch.setattr(module, "MOST_KEPT_ROWS", 10)
     monkeypatch.setattr(auto, "_BATCH", 16)
     lean, lean_scores, lean_exact = results()
-    assert not lean.table.keeps_all if method == "auto" else lean.coordinates is None
+    assert not lean.from_marks.table.keeps_all if method == "auto" else lean.coordinates is None
     assert lean_scores == pytest.approx(scores, abs=2e-9)
     assert lean_exact == exact
 
@@ -38,10 +38,11 @@ def test_combining_equals_the_design_times_the_weights(position, shops, clicks, 
     monkeypatch.setattr(auto_design, "_BATCH", 7)
     shops.loc[[5, 40], "lat"] = np.nan
     method = rank_sites(shops, **clicks, options={"position": position}).ranker.method
-    weights = np.random.default_rng(0).normal(size=(method.design.width, 3))
+    design = method.from_marks.table.design
+    weights = np.random.default_rng(0).normal(size=(design.width, 3))
     for features in (method.features, method.features.take([5])):
-        expected = method.design.transform(features) @ weights
-        assert method.design.combine(features, weights) == pytest.approx(expected, abs=1e-8)
+        expected = design.transform(features) @ weights
+        assert design.combine(features, weights) == pytest.approx(expected, abs=1e-8)
 
 
 def test_reasons_do_not_depend_on_their_batches(shops, clicks, monkeypatch):

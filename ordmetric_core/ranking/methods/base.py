@@ -1,7 +1,7 @@
 """What a ranking method is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -127,12 +127,24 @@ class Forecaster(ABC):
     relevance: Floats
 
     @abstractmethod
+    def encode(self, features: Features) -> Features:
+        """Any rows as they are encoded beside the stores alone."""
+
+    @abstractmethod
     def forecast(self, features: Features, scores: Floats, level: float) -> Floats:
         """For any rows, given their scores."""
 
     @abstractmethod
     def left_out(self, level: float) -> Floats:
         """For ``rows``, each from the others' results."""
+
+    @abstractmethod
+    def expected(self, scores: Floats) -> Floats:
+        """The mean result at each score. Not for classes."""
+
+    @abstractmethod
+    def draw_totals(self, features: Features, scores: Floats, weights: Floats) -> Floats:
+        """Seeded draws of the weighted sum of these rows' results. Not for classes."""
 
 
 class Model(ABC):
@@ -163,10 +175,6 @@ class Model(ABC):
 
     def spreads(self, features: Features) -> Floats | None:
         """What each row adds to any squared distance, if its place on the axes has a variance."""
-        return None
-
-    def draw_scores(self, features: Features, count: int) -> Floats | None:
-        """Seeded draws of the prepared rows' scores, (n, count), if the model gives uncertainty."""
         return None
 
     def nearest_kind(self, features: Features) -> Rows | None:
@@ -222,10 +230,10 @@ class Method(ABC):
         Whether it has :meth:`suggest`. If not, the default method suggests for it.
     is_slow_to_refit : bool
         If so, the dashboard trains it in the background, and checks that refit it do so less often.
-    range_coverage : float or None
-        How often its rank ranges held the true rank, where benchmarks/rank_ranges.py measures that.
     revision : int
         Goes up when a release improves its scores, so that older projects can be told.
+    results : Results or None
+        The results that it will learn from, if it is prepared for those and not for marks.
     uses_position : bool
     shortcuts : tuple of str
         What stands in for the whole table, as clauses. A model's notices name the larger samples.
@@ -242,13 +250,14 @@ class Method(ABC):
     learns_intervals: ClassVar[bool] = False
     suggests_sites: ClassVar[bool] = False
     is_slow_to_refit: ClassVar[bool] = False
-    range_coverage: ClassVar[float | None] = None
     revision: ClassVar[int] = 1
     uses_position = False
     shortcuts: tuple[str, ...] = ()
 
-    def __init__(self, features: Features, chosen: Mapping[str, Any]) -> None:
-        self.features = features
+    def __init__(
+        self, features: Features, chosen: Mapping[str, Any], results: Results | None = None
+    ) -> None:
+        self.features, self.results = features, results
         self.settings = {option.key: option.default for option in self.options}
         if unknown := [key for key in chosen if key not in self.settings]:
             raise InputError(
@@ -285,10 +294,6 @@ class Method(ABC):
     def suggest(self, known: Examples | Results, allowed: Rows, count: int) -> Rows:
         """The allowed rows whose answers would teach most, the best first."""
         raise NotImplementedError
-
-    def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
-        """Each model's scores of the prepared rows. Override this where one pass can serve all."""
-        return (model.score_known(self.features) for model in models)
 
     def describe(self) -> list[str]:
         """How it ranks with these settings, in sentences for the report."""

@@ -1,6 +1,5 @@
 """Ranking by SSDML and SSKDML (Song et al., 2007)."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -101,15 +100,6 @@ class _SemiSupervised(Method):
         notices = sample_notice(self.label, self.basis.n_rows) if self.basis.sampled else ()
         return _Axis(self.basis, self.coordinates, direction, float(middle @ direction), notices)
 
-    def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
-        models = list(models)
-        axes = [model for model in models if isinstance(model, _Axis)]
-        if self.coordinates is not None or len(axes) < len(models):
-            return super().score_each(models)
-        directions = np.column_stack([axis.direction for axis in axes])
-        along = self.basis.transform(self.features.matrix, directions)
-        return (scores - axis.offset for scores, axis in zip(along.T, axes, strict=True))
-
     def _centre(self, rows: Rows) -> Floats:
         if self.coordinates is None:
             return np.asarray(self.basis.transform(self.features.matrix[rows]).mean(axis=0))
@@ -127,7 +117,6 @@ class KernelMetric(_SemiSupervised):
     label = "SSKDML"
     summary = "Pulls good and bad examples apart while similar sites stay together. It can bend."
     description = f"{_LEARNS}. The effect of a feature may be curved."
-    range_coverage = 0.4
     options = (_WIDTH, _KERNEL, _RIDGE, _NEIGHBOURS)
     estimator = SSKDML
 

@@ -1,5 +1,6 @@
 """Chances of being in the top fifth, and their tiers, in words."""
 
+from ordmetric_core.evaluation.stability import RANK_LEVEL
 from ordmetric_core.ranking.chances import TIERS, USUAL_SHARE
 
 # No model is sure enough of a site to say 0% or 100%.
@@ -7,6 +8,10 @@ LEAST_SAID, MOST_SAID = 0.01, 0.99
 CHANCE_MEANING = (
     "A site's chance is that of truly being in the top fifth of this table. A site picked at "
     f"random has {USUAL_SHARE:.0%}."
+)
+RANGE_MEANING = (
+    f"A site's true rank should lie in its range {round(10 * RANK_LEVEL)} times in 10. The range "
+    "allows for few examples, and for all that the features cannot see."
 )
 
 

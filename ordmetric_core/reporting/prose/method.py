@@ -9,7 +9,7 @@ from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.marks import Verdict, kind_names
 from ordmetric_core.ranking.methods.base import ORDMETRIC, Option
 from ordmetric_core.ranking.ranking import Ranking, has_good_and_bad
-from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, tiers_in_words
+from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, RANGE_MEANING, tiers_in_words
 from ordmetric_core.reporting.prose.examples import examples_in_words, source_in_words
 from ordmetric_core.reporting.prose.forecasts import forecast_meaning
 from ordmetric_core.sites.columns import Column, Role
@@ -43,10 +43,7 @@ def method_in_words(engagement: Engagement) -> list[str]:
             "too narrow."
         )
     if engagement.stability:
-        paragraphs.append(
-            "The columns rank_from and rank_to give the range in which a site usually lands in "
-            "other rankings that the same examples could have given."
-        )
+        paragraphs.append(f"The columns rank_from and rank_to give a rank range. {RANGE_MEANING}")
     if shortlist := engagement.shortlist:
         aim = AIMS[shortlist.rules.aim].lower()
         found = f"the {'best' if aim.endswith('forecast') else 'highest'} {aim}" + " found" * (

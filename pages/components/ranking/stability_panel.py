@@ -4,22 +4,27 @@ import numpy as np
 import streamlit as st
 
 from ordmetric_core.evaluation.influence import Influence, contradicting_marks, top_size
-from ordmetric_core.evaluation.stability import Stability
+from ordmetric_core.evaluation.stability import Stability, rank_stability
 from ordmetric_core.ranking.chances import TIERS, Chances, tiers
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.stability import range_figure
-from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, chance_text, tiers_in_words
+from ordmetric_core.reporting.prose.chances import (
+    CHANCE_MEANING,
+    RANGE_MEANING,
+    chance_text,
+    tiers_in_words,
+)
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted, listed
 from pages.components.ranking.surprises import surprising_stores
 from pages.components.runtime.jobs import result_of
-from pages.components.runtime.stability_job import ranges_job, review_job
+from pages.components.runtime.stability_job import review_job
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.chances import TIMEOUT, chances_for
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.inbox import select
 from pages.components.widgets.marks_advice import contradiction_text, current_ranking
-from pages.components.widgets.messages import in_words, note, show_text
+from pages.components.widgets.messages import note, show_text
 from pages.components.widgets.navigation import script
 from pages.components.widgets.site_table import (
     outlook_columns,
@@ -50,13 +55,9 @@ def stability_panel(workspace: Workspace) -> None:
     columns = outlook_columns(workspace, rows, chances)
     plain_table(rank_column(ranking, rows) | site_column(workspace, rows) | columns)
     ranges = st.expander("Rank ranges", key="rank_ranges_open", on_change="rerun")
-    if ranges.open:
-        job = ranges_job(workspace.project.path, workspace.ranking_version, ranking, TIMEOUT, top)
+    if ranges.open and chances:
         with ranges:
-            if stability := result_of(job, "Working out the rank ranges"):
-                _ranges(workspace, ranking, stability)
-            elif job.error:
-                note(job.error)
+            _ranges(workspace, ranking, rank_stability(ranking, top))
     with st.container():
         surprising_stores(workspace, ranking)
     # Beside results, a lone mark has no others to be weighed against.
@@ -81,14 +82,14 @@ def _headline(workspace: Workspace, ranking: Ranking, chances: Chances, top: int
 
 def _ranges(workspace: Workspace, ranking: Ranking, stability: Stability) -> None:
     rows = workspace.best_candidates(stability.top)
-    st.caption(in_words(stability.meaning))
+    st.caption(RANGE_MEANING)
     chart, numbers = st.columns(2)
     with chart:
         figure = range_figure(ranking, stability, len(rows), rows)
         show_figure(figure, "rank_ranges", alt="The rank range of each of the best sites")
     how_often = st.column_config.TextColumn(
         f"In top {stability.top}",
-        help=f"How often the site is in the top {stability.top}, in {stability.draws} trials.",
+        help=f"The site's chance of truly being in the top {stability.top}.",
         alignment="right",
     )
     ends = {

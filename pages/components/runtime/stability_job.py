@@ -1,4 +1,4 @@
-"""Chances, rank ranges and the review of the marks, as background jobs that give way to clicks."""
+"""Chances and the review of the marks, as background jobs that give way to clicks."""
 
 import time
 from collections.abc import Callable
@@ -11,9 +11,7 @@ from ordmetric_core.evaluation.influence import (
     Settling,
     mark_influences,
     settling,
-    top_size,
 )
-from ordmetric_core.evaluation.stability import Stability, rank_stability
 from ordmetric_core.jobs import JOBS, Job
 from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.chances import Chances
@@ -23,8 +21,8 @@ T = TypeVar("T")
 
 # Seconds before work starts, so that the next of several quick clicks cancels it unstarted.
 _PAUSE = 0.8
-_TASKS = ("chances", "ranges", "review")
-_CHANCES, _RANGES, _REVIEW = _TASKS
+_TASKS = ("chances", "review")
+_CHANCES, _REVIEW = _TASKS
 
 
 @dataclass(frozen=True)
@@ -34,16 +32,7 @@ class Review:
 
 
 def chances_job(project: Path, version: str, ranking: Ranking, timeout: float) -> Job[Chances]:
-    return _start(project, _CHANCES, (version, None), lambda _: ranking.chances(), timeout)
-
-
-def ranges_job(
-    project: Path, version: str, ranking: Ranking, timeout: float, top: int | None = None
-) -> Job[Stability]:
-    size = top or top_size(ranking)
-    return _start(
-        project, _RANGES, (version, size), lambda tell: rank_stability(ranking, size, tell), timeout
-    )
+    return _start(project, _CHANCES, version, lambda _: ranking.chances(), timeout)
 
 
 def review_job(project: Path, version: str, ranking: Ranking, timeout: float) -> Job[Review]:
@@ -51,21 +40,21 @@ def review_job(project: Path, version: str, ranking: Ranking, timeout: float) ->
         settled = settling(ranking, progress=lambda _share: progress(0))
         return Review(settled, mark_influences(ranking, progress=progress))
 
-    return _start(project, _REVIEW, (version, None), work, timeout)
+    return _start(project, _REVIEW, version, work, timeout)
 
 
 def cancel_outdated(project: Path, version: str) -> None:
     """Free the processor for the click that made this version."""
     for task in _TASKS:
         job = JOBS.current(project, task)
-        if job and isinstance(job.version, tuple) and job.version[0] != version:
+        if job and job.version != version:
             JOBS.abandon(project, task)
 
 
 def _start(
     project: Path,
     task: str,
-    version: tuple[str, int | None],
+    version: str,
     work: Callable[[Progress], T],
     timeout: float,
 ) -> Job[T]:

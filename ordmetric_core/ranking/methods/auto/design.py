@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import ndtri
 from sklearn.utils import gen_batches
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.features.encoding import Features
+from ordmetric_core.learners.amounts import Amounts
 from ordmetric_core.learners.position_maps import PositionMaps
 from ordmetric_core.learners.sskdml import SSKDML
 from ordmetric_core.sites.columns import Role
@@ -21,13 +21,20 @@ _KERNEL_MAPS = ("smooth", "broad", "local")
 # In the blend, a feature's neighbourhood average counts this much beside its own value.
 _BLEND = 1.5
 # These blocks have columns for each feature, whose relevance scales them.
-_BY_FEATURE = ("plain", "tails", "blend")
+_BY_FEATURE = ("plain", "amounts", "blend")
 # A rare value must not be blown up to a whole feature's variance.
 _LEAST_VARIANCE = 0.25
+# SSKDML's kernel is this wide, in typical distances. Beside the straight blocks, it can be narrower
+# than it is alone.
+_WIDTH = 0.7
+# Indicators vary little, so in distances they are stretched until a category counts like a number.
+_CATEGORY_STRETCH = 1.6
 
 
 class Design:
     """Named blocks of columns, each centred and with a total variance of 1.
+
+    Unless it ``extrapolates``, a number beyond those in ``features`` counts as the nearest of them.
 
     Attributes
     ----------
@@ -41,23 +48,37 @@ class Design:
         None if position is turned off, or too few sites have one.
     n_anchors : int
         How many sites the maps of position and the blocks' scales were learned from.
+    is_sampled : bool
+        Whether those are only some of the sites.
     dimension : float
         The features' effective number: copies and close correlates count as one.
     clustering : float
         The share of the features' variance that neighbourhoods explain, beyond chance.
     """
 
-    def __init__(self, features: Features, fair_order: Rows, with_position: bool) -> None:
-        self.basis = SSKDML().prepare(features.matrix)
+    def __init__(
+        self, features: Features, fair_order: Rows, with_position: bool, extrapolates: bool = False
+    ) -> None:
         anchors = features.take(fair_order[:_ANCHORS])
         spreads = np.linalg.eigvalsh(
             np.atleast_2d(np.cov(anchors.matrix.T, bias=True)).astype(np.float64)
         )
         self.dimension = float(spreads.sum() ** 2 / max((spreads**2).sum(), 1e-300)) or 1.0
-        self.n_anchors = len(anchors)
-        used, owners = np.unique(features.sources, return_inverse=True)
+        self.n_anchors, self.is_sampled = len(anchors), len(anchors) < len(fair_order)
+        used, owners = features.used, np.r_[0, np.diff(features.sources) != 0].cumsum()
         self.is_nominal = np.array([features.columns[i].role is Role.NOMINAL for i in used])
         self._is_ordered = ~self.is_nominal[owners]
+        self._stretch = np.where(self._is_ordered, 1.0, _CATEGORY_STRETCH)
+        self.basis = SSKDML(width=_WIDTH).prepare(features.matrix * self._stretch)
+        self._numbers = features.sources[self._is_ordered]
+        # The places of words on a scale depend on which of them a table happens to hold.
+        levels = [features.columns[index].levels for index in self._numbers]
+        self._is_number = np.array([all(map(str.isdigit, it)) for it in levels], dtype=bool)
+        self._amounts = Amounts(anchors.values[:, self._numbers])
+        # A column of few values varies less as ranks, and is to weigh as little here.
+        self._amount_sizes = anchors.matrix[:, self._is_ordered].std(axis=0)
+        ends = np.fmin.reduce(features.values), np.fmax.reduce(features.values)
+        self._ends = (-np.inf, np.inf) if extrapolates else tuple(it[self._numbers] for it in ends)
         self.places: PositionMaps | None = None
         self.clustering = 0.0
         is_placed = np.isfinite(features.positions.sum(axis=1))
@@ -84,7 +105,7 @@ class Design:
             self.block_of[part] = number
             if name in _BY_FEATURE:
                 self.feature_of[part] = own = (
-                    owners[self._is_ordered] if name == "tails" else owners
+                    owners[self._is_ordered] if name == "amounts" else owners
                 )
                 totals = np.bincount(own, self.sizes[part])[own]
                 least = _LEAST_VARIANCE * totals.max(initial=1e-12)
@@ -94,6 +115,24 @@ class Design:
         """The columns' prior variances, if each named block, or each feature in it, has this."""
         by_block = np.array([of_blocks.get(name, 0.0) for name in self.blocks])
         return np.asarray(by_block[self.block_of] * self._units)
+
+    def axes(self, difference: Floats) -> Floats:
+        """The weights of two scores that part good sites from bad, as rows.
+
+        ``difference`` is the good sites' mean row less the bad sites'. The first score is SSKDML's
+        (equation 5 of Song et al.). The second is that of its straight form under a large ridge, on
+        amounts and categories.
+        """
+        axes = np.zeros((2, self.width))
+        smooth, plain, amounts = (self.blocks[name] for name in ("smooth", "plain", "amounts"))
+        axes[0, smooth] = difference[smooth]
+        # Each block's own scaling is undone, so that their columns count alike.
+        by_plain, by_amounts = (
+            self._scalings[name][1] ** 2 or 1.0 for name in ("plain", "amounts")
+        )
+        axes[1, plain] = difference[plain] * ~self._is_ordered * _CATEGORY_STRETCH**2 / by_plain
+        axes[1, amounts] = difference[amounts] / by_amounts
+        return axes
 
     def for_trees(self, features: Features) -> Floats:
         """The encoded features and, if position counts, two coordinates."""
@@ -119,8 +158,8 @@ class Design:
             for name, (_, scale) in self._scalings.items()
         }
         offset = sum(mean @ raw[name] for name, (mean, _) in self._scalings.items())
-        scores = self.basis.transform(features.matrix, raw["smooth"]) + weights[0] - offset
-        scores += self._tails(features) @ raw["tails"]
+        scores = self.basis.transform(features.matrix * self._stretch, raw["smooth"])
+        scores += self._amounts_of(features) @ raw["amounts"] + weights[0] - offset
         if self.places is None:
             return np.asarray(scores + features.matrix @ raw["plain"])
         scores += features.matrix @ (raw["plain"] + raw["blend"])
@@ -131,14 +170,17 @@ class Design:
             scores[rows] += self.places.combine(features.positions[rows], raw)
         return np.asarray(scores)
 
-    def _tails(self, features: Features) -> Floats:
-        """Ranks as normal scores, which keep the very highest and lowest values apart."""
-        shares = 0.5 + features.matrix[:, self._is_ordered] / np.sqrt(12)
-        return np.asarray(ndtri(shares.clip(0.002, 0.998)))
+    def _amounts_of(self, features: Features) -> Floats:
+        values = features.values[:, self._numbers].clip(*self._ends)
+        amounts = self._amounts.transform(values) * self._amount_sizes
+        return np.where(self._is_number, amounts, features.matrix[:, self._is_ordered])
 
     def _raw_blocks(self, features: Features) -> dict[str, Floats]:
-        blocks = {"smooth": self.basis.transform(features.matrix), "plain": features.matrix}
-        blocks["tails"] = self._tails(features)
+        blocks = {
+            "smooth": self.basis.transform(features.matrix * self._stretch),
+            "plain": features.matrix,
+            "amounts": self._amounts_of(features),
+        }
         if self.places is None:
             return blocks
         # A site with no position gets the average of each map, so position says nothing about it.

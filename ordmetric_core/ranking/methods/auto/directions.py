@@ -1,7 +1,6 @@
 """What the user knows beforehand: that more of a feature is better, or worse."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.linear_posterior import LinearPosterior
 from ordmetric_core.messages import Message
-from ordmetric_core.ranking.methods.auto.table_rows import SAMPLE, TableRows
+from ordmetric_core.ranking.methods.auto.design import Design
 from ordmetric_core.ranking.methods.base import Model
 from ordmetric_core.sites.columns import Role
 
@@ -23,19 +22,19 @@ _TILT = 0.5
 class Directions:
     """``signs`` gives features, by name, 1 if more is better and -1 if more is worse."""
 
-    def __init__(self, table: TableRows, signs: Mapping[str, int]) -> None:
-        features, design = table.features, table.design
+    def __init__(self, design: Design, features: Features, signs: Mapping[str, int]) -> None:
+        """``features`` are those that the design was learned from, in a fair order."""
         columns = [features.columns[source] for source in features.sources]
         places = {it.name: place for place, it in enumerate(columns) if it.role is not Role.NOMINAL}
         # No error, because a saved direction outlives a change of the column's role.
         self.notices = tuple(_unused(name) for name in sorted(signs) if name not in places)
         stated = [name for name in sorted(signs) if name in places]
-        self._sample = features.take(table.distinct[:SAMPLE])
-        shares = np.linspace(0, 1, min(len(self._sample), _PROBES))
+        self._sample = features
+        nths = np.linspace(0, len(features) - 1, min(len(features), _PROBES)).round().astype(int)
         self._steps, self._signs = [], np.zeros(len(columns))
         for name in stated:
             place = places[name]
-            rising = np.quantile(features.matrix[:, place], shares, method="nearest")
+            rising = np.argsort(features.matrix[:, place], kind="stable")[nths]
             self._steps.append((place, signs[name], rising))
             self._signs[place] = signs[name]
         self._slopes = self.slopes_of(design.transform).reshape(len(stated), design.width)
@@ -48,13 +47,14 @@ class Directions:
         Each of a sample goes from a value to its mirror image about the feature's median, so that
         the whole range counts, and the usual values most.
         """
-        probes, slopes = self._sample.take(slice(_PROBES)), []
+        sample, slopes = self._sample, []
         for place, sign, rising in self._steps:
-            ends = []
-            for values in (np.maximum(rising, rising[::-1]), np.minimum(rising, rising[::-1])):
-                matrix = probes.matrix.copy()
-                matrix[:, place] = values
-                ends.append(function(replace(probes, matrix=matrix)).mean(axis=0))
+            ends, source, nths = [], sample.sources[place], np.arange(len(rising))
+            for end in (np.maximum, np.minimum):
+                probes, donors = sample.take(nths), rising[end(nths, nths[::-1])]
+                probes.matrix[:, place] = sample.matrix[donors, place]
+                probes.values[:, source] = sample.values[donors, source]
+                ends.append(function(probes).mean(axis=0))
             slopes.append(sign * (ends[0] - ends[1]))
         return np.array(slopes)
 

@@ -23,7 +23,7 @@ _USUAL_CLUSTERING, _LEAST_TRUST = 0.1, 0.15
 _STARTS = {
     "level": 1.0,
     "plain": 0.15,
-    "tails": 0.15,
+    "amounts": 0.15,
     "smooth": 0.15,
     "blend": 0.1,
     "trend": 0.04,
@@ -35,6 +35,8 @@ _STARTS = {
 }
 _FIRST_NOISE = 0.3
 _DRAWS = 1500
+# The variances settle long before this many examples.
+MOST_FOR_VARIANCES = 2000
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,15 @@ class Defaults:
     blend_worth: float = 3.0
     # The share of the features' variance that is curved.
     curved_share: float = 0.15
+    # With eight marks, the shares of the score that come from SSKDML's axis and the straight one.
+    axis_shares: tuple[float, float] = (0.28, 0.14)
 
 
 def prior_for_marks(design: Design, defaults: Defaults) -> PriorMixture:
     """Seeded draws, in each of which signal and noise have a variance of 1 together."""
     random, count = np.random.default_rng(0), len(design.is_nominal)
     trust = float(np.clip(design.clustering / _USUAL_CLUSTERING, _LEAST_TRUST, 1))
-    by_feature, position = {"plain": 0.5, "tails": 0.5}, np.zeros(_DRAWS)
+    by_feature, position = {"plain": 0.5, "amounts": 0.5}, np.zeros(_DRAWS)
     if design.places:
         by_feature["blend"] = trust * defaults.blend_worth / design.dimension
         odds = trust * defaults.position_worth / design.dimension
@@ -86,8 +90,14 @@ def prior_for_marks(design: Design, defaults: Defaults) -> PriorMixture:
     return PriorMixture(csr_array(vstack([own, csr_array(np.array(shared))])), shares, noises)
 
 
-def fit_variances(design: Design, rows: Floats, targets: Floats) -> tuple[Floats, float]:
-    """The most probable variances of the design's columns, and noise, for targets of variance 1."""
+def first_variances(design: Design) -> Floats:
+    """Of the design's columns before any example, for targets of variance 1."""
     variances = design.variances(_STARTS)
     variances[design.feature_of >= 0] /= len(design.is_nominal)
-    return Relevance(variances, _FIRST_NOISE, design.block_of, design.feature_of).fit(rows, targets)
+    return variances
+
+
+def fit_variances(design: Design, rows: Floats, targets: Floats) -> tuple[Floats, float]:
+    """The most probable variances of the design's columns, and the noise."""
+    start = Relevance(first_variances(design), _FIRST_NOISE, design.block_of, design.feature_of)
+    return start.fit(rows, targets)

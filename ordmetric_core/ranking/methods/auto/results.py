@@ -1,29 +1,45 @@
-"""What ``auto`` learns from known results alone: a Gaussian process, and extra trees beside it."""
+"""What ``auto`` learns from known results: a Gaussian process, and extra trees beside it.
+
+All of it is learned from the stores alone, so that no site's forecast depends on another site.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri
 from sklearn.utils import gen_batches
 
 from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.features.encoding import Features
+from ordmetric_core.features.encoding import Encoder, Features
+from ordmetric_core.learners.calibration import Calibration
 from ordmetric_core.learners.linear_posterior import LinearPosterior
 from ordmetric_core.learners.outcome_scale import ClassScale, NumberScale
+from ordmetric_core.learners.rows import distinct_rows
+from ordmetric_core.messages import Message
 from ordmetric_core.ranking.methods.auto.design import Design
-from ordmetric_core.ranking.methods.auto.prior import fit_variances
-from ordmetric_core.ranking.methods.base import Forecaster
+from ordmetric_core.ranking.methods.auto.directions import Directions
+from ordmetric_core.ranking.methods.auto.prior import (
+    MOST_FOR_VARIANCES,
+    first_variances,
+    fit_variances,
+)
+from ordmetric_core.ranking.methods.auto.table_rows import SAMPLE, TableRows
+from ordmetric_core.ranking.methods.base import Forecaster, Model
 from ordmetric_core.ranking.target import Target
 
-# The variances settle long before this many results, and the scores before the second number.
-_MOST_FOR_VARIANCES, MOST_RESULTS = 2000, 20_000
+# Scores settle long before this many results.
+MOST_RESULTS = 20_000
 _TREES, _MOST_LEAVES = 100, 2000
-# If the trees and the process err alike, the trees count half as much.
-_TREE_ODDS = 0.5
-# The variances were fitted to the very sites that are left out, so the ranges are widened by
-# this number over that of the results.
-_OPTIMISM = 3.0
-# The errors' own quantiles count as much as the normal distribution's once there are this many.
-_ENOUGH_ERRORS = 60
+# If the trees and the process err alike, the trees count this many times as much.
+_TREE_ODDS = 1.0
+# Beside results, a mark is a rough result: this far from the mean, with this much more variance.
+_EXTREME, _MARK_NOISE = 1.3, 0.5
 _BATCH = 8192
+# A longer sum is drawn for an even sample of its sites, whose own errors then count a little more.
+_DRAWS, _MOST_SUMMED = 4000, 1000
+# Means are worked out at these scores, and interpolated.
+_GRID = np.linspace(-8, 8, 3201)
 
 
 class ResultsFit(Forecaster):
@@ -31,25 +47,36 @@ class ResultsFit(Forecaster):
 
     Attributes
     ----------
-    posterior : LinearPosterior
-    tree_share : float
-        The trees' share of the score. It is small where the process predicts much better.
-    error : float
-        The typical distance of a site's outcome from its score.
+    design : Design
+    directions : Directions
+    calibration : Calibration
+    process_weight : float
+        What the process counts in a score. It is large where it predicts better than the trees.
     """
 
     def __init__(
-        self, design: Design, stores: Features, target: Target, rows: Rows, design_rows: Floats
+        self,
+        stores: Features,
+        target: Target,
+        rows: Rows,
+        with_position: bool,
+        signs: Mapping[str, int],
     ) -> None:
         from sklearn.ensemble import ExtraTreesRegressor
 
-        self._design, self._sign = design, 1 if target.higher_is_better else -1
-        self._scale = (ClassScale if target.classes else NumberScale)(target.values[rows])
-        targets, count = self._sign * self._scale.scores, len(rows)
-        few = slice(_MOST_FOR_VARIANCES)
-        variances, self.noise = fit_variances(design, design_rows[few], targets[few])
-        self.posterior = LinearPosterior(
-            variances, design_rows, targets, np.full(count, self.noise)
+        self.rows, self._encoder = rows, Encoder(stores.columns, stores.values)
+        stores, count = self.encode(stores), len(rows)
+        places = [np.nan_to_num(stores.positions, nan=999)] if with_position else []
+        order = distinct_rows(stores.matrix, *places)[0]
+        self.design = design = Design(stores, order, with_position, extrapolates=True)
+        self.directions = Directions(design, stores.take(order[:SAMPLE]), signs)
+        self._results, self._sign = target.values[rows], 1 if target.higher_is_better else -1
+        self._scale = (ClassScale if target.classes else NumberScale)(self._results)
+        targets, design_rows = self._sign * self._scale.scores, design.transform(stores)
+        few = slice(MOST_FOR_VARIANCES)
+        variances, self._noise = fit_variances(design, design_rows[few], targets[few])
+        self._posterior = LinearPosterior(
+            variances, design_rows, targets, np.full(count, self._noise)
         )
         self._trees = ExtraTreesRegressor(
             _TREES,
@@ -59,50 +86,120 @@ class ResultsFit(Forecaster):
             random_state=0,
         ).fit(design.for_trees(stores), targets)
 
-        by_process, deviations = self.posterior.left_out()
+        by_process, deviations = self._posterior.left_out()
         by_trees = self._trees.oob_prediction_
         process, trees = (np.mean((it - targets) ** 2) + 1e-12 for it in (by_process, by_trees))
         odds = _TREE_ODDS * min(process / trees, 1.4) ** 2
-        self.tree_share = round(float(odds / (1 + odds)), 3)
-        self.rows = rows
-        self._left_out = (1 - self.tree_share) * by_process + self.tree_share * by_trees
-        self._deviations, caution = deviations, 1 + _OPTIMISM / count
-        self._errors = caution * np.abs(targets - self._left_out) / deviations
-        self.error = float(np.sqrt(np.mean((targets - self._left_out) ** 2))) + 1e-6
+        share = round(float(odds / (1 + odds)), 3)
+        blend = (1 - share) * by_process + share * by_trees
+        self.calibration = Calibration(targets, blend, deviations)
+        self.process_weight, self._tree_weight = self.calibration.slope * np.r_[1 - share, share]
 
         # Shares of the variance, from the process's columns for each feature and from the trees.
         count, sources = len(stores.columns), stores.sources
-        weights = np.square(self.posterior.mean) * design.sizes
+        weights = np.square(self._posterior.mean) * design.sizes
         straight = np.zeros(count)
-        straight[np.unique(sources)] = np.bincount(design.feature_of + 1, weights)[1:]
+        straight[stores.used] = np.bincount(design.feature_of + 1, weights)[1:]
         cuts = np.bincount(sources, self._trees.feature_importances_[: len(sources)], count)
-        shares = (1 - self.tree_share) * straight / (straight.sum() or 1) + self.tree_share * cuts
+        shares = (1 - share) * straight / (straight.sum() or 1) + share * cuts
         self.relevance = np.sqrt(shares) / (np.sqrt(shares).sum() or 1.0)
-        self._explained = shares * max(1 - self.error**2, 0)
-        self._usually_missing = np.isnan(stores.values).mean(axis=0)
+        explained = shares * max(1 - self.calibration.error**2, 0)
+        # A missing cell counts as average, so what its feature explains joins the error.
+        self._gap_variances = explained * np.isfinite(stores.values).mean(axis=0)
 
-    def tree_scores(self, features: Features) -> Floats:
+    def encode(self, features: Features) -> Features:
+        return self._encoder.encode(features.values, features.positions)
+
+    def with_marks(self, marked: Features, targets: Floats) -> LinearPosterior:
+        """The process after these marks, and held to the stated directions."""
+        posterior = self._posterior
+        if len(targets):
+            noise = np.full(len(targets), self._noise + _MARK_NOISE)
+            rows = self.design.transform(self.encode(marked))
+            posterior = posterior.observe(rows, _EXTREME * targets, noise)
+        # A stated direction must hold for the process and the trees together.
+        of_trees = self.directions.slopes_of(self.tree_scores) / self.process_weight
+        return self.directions.enforce(posterior, first_variances(self.design), of_trees)
+
+    def tree_scores(self, encoded: Features) -> Floats:
         """The trees' part of the scores."""
-        batches = gen_batches(len(features), 8 * _BATCH)
-        parts = [self._trees.predict(self._design.for_trees(features.take(b))) for b in batches]
-        return np.asarray(self.tree_share * np.concatenate(parts))
+        batches = gen_batches(len(encoded), 8 * _BATCH)
+        parts = [self._trees.predict(self.design.for_trees(encoded.take(b))) for b in batches]
+        return np.asarray(self._tree_weight * np.concatenate(parts))
 
     def forecast(self, features: Features, scores: Floats, level: float) -> Floats:
-        batches = gen_batches(len(features), _BATCH)
-        rows = (self._design.transform(features.take(batch)) for batch in batches)
-        variances = np.concatenate([self.posterior.variances_of(batch) for batch in rows])
-        # A missing cell counts as average, so what its feature explains joins the error.
-        unseen = np.isnan(features.values) @ (self._explained * (1 - self._usually_missing))
-        return self._with_range(scores, np.sqrt(variances + self.noise + unseen), level)
+        variances = np.empty(len(features))
+        for batch in gen_batches(len(features), _BATCH):
+            part = features.take(batch)
+            rows = self.design.transform(self.encode(part))
+            variances[batch] = self._posterior.variances_of(rows) + self._own_variances(part)
+        return self._with_range(scores, self.calibration.widened(scores, variances), level)
 
     def left_out(self, level: float) -> Floats:
-        return self._with_range(self._left_out, self._deviations, level)
+        return self._with_range(self.calibration.scores, self.calibration.deviations, level)
+
+    def expected(self, scores: Floats) -> Floats:
+        return np.asarray(self._top_up * np.interp(scores, _GRID, self._means))
+
+    def draw_totals(self, features: Features, scores: Floats, weights: Floats) -> Floats:
+        # Neither the order of the sites nor rounding noise may change the draws.
+        order = np.lexsort((weights, scores.round(6)))
+        count = min(len(order), _MOST_SUMMED)
+        kept = order[((np.arange(count) + 0.5) * len(order) / count).astype(np.intp)]
+        sample, own, fit = features.take(kept), scores[kept, None], self.calibration
+        random = np.random.default_rng(0)
+        slopes = np.expm1(fit.factor * np.sqrt(fit.slope_variance) * random.normal(size=_DRAWS))
+        shared = self._posterior.draw_errors(self.design.transform(self.encode(sample)), _DRAWS)
+        luck = random.choice(fit.likely_errors, (count, _DRAWS))
+        drawn = own + own / fit.slope * slopes + fit.factor * shared
+        drawn += np.sqrt(self._own_variances(sample))[:, None] * luck
+        results = self._top_up * self._scale.in_units(self._sign * drawn)
+        surprises = weights[kept] @ (results - self.expected(own))
+        return np.asarray(weights @ self.expected(scores) + surprises * len(order) / count)
+
+    def _own_variances(self, features: Features) -> Floats:
+        """Of the errors that a site shares with no other."""
+        return np.asarray(self._noise + self._encoder.gaps(features.values) @ self._gap_variances)
 
     def _with_range(self, scores: Floats, deviations: Floats, level: float) -> Floats:
-        count = len(self._errors)
-        normal = ndtri((1 + level) / 2) * np.sqrt(np.mean(self._errors**2))
-        own = np.quantile(self._errors, level, method="weibull")
-        # A quantile that few errors lie beyond is too rough to count for much.
-        weight = count / (count + _ENOUGH_ERRORS * max(0.2 / (1 - level), 1))
-        reach = (weight * own + (1 - weight) * normal) * deviations
+        reach = self.calibration.reach(level) * deviations
         return self._scale.in_units(self._sign * scores[:, None] + reach[:, None] * [0, -1, 1])
+
+    @cached_property
+    def _means(self) -> Floats:
+        """With the typical error for all: a site is worth no more for being less well known."""
+        fit = self.calibration
+        errors = fit.likely_errors * fit.error / fit.factor
+        return np.asarray(self._scale.in_units(self._sign * _GRID[:, None] + errors).mean(axis=1))
+
+    @cached_property
+    def _top_up(self) -> float:
+        """The factor under which the stores' own means, as left out, add up to their results."""
+        means = np.interp(self.calibration.scores, _GRID, self._means).sum()
+        if self._results.min() < 0 or means <= 0:
+            return 1.0
+        return float(np.minimum(self._results, self._scale.in_units(_GRID[-1:])).sum() / means)
+
+
+@dataclass(eq=False)
+class ResultsModel(Model):
+    """``table`` and ``known_trees`` hold the prepared rows' work, if that is at hand."""
+
+    forecaster: ResultsFit = field()
+    posterior: LinearPosterior
+    notices: tuple[Message | str, ...] = ()
+    table: TableRows | None = None
+    known_trees: Floats | None = None
+
+    def __post_init__(self) -> None:
+        self.error = self.forecaster.calibration.error
+        self._weights = self.forecaster.process_weight * self.posterior.mean
+
+    def score(self, features: Features) -> Floats:
+        fit, encoded = self.forecaster, self.forecaster.encode(features)
+        return fit.design.combine(encoded, self._weights[:, None])[:, 0] + fit.tree_scores(encoded)
+
+    def score_known(self, features: Features) -> Floats:
+        if self.table is None or self.known_trees is None:
+            return self.score(features)
+        return self.table.times(self._weights) + self.known_trees

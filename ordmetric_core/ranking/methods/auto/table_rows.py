@@ -9,7 +9,7 @@ from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.rows import distinct_rows
 from ordmetric_core.ranking.methods.auto.design import Design
-from ordmetric_core.ranking.methods.base import MOST_KEPT_ROWS
+from ordmetric_core.ranking.methods.base import MOST_KEPT_ROWS, Examples, landmark_shortcut
 
 SAMPLE = 2000
 _SINGLE_PRECISION_ROWS = 50_000
@@ -19,6 +19,8 @@ _BATCH = 16_384
 class TableRows:
     """Sites are kept once each, in a scrambled order that the table's own cannot change.
 
+    The design is learned from these sites, unless one is given.
+
     Attributes
     ----------
     distinct, copy_of : ndarray
@@ -27,21 +29,35 @@ class TableRows:
         The first of those sites' rows of the design.
     """
 
-    def __init__(self, features: Features, with_position: bool) -> None:
+    def __init__(
+        self, features: Features, with_position: bool, design: Design | None = None
+    ) -> None:
         places = [np.nan_to_num(features.positions, nan=999)] if with_position else []
+        if design:  # beyond its own sites, equal ranks can stand for different amounts
+            places.append(np.nan_to_num(features.values[:, features.used]))
         self.features = features
         self.distinct, self.copy_of = distinct_rows(features.matrix, *places)
-        self.design = Design(features, self.distinct, with_position)
+        self.design = design or Design(features, self.distinct, with_position)
         self.keeps_all = len(features) <= MOST_KEPT_ROWS
         self.is_single = self.keeps_all and len(features) > _SINGLE_PRECISION_ROWS
         kept = features.take(self.distinct if self.keeps_all else self.distinct[:SAMPLE])
         self._kept = self.design.transform(kept, np.float32 if self.is_single else np.float64)
         self.sample = np.asarray(self._kept[:SAMPLE], dtype=np.float64)
 
+    @property
+    def shortcuts(self) -> tuple[str, ...]:
+        taken = landmark_shortcut(self.design.basis)
+        if self.design.places and self.design.is_sampled:
+            taken += (f"neighbourhoods are drawn from {self.design.n_anchors:,} sites",)
+        return (*taken, "scores are worked out to about six digits") if self.is_single else taken
+
     def of(self, rows: Rows) -> Floats:
         if not self.keeps_all:
             return self.design.transform(self.features.take(rows))
         return np.asarray(self._kept[self.copy_of[rows]], dtype=np.float64)
+
+    def in_fair_order(self, examples: Examples) -> Examples:
+        return examples.take(np.lexsort((examples.targets, self.copy_of[examples.rows])))
 
     def times(self, weights: Floats) -> Floats:
         """All rows times weights of shape (width,) or (width, k)."""
