@@ -13,6 +13,7 @@ from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.ranking import Ranking
 
 GOOD, MIDDLING, BAD = 1, 0, -1
+_FIRST_MARKS = 8
 FIRST_RUN, LONGER_RUN = "8 marks", "+ 22 random"
 SUGGESTED_RUN, WRONG_RUN = "+ 22 suggested", "8 marks, one wrong"
 
@@ -92,12 +93,16 @@ def product_scorer(table: SiteTable, method: str) -> Scorer:
 
 
 def all_runs(table: SiteTable, draws: int) -> Iterator[tuple[int, str, Marks]]:
-    """:func:`drawn_marks`, with a run of sites that ``auto`` asks for and one with a wrong mark."""
+    """:func:`drawn_marks`, with a run of sites that ``auto`` asks for and one with a wrong mark.
+
+    All but the first run stop once each of the first marks has had its turn at being wrong.
+    """
     rank, answer = product_ranker(table, "auto"), answers(table.outcome)
     for draw, run, marks in drawn_marks(table.outcome, draws):
-        yield draw, run, marks
-        if run == FIRST_RUN:
-            wrong = list(marks)[draw % len(marks)]
+        if run == FIRST_RUN or draw < _FIRST_MARKS:
+            yield draw, run, marks
+        if run == FIRST_RUN and draw < _FIRST_MARKS:
+            wrong = list(marks)[draw]
             yield draw, WRONG_RUN, marks | {wrong: -marks[wrong]}
             for _ in range(22):
                 (row,) = table.sites.rows(rank(marks).suggest(1))

@@ -24,7 +24,7 @@ REPEATS = 3
 
 def gains(data: Path, draws: int) -> pd.DataFrame:
     """Mean AUROC from eight marks, with the same marks for each set of features."""
-    table = load_table(data, "Singapore")
+    table = load_table(data, "Singapore", most_rows=2000)
     enriched = enrich_sites(table.sites, read_points(data / "poi/singapore_pois.csv"), Recipe())
     marks = [first_marks(table.outcome, np.random.default_rng(draw)) for draw in range(draws)]
     rows = {}

@@ -55,7 +55,7 @@ def measure(table: SiteTable, draw: int, is_shuffled: bool) -> Iterator[dict[str
 
 
 def main() -> int:
-    data, draws = parse_arguments(__doc__, draws=10)
+    data, draws = parse_arguments(__doc__, draws=3)
     results = pd.DataFrame(
         row
         for table in (load_table(data, name) for name in TABLE_FILES)

@@ -1,4 +1,4 @@
-"""How well known results rank and forecast twelve real tables. Exits with status 1 on a miss."""
+"""How well known results rank and forecast 31 real tables. Exits with status 1 on a miss."""
 
 import time
 from collections.abc import Iterator
@@ -15,14 +15,22 @@ from sklearn.linear_model import RidgeCV
 
 from benchmarks.click_peers import peer_matrices
 from benchmarks.markdown import markdown_table
-from benchmarks.site_tables import TABLE_FILES, SiteTable, load_table, parse_arguments
+from benchmarks.site_tables import GROUPS, TABLE_FILES, SiteTable, load_table, parse_arguments
 from ordmetric_core import Ranking, rank_sites
 from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.learners.outcome_scale import normal_scores
 from ordmetric_core.sites.columns import Column, Role
 
-# The lead over the best peer that is asked for, by the number of known sites.
-LEADS = {35: 0.035, 150: 0.025}
-_COVERAGE, _LEAST_COVERAGE = (0.77, 0.85), 0.7
+FEW, MANY = 35, 150
+_PICKS, _LEAD = 6, 0.025
+# From few results.
+_TARGETS = {
+    "Held": (0.77, 0.85),
+    "Sum": (0.95, 1.05),
+    "Top six": (0.9, 1.1),
+    "Six held": (0.75, 0.87),
+    "Moved": (0, 0.001),
+}
 _PEERS = {
     "Ridge regression": lambda: RidgeCV(np.logspace(-2, 4, 13)),
     "Random forest": lambda: RandomForestRegressor(random_state=0),
@@ -30,54 +38,82 @@ _PEERS = {
 }
 
 
+def counts_for(table: SiteTable) -> list[int]:
+    """The numbers of known results that leave enough sites to be judged."""
+    return [count for count in (FEW, MANY) if len(table.outcome) >= count + 40]
+
+
 def known_rows(table: SiteTable, count: int, draw: int) -> Rows:
     return np.random.default_rng(draw).choice(len(table.outcome), count, replace=False)
 
 
 def learn(table: SiteTable, known: Rows, method: str = "auto") -> Ranking:
-    """Rank through the public interface, with the outcome revealed at these rows."""
-    results = np.full(len(table.outcome), np.nan)
-    results[known] = table.outcome[known]
+    """Rank through the public interface, with the results revealed at these rows."""
+    results = np.full(len(table.results), np.nan)
+    results[known] = table.results[known]
     columns = (*table.sites.columns, Column("result", Role.OUTCOME))
     sites = replace(table.sites, frame=table.sites.frame.assign(result=results), columns=columns)
-    return rank_sites(sites, method=method, options={"learn_from": "result"})
+    options = {"learn_from": "result", "higher_is_better": table.higher_is_better}
+    return rank_sites(sites, method=method, options=options)
+
+
+def judge_forecasts(table: SiteTable, ranking: Ranking) -> dict[str, float]:
+    """On the sites that it did not learn from. Results that can be negative give no ratios."""
+    rows = ranking.order[~np.isin(ranking.order, ranking.training_rows)]
+    found, truth = ranking.forecast().iloc[rows], table.results[rows]
+    total, six = ranking.total(table.ids[rows[:_PICKS]]), truth[:_PICKS].sum()
+    guess = np.median(table.results[ranking.training_rows])
+    ratios = {
+        "Sum of medians": found["forecast"].sum() / truth.sum(),
+        "Sum": found["expected"].sum() / truth.sum(),
+        "Top six": total["expected"] / six,
+    }
+    return {
+        "Spearman": spearmanr(ranking.values[rows], table.outcome[rows]).statistic,
+        "Error": np.abs(found["forecast"] - truth).mean() / np.abs(guess - truth).mean(),
+        "Held": ((found["low"] <= truth) & (truth <= found["high"])).mean(),
+        "Six held": float(total["low"] <= six <= total["high"]),
+        "Six above": float(six > total["high"]),
+    } | (ratios if table.results.min() >= 0 else {})
+
+
+def moved(ranking: Ranking) -> float:
+    """The most that a forecast moves with only the best tenth of the others, and columns turned."""
+    sites = ranking.sites
+    rows = np.union1d(ranking.training_rows, ranking.order[: len(sites) // 10])[::-1]
+    frame = sites.frame.iloc[rows, ::-1].reset_index(drop=True)
+    assert ranking.results
+    options = {"learn_from": "result", "higher_is_better": ranking.results.target.higher_is_better}
+    part = rank_sites(replace(sites, frame=frame, columns=sites.columns[::-1]), options=options)
+    before, after = ranking.forecast()["forecast"].iloc[rows], part.forecast()["forecast"]
+    return float(((after - before) / before).abs().max())
 
 
 def measure(data: Path, name: str, draws: int) -> list[dict[str, Any]]:
     table = load_table(data, name)
+    matrices = peer_matrices(table.sites)
     return [
         {"table": name, "known": count, "draw": draw} | figures
-        for count in LEADS
+        for count in counts_for(table)
         for draw in range(draws)
-        for figures in _one_draw(table, known_rows(table, count, draw))
+        for figures in _one_draw(table, matrices, known_rows(table, count, draw))
     ]
 
 
-def _one_draw(table: SiteTable, known: Rows) -> Iterator[dict[str, Any]]:
-    truth = np.delete(table.outcome, known)
-    guess = np.abs(truth - np.median(table.outcome[known])).mean()
-
-    def figures(method: str, scores: Floats, forecasts: Floats) -> dict[str, Any]:
-        return {
-            "method": method,
-            "Spearman": spearmanr(np.delete(scores, known), truth).statistic,
-            "Error": np.abs(np.delete(forecasts, known) - truth).mean() / guess,
-        }
-
+def _one_draw(table: SiteTable, matrices: dict[str, Floats], known: Rows) -> Iterator[Any]:
     ranking = learn(table, known)
-    forecast, low, high, _ = ranking.forecast().to_numpy().T
-    inside = np.delete((low <= table.outcome) & (table.outcome <= high), known).mean()
-    width = np.median(np.delete(high - low, known)) / np.ptp(np.quantile(truth, [0.1, 0.9]))
-    yield figures("auto", ranking.values, forecast) | {"Held": inside, "Width": width}
-    for ending, matrix in peer_matrices(table.sites).items():
+    movement = {"Moved": moved(ranking)} if len(known) == FEW else {}
+    yield {"method": "auto"} | judge_forecasts(table, ranking) | movement
+    truth, targets = np.delete(table.outcome, known), normal_scores(table.outcome[known])
+    for ending, matrix in matrices.items():
         for name, make in _PEERS.items():
-            predicted = make().fit(matrix[known], table.outcome[known]).predict(matrix)
-            yield figures(name + ending, predicted, predicted)
+            predicted = make().fit(matrix[known], targets).predict(np.delete(matrix, known, axis=0))
+            yield {"method": name + ending, "Spearman": spearmanr(predicted, truth).statistic}
 
 
 def time_ratio(data: Path, name: str) -> float:
     """Processor time to learn all of a table's results and score it, over a 500-tree forest's."""
-    table = load_table(data, name)
+    table = load_table(data, name, most_rows=2000)
     matrix, start = peer_matrices(table.sites)[", with coordinates"], time.process_time()
     learn(table, np.arange(len(table.outcome)))
     middle = time.process_time()
@@ -89,29 +125,31 @@ def main() -> int:
     data, draws = parse_arguments(__doc__, draws=10)
     jobs = [delayed(measure)(data, name, draws) for name in TABLE_FILES]
     results = pd.DataFrame(row for rows in Parallel(n_jobs=-1)(jobs) for row in rows)
-    means = results.pivot_table(["Spearman", "Error"], "method", "known", sort=False)
-    means.columns = pd.Index([", ".join(map(str, names)) for names in means.columns])
-    print(markdown_table(means, "Method"), end="\n\n")
-    own, missed, by_table = results[results["method"] == "auto"], False, {}
-    for count, target in LEADS.items():
-        spearman = means[f"Spearman, {count}"]
-        peer = str(spearman.drop("auto").idxmax())
-        tables = own[own["known"] == count].groupby("table", sort=False)
-        theirs = results[(results["method"] == peer) & (results["known"] == count)]
-        by_table[f"auto, {count}"] = tables["Spearman"].mean()
-        by_table[f"Best peer, {count}"] = theirs.groupby("table", sort=False)["Spearman"].mean()
-        by_table[f"Held, {count}"] = held = tables["Held"].mean()
-        lead, width = spearman["auto"] - spearman[peer], tables["Width"].mean().mean()
-        print(f"{count} known: a lead of {lead:.3f} over {peer} (target {target}). ", end="")
-        print(f"Ranges held {held.mean():.1%}, and are {width:.2f} of the middle 80% wide.")
-        is_calibrated = _COVERAGE[0] <= held.mean() <= _COVERAGE[1]
-        missed |= lead < target or not is_calibrated or held.min() < _LEAST_COVERAGE
-    print("", markdown_table(pd.DataFrame(by_table), "Table"), "", sep="\n")
+    spearman = pd.DataFrame(
+        {
+            f"{group}, {count}": part.groupby("method", sort=False)["Spearman"].mean()
+            for count, rows in results.groupby("known")
+            for group, names in GROUPS.items()
+            for part in [rows[rows["table"].isin(names)]]
+        }
+    )
+    spearman.loc["Lead"] = spearman.loc["auto"] - spearman.drop("auto").max()
+    own = results[results["method"] == "auto"].drop(columns=["method", "draw"])
+    few = own[own["known"] == FEW].drop(columns="known")
+    means = own.drop(columns="table").groupby("known").mean()
+    means.loc[FEW, "Moved"] = few["Moved"].max()
+    means["Top six, median"] = own.groupby("known")["Top six"].median()
+    by_table = few.groupby("table", sort=False).mean().drop(columns="Moved")
+    for shown, corner in ((spearman, "Spearman"), (means, "Known"), (by_table, f"From {FEW}")):
+        print(markdown_table(shown.astype(object).fillna("–"), corner), end="\n\n")
+    missed = [name for name, ends in _TARGETS.items() if not means[name].between(*ends)[FEW]]
+    missed += ["Lead"] * bool(spearman[f"Nineteen, {FEW}"]["Lead"] < _LEAD)
     for name in ("Singapore", "King County", "Russian ATMs"):
         ratio = time_ratio(data, name)
         print(f"{name}: 2,000 results take {ratio:.2f} of a forest's time.")
-        missed |= ratio > 1
-    return int(missed)
+        missed += [f"Time on {name}"] * (ratio > 1)
+    print(f"Missed: {', '.join(missed) or 'nothing'}.")
+    return int(bool(missed))
 
 
 if __name__ == "__main__":

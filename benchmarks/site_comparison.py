@@ -20,7 +20,7 @@ def measure(data: Path, draws: int) -> pd.DataFrame:
     """Both areas on the unmarked sites, for each table, method and draw of 4 + 4 marks."""
     results = []
     for name in HOUSE_FILES:
-        table = load_table(data, name)
+        table = load_table(data, name, most_rows=2000)
         truth = table.outcome > np.median(table.outcome)
         for key, method in METHODS.items():
             scorer = product_scorer(table, key)

@@ -51,6 +51,7 @@ FURTHER_FILES = {
     "Washington cannabis": "more/washington_cannabis.csv",
 }
 TABLE_FILES = DESIGN_FILES | FURTHER_FILES
+GROUPS = {"All": TABLE_FILES, "Twelve": DESIGN_FILES, "Nineteen": FURTHER_FILES}
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,10 @@ from scipy.special import ndtri
 
 from ordmetric_core.arrays import Floats
 
-# Beforehand, results are thought to rise with the predictions at the first slope if those leave
-# nothing unexplained, and at the second if they explain nothing. The third number is the doubt.
-_SLOPES, _SLOPE_DOUBT, _LEAST_SLOPE = (1.1, 0.7), 0.35, 0.2
+# Beforehand, results are thought to rise with the predictions at a slope that falls with the share
+# of their variance that those leave unexplained.
+_UNEXPLAINED, _SLOPES = (0.65, 1.1), (1.0, 0.35)
+_SLOPE_DOUBT, _LEAST_SLOPE = 0.35, 0.2
 # The slope's variance is this number, times the typical error, over the number of examples. It is
 # more than a regression would say, since the extremes also depend on the outcome's scale.
 _SLOPE_VARIANCE = 5.0
@@ -42,7 +43,7 @@ class Calibration:
         count, centred = len(targets), predictions - predictions.mean()
         unexplained = float(np.mean(np.square(targets - predictions))) + 1e-12
         weight = unexplained / _SLOPE_DOUBT**2
-        usual = np.interp(unexplained, (0, 1), _SLOPES)
+        usual = np.interp(unexplained, _UNEXPLAINED, _SLOPES)
         slope = (centred @ targets + weight * usual) / (centred @ centred + weight)
         self.slope = round(max(float(slope), _LEAST_SLOPE), 3)
         self.slope_variance = _SLOPE_VARIANCE * np.sqrt(min(unexplained, 1)) / count

@@ -16,8 +16,8 @@ from ordmetric_core.ranking.prepared import PreparedSites
 # The default method learns on this many sites, beside as many examples.
 _ADVISED_SITES = 2000
 _BANDS = 20
-# Marks that lie on one side teach the default method less than it thinks.
-_ONE_SIDED_ERROR = 1.0
+# From marks on one side, the default method's scores vary too little, so its error is scaled too.
+_ONE_SIDED_ERROR = 0.52
 
 
 def advised_uncertainty(

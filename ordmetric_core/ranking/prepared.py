@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.errors import InputError
 from ordmetric_core.features.encoding import Encoder, Features
 from ordmetric_core.ranking.marks import Mark, kind_names
 from ordmetric_core.ranking.methods.base import Examples
@@ -83,16 +82,7 @@ class PreparedSites:
         """The rows that have a result, in a fair order on which the other rows have no bearing."""
         rows = self._by_id[np.isfinite(target.values[self._by_id])]
         stores = self.features.take(rows)
-        try:
-            stores = Encoder(stores.columns, stores.values).encode(stores.values, stores.positions)
-        except InputError:
-            raise InputError(
-                f'The sites that have "{target.column}" are alike in every feature, so there is '
-                "nothing to learn from them.",
-                "Add a feature in which they differ, or results for other sites.",
-                code="stores_alike",
-                column=target.column,
-            ) from None
+        stores = Encoder(stores.columns, stores.values).encode(stores.values, stores.positions)
         order = np.lexsort((target.values[rows], Duplicates(stores, False).fingerprints))
         return target.filled(rows[order])
 

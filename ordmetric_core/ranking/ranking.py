@@ -33,7 +33,13 @@ from ordmetric_core.ranking.methods.base import Examples, Method, Model, Results
 from ordmetric_core.ranking.prepared import Duplicates, PreparedSites
 from ordmetric_core.ranking.similarity import Similarity
 from ordmetric_core.ranking.steps import Steps, learn_steps, steps_table
-from ordmetric_core.ranking.target import TARGET_OPTIONS, Target, read_target, store_labels
+from ordmetric_core.ranking.target import (
+    TARGET_OPTIONS,
+    Target,
+    check_stores_differ,
+    read_target,
+    store_labels,
+)
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import listed
@@ -64,6 +70,7 @@ class Ranker:
             labels = store_labels(prepared.sites, self.target) if chosen.forecasts else []
             self.messages = tuple(_label_notice(name, self.target) for name in labels)
             own = [self.target.column] * prepared.sites.column(self.target.column).role.is_feature
+            check_stores_differ(prepared.sites, self.target, own + labels)
             if unused := [Column(name, Role.IGNORED) for name in own + labels]:
                 prepared = PreparedSites(prepared.sites.with_columns(unused))
         self.prepared = prepared

@@ -1,6 +1,6 @@
 """A column to learn from: ordered classes, or a number such as revenue."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -103,6 +103,19 @@ def store_labels(sites: Sites, target: Target) -> list[str]:
         if not len(seen) or (is_label and (len(seen) == 1 or len(others) >= _FEWEST_NUMBERS)):
             found.append(column.name)
     return found
+
+
+def check_stores_differ(sites: Sites, target: Target, unused: Collection[str]) -> None:
+    used = [column.name not in unused for column in sites.feature_columns]
+    stores = sites.feature_values[np.isfinite(target.values)][:, used]
+    if not (np.fmax.reduce(stores) > np.fmin.reduce(stores)).any():
+        raise InputError(
+            f'The sites that have "{target.column}" are alike in every feature that the others '
+            "have too, so there is nothing to learn from them.",
+            "Add a feature in which they differ, or results for other sites.",
+            code="stores_alike",
+            column=target.column,
+        )
 
 
 def read_target(sites: Sites, options: Mapping[str, Any]) -> Target | None:

@@ -1,5 +1,7 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.stats import rankdata
 
 from ordmetric_core.evaluation.influence import (
     Settling,
@@ -20,16 +22,34 @@ def table(shops):
     return shops.drop(columns="revenue")
 
 
-def test_draws_are_summed_up_as_a_naive_count_does(table, clicks, monkeypatch):
-    ranking = rank_sites(table, **clicks)
-    drawn = ranking.values[:, None] + np.random.default_rng(1).normal(0.2, 0.3, (60, 200))
-    monkeypatch.setattr(type(ranking.model), "draw_scores", lambda *_: drawn)
-    found = rank_stability(ranking, top=7)
-    ranks = np.sort(1 + (drawn[None] > drawn[:, None]).sum(axis=1), axis=1)
-    assert found.low.tolist() == np.minimum(ranks[:, 10], ranking.ranks).tolist()
-    assert found.high.tolist() == np.maximum(ranks[:, 189], ranking.ranks).tolist()
-    assert found.top_share == pytest.approx((ranks <= 7).mean(axis=1))
-    assert found.score_deviation == pytest.approx(drawn.std(axis=1, ddof=1))
+@pytest.fixture
+def town():
+    """Sites in their true order, which the features explain by half."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(300, 5))).add_prefix("x")
+    merit = table["x0"] + 0.7 * table["x1"] + 1.2 * random.normal(size=300)
+    return table.iloc[np.argsort(-merit)].assign(id=range(300)).reset_index(drop=True)
+
+
+def test_ranges_and_chances_are_those_of_a_naive_simulation(town):
+    ranking = rank_sites(town, good=range(4), bad=range(296, 300))
+    noise = np.random.default_rng(1).normal(0, ranking.model.error, (300, 4000))
+    ranks, found = rankdata(-ranking.values[:, None] - noise, axis=0), rank_stability(ranking, 30)
+    low, high = np.quantile(ranks, [0.05, 0.95], axis=1)
+    assert found.low == pytest.approx(np.minimum(low, ranking.ranks), abs=9)
+    assert found.high == pytest.approx(np.maximum(high, ranking.ranks), abs=9)
+    assert found.top_share == pytest.approx((ranks <= 30).mean(axis=1), abs=0.04)
+    assert found.top_share == pytest.approx(ranking.chance_in_top(0.1).to_numpy())
+
+
+@pytest.mark.parametrize("method", ["auto", "sskdml", "ordinal_lmnn", "pca"])
+def test_ranges_hold_nine_true_ranks_in_ten_whatever_the_method(town, method):
+    ranking, held = rank_sites(town, good=[0], bad=[299], method=method), []
+    for start in range(7):
+        marks = ranking.with_marks(range(start, 30, 8), range(299 - start, 269, -8))
+        found, true_ranks = rank_stability(marks), town["id"] + 1
+        held.append(((found.low <= true_ranks) & (true_ranks <= found.high)).mean())
+    assert 0.83 < np.mean(held) < 0.97
 
 
 @both_methods
@@ -45,21 +65,20 @@ def test_ranges_hold_the_rank_and_ignore_the_order_of_rows_and_marks(table, clic
     assert other.high[::-1].tolist() == found.high.tolist()
 
 
-def test_a_ranking_that_can_have_no_range_says_why(table, clicks):
-    ranking = rank_sites(table, good=["S00"], bad=["S59"], method="sskdml")
-    with refused("too_few_marks"):
-        rank_stability(ranking)
-    from_column = rank_sites(table, method="ordinal_lmnn", options={"learn_from": "footfall"})
-    with refused("no_ranges_from_results"):
-        rank_stability(from_column)
-
-
-def test_an_unmeasured_method_claims_no_figure(table, clicks):
-    assert "times in 10" in rank_stability(rank_sites(table, **clicks)).meaning.fact
-    assert (
-        "not been measured"
-        in rank_stability(rank_sites(table, **clicks, method="lda")).meaning.fact
-    )
+@pytest.mark.parametrize(
+    "how",
+    [
+        {"good": ["S00"], "bad": ["S59"], "method": "sskdml"},
+        {"good": ["S00"]},
+        {"method": "ordinal_lmnn", "options": {"learn_from": "footfall"}},
+    ],
+)
+def test_every_ranking_has_ranges(table, how):
+    found = rank_stability(rank_sites(table, **how), top=100)
+    assert (found.low >= 1).all() and (found.high <= 60).all() and (found.high > found.low).all()
+    assert (found.top, found.top_share.min()) == (60, 1)
+    with refused("bad_count"):
+        rank_stability(rank_sites(table, **how), top=0)
 
 
 @both_methods

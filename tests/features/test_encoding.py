@@ -28,7 +28,7 @@ def test_numbers_become_centred_mid_ranks():
     values = np.random.default_rng(0).integers(0, 30, size=(200, 2))
     _, features = learn(numeric("rent", "size"), values)
     expected = ((rankdata(values, axis=0) - 0.5) / 200 - 0.5) * np.sqrt(12)
-    assert_allclose(features.matrix, expected, atol=1e-12)
+    assert_allclose(features.matrix, expected[:, features.sources], atol=1e-12)
 
 
 def test_units_outliers_and_row_order_change_no_bit():
@@ -67,7 +67,7 @@ def test_a_column_of_many_categories_does_not_outweigh_a_number():
     zone = Column("zone", Role.NOMINAL, tuple(f"zone {number}" for number in range(50)))
     rows = np.arange(500)
     encoder, features = learn((*numeric("rent"), zone), np.column_stack([rows, rows % 50]))
-    assert features.sources.tolist() == [0] + [1] * MOST_CATEGORIES
+    assert sorted(features.sources) == [0] + [1] * MOST_CATEGORIES
     rent_variance, zone_variance = np.bincount(features.sources, features.matrix.var(axis=0))
     assert 0.5 < zone_variance < rent_variance
     assert [(m.code, m.column) for m in encoder.messages] == [("categories_merged", "zone")]

@@ -88,9 +88,9 @@ def test_middling_marks_show_what_does_not_matter(town):
 def test_uncertainty_falls_as_marks_are_added(town):
     def uncertainty(count):
         ranking = rank_sites(town, **ends(town["size"], count))
-        return ranking.model.draw_scores(ranking.prepared.features, 200).std(axis=1).mean()
+        return ranking.model.error / ranking.values.std()
 
-    assert uncertainty(40) < 0.7 * uncertainty(3)
+    assert uncertainty(30) < 0.7 * uncertainty(3)
 
 
 @pytest.mark.parametrize("method", ["auto", "sskdml"])

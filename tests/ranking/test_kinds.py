@@ -3,9 +3,7 @@ import pandas as pd
 import pytest
 
 from ordmetric_core import rank_sites
-from ordmetric_core.ranking.kinds import BestOfKinds
 from ordmetric_core.ranking.methods import METHODS
-from ordmetric_core.ranking.methods.base import Model
 from ordmetric_core.ranking.methods.ordinal.model import OrdinalModel
 from tests.codes import refused
 
@@ -65,19 +63,3 @@ def test_one_kind_changes_nothing(table):
 def test_a_site_has_one_kind(table):
     with refused("marked_twice", r'both good \("a"\) and good \("b"\)'):
         rank_sites(table, good={"a": ["mall 0"], "b": ["mall 0"]})
-
-
-def test_draws_take_the_best_kind_each_time():
-    class Drawn(Model):
-        def __init__(self, draws):
-            self.draws = draws
-
-        def score(self, features):
-            return self.draws.mean(axis=1)
-
-        def draw_scores(self, features, count):
-            return self.draws
-
-    first, second = Drawn(np.array([[1.0, 4.0]])), Drawn(np.array([[3.0, 2.0]]))
-    assert BestOfKinds(np.arange(2), [first, second]).draw_scores(None, 2).tolist() == [[3, 4]]
-    assert BestOfKinds(np.arange(2), [first, Drawn(None)]).draw_scores(None, 2) is None

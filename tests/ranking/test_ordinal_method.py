@@ -42,7 +42,7 @@ def test_the_model_names_its_inputs_and_can_be_fitted_again(shops, clicks):
     assert (levels["parking"], levels["format"]) == (("no", "yes"), ())
     quarters = np.sort(shops["footfall"]).reshape(4, 15)
     assert levels["footfall"] == tuple(f"{part[0]:g} to {part[-1]:g}" for part in quarters)
-    assert list(levels) == [column.name for column in ranking.sites.feature_columns]
+    assert set(levels) == {column.name for column in ranking.sites.feature_columns}
     again = clone(model.estimator).fit(model.X, model.y)
     assert again.metric_ == pytest.approx(model.estimator.metric_)
 

@@ -12,7 +12,6 @@ from ordmetric_core.messages import Message
 from ordmetric_core.ranking.methods.auto.directions import Directions
 from ordmetric_core.ranking.methods.auto.prior import (
     MOST_FOR_VARIANCES,
-    Defaults,
     fit_variances,
     prior_for_marks,
 )
@@ -26,11 +25,12 @@ _EXTREME = 1.75
 _MOST_AVERAGED = 64
 # The least variance of an answer of good, middling or bad about a site's true value.
 ANSWER_NOISE = 0.3
-# Beyond this many marks, the process needs the papers' axes less and less.
-_FEW_MARKS = 8
+# The shares of the score that come from SSKDML's axis and from the straight one. Beyond this many
+# marks, the process needs them less and less.
+_AXIS_SHARES, _FEW_MARKS = (0.28, 0.14), 8
 # The process's own estimate of its correlation with the truth is multiplied by the first number,
 # less the second times the noise that it found in a few marks: a fit to those is often luck.
-_TRUST, _DOUBT, _LEAST_TRUST, _BEST_CORRELATION = 1.07, 2.1, 0.25, 0.95
+_TRUST, _DOUBT, _LEAST_TRUST, _BEST_CORRELATION = 1.05, 2.3, 0.25, 0.95
 _PROBES = 200
 
 
@@ -67,11 +67,7 @@ class MarksLearner:
         self._notices += self.directions.notices
         # A level that all sites share changes no rank.
         self._probes = table.sample[:_PROBES] - table.sample.mean(axis=0)
-        self.use_defaults(Defaults())
-
-    def use_defaults(self, defaults: Defaults) -> None:
-        self._prior = prior_for_marks(self.table.design, defaults)
-        self._axis_shares = np.array(defaults.axis_shares)
+        self._prior = prior_for_marks(table.design)
 
     def fit(self, examples: Examples) -> MarksModel:
         posterior = self.posterior(examples)
@@ -122,7 +118,7 @@ class MarksLearner:
         difference = rows[targets > 0].mean(axis=0) - rows[targets < 0].mean(axis=0)
         axes = self.table.design.axes(difference)
         own, *theirs = self._spreads(np.vstack([mean, axes]))
-        shares = self._axis_shares * min(np.sqrt(_FEW_MARKS / len(rows)), 1)
+        shares = np.array(_AXIS_SHARES) * min(np.sqrt(_FEW_MARKS / len(rows)), 1)
         scales = np.divide(own, theirs, out=np.zeros(len(axes)), where=np.greater(theirs, 1e-9))
         return np.asarray((1 - shares.sum()) * mean + (shares * scales) @ axes)
 

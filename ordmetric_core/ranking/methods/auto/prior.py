@@ -1,7 +1,5 @@
 """What ``auto`` believes before any example: how much each block and each feature may matter."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
@@ -38,40 +36,32 @@ _DRAWS = 1500
 # The variances settle long before this many examples.
 MOST_FOR_VARIANCES = 2000
 
-
-@dataclass(frozen=True)
-class Defaults:
-    """The prior for a few marks. benchmarks/auto_defaults.py checks these on tables left out."""
-
-    # Dirichlet parameters of the features' relevances, one for each draw. At 0.03 one feature
-    # decides, and at 0.3 several do.
-    sparsities: tuple[float, ...] = (0.03, 0.1, 0.3)
-    # A set of categories, such as the brand, is this many times as likely to decide as a number.
-    category_odds: float = 2.0
-    # Position starts out worth this many independent features.
-    position_worth: float = 2.5
-    # The same for features blended with their neighbourhood averages.
-    blend_worth: float = 3.0
-    # The share of the features' variance that is curved.
-    curved_share: float = 0.15
-    # With eight marks, the shares of the score that come from SSKDML's axis and the straight one.
-    axis_shares: tuple[float, float] = (0.28, 0.14)
+# The prior for a few marks. The first are Dirichlet parameters of the features' relevances, one for
+# each draw: at 0.03 one feature decides, and at 0.3 several do.
+_SPARSITIES = (0.03, 0.1, 0.3)
+# A set of categories, such as the brand, is this many times as likely to decide as a number.
+_CATEGORY_ODDS = 2.0
+# Position starts out worth this many independent features, and so do features blended with their
+# neighbourhood averages.
+_POSITION_WORTH, _BLEND_WORTH = 2.5, 3.0
+# The share of the features' variance that is curved.
+_CURVED_SHARE = 0.15
 
 
-def prior_for_marks(design: Design, defaults: Defaults) -> PriorMixture:
+def prior_for_marks(design: Design) -> PriorMixture:
     """Seeded draws, in each of which signal and noise have a variance of 1 together."""
     random, count = np.random.default_rng(0), len(design.is_nominal)
     trust = float(np.clip(design.clustering / _USUAL_CLUSTERING, _LEAST_TRUST, 1))
     by_feature, position = {"plain": 0.5, "amounts": 0.5}, np.zeros(_DRAWS)
     if design.places:
-        by_feature["blend"] = trust * defaults.blend_worth / design.dimension
-        odds = trust * defaults.position_worth / design.dimension
+        by_feature["blend"] = trust * _BLEND_WORTH / design.dimension
+        odds = trust * _POSITION_WORTH / design.dimension
         position = random.beta(4 * odds / (1 + odds), 4 / (1 + odds), _DRAWS)
-    sparsities = np.resize(defaults.sparsities, _DRAWS)[:, None]
-    relevances = random.gamma(sparsities * np.where(design.is_nominal, defaults.category_odds, 1))
+    sparsities = np.resize(_SPARSITIES, _DRAWS)[:, None]
+    relevances = random.gamma(sparsities * np.where(design.is_nominal, _CATEGORY_ODDS, 1))
     relevances = (relevances + 1e-300) / (relevances + 1e-300).sum(axis=1, keepdims=True)
     noises = random.beta(3, 3, _DRAWS)
-    features, curved = (1 - noises) * (1 - position), defaults.curved_share
+    features, curved = (1 - noises) * (1 - position), _CURVED_SHARE
     columns = np.flatnonzero(design.feature_of >= 0)
     owners, variances = design.feature_of[columns], design.variances(by_feature)[columns]
     # Each feature gets a variance of 1, whichever blocks it is in.

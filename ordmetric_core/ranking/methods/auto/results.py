@@ -148,12 +148,13 @@ class ResultsFit(Forecaster):
         kept = order[((np.arange(count) + 0.5) * len(order) / count).astype(np.intp)]
         sample, own, fit = features.take(kept), scores[kept, None], self.calibration
         random = np.random.default_rng(0)
-        slopes = np.expm1(fit.factor * np.sqrt(fit.slope_variance) * random.normal(size=_DRAWS))
+        slopes = np.sqrt(fit.slope_variance) * random.choice(fit.likely_errors, _DRAWS)
         shared = self._posterior.draw_errors(self.design.transform(self.encode(sample)), _DRAWS)
         luck = random.choice(fit.likely_errors, (count, _DRAWS))
         drawn = own + own / fit.slope * slopes + fit.factor * shared
         drawn += np.sqrt(self._own_variances(sample))[:, None] * luck
-        results = self._top_up * self._scale.in_units(self._sign * drawn)
+        # The top-up is for the rare results. They move a long sum, but not one site's range.
+        results = self._top_up ** (1 - count**-0.5) * self._scale.in_units(self._sign * drawn)
         surprises = weights[kept] @ (results - self.expected(own))
         return np.asarray(weights @ self.expected(scores) + surprises * len(order) / count)
 
