@@ -21,7 +21,7 @@ from ordmetric_core.ranking.methods.base import ORDMETRIC
 
 _RUNS = [FIRST_RUN, WRONG_RUN, LONGER_RUN, SUGGESTED_RUN]
 # What `auto` reached on the twelve tables, with these rows and draws, before it took in the axes.
-_WITHOUT_AXES = {"AUROC": 0.0, "Top ten": 0.0}
+_WITHOUT_AXES = {"AUROC": 0.8317, "Top ten": 0.8702}
 _OWN = [key for key, method in METHODS.items() if method.family == ORDMETRIC]
 
 
