@@ -20,6 +20,7 @@ from ordmetric_core.ranking.neighbours import Neighbours
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranking, free_name
 from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.levels import level_numbers
 from ordmetric_core.sites.table import Sites
 
 # A number may pass the known range by this share of it before it is called out.
@@ -32,7 +33,9 @@ class Novelty:
     def __init__(self, prepared: PreparedSites) -> None:
         known = prepared.features
         self._low, self._high = np.fmin.reduce(known.values), np.fmax.reduce(known.values)
-        self._is_number = np.array([column.role is Role.NUMERIC for column in known.columns])
+        self._is_number = np.array(
+            [it.role is Role.NUMERIC or level_numbers(it) is not None for it in known.columns]
+        )
         distinct = prepared.duplicates.distinct_rows
         self._matrix, self._search = known.matrix, Neighbours(known.matrix[distinct], 2)
         # The most isolated known sites set the limit, by their nearest different site.

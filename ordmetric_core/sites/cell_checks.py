@@ -19,7 +19,7 @@ from ordmetric_core.reading.numbers import (
     units_of,
 )
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.levels import level_key
+from ordmetric_core.sites.levels import level_key, level_positions
 from ordmetric_core.wording import MOST_LISTED, column_notice, counted, listed, quoted
 
 _MOST_ROWS = 5_000
@@ -78,15 +78,16 @@ def missing_cells(column: Column, unread: FoundRows, empty: FoundRows) -> list[M
     return notices
 
 
-def respelt_levels(column: Column, cells: pd.Series, values: Floats) -> list[Message]:
+def respelt_levels(column: Column, cells: pd.Series) -> list[Message]:
     if not isinstance(cells.dtype, pd.StringDtype):
         return []
-    first = ~cells.duplicated().to_numpy() & cells.notna().to_numpy() & ~np.isnan(values)
+    texts = cells.dropna().drop_duplicates()
     changes = sorted(
         {
             f"{quoted(text)} as {quoted(level)}"
-            for text, value in zip(cells[first], values[first], strict=True)
-            if text.strip() != (level := column.levels[int(value)])
+            for text, value in zip(texts, level_positions(texts, column), strict=True)
+            if not np.isnan(value)
+            and text.strip() != (level := column.levels[int(value)])
             and not (level.isdigit() and level_key(text) == level)
         }
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -17,7 +18,13 @@ from ordmetric_core.reading.frames import plain_cells, plain_frame, unique_headi
 from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark, numbers_of
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.guessing import Guesses
-from ordmetric_core.sites.levels import level_key, off_scale, unknown_levels
+from ordmetric_core.sites.levels import (
+    level_key,
+    level_numbers,
+    off_scale,
+    plain_numbers,
+    unknown_levels,
+)
 from ordmetric_core.sites.no_data import code_notice, find_codes, without
 from ordmetric_core.sites.placing import Placed, place_sites
 from ordmetric_core.sites.roles import column_as, column_with_levels, feature_column
@@ -252,12 +259,15 @@ def _with_known_headings(known: Sites, table: pd.DataFrame | Sites) -> pd.DataFr
 
 
 def _check_levels(cells: pd.Series, column: Column) -> None:
-    if unknown := unknown_levels(cells, column):
+    unknown, takes_numbers = unknown_levels(cells, column), level_numbers(column) is not None
+    if takes_numbers:
+        unknown = list(compress(unknown, np.isnan(plain_numbers(unknown))))
+    if unknown:
         fact = (
             f'Column "{column.name}" of the new sites holds {listed(map(quoted, unknown))}, but '
             f"the ranking knows only the levels {', '.join(map(quoted, column.levels))}."
         )
-        hint = "Use one of those, or leave the cell empty."
+        hint = f"Use {'a number' if takes_numbers else 'one of those'}, or leave the cell empty."
         raise InputError(fact, hint, code="unknown_levels", column=column.name)
 
 

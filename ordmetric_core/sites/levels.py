@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -70,6 +70,39 @@ def level_positions(cells: pd.Series, column: Column) -> Floats:
         synonyms = {word: meant[meaning] for word, meaning in _MEANINGS.items() if meaning in meant}
         positions = synonyms | positions
     return np.array([positions.get(level_key(text), np.nan) for text in texts])[codes]
+
+
+def level_numbers(column: Column) -> Floats | None:
+    """The levels as numbers, if the column is a scale of plain numbers in their rising order."""
+    if column.role not in (Role.ORDINAL, Role.YES_NO):
+        return None
+    numbers = plain_numbers(column.levels)
+    return numbers if np.isfinite(numbers).all() and (np.diff(numbers) > 0).all() else None
+
+
+def level_values(cells: pd.Series, column: Column) -> Floats:
+    """As `level_positions`, but on a scale of numbers, any number has a place.
+
+    Beyond either end, the scale goes on in steps of its mean size.
+
+    >>> floors = Column("floors", Role.ORDINAL, ("1", "2", "3"))
+    >>> level_values(pd.Series(["3", "6", "0", "2.5", "many"]), floors).tolist()
+    [2.0, 5.0, -1.0, 1.5, nan]
+    """
+    values = level_positions(cells, column)
+    if (is_off := np.isnan(values)).any() and (line := level_numbers(column)) is not None:
+        codes, texts = distinct(cells[is_off])
+        numbers, step = plain_numbers(texts), np.diff(line).mean() if len(line) > 1 else 1.0
+        beyond = (numbers - numbers.clip(line[0], line[-1])) / step
+        values[is_off] = (np.interp(numbers, line, np.arange(len(line))) + beyond)[codes]
+    return values
+
+
+def plain_numbers(texts: Iterable[str]) -> Floats:
+    """NaN for a text that is more than a number, such as "5+"."""
+    keys = pd.Series([level_key(text) for text in texts], dtype=object)
+    numbers = pd.to_numeric(keys, errors="coerce").to_numpy(np.float64)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
 def unknown_levels(cells: pd.Series, column: Column) -> list[str]:

@@ -6,12 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ordmetric_core.arrays import Rows
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.reading.cells import holds_numbers, texts_of
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.levels import found_levels, known_order, level_key, unknown_levels
-from ordmetric_core.sites.roles import column_as
+from ordmetric_core.sites.levels import (
+    found_levels,
+    known_order,
+    level_key,
+    level_numbers,
+    plain_numbers,
+    unknown_levels,
+)
+from ordmetric_core.sites.roles import TOP_RATING, column_as
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import listed, quoted
 
@@ -127,15 +134,32 @@ def carried_column(column: Column, cells: pd.Series) -> Column | None:
             fitting = column_as(cells, column.role) if cells.notna().any() else column
             return replace(fitting, missing=column.missing, order=column.order)
         if cells.nunique() > 3 * len(column.levels) + _MOST_NEW_LEVELS:
-            return None
+            if level_numbers(column) is None:
+                return None
+            return replace(column_as(cells, Role.NUMERIC), missing=column.missing)
         fresh = found_levels(pd.Series(unknown_levels(cells, column), dtype="str"))
         if not fresh:
             return column
+        if longer := _counted_on(column, plain_numbers(fresh)):
+            return longer
         if column.role in (Role.NOMINAL, Role.YES_NO):
             return column_as(cells, Role.NOMINAL)
     except InputError:
         return None
     return replace(column, levels=_extended_order(column, list(fresh)) or (*column.levels, *fresh))
+
+
+def _counted_on(column: Column, fresh: Floats) -> Column | None:
+    """A scale that counts in ones, with new numbers at their true distances from the others."""
+    line = level_numbers(column)
+    if line is None or (np.diff(line) != 1).any() or np.isnan(fresh).any():
+        return None
+    numbers = np.append(line, fresh)
+    if (numbers % 1).any() or np.ptp(numbers) > max(TOP_RATING, 2 * len(line)):
+        return replace(column, role=Role.NUMERIC, levels=())
+    spelt = dict(zip(line.tolist(), column.levels, strict=True))
+    steps = range(int(numbers.min()), int(numbers.max()) + 1)
+    return replace(column, role=Role.ORDINAL, levels=tuple(spelt.get(it, str(it)) for it in steps))
 
 
 def _fresh_levels(column: Column, levels: tuple[str, ...]) -> list[str]:

@@ -21,7 +21,7 @@ from ordmetric_core.sites.levels import (
 )
 from ordmetric_core.wording import column_notice, listed, quoted
 
-_TOP_RATING = 10
+TOP_RATING = 10
 _MOST_GUESSED_LEVELS = 100
 _MOST_LEVELS = 1_000
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -131,7 +131,7 @@ def _measured_feature(cells: pd.Series) -> Column | None:
     name = str(cells.name)
     if order := _declared_order(cells):
         return Column(name, Role.ORDINAL, order)
-    few = cells.nunique() <= (_TOP_RATING + 1 if holds_numbers(cells) else _MOST_GUESSED_LEVELS)
+    few = cells.nunique() <= (TOP_RATING + 1 if holds_numbers(cells) else _MOST_GUESSED_LEVELS)
     levels = found_levels(cells) if few else ()
     counts = headings.is_count(name)
     numeric = _are_numbers(cells) and cells.dtype.kind != "b"
@@ -140,7 +140,7 @@ def _measured_feature(cells: pd.Series) -> Column | None:
         return Column(name, Role.YES_NO, pair)
     if numeric and not (any(map(is_open_or_range, map(level_key, levels))) and _is_scale(levels)):
         keys = {level_key(level) for level in levels}
-        if len(keys) > 2 and not counts and keys <= set(map(str, range(_TOP_RATING + 1))):
+        if len(keys) > 2 and not counts and keys <= set(map(str, range(TOP_RATING + 1))):
             # With no step left out, positions keep the distances between the numbers.
             steps = range(min(map(int, keys)), max(map(int, keys)) + 1)
             return Column(name, Role.ORDINAL, tuple(map(str, steps)))
@@ -155,7 +155,7 @@ def _has_blanks(cells: pd.Series) -> bool:
 
 
 def _is_scale(levels: tuple[str, ...]) -> bool:
-    return len(levels) <= _TOP_RATING + 2 and known_order(levels) is not None
+    return len(levels) <= TOP_RATING + 2 and known_order(levels) is not None
 
 
 def _are_numbers(cells: pd.Series) -> bool:
@@ -185,7 +185,7 @@ def _is_label(cells: pd.Series) -> bool:
     is_dashed = texts.str.fullmatch(_DASHED) & (texts.str.count(r"\d") >= 5)
     if is_dashed.mean() <= 0.8 or len(texts) > _MOST_GUESSED_LEVELS:
         return bool(is_dashed.mean() > 0.8)
-    return not _is_scale(found_levels(cells)) and len(texts) > min(_TOP_RATING, len(cells) / 2)
+    return not _is_scale(found_levels(cells)) and len(texts) > min(TOP_RATING, len(cells) / 2)
 
 
 def _name_things(cells: pd.Series) -> bool:

@@ -18,7 +18,7 @@ from ordmetric_core.sites import cell_checks
 from ordmetric_core.sites.cell_checks import FoundRows
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.ids import check_ids, find_rows
-from ordmetric_core.sites.levels import known_order, level_key, level_positions
+from ordmetric_core.sites.levels import known_order, level_key, level_values
 from ordmetric_core.sites.no_data import without
 from ordmetric_core.sites.placing import CONVERTED, source_axes
 from ordmetric_core.sites.roles import column_as, column_with_levels
@@ -126,7 +126,7 @@ class Sites:
         """A column's numbers, or its cells' positions among its levels; NaN where missing."""
         column, cells = self.column(name), self.cells(name)
         if column.levels:
-            return level_positions(cells, column)
+            return level_values(cells, column)
         if column.role in (Role.LATITUDE, Role.LONGITUDE):
             return degrees_of(cells)
         if holds_numbers(cells):
@@ -160,7 +160,7 @@ class Sites:
                 empty_rows = FoundRows.of(gaps, self.frame[[]], self.keys)
                 found += cell_checks.missing_cells(column, unread_rows, empty_rows)
             if column.levels:
-                found += cell_checks.respelt_levels(column, cells, values)
+                found += cell_checks.respelt_levels(column, cells)
             elif not holds_numbers(cells):
                 found += cell_checks.ambiguous_numbers(cells, self.decimal_mark)
         if names := self.coordinates:

@@ -13,7 +13,7 @@ from ordmetric_core.sites import cell_checks
 from ordmetric_core.sites.cell_checks import FoundRows
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.describing import conform
-from ordmetric_core.sites.levels import level_positions, unknown_levels
+from ordmetric_core.sites.levels import unknown_levels
 from ordmetric_core.streaming.layout import Batch, Layout
 
 _MOST_SPELLINGS = 2000
@@ -79,7 +79,7 @@ class CellCounts:
             found += cell_checks.missing_cells(column, unread, empty)
             cells = pd.Series(self._spellings[column.name].values(), dtype="str", name=column.name)
             if len(cells) and column.levels:
-                found += cell_checks.respelt_levels(column, cells, level_positions(cells, column))
+                found += cell_checks.respelt_levels(column, cells)
             elif len(cells):
                 found += cell_checks.ambiguous_numbers(cells, layout.decimal_mark)
         return found + cell_checks.unmapped_sites(

@@ -21,7 +21,7 @@ from ordmetric_core.sites.cell_checks import wrapped_longitudes
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.guessing import Guesses
-from ordmetric_core.sites.levels import level_key, level_positions
+from ordmetric_core.sites.levels import level_key, level_values
 from ordmetric_core.sites.loading import read_sites
 from ordmetric_core.sites.no_data import without
 from ordmetric_core.sites.placing import CONVERTED
@@ -115,7 +115,7 @@ class Layout:
             cells, mark = frame[column.name], self._marks.get(column.name, ".")
             cells = without(cells, column.missing)
             values[:, place] = (
-                level_positions(cells, column) if column.levels else numbers_of(cells, mark)
+                level_values(cells, column) if column.levels else numbers_of(cells, mark)
             )
         return Batch(frame, values, positions)
 

@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist
 from ordmetric_core import InputError, rank_sites
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.new_sites import NewSites
+from tests.codes import refused
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -61,3 +62,37 @@ def test_missing_columns_and_unknown_levels_are_named(shops, clicks):
         NewSites(ranking, shops.drop(columns="vacancy"))
     with pytest.raises(InputError, match=r'"superb".*"poor", "fair", "good"'):
         NewSites(ranking, shops.assign(view="superb"))
+
+
+@pytest.fixture
+def counted_shops(shops):
+    """With a scale from 1 to 5 and a column of 0 and 1, both higher at better shops."""
+    return shops.assign(grade=np.repeat([5, 4, 3, 2, 1], 12), corner=np.repeat([1, 0], 30))
+
+
+def test_any_number_has_its_place_on_a_scale_of_numbers(counted_shops, clicks):
+    ranking = rank_sites(counted_shops, **clicks)
+    assert [len(ranking.sites.column(name).levels) for name in ("grade", "corner")] == [5, 2]
+    new = counted_shops[:5].assign(grade=["6", "0", "12", "2,5", "3"], corner=[2, 0, 1, 0.5, 1])
+    scored = NewSites(ranking, new)
+    assert scored.sites.values("grade").tolist() == [5, -1, 11, 1.5, 2]
+    assert scored.sites.values("corner").tolist() == [2, 0, 1, 0.5, 1]
+    assert not scored.sites.messages and "range of grade" in scored.warnings[2]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_scores_numbers_beyond_and_between_the_levels(counted_shops, clicks, method):
+    ranking = rank_sites(counted_shops[["id", "grade", "frontage"]], **clicks, method=method)
+    grade = [0, 1, 2, 2.5, 3, 5, 6, 12, np.nan]
+    scores = ranking.score(pd.DataFrame({"grade": grade, "frontage": 12.0})).to_numpy()
+    assert np.isfinite(scores).all() and scores[-1] not in scores[6:8]
+    if ranking.model.ordinal_fit:
+        assert (np.diff(scores[:7]) > 0).all()
+
+
+def test_words_and_scales_in_the_users_own_order_take_no_other_value(counted_shops, clicks):
+    with refused("unknown_levels", 'holds "many", but'):
+        NewSites(rank_sites(counted_shops, **clicks), counted_shops[:2].assign(grade=["many", "6"]))
+    turned = rank_sites(counted_shops, **clicks, ordinal={"grade": [1, 3, 2, 4, 5]})
+    with refused("unknown_levels", 'holds "6"'):
+        NewSites(turned, counted_shops.assign(grade=6))

@@ -57,3 +57,22 @@ def test_tables_that_cannot_be_matched_are_refused(shops):
     with pytest.raises(InputError) as refusal:
         revise(describe_sites(shops, id=False), shops)
     assert refusal.value.code == "no_id_column"
+
+
+@pytest.mark.parametrize(
+    ("known", "fresh", "role", "value"),
+    [
+        ([1, 2, 3, 4, 5], 6, Role.ORDINAL, 5),
+        ([1, 2, 3, 4, 5], 8, Role.ORDINAL, 7),
+        ([1, 2, 3, 4, 5], 0, Role.ORDINAL, 0),
+        ([1, 2, 3, 4, 5], 12, Role.NUMERIC, 12),
+        ([1, 2, 3, 4, 5], 2.5, Role.NUMERIC, 2.5),
+        ([0, 1], 3, Role.ORDINAL, 3),
+    ],
+)
+def test_a_new_number_keeps_its_distance_from_the_levels(shops, known, fresh, role, value):
+    grade = known * (60 // len(known))
+    table = shops.assign(grade=[fresh, *grade[1:]])
+    new, changes = revise(describe_sites(shops.assign(grade=grade)), table)
+    assert (new.column("grade").role, new.values("grade")[0]) == (role, value)
+    assert new.column("grade") == describe_sites(table).column("grade") and not changes.unplaced

@@ -54,6 +54,15 @@ def test_forecasts_and_chances(from_results, offers, both, score):
     assert list(written.columns[-3:]) == ["chance_in_top", "ordmetric_tier", "made_with"]
 
 
+def test_numbers_beyond_a_scale(save, shops, offers, both):
+    project = save(shops.assign(grade=np.repeat([5, 4, 3, 2, 1], 12)), method="ordinal_lmnn")
+    offers["grade"] = np.resize(["1", "6", "2.5", "0", "3"], 600)
+    offers.loc[590, "grade"] = "12"
+    table, notices, whole_notices = both(project, offers)
+    assert notices == whole_notices and "grade" not in " ".join(notices)
+    assert table.index[table["warning"].str.contains("grade")].tolist() == [590]
+
+
 def test_notices_are_added_up(save, offers, both):
     offers.loc[5::9, "vacancy"] = np.nan
     offers.loc[[3, 590], "format"] = "airport"

@@ -18,6 +18,7 @@ from ordmetric_core.reporting.lists.formats import FORMATS
 from ordmetric_core.reporting.lists.listings import ScoredList
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.conditions import typed_number
+from ordmetric_core.sites.levels import level_numbers
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted
 from pages.components.runtime.workspace import Workspace, require_ranking
@@ -150,9 +151,16 @@ def _as_typed(cell: float | str | None) -> str:
     return cell if isinstance(cell, str) else number_text(cell)
 
 
+def _is_chosen(column: Column) -> bool:
+    """Words are chosen from a list. A scale of numbers takes any number."""
+    return bool(column.levels) and level_numbers(column) is None
+
+
 def _cell(sites: Sites, column: Column, text: str | None) -> float | str | None:
-    if column.levels or not (text and text.strip()):
-        return text if column.levels else None
+    if not (text and text.strip()):
+        return None
+    if _is_chosen(column):
+        return text
     if column.role.is_feature:
         return typed_number(sites, text)
     [degrees] = degrees_of(pd.Series([text], dtype="str"))
@@ -169,13 +177,15 @@ def _field(column: Column, key: str, round: int, cell: float | str | None) -> st
         "placeholder": "Unknown",
         "label_visibility": "collapsed",
     }
-    if column.levels:
+    if _is_chosen(column):
         return field.selectbox(
             "Level",
             column.levels,
             index=column.levels.index(cell) if cell in column.levels else None,
             **look,
         )
+    if column.levels:
+        look["placeholder"] = f"Unknown ({column.levels[0]} to {column.levels[-1]})"
     return field.text_input("Number", _as_typed(cell), **look)
 
 
