@@ -15,6 +15,7 @@ from ordmetric_core.cli.output import (
     print_messages,
 )
 from ordmetric_core.cli.progress import show_progress
+from ordmetric_core.cli.shortlist_options import AllowOutside
 from ordmetric_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ def export(
     scenario: Annotated[
         str | None, typer.Option(metavar="NAME", help="Use this saved scenario.")
     ] = None,
+    allow_outside: AllowOutside = False,
     title: Title = None,
     client: Client = None,
 ) -> None:
@@ -38,7 +40,10 @@ def export(
     """
     check_targets([project], out, None, documents=True)
     analysis = saved_analysis(project, scenario)
-    analysis = replace(analysis, settings=with_title(analysis.settings, title, client))
+    settings = with_title(analysis.settings, title, client)
+    if allow_outside:
+        settings = replace(settings, shortlist=replace(settings.shortlist, allow_outside=True))
+    analysis = replace(analysis, settings=settings)
     ranking = saved_ranking(analysis)
     check_writable_as(ranking.sites, out)
     print_messages([*ranking.notices, *ranking.shortcuts])

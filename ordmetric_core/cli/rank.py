@@ -95,6 +95,7 @@ def rank(
     veto: picking.Vetoes = None,
     time_limit: picking.TimeLimit = None,
     travel: picking.Travel = None,
+    allow_outside: picking.AllowOutside = False,
     all_sites: AllSites = False,
     title: Title = None,
     client: Client = None,
@@ -132,6 +133,7 @@ def rank(
         veto,
         time_limit,
         travel,
+        allow_outside,
     )
     inputs = Inputs(context)
     wanted.check("candidates" in inputs.given)

@@ -37,6 +37,10 @@ Vetoes = Annotated[list[str] | None, ids_option("Sites that must not be picked."
 Travel = Annotated[
     str | None, _option("MODE", '"walk" or "drive": --apart and --from-stores are then minutes.')
 ]
+AllowOutside = Annotated[
+    bool,
+    typer.Option("--allow-outside", help="Also pick sites far outside the stores' experience."),
+]
 TimeLimit = Annotated[float | None, _option("SECONDS", "For the search; by default 10.")]
 
 # A heading that holds one of the signs goes in double quotes.
@@ -59,11 +63,14 @@ class ShortlistOptions:
     veto: list[str] | None
     time_limit: float | None
     travel: str | None
+    allow_outside: bool
 
     def check(self, has_stores: bool) -> None:
         """Refuse what is wrong whatever the table holds."""
         given = [name for name, value in vars(self).items() if value not in (None, [])]
-        if not self.shortlist and (idle := [n for n in given if not n.startswith("stores")]):
+        # The documents' best candidates follow these too.
+        idle = [name for name in given if name not in ("stores", "stores_where", "allow_outside")]
+        if not self.shortlist and idle:
             raise InputError(
                 f"--{idle[0].replace('_', '-')} is a rule for a shortlist. Add --shortlist with "
                 "the number of sites to pick."
@@ -110,6 +117,7 @@ class ShortlistOptions:
             if stores_where is None
             else condition_from("--stores-where", stores_where),
             travel=self.travel or "",
+            allow_outside=self.allow_outside,
             seconds=Rules.seconds if self.time_limit is None else self.time_limit,
         )
 

@@ -80,6 +80,8 @@ def conflict_message(screening: Screening, clock: Clock) -> Message:
         *_figures(screening, rules),
         *map(str, screening.missing_data(rules)),
     ]
+    if Basic.EXPERIENCE in rules and (outside := screening.outside_experience()):
+        return replace(outside[0].after(" ".join(facts)), code="rules_conflict")
     hints = [*map(str, screening.unknown_values()), f"{cure}, or change the number of sites."]
     return Message(" ".join(facts), " ".join(hints), code="rules_conflict")
 
@@ -96,6 +98,7 @@ def _in_words(screening: Screening, rule: Rule) -> str:
         Basic.BAD_MARKS: "sites marked bad are not picked",
         Basic.FROM_STORES: rules.from_stores_in_words,
         Basic.APART: rules.apart_in_words,
+        Basic.EXPERIENCE: "sites far outside the stores' experience are not picked",
     }[rule]
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ordmetric_core.arrays import Mask, Rows
 from ordmetric_core.planning.aims import Aim
+from ordmetric_core.planning.outside import why_outside
 from ordmetric_core.planning.rules import Budget, Quota, Rules, amount
 from ordmetric_core.planning.screening import Basic, Rule, Screening
 from ordmetric_core.planning.solver.greedy import MOST_EXPLAINED
@@ -71,6 +72,8 @@ def why_barred(screening: Screening, row: int) -> str:
         return ""
     if rule in _PLAIN:
         return _PLAIN[rule]
+    if rule is Basic.EXPERIENCE:
+        return why_outside(screening.ranking, np.array([row]))[0]
     if isinstance(rule, Condition):
         return _unmet(rule, screening.sites.frame[rule.column].iloc[row])
     if isinstance(rule, Budget):

@@ -15,7 +15,7 @@ from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.table import Sites
 
 USUAL_COUNT = 8
-LATER_FIELDS = ("travel", "aim", "market")
+LATER_FIELDS = ("travel", "aim", "market", "allow_outside")
 AIMS = {
     "score": "Total score",
     "forecast": "Total forecast",
@@ -78,6 +78,7 @@ class Rules:
 
     Existing stores are those in ``stores`` and those that meet ``store_condition``.
     ``seconds`` limits the search. If ``travel`` is "walk" or "drive", distances are minutes.
+    Unless ``allow_outside``, only a pin picks a site far outside the stores' experience.
     """
 
     count: int = 0
@@ -94,6 +95,7 @@ class Rules:
     travel: str = ""
     aim: str = "score"
     market: MarketChoices = field(default_factory=MarketChoices)
+    allow_outside: bool = False
 
     def __post_init__(self) -> None:
         for name in ("conditions", "quotas", *SITE_LISTS):
@@ -198,6 +200,7 @@ class Rules:
             *([self.from_stores_in_words] if self.from_stores else []),
             *map(str, self.quotas),
             *([str(self.budget)] if self.budget else []),
+            *(["sites outside the stores' experience are allowed"] if self.allow_outside else []),
         ]
 
 

@@ -12,6 +12,7 @@ from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.network import Network
 from ordmetric_core.messages import Message
+from ordmetric_core.planning.outside import outside_notice, outside_sites
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.solver.problem import GroupLimits, Problem, exact
 from ordmetric_core.planning.solver.spacing import spacing_of
@@ -30,6 +31,7 @@ class Basic(Enum):
     BAD_MARKS = auto()
     FROM_STORES = auto()
     APART = auto()
+    EXPERIENCE = auto()
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ class Screening:
             with _naming(f'the budget "{rules.budget}"'):
                 self.costs = costs_in(self.sites, rules.budget.column)
             self.barred[rules.budget] = ~np.isfinite(self.costs)
+        self.barred[Basic.EXPERIENCE] = outside_sites(ranking, rules)
         self._names: dict[int, str] = {}
         self.values: dict[Quota, tuple[str, ...]] = {}
         self.quota_limits = {quota: self._limits(quota) for quota in rules.quotas}
@@ -132,9 +135,15 @@ class Screening:
             fact = f"The budget leaves out {counted(count, 'site')} with no number for {column}."
             yield Message(fact, code="candidates_without_cost", column=budget.column)
 
+    def outside_experience(self) -> list[Message]:
+        """The candidates that nothing but the stores' experience excludes."""
+        others = self.eligible([rule for rule in self.barred if rule is not Basic.EXPERIENCE])
+        return outside_notice(self.ranking, others, self.barred[Basic.EXPERIENCE])
+
     def messages(self) -> Iterator[Message]:
         """Where a rule does less, or more, than its words suggest."""
         rules, stores = self.rules, self.barred[Basic.STORES]
+        yield from self.outside_experience()
         yield from self.missing_data(self.all_rules)
         if rules.from_stores and not stores.any():
             fact = "No site is an existing store, so the distance from stores has no effect."

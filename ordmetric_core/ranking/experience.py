@@ -1,4 +1,6 @@
-"""Whether a site lies outside what the stores have seen."""
+"""Whether a site lies far outside what the stores have seen."""
+
+from collections import Counter
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -9,38 +11,30 @@ from ordmetric_core.learners.position_maps import on_sphere
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.wording import listed
 
-# A number may pass the stores' range by this share of it before it is called out.
-_LEEWAY = 0.25
-# Features with less than this share of the mean relevance raise no flag.
-_LEAST_RELEVANCE = 0.4
+# In widths of the stores' range: how far a feature of mean relevance may pass that range. One that
+# matters twice as much may go half as far, down to the second number.
+_LEEWAY, _LEAST_LEEWAY = 1.5, 0.5
 
 
 class Experience:
-    """``places`` are the stores' points on the sphere, or none if position does not count."""
+    """What it says of a site depends on the stores and on that site alone.
+
+    The best sites often pass the stores a little, and few stores miss many a rare category.
+    Ranges hold about as well there as elsewhere, so neither counts.
+
+    ``places`` are the stores' points on the sphere, or none if position does not count.
+    """
 
     def __init__(self, stores: Features, relevance: Floats, places: Floats) -> None:
-        self._stores, self._relevance, self._places = stores, relevance, places
+        self._stores, self._places = stores, places
+        self._weights = relevance / (relevance.mean() or 1.0)
+
+    def is_outside(self, features: Features) -> Mask:
+        return np.asarray(np.logical_or.reduce(list(self._causes(features).values())))
 
     def warnings(self, features: Features) -> list[str]:
         """For each row, how it lies outside the stores' experience, or an empty text."""
-        relevance, known = self._relevance, self._stores.values
-        least = _LEAST_RELEVANCE / len(relevance)
-        causes: dict[str, Mask] = {}
-        for place, column in enumerate(features.columns):
-            cells, seen = features.values[:, place], known[np.isfinite(known[:, place]), place]
-            # If the stores are all alike in a feature, the model cannot tell whether it matters.
-            is_constant = len(np.unique(seen)) == 1
-            if not len(seen) or not (is_constant or relevance[place] >= least):
-                continue
-            if column.role is Role.NOMINAL:
-                is_new = np.isfinite(cells) & ~np.isin(cells, seen)
-                causes[f"no store has its {column.name}"] = is_new
-            else:
-                leeway = _LEEWAY * np.ptp(seen)
-                causes[f"{column.name} is far above theirs"] = cells > seen.max() + leeway
-                causes[f"{column.name} is far below theirs"] = cells < seen.min() - leeway
-        causes["it lies far from all of them"] = self._is_remote(features.positions)
-        causes["most of its features are missing"] = np.isnan(features.values).mean(axis=1) > 0.5
+        causes = self._causes(features)
         flags, words = np.column_stack(list(causes.values())), np.array(list(causes))
         patterns, which = np.unique(np.packbits(flags, axis=1), axis=0, return_inverse=True)
         texts = [
@@ -48,6 +42,30 @@ class Experience:
             for found in np.unpackbits(patterns, axis=1, count=len(words)).astype(bool)
         ]
         return [texts[number] for number in which.ravel()]
+
+    def commonest_cause(self, features: Features) -> str:
+        counts = Counter({words: int(rows.sum()) for words, rows in self._causes(features).items()})
+        return counts.most_common(1)[0][0]
+
+    def _causes(self, features: Features) -> dict[str, Mask]:
+        causes: dict[str, Mask] = {}
+        for column, cells, known, weight in zip(
+            features.columns, features.values.T, self._stores.values.T, self._weights, strict=True
+        ):
+            seen, counts = np.unique(known[np.isfinite(known)], return_counts=True)
+            if len(seen) < 2 or not weight:
+                continue
+            if column.role is not Role.NOMINAL:
+                leeway = max(_LEEWAY / weight, _LEAST_LEEWAY) * np.ptp(seen)
+                causes[f"{column.name} is far above theirs"] = cells > seen[-1] + leeway
+                causes[f"{column.name} is far below theirs"] = cells < seen[0] - leeway
+            # Where some store has a category to itself, further ones are to be expected.
+            elif weight >= 1 and counts.min() > 1:
+                is_new = np.isfinite(cells) & ~np.isin(cells, seen)
+                causes[f"no store has its {column.name}"] = is_new
+        causes["it lies far from all of them"] = self._is_remote(features.positions)
+        causes["most of its features are missing"] = np.isnan(features.values).mean(axis=1) > 0.5
+        return causes
 
     def _is_remote(self, positions: Floats) -> Mask:
         """Farther from every store than half the width of the area that the stores cover."""

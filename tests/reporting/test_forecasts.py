@@ -14,6 +14,7 @@ from ordmetric_core.messages import Message
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.project.engagement import Engagement, Findings
+from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.reporting.lists import added_columns
@@ -127,7 +128,10 @@ def test_the_workbook_has_units_and_the_stores_that_defy_their_forecast(euros):
 
 
 def test_the_report_presents_candidates_with_their_forecasts(euros):
-    page = report(engaged(euros))
+    summary = part(page := report(engaged(euros)), "summary")
+    assert "within the stores' experience" in summary and "lies outside" not in summary
+    assert f"Shop {GIANT} Outside the stores' experience" in part(page, "left-out")
+    page = report(replace(engaged(euros), settings=Settings(shortlist=Rules(allow_outside=True))))
     picks = re.findall(r"Shop (\d+) \d+ €(\d+),000", part(page, "picks"))
     assert len(picks) == 10 and all(int(row) >= STORES for row, _ in picks)
     for row, thousands in picks:

@@ -39,8 +39,10 @@ def method_in_words(engagement: Engagement) -> list[str]:
     if ranking.forecasts:
         paragraphs.append(
             f"{forecast_meaning(ranking.forecasts)} A store's own forecast has seen its result. "
-            "A site is flagged if it lies outside the stores' experience, where the range may be "
-            "too narrow."
+            "A site is flagged if it lies far outside the stores' experience, where the range may "
+            "be too narrow."
+            + " Such a site is picked only by choice."
+            * (not engagement.rules.allow_outside)
         )
     if engagement.stability:
         paragraphs.append(f"The columns rank_from and rank_to give a rank range. {RANGE_MEANING}")

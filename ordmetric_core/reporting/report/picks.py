@@ -10,6 +10,7 @@ from ordmetric_core.arrays import Rows
 from ordmetric_core.evaluation.reasons import main_reasons, nearest_examples
 from ordmetric_core.features.hexagons import resolution_of
 from ordmetric_core.geo.earth import metres_between
+from ordmetric_core.planning.outside import outside_notice, outside_sites, why_outside
 from ordmetric_core.planning.rules import Rules, distance
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.project.engagement import Engagement
@@ -65,20 +66,26 @@ class Profile:
 def presented(engagement: Engagement) -> Shortlist:
     """The shortlist or, without one, the best sites that are no existing stores.
 
-    The sites with a result count as stores, unless that would leave none. Of hexagons, the best
-    of each zone is presented.
+    The sites with a result count as stores, and those far outside their experience are left out,
+    unless either would leave none. Of hexagons, the best of each zone is presented.
     """
     if engagement.shortlist:
         return engagement.shortlist
     ranking = engagement.ranking
     rules = Rules(stores=engagement.rules.stores, store_condition=engagement.rules.store_condition)
-    if engagement.zones and resolution_of(ranking.sites) is not None:
-        return Shortlist(rules, np.array([zone.best for zone in engagement.zones]), True, (), ())
     is_store = engagement.hidden
     if not (with_results := is_store | has_result(ranking)).all():
         is_store = with_results
-    candidates = ranking.order[~is_store[ranking.order]]
-    return Shortlist(rules, candidates[:BEST_WITHOUT_RULES], True, (), ())
+    rows = ranking.order[~is_store[ranking.order]]
+    if engagement.zones and resolution_of(ranking.sites) is not None:
+        rows = np.array([zone.best for zone in engagement.zones])
+    outside = outside_sites(ranking, engagement.rules)
+    if outside[rows].all():
+        return Shortlist(rules, rows[:BEST_WITHOUT_RULES], True, (), ())
+    best = rows[~outside[rows]][:BEST_WITHOUT_RULES]
+    passed = rows[outside[rows] & (ranking.ranks[rows] < ranking.ranks[best[-1]])]
+    left_out = tuple(zip(passed.tolist(), why_outside(ranking, passed), strict=True))
+    return Shortlist(rules, best, True, left_out, (*outside_notice(ranking, ~is_store, outside),))
 
 
 def lines(engagement: Engagement, shortlist: Shortlist) -> list[Line]:

@@ -50,9 +50,11 @@ def outcome_in_words(engagement: Engagement, shortlist: Shortlist, picks: list[L
             best += " with no result yet"
         if [zone.best for zone in engagement.zones] == shortlist.rows.tolist():
             best = f"the best site in each of {counted(len(picks), 'zone')}"
-        choice = f"No shortlist was drawn up, so this report presents {best}, under no rules."
+        choice = f"No shortlist was drawn up, so this report presents {best}"
+        choice += " within the stores' experience." if shortlist.messages else ", under no rules."
     elif not (rules.in_words() or rules.pins or rules.vetoes):
-        choice = f"The shortlist holds {best}."
+        is_cut = any(it.code == "outside_experience" for it in shortlist.messages)
+        choice = f"The shortlist holds {best}" + " within the stores' experience" * is_cut + "."
     else:
         count, found = counted(len(picks), "site"), "" if shortlist.proven else " found"
         aim = f" for {AIMS[rules.aim].lower()}" * (rules.aim != "score")

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from ordmetric_core.planning.outside import ALLOW_OUTSIDE
 from ordmetric_core.planning.rules import AIMS, Budget, Quota
 from ordmetric_core.sites.conditions import costs_in, typed_number
 from ordmetric_core.sites.table import display_names
@@ -56,6 +57,16 @@ def rules_editor(workspace: Workspace) -> None:
             ),
         )
         st.selectbox("Measured", TRAVEL, format_func=TRAVEL.__getitem__, **control)
+    if rules.allow_outside or (workspace.ranking and workspace.ranking.forecasts):
+        st.checkbox(
+            ALLOW_OUTSIDE,
+            help="No store is like such a site, so its forecast and range are less reliable.",
+            **stored(
+                "rule_outside",
+                rules.allow_outside,
+                lambda on: set_rule(workspace, allow_outside=on),
+            ),
+        )
     with st.container(gap="xxsmall", key="rules"):
         _rule_lines(workspace)
         _site_lines(workspace)
