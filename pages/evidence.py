@@ -19,8 +19,9 @@ ranking_status(workspace)
 # A method that fails or still trains must not hide the comparison, where another can be adopted.
 has_input = workspace.state.marks or workspace.analysis.target
 ranking = workspace.ranking if has_input else require_ranking(workspace)
+top = st.container(key="verdict")
 truth = truth_controls(workspace)
 with st.container(key="evidence"):
-    can_compare = evidence_view(workspace, ranking, truth)
+    can_compare = evidence_view(workspace, ranking, truth, top)
 if can_compare:
     comparison_view(workspace, truth)

@@ -159,7 +159,7 @@ def test_forecasts_are_checked_in_the_clients_units_and_reported_whatever_was_ch
     ]
     assert errors.median_error.value == pytest.approx(pd.concat(misses).mean())
     part = evidence_part(analysis.engagement(ranking), evidence)
-    assert part.auroc and len(part.charts) == 2 and f"held {errors.inside} of" in part.verdict
+    assert part.card and len(part.charts) == 2 and f"held {errors.inside} of" in part.detail
 
 
 @pytest.mark.parametrize(
@@ -178,7 +178,7 @@ def test_the_report_gives_no_headline_figure_from_marks_alone(shops, clicks):
     evidence = analysis.best_evidence(ranking)
     part = evidence_part(analysis.engagement(ranking), evidence)
     assert codes(evidence.warnings) == ["marks_only"]
-    assert part.auroc is None and "%" not in part.verdict and "%" in part.detail
+    assert part.card is None and "%" not in part.verdict and "%" in part.detail
 
 
 def test_each_row_and_equal_weights_have_the_figure_of_the_headline(monkeypatch):

@@ -16,7 +16,7 @@ from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import Examples, Method
 from ordmetric_core.ranking.ranking import Ranker
-from ordmetric_core.reporting.prose.evidence import lead, meaning
+from ordmetric_core.reporting.prose.evidence import lead, verdict
 from ordmetric_core.sites.describing import describe_sites
 from tests.codes import codes, refused
 
@@ -93,7 +93,7 @@ def test_unsound_truths_are_called_out(ranking):
         return ranking_evidence(ranking, {"truth": truth})
 
     assert codes(judge(column="footfall").warnings) == ["truth_is_feature"]
-    assert "worse than chance" in meaning(judge(column="revenue", higher_is_better=False))
+    assert "worse than chance" in verdict(judge(column="revenue", higher_is_better=False))
     with refused("too_few_held_out", "leaves 0 good and 60 bad"):
         judge(column="revenue", cut=1e9)
     with refused("classes_unordered"):

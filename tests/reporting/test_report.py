@@ -101,7 +101,7 @@ def test_without_a_shortlist_the_best_ten_candidates_are_presented(shops, clicks
 def test_one_kind_of_mark_gives_a_report_that_says_what_is_missing(shops, marks):
     shops.loc[30, "vacancy"] = np.nan
     text = read(engaged(rank_sites(shops[[*PLAIN, "view"]], **marks), Rules(1)))[1]
-    assert "has not been tested. There are too few examples" in text
+    assert "is untested" in text and "There are too few examples" in text
     assert "The learned intervals" not in text
     assert "missing at 1 site," in text
     assert ("taught that Shop 0 is good" in text) == ("good" in marks)

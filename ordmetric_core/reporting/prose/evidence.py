@@ -6,11 +6,13 @@ from ordmetric_core.evaluation.comparison import Comparison
 from ordmetric_core.evaluation.cross_validation import MOST_RESULTS
 from ordmetric_core.evaluation.estimates import Estimate, is_ahead
 from ordmetric_core.evaluation.evidence import Evidence
+from ordmetric_core.evaluation.forecast_errors import ForecastErrors
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL
-from ordmetric_core.wording import counted, listed
+from ordmetric_core.wording import counted, listed, quoted
 
 # A smaller gap would be shown as 0.000.
 _LEVEL = 0.0005
+_SMALL_MISS = 0.03
 _EQUAL_WEIGHTS = "a plain sum with equal weights"
 _AGREEMENTS = ((0.8, "closely"), (0.6, "well"), (0.3, "in part"), (-1, "poorly"))
 RANGES = f"{USUAL_LEVEL:.0%} ranges"
@@ -26,50 +28,68 @@ def amount(value: float) -> str:
     return f"{round(value, decimals):,.{max(decimals, 0)}f}"
 
 
-def amounts(estimate: Estimate) -> str:
-    return f"{amount(estimate.value)} ({amount(estimate.low)} to {amount(estimate.high)})"
+def typical_miss(errors: ForecastErrors, value: float) -> str:
+    if not errors.is_relative:
+        return amount(value)
+    return f"{value:,.0%}" if value >= _SMALL_MISS else f"{value:.1%}"
 
 
-def forecast_verdict(evidence: Evidence) -> str:
-    """How far the forecasts missed. It is empty if there are none."""
-    errors, held = evidence.forecasts, evidence.held
-    if not (errors and held):
-        return ""
-    text = (
-        f'Forecasts of "{held.truth.column}" missed by {amount(errors.error.value)} on average, '
-        f"against {amount(errors.median_error.value)} for guessing the median"
+def verdict(evidence: Evidence | None) -> str:
+    """The one sentence with which the Evidence page and the report open."""
+    if evidence is None or evidence.held is None:
+        return "This ranking is untested: it has not been checked against known results."
+    if evidence.forecasts:
+        return _forecasts(evidence.forecasts, evidence.held.truth.column)
+    return _order(evidence) if evidence.leads_with_order else _pairs(evidence.measures.auroc)
+
+
+def after_verdict(evidence: Evidence) -> str:
+    """What else a test against known results found."""
+    if (errors := evidence.forecasts) is None:
+        return against_baseline(evidence)
+    held = f"The {RANGES} held {errors.inside:,} of the {len(errors.actual):,} results."
+    return " ".join(filter(None, [held, _order(evidence), against_baseline(evidence)]))
+
+
+def _forecasts(errors: ForecastErrors, column: str) -> str:
+    start = f"Forecasts of {quoted(column)}"
+    own, simple = (
+        typical_miss(errors, it.value) for it in (errors.typical_error, errors.typical_median_error)
     )
-    if errors.error.value >= errors.median_error.value:
-        text += ", so they did no better than that guess"
-    elif not is_ahead(errors.median_error, errors.error):
-        text += ", a gain that could be luck"
-    return f"{text}. The {RANGES} held {errors.inside:,} of the {len(held.rows):,} results."
+    if errors.beats_median and own != simple:
+        return f"{start} are typically off by {own}, against {simple} for guessing the median."
+    figures = f"they are typically off by {own}, against {simple}"
+    if own != simple and errors.typical_error.value < errors.typical_median_error.value:
+        return (
+            f"{start} do no better than guessing the median, as far as the test can tell: "
+            f"{figures}, a gap that could be luck."
+        )
+    return f"{start} do no better than guessing the median: {figures}."
 
 
-def order_verdict(evidence: Evidence) -> str:
+def _order(evidence: Evidence) -> str:
     """What Spearman's correlation says. It is empty if there is none."""
     if (order := evidence.measures.spearman) is None:
         return ""
-    figure = f"Spearman's correlation is {order.value:.2f}, where 0 is chance and 1 is perfect"
+    figure = f"their correlation is {order.value:z.2f}, where 0 is chance and 1 is perfect"
     if order.high < 0:
         return f"The ranking runs against the true order: {figure}."
+    if order.low <= 0:
+        return (
+            "The ranking matches the true order no better than chance, as far as the test can "
+            f"tell: {figure}."
+        )
     how = next(words for least, words in _AGREEMENTS if order.value >= least)
-    luck = " Its interval includes 0, so this could be luck." if order.low <= 0 else ""
-    return f"The ranking matches the true order {how}: {figure}.{luck}"
+    return f"The ranking matches the true order {how}: {figure}."
 
 
-def meaning(evidence: Evidence) -> str:
-    """What AUROC says of a ranking that was tested against a column."""
-    auroc = evidence.measures.auroc
-    text = (
-        "Given one good and one bad site that it did not learn from, the ranking puts the good one "
-        f"higher {auroc.value:.0%} of the time. A coin would get 50%."
-    )
+def _pairs(auroc: Estimate) -> str:
+    figure = f"puts a good site above a bad one {auroc.value:.0%} of the time"
     if auroc.high < 0.5:
-        return f"{text} This is worse than chance: check which direction is better, and any marks."
+        return f"The ranking does worse than chance, and should not be relied on: it {figure}."
     if auroc.low <= 0.5:
-        return f"{text} The interval includes 50%, so this could be luck."
-    return text
+        return f"The ranking does no better than a coin, as far as the test can tell: it {figure}."
+    return f"On sites that it did not learn from, the ranking {figure}, where a coin gets 50%."
 
 
 def marks_check(evidence: Evidence, noun: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from ordmetric_core.evaluation.estimates import Estimate
 from ordmetric_core.evaluation.evidence import Evidence
+from ordmetric_core.evaluation.forecast_errors import ForecastErrors
 from ordmetric_core.messages import Audience, Message, worded
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.reporting.figures.evidence import (
@@ -15,22 +16,25 @@ from ordmetric_core.reporting.figures.evidence import (
 )
 from ordmetric_core.reporting.prose.evidence import (
     RANGES,
-    against_baseline,
-    amounts,
-    forecast_verdict,
+    after_verdict,
     how_tested,
     marks_check,
-    order_verdict,
+    typical_miss,
+    verdict,
 )
 from ordmetric_core.reporting.report.charts import Chart
 
 
 @dataclass(frozen=True)
 class EvidencePart:
-    """``measures`` holds a name, its meaning, and the ranking's and the baseline's figures."""
+    """``measures`` holds a name, its meaning, and the ranking's and the baseline's figures.
+
+    ``basis`` says in brief what the verdict rests on, and ``card`` is its figure with a label.
+    """
 
     verdict: str
-    auroc: Estimate | None = None
+    basis: str = ""
+    card: tuple[str, str] | None = None
     detail: str = ""
     warnings: tuple[str, ...] = ()
     measures: list[tuple[str, str, str, str]] = field(default_factory=list)
@@ -39,41 +43,37 @@ class EvidencePart:
 
 def evidence_part(engagement: Engagement, evidence: Evidence | Message) -> EvidencePart:
     if isinstance(evidence, Message):
-        return EvidencePart(f"The ranking has not been tested. {evidence.text(Audience.REPORT)}")
+        return EvidencePart(verdict(None), reason := evidence.text(Audience.REPORT), None, reason)
     held, warnings = evidence.held, worded(evidence.warnings, Audience.REPORT)
     if held is None:
-        verdict = (
-            "The ranking has not been tested against known results. It rests on the marked "
-            "examples alone."
-        )
         # The summary repeats warnings, where one about a figure that it lacks would only puzzle.
         check = "Only the examples' agreement with each other could be checked."
+        detail = " ".join([check, marks_check(evidence, "example"), *warnings])
         return EvidencePart(
-            verdict, None, " ".join([check, marks_check(evidence, "example"), *warnings])
+            verdict(None), "The ranking rests on the marked examples alone.", None, detail
         )
     how = f"{how_tested(evidence, 'example')} A site counts as good if {held.truth.rule}."
     return EvidencePart(
-        _verdict(evidence),
-        evidence.measures.auroc,
-        f"{how} {against_baseline(evidence)}",
+        verdict(evidence),
+        f"The ranking was tested on {evidence.sample}.",
+        _card(evidence),
+        f"{after_verdict(evidence)} {how}",
         warnings,
         _measures(evidence),
         _charts(evidence, engagement),
     )
 
 
-def _verdict(evidence: Evidence) -> str:
-    tested, auroc = f"The ranking was tested on {evidence.sample}.", evidence.measures.auroc
-    if evidence.leads_with_order:
-        return " ".join(filter(None, [tested, forecast_verdict(evidence), order_verdict(evidence)]))
-    text = (
-        f"{tested} It put a good site above a bad one "
-        f"{auroc.value:.0%} of the time (95% interval: {auroc.low:.0%} to {auroc.high:.0%}). "
-        f"A plain sum with equal weights gets {evidence.baseline.auroc.value:.0%}, and a coin 50%."
-    )
-    if auroc.high < 0.5:
-        return f"{text} This is worse than chance, so the ranking should not be relied on."
-    return f"{text} The interval includes 50%, so this could be luck." if auroc.low <= 0.5 else text
+def _card(evidence: Evidence) -> tuple[str, str]:
+    if errors := evidence.forecasts:
+        own, low, high = _misses(errors, errors.typical_error)
+        return own, f"typical miss of a forecast ({low} to {high})"
+    auroc = evidence.measures.auroc
+    return f"{auroc.value:.0%}", f"of test pairs in order ({auroc.low:.0%} to {auroc.high:.0%})"
+
+
+def _misses(errors: ForecastErrors, estimate: Estimate) -> list[str]:
+    return [typical_miss(errors, it) for it in (estimate.value, estimate.low, estimate.high)]
 
 
 def _measures(evidence: Evidence) -> list[tuple[str, str, str, str]]:
@@ -94,9 +94,13 @@ def _forecast_measures(evidence: Evidence) -> list[tuple[str, str, str, str]]:
     """Equal weights give no forecasts."""
     if (errors := evidence.forecasts) is None:
         return []
-    median = f"Guessing the median misses by {amounts(errors.median_error)}"
+    own, simple = (
+        "{} ({} to {})".format(*_misses(errors, it))
+        for it in (errors.typical_error, errors.typical_median_error)
+    )
+    meaning = f"Half of the misses are smaller. Guessing the median misses by {simple}"
     return [
-        ("Average miss of a forecast", median, amounts(errors.error), "–"),
+        ("Typical miss of a forecast", meaning, own, "–"),
         (f"Results within the {RANGES}", "How often a range held", f"{errors.coverage:.0%}", "–"),
     ]
 

@@ -3,6 +3,7 @@
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.cross_validation import BASELINE_LABEL
@@ -23,13 +24,11 @@ from ordmetric_core.reporting.figures.evidence import (
 )
 from ordmetric_core.reporting.prose.evidence import (
     RANGES,
-    against_baseline,
-    amount,
-    forecast_verdict,
+    after_verdict,
     how_tested,
     marks_check,
-    meaning,
-    order_verdict,
+    typical_miss,
+    verdict,
 )
 from pages.components.runtime.jobs import result_or_status
 from pages.components.runtime.workspace import Workspace
@@ -46,16 +45,26 @@ _HULL = (
     "it flatters, most of all on few sites. Quote AUROC."
 )
 _SPEARMAN = "How well the whole order matches the column's: 0 is no link and 1 is the same order."
-_ERROR = "The mean distance between a site's forecast and its result, in the column's own units."
+_MISS = (
+    "Half of the forecasts lie nearer to their site's result than this. It is a share of that "
+    "result, or in the column's own units if a result is negative or many are 0."
+)
 _COVERAGE = "Honest ranges hold about that share of the results. The rest fall above or below."
 
 
-def evidence_view(workspace: Workspace, ranking: Ranking | None, truth: Truth | None) -> bool:
-    """Show the figures or why there are none. False if a comparison would lack the same."""
+def evidence_view(
+    workspace: Workspace, ranking: Ranking | None, truth: Truth | None, top: DeltaGenerator
+) -> bool:
+    """Show the figures or why there are none. False if a comparison would lack the same.
+
+    The verdict goes into ``top``.
+    """
     if ranking is None:
         return True
     if truth is None:
-        _untested(workspace)
+        with top:
+            show_text(verdict(None), "verdict")
+        _how_to_test(workspace)
     found = _evidence(workspace, ranking)
     if isinstance(found, Message):
         if found.code == "too_few_marks":
@@ -65,7 +74,11 @@ def evidence_view(workspace: Workspace, ranking: Ranking | None, truth: Truth | 
             note(found, "warning")
         return False
     if found and found.held:
-        _headline(found, found.held)
+        with top:
+            show_text(verdict(found), "verdict")
+            for warning in found.warnings:
+                note(warning, "warning")
+        _figures(found, found.held)
         _charts(workspace, found, found.held)
     elif found:
         check = f"A quick check of {found.label} on your marks. {marks_check(found, 'mark')}"
@@ -73,12 +86,10 @@ def evidence_view(workspace: Workspace, ranking: Ranking | None, truth: Truth | 
     return True
 
 
-def _untested(workspace: Workspace) -> None:
+def _how_to_test(workspace: Workspace) -> None:
     if usual := usual_columns(workspace.sites, None, workspace.state.marks):
-        show_text("Your marks alone cannot test this ranking.", "strong")
         note(f'To test it, choose "{usual[0]}" under Judge against. The report does so anyway.')
         return
-    show_text("This ranking is untested: there are no known results to test it on.", "strong")
     note(
         "To test it, add a column of results to your table, such as revenue or your own ranking, "
         "and choose it under Judge against. A few dozen filled cells are enough."
@@ -100,15 +111,10 @@ def _evidence(workspace: Workspace, ranking: Ranking) -> Evidence | Message | No
     return result_or_status(run, "evidence", "The test was cancelled.", "Test again")
 
 
-def _headline(evidence: Evidence, held: HeldOut) -> None:
-    for warning in evidence.warnings:
-        note(warning, "warning")
+def _figures(evidence: Evidence, held: HeldOut) -> None:
     own, simple = evidence.measures, evidence.baseline
     with st.container(gap="xsmall"):
-        if evidence.forecasts:
-            show_text(forecast_verdict(evidence), "strong")
-        verdict = order_verdict(evidence) if evidence.leads_with_order else meaning(evidence)
-        show_text(f"{verdict} {against_baseline(evidence)}", "strong")
+        show_text(after_verdict(evidence), "plain")
         how = how_tested(evidence, "mark") if evidence.folds else ""
         rule = f"A site is good if {held.truth.rule}."
         show_text(f"{evidence.label}, on {evidence.sample}. {rule} {how}", "quiet")
@@ -131,11 +137,11 @@ def _headline(evidence: Evidence, held: HeldOut) -> None:
 
 
 def _forecast_cards(errors: ForecastErrors) -> None:
-    error, coverage = errors.error, errors.coverage
+    error, coverage, say = errors.typical_error, errors.coverage, partial(typical_miss, errors)
     with st.container(border=True, gap=None):
-        st.metric("Average miss", amount(error.value), help=_ERROR)
-        show_text(f"95% interval: {amount(error.low)} to {amount(error.high)}", "quiet")
-        show_text(f"Guessing the median: {amount(errors.median_error.value)}", "quiet")
+        st.metric("Typical miss", say(error.value), help=_MISS)
+        show_text(f"95% interval: {say(error.low)} to {say(error.high)}", "quiet")
+        show_text(f"Guessing the median: {say(errors.typical_median_error.value)}", "quiet")
     with st.container(border=True, gap=None):
         st.metric(f"Within the {RANGES}", f"{coverage.value:.0%}", help=_COVERAGE)
         show_text(f"95% interval: {coverage.low:.0%} to {coverage.high:.0%}", "quiet")

@@ -13,7 +13,8 @@ from ordmetric_core.wording import listed
 
 
 def show_text(
-    text: str, style: Literal["strong", "strong opened", "quiet", "rule", "project-name"]
+    text: str,
+    style: Literal["verdict", "plain", "strong", "strong opened", "quiet", "rule", "project-name"],
 ) -> None:
     st.html(f'<div class="{style}">{escape(text)}</div>')
 
