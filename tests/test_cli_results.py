@@ -10,7 +10,7 @@ from ordmetric_core.cli import main
 from ordmetric_core.project.file import Project
 
 LEARN = ["rank", "shops.csv", "--learn-from=revenue"]
-AMOUNTS = ["forecast", "forecast_low", "forecast_high"]
+AMOUNTS = ["forecast", "forecast_low", "forecast_high", "expected"]
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +35,7 @@ def run(capsys):
 
 def test_candidates_get_forecasts_and_no_notice_calls_them_missing(run, shops):
     table, notices = run(*LEARN)
-    assert list(table.columns[-7:]) == ["rank", "score", *AMOUNTS, "similar_stores", "warning"]
+    assert list(table.columns[-8:]) == ["rank", "score", *AMOUNTS, "similar_stores", "warning"]
     truth = shops.set_index("id")["revenue"][::3]
     assert (table["forecast"][truth.index] - truth).abs().mean() < 70
     assert "40 sites that have it" in notices

@@ -45,7 +45,7 @@ def test_every_file_gives_the_same_net_sales(rank):
         assert main(["export", "a.ordmetric", "--out", name]) == 0
     book = pd.read_excel("a.xlsx", sheet_name=None, engine="openpyxl")
     split = book["Net sales"]
-    assert split["Gross (forecast)"].tolist() == picks["forecast"].tolist()
+    assert split["Gross (expected)"].tolist() == picks["expected"].tolist()
     assert split["Net"].tolist() == pytest.approx(picks["net"].tolist(), abs=1)
     assert book["Transfers"]["Taken"].sum() == pytest.approx(
         picks["taken_from_stores"].sum(), rel=0.02

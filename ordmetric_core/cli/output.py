@@ -94,17 +94,18 @@ def check_writable_as(sites: "Sites", out: Path | None) -> None:
 def pick_shortlist(analysis: "Analysis", ranking: "Ranking") -> "Engagement":
     """The engagement, with the shortlist that its rules ask for, if they do."""
     from ordmetric_core.cli.muting import muted_stdout
-    from ordmetric_core.reporting.prose.market import aim_in_words, story_of
+    from ordmetric_core.reporting.prose.market import aim_in_words, story_of, totals_in_words
 
     with show_progress("Picking the shortlist") as advance, muted_stdout():
         shortlist = analysis.shortlist(ranking, advance)
     print_messages(shortlist.messages if shortlist else ())
     engagement = analysis.engagement(ranking, shortlist)
     print_messages(_result_notices(engagement))
+    print_messages(filter(None, [totals_in_words(engagement)]))
     if shortlist and shortlist.rules.aim != "score":
         print_messages([aim_in_words(ranking, shortlist)])
     if story := story_of(engagement):
-        print_messages(filter(None, [story.headline, *story.warnings, story.fit]))
+        print_messages([*story.warnings, story.fit])
     return engagement
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.planning.market.ground import with_cells
-from ordmetric_core.planning.market.market import Market, forecast_values
+from ordmetric_core.planning.market.market import Market
 from ordmetric_core.planning.rules import AIMS
 from ordmetric_core.planning.screening import Screening
 from ordmetric_core.planning.solver.gains import Gains
@@ -19,6 +19,7 @@ from ordmetric_core.planning.solver.joint_search import (
 )
 from ordmetric_core.planning.solver.problem import Problem
 from ordmetric_core.planning.solver.search import Clock, SearchResult, best_list
+from ordmetric_core.planning.totals import expected_values, has_amounts
 
 _LEAST_FURTHER = 4
 
@@ -41,7 +42,7 @@ class Outcome:
 
 
 class Aim:
-    """Sites count one by one: by score, or by forecast."""
+    """Sites count one by one: by score, or by expected result."""
 
     def __init__(self, screening: Screening, problem: Problem) -> None:
         self.screening, self.problem, ranking = screening, problem, screening.ranking
@@ -50,7 +51,7 @@ class Aim:
             assert ranking.forecasts
             rows, self.values = np.append(problem.rows, screening.pins), np.zeros(len(self.values))
             sign = 1 if ranking.forecasts.target.higher_is_better else -1
-            self.values[rows] = sign * forecast_values(ranking, rows)
+            self.values[rows] = sign * expected_values(ranking, rows)
             by_value = np.argsort(-self.values[problem.rows], kind="stable")
             self.problem = replace(problem, scores=self.values[problem.rows]).take(by_value)
 
@@ -127,9 +128,9 @@ class JointAim(Aim):
 
 
 def check_aim(screening: Screening, market: Market | None) -> None:
-    aim, forecasts = screening.rules.aim, screening.ranking.forecasts
+    aim = screening.rules.aim
     start = f'The aim "{AIMS[aim]}" needs'
-    if aim == "forecast" and (forecasts is None or forecasts.target.classes):
+    if aim == "forecast" and not has_amounts(screening.ranking):
         hint = "Learn from a column of numbers with a method that forecasts, or choose another aim."
         raise InputError(f"{start} forecasts in numbers.", hint, code="aim_needs_forecasts")
     if screening.rules.is_joint and market is None:

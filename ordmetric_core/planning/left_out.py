@@ -60,7 +60,7 @@ def _adds_less(aim: Aim, picks: Rows, row: int) -> str:
     if own == theirs:
         return f"It would add the same as {name}."
     if not rules.is_joint:
-        return f"Its forecast is worse than that of {name}."
+        return f"Its expected result is worse than that of {name}."
     what = "net sales" if rules.aim == "net_sales" else "covered demand"
     return f"In place of {name} it would add {math.floor(100 * own / theirs)}% as much to {what}."
 

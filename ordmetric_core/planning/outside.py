@@ -9,7 +9,6 @@ from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted, listed, quoted
 
-ALLOW_OUTSIDE = "Allow sites outside the stores' experience"
 _MOST_NAMED = 3
 
 
@@ -49,6 +48,6 @@ def outside_notice(ranking: Ranking, candidates: Mask, outside: Mask) -> list[Me
             fact,
             "To overrule that, use --pin for one site, or --allow-outside for all.",
             code="outside_experience",
-            dashboard_hint=f"To overrule that, pin a site, or tick {quoted(ALLOW_OUTSIDE)}.",
+            dashboard_hint="To overrule that, pin a site, or allow such sites in the rules.",
         )
     ]

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ordmetric_core.planning.aims import Aim, JointAim
-from ordmetric_core.planning.market.calibration import USUAL_RANGE
 from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.planning.solver.search import Clock
 
@@ -24,15 +23,11 @@ class DecayTrial:
 
 def decay_trials(sales: NetSales, aim: Aim, clock: Clock) -> tuple[DecayTrial, ...]:
     """At the exponent in use and at both ends of its range, unless the data settle it."""
-    market, picks, rules = sales.market, sales.picks, aim.screening.rules
-    fit, trials = market.calibration, []
-    if fit.is_settled:
+    picks, rules, trials = sales.picks, aim.screening.rules, []
+    if sales.market.calibration.is_settled:
         return ()
-    span = USUAL_RANGE if rules.market.decay else fit.decay_range
-    for decay in sorted(
-        {fit.decay, *(round(end, 1) for end in span if abs(end - fit.decay) > 0.1)}
-    ):
-        other = sales if decay == fit.decay else NetSales(replace(market, decay=decay), picks)
+    for other in sales.trials:
+        decay = other.market.calibration.decay
         trial = DecayTrial(decay, float(other.taken.sum()), float(other.net.sum()))
         if rules.aim == "net_sales" and other is sales:
             trial = replace(trial, kept=len(picks))

@@ -18,6 +18,7 @@ from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.screening import Screening
 from ordmetric_core.planning.sensitivity import DecayTrial, decay_trials
 from ordmetric_core.planning.solver.search import Clock
+from ordmetric_core.planning.totals import Total, expected_total, has_amounts
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.ranking import Ranking
 
@@ -29,6 +30,7 @@ class Shortlist:
     ``left_out`` gives, best first, a row and a sentence for the high scorers that were passed over.
     ``messages`` includes a word if the list is not ``proven`` to be the best. With a market,
     ``sales`` splits the picks' sales, and ``trials`` repeats that with other distance exponents.
+    With forecasts in numbers, ``total`` is the sum of the picks' results, each as if it were alone.
     """
 
     rules: Rules
@@ -39,6 +41,7 @@ class Shortlist:
     outcome: Outcome | None = None
     sales: NetSales | None = None
     trials: tuple[DecayTrial, ...] = ()
+    total: Total | None = None
 
 
 def choose_shortlist(
@@ -89,8 +92,9 @@ def choose_shortlist(
     sales = NetSales(market, rows) if market else None
     trials = decay_trials(sales, aim, clock) if sales else ()
     passed_over = left_out(aim, rows, found.proven)
+    total = expected_total(ranking, rows) if has_amounts(ranking) else None
     return Shortlist(
-        rules, rows, found.proven, passed_over, tuple(messages), outcome, sales, trials
+        rules, rows, found.proven, passed_over, tuple(messages), outcome, sales, trials, total
     )
 
 

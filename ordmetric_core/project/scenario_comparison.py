@@ -12,9 +12,11 @@ from ordmetric_core.messages import Message
 from ordmetric_core.planning.market.choices import MarketChoices
 from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.planning.rules import SITE_LISTS, USUAL_COUNT
+from ordmetric_core.planning.totals import Total
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.scenarios import Scenario
+from ordmetric_core.ranking.forecasts import Forecasts
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.ranking.target import TARGET_OPTIONS
 from ordmetric_core.wording import counted, listed, quoted
@@ -77,6 +79,8 @@ class ScenarioResult:
     ranks: Rows
     picks: Rows
     sales: NetSales | None = None
+    forecasts: Forecasts | None = None
+    total: Total | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +122,9 @@ def compare_scenarios(
         if any(it.code == "shortlist_unproven" for it in shortlist.messages):
             fact = f"The shortlist of {name} is not proven to be the best."
             messages.append(Message(fact, code="shortlist_unproven"))
-        return ScenarioResult(ranking.ranks, shortlist.rows, shortlist.sales)
+        return ScenarioResult(
+            ranking.ranks, shortlist.rows, shortlist.sales, ranking.forecasts, shortlist.total
+        )
 
     first, second = outcome(before, 0.0), outcome(after, 0.5)
     changes = rank_changes(first.ranks, second.ranks, first.picks, second.picks)

@@ -173,7 +173,7 @@ class NewSites:
     warnings : list of str
         Why each is unlike anything seen or outside the stores' experience, or an empty text.
     forecast : DataFrame or None
-        The columns forecast, low and high, by row number, if the ranking gives forecasts.
+        The columns of `Forecasts.table`, by row number, if the ranking gives forecasts.
     similar_stores : ndarray of shape (n, 3) or None
         With forecasts, the rows of the most similar stores in the ranking's table.
     """

@@ -28,9 +28,24 @@ _DISTINCTIVE = {
     "made_with",
     "chance_in_top",
     "similar_stores",
+    "shared_with_picks",
+    "taken_from_stores",
 }
 _FORECAST = ["forecast", "forecast_low", "forecast_high"]
-_ADDED = {*_DISTINCTIVE, *_FORECAST, "tier", "mark", "note", "pick", "existing_store", "warning"}
+_ADDED = {
+    *_DISTINCTIVE,
+    *_FORECAST,
+    *("expected", "gross", "net", "tier", "mark", "note", "pick", "existing_store", "warning"),
+}
+# A client may have a forecast or a tier too. Ours are known by the columns beside them.
+_GROUPS = (
+    [*_FORECAST, "similar_stores"],
+    [*_FORECAST, "expected"],
+    [*_FORECAST, "expected", "similar_stores"],
+    ["chance_in_top", "tier"],
+    ["shared_with_picks", "taken_from_stores", "net"],
+    ["gross", "shared_with_picks", "taken_from_stores"],
+)
 
 
 class Guesses:
@@ -211,8 +226,7 @@ def added_by_export(columns: Sequence[str]) -> list[str]:
     # An export may have been edited since, so that they no longer follow its rank and score.
     if len(distinctive - ours) > 1:
         ours |= distinctive
-    # A client may have a forecast or a tier too. Ours are known by the columns beside them.
-    for group in ([*_FORECAST, "similar_stores"], ["chance_in_top", "tier"]):
+    for group in _GROUPS:
         for start in range(len(names)):
             if names[start : start + len(group)] == group:
                 ours.update(range(start, start + len(group)))

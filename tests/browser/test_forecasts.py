@@ -22,7 +22,7 @@ def test_from_an_upload_to_a_forecast_on_the_card(page, server, library, shops):
     (row,) = chart.clear_rows(range(21, 60, 2), 1)
     chart.click(row)
     forecasts = rank_sites(table, options={"learn_from": "revenue"}).forecast()
-    forecast, low, high = (f"{float(f'{value:.3g}'):,.0f}" for value in forecasts.iloc[row])
+    forecast, low, high = (f"{float(f'{value:.3g}'):,.0f}" for value in forecasts.iloc[row, :3])
     card = page.locator(".st-key-site_card")
     expect(card.locator(".forecast")).to_contain_text(f"{forecast} 80% range: {low} to {high}")
     expect(card.locator(".similar-stores tr").last).to_be_in_viewport()

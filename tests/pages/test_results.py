@@ -105,7 +105,7 @@ def test_a_declined_offer_stays_away(shops):
 def test_a_candidate_has_a_forecast_and_a_store_its_result(shops, lists):
     project = learning(shops)
     ranking = ranking_of(project)
-    forecast, low, high = (f"{float(f'{it:.3g}'):,.0f}" for it in ranking.forecast().iloc[1])
+    forecast, low, high = (f"{float(f'{it:.3g}'):,.0f}" for it in ranking.forecast().iloc[1, :3])
     text = words(panel(project, 1))
     assert f"<b>{forecast}</b> <span>80% range: {low} to {high}" in text
     assert "Most similar stores" in text and "chance of the top fifth" in text

@@ -51,7 +51,7 @@ def test_every_aim_agrees_with_exhaustive_search(seed, has_swaps, monkeypatch):
     totals = {
         "net_sales": lambda rows: NetSales(market, rows).net.sum(),
         "coverage": lambda rows: unserved @ is_near[:, rows].any(axis=1),
-        "forecast": lambda rows: market.forecast(rows).sum(),
+        "forecast": lambda rows: market.expected(rows).sum(),
     }
     lists = list(allowed(town, rules))
     for aim, total in totals.items():

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pandas as pd
@@ -58,12 +58,12 @@ def test_planted_exponents_come_back_from_customers_homes():
         town.market(town.ranking(), choices, cards=visits.assign(shop="x")).calibration  # noqa: B018
 
 
-def test_a_lone_pick_earns_its_forecast(town, ranking):
+def test_a_lone_pick_earns_its_expected_result(town, ranking):
     market = town.market(ranking)
     table = ranking.forecasts.table(ranking.prepared.features, ranking.values)
     for row in PICKS:
         sales = NetSales(market, np.array([row]))
-        assert sales.gross[0] == table["forecast"][row] and not sales.shared.any()
+        assert sales.gross[0] == table["expected"][row] and not sales.shared.any()
         assert sales.net + sales.taken + sales.unmet == pytest.approx(sales.gross, rel=1e-4)
 
 
@@ -71,7 +71,7 @@ def test_the_planted_transfers_come_back(town, ranking, monkeypatch):
     """Given true forecasts, each store's loss is the true one."""
     stores, market = town.stores, town.market(ranking)
     alone = [town.sales(pd.concat([stores, town.sites.iloc[[row]]]))[-1] for row in range(32)]
-    monkeypatch.setattr(type(market), "forecast", lambda _, rows: np.array(alone)[rows])
+    monkeypatch.setattr(type(market), "expected", lambda _, rows: np.array(alone)[rows])
     after = town.sales(pd.concat([stores, town.sites.iloc[PICKS]]))
     sales = NetSales(market, PICKS)
     assert sales.lost == pytest.approx(town.sales(stores) - after[:20], rel=0.03, abs=200)
@@ -142,3 +142,29 @@ def test_a_market_without_its_competitors_warns_of_the_overstated_transfers(town
     bare = SalesStory(NetSales(town.market(ranking, replace(CHOICES, competitors="")), PICKS))
     assert bare.sales.taken.sum() > whole.sales.taken.sum()
     assert "no competitors" in bare.warnings[0] and not whole.warnings
+
+
+def test_net_sales_have_the_range_of_the_share_that_is_kept(town, ranking):
+    lone = NetSales(town.market(ranking), PICKS[:1])
+    kept, own = lone.net[0] / lone.gross[0], ranking.total(["C00"]).tolist()
+    assert kept < 0.95 and astuple(lone.gross_total)[:3] == pytest.approx(own, rel=1e-3)
+    assert astuple(lone.net_total)[:3] == pytest.approx(kept * np.array(own), rel=1e-3)
+    sales = NetSales(town.market(ranking, replace(CHOICES, closed=("S03",))), PICKS)
+    net, change, story = sales.net_total, sales.change_total, SalesStory(sales)
+    assert (net.expected, change.expected) == (sales.net.sum(), sales.change)
+    assert change.low - net.low == pytest.approx(sales.store_shift.sum())
+    assert story.headline.count("80% range") == 3 and story.units.total(net) in story.headline
+
+
+def test_with_no_forecast_in_it_a_total_spans_the_exponents(town, ranking):
+    marked = rank_sites(town.sites.drop(columns="revenue"), good=["S00"], bad=["S01"], id="id")
+    closing = replace(CHOICES, closed=("S03",), decay=2.0)
+    for ranked, picks in ((marked, PICKS), (ranking, PICKS[:0])):
+        sales = NetSales(town.market(ranked, closing), picks)
+        changes = [
+            NetSales(town.market(ranked, replace(closing, decay=decay)), picks).change
+            for decay in (1.0, 2.0, 3.0)
+        ]
+        total, said = sales.change_total, SalesStory(sales).headline
+        assert (total.low, total.high) == pytest.approx((min(changes), max(changes)))
+        assert total.low < total.high and "exponents from 1.0 to 3.0" in said and "80%" not in said

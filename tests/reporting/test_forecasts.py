@@ -20,11 +20,12 @@ from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.reporting.lists import added_columns
 from ordmetric_core.reporting.lists.formats import FORMATS, export
 from ordmetric_core.reporting.lists.listings import DeliveredList
+from ordmetric_core.reporting.prose.forecasts import Units
 from ordmetric_core.reporting.report.page import write_report
 from ordmetric_core.sites.guessing import added_by_export
 from tests.reporting.test_report import part, words
 
-FORECASTS = ["forecast", "forecast_low", "forecast_high", "similar_stores", "warning"]
+FORECASTS = ["forecast", "forecast_low", "forecast_high", "expected", "similar_stores", "warning"]
 STORES, STAR, FLOP, GIANT = 50, 7, 8, 79
 RANDOM = np.random.default_rng(0)
 TABLE = pd.DataFrame(
@@ -84,7 +85,7 @@ def test_a_list_holds_the_truth_and_teaches_nothing_when_read_again(
     table = table.sort_values("id", ignore_index=True)
     added = ["rank", "score", "chance_in_top", "tier", "main_reasons", *FORECASTS]
     assert list(table.columns[5:]) == added
-    np.testing.assert_array_equal(table[FORECASTS[:3]], euros.forecast())
+    np.testing.assert_array_equal(table[FORECASTS[:4]], euros.forecast())
     np.testing.assert_allclose(table["forecast"][CANDIDATES], TRUTH[CANDIDATES], rtol=0.1)
     assert TRUTH.between(table["forecast_low"], table["forecast_high"])[CANDIDATES].mean() > 0.8
     assert set(table["tier"][TRUTH.nlargest(5).index]) == {"Strong"}
@@ -106,8 +107,11 @@ def test_added_columns_give_way_to_the_clients_and_only_ours_are_set_aside(tmp_p
     assert bare["ordmetric_forecast"].nunique() > 70 and (bare[own] == 1).all(axis=None)
     for table in (bare, DeliveredList(engaged(ranking)).table):
         assert added_by_export(list(table.columns)) == list(table.columns[9:])
-    edited = ["id", "chance_in_top", "tier", "size", *FORECASTS[:4]]
-    assert added_by_export(edited) == ["chance_in_top", "tier", *FORECASTS[:4]]
+    older = [*FORECASTS[:3], "similar_stores"]
+    for ours in (FORECASTS[:5], older, ["gross", "shared_with_picks", "taken_from_stores", "net"]):
+        edited = ["id", "chance_in_top", "tier", "size", *ours]
+        assert added_by_export(edited) == ["chance_in_top", "tier", *ours]
+    assert not added_by_export(["id", "expected", "gross", "net"])
 
 
 def test_the_workbook_has_units_and_the_stores_that_defy_their_forecast(euros):
@@ -151,12 +155,32 @@ def test_the_report_says_which_marks_counted_and_which_picks_are_stores(euros):
     marks = {"S60": Mark(Verdict.GOOD, "mall"), "S61": Mark(Verdict.GOOD), "S01": Mark(Verdict.BAD)}
     ranking = euros.ranker.rank(marks)
     page = report(replace(engaged(ranking, Rules(1, pins=("S02",))), marks=marks))
-    assert "50 + 2 results and marks learned from" in part(page, "summary")
+    assert "50 + 2 results and marks learned from" in part(report(engaged(ranking)), "summary")
     method = part(page, "method")
     assert "also learned from examples marked by judgement: 2 good sites" in method
     assert "1 marked site has a result" in method and "not told apart" in method
     assert f"€{REVENUE[2]:,.0f} This site's own result" in part(page, "pick-1")
     assert "already known for Shop 2," in part(page, "caveats")
+
+
+@pytest.mark.parametrize("aim", ["score", "forecast"])
+def test_a_shortlist_states_its_expected_total_with_a_range_everywhere(euros, aim):
+    engagement = engaged(euros, Rules(4, stores=tuple(TABLE["id"][:STORES]), aim=aim))
+    rows, units = engagement.shortlist.rows, Units.of(euros.sites, euros.forecasts)
+    expected, low, high = map(units.rough, total := euros.total(TABLE["id"][rows]))
+    assert total["expected"] == pytest.approx(TRUTH[rows].sum(), rel=0.1)
+    stated, page = f'{expected} in "revenue" (80% range: {low} to {high})', report(engagement)
+    assert stated in part(page, "summary") and f"{expected} revenue expected" in part(
+        page, "summary"
+    )
+    assert f"Expected total {expected} 80% range: {low} to {high}" in part(page, "picks")
+    sheet = workbook(engagement)[0]["Shortlist"]
+    assert stated in sheet.columns[-1]
+    assert sheet["expected"].sum() == pytest.approx(total["expected"], rel=1e-3)
+    assert all(units.rough(it) in part(page, "picks") for it in sheet["expected"])
+    if aim == "forecast":
+        assert stated.replace(' in "revenue"', "") in part(page, "gains")
+        assert engagement.shortlist.outcome.gains.tolist() == sheet["expected"].tolist()
 
 
 def test_losses_where_lower_is_better():

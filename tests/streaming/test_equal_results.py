@@ -43,8 +43,8 @@ def test_forecasts_and_chances(from_results, offers, both, score):
     offers.loc[400, "footfall"] = 15_000
     table, notices, whole_notices = both(from_results, offers.assign(revenue=np.nan, tier="mine"))
     assert notices == whole_notices and "revenue" not in " ".join(notices)
-    forecasts = ["forecast", "forecast_low", "forecast_high", "similar_stores"]
-    assert list(table.columns[-8:]) == [*ADDED, *forecasts]
+    forecasts = ["forecast", "forecast_low", "forecast_high", "expected", "similar_stores"]
+    assert list(table.columns[-9:]) == [*ADDED, *forecasts]
     assert table["forecast"].astype(float).corr(offers["footfall"]) > 0.7
     assert "Outside the stores' experience: footfall" in table["warning"][400]
     for source in ("whole.parquet", "parts"):

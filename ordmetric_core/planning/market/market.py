@@ -1,4 +1,4 @@
-"""The market, tuned so that each store earns its result and each lone pick its forecast.
+"""The market, tuned so that each store earns its result and each lone pick its expected one.
 
 So there is one sales figure for a site. The model only says where those sales come from.
 """
@@ -10,9 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.planning.market.calibration import Calibration, fit_results
+from ordmetric_core.planning.market.calibration import USUAL_RANGE, Calibration, fit_results
 from ordmetric_core.planning.market.ground import by_column, with_cells
 from ordmetric_core.planning.market.setting import Setting
+from ordmetric_core.planning.totals import expected_values
 from ordmetric_core.ranking.ranking import Ranking
 
 # Tuning makes no site more than so many times as attractive as its size says.
@@ -67,6 +68,14 @@ class Market:
         return replace(seen, decay=fit.decay, half_way=fit.half_way)
 
     @cached_property
+    def alternatives(self) -> "tuple[Market, ...]":
+        """The market at the ends of the distance exponent's range."""
+        fit = self.calibration
+        ends = USUAL_RANGE if self.setting.choices.decay else fit.decay_range
+        others = {round(end, 1) for end in ends} - {round(fit.decay, 1)}
+        return tuple(replace(self, decay=decay) for decay in sorted(others))
+
+    @cached_property
     def worth(self) -> Floats:
         """The sales that each point of demand holds."""
         amounts, results = self.setting.ground.demand.amounts, self.results
@@ -88,7 +97,7 @@ class Market:
         start = attractions = self._attractions(stores)
         if not self.is_in_sales:
             return self._pulls(start)
-        wanted = np.where(np.isfinite(self.results), self.results, self.forecast(stores))
+        wanted = np.where(np.isfinite(self.results), self.results, self.expected(stores))
         for _ in range(300):
             pulls = self._pulls(attractions)
             won = pulls.stores.T @ (self.worth / pulls.total)
@@ -111,15 +120,15 @@ class Market:
             total = total + pulls @ np.array([it.times for it in added])
         return Pulls(total, sparse.csc_array(stores))
 
-    def forecast(self, rows: Rows) -> Floats:
-        return np.maximum(forecast_values(self.ranking, rows), 0)
+    def expected(self, rows: Rows) -> Floats:
+        return np.maximum(expected_values(self.ranking, rows), 0)
 
     def site_pulls(self, rows: Rows) -> sparse.csc_array:
         """(points, rows): the pull of a store at each of these sites."""
         pulls = self._plain_pulls(rows)
         if not self.is_in_sales:
             return pulls
-        wanted = self.forecast(rows)
+        wanted = self.expected(rows)
         for start in range(0, len(rows), _SITES_AT_ONCE):
             part = pulls[:, start : start + _SITES_AT_ONCE]
             times = self._tuning(part, wanted[start : start + _SITES_AT_ONCE])
@@ -163,14 +172,6 @@ class Market:
         pulls = setting.ground.pulls(setting.distances, fit.decay).astype(np.float64)
         rivals = pulls[:, count:] @ setting.competitor_sizes**fit.size_exponent
         return pulls[:, :count], fit.elsewhere + rivals
-
-
-def forecast_values(ranking: Ranking, rows: Rows) -> Floats:
-    assert ranking.forecasts
-    if not len(rows):
-        return np.empty(0)
-    table = ranking.forecasts.table(ranking.prepared.features.take(rows), ranking.values[rows])
-    return table["forecast"].to_numpy(np.float64)
 
 
 def _alone(

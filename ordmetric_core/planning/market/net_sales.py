@@ -1,5 +1,6 @@
 """What picks add to the network, and what each store loses to them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from scipy import sparse
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.geo.earth import circles
 from ordmetric_core.planning.market.market import Market
+from ordmetric_core.planning.totals import Total, expected_total
 
 # A trade area holds the homes of this share of a store's customers.
 TRADE_SHARE = 0.7
@@ -28,12 +30,12 @@ class NetSales:
 
     @cached_property
     def gross(self) -> Floats:
-        """The forecast. Without forecasts, the demand that the pick would win alone."""
-        return self.market.forecast(self.picks) if self.market.is_in_sales else self._alone_today
+        """The expected result. Without forecasts, the demand that the pick would win alone."""
+        return self.market.expected(self.picks) if self.market.is_in_sales else self._alone_today
 
     @property
     def unmet(self) -> Floats:
-        """The part of a forecast that the demand within reach cannot supply."""
+        """The part of the gross that the demand within reach cannot supply."""
         return _unless_noise(self.gross - self._alone_today, self.gross)
 
     @property
@@ -88,6 +90,35 @@ class NetSales:
     def change(self) -> float:
         """Of the whole network, with picks, closures and new competitors."""
         return float(self.net.sum() + self.store_shift.sum())
+
+    @cached_property
+    def gross_total(self) -> Total:
+        return self._total_of(lambda sales: float(sales.gross.sum()), np.ones(len(self.picks)))
+
+    @cached_property
+    def net_total(self) -> Total:
+        return self._total_of(lambda sales: float(sales.net.sum()), self._kept)
+
+    @cached_property
+    def change_total(self) -> Total:
+        return self._total_of(lambda sales: sales.change, self._kept)
+
+    @cached_property
+    def trials(self) -> "tuple[NetSales, ...]":
+        """These picks at the distance exponent in use and at its range's ends, lowest first."""
+        others = (NetSales(market, self.picks) for market in self.market.alternatives)
+        return tuple(sorted([self, *others], key=lambda it: it.market.calibration.decay))
+
+    def _total_of(self, figure: "Callable[[NetSales], float]", weights: Floats) -> Total:
+        """``weights`` are the shares of the picks' results that reach the figure."""
+        if self.market.is_in_sales and len(self.picks):
+            return expected_total(self.market.ranking, self.picks, weights).moved_to(figure(self))
+        trials = ((it.market.calibration.decay, figure(it)) for it in self.trials)
+        return Total.over_exponents(figure(self), trials)
+
+    @property
+    def _kept(self) -> Floats:
+        return np.divide(self.net, self.gross, out=np.zeros(len(self.picks)), where=self.gross > 0)
 
     @cached_property
     def trade_areas(self) -> tuple[np.ndarray, np.ndarray]:

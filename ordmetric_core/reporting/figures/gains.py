@@ -9,11 +9,20 @@ from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.style import ACCENT, MUTED, faded, new_figure, plain
 from ordmetric_core.reporting.prose.market import aim_units
 
-GAINS_CAPTION = (
-    "Each bar is what a pick adds to those before it. The grey ones would come next, if no quota "
-    "or budget stood in their way. Stop where a bar no longer pays for a store."
-)
 _MOST_LABELLED = 14
+
+
+def gains_caption(ranking: Ranking, shortlist: Shortlist) -> str:
+    aim, sales = shortlist.rules.aim, shortlist.sales
+    total = {"forecast": shortlist.total, "net_sales": sales and sales.net_total}.get(aim)
+    adds = "is expected to add" if total and total.exponents is None else "adds"
+    whole = (
+        f" The blue ones add up to {aim_units(ranking, shortlist).total(total)}." if total else ""
+    )
+    return (
+        f"Each bar is what a pick {adds} to those before it.{whole} The grey ones would come next, "
+        "if no quota or budget stood in their way. Stop where a bar no longer pays for a store."
+    )
 
 
 def gains_figure(ranking: Ranking, shortlist: Shortlist, height: int = 240) -> go.Figure:
@@ -41,5 +50,5 @@ def gains_figure(ranking: Ranking, shortlist: Shortlist, height: int = 240) -> g
             hoverinfo="text",
         )
     figure.update_xaxes(title="Pick", dtick=1 if count <= 30 else None, showgrid=False)
-    title = AIMS[aim].removeprefix("Total ").capitalize()
+    title = "Expected result" if aim == "forecast" else AIMS[aim]
     return figure.update_yaxes(title=title, tickformat=",~r").update_layout(barmode="overlay")

@@ -48,7 +48,7 @@ def forecast_figure(
 ) -> go.Figure:
     """Each site's forecast on its range, and a line at the stores' median. Numbers only."""
     figure, places = _one_row_each(names), range(len(names))
-    middle, low, high = forecasts.to_numpy().T
+    middle, low, high = forecasts[["forecast", "low", "high"]].to_numpy().T
     figure.add_scatter(
         x=[end for ends in zip(low, high, strict=True) for end in (*ends, None)],
         y=[end for place in places for end in (place, place, None)],

@@ -39,8 +39,11 @@ class ForecastColumns:
         units, self._stores = Units.of(sites, forecasts), forecasts.stores
         pairs = zip(store_names(sites, forecasts), forecasts.results(self._stores), strict=True)
         self._labels = pa.array([f"{name} ({units.exact(it)})" for name, it in pairs], _TEXT)
-        amount = _TEXT if forecasts.target.classes else pa.float64()
-        self.types = dict.fromkeys(AMOUNT_COLUMNS, amount) | {"similar_stores": _TEXT}
+        self.types = (
+            dict.fromkeys(AMOUNT_COLUMNS, _TEXT)
+            if forecasts.target.classes
+            else dict.fromkeys([*AMOUNT_COLUMNS, "expected"], pa.float64())
+        ) | {"similar_stores": _TEXT}
 
     def cells(self, forecast: pd.DataFrame, similar_stores: Rows) -> dict[str, Any]:
         places = np.searchsorted(self._stores, similar_stores)

@@ -96,7 +96,7 @@ class DeliveredList:
         return {"pick": _looked_up(pd.Index(self.order), numbers, "Int64")}
 
     def _sales(self) -> dict[str, Any]:
-        """Of the picks. Their gross sales are their forecasts, where there are any."""
+        """Of the picks. Their gross sales are in the column expected, where there is one."""
         if not (shortlist := self.engagement.shortlist) or not (sales := shortlist.sales):
             return {}
         parts = dict(zip(SALES_COLUMNS, (sales.shared, sales.taken, sales.net), strict=True))

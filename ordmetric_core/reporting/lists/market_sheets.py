@@ -6,7 +6,13 @@ from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.reporting.lists.sheet_columns import result_column, sheet_column
 from ordmetric_core.reporting.lists.sheets import Sheets
 from ordmetric_core.reporting.prose.forecasts import Units
-from ordmetric_core.reporting.prose.market import aim_in_words, aim_units, story_of, zone_table
+from ordmetric_core.reporting.prose.market import (
+    aim_in_words,
+    aim_units,
+    shortlist_headline,
+    story_of,
+    zone_table,
+)
 
 
 def add_market(sheets: Sheets, engagement: Engagement) -> None:
@@ -31,5 +37,6 @@ def add_market(sheets: Sheets, engagement: Engagement) -> None:
         gains, count = [*shortlist.outcome.gains, *shortlist.outcome.further], len(shortlist.rows)
         table = pd.DataFrame({"Pick": range(1, len(gains) + 1), "Adds": gains})
         table["On the shortlist"] = ["yes" if it <= count else "no" for it in table["Pick"]]
-        add("Gain per pick", table, aim_units(ranking, shortlist), aim_in_words(ranking, shortlist))
+        remark = f"{shortlist_headline(ranking, shortlist)} {aim_in_words(ranking, shortlist)}"
+        add("Gain per pick", table, aim_units(ranking, shortlist), remark)
     add("White space", zone_table(ranking, engagement.zones))

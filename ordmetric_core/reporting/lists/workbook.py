@@ -39,7 +39,7 @@ from ordmetric_core.reporting.lists.sheets import Sheets
 from ordmetric_core.reporting.lists.typed_columns import written_dates, written_numbers
 from ordmetric_core.reporting.prose.credits import data_credits
 from ordmetric_core.reporting.prose.forecasts import Units, surprises_meaning
-from ordmetric_core.reporting.prose.market import story_of
+from ordmetric_core.reporting.prose.market import shortlist_headline, story_of
 from ordmetric_core.reporting.prose.method import (
     feature_in_words,
     method_in_words,
@@ -94,7 +94,8 @@ def _add_delivered(sheets: Sheets, listing: DeliveredList) -> None:
     shortlist, ranking = listing.engagement.shortlist, listing.engagement.ranking
     if shortlist is None:
         return _add_list(sheets, "Ranking", listing)
-    _add_list(sheets, "Shortlist", DeliveredList(listing.engagement, only_shortlist=True))
+    picks = DeliveredList(listing.engagement, only_shortlist=True)
+    _add_list(sheets, "Shortlist", picks, remark=shortlist_headline(ranking, shortlist))
     if not listing.only_shortlist:
         _add_list(sheets, "Ranking", listing, set((ranking.ranks[shortlist.rows] - 1).tolist()))
     if shortlist.left_out:
@@ -103,7 +104,9 @@ def _add_delivered(sheets: Sheets, listing: DeliveredList) -> None:
         sheets.table("Left out", _about_sites(listing.sites, np.array(rows), added))
 
 
-def _add_list(sheets: Sheets, name: str, listing: Listing, picks: set[int] | None = None) -> None:
+def _add_list(
+    sheets: Sheets, name: str, listing: Listing, picks: set[int] | None = None, remark: str = ""
+) -> None:
     sites, table = listing.sites, listing.table
     numbers, dates = written_numbers(listing), written_dates(listing)
     amounts = {c.name for c in sites.columns if c.role in (Role.NUMERIC, Role.OUTCOME)}
@@ -111,7 +114,7 @@ def _add_list(sheets: Sheets, name: str, listing: Listing, picks: set[int] | Non
     if engagement and (forecasts := engagement.ranking.forecasts):
         units = Units.of(engagement.ranking.sites, forecasts)
     forecast_headings, columns = (
-        {free_name(sites, name) for name in (*AMOUNT_COLUMNS, *SALES_COLUMNS)},
+        {free_name(sites, name) for name in (*AMOUNT_COLUMNS, "expected", *SALES_COLUMNS)},
         [],
     )
     for heading in table.columns:
@@ -129,7 +132,7 @@ def _add_list(sheets: Sheets, name: str, listing: Listing, picks: set[int] | Non
             column = replace(column, number_format="0.000", longest=min(column.longest, 8))
         columns.append(column)
     labels = [place for place, c in enumerate(sites.columns) if c.role in (Role.ID, Role.NAME)]
-    sheets.table(name, columns, max(labels, default=0) + 1, picks or (), len(sites.columns))
+    sheets.table(name, columns, max(labels, default=0) + 1, picks or (), len(sites.columns), remark)
 
 
 def _add_scorecard(sheets: Sheets, ranking: Ranking) -> None:

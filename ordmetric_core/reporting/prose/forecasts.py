@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.arrays import Floats
+from ordmetric_core.planning.totals import Total
 from ordmetric_core.ranking.forecasts import SURPRISE_LEVEL, USUAL_LEVEL, Forecasts
 from ordmetric_core.reading.numbers import units_of
 from ordmetric_core.reporting.prose.values import around_number, is_unit_first
@@ -15,6 +16,10 @@ from ordmetric_core.wording import counted, quoted
 
 RANGE_NAME = f"{USUAL_LEVEL:.0%} range"
 SURPRISE_RANGE_NAME = f"{SURPRISE_LEVEL:.0%} range"
+EXPECTED_MEANING = (
+    "A result is as likely to pass its forecast as to fall short. The expected value is the mean, "
+    "which also weighs the extremes, so totals are sums of expected values."
+)
 _DIGITS, _DIGITS_OF_SPREAD, _MOST_DECIMALS = 3, 2, 9
 
 
@@ -64,6 +69,21 @@ class Units:
     def span(self, low: Any, high: Any) -> str:
         return " to ".join(dict.fromkeys([self.rough(low), self.rough(high)]))
 
+    def total(self, total: Total, column: str = "") -> str:
+        """A total with its range, and the column that it is in, if that is given.
+
+        >>> Units("€", "", 0, -2).total(Total(5210, 4000, 6500), "sales")
+        '€5,210 in "sales" (80% range: €4,000 to €6,500)'
+        """
+        what = f" in {quoted(column)}" if column else ""
+        return f"{self.rough(total.expected)}{what} ({self.range_of(total)})"
+
+    def range_of(self, total: Total) -> str:
+        span = self.span(total.low, total.high)
+        if total.exponents is None:
+            return f"{RANGE_NAME}: {span}"
+        return "{} with distance exponents from {:.1f} to {:.1f}".format(span, *total.exponents)
+
     def exact(self, result: Any) -> str:
         """An actual result. It loses only the decimals that are far beyond a forecast's."""
         if isinstance(result, str):
@@ -97,10 +117,10 @@ def forecast_meaning(forecasts: Forecasts) -> str:
     # A range of classes takes in whole classes, so it tends to hold more than it must.
     what, often = ("class", "at least") if target.classes else ("value", "about")
     return (
-        f"A forecast is the {what} of {quoted(target.column)} to expect at a site, judging by the "
+        f"A forecast is the typical {what} of {quoted(target.column)} for a site, judging by the "
         f"{counted(len(forecasts.stores), 'store')}: the sites whose results were learned from. "
         f"Its range is meant to hold the true {what} {often} {times} times in 10."
-    )
+    ) + f" {EXPECTED_MEANING}" * (not target.classes)
 
 
 def surprises_meaning(forecasts: Forecasts) -> str:

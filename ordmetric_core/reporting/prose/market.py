@@ -15,11 +15,13 @@ from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.planning.rules import AIMS
 from ordmetric_core.planning.sensitivity import DecayTrial
 from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.planning.totals import Total
 from ordmetric_core.planning.zones import Zone
 from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.ranking.forecasts import Forecasts
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.prose.forecasts import Units
-from ordmetric_core.sites.table import display_names
+from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted, listed, quoted
 
 # A store is listed if it gains or loses this share of its sales.
@@ -58,25 +60,32 @@ class SalesStory:
         sales, say, choices = self.sales, self.units.rough, self.sales.market.setting.choices
         found = []
         if len(sales.picks):
-            lone = "are forecast to make" if sales.market.is_in_sales else "would draw"
+            lone = "are expected to make" if sales.market.is_in_sales else "would draw"
             parts = {
                 "is taken from own stores": sales.taken.sum(),
                 "is lost to customers that the picks share": sales.shared.sum(),
                 "is beyond the demand within reach": sales.unmet.sum(),
             }
             less = [f"{say(it)} {words}" for words, it in parts.items() if say(it) != say(0.0)]
-            found.append(f"One by one, the picks {lone} {say(sales.gross.sum())} ({self.what}).")
+            gross = self.units.total(sales.gross_total, self.what)
+            found.append(f"One by one, the picks {lone} {gross}.")
             found += [f"Of that, {listed(less)}."] if less else []
             if say(shift := sales.shift.sum()) != say(0.0):
                 verb = "give them" if shift > 0 else "cost them"
                 found.append(f"Closures and new competitors {verb} {say(abs(shift))}.")
-            found.append(f"They add {say(sales.net.sum())} net.")
+            found.append(self.net)
         if choices.closed or choices.added:
-            verb = "gains" if sales.change >= 0 else "loses"
+            change = sales.change_total
+            verb, size = ("gains", change) if change.expected >= 0 else ("loses", -change)
             found.append(
-                f"With {listed(self.events)}, the network {verb} {say(abs(sales.change))}."
+                f"With {listed(self.events)}, the network {verb} {self.units.total(size)}."
             )
         return " ".join(found)
+
+    @property
+    def net(self) -> str:
+        what = "" if self.sales.market.is_in_sales else self.what
+        return f"Net, they add {self.units.total(self.sales.net_total, what)}."
 
     @property
     def events(self) -> list[str]:
@@ -96,7 +105,7 @@ class SalesStory:
             {
                 "Pick": np.arange(1, len(sales.picks) + 1),
                 "Site": self._names(sales.picks),
-                "Gross (forecast)" if sales.market.is_in_sales else "Gross": sales.gross,
+                "Gross (expected)" if sales.market.is_in_sales else "Gross": sales.gross,
                 **{name: cells for name, cells in optional.items() if cells.any()},
                 "Shared with other picks": sales.shared,
                 "Taken from own stores": sales.taken,
@@ -166,7 +175,8 @@ class SalesStory:
         outlets += f"{counted(len(setting.competitors), 'competitor')} and the picks"
         if market.is_in_sales:
             pull = (
-                "Attraction is set so that each store earns its result, and each pick its forecast."
+                "Attraction is set so that each store earns its result, and each pick its "
+                "expected one. The picks' ranges allow for the forecasts' errors, not this model's."
             )
         elif setting.choices.size:
             pull = f"Attraction follows {quoted(setting.choices.size)}."
@@ -224,7 +234,7 @@ class SalesStory:
             )
         if (short := sales.unmet > 0.05 * sales.gross).any():
             found.append(
-                f"The demand within reach cannot supply the forecast of "
+                f"The demand within reach cannot supply the expected sales of "
                 f"{listed(self._names(sales.picks[short]))}. The rest is left out of net sales. "
                 "Check that the layer of demand covers the area."
             )
@@ -254,6 +264,31 @@ def aim_units(ranking: Ranking, shortlist: Shortlist) -> Units:
     return counting_units(shortlist.outcome.gains) if aim == "coverage" else Units("", "", 2, 2)
 
 
+def total_in_words(forecasts: Forecasts, sites: Sites, total: Total) -> str:
+    amount = Units.of(sites, forecasts).total(total, forecasts.target.column)
+    return f"The picks' expected total is {amount}."
+
+
+def totals_in_words(engagement: Engagement) -> str:
+    """Every total that there is, each once. It is empty if there is none."""
+    ranking, shortlist, story = engagement.ranking, engagement.shortlist, story_of(engagement)
+    found = [story.headline] if story else []
+    is_told = story and story.sales.market.is_in_sales
+    if shortlist and shortlist.total and ranking.forecasts and not is_told:
+        found.insert(0, total_in_words(ranking.forecasts, ranking.sites, shortlist.total))
+    return " ".join(found)
+
+
+def shortlist_headline(ranking: Ranking, shortlist: Shortlist) -> str:
+    """The picks' totals in brief. It is empty if there are none."""
+    found = []
+    if shortlist.total and ranking.forecasts:
+        found.append(total_in_words(ranking.forecasts, ranking.sites, shortlist.total))
+    if sales := shortlist.sales:
+        found.append(SalesStory(sales).net)
+    return " ".join(found)
+
+
 def aim_in_words(ranking: Ranking, shortlist: Shortlist) -> str:
     """What the list achieves, and how far from the best that can be."""
     aim, outcome, say = shortlist.rules.aim, shortlist.outcome, aim_units(ranking, shortlist).rough
@@ -268,11 +303,9 @@ def aim_in_words(ranking: Ranking, shortlist: Shortlist) -> str:
             f"{setting.length(setting.cover)} of a store: {before + outcome.total / whole:.1%} of "
             f"all, from {before:.1%}. "
         )
-    elif aim == "forecast":
-        said = f"Their forecasts add up to {say(abs(outcome.total))}. "
     more = {
         "score": "has a higher total score",
-        "forecast": "has a better total forecast",
+        "forecast": "has a better expected total",
         "net_sales": "adds more net sales",
         "coverage": "covers more",
     }[aim]

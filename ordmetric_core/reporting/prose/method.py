@@ -48,9 +48,8 @@ def method_in_words(engagement: Engagement) -> list[str]:
         paragraphs.append(f"The columns rank_from and rank_to give a rank range. {RANGE_MEANING}")
     if shortlist := engagement.shortlist:
         aim = AIMS[shortlist.rules.aim].lower()
-        found = f"the {'best' if aim.endswith('forecast') else 'highest'} {aim}" + " found" * (
-            not shortlist.proven
-        )
+        best = "best expected total" if shortlist.rules.aim == "forecast" else f"highest {aim}"
+        found = f"the {best}" + " found" * (not shortlist.proven)
         caveat = (
             "" if shortlist.proven else " The search could not prove that no better set exists."
         )

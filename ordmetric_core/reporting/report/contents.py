@@ -79,7 +79,7 @@ def gather(engagement: Engagement, progress: Progress) -> Contents:
         picks,
         _map(engagement, shortlist, evidence),
         _chances(picks),
-        forecasts_part(engagement.ranking, shortlist.rows),
+        forecasts_part(engagement.ranking, shortlist),
         pages,
         *_what_matters(engagement.ranking),
         evidence,
@@ -95,9 +95,8 @@ def _map(engagement: Engagement, shortlist: Shortlist, evidence: EvidencePart) -
         return None
     # What is left of the first sheet, below a title of several lines and the summary's warnings.
     height = 455 - 34 * (len(engagement.title) // 36) - 55 * len(evidence.warnings)
-    height -= (
-        36 * bool(ranking.forecasts) + 55 * bool(engagement.sales) + 45 * engagement.is_stale + 40
-    )
+    height -= 36 * bool(ranking.forecasts) + 45 * engagement.is_stale + 55
+    height -= 70 if engagement.sales else 30 * bool(shortlist.total)
     label = "Shortlisted" if engagement.shortlist else "Best candidates"
     return Chart(
         "map",

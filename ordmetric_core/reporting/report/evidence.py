@@ -67,9 +67,10 @@ def evidence_part(engagement: Engagement, evidence: Evidence | Message) -> Evide
 def _card(evidence: Evidence) -> tuple[str, str]:
     if errors := evidence.forecasts:
         own, low, high = _misses(errors, errors.typical_error)
-        return own, f"typical miss of a forecast ({low} to {high})"
+        return own, f"typical miss of a forecast\n95% interval: {low} to {high}"
     auroc = evidence.measures.auroc
-    return f"{auroc.value:.0%}", f"of test pairs in order ({auroc.low:.0%} to {auroc.high:.0%})"
+    interval = f"95% interval: {auroc.low:.0%} to {auroc.high:.0%}"
+    return f"{auroc.value:.0%}", f"of test pairs in order\n{interval}"
 
 
 def _misses(errors: ForecastErrors, estimate: Estimate) -> list[str]:

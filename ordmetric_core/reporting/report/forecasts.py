@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ordmetric_core.arrays import Rows
+from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.outlook import forecast_figure
 from ordmetric_core.reporting.lists.added_columns import store_names
@@ -26,6 +27,7 @@ class SiteForecast:
 
     value: str
     span: str
+    expected: str
     actual: str
     stores: list[tuple[str, str]]
     warning: str
@@ -42,7 +44,10 @@ class Surprises:
 
 @dataclass(frozen=True)
 class ForecastsPart:
+    """``total`` is the shortlist's expected total and its range."""
+
     column: str
+    total: tuple[str, str] | None
     meaning: str
     median: str
     chart: Chart | None
@@ -65,11 +70,12 @@ def site_forecasts(ranking: Ranking, rows: Rows) -> list[SiteForecast | None]:
         SiteForecast(
             units.rough(middle),
             units.span(low, high),
+            units.rough(mean[0]) if mean else "",
             result(row),
             [(names[store], result(store)) for store in stores],
             warning,
         )
-        for row, (middle, low, high), stores, warning in zip(
+        for row, (middle, low, high, *mean), stores, warning in zip(
             rows,
             forecasts.table(features, ranking.values[rows]).to_numpy(),
             forecasts.similar_stores(features, rows),
@@ -79,9 +85,10 @@ def site_forecasts(ranking: Ranking, rows: Rows) -> list[SiteForecast | None]:
     ]
 
 
-def forecasts_part(ranking: Ranking, picks: Rows) -> ForecastsPart | None:
+def forecasts_part(ranking: Ranking, shortlist: Shortlist) -> ForecastsPart | None:
     if (forecasts := ranking.forecasts) is None:
         return None
+    picks, total = shortlist.rows, shortlist.total
     sites, column, rows = ranking.sites, forecasts.target.column, picks[:MOST_ROWS]
     units, median, chart = Units.of(sites, forecasts), median_result(forecasts), None
     if len(rows) and not forecasts.target.classes:
@@ -107,6 +114,7 @@ def forecasts_part(ranking: Ranking, picks: Rows) -> ForecastsPart | None:
             surprises.append(Surprises(f"{side} than expected", lines, len(found) - len(lines)))
     return ForecastsPart(
         column,
+        (units.rough(total.expected), units.span(total.low, total.high)) if total else None,
         forecast_meaning(forecasts),
         units.exact(median),
         chart,

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ordmetric_core.planning.market.net_sales import TRADE_SHARE
 from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.reporting.figures.gains import GAINS_CAPTION, gains_figure
+from ordmetric_core.reporting.figures.gains import gains_caption, gains_figure
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
 from ordmetric_core.reporting.prose.market import SalesStory, aim_in_words, story_of, zone_table
 from ordmetric_core.reporting.report.charts import Chart
@@ -27,7 +27,9 @@ def market_part(engagement: Engagement) -> MarketPart:
     aim, gains, areas = "", None, None
     if shortlist and shortlist.outcome and shortlist.rules.aim != "score":
         aim, figure = aim_in_words(ranking, shortlist), gains_figure(ranking, shortlist, 200)
-        gains = Chart("gains", "What each further pick adds", figure, GAINS_CAPTION)
+        gains = Chart(
+            "gains", "What each further pick adds", figure, gains_caption(ranking, shortlist)
+        )
     if shortlist and story:
         around = engagement.surroundings
         figure = shortlist_map_figure(ranking, shortlist, 340, around=around, has_trade_areas=True)

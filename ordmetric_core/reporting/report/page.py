@@ -16,7 +16,12 @@ from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.reporting.figures.maps import INK
 from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, chance_text, tiers_in_words
 from ordmetric_core.reporting.prose.credits import credit_line, data_credits
-from ordmetric_core.reporting.prose.forecasts import RANGE_NAME, SURPRISE_RANGE_NAME
+from ordmetric_core.reporting.prose.forecasts import (
+    EXPECTED_MEANING,
+    RANGE_NAME,
+    SURPRISE_RANGE_NAME,
+)
+from ordmetric_core.reporting.prose.market import totals_in_words
 from ordmetric_core.reporting.prose.method import (
     method_in_words,
     settings_in_words,
@@ -27,6 +32,7 @@ from ordmetric_core.reporting.report.summary import (
     caveats,
     examples_card,
     outcome_in_words,
+    total_card,
     uncertainty_in_words,
 )
 from ordmetric_core.reporting.report.web_page import asset, render_page
@@ -55,9 +61,11 @@ def write_report(engagement: Engagement, progress: Progress = no_progress) -> by
         footer=footer if len(footer) <= _LONGEST_FOOTER else f"{footer[:_LONGEST_FOOTER]}…",
         outcome=outcome_in_words(engagement, contents.shortlist, contents.picks),
         uncertainty=uncertainty_in_words(contents.picks),
-        examples_card=examples_card(ranking),
+        third_card=total_card(engagement) or examples_card(ranking),
+        totals=totals_in_words(engagement),
         chance_text=chance_text,
         chance_meaning=f"{CHANCE_MEANING} {tiers_in_words()}",
+        expected_meaning=EXPECTED_MEANING,
         range_name=RANGE_NAME,
         surprise_range_name=SURPRISE_RANGE_NAME,
         rules=_rules(contents.shortlist, ranking.sites),

@@ -18,11 +18,26 @@ from ordmetric_core.reporting.prose.examples import (
     origins,
     result_count,
 )
+from ordmetric_core.reporting.prose.forecasts import Units
+from ordmetric_core.reporting.prose.market import story_of
 from ordmetric_core.reporting.prose.reasons import nth
 from ordmetric_core.reporting.report.picks import Line
 from ordmetric_core.wording import counted, listed, quoted
 
 _FEW_EXAMPLES = 20
+
+
+def total_card(engagement: Engagement) -> tuple[str, str] | None:
+    """What the shortlist adds, net if there is a market, and a label with its range."""
+    ranking, shortlist, story = engagement.ranking, engagement.shortlist, story_of(engagement)
+    if shortlist and story:
+        units, total, what = story.units, story.sales.net_total, f"{story.what} added, net"
+    elif shortlist and shortlist.total and ranking.forecasts:
+        units, total = Units.of(ranking.sites, ranking.forecasts), shortlist.total
+        what = f"{ranking.learned_from} expected in all"
+    else:
+        return None
+    return units.rough(total.expected), f"{what}\n{units.range_of(total)}"
 
 
 def examples_card(ranking: Ranking) -> tuple[str, str]:

@@ -22,9 +22,9 @@ from ordmetric_core.project.scenarios import (
     save_scenario,
 )
 from ordmetric_core.ranking.methods import find_method
-from ordmetric_core.reporting.prose.market import SalesStory
+from ordmetric_core.reporting.prose.market import SalesStory, total_in_words
 from ordmetric_core.sites.table import Sites, display_names
-from ordmetric_core.wording import counted, listed, quoted
+from ordmetric_core.wording import counted
 from pages.components.runtime.jobs import result_or_status
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import guarded, notes, plain_errors, problem_at, show_text
@@ -139,12 +139,15 @@ def _result(sites: Sites, found: ScenarioComparison, before: str, after: str) ->
         "strong",
     )
 
-    if found.before.sales and found.after.sales:
-        changes_in = [
-            f"{SalesStory(sales).units.rough(sales.change)} under {quoted(name)}"
-            for sales, name in ((found.before.sales, before), (found.after.sales, after))
-        ]
-        show_text(f"The whole network changes by {listed(changes_in)}.", "strong")
+    for result, name in ((found.before, before), (found.after, after)):
+        said = []
+        if result.forecasts and result.total:
+            said.append(total_in_words(result.forecasts, sites, result.total))
+        if sales := result.sales:
+            change = SalesStory(sales).units.total(sales.change_total)
+            said.append(f"The whole network changes by {change}.")
+        if said:
+            show_text(f"{name}: {' '.join(said)}", "plain")
 
     def table(rows: Rows, **more: list[str]) -> None:
         ranks = {"before": found.before.ranks[rows], "after": found.after.ranks[rows]}

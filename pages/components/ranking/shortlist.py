@@ -6,9 +6,9 @@ import streamlit as st
 from ordmetric_core.planning.rules import USUAL_COUNT, amount
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.reporting.figures.gains import GAINS_CAPTION, gains_figure
+from ordmetric_core.reporting.figures.gains import gains_caption, gains_figure
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
-from ordmetric_core.reporting.prose.market import SalesStory, aim_in_words
+from ordmetric_core.reporting.prose.market import SalesStory, aim_in_words, shortlist_headline
 from ordmetric_core.sites.conditions import numbers_in
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted
@@ -63,12 +63,15 @@ def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None
         chances = chances_for(workspace, at_once=True)
     keys = sites.keys[rows]
     pinned = {"pinned": (keys.isin(rules.pins), "Pinned")} if rules.pins else {}
+    outlook = outlook_columns(workspace, rows, chances)
     columns: Columns = {
         "pick": (np.arange(1, len(rows) + 1), st.column_config.Column("Pick", pinned=True)),
         **site_column(workspace, rows),
         **rank_column(ranking, rows),
         **_net_column(shortlist),
-        **outlook_columns(workspace, rows, chances),
+        # What the headline adds up comes first.
+        **{name: it for name, it in outlook.items() if name == "expected"},
+        **outlook,
         **pinned,
         "note": ([workspace.notes.get(key, "") for key in keys], "Note"),
         **own_columns(workspace, rows, rules.columns),
@@ -80,13 +83,13 @@ def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None
     if rules.aim != "score":
         show_text("What each further pick adds", "strong")
         show_figure(gains_figure(ranking, shortlist), "gains", alt="The gain from each pick")
-        st.caption(GAINS_CAPTION)
+        show_text(gains_caption(ranking, shortlist), "quiet")
 
 
 def _net_column(shortlist: Shortlist) -> Columns:
     if not (sales := shortlist.sales):
         return {}
-    meaning = "Less what it takes from own stores, and shares with other picks"
+    meaning = "Its expected sales, less what it takes from own stores, and shares with other picks"
     look = st.column_config.Column("Net", help=meaning, alignment="right")
     return {"net": (list(map(SalesStory(sales).units.rough, sales.net)), look)}
 
@@ -94,7 +97,11 @@ def _net_column(shortlist: Shortlist) -> Columns:
 def _summary(workspace: Workspace, shortlist: Shortlist) -> str:
     picks, budget = counted(len(shortlist.rows), "pick"), shortlist.rules.budget
     assert workspace.ranking
-    text = f"{picks}. {aim_in_words(workspace.ranking, shortlist)}"
+    said = (
+        shortlist_headline(workspace.ranking, shortlist),
+        aim_in_words(workspace.ranking, shortlist),
+    )
+    text = " ".join(filter(None, [f"{picks}.", *said]))
     if not budget:
         return text
     spent = numbers_in(workspace.sites, budget.column)[shortlist.rows].sum()

@@ -7,8 +7,8 @@ from typing import Any
 
 import streamlit as st
 
-from ordmetric_core.planning.outside import ALLOW_OUTSIDE
 from ordmetric_core.planning.rules import AIMS, Budget, Quota
+from ordmetric_core.planning.totals import has_amounts
 from ordmetric_core.sites.conditions import costs_in, typed_number
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted, listed
@@ -59,7 +59,7 @@ def rules_editor(workspace: Workspace) -> None:
         st.selectbox("Measured", TRAVEL, format_func=TRAVEL.__getitem__, **control)
     if rules.allow_outside or (workspace.ranking and workspace.ranking.forecasts):
         st.checkbox(
-            ALLOW_OUTSIDE,
+            "Allow sites outside the stores' experience",
             help="No store is like such a site, so its forecast and range are less reliable.",
             **stored(
                 "rule_outside",
@@ -81,8 +81,8 @@ def rules_editor(workspace: Workspace) -> None:
 
 def _aim_control(workspace: Workspace) -> None:
     """Only the aims that this project can have."""
-    forecasts, rules = workspace.ranking and workspace.ranking.forecasts, workspace.rules
-    aims = ["score", *(["forecast"] if forecasts and not forecasts.target.classes else [])]
+    ranking, rules = workspace.ranking, workspace.rules
+    aims = ["score", *(["forecast"] if ranking and has_amounts(ranking) else [])]
     aims += ["net_sales", "coverage"] if can_have_market(workspace) else []
 
     def save(aim: str) -> None:

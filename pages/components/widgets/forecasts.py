@@ -12,7 +12,7 @@ from ordmetric_core.arrays import Rows
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL, Forecasts
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.reporting.prose.forecasts import RANGE_NAME, Units
+from ordmetric_core.reporting.prose.forecasts import EXPECTED_MEANING, RANGE_NAME, Units
 from ordmetric_core.sites.table import display_names
 
 _RANGE_MEANING = f"About {USUAL_LEVEL * 10:.0f} in 10 true results should fall in the {RANGE_NAME}."
@@ -68,7 +68,7 @@ class ShownForecasts:
                 self.units.rough(middle),
                 f"Forecast {name}. {RANGE_NAME}: {self.units.span(low, high)}",
             )
-            for actual, (middle, low, high) in zip(self.actuals(rows), found, strict=True)
+            for actual, (middle, low, high, *_) in zip(self.actuals(rows), found, strict=True)
         ]
 
     def columns(self, rows: Rows) -> dict[str, tuple[Any, Any]]:
@@ -91,13 +91,11 @@ class ShownForecasts:
         return columns
 
     def range_columns(self, table: pd.DataFrame) -> dict[str, tuple[Any, Any]]:
-        labels = {"forecast": "Forecast", "low": "Low", "high": "High"}
-        cells = (
-            table if self.target.classes else table[list(labels)].apply(self.units.rounded) + 0.0
-        )
+        cells = table if self.target.classes else table.apply(self.units.rounded) + 0.0
+        meanings = dict.fromkeys(table.columns, _RANGE_MEANING) | {"expected": EXPECTED_MEANING}
         return {
-            name: (cells[name].to_numpy(), self.column(label, _RANGE_MEANING))
-            for name, label in labels.items()
+            name: (cells[name].to_numpy(), self.column(name.capitalize(), meanings[name]))
+            for name in table.columns
         }
 
     def column(self, label: str, meaning: str | None = None) -> Any:
@@ -116,7 +114,7 @@ class ShownForecasts:
         if actual:
             kind, figure, aside = "Actual", actual, self._surprise(row)
         else:
-            middle, low, high = self.table([row]).iloc[0]
+            middle, low, high, *_ = self.table([row]).iloc[0]
             kind, figure, aside = (
                 "Forecast",
                 self.units.rough(middle),
