@@ -14,6 +14,8 @@ from ordmetric_core.wording import listed
 # In widths of the stores' range: how far a feature of mean relevance may pass that range. One that
 # matters twice as much may go half as far, down to the second number.
 _LEEWAY, _LEAST_LEEWAY = 1.5, 0.5
+# A new category counts if its feature has this share of the mean relevance.
+_LEAST_WEIGHT = 0.5
 
 
 class Experience:
@@ -60,7 +62,7 @@ class Experience:
                 causes[f"{column.name} is far above theirs"] = cells > seen[-1] + leeway
                 causes[f"{column.name} is far below theirs"] = cells < seen[0] - leeway
             # Where some store has a category to itself, further ones are to be expected.
-            elif weight >= 1 and counts.min() > 1:
+            elif weight >= _LEAST_WEIGHT and counts.min() > 1:
                 is_new = np.isfinite(cells) & ~np.isin(cells, seen)
                 causes[f"no store has its {column.name}"] = is_new
         causes["it lies far from all of them"] = self._is_remote(features.positions)
