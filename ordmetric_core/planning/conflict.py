@@ -41,6 +41,11 @@ def plain_conflict(screening: Screening) -> Message | None:
             f"{rules.length(rules.apart)} apart."
         )
         return Message(fact, "Unpin one, or shorten the distance.", code="pins_too_near")
+    others = [rule for rule in screening.barred if rule is not Basic.EXPERIENCE]
+    if screening.eligible(screening.barred).sum() < rules.count <= screening.eligible(others).sum():
+        (outside,) = screening.outside_experience()
+        opening = f"No list of {counted(rules.count, 'site')} can be picked."
+        return replace(outside.after(opening), code="too_many_outside")
     return None
 
 

@@ -39,7 +39,7 @@ def outside_notice(ranking: Ranking, candidates: Mask, outside: Mask) -> list[Me
     )
     if 2 * len(rows) > candidates.sum() and len(rows) > _MOST_NAMED:
         cause = ranking.forecasts.experience.commonest_cause(ranking.prepared.features.take(rows))
-        fact += f". The commonest reason is that {cause}."
+        fact += f'. The commonest warning is "{cause}".'
     else:
         names = display_names(ranking.sites, rows[:_MOST_NAMED].tolist())
         fact += f": {listed(map(quoted, names), len(rows))}."

@@ -9,7 +9,7 @@ import pytest
 from ordmetric_core import rank_sites
 from ordmetric_core.cli import main
 from ordmetric_core.features.encoding import Features
-from ordmetric_core.planning.rules import Rules
+from ordmetric_core.planning.rules import Quota, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.project.settings import Settings
@@ -83,9 +83,17 @@ def test_the_best_candidates_follow_the_rule_unless_none_would_be_left():
 @pytest.mark.parametrize("far_north", [18, 20])
 def test_candidates_in_another_city_get_the_cause_and_a_way_on(far_north):
     ranking = learn(chain(far_north))
-    with refused("rules_conflict", f"{far_north} of the 20 .* far from all .* --allow-outside"):
+    with refused("too_many_outside", f"{far_north} of the 20 .* far from all .* --allow-outside"):
         choose_shortlist(ranking, RULES)
     assert len(choose_shortlist(ranking, replace(RULES, allow_outside=True)).rows) == 3
+
+
+def test_a_conflict_with_another_rule_names_both():
+    table = chain().assign(region=np.where(np.arange(50) == GIANT, "North", "South"))
+    with refused(
+        "rules_conflict", "experience are not picked; at least 1 where .* --allow-outside"
+    ):
+        choose_shortlist(learn(table), replace(RULES, quotas=(Quota("region", "North", 1),)))
 
 
 def test_both_commands_take_the_flag(tmp_path, capsys):
