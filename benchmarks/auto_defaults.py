@@ -18,7 +18,7 @@ from benchmarks.click_protocol import first_marks, judge, product_ranker
 from benchmarks.markdown import markdown_table
 from benchmarks.results import FEW, judge_forecasts, known_rows, learn
 from benchmarks.site_tables import TABLE_FILES, SiteTable, load_table, parse_arguments
-from ordmetric_core.learners import calibration
+from ordmetric_core.learners import error_model
 from ordmetric_core.ranking.chances import USUAL_SHARE
 from ordmetric_core.ranking.methods.auto import design, marks, prior, results
 
@@ -64,8 +64,8 @@ _CONSTANTS = (
     Constant(prior, "_POSITION_WORTH", (1.5, 4.0)),
     Constant(marks, "_DOUBT", (0.0, 1.0, 3.0), from_marks, "Brier score", 0.0),
     Constant(results, "_TREE_ODDS", (0.5, 2.0), from_results, "Spearman"),
-    Constant(calibration, "_OPTIMISM", (3.0, 7.0), from_results, "Held", 0.8),
-    Constant(calibration, "_SLOPE_VARIANCE", (2.0, 9.0), from_results, "Six held", 0.8),
+    Constant(error_model, "_OPTIMISM", (3.0, 7.0), from_results, "Held", 0.8),
+    Constant(error_model, "_SLOPE_VARIANCE", (2.0, 9.0), from_results, "Six held", 0.8),
 )
 
 

@@ -84,3 +84,12 @@ def test_what_cannot_be_added_up_is_refused(shops, clicks):
         ranking.total(["nowhere"])
     with refused("bad_share"):
         ranking.total(["S01"], level=80)
+
+
+def test_two_giant_stores_do_not_multiply_every_mean():
+    ranking, truth = chain(0)
+    table = ranking.sites.frame.copy()
+    table.loc[[0, 1], "sales"] = 3e6, 7e5
+    found = rank_sites(table, options={"learn_from": "sales"}).forecast().loc[truth.index]
+    assert (found["expected"] < found["high"]).all()
+    assert found["expected"].sum() < 2 * truth.sum()

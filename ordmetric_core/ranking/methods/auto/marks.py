@@ -35,7 +35,7 @@ _PROBES = 200
 
 
 @dataclass(eq=False)
-class MarksModel(Model):
+class DesignModel(Model):
     """The design times ``weights``, counted from ``middle`` in steps of ``unit``."""
 
     table: TableRows
@@ -45,7 +45,7 @@ class MarksModel(Model):
     middle: float = 0.0
     unit: float = 1.0
 
-    def rescaled(self, middle: float, unit: float) -> "MarksModel":
+    def rescaled(self, middle: float, unit: float) -> "DesignModel":
         return replace(self, middle=middle, unit=unit, error=self.error * self.unit / unit)
 
     def score(self, features: Features) -> Floats:
@@ -69,10 +69,10 @@ class MarksLearner:
         self._probes = table.sample[:_PROBES] - table.sample.mean(axis=0)
         self._prior = prior_for_marks(table.design)
 
-    def fit(self, examples: Examples) -> MarksModel:
+    def fit(self, examples: Examples) -> DesignModel:
         posterior = self.posterior(examples)
         error = self._error(posterior, len(examples.rows))
-        model = MarksModel(self.table, posterior.mean, error, self._notices)
+        model = DesignModel(self.table, posterior.mean, error, self._notices)
         return self.on_one_scale([model], examples)[0]
 
     def posterior(self, examples: Examples) -> LinearPosterior:
@@ -90,7 +90,7 @@ class MarksLearner:
             posterior = posterior.centred_at(self._with_axes(posterior.mean, rows, targets))
         return self.directions.enforce(posterior, self._prior.mean_variances)
 
-    def on_one_scale(self, models: Sequence[MarksModel], examples: Examples) -> list[MarksModel]:
+    def on_one_scale(self, models: Sequence[DesignModel], examples: Examples) -> list[DesignModel]:
         """As with the other methods, good marks average +1 and bad ones -1, where they can.
 
         First each kind's best sites are put equally far above the table's median. Scaled by its

@@ -9,7 +9,7 @@ from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking import DEFAULT_METHOD
-from ordmetric_core.ranking.methods.auto.marks import ANSWER_NOISE, MarksLearner, MarksModel
+from ordmetric_core.ranking.methods.auto.marks import ANSWER_NOISE, DesignModel, MarksLearner
 from ordmetric_core.ranking.methods.auto.results import MOST_RESULTS, ResultsFit, ResultsModel
 from ordmetric_core.ranking.methods.auto.table_rows import SAMPLE, TableRows
 from ordmetric_core.ranking.methods.base import Examples, Method, Model, Option, Results
@@ -69,7 +69,7 @@ class Auto(Method):
         return self.from_marks.fit(examples)
 
     def on_one_scale(self, models: list[Model], examples: Examples) -> list[Model]:
-        own = [model for model in models if isinstance(model, MarksModel)]
+        own = [model for model in models if isinstance(model, DesignModel)]
         return list(self.from_marks.on_one_scale(own, examples))
 
     def with_directions(self, model: Model) -> Model:

@@ -12,7 +12,7 @@ from sklearn.utils import gen_batches
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.features.encoding import Encoder, Features
-from ordmetric_core.learners.calibration import Calibration
+from ordmetric_core.learners.error_model import ErrorModel
 from ordmetric_core.learners.linear_posterior import LinearPosterior
 from ordmetric_core.learners.outcome_scale import ClassScale, NumberScale
 from ordmetric_core.learners.rows import distinct_rows
@@ -38,6 +38,8 @@ _EXTREME, _MARK_NOISE = 1.3, 0.5
 _BATCH = 8192
 # A longer sum is drawn for an even sample of its sites, whose own errors then count a little more.
 _DRAWS, _MOST_SUMMED = 4000, 1000
+# One or two giant stores say little about the next site, and must not multiply every mean.
+_MOST_TOP_UP = 0.15
 # Means are worked out at these scores, and interpolated.
 _GRID = np.linspace(-8, 8, 3201)
 
@@ -49,7 +51,7 @@ class ResultsFit(Forecaster):
     ----------
     design : Design
     directions : Directions
-    calibration : Calibration
+    errors : ErrorModel
     process_weight : float
         What the process counts in a score. It is large where it predicts better than the trees.
     """
@@ -92,8 +94,8 @@ class ResultsFit(Forecaster):
         odds = _TREE_ODDS * min(process / trees, 1.4) ** 2
         share = round(float(odds / (1 + odds)), 3)
         blend = (1 - share) * by_process + share * by_trees
-        self.calibration = Calibration(targets, blend, deviations)
-        self.process_weight, self._tree_weight = self.calibration.slope * np.r_[1 - share, share]
+        self.errors = ErrorModel(targets, blend, deviations)
+        self.process_weight, self._tree_weight = self.errors.slope * np.r_[1 - share, share]
 
         # Shares of the variance, from the process's columns for each feature and from the trees.
         count, sources = len(stores.columns), stores.sources
@@ -103,7 +105,7 @@ class ResultsFit(Forecaster):
         cuts = np.bincount(sources, self._trees.feature_importances_[: len(sources)], count)
         shares = (1 - share) * straight / (straight.sum() or 1) + share * cuts
         self.relevance = np.sqrt(shares) / (np.sqrt(shares).sum() or 1.0)
-        explained = shares * max(1 - self.calibration.error**2, 0)
+        explained = shares * max(1 - self.errors.error**2, 0)
         # A missing cell counts as average, so what its feature explains joins the error.
         self._gap_variances = explained * np.isfinite(stores.values).mean(axis=0)
 
@@ -133,10 +135,10 @@ class ResultsFit(Forecaster):
             part = features.take(batch)
             rows = self.design.transform(self.encode(part))
             variances[batch] = self._posterior.variances_of(rows) + self._own_variances(part)
-        return self._with_range(scores, self.calibration.widened(scores, variances), level)
+        return self._with_range(scores, self.errors.widened(scores, variances), level)
 
     def left_out(self, level: float) -> Floats:
-        return self._with_range(self.calibration.scores, self.calibration.deviations, level)
+        return self._with_range(self.errors.scores, self.errors.deviations, level)
 
     def expected(self, scores: Floats) -> Floats:
         return np.asarray(self._top_up * np.interp(scores, _GRID, self._means))
@@ -146,7 +148,7 @@ class ResultsFit(Forecaster):
         order = np.lexsort((weights, scores.round(6)))
         count = min(len(order), _MOST_SUMMED)
         kept = order[((np.arange(count) + 0.5) * len(order) / count).astype(np.intp)]
-        sample, own, fit = features.take(kept), scores[kept, None], self.calibration
+        sample, own, fit = features.take(kept), scores[kept, None], self.errors
         random = np.random.default_rng(0)
         slopes = np.sqrt(fit.slope_variance) * random.choice(fit.likely_errors, _DRAWS)
         shared = self._posterior.draw_errors(self.design.transform(self.encode(sample)), _DRAWS)
@@ -163,23 +165,24 @@ class ResultsFit(Forecaster):
         return np.asarray(self._noise + self._encoder.gaps(features.values) @ self._gap_variances)
 
     def _with_range(self, scores: Floats, deviations: Floats, level: float) -> Floats:
-        reach = self.calibration.reach(level) * deviations
+        reach = self.errors.reach(level) * deviations
         return self._scale.in_units(self._sign * scores[:, None] + reach[:, None] * [0, -1, 1])
 
     @cached_property
     def _means(self) -> Floats:
         """With the typical error for all: a site is worth no more for being less well known."""
-        fit = self.calibration
-        errors = fit.likely_errors * fit.error / fit.factor
-        return np.asarray(self._scale.in_units(self._sign * _GRID[:, None] + errors).mean(axis=1))
+        fit = self.errors
+        misses = fit.likely_errors * fit.error / fit.factor
+        return np.asarray(self._scale.in_units(self._sign * _GRID[:, None] + misses).mean(axis=1))
 
     @cached_property
     def _top_up(self) -> float:
         """The factor under which the stores' own means, as left out, add up to their results."""
-        means = np.interp(self.calibration.scores, _GRID, self._means).sum()
+        means = np.interp(self.errors.scores, _GRID, self._means).sum()
         if self._results.min() < 0 or means <= 0:
             return 1.0
-        return float(np.minimum(self._results, self._scale.in_units(_GRID[-1:])).sum() / means)
+        results = np.minimum(self._results, self._scale.in_units(_GRID[-1:])).sum()
+        return float(np.clip(results / means, 1 - _MOST_TOP_UP, 1 + _MOST_TOP_UP))
 
 
 @dataclass(eq=False)
@@ -193,7 +196,7 @@ class ResultsModel(Model):
     known_trees: Floats | None = None
 
     def __post_init__(self) -> None:
-        self.error = self.forecaster.calibration.error
+        self.error = self.forecaster.errors.error
         self._weights = self.forecaster.process_weight * self.posterior.mean
 
     def score(self, features: Features) -> Floats:

@@ -20,7 +20,7 @@ _ENOUGH_ERRORS = 60
 _QUANTILES = 50
 
 
-class Calibration:
+class ErrorModel:
     """From standardised ``targets``, each one's prediction from the others, and its deviation.
 
     Attributes
