@@ -72,7 +72,7 @@ _CONSTANTS = (
 def measure(data: Path, name: str, draws: int) -> list[list[float]]:
     """For each constant, the figure under its default and then under its other values."""
     table, found = load_table(data, name, seed=7), []
-    usual = {protocol: protocol(table, draws) for protocol in (from_marks, from_results)}
+    usual = {protocol: protocol(table, draws) for protocol in {it.protocol for it in _CONSTANTS}}
     for constant in _CONSTANTS:
         found.append([usual[constant.protocol][constant.figure]])
         for value in constant.others:

@@ -85,7 +85,7 @@ def _flips(table: SiteTable, method: str, draws: int) -> Iterator[dict[str, Any]
 
 def by_fifth(sites: pd.DataFrame) -> pd.DataFrame:
     """The mean stated chance, and the share that is truly in the top, by case and fifth."""
-    groups = [sites["case"], np.minimum(5 * sites["chance"], 4).astype(int).rename("fifth")]
+    groups = [sites["case"], (5 * sites["chance"]).clip(upper=4).astype(int).rename("fifth")]
     weighted = sites[["chance", "top"]].mul(sites["weight"], axis=0).groupby(groups, sort=False)
     weights = sites["weight"].groupby(groups, sort=False)
     return weighted.sum().div(weights.sum(), axis=0)[weights.size() >= _FEWEST_SITES]

@@ -36,9 +36,13 @@ def advised_uncertainty(
     _, bands, counts = np.unique(bands, return_inverse=True, return_counts=True)
     steps, means = (np.bincount(bands, it) / counts for it in (own, advised))
     rising = isotonic_regression(means, weights=counts).x
-    centre_of = partial(np.interp, xp=steps, fp=rising)
+    centre_of = partial(_between, steps, rising)
     disagreement = np.mean(np.square(advised - centre_of(own)))
     return Uncertainty.of_scores(scores, float(np.sqrt(error**2 + disagreement)), centre_of)
+
+
+def _between(steps: Floats, centres: Floats, scores: Floats) -> Floats:
+    return np.asarray(np.interp(scores, steps, centres))
 
 
 def _advice(
