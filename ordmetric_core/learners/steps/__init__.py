@@ -1,1 +1,1 @@
-"""What each level of an ordered scale is worth, from a Bayesian additive model."""
+"""What each level of each feature is worth, from a Bayesian additive model."""

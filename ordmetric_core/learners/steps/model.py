@@ -1,48 +1,46 @@
-"""An additive model whose ordered scales each have a span, shared out among their steps.
+"""An additive model of scales, numbers and categories.
 
-The outcome is the sum of each scale's worth, of other columns' effects, and of normal noise.
-Ordered classes are slices of such a sum (an ordered probit). The shares have a Dirichlet prior
-around equal steps, whose strength is learned. A scale rises, falls or, less likely, turns once.
+The outcome is the sum of each feature's worth, of other columns' effects, and of normal noise.
+Ordered classes are slices of such a sum (an ordered probit). A scale has a span, shared out among
+its steps by a Dirichlet prior around equal ones, whose strength is learned. It rises, falls or,
+less likely, turns once. A number has a smooth curve and, less likely, jumps.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import boxcox, ndtri
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.outcome_scale import normal_scores
 from ordmetric_core.learners.steps import moves
+from ordmetric_core.learners.steps.jumps import update_number
+from ordmetric_core.learners.steps.outcome import AdditiveScale, Ridge
+from ordmetric_core.learners.steps.terms import Term, TermDraws, scaled
 from ordmetric_core.progress import Progress, no_progress
 
-# Another power of the outcome must fit better than the outcome itself by this log likelihood.
-_POWERS, _BETTER_POWER = (0.5, 0.0), 4.0
-# In robust standard deviations of the residuals.
-_OUTLIER = 4.0
-# An equally spaced scale's deviation is about a third of its span. Other columns are scaled to
-# match, so that one prior suits all.
-_DEVIATION_OF_A_SPAN = 0.35
 # The inverse gamma prior of the noise. Classes that can be told apart exactly would else take it
 # to zero, where the chain stands still.
 _NOISE_OF_NUMBERS, _NOISE_OF_CLASSES = (0.5, 0.0005), (2.0, 0.3)
+# The prior odds of each of a number's jumps. Many numbers share the second figure among them.
+_MOST_JUMPS, _ODDS_OF_A_JUMP, _ODDS_IN_A_TABLE = 3, 0.1, 0.8
+# Moving the jumps takes a pass over all cells, so it is done in one sweep of so many.
+_JUMPS_EVERY, _CELLS_A_SWEEP = (4, 20), 150_000
+_KEPT_SWEEPS = 1000
 
 
-def draw_steps(
-    levels: Floats,
-    n_levels: Sequence[int],
+def draw_worth(
+    terms: Sequence[Term],
     others: Sequence[Floats],
     y: Floats,
     *,
     is_classes: bool = False,
     sweeps: int = 4000,
     progress: Progress = no_progress,
-) -> list[Floats]:
-    """Seeded posterior draws of what each step adds to the outcome.
+) -> tuple[list[TermDraws], AdditiveScale | None]:
+    """Seeded posterior draws of what each term adds, in standard deviations of the outcome.
 
     Parameters
     ----------
-    levels : ndarray of shape (n, d)
-        Level numbers from 0, and NaN where missing.
     others : sequence of ndarray of shape (n, any)
         What else bears on the outcome. The columns of one array share a prior variance.
     y : ndarray of shape (n,)
@@ -50,89 +48,122 @@ def draw_steps(
 
     Returns
     -------
-    list of ndarray of shape (draws, n_levels - 1)
-        For each scale, in standard deviations of the outcome.
+    The draws for each term and, for numbers, the scale on which they add up.
     """
-    steps = [_above(cells, count) for cells, count in zip(levels.T, n_levels, strict=True)]
-    gaps = np.isnan(levels).T[:, :, None].astype(np.float64)
-    groups = [*steps, *(it for block in (*others, *gaps) if (it := _scaled(block)) is not None)]
-    X, starts = np.column_stack(groups), np.cumsum([0, *(it.shape[1] for it in groups)])
-    ridge, random = _Ridge(X), np.random.default_rng(0)
-    latent = normal_scores(y) if is_classes else _additive_outcome(y, ridge)
-    latent = (latent - latent.mean()) / (latent.std() or 1.0)
-    values, classes = np.unique(latent, return_inverse=True)
-    cuts = np.r_[-np.inf, (values[:-1] + values[1:]) / 2, np.inf]
-    shape, rate = _NOISE_OF_CLASSES if is_classes else _NOISE_OF_NUMBERS
-
-    coefficients, width = ridge.coefficients(latent), starts[len(steps)]
-    sizes = np.split(np.abs(coefficients[:width]) + 0.01, starts[1 : len(steps)])
-    shares = np.concatenate([it / it.sum() for it in sizes])
-    turns, kinds = np.diff(starts)[: len(steps)], np.ones(len(steps), dtype=np.intp)
-    variances, level, noise = np.ones(len(groups)), 0.0, 0.3
-    products, squares, draws = X.T @ latent, latent @ latent, np.empty((sweeps, width))
+    chain, kept = _Chain(terms, others, y, is_classes), []
+    every = int(np.clip(chain.X.size // _CELLS_A_SWEEP, *_JUMPS_EVERY))
     moves.seed(0)
     for sweep in range(sweeps):
-        if sweep % 200 == 0:
+        if sweep % 100 == 0:
             progress(sweep / sweeps)
         if is_classes:
-            moves.update_latent(latent, X @ coefficients + level, noise, classes, cuts)
-            level = latent.mean() + random.normal() * np.sqrt(noise / len(X))
-            products, squares = X.T @ latent, np.square(latent - level).sum()
-        unexplained = products - ridge.gram @ coefficients
-        residual = max(squares - coefficients @ (products + unexplained), 0)
-        noise = (rate + residual / 2) / random.gamma(shape + (len(X) - (not is_classes)) / 2)
+            chain.update_latent()
+        chain.update_effects()
+        if sweep % every == 0:
+            chain.update_jumps()
+        if sweep >= sweeps // 5 and sweep % max(sweeps // _KEPT_SWEEPS, 1) == 0:
+            unit = chain.latent.std() if is_classes else 1.0
+            kept.append((chain.coefficients / unit, chain.places.copy(), chain.sizes / unit))
+    coefficients, places, sizes = map(np.array, zip(*kept, strict=True))
+    found = [
+        TermDraws(term, coefficients[:, own], places[:, number], sizes[:, number])
+        for number, (term, own) in enumerate(zip(terms, chain.columns, strict=True))
+    ]
+    return found, chain.scale
+
+
+class _Chain:
+    """The sampler's state. Most moves need only XᵀX, and so take no longer with more rows."""
+
+    def __init__(
+        self, terms: Sequence[Term], others: Sequence[Floats], y: Floats, is_classes: bool
+    ) -> None:
+        groups, self.columns = [], [slice(0)] * len(terms)
+        for number in sorted(range(len(terms)), key=lambda it: not terms[it].is_scale):
+            term, start = terms[number], sum(it.shape[1] for it in groups)
+            groups += [term.at_rows(block) for block in term.blocks if block.size]
+            self.columns[number] = slice(start, start + term.basis.shape[1])
+        gaps = [(term.codes < 0)[:, None].astype(np.float64) for term in terms]
+        groups += [block for block in map(scaled, (*others, *gaps)) if block.size]
+        self.X, self._widths = np.column_stack(groups), np.array([it.shape[1] for it in groups])
+        self._starts, self._variances = np.r_[0, self._widths.cumsum()], np.ones(len(groups))
+        ridge = Ridge(self.X)
+        self._gram, self._random = ridge.gram, np.random.default_rng(0)
+
+        self.scale = None if is_classes else AdditiveScale(y, ridge)
+        latent = self.scale.tamed if self.scale else normal_scores(y)
+        self.latent = (latent - latent.mean()) / (latent.std() or 1.0)
+        values, self._classes = np.unique(self.latent, return_inverse=True)
+        self._cuts = np.r_[-np.inf, (values[:-1] + values[1:]) / 2, np.inf]
+        self.coefficients, self._level, self._noise = ridge.coefficients(self.latent), 0.0, 0.3
+
+        self._turns = self._widths[: sum(term.is_scale for term in terms)].copy()
+        self._kinds = np.ones(len(self._turns), dtype=np.intp)
+        steps = np.split(np.abs(self.coefficients) + 0.01, self._starts[1 : len(self._turns) + 1])
+        self._shares = np.concatenate([np.empty(0), *(it / it.sum() for it in steps[:-1])])
+
+        jumping = [number for number, term in enumerate(terms) if len(term.jump_places)]
+        odds = min(_ODDS_OF_A_JUMP, _ODDS_IN_A_TABLE / max(len(jumping), 1))
+        self._numbers = [
+            (it, terms[it], np.ascontiguousarray(terms[it].basis), odds * terms[it].jump_places)
+            for it in jumping
+        ]
+        self.places = np.full((len(terms), _MOST_JUMPS), -1)
+        self.sizes, self._jumps = np.zeros(self.places.shape), np.zeros(len(y))
+        self._sum_up()
+
+    def _sum_up(self) -> None:
+        target = self.latent - self._jumps - self._level
+        self._products, self._squares = self.X.T @ target, target @ target
+
+    def update_latent(self) -> None:
+        fitted = self.X @ self.coefficients + self._jumps + self._level
+        moves.update_latent(self.latent, fitted, self._noise, self._classes, self._cuts)
+        doubt = np.sqrt(self._noise / len(fitted))
+        self._level = self.latent.mean() + self._random.normal() * doubt
+        self._sum_up()
+
+    def update_effects(self) -> None:
+        shape, rate = _NOISE_OF_NUMBERS if self.scale else _NOISE_OF_CLASSES
+        unexplained = self._products - self._gram @ self.coefficients
+        residual = max(self._squares - self.coefficients @ (self._products + unexplained), 0)
+        freedom = len(self.latent) - bool(self.scale)
+        self._noise = (rate + residual / 2) / self._random.gamma(shape + freedom / 2)
         moves.update_effects(
-            ridge.gram, unexplained, noise, starts, coefficients, shares, turns, kinds, variances
+            self._gram,
+            unexplained,
+            self._noise,
+            self._starts,
+            self.coefficients,
+            self._shares,
+            self._turns,
+            self._kinds,
+            self._variances,
         )
-        draws[sweep] = coefficients[:width] / np.sqrt(squares / len(X) or 1.0)
-    return np.split(draws[sweeps // 5 :], starts[1 : len(steps)], axis=1)
 
-
-def _above(cells: Floats, count: int) -> Floats:
-    """Centred indicators of "above level k". A missing level is the mean of the known ones."""
-    above, known = (cells[:, None] > np.arange(count - 1)).astype(np.float64), ~np.isnan(cells)
-    return np.asarray((above - above.sum(axis=0) / max(known.sum(), 1)) * known[:, None])
-
-
-def _scaled(block: Floats) -> Floats | None:
-    block = block[:, np.ptp(block, axis=0) > 1e-9]
-    if not block.size:
-        return None
-    block = block - block.mean(axis=0)
-    return np.asarray(block * _DEVIATION_OF_A_SPAN / np.sqrt(block.var(axis=0).sum()))
-
-
-class _Ridge:
-    """A quick fit, which picks the outcome's scale and starts the chain."""
-
-    def __init__(self, X: Floats) -> None:
-        self._X, self.gram = X, X.T @ X
-        self._inverse = np.linalg.inv(self.gram + np.eye(X.shape[1]))
-        self._leverage = ((X @ self._inverse) * X).sum(axis=1) + 1 / (len(X) + 1)
-
-    def coefficients(self, y: Floats) -> Floats:
-        return np.asarray(self._inverse @ (self._X.T @ y))
-
-    def tamed(self, y: Floats) -> tuple[Floats, float]:
-        """With outliers drawn in towards the fit, and the robust deviation of the residuals."""
-        tamed, room = y, np.sqrt(np.maximum(1 - self._leverage, 0.01))
-        for _ in range(10):
-            fitted = self._X @ self.coefficients(tamed) + tamed.mean()
-            deviation = float(np.quantile(np.abs(y - fitted) / room, 0.8) / ndtri(0.9))
-            reach = _OUTLIER * deviation
-            tamed = fitted + (y - fitted).clip(-reach, reach)
-        deviation = float(np.sqrt(np.mean(np.square((tamed - fitted) / room))))
-        return (tamed, deviation) if reach > 0.02 * y.std() else (y, deviation)
-
-
-def _additive_outcome(y: Floats, ridge: _Ridge) -> Floats:
-    """The Box-Cox power of y under which effects add up best. Takings often multiply."""
-    tried = [ridge.tamed(y)]
-    if y.min() >= 0 and y.max() > 0:
-        positive = y + 0.05 * y.mean() * (y.min() == 0)
-        # Over their geometric mean, all powers are on one scale, and residuals can be compared.
-        unit = np.exp(np.log(positive).mean())
-        tried += [ridge.tamed(unit * boxcox(positive / unit, power)) for power in _POWERS]
-    fits = np.array([-len(y) * np.log(deviation + 1e-300) for _, deviation in tried])
-    fits[0] += _BETTER_POWER
-    return tried[int(fits.argmax())][0]
+    def update_jumps(self) -> None:
+        if not self._numbers:
+            return
+        fitted = self.X @ self.coefficients + self._jumps + self._level
+        if scale := self.scale:
+            # The few rows beyond a large jump looked like outliers to a fit that had no jumps.
+            self.latent = fitted + (scale.values - fitted).clip(-scale.reach, scale.reach)
+            fitted += self.latent.mean() - self._level
+            self._level = self.latent.mean()
+        residuals, variances = self.latent - fitted, self._variances.repeat(self._widths)
+        for number, term, basis, odds in self._numbers:
+            own = self.columns[number]
+            update_number(
+                residuals,
+                self._jumps,
+                term.codes,
+                term.counts,
+                basis,
+                odds,
+                variances[own],
+                self._noise,
+                self.coefficients[own],
+                self.places[number],
+                self.sizes[number],
+            )
+        self._sum_up()

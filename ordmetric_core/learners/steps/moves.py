@@ -63,7 +63,7 @@ def _log_dirichlet(shares: Floats, concentration: float) -> float:
 
 
 @kernel()
-def _choose(weights: Floats) -> int:
+def choose(weights: Floats) -> int:
     left = random() * weights.sum()
     for index in range(len(weights)):
         left -= weights[index]
@@ -116,13 +116,13 @@ def _update_scale(
     top = chances.max()
     for index in range(len(mix)):
         chances[index] = mix[index] * exp(chances[index] - top)
-    kind = _choose(chances)
+    kind = choose(chances)
     evidence, mean, deviation = _span_given(shares, turn, pull, precision, variance)
     for move in range(5 if count > 1 else 0):
         tried, new_turn, new_kind, odds = shares.copy(), turn, kind, 0.0
         if move == 0:
             # A fresh draw from the prior jumps between equal and uneven steps.
-            new_kind = _choose(mix)
+            new_kind = choose(mix)
             for step in range(count):
                 tried[step] = gamma(CONCENTRATIONS[new_kind]) + _TINY
         elif move == 1:
