@@ -1,4 +1,4 @@
-"""See what each level of each scale is worth, and the scorecard that follows from it."""
+"""See what each level of each feature is worth, and the scorecard that follows from it."""
 
 import streamlit as st
 

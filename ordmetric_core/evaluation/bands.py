@@ -1,10 +1,12 @@
 """Each feature's values in a few bands, over which its weight is measured and points are given."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ordmetric_core.arrays import Floats
+from ordmetric_core.features.cuts import round_cuts, with_cuts_at
 from ordmetric_core.features.encoding import MOST_CATEGORIES
 from ordmetric_core.sites.columns import Column, Role
 
@@ -25,7 +27,8 @@ class Bands:
     cuts: Floats | None = None
 
 
-def find_bands(column: Column, cells: Floats) -> Bands:
+def find_bands(column: Column, cells: Floats, thresholds: Sequence[float] = ()) -> Bands:
+    """A number is also cut at each of its ``thresholds``."""
     cells = np.sort(cells[np.isfinite(cells)])
     distinct, counts = np.unique(cells, return_counts=True)
     shares = counts / len(cells)
@@ -36,7 +39,10 @@ def find_bands(column: Column, cells: Floats) -> Bands:
     values = _common(distinct, np.minimum(shares.cumsum(), shares[::-1].cumsum()[::-1]))
     if column.role is not Role.NUMERIC:
         return Bands(values)
-    cuts = values[1:] if len(values) <= _MOST_SINGLE_VALUES else _round_cuts(cells)
+    if len(values) <= _MOST_SINGLE_VALUES:
+        cuts = values[1:]
+    else:
+        cuts = with_cuts_at(cells, round_cuts(cells, _BANDS), thresholds)
     bands = np.split(cells, np.searchsorted(cells, cuts))
     return Bands(np.array([band[len(band) // 2] for band in bands]), cuts)
 
@@ -44,22 +50,3 @@ def find_bands(column: Column, cells: Floats) -> Bands:
 def _common(values: Floats, shares: Floats) -> Floats:
     kept = (values[shares >= least] for least in _RARE)
     return next((it for it in kept if len(it) > 1), values[[shares.argmax()]])
-
-
-def _round_cuts(ordered: Floats) -> Floats:
-    """About equally full bands, cut at numbers with few digits.
-
-    >>> _round_cuts(np.arange(1003.0, 2040)).tolist()
-    [1200.0, 1400.0, 1600.0, 1800.0]
-    """
-    cuts = set()
-    for share in np.arange(1, _BANDS) / _BANDS:
-        near = (share + np.array([-0.05, 0, 0.05])) * len(ordered)
-        low, exact, high = ordered[near.astype(np.intp)]
-        if exact == ordered[0]:
-            # A value that many sites share, such as 0, gets a band of its own.
-            exact = high = ordered[np.searchsorted(ordered, exact, side="right")]
-        rounded = (float(f"{exact:.{digits}g}") for digits in range(1, 18))
-        cuts.add(next(cut for cut in rounded if low <= cut <= high and cut > ordered[0]))
-    found = np.array(sorted(cuts))
-    return np.asarray(found[np.unique(np.searchsorted(ordered, found), return_index=True)[1]])

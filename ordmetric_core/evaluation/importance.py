@@ -1,14 +1,18 @@
 """Which features matter over the whole table, and how the score responds to each."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ordmetric_core.arrays import Floats
+from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.bands import Bands, find_bands
+from ordmetric_core.evaluation.counting import Counting, Basis, Standing
 from ordmetric_core.features.encoding import MOST_CATEGORIES
+from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.contributions import (
     background,
     factor_columns,
@@ -17,6 +21,7 @@ from ordmetric_core.ranking.contributions import (
 )
 from ordmetric_core.ranking.methods.base import Model
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.ranking.steps import ONE_SIDED, Steps
 from ordmetric_core.sites.columns import Column, Role
 
 TOTAL = 100
@@ -39,13 +44,21 @@ class Response:
 
 @dataclass(frozen=True, eq=False)
 class Weight:
-    """A feature's ``cells``, the mean score in each of its bands, and its share of 100 points."""
+    """A feature's ``cells``, the mean score in each of its bands, and its share of 100 points.
+
+    It counts if it has points, and its ``standing`` says why.
+    """
 
     column: Column
     cells: Floats
     bands: Bands
     scores: Floats
     points: int
+    standing: Standing
+
+    def opposes(self, steps: Steps) -> bool:
+        """Whether the score goes against an ordered feature's worth. It may have been told to."""
+        return bool(np.cov(steps.worth_at(self.bands.values), self.scores)[0, 1] < 0)
 
 
 class Weighing:
@@ -54,6 +67,8 @@ class Weighing:
     def __init__(self, ranking: Ranking) -> None:
         self._ranking, self._known = ranking, ranking.prepared.features
         self._rows, self._shares = background(ranking)
+        self._counting = Counting(self._known, ranking.ranker.method)
+        self._bands: dict[tuple[float, ...], Bands] = {}
 
     def mean_scores(self, model: Model, place: int | None, grid: Floats) -> Floats:
         """If every site had each of these values of a feature or, with no place, positions."""
@@ -65,28 +80,50 @@ class Weighing:
         scores = model.score(self._ranking.prepared.encoder.encode(sites.values, positions))
         return np.asarray(scores.reshape(len(grid), -1) @ self._shares)
 
-    def of_features(self, model: Model) -> list[Weight]:
-        """Heaviest first. A feature weighs as much as its best band outscores its worst."""
-        known = self._known
-        scores = [self.mean_scores(model, place, it.values) for place, it in self._bands.items()]
-        spans = np.array([np.ptp(it) for it in scores]).round(8)
-        found = zip(self._bands.items(), scores, _whole_points(spans), strict=True)
+    def of_features(self, model: Model, steps: Mapping[str, Steps]) -> list[Weight]:
+        """Heaviest first. A feature that counts weighs as its best band outscores its worst."""
+        known, places = self._known, dict(sorted(factor_columns(self._ranking).items()))
+        bands = {name: self._bands_of(place, steps.get(name)) for name, place in places.items()}
+        scores = {it: self.mean_scores(model, places[it], bands[it].values) for it in places}
+        spans = {name: round(float(np.ptp(own)), 8) for name, own in scores.items()}
+        standings = self._counting.decide(spans, steps)
+        kept = np.array([spans[it] * (standings[it].basis is not Basis.NONE) for it in places])
+        is_firm = np.array([standings[it].basis is not Basis.UNSURE for it in places])
+        points = _whole_points(kept, is_firm & (kept > 0))
         weights = [
-            Weight(known.columns[place], known.values[:, place], bands, own, points)
-            for (place, bands), own, points in found
+            Weight(
+                known.columns[at], known.values[:, at], bands[it], scores[it], own, standings[it]
+            )
+            for (it, at), own in zip(places.items(), points, strict=True)
         ]
-        return [weights[index] for index in np.argsort(-spans, kind="stable")]
+        return sorted(weights, key=lambda it: (-it.points, -spans[it.column.name]))
 
     def of_position(self, model: Model) -> float:
         """The span between the middles of the best and the worst fifth of the sites' places."""
         places = self._known.positions[typical_rows(self._ranking, _PLACES_TRIED)]
         return float(np.ptp(np.quantile(self.mean_scores(model, None, places), [0.1, 0.9])))
 
-    @cached_property
-    def _bands(self) -> dict[int, Bands]:
-        columns, values = self._known.columns, self._known.values
-        places = [place for _, place in sorted(factor_columns(self._ranking).items())]
-        return {place: find_bands(columns[place], values[:, place]) for place in places}
+    def _bands_of(self, place: int, steps: Steps | None) -> Bands:
+        key = (place, *(it.value for it in (steps.thresholds if steps else ())))
+        if key not in self._bands:
+            known = self._known
+            self._bands[key] = find_bands(known.columns[place], known.values[:, place], key[1:])
+        return self._bands[key]
+
+
+def known_steps(ranking: Ranking, progress: Progress = no_progress) -> Mapping[str, Steps]:
+    """The ranking's steps. Marks of one kind give none, and it has weights all the same."""
+    try:
+        return ranking.steps(progress)
+    except InputError as error:
+        if error.code != ONE_SIDED.code:
+            raise
+        return {}
+
+
+def weigh(ranking: Ranking, progress: Progress = no_progress) -> list[Weight]:
+    """The weights that Steps, the scorecard and What matters all read."""
+    return Weighing(ranking).of_features(ranking.model, known_steps(ranking, progress))
 
 
 def importance(ranking: Ranking) -> "pd.Series[int]":
@@ -94,24 +131,31 @@ def importance(ranking: Ranking) -> "pd.Series[int]":
 
     Position, where it counts, comes on top of the 100. ``attrs["position"]`` is then its name.
     """
-    weighing, position = Weighing(ranking), position_name(ranking)
-    weights = weighing.of_features(ranking.model)
+    weights, position = weigh(ranking), position_name(ranking)
     points = {weight.column.name: weight.points for weight in weights}
     if position:
-        span, total = weighing.of_position(ranking.model), sum(np.ptp(it.scores) for it in weights)
-        points[position] = round(TOTAL * span / (total if weights[0].points else span or 1.0))
+        span = Weighing(ranking).of_position(ranking.model)
+        total = sum(np.ptp(it.scores) for it in weights if it.points)
+        points[position] = round(TOTAL * span / (total or span or 1.0))
     sizes = pd.Series(points, name="importance").sort_values(ascending=False, kind="stable")
     sizes.attrs["position"] = position
     return sizes
 
 
-def _whole_points(spans: Floats) -> list[int]:
-    """Shares of 100 by largest remainder, or all 0.
+def _whole_points(spans: Floats, is_firm: NDArray[np.bool_]) -> list[int]:
+    """Shares of 100 by largest remainder, or all 0. Rounding leaves a firm one at least a point.
 
-    >>> _whole_points(np.array([1.0, 1.0, 1.0, 0.0]))
+    >>> _whole_points(np.array([1.0, 1.0, 1.0, 0.0]), np.zeros(4, dtype=bool))
     [34, 33, 33, 0]
+    >>> _whole_points(np.array([1.0, 0.001, 0.001]), np.array([True, True, False]))
+    [99, 1, 0]
     """
-    exact = (TOTAL * spans / (spans.sum() or 1.0)).round(6)
+    exact = TOTAL * spans / (spans.sum() or 1.0)
+    is_raised = np.zeros(len(spans), dtype=bool)
+    while is_firm.sum() < TOTAL and (is_firm & (exact < 1)).any():
+        is_raised |= is_firm & (exact < 1)
+        exact = np.where(is_raised, 1, (TOTAL - is_raised.sum()) * spans / spans[~is_raised].sum())
+    exact = exact.round(6)
     points = np.floor(exact).astype(np.intp)
     points[np.argsort(points - exact, kind="stable")[: round(exact.sum()) - points.sum()]] += 1
     return list(points.tolist())

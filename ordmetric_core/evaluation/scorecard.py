@@ -10,7 +10,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.cross_validation import predict
 from ordmetric_core.evaluation.evidence import Evidence
 from ordmetric_core.evaluation.holdout import Measures, measure_all
-from ordmetric_core.evaluation.importance import Weighing, Weight
+from ordmetric_core.evaluation.importance import Weighing, Weight, known_steps, weigh
 from ordmetric_core.evaluation.pair_out import choose_pairs, leave_pair_out
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.progress import Monitor, Progress, no_progress
@@ -73,7 +73,7 @@ class Accuracy:
 
 def make_scorecard(ranking: Ranking, progress: Progress = no_progress) -> Scorecard:
     """The ranking's weights, shared out among each scale's levels as its steps say."""
-    card = _scorecard(Weighing(ranking), ranking.model, ranking.steps(progress))
+    card = _scorecard(weigh(ranking, progress), known_steps(ranking))
     if not card.lines:
         raise InputError("No feature changes the score, so none earns points.", code="no_points")
     return card
@@ -109,27 +109,30 @@ class _OnPaper(Ranker):
 
     def _card(self, model: Model, known: Examples | Results) -> Scorecard:
         steps = learn_steps(self.prepared.features, known, sweeps=_SWEEPS_IN_A_FOLD)
-        return _scorecard(self._weighing, model, steps)
+        return _scorecard(self._weighing.of_features(model, steps), steps)
 
 
-def _scorecard(weighing: Weighing, model: Model, steps: Mapping[str, Steps]) -> Scorecard:
-    weights = weighing.of_features(model)
+def _scorecard(weights: list[Weight], steps: Mapping[str, Steps]) -> Scorecard:
     return Scorecard(tuple(_line(it, steps.get(it.column.name)) for it in weights if it.points))
 
 
 def _line(weight: Weight, steps: Steps | None) -> Criterion:
     column, bands, worth = weight.column, weight.bands, weight.scores
     shown = np.arange(len(worth))
-    if steps:
+    is_scale = steps is not None and column.role is Role.ORDINAL
+    if steps and is_scale:
         shown = bands.values.astype(np.intp)
         # The ranking has the last word on which end is better: it may have been told.
-        agrees = np.cov(steps.worth[shown], worth)[0, 1] >= 0
-        worth = steps.worth if agrees else -steps.worth
+        worth = -steps.worth if weight.opposes(steps) else steps.worth
+    elif steps and steps.thresholds and not weight.opposes(steps):
+        # The ranking's own response is smooth, and would spread a step over several bands.
+        learned = steps.worth_at(bands.values)
+        worth = learned if np.ptp(learned) else worth
     # Levels too rare to have a band get the points of the nearest that has.
     inside = worth[np.arange(len(worth)).clip(shown.min(), shown.max())]
     points = np.rint(weight.points * (inside - inside.min()) / np.ptp(inside)).astype(np.intp)
-    levels = column.levels if steps else ()
-    if not (steps or column.role is Role.NUMERIC):
+    levels = column.levels if is_scale else ()
+    if not (is_scale or column.role is Role.NUMERIC):
         levels = tuple(column.levels[int(value)] for value in bands.values)
     plain = Criterion(column, points, levels, bands.cuts, -1).score(weight.cells)
     is_whole = not np.nansum(weight.cells % 1)

@@ -24,7 +24,6 @@ from ordmetric_core.evaluation.comparison import (
 )
 from ordmetric_core.evaluation.evidence import Evidence, best_evidence, find_evidence, truth_for
 from ordmetric_core.evaluation.influence import top_size
-from ordmetric_core.evaluation.intervals.findings import NO_SCALES, find_spacings
 from ordmetric_core.evaluation.intervals.thresholds import Intervals, read_intervals
 from ordmetric_core.evaluation.scorecard import Accuracy, check_scorecard, make_scorecard
 from ordmetric_core.evaluation.stability import rank_stability
@@ -257,11 +256,8 @@ class Analysis:
 
         evidence = _or_why_not(lambda: self.best_evidence(ranking, part(0)))
         steps, thresholds = _or_why_not(lambda: ranking.steps(part(1))), None
-        if not isinstance(steps, Message):
-            if find_spacings(steps):
-                thresholds = _or_why_not(lambda: self.thresholds(ranking, part(2)))
-            else:
-                steps = NO_SCALES
+        if not isinstance(steps, Message) and any(it.is_scale for it in steps.values()):
+            thresholds = _or_why_not(lambda: self.thresholds(ranking, part(2)))
         card = _or_why_not(lambda: make_scorecard(ranking))
         accuracy: Accuracy | Message
         if isinstance(card, Message):

@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.jobs import JOBS
@@ -31,17 +33,35 @@ def test_without_marks_it_says_what_to_do(shops):
     assert "Nothing is ranked yet" in words(open_page(describe_sites(shops))[0])
 
 
-def test_without_a_scale_it_says_so_and_still_shows_the_metric(shops, clicks):
+def test_without_a_scale_it_shows_a_number_and_the_metric(shops, clicks):
     app, _ = open_page(describe_sites(shops.drop(columns="view")), **clicks)
-    assert "no steps to compare" in words(app)
-    assert len(app.get("plotly_chart")) == 1
+    assert "<th>footfall" in words(app)
+    assert sum(map(int, app.dataframe[0].value["Examples"])) == 8
+    assert len(app.get("plotly_chart")) == 2
+
+
+def test_marks_of_one_kind_ask_for_the_other(shops):
+    app, _ = open_page(describe_sites(shops.drop(columns="view")), good=["S00"])
+    assert "both good and bad examples" in words(app)
+
+
+def test_categories_alone_get_a_page_on_which_their_names_stay_text():
+    random = np.random.default_rng(0)
+    kinds = random.choice(["<b>mall", "street", "park"], 90)
+    table = pd.DataFrame({"id": range(90), "<i>kind": kinds, "side": ["east", "west"] * 45})
+    table["result"] = np.exp(0.5 * (kinds == "<b>mall") + random.normal(5, 0.1, 90))
+    app, project = open_page(surveyed(table))
+    next(button for button in app.button if button.label == "Learn from the outcome").click()
+    text = words(finished(app, project))
+    assert "With &lt;b&gt;mall rather than" in text and "<i>" not in text
+    assert app.dataframe[0].value["Level"][0] == "<b>mall"
 
 
 def test_few_marks_give_wide_ranges_and_one_click_learns_from_the_outcome():
     table = survey().sort_values("result")
     good, bad = table["id"][-4:].tolist(), table["id"][:4].tolist()
     app, project = open_page(surveyed(table), good=good, bad=bad)
-    assert "No scale is shown to have uneven steps. Learned from 8 marks." in words(app)
+    assert "Learned from 8 marks." in words(app) and "Uneven steps" not in words(app)
     assert len(app.dataframe[0].value["90% range"]) == 4
 
     next(button for button in app.button if button.label == "Learn from the outcome").click()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ordmetric_core import rank_sites
-from ordmetric_core.evaluation.intervals.findings import share_range
+from ordmetric_core.evaluation.intervals.changes import share_range
 from ordmetric_core.evaluation.reasons import main_reasons
 from ordmetric_core.geo.earth import metres_between
 from ordmetric_core.planning.rules import Rules

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from ordmetric_core.evaluation.intervals.findings import find_spacings
 from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.library import Library
+from ordmetric_core.reporting.prose.intervals import steps_findings
 from ordmetric_core.sites.columns import Role
 
 
@@ -46,7 +46,7 @@ def test_the_demo_of_grades_has_a_map_and_a_finding():
     project = DEMOS["grades"].open(Library(), ranked=True)
     ranking = Analysis.of(project, project.read()).rank()
     assert ranking.learned_from == "price" and np.isfinite(ranking.sites.positions).all()
-    assert any(found.is_news for found in find_spacings(ranking.steps()).values())
+    assert any(found.is_news for found in steps_findings(ranking).values())
 
 
 def test_new_york_keeps_the_deposits_of_the_declared_draw():

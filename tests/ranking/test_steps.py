@@ -6,9 +6,11 @@ import pytest
 
 from benchmarks.steps import Planted, measure
 from ordmetric_core import rank_sites
-from ordmetric_core.evaluation.intervals.findings import StepPattern, find_spacing, find_spacings
-from ordmetric_core.learners.steps.model import draw_steps
+from ordmetric_core.evaluation.intervals.findings import StepPattern, find_spacing
+from ordmetric_core.learners.steps.model import draw_worth
+from ordmetric_core.learners.steps.terms import scale_term
 from ordmetric_core.ranking.steps import Steps
+from ordmetric_core.reporting.prose.intervals import steps_findings
 from tests.codes import refused
 from tests.surveys import LEVELS, STEPS, ranked, survey, surveyed
 
@@ -23,20 +25,22 @@ def misplaced(ranking, name):
 
 def test_the_table_has_a_row_for_each_step_lowest_first():
     table = ranked(survey()).intervals()
-    assert list(table) == ["feature", "from_level", "to_level", "share", "low", "high"]
+    assert list(table)[:6] == ["feature", "from_level", "to_level", "share", "low", "high"]
     assert table["from_level"].tolist() == LEVELS[:-1] * 5
     assert table["to_level"].tolist() == LEVELS[1:] * 5
     assert table.groupby("feature")["share"].sum().to_numpy() == pytest.approx(1)
     assert (table["low"] <= table["share"]).all() and (table["share"] <= table["high"]).all()
 
 
-def test_without_a_scale_the_table_is_empty(shops, clicks):
-    assert rank_sites(shops[["id", "footfall", "vacancy"]], **clicks).intervals().empty
+def test_without_a_scale_the_numbers_have_rows(shops, clicks):
+    table = rank_sites(shops[["id", "footfall", "vacancy"]], **clicks).intervals()
+    assert table["feature"].unique().tolist() == ["footfall", "vacancy"]
+    assert table["effect"].isna().all() and table.attrs["effect_unit"] is None
 
 
 def test_only_the_uneven_scales_are_called_so():
     ranking = ranked(survey())
-    patterns = {name: it.pattern for name, it in find_spacings(ranking.steps()).items()}
+    patterns = {name: it.pattern for name, it in steps_findings(ranking).items()}
     assert [name for name in patterns if patterns[name] is StepPattern.UNEVEN] == ["view", "access"]
     assert patterns["colour"] is StepPattern.NO_EFFECT
     assert max(misplaced(ranking, name) for name in ("view", "access")) < 0.08
@@ -95,7 +99,7 @@ def test_eight_marks_give_wide_ranges_and_no_finding():
     table = survey().sort_values("result")
     good, bad = table["id"][-4:].tolist(), table["id"][:4].tolist()
     ranking = rank_sites(surveyed(table), good=good, bad=bad)
-    assert not any(it.is_news for it in find_spacings(ranking.steps()).values())
+    assert not any(it.is_news for it in steps_findings(ranking).values())
     assert ranking.intervals().eval("high - low").min() > 0.3
     with refused("too_few_marks"):
         rank_sites(surveyed(table), good=good).intervals()
@@ -115,7 +119,8 @@ def test_with_plenty_of_rows_the_chain_gives_the_estimates_and_errors_of_least_s
     X = (levels[:, :, None] > np.arange(3)).reshape(3000, -1).astype(float)
     y = X @ [1, 3, 0.6, -2, -0.7, -1] + random.normal(size=3000)
     X -= X.mean(axis=0)
-    draws = np.column_stack(draw_steps(levels.astype(float), [4, 4], [], y)) * y.std()
+    drawn, _ = draw_worth([scale_term(cells, 4) for cells in levels.T], [], y)
+    draws = np.column_stack([it.coefficients for it in drawn]) * y.std()
     assert draws.mean(axis=0) == pytest.approx(np.linalg.lstsq(X, y)[0], abs=0.02)
     assert draws.std(axis=0) == pytest.approx(np.diag(np.linalg.inv(X.T @ X)) ** 0.5, rel=0.15)
 

@@ -64,8 +64,10 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
     page, text = read(engagement)
 
     assert "Prepared for Acme" in text
+    curves = min(len(make_scorecard(ranking).lines), 4)
     assert figures(page) == [
-        *("map", "importance", *(f"response-{number}" for number in range(1, 5))),
+        *("map", "importance", *(f"response-{number}" for number in range(1, curves + 1))),
+        *("intervals-1", "intervals-2"),
         *("pick-1-reasons", "pick-1-map", "pick-2-reasons", "pick-2-map"),
         *("roc", "outcome", "chances"),
     ]
@@ -92,7 +94,7 @@ def test_without_a_shortlist_the_best_ten_candidates_are_presented(shops, clicks
     page, text = read(engaged(ranking, shortlist=stored))
     assert re.findall(r"Shop (\d+)", part(page, "picks")) == list(map(str, ranking.order[2:12]))
     assert "No shortlist was drawn up" in text and "have a page each" in text
-    assert 'id="intervals"' not in page and 'id="how-much"' not in page
+    assert 'id="intervals"' in page and 'id="how-much"' not in page
     assert "marked examples alone" in part(page, "summary")
     assert not {"map", "roc", "pick-1-map", "pick-2-reasons"} & set(figures(page))
 

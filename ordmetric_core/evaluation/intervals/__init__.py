@@ -1,1 +1,1 @@
-"""How far apart the levels of each scale lie."""
+"""How far apart the levels of each feature lie."""

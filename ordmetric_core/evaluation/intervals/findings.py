@@ -1,22 +1,22 @@
-"""What may be said about the steps of a scale, in plain sentences."""
+"""What may be said about the steps of a feature, in plain sentences."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 
 import numpy as np
 
-from ordmetric_core.messages import Message
+from ordmetric_core.evaluation.counting import Basis
+from ordmetric_core.evaluation.importance import Weight
+from ordmetric_core.evaluation.intervals.changes import change_between, share_range
+from ordmetric_core.features.cuts import in_full
+from ordmetric_core.learners.steps.terms import LEAST_LEVEL_ROWS
 from ordmetric_core.ranking.steps import SURE, Steps
+from ordmetric_core.ranking.steps.numbers import Curve
+from ordmetric_core.sites.columns import Role
 from ordmetric_core.wording import listed
 
-NO_SCALES = Message(
-    "No feature is a scale of three or more ordered levels, such as poor, fair and good, so there "
-    "are no steps to compare.",
-    code="no_scales",
-    dashboard_hint="To make one, give a column the role “Feature: ordered levels”.",
-)
-LEAST_LEVEL_ROWS = 5
 # Steps are uneven if equal ones would put more than this share of the span in the wrong place.
 _UNEVEN = 0.12
 _LIKELY = 0.9
@@ -25,10 +25,15 @@ _LIKELY = 0.9
 class StepPattern(Enum):
     """In the order in which they are told."""
 
+    STEPPED = auto()
     TURNS = auto()
     UNEVEN = auto()
+    # A number with no threshold, a yes or no, or categories.
+    MATTERS = auto()
     EVEN = auto()
     UNSETTLED = auto()
+    # It counts, but the examples do not show what it is worth.
+    UNSURE = auto()
     NO_EFFECT = auto()
 
 
@@ -42,32 +47,119 @@ class Finding:
 
     @property
     def is_news(self) -> bool:
-        return self.pattern in (StepPattern.TURNS, StepPattern.UNEVEN)
+        return self.pattern in (StepPattern.STEPPED, StepPattern.TURNS, StepPattern.UNEVEN)
+
+    @property
+    def is_shown(self) -> bool:
+        return self.pattern not in (StepPattern.UNSURE, StepPattern.NO_EFFECT)
+
+    @property
+    def text(self) -> str:
+        return f"{self.sentence} {self.detail}".strip()
 
 
-def find_spacings(steps: Mapping[str, Steps]) -> dict[str, Finding]:
-    """For the scales that have steps to compare: news first, and then the larger effects."""
-    found = {name: find_spacing(it) for name, it in steps.items() if len(it.levels) > 2}
-    order = sorted(found, key=lambda name: (not found[name].is_news, -steps[name].effect))
-    return {name: found[name] for name in order}
+_NOT_SHOWN = Finding(StepPattern.NO_EFFECT, "Not shown to matter, and given no points.")
+_UNUSED = Finding(StepPattern.NO_EFFECT, "Hardly used by the ranking, and given no points.")
+_UNSURE = {
+    Basis.STATED: "Counted as stated beforehand. The examples do not show what it is worth.",
+    Basis.UNSURE: "Counted by the ranking, but the examples leave open what it is worth.",
+}
+_OPPOSED = "The ranking, and so the scorecard, counts it the other way round."
 
 
-def find_spacing(steps: Steps) -> Finding:
-    """For a scale of three or more levels."""
-    levels, worth, thin = steps.levels, steps.worth, _thin_levels(steps)
+def find_spacings(
+    steps: Mapping[str, Steps],
+    weights: Iterable[Weight],
+    written: Callable[[str, float], str] = lambda _, value: in_full(value),
+) -> dict[str, Finding]:
+    """News first, then what is shown, then what counts, each in the order of the weights.
+
+    ``written`` gives a feature's value in its units.
+    """
+    found = {}
+    for weight in weights:
+        name, standing = weight.column.name, weight.standing
+        if not weight.points:
+            found[name] = _UNUSED if standing.basis in (Basis.SHOWN, Basis.SHARED) else _NOT_SHOWN
+        elif standing.basis is Basis.SHOWN:
+            own = find_spacing(steps[name], partial(written, name))
+            is_opposed = weight.column.role is not Role.NOMINAL and weight.opposes(steps[name])
+            found[name] = replace(own, detail=_joined(own.detail, _OPPOSED if is_opposed else ""))
+        elif standing.basis is Basis.SHARED:
+            together = f"It matters together with {listed(standing.partners)}."
+            found[name] = Finding(StepPattern.UNSURE, together, "They are too alike to tell apart.")
+        else:
+            found[name] = Finding(StepPattern.UNSURE, _UNSURE[standing.basis])
+
+    def turn(name: str) -> tuple[bool, bool, bool]:
+        own = found[name]
+        return not own.is_news, not own.is_shown, own.pattern is StepPattern.NO_EFFECT
+
+    return {name: found[name] for name in sorted(found, key=turn)}
+
+
+def find_spacing(steps: Steps, written: Callable[[float], str] = in_full) -> Finding:
+    """What the examples say of one feature, whatever the ranking makes of it."""
+    if not (steps.thresholds or steps.turns or steps.sureness >= SURE):
+        return _NOT_SHOWN
+    if steps.curve:
+        return _of_number(steps, steps.curve, written)
+    if steps.role is Role.NOMINAL or len(steps.levels) == 2:
+        return _of_categories(steps)
+    return _of_scale(steps)
+
+
+def _of_number(steps: Steps, curve: Curve, written: Callable[[float], str]) -> Finding:
+    if curve.thresholds:
+        rises = [
+            f"From {written(it.value)}, {change_between(steps, it.before, it.after)}."
+            for it in curve.thresholds
+        ]
+        places = [f"between {written(it.low)} and {written(it.high)}" for it in curve.thresholds]
+        lie = "The step lies" if len(places) == 1 else "The steps lie"
+        return Finding(StepPattern.STEPPED, " ".join(rises), f"{lie} {', and '.join(places)}.")
     if steps.turns:
-        is_peak = steps.signs[0] > 0
-        which, level = ("best", worth.argmax()) if is_peak else ("worst", worth.argmin())
-        sentence = f"Its {which} level lies in the middle, at {levels[level]}."
-        detail = f"Sites do {'worse' if is_peak else 'better'} on either side of it. {thin}"
-        return Finding(StepPattern.TURNS, sentence, detail.strip())
-    if steps.sureness < SURE:
-        sentence = "The examples do not show that it matters, so its steps cannot be told."
-        return Finding(StepPattern.NO_EFFECT, sentence)
+        return _of_turn(steps, "")
+    ends = curve.place(0.1), curve.place(0.9)
+    first, last = ends if ends[0] < ends[1] else (0, len(curve.values) - 1)
+    low, high = (written(curve.round_value(it)) for it in (first, last))
+    start, end = curve.draws[:, first], curve.draws[:, last]
+    if max(np.mean(end > start), np.mean(end < start)) < SURE:
+        return Finding(StepPattern.UNSETTLED, "It matters, but no step clearly stands out.")
+    sentence = f"At {high} rather than {low}, {change_between(steps, start, end)}."
+    return Finding(StepPattern.MATTERS, sentence, "No step stands out.")
 
+
+def _of_categories(steps: Steps) -> Finding:
+    """The last level against the first, among those that have enough examples, if two do."""
+    common = np.flatnonzero(steps.counts >= LEAST_LEVEL_ROWS)
+    first, last = common[[0, -1]] if len(common) > 1 else (0, len(steps.levels) - 1)
+    start, end = steps.worth_draws[:, [first, last]].T
+    if max(np.mean(end > start), np.mean(end < start)) < SURE:
+        sentence = "It matters, but the common categories are not clearly apart."
+        return Finding(StepPattern.UNSETTLED, sentence, _thin_levels(steps))
+    change = change_between(steps, start, end)
+    sentence = f"With {steps.levels[last]} rather than {steps.levels[first]}, {change}."
+    return Finding(StepPattern.MATTERS, sentence, _thin_levels(steps))
+
+
+def _of_turn(steps: Steps, thin: str) -> Finding:
+    is_peak, worth = steps.signs[0] > 0, steps.worth
+    which, level = ("best", worth.argmax()) if is_peak else ("worst", worth.argmin())
+    sentence = f"Its {which} level lies in the middle, at {steps.levels[level]}."
+    detail = f"Sites do {'worse' if is_peak else 'better'} on either side of it."
+    return Finding(StepPattern.TURNS, sentence, _joined(detail, thin))
+
+
+def _of_scale(steps: Steps) -> Finding:
+    levels, thin = steps.levels, _thin_levels(steps)
+    if steps.turns:
+        return _of_turn(steps, thin)
     falls = f"Worth falls from {levels[0]} to {levels[-1]}." if steps.signs[0] < 0 else ""
+    ends = _of_categories(steps)
+    whole = ends.sentence if steps.outcome and ends.pattern is StepPattern.MATTERS else ""
     turn = "The best level may lie in the middle." if steps.turn_chances[0] > 0.5 else ""
-    detail = " ".join(filter(None, [falls, turn, thin]))
+    detail = _joined(falls, whole, turn, thin)
     equal, (low, high) = 1 / len(steps.shares), steps.share_ranges
     chance = np.mean(np.abs(steps.share_draws - equal).sum(axis=1) / 2 > _UNEVEN)
     # How far each step's whole range lies from an equal share. A long step makes better news.
@@ -87,22 +179,16 @@ def find_spacing(steps: Steps) -> Finding:
     return Finding(StepPattern.UNSETTLED, "It matters, but no step clearly stands out.", detail)
 
 
-def share_range(low: float, high: float) -> str:
-    """Rounded outwards.
-
-    >>> share_range(0.678, 0.812)
-    '67% to 82%'
-    """
-    return f"{np.floor(round(100 * low, 6)):.0f}% to {np.ceil(round(100 * high, 6)):.0f}%"
-
-
-def grouped(findings: dict[str, Finding]) -> list[tuple[list[str], Finding]]:
-    """News first, each on its own. Other features of which the same is said go together."""
+def grouped(findings: Mapping[str, Finding]) -> list[tuple[list[str], Finding]]:
+    """Each feature that is shown to matter alone. Others of which the same is said go together."""
     groups: dict[object, tuple[list[str], Finding]] = {}
     for name, found in findings.items():
-        shown = found if found.is_news else Finding(found.pattern, found.sentence)
-        groups.setdefault(name if found.is_news else shown, ([], shown))[0].append(name)
-    return sorted(groups.values(), key=lambda group: group[1].pattern.value)
+        groups.setdefault(name if found.is_shown else found, ([], found))[0].append(name)
+    return list(groups.values())
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
 
 
 def _thin_levels(steps: Steps) -> str:

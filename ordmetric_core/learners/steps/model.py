@@ -22,10 +22,12 @@ from ordmetric_core.progress import Progress, no_progress
 # to zero, where the chain stands still.
 _NOISE_OF_NUMBERS, _NOISE_OF_CLASSES = (0.5, 0.0005), (2.0, 0.3)
 # The prior odds of each of a number's jumps. Many numbers share the second figure among them.
-_MOST_JUMPS, _ODDS_OF_A_JUMP, _ODDS_IN_A_TABLE = 3, 0.1, 0.8
+_MOST_JUMPS, _ODDS_OF_A_JUMP, _ODDS_IN_A_TABLE = 3, 0.12, 0.8
 # Moving the jumps takes a pass over all cells, so it is done in one sweep of so many.
 _JUMPS_EVERY, _CELLS_A_SWEEP = (4, 20), 150_000
 _KEPT_SWEEPS = 1000
+# In standard errors.
+_PLAIN_JUMP = 3.0
 
 
 def draw_worth(
@@ -72,6 +74,22 @@ def draw_worth(
     return found, chain.scale
 
 
+def _with_jumps(X: Floats, ridge: Ridge, terms: Sequence[Term], y: Floats) -> Ridge:
+    """The quick fit with each number's plainest jump, which would else mislead it on the scale."""
+    scores, jumps = normal_scores(y), []
+    residuals = scores - scores.mean() - X @ ridge.coefficients(scores)
+    for term in terms:
+        if len(term.jump_places):
+            sums = np.bincount(term.codes + 1, residuals)[1:]
+            below = term.counts.cumsum()[:-1] / term.counts.sum()
+            errors = residuals.std() * np.sqrt(term.counts.sum() * below * (1 - below))
+            sizes = np.abs(sums.cumsum()[:-1] - below * sums.sum()) * (term.jump_places > 0)
+            place = (sizes / (errors + 1e-12)).argmax()
+            if sizes[place] > _PLAIN_JUMP * errors[place]:
+                jumps.append(term.at_rows((np.arange(len(sums)) > place) - 1 + below[place]))
+    return Ridge(np.column_stack([X, *jumps])) if jumps else ridge
+
+
 class _Chain:
     """The sampler's state. Most moves need only XᵀX, and so take no longer with more rows."""
 
@@ -90,7 +108,7 @@ class _Chain:
         ridge = Ridge(self.X)
         self._gram, self._random = ridge.gram, np.random.default_rng(0)
 
-        self.scale = None if is_classes else AdditiveScale(y, ridge)
+        self.scale = None if is_classes else AdditiveScale(y, _with_jumps(self.X, ridge, terms, y))
         latent = self.scale.tamed if self.scale else normal_scores(y)
         self.latent = (latent - latent.mean()) / (latent.std() or 1.0)
         values, self._classes = np.unique(self.latent, return_inverse=True)
@@ -146,7 +164,7 @@ class _Chain:
             return
         fitted = self.X @ self.coefficients + self._jumps + self._level
         if scale := self.scale:
-            # The few rows beyond a large jump looked like outliers to a fit that had no jumps.
+            # The few rows beyond a large jump looked like outliers to a fit that lacked it.
             self.latent = fitted + (scale.values - fitted).clip(-scale.reach, scale.reach)
             fitted += self.latent.mean() - self._level
             self._level = self.latent.mean()

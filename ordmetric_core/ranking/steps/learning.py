@@ -21,7 +21,7 @@ from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.methods.base import Examples, Results
 from ordmetric_core.ranking.steps.numbers import read_number
-from ordmetric_core.ranking.steps.worth import Outcome, Steps
+from ordmetric_core.ranking.steps.worth import OutcomeUnits, Steps
 from ordmetric_core.sites.columns import Column, Role
 
 ONE_SIDED = Message(
@@ -69,7 +69,7 @@ def learn_steps(
     )
     target = known.target if isinstance(known, Results) else None
     sign = -1 if target and not target.higher_is_better else 1
-    outcome = Outcome(target.column, scale, sign) if target and scale else None
+    outcome = OutcomeUnits(target.column, scale, sign) if target and scale else None
     found = {
         column.name: replace(_steps(column, cells, own.times(sign)), outcome=outcome)
         for (column, cells), own in zip(used, drawn, strict=True)
@@ -100,7 +100,9 @@ def _by_frequency(column: Column, cells: Floats) -> tuple[Column, Floats]:
     common = seen[np.lexsort((np.array(column.levels)[seen], -counts))[:MOST_CATEGORIES]]
     renumbered = np.full(len(column.levels) + 1, np.nan)
     renumbered[common] = np.arange(len(common))
-    return replace(column, levels=tuple(column.levels[it] for it in common)), renumbered[_codes(cells)]
+    return replace(column, levels=tuple(column.levels[it] for it in common)), renumbered[
+        _codes(cells)
+    ]
 
 
 def _codes(cells: Floats) -> Rows:

@@ -11,7 +11,7 @@ from ordmetric_core.learners.steps.terms import LEAST_LEVEL_ROWS, Bins, TermDraw
 
 _MOST_LEVELS, _CURVE_POINTS = 8, 50
 # A threshold needs this chance, and a range that spans at most this share of the examples.
-_LIKELY, _WIDEST = 0.8, 0.5
+_LIKELY, _WIDEST = 0.75, 0.5
 # A jump must be this share of the number's whole movement, and this many deviations of the
 # outcome. With thousands of examples, every wrinkle would otherwise be one.
 _LEAST_SHARE, _LEAST_SIZE = 0.2, 0.08
@@ -49,6 +49,13 @@ class Curve:
     def place(self, share: float) -> int:
         """The first of the values up to which this share of the examples lies."""
         return min(int(np.searchsorted(self.shares.cumsum(), share)), len(self.values) - 1)
+
+    def round_value(self, place: int) -> float:
+        """One of the values, with as few digits as keep it nearer to itself than to the others."""
+        before, own, after = self.values[
+            np.clip([place - 1, place, place + 1], 0, len(self.values) - 1)
+        ]
+        return roundest(own, own - 0.4 * (own - before), own + 0.4 * (after - own))
 
 
 def read_number(

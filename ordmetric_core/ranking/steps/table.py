@@ -26,7 +26,11 @@ def steps_table(steps: Mapping[str, Steps]) -> pd.DataFrame:
 
 def _rows(steps: Steps) -> Iterator[tuple[object, ...]]:
     outcome, worth, curve = steps.outcome, steps.worth_draws, steps.curve
-    at_step = {int(np.searchsorted(curve.cuts, it.value, "right")) - 1: it for it in curve.thresholds} if curve else {}
+    at_step = (
+        {int(np.searchsorted(curve.cuts, it.value, "right")) - 1: it for it in curve.thresholds}
+        if curve
+        else {}
+    )
     for step, share in enumerate(zip(steps.shares, *steps.share_ranges, strict=True)):
         effect = outcome.change(worth[:, step], worth[:, step + 1]) if outcome else _NONE
         found = at_step.get(step)

@@ -17,7 +17,7 @@ SURE = 0.95
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class OutcomeUnits:
     """A column of numbers that was learned from. ``sign`` is -1 if less of it is better."""
 
     name: str
@@ -48,11 +48,22 @@ class Steps:
     draws: Floats
     role: Role = Role.ORDINAL
     curve: Curve | None = None
-    outcome: Outcome | None = None
+    outcome: OutcomeUnits | None = None
 
     @property
     def thresholds(self) -> tuple[Threshold, ...]:
         return self.curve.thresholds if self.curve else ()
+
+    @property
+    def is_scale(self) -> bool:
+        """Whether it has given levels, whose steps can be compared with equal ones."""
+        return self.role is Role.ORDINAL and len(self.levels) > 2
+
+    def worth_at(self, values: Floats) -> Floats:
+        """The mean worth at these values of a number, or positions of a scale's levels."""
+        if self.curve:
+            return np.interp(values, self.curve.values, self.curve.draws.mean(axis=0))
+        return np.asarray(self.worth[values.astype(np.intp)])
 
     @property
     def worth_draws(self) -> Floats:

@@ -7,25 +7,111 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ordmetric_core.evaluation.intervals.findings import LEAST_LEVEL_ROWS, share_range
+from ordmetric_core.arrays import Floats
+from ordmetric_core.evaluation.intervals.changes import amounts, share_range
 from ordmetric_core.evaluation.intervals.thresholds import Intervals
 from ordmetric_core.learners.ordinal.latent import density
+from ordmetric_core.learners.steps.terms import LEAST_LEVEL_ROWS
 from ordmetric_core.ranking.steps import Steps
+from ordmetric_core.ranking.steps.numbers import Curve
+from ordmetric_core.ranking.steps.worth import ENDS
 from ordmetric_core.reporting.figures.style import (
     ACCENT,
+    CONTRAST,
     DIVERGING,
     MUTED,
     axis_label,
     faded,
     new_figure,
     plain,
+    row_height,
 )
 from ordmetric_core.wording import counted
 
-_MOST_NUMBERED_CELLS = 10
+_MOST_NUMBERED_CELLS, _MOST_CATEGORIES = 10, 12
+# A number gets a logarithmic axis if its median lies within this share of its range.
+_CROWDED = 0.12
 
 
-def worth_figure(steps: Steps) -> go.Figure:
+def worth_figure(steps: Steps, name: str = "") -> go.Figure:
+    """What a feature is worth along its range, or at each of its levels."""
+    if steps.curve:
+        return _number_figure(steps, steps.curve, name)
+    return _scale_figure(steps) if steps.is_scale else _category_figure(steps)
+
+
+def _number_figure(steps: Steps, curve: Curve, name: str) -> go.Figure:
+    x, ((middle, low, high), hover, axis) = curve.values, _beside_average(steps, curve.draws)
+    figure = new_figure(300)
+    figure.add_trace(
+        _area(np.r_[x, x[::-1]], np.r_[low, high[::-1]], faded(ACCENT, 0.2), name="90% range")
+    )
+    figure.add_scatter(
+        x=x,
+        y=middle,
+        name="Learned",
+        mode="lines+markers" if len(x) <= len(steps.levels) else "lines",
+        line={"color": ACCENT, "width": 3},
+        text=hover,
+        hovertemplate="%{x:,}: %{text}<extra></extra>",
+    )
+    is_crowded = x[0] > 0 and x[curve.place(0.5)] - x[0] < _CROWDED * np.ptp(x)
+    for it in curve.thresholds:
+        start, end = max(it.low, x[0]), min(it.high, x[-1])
+        figure.add_vrect(start, end, fillcolor=faded(CONTRAST, 0.2), line_width=0, layer="below")
+        figure.add_vline(it.value, line={"color": CONTRAST, "width": 1.5, "dash": "dot"})
+    figure.update_xaxes(title_text=axis_label(name), showgrid=False, fixedrange=True)
+    if is_crowded:
+        tens = 10.0 ** np.arange(np.floor(np.log10(x[0])), np.log10(x[-1]))
+        ticks = np.outer(tens, [1, 2, 5] if len(tens) <= 3 else [1]).ravel()
+        figure.update_xaxes(type="log", tickvals=ticks, tickformat=",~r")
+    return figure.update_yaxes(axis)
+
+
+def _category_figure(steps: Steps) -> go.Figure:
+    """One row for each of the commonest levels."""
+    shown = np.sort(np.argsort(-steps.counts, kind="stable")[:_MOST_CATEGORIES])
+    (middle, low, high), hover, axis = _beside_average(steps, steps.worth_draws[:, shown])
+    labels = [f"{axis_label(steps.levels[it], 24)} ({steps.counts[it]:,})" for it in shown]
+    figure = new_figure(max(70 + row_height(labels, 20) * len(shown), 180))
+    figure.add_scatter(
+        x=middle,
+        y=np.arange(len(shown)),
+        mode="markers",
+        marker={"color": ACCENT, "size": 10},
+        error_x={
+            "array": high - middle,
+            "arrayminus": middle - low,
+            "color": faded(ACCENT, 0.5),
+            "thickness": 4,
+            "width": 0,
+        },
+        hovertext=hover,
+        hoverinfo="text",
+    )
+    figure.update_yaxes(tickvals=np.arange(len(shown)), ticktext=labels, showgrid=False)
+    figure.update_yaxes(range=[-0.6, len(shown) - 0.4], fixedrange=True)
+    return figure.update_xaxes(axis)
+
+
+def _beside_average(steps: Steps, draws: Floats) -> tuple[Floats, list[str], dict[str, Any]]:
+    """The median, low and high of these worths, their hover texts, and the axis for them."""
+    axis = {"zeroline": True, "zerolinecolor": MUTED, "fixedrange": True}
+    if not (outcome := steps.outcome):
+        # Marks and classes have no unit.
+        found = np.quantile(draws, [0.5, *ENDS], axis=0)
+        hover = ["better" if it > 0 else "worse" for it in found[0]]
+        return found, hover, axis | {"title_text": "Worse ← → better", "showticklabels": False}
+    found = outcome.change(np.zeros_like(draws), draws)
+    hover = ["{} ({})".format(*amounts(*it, outcome.is_relative)) for it in found.T]
+    axis |= {
+        "title_text": axis_label(outcome.name, 24),
+        "tickformat": "+~%" if outcome.is_relative else "+,~r",
+    }
+    return found, hover, axis
+
+
+def _scale_figure(steps: Steps) -> go.Figure:
     """Each level's worth with its range. The worst level is 0 and the best 100%."""
     places, (low, high) = np.arange(len(steps.levels)), steps.worth_ranges
     hover = [

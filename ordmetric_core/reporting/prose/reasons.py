@@ -14,6 +14,7 @@ from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.prose.values import feature_text, readable
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import display_names
+from ordmetric_core.wording import counted
 
 
 def nth(number: int) -> str:
@@ -94,6 +95,8 @@ def importance_sentence(sizes: "pd.Series[int]") -> str:
         return "Only position changes the score." if extra else "No feature changes the score."
     named = _listed([f"{name} ({points})" for name, points in main.items()])
     said = f"Of the features' 100 points of weight, most go to {named}."
+    if idle := int(((sizes == 0) & (sizes.index != position)).sum()):
+        said += f" {counted(idle, 'feature')} {'gets' if idle == 1 else 'get'} none."
     return f"{said} Position counts as much as {extra:,} points more." if extra > 1 else said
 
 

@@ -2,10 +2,9 @@
 
 from itertools import groupby
 
-import numpy as np
-
 from ordmetric_core.evaluation.holdout import Measures
 from ordmetric_core.evaluation.scorecard import Accuracy, Criterion
+from ordmetric_core.features.cuts import band_name
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.wording import listed
@@ -32,21 +31,8 @@ def band_points(line: Criterion) -> list[tuple[str, int]]:
     ends, found, start = [None, *line.cuts.tolist(), None], [], 0
     for earned, run in groupby(points):
         low, high = ends[start], ends[start := start + len(list(run))]
-        found.append((_band_name(low, high, line.is_whole), earned))
+        found.append((band_name(low, high, line.is_whole), earned))
     return found
-
-
-def _band_name(low: float | None, high: float | None, is_whole: bool) -> str:
-    """None is an open end.
-
-    >>> [_band_name(*ends, True) for ends in ((None, 1.0), (1.0, 2.0), (2.0, 5.0), (5.0, None))]
-    ['under 1', '1', '2 to 4', '5 or more']
-    """
-    if low is None or high is None:
-        return f"{_number(low)} or more" if low is not None else f"under {_number(high or 0.0)}"
-    if not is_whole:
-        return f"{_number(low)} to under {_number(high)}"
-    return " to ".join(map(_number, sorted({low, high - 1})))
 
 
 def accuracy_rows(accuracy: Accuracy) -> tuple[str, list[tuple[str, str]]]:
@@ -78,9 +64,3 @@ def accuracy_basis(accuracy: Accuracy) -> str:
         f"Tested on {accuracy.evidence.sample}. No scorecard was made from the sites that tested "
         "it. In brackets are 95% intervals."
     )
-
-
-def _number(value: float) -> str:
-    """With all its digits, since it decides a band. Four digits get no comma: many are years."""
-    text = np.format_float_positional(value, trim="-")
-    return f"{value:,.0f}" if abs(value) >= 10_000 and value.is_integer() else text

@@ -140,7 +140,7 @@ def _what_matters(ranking: Ranking) -> tuple[str, list[Chart]]:
     )
     names = [
         name
-        for name in sizes.index
+        for name in sizes.index[sizes > 0]
         if name != position_name(ranking) and len(ranking.sites.column(name).levels) <= _MOST_LEVELS
     ][:_MOST_CURVES]
     found = responses(ranking, names)

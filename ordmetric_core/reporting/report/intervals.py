@@ -4,16 +4,19 @@ from dataclasses import dataclass, field
 
 import plotly.graph_objects as go
 
-from ordmetric_core.evaluation.intervals.findings import find_spacings, grouped
+from ordmetric_core.evaluation.intervals.findings import StepPattern, grouped
 from ordmetric_core.messages import Audience, Message, worded
 from ordmetric_core.project.engagement import Findings
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.ranking.steps import Steps
 from ordmetric_core.reporting.figures.intervals import threshold_figure, worth_figure
 from ordmetric_core.reporting.prose.intervals import (
+    RANGES_KEY,
     THRESHOLDS_KEY,
-    WORTH_KEY,
+    steps_findings,
     steps_source,
     steps_summary,
+    worth_key,
 )
 from ordmetric_core.reporting.prose.scorecard import (
     accuracy_sentence,
@@ -22,6 +25,7 @@ from ordmetric_core.reporting.prose.scorecard import (
     otherwise_label,
 )
 from ordmetric_core.reporting.report.charts import Chart
+from ordmetric_core.sites.columns import Role
 from ordmetric_core.wording import listed
 
 _MOST_DRAWN = 4
@@ -49,28 +53,28 @@ def intervals_part(ranking: Ranking, found: Findings) -> IntervalsPart:
     steps, thresholds = found.steps, found.thresholds
     if isinstance(steps, Message):
         return IntervalsPart(steps.text(Audience.REPORT))
-    findings = find_spacings(steps)
-    news = [name for name, finding in findings.items() if finding.is_news]
-    if not news:
-        return IntervalsPart(steps_summary(findings))
-    drawn, charts = news[:_MOST_DRAWN], []
+    if not steps:
+        return IntervalsPart("")
+    findings = steps_findings(ranking)
+    counting = [
+        it for it in findings if it in steps and findings[it].pattern is not StepPattern.NO_EFFECT
+    ]
+    # Where nothing is sure, the heaviest two show how wide the ranges are.
+    drawn = [name for name in counting if findings[name].is_shown][:_MOST_DRAWN] or counting[:2]
+    charts, distances = [], []
     for number, name in enumerate(drawn, start=1):
-        levels, finding = steps[name].levels, findings[name]
-        title, said = f"What each level of {name} is worth", f"{finding.sentence} {finding.detail}"
-        charts.append(_chart(f"intervals-{number}", title, worth_figure(steps[name]), said, levels))
-        if thresholds and name in thresholds.scales:
-            title, figure = (
-                f"Ordinal LMNN's distance for {name}",
-                threshold_figure(thresholds, name),
-            )
-            key = THRESHOLDS_KEY if number == 1 else ""
-            charts.append(_chart(f"thresholds-{number}", title, figure, key, levels))
+        own, finding = steps[name], findings[name]
+        figure, caption = worth_figure(own, name), f"{finding.text} {worth_key(own)}"
+        charts.append(_chart(f"intervals-{number}", f"What {name} is worth", figure, caption, own))
+        if finding.is_news and own.is_scale and thresholds and name in thresholds.scales:
+            title, key = f"Ordinal LMNN's distance for {name}", "" if distances else THRESHOLDS_KEY
+            figure = threshold_figure(thresholds, name)
+            distances.append(_chart(f"thresholds-{number}", title, figure, key, own))
     rest = grouped({name: it for name, it in findings.items() if name not in drawn})
     return IntervalsPart(
-        "The steps of a scale such as poor, fair, good need not be equal. "
-        f"{steps_summary(findings)} {steps_source(ranking)} {WORTH_KEY}",
+        f"{steps_summary(findings)} {steps_source(ranking)} {RANGES_KEY}",
         [(listed(names), it.sentence, it.detail) for names, it in rest],
-        charts,
+        charts + distances,
     )
 
 
@@ -89,8 +93,10 @@ def scorecard_part(ranking: Ranking, found: Findings) -> ScorecardPart:
     return ScorecardPart(how_to_use(ranking), " ".join(tested), lines)
 
 
-def _chart(key: str, title: str, figure: go.Figure, caption: str, levels: tuple[str, ...]) -> Chart:
+def _chart(key: str, title: str, figure: go.Figure, caption: str, steps: Steps) -> Chart:
     # Level names that do not fit in a row are slanted, which takes room.
-    height = 230 if sum(map(len, levels)) > 24 else 180
+    height = 230 if not steps.curve and sum(map(len, steps.levels)) > 24 else 180
+    if steps.role is Role.NOMINAL:
+        height = figure.layout.height
     small = go.Figure(figure).update_layout(height=height, showlegend=False)
     return Chart(key, title, small, caption, wide=figure)

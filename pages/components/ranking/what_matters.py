@@ -30,12 +30,13 @@ def what_matters_panel(workspace: Workspace) -> None:
             show_figure(importance_figure(sizes), "importance", alt="Each feature's importance")
             st.caption(
                 "This describes the ranking, not cause and effect. Features that go together "
-                "share the credit."
+                "share the credit. A light one that is not shown to matter gets no points."
             )
         with curves:
             names = [name for name in sizes.index if name != position_name(ranking)]
+            counting = [name for name in names if sizes[name]]
             chosen = st.multiselect(
-                "The mean score if every site had the same…", names, names[:_CURVES_AT_FIRST]
+                "The mean score if every site had the same…", names, counting[:_CURVES_AT_FIRST]
             )
             trace = partial(responses, ranking, chosen)
             _curves(cached("responses", (version, *chosen), trace, "Tracing the curves…", most=16))
