@@ -61,5 +61,5 @@ def band_name(low: float | None, high: float | None, is_whole: bool) -> str:
 
 def in_full(value: float) -> str:
     """With all its digits, since it decides a band. Four digits get no comma: many are years."""
-    text = np.format_float_positional(value, trim="-")
-    return f"{value:,.0f}" if abs(value) >= 10_000 and value.is_integer() else text
+    whole, point, decimals = np.format_float_positional(value, trim="-").partition(".")
+    return f"{int(whole):,}{point}{decimals}" if abs(value) >= 10_000 else whole + point + decimals

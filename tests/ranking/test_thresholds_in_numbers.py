@@ -55,6 +55,12 @@ def test_the_sites_beyond_a_very_large_step_are_not_taken_for_outliers():
     assert planted_step(shops(300, "uniform", 0), 0.95, 4.0)["Size held"]
 
 
+def test_a_few_giants_with_like_values_are_no_threshold():
+    table = shops(80, "uniform", 0).sort_values("passers", ignore_index=True)
+    table.loc[50:52, "sales"] *= 300
+    assert thresholds(learned(table)).empty
+
+
 def test_a_rise_and_a_fall_are_both_found():
     table = stepped(600)
     table["sales"] *= np.where(table["passers"] >= 1000, 0.7, 1)

@@ -14,15 +14,19 @@ def change_between(steps: Steps, start: Floats, end: Floats) -> str:
     change = outcome.change(start, end)
     way = "higher" if change[0] >= 0 else "lower"
     middle, *ends = change if change[0] >= 0 else -change
-    amount, reach = amounts(middle, min(ends), max(ends), outcome.is_relative)
+    amount, reach = amounts(middle, min(ends), max(ends), outcome.is_relative, sign="-")
     return f"{quoted(outcome.name)} is about {amount} {way} ({reach})"
 
 
-def amounts(middle: float, low: float, high: float, is_share: bool) -> tuple[str, str]:
+def amounts(
+    middle: float, low: float, high: float, is_share: bool, sign: str = "+"
+) -> tuple[str, str]:
     """An estimate and its range, with the digits that the range leaves worth giving.
 
+    ``sign`` is as in a format: with "-", only amounts below zero have one.
+
     >>> amounts(0.183, 0.124, 0.243, True), amounts(4312.0, -2950.0, 8120.0, False)
-    (('18%', '12% to 25%'), ('4,000', '-3,000 to 9,000'))
+    (('+18%', '+12% to +25%'), ('+4,000', '-3,000 to +9,000'))
     """
     factor, unit = (100, "%") if is_share else (1, "")
     width = factor * (high - low) or 1.0
@@ -31,7 +35,7 @@ def amounts(middle: float, low: float, high: float, is_share: bool) -> tuple[str
         digits = max(digits - 1, 0) if factor * abs(middle) < 10 else 0
     tens = factor * 10.0**digits
     whole = np.round(middle * tens), np.floor(round(low * tens, 6)), np.ceil(round(high * tens, 6))
-    shown = [f"{it / 10.0**digits:z,.{max(digits, 0)}f}{unit}" for it in whole]
+    shown = [f"{it / 10.0**digits:{sign}z,.{max(digits, 0)}f}{unit}" for it in whole]
     return shown[0], f"{shown[1]} to {shown[2]}"
 
 

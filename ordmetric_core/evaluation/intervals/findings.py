@@ -124,8 +124,8 @@ def _of_number(steps: Steps, curve: Curve, written: Callable[[float], str]) -> F
     first, last = ends if ends[0] < ends[1] else (0, len(curve.values) - 1)
     low, high = (written(curve.round_value(it)) for it in (first, last))
     start, end = curve.draws[:, first], curve.draws[:, last]
-    if max(np.mean(end > start), np.mean(end < start)) < SURE:
-        return Finding(StepPattern.UNSETTLED, "It matters, but no step clearly stands out.")
+    if steps.direction_sureness < SURE:
+        return Finding(StepPattern.UNSETTLED, "It matters, but neither simply rises nor falls.")
     sentence = f"At {high} rather than {low}, {change_between(steps, start, end)}."
     return Finding(StepPattern.MATTERS, sentence, "No step stands out.")
 

@@ -13,6 +13,7 @@ from numpy.random import gamma, normal
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.compiling import kernel
 from ordmetric_core.learners.steps.moves import choose
+from ordmetric_core.learners.steps.terms import LEAST_LEVEL_ROWS
 
 # A jump's size follows Student's t with two degrees of freedom. This is its squared scale.
 _USUAL_SQUARE = 0.2
@@ -25,6 +26,17 @@ def _add_jump(curve: Floats, counts: Rows, place: int, size: float) -> None:
         mean = counts[place + 1 :].sum() / counts.sum()
         for level in range(len(curve)):
             curve[level] += size * ((level > place) - mean)
+
+
+@kernel()
+def _odds_apart(odds: Floats, counts: Rows, places: Rows) -> Floats:
+    """With no chance close to these jumps, since two could else fence in a few outliers."""
+    apart, below = odds.copy(), counts.cumsum()
+    for place in places:
+        for other in range(len(odds) if place >= 0 else 0):
+            if abs(below[other] - below[place]) < LEAST_LEVEL_ROWS:
+                apart[other] = 0.0
+    return apart
 
 
 @kernel()
@@ -131,7 +143,9 @@ def update_number(
     for slot in range(len(places)):
         variance = (_USUAL_SQUARE + sizes[slot] ** 2 / 2) / gamma(1 + (places[slot] >= 0) / 2)
         _add_jump(jumped, counts, places[slot], -sizes[slot])
-        places[slot], sizes[slot] = _draw_jump(axes, sums, counts, jumped, odds, variance, noise)
+        places[slot] = -1
+        apart = _odds_apart(odds, counts, places)
+        places[slot], sizes[slot] = _draw_jump(axes, sums, counts, jumped, apart, variance, noise)
         _add_jump(jumped, counts, places[slot], sizes[slot])
     pulls = _pulls(axes, sums, counts, jumped, noise)
     for a in range(width):

@@ -109,7 +109,7 @@ class _Chain:
         self._gram, self._random = ridge.gram, np.random.default_rng(0)
 
         self.scale = None if is_classes else AdditiveScale(y, _with_jumps(self.X, ridge, terms, y))
-        latent = self.scale.tamed if self.scale else normal_scores(y)
+        latent = self.scale.values if self.scale else normal_scores(y)
         self.latent = (latent - latent.mean()) / (latent.std() or 1.0)
         values, self._classes = np.unique(self.latent, return_inverse=True)
         self._cuts = np.r_[-np.inf, (values[:-1] + values[1:]) / 2, np.inf]
@@ -163,11 +163,6 @@ class _Chain:
         if not self._numbers:
             return
         fitted = self.X @ self.coefficients + self._jumps + self._level
-        if scale := self.scale:
-            # The few rows beyond a large jump looked like outliers to a fit that lacked it.
-            self.latent = fitted + (scale.values - fitted).clip(-scale.reach, scale.reach)
-            fitted += self.latent.mean() - self._level
-            self._level = self.latent.mean()
         residuals, variances = self.latent - fitted, self._variances.repeat(self._widths)
         for number, term, basis, odds in self._numbers:
             own = self.columns[number]

@@ -24,15 +24,15 @@ class Ridge:
     def coefficients(self, y: Floats) -> Floats:
         return np.asarray(self._inverse @ (self._X.T @ y))
 
-    def tamed(self, y: Floats) -> tuple[Floats, float, float]:
-        """With outliers drawn in towards the fit, how near to it, and the residuals' deviation."""
+    def tamed(self, y: Floats) -> tuple[Floats, float]:
+        """With outliers drawn in towards the fit, and the deviation of the residuals."""
         tamed, room = y, np.sqrt(np.maximum(1 - self._leverage, 0.01))
         for _ in range(10):
             fitted = self._X @ self.coefficients(tamed) + tamed.mean()
             reach = _OUTLIER * float(np.quantile(np.abs(y - fitted) / room, 0.8) / ndtri(0.9))
             tamed = fitted + (y - fitted).clip(-reach, reach)
         deviation = float(np.sqrt(np.mean(np.square((tamed - fitted) / room))))
-        return (tamed, reach, deviation) if reach > 0.02 * y.std() else (y, np.inf, deviation)
+        return (tamed, deviation) if reach > 0.02 * y.std() else (y, deviation)
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ class AdditiveScale:
 
     Attributes
     ----------
-    values, tamed : ndarray of shape (n,)
-        The outcome on this scale, and the same with outliers drawn in to ``reach`` of a quick fit.
+    values : ndarray of shape (n,)
+        The outcome on this scale, with outliers drawn in.
     is_relative : bool
         Whether changes are shares. They are not if the outcome is often zero, or ever below it.
     """
@@ -74,13 +74,11 @@ class AdditiveScale:
             unit = np.exp(np.log(y + offset).mean())
             powers += [_Power(power, offset, unit) for power in _POWERS]
         tried = [ridge.tamed(it.apply(y)) for it in powers]
-        fits = np.array([-len(y) * np.log(deviation + 1e-300) for *_, deviation in tried])
+        fits = np.array([-len(y) * np.log(deviation + 1e-300) for _, deviation in tried])
         fits[0] += _BETTER_POWER
-        self._power, (tamed, reach, _) = powers[fits.argmax()], tried[fits.argmax()]
+        self._power, (tamed, _) = powers[fits.argmax()], tried[fits.argmax()]
         self._mean, self._deviation = tamed.mean(), tamed.std() or 1.0
-        self.values: Floats = (self._power.apply(y) - self._mean) / self._deviation
-        self.tamed: Floats = (tamed - self._mean) / self._deviation
-        self.reach: float = reach / self._deviation
+        self.values: Floats = (tamed - self._mean) / self._deviation
         self.is_relative = bool(y.min() >= 0 and np.quantile(y, 0.1, method="lower") > 0)
         self._least = y[y > 0].min() if self.is_relative else -np.inf
 

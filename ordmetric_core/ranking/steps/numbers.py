@@ -17,6 +17,7 @@ _LIKELY, _WIDEST = 0.75, 0.5
 _LEAST_SHARE, _LEAST_SIZE = 0.2, 0.08
 # Jumps with no more than this share of the examples between them are one.
 _NEAR = 0.02
+_POCKET = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,10 @@ class Threshold:
     high: float
     before: Floats
     after: Floats
+
+    @property
+    def rises(self) -> bool:
+        return bool(np.median(self.after - self.before) > 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +56,10 @@ class Curve:
         return min(int(np.searchsorted(self.shares.cumsum(), share)), len(self.values) - 1)
 
     def round_value(self, place: int) -> float:
-        """One of the values, with as few digits as keep it nearer to itself than to the others."""
-        before, own, after = self.values[
-            np.clip([place - 1, place, place + 1], 0, len(self.values) - 1)
-        ]
-        return roundest(own, own - 0.4 * (own - before), own + 0.4 * (after - own))
+        """One of the values, rounded by less than would show on the curve."""
+        own = self.values[place]
+        room = min(0.05 * abs(own), 0.01 * np.ptp(self.values))
+        return roundest(own, own - room, own + room)
 
 
 def read_number(
@@ -63,7 +67,8 @@ def read_number(
 ) -> tuple[tuple[str, ...], Rows, Floats, Curve]:
     """Its levels' names, their examples, draws of their worth, and its curve."""
     is_known, worth, counts = bins.codes >= 0, drawn.worth, drawn.term.counts
-    ordered, thresholds = np.sort(cells[is_known]), _thresholds(bins, drawn, worth)
+    ordered = np.sort(cells[is_known])
+    thresholds = _without_pockets(_thresholds(bins, drawn, worth), ordered)
     count = int(np.clip(len(ordered) // LEAST_LEVEL_ROWS, 2, _MOST_LEVELS))
     if len(bins.lows) <= count:
         cuts, names = bins.lows[1:], tuple(map(in_full, bins.lows))
@@ -107,6 +112,16 @@ def _thresholds(bins: Bins, drawn: TermDraws, worth: Floats) -> tuple[Threshold,
                 rise = sizes[own, slots] + smooth[own, places + 1] - smooth[own, places]
                 found.append(Threshold(*_place(bins, ends), before, before + rise))
     return tuple(sorted({it.value: it for it in found}.values(), key=lambda it: it.value))
+
+
+def _without_pockets(found: tuple[Threshold, ...], ordered: Floats) -> tuple[Threshold, ...]:
+    """A rise and a fall with few examples between them only fence in some odd sites."""
+    fewest, odd = max(2 * LEAST_LEVEL_ROWS, _POCKET * len(ordered)), set()
+    for one, other in pairwise(found):
+        between = np.ptp(np.searchsorted(ordered, [one.value, other.value]))
+        if between < fewest and one.rises != other.rises:
+            odd |= {one, other}
+    return tuple(it for it in found if it not in odd)
 
 
 def _place(bins: Bins, quantiles: Rows) -> tuple[float, float, float]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import chdtrc
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.learners.steps.outcome import AdditiveScale
@@ -97,16 +98,21 @@ class Steps:
         side = 1.0 if self.turn_chances[0] >= SURE else -1.0
         return np.where(places < (side * worth).argmax(), side, -side)
 
-    @property
-    def effect(self) -> float:
-        """How far the feature moves a typical example, in deviations of the outcome."""
-        return float(np.sqrt(self.worth_draws.mean(axis=0) ** 2 @ self._weights))
-
     @cached_property
     def sureness(self) -> float:
-        """The chance that its worth goes the way that it seems to, over the examples."""
-        worth = self.worth_draws
-        return float(np.mean(worth @ (self._weights * worth.mean(axis=0)) > 0))
+        """How sure it is to matter, from 0.5 to 1: by its direction, or else by any difference."""
+        # Some of many levels always differ by luck, so their spread is held against a chi-square.
+        worth = self.worth_draws * np.sqrt(self._weights)
+        doubt = np.cov(worth, rowvar=False)
+        unit = np.square(doubt).sum() / (np.trace(doubt) or 1.0) or 1.0
+        luck = chdtrc(np.trace(doubt) / unit or 1.0, np.square(worth.mean(axis=0)).sum() / unit)
+        return float(max(1 - luck / 2, self.direction_sureness))
+
+    @property
+    def direction_sureness(self) -> float:
+        """The chance that it rises, or that it falls. Categories do neither."""
+        rises = 0.5 if self.role is Role.NOMINAL else float(np.mean(self.trend_draws > 0))
+        return max(rises, 1 - rises)
 
     @property
     def trend_draws(self) -> Floats:

@@ -101,7 +101,7 @@ def _beside_average(steps: Steps, draws: Floats) -> tuple[Floats, list[str], dic
         # Marks and classes have no unit.
         found = np.quantile(draws, [0.5, *ENDS], axis=0)
         hover = ["better" if it > 0 else "worse" for it in found[0]]
-        return found, hover, axis | {"title_text": "Worse ← → better", "showticklabels": False}
+        return found, hover, axis | {"title_text": "Worth", "showticklabels": False}
     found = outcome.change(np.zeros_like(draws), draws)
     hover = ["{} ({})".format(*amounts(*it, outcome.is_relative)) for it in found.T]
     axis |= {

@@ -108,9 +108,9 @@ def _level_table(steps: Steps) -> None:
     if outcome:
         changes = outcome.change(np.zeros_like(worth), worth).T
         said = [amounts(*it, outcome.is_relative) for it in changes]
-        table["Beside an average site"], table["90% range"] = map(list, zip(*said, strict=True))
+        table["Against an average site"], table["90% range"] = map(list, zip(*said, strict=True))
     else:
-        table["Beside an average site"] = [
+        table["Against an average site"] = [
             "better" if chance >= SURE else "worse" if 1 - chance >= SURE else "unclear"
             for chance in (worth > 0).mean(axis=0)
         ]
@@ -122,7 +122,7 @@ def _level_table(steps: Steps) -> None:
 def _all_features(findings: dict[str, Finding]) -> None:
     st.subheader("All features")
     rows = "".join(
-        f"<tr><th>{escape(', '.join(names))}</th><td>{escape(finding.text)}</td></tr>"
+        f"<tr><th>{escape(' · '.join(names))}</th><td>{escape(finding.text)}</td></tr>"
         for names, finding in grouped(findings)
     )
     st.html(f'<table class="scorecard findings">{rows}</table>')
