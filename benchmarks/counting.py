@@ -81,7 +81,7 @@ def main() -> int:
     )
     means = runs.groupby("From", sort=False).mean()
     print(markdown_table(means, "From"))
-    most = means.loc["300 results"]
+    most = means.T["300 results"]
     return int(most["Idle, with points"] > 0.1 or most["Real, with none"] > 0.05)
 
 

@@ -54,7 +54,7 @@ def intervals(table: pd.DataFrame, as_classes: bool = False) -> pd.DataFrame:
     """As ``ranking.intervals()``, without the time that the ranking takes."""
     if as_classes:
         table = table.assign(sales=pd.qcut(table["sales"], 3, labels=False))
-    features = [name for name in table if name not in ("id", "sales")]
+    features = table.columns.drop(["id", "sales"])
     sites = describe_sites(table, id="id", outcome="sales", features=features)
     options = {"learn_from": "sales", "classes": [0, 1, 2] if as_classes else None}
     ranker = Ranker(PreparedSites(sites), "ridge_regression", options)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.bands import Bands, find_bands
-from ordmetric_core.evaluation.counting import Counting, Basis, Standing
+from ordmetric_core.evaluation.counting import Basis, Counting, Standing
 from ordmetric_core.features.encoding import MOST_CATEGORIES
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.contributions import (

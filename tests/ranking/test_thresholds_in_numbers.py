@@ -61,6 +61,15 @@ def test_a_few_giants_with_like_values_are_no_threshold():
     assert thresholds(learned(table)).empty
 
 
+def test_a_step_among_the_last_few_examples_is_held_and_said_to_rest_on_few():
+    table = shops(100, "uniform", 0).sort_values("passers", ignore_index=True)
+    table.loc[96:, "sales"] *= 3
+    ranking = learned(table)
+    (row,) = thresholds(ranking).itertuples()
+    assert row.threshold_low < table["passers"][96] <= row.threshold_high
+    assert "examples lie on one side" in steps_findings(ranking)["passers"].detail
+
+
 def test_a_rise_and_a_fall_are_both_found():
     table = stepped(600)
     table["sales"] *= np.where(table["passers"] >= 1000, 0.7, 1)

@@ -1,5 +1,7 @@
 """A change of worth, in the outcome's own terms and with its range."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ordmetric_core.arrays import Floats
@@ -13,21 +15,20 @@ def change_between(steps: Steps, start: Floats, end: Floats) -> str:
         return f"sites do {'better' if np.median(end - start) > 0 else 'worse'}"
     change = outcome.change(start, end)
     way = "higher" if change[0] >= 0 else "lower"
-    middle, *ends = change if change[0] >= 0 else -change
-    amount, reach = amounts(middle, min(ends), max(ends), outcome.is_relative, sign="-")
+    size = change if change[0] >= 0 else -change[[0, 2, 1]]
+    amount, reach = amounts(size, outcome.is_relative, sign="-")
     return f"{quoted(outcome.name)} is about {amount} {way} ({reach})"
 
 
-def amounts(
-    middle: float, low: float, high: float, is_share: bool, sign: str = "+"
-) -> tuple[str, str]:
+def amounts(change: Iterable[float], is_share: bool, sign: str = "+") -> tuple[str, str]:
     """An estimate and its range, with the digits that the range leaves worth giving.
 
     ``sign`` is as in a format: with "-", only amounts below zero have one.
 
-    >>> amounts(0.183, 0.124, 0.243, True), amounts(4312.0, -2950.0, 8120.0, False)
+    >>> amounts([0.183, 0.124, 0.243], True), amounts([4312.0, -2950.0, 8120.0], False)
     (('+18%', '+12% to +25%'), ('+4,000', '-3,000 to +9,000'))
     """
+    middle, low, high = change
     factor, unit = (100, "%") if is_share else (1, "")
     width = factor * (high - low) or 1.0
     digits = 1 - int(np.floor(np.log10(width)))

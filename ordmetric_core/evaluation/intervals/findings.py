@@ -117,7 +117,11 @@ def _of_number(steps: Steps, curve: Curve, written: Callable[[float], str]) -> F
         ]
         places = [f"between {written(it.low)} and {written(it.high)}" for it in curve.thresholds]
         lie = "The step lies" if len(places) == 1 else "The steps lie"
-        return Finding(StepPattern.STEPPED, " ".join(rises), f"{lie} {', and '.join(places)}.")
+        levels = np.searchsorted(curve.cuts, [it.value for it in curve.thresholds], side="right")
+        fewest = min(steps.counts[: levels[0]].sum(), steps.counts[levels[-1] :].sum())
+        thin = f"Only {fewest} examples lie on one side." if fewest < 2 * LEAST_LEVEL_ROWS else ""
+        detail = _joined(f"{lie} {', and '.join(places)}.", thin)
+        return Finding(StepPattern.STEPPED, " ".join(rises), detail)
     if steps.turns:
         return _of_turn(steps, "")
     ends = curve.place(0.1), curve.place(0.9)
@@ -127,7 +131,9 @@ def _of_number(steps: Steps, curve: Curve, written: Callable[[float], str]) -> F
     if steps.direction_sureness < SURE:
         return Finding(StepPattern.UNSETTLED, "It matters, but neither simply rises nor falls.")
     sentence = f"At {high} rather than {low}, {change_between(steps, start, end)}."
-    return Finding(StepPattern.MATTERS, sentence, "No step stands out.")
+    return Finding(
+        StepPattern.MATTERS, sentence, "No step stands out." if len(curve.values) > 2 else ""
+    )
 
 
 def _of_categories(steps: Steps) -> Finding:

@@ -96,7 +96,8 @@ class _Chain:
     def __init__(
         self, terms: Sequence[Term], others: Sequence[Floats], y: Floats, is_classes: bool
     ) -> None:
-        groups, self.columns = [], [slice(0)] * len(terms)
+        groups: list[Floats] = []
+        self.columns = [slice(0)] * len(terms)
         for number in sorted(range(len(terms)), key=lambda it: not terms[it].is_scale):
             term, start = terms[number], sum(it.shape[1] for it in groups)
             groups += [term.at_rows(block) for block in term.blocks if block.size]

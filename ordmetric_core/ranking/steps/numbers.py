@@ -110,7 +110,9 @@ def _thresholds(bins: Bins, drawn: TermDraws, worth: Floats) -> tuple[Threshold,
             if below[ends[-1]] - below[ends[0]] <= _WIDEST:
                 before = worth[own, places]
                 rise = sizes[own, slots] + smooth[own, places + 1] - smooth[own, places]
-                found.append(Threshold(*_place(bins, ends), before, before + rise))
+                found.append(
+                    Threshold(*_place(bins, ends, drawn.term.jump_places), before, before + rise)
+                )
     return tuple(sorted({it.value: it for it in found}.values(), key=lambda it: it.value))
 
 
@@ -124,13 +126,15 @@ def _without_pockets(found: tuple[Threshold, ...], ordered: Floats) -> tuple[Thr
     return tuple(it for it in found if it not in odd)
 
 
-def _place(bins: Bins, quantiles: Rows) -> tuple[float, float, float]:
+def _place(bins: Bins, quantiles: Rows, allowed: Floats) -> tuple[float, float, float]:
     """A round value in the middle half of the places, and their range, rounded outwards."""
     first, lower, middle, upper, last = quantiles
     least = np.nextafter(bins.highs[lower], np.inf)
     value = roundest(bins.lows[middle + 1], least, bins.lows[upper + 1])
     # A jump between two bins may truly lie anywhere in either.
-    low, high = bins.lows[first], bins.highs[last + 1]
+    # One at the outermost place that is allowed may lie among the few examples beyond.
+    low = bins.lows[first if allowed[:first].any() else 0]
+    high = bins.highs[last + 1 if allowed[last + 1 :].any() else -1]
     digits = 1 - int(np.floor(np.log10(high - low)))
     unit = 10.0**-digits
     low, high = np.floor(round(low / unit, 6)) * unit, np.ceil(round(high / unit, 6)) * unit

@@ -63,7 +63,7 @@ def _number_figure(steps: Steps, curve: Curve, name: str) -> go.Figure:
     figure.update_xaxes(title_text=axis_label(name), showgrid=False, fixedrange=True)
     if is_crowded:
         tens = 10.0 ** np.arange(np.floor(np.log10(x[0])), np.log10(x[-1]))
-        ticks = np.outer(tens, [1, 2, 5] if len(tens) <= 3 else [1]).ravel()
+        ticks = np.outer(tens, [1, 3] if len(tens) <= 3 else [1]).ravel()
         figure.update_xaxes(type="log", tickvals=ticks, tickformat=",~r")
     return figure.update_yaxes(axis)
 
@@ -103,7 +103,7 @@ def _beside_average(steps: Steps, draws: Floats) -> tuple[Floats, list[str], dic
         hover = ["better" if it > 0 else "worse" for it in found[0]]
         return found, hover, axis | {"title_text": "Worth", "showticklabels": False}
     found = outcome.change(np.zeros_like(draws), draws)
-    hover = ["{} ({})".format(*amounts(*it, outcome.is_relative)) for it in found.T]
+    hover = ["{} ({})".format(*amounts(it, outcome.is_relative)) for it in found.T]
     axis |= {
         "title_text": axis_label(outcome.name, 24),
         "tickformat": "+~%" if outcome.is_relative else "+,~r",

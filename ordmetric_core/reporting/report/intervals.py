@@ -61,11 +61,12 @@ def intervals_part(ranking: Ranking, found: Findings) -> IntervalsPart:
     ]
     # Where nothing is sure, the heaviest two show how wide the ranges are.
     drawn = [name for name in counting if findings[name].is_shown][:_MOST_DRAWN] or counting[:2]
-    charts, distances = [], []
+    charts: list[Chart] = []
+    distances: list[Chart] = []
     for number, name in enumerate(drawn, start=1):
         own, finding = steps[name], findings[name]
         figure, caption = worth_figure(own, name), f"{finding.text} {worth_key(own)}"
-        charts.append(_chart(f"intervals-{number}", f"What {name} is worth", figure, caption, own))
+        charts.append(_chart(f"intervals-{number}", f"The worth of {name}", figure, caption, own))
         if finding.is_news and own.is_scale and thresholds and name in thresholds.scales:
             title, key = f"Ordinal LMNN's distance for {name}", "" if distances else THRESHOLDS_KEY
             figure = threshold_figure(thresholds, name)

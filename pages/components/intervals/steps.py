@@ -107,7 +107,7 @@ def _level_table(steps: Steps) -> None:
     table = {"Level": list(steps.levels), "Examples": [f"{it:,}" for it in steps.counts]}
     if outcome:
         changes = outcome.change(np.zeros_like(worth), worth).T
-        said = [amounts(*it, outcome.is_relative) for it in changes]
+        said = [amounts(it, outcome.is_relative) for it in changes]
         table["Against an average site"], table["90% range"] = map(list, zip(*said, strict=True))
     else:
         table["Against an average site"] = [
