@@ -43,12 +43,12 @@ class Standing:
 
 
 class Counting:
-    """Decides for any model of one table."""
+    """Decides for any model of one table. ``stated`` features were given a direction or weight."""
 
     def __init__(self, features: Features, method: Method) -> None:
         self._copies = _near_copies(features)
         stated = (method.settings[it.key] for it in method.options if it.editor != "choice")
-        self._stated = {name for own in stated for name, value in (own or {}).items() if value}
+        self.stated = {name for own in stated for name, value in (own or {}).items() if value}
 
     def decide(self, spans: Mapping[str, float], steps: Mapping[str, Steps]) -> dict[str, Standing]:
         """``spans`` says how far each feature moves the score. With no steps, all that do count."""
@@ -63,7 +63,7 @@ class Counting:
         return found
 
     def _is_doubted(self, name: str, standing: Standing, steps: Mapping[str, Steps]) -> bool:
-        if name in self._stated or standing.basis is Basis.SHARED:
+        if name in self.stated or standing.basis is Basis.SHARED:
             return False
         return _sureness(steps.get(name)) < _BEYOND_DOUBT
 
@@ -75,7 +75,7 @@ class Counting:
             rises = np.mean(sum(sign * steps[it].trend_draws for it, sign in copies.items()) > 0)
             if len(copies) > 1 and max(rises, 1 - rises) >= _BEYOND_DOUBT:
                 return Standing(Basis.SHARED, tuple(sorted(copies.keys() - {name})))
-        return Standing(Basis.STATED if name in self._stated else Basis.UNSURE)
+        return Standing(Basis.STATED if name in self.stated else Basis.UNSURE)
 
 
 def _sureness(steps: Steps | None) -> float:

@@ -21,7 +21,7 @@ from ordmetric_core.ranking.contributions import (
 )
 from ordmetric_core.ranking.methods.base import Model
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.ranking.steps import ONE_SIDED, Steps
+from ordmetric_core.ranking.steps import ONE_SIDED, SURE, Steps
 from ordmetric_core.sites.columns import Column, Role
 
 TOTAL = 100
@@ -86,6 +86,7 @@ class Weighing:
         bands = {name: self._bands_of(place, steps.get(name)) for name, place in places.items()}
         scores = {it: self.mean_scores(model, places[it], bands[it].values) for it in places}
         spans = {name: round(float(np.ptp(own)), 8) for name, own in scores.items()}
+        spans |= self._by_steps(spans, bands, steps)
         standings = self._counting.decide(spans, steps)
         kept = np.array([spans[it] * (standings[it].basis is not Basis.NONE) for it in places])
         is_firm = np.array([standings[it].basis is not Basis.UNSURE for it in places])
@@ -102,6 +103,22 @@ class Weighing:
         """The span between the middles of the best and the worst fifth of the sites' places."""
         places = self._known.positions[typical_rows(self._ranking, _PLACES_TRIED)]
         return float(np.ptp(np.quantile(self.mean_scores(model, None, places), [0.1, 0.9])))
+
+    def _by_steps(
+        self, spans: Mapping[str, float], bands: Mapping[str, Bands], steps: Mapping[str, Steps]
+    ) -> dict[str, float]:
+        """The scales that results show to matter share out their spans as their steps do.
+
+        A ranking shrinks light features more than heavy ones, and overshoots a long step.
+        """
+        learned = {
+            name: np.ptp(it.worth_draws.mean(axis=0)[bands[name].values.astype(np.intp)])
+            for name, it in steps.items()
+            if it.is_scale and it.outcome and it.sureness >= SURE
+            if spans.get(name) and name not in self._counting.stated
+        }
+        stretch = sum(spans[name] for name in learned) / (sum(learned.values()) or 1.0)
+        return {name: round(float(stretch * span), 8) for name, span in learned.items()}
 
     def _bands_of(self, place: int, steps: Steps | None) -> Bands:
         key = (place, *(it.value for it in (steps.thresholds if steps else ())))

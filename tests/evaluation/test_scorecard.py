@@ -23,6 +23,14 @@ def test_planted_weights_and_steps_come_back_as_points():
     assert found["view"].points == pytest.approx([0, 2, 4, 36, 40], abs=3)
 
 
+def test_scales_share_their_points_as_their_steps_do():
+    ranking = ranked(survey(noise=12))
+    spans = {name: np.ptp(it.worth_draws.mean(axis=0)) for name, it in ranking.steps().items()}
+    sizes = importance(ranking)
+    total = sum(spans[name] for name in sizes.index[sizes > 0])
+    assert all(abs(points - 100 * spans[it] / total) < 1 for it, points in sizes[:4].items())
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_the_weights_are_those_of_what_matters_and_add_up_to_100(shops, clicks, method):
     ranking = rank_sites(describe_sites(shops, outcome="revenue"), **clicks, method=method)
