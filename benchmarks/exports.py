@@ -36,7 +36,7 @@ def invented_analysis(count: int) -> Analysis:
 def main() -> None:
     analysis = invented_analysis(int(sys.argv[1]) if sys.argv[1:] else 100_000)
     engagement = analysis.engagement(analysis.rank())
-    listing = cache(lambda: DeliveredList(analysis.with_ranges(engagement)))
+    listing = cache(lambda: DeliveredList(engagement))
 
     def write(kind: Format) -> bytes:
         return kind.write(listing())

@@ -144,8 +144,7 @@ def test_a_comparison_says_what_changed_and_who_moved(project, clicks):
     assert (found.before.ranks == old).all() and (found.after.ranks == new).all()
     assert found.changes.agreement == pytest.approx(spearmanr(old, new).statistic)
     assert 20 in found.changes.kept and 30 in found.changes.rose
-    (dropped,) = found.changes.dropped
-    assert dropped in found.before.picks and dropped not in found.after.picks
+    assert set(found.changes.dropped) == set(found.before.picks) - set(found.after.picks) != set()
 
     impossible = replace(after, rules=Rules(count=2, apart=1e6))
     messages = compare_scenarios(

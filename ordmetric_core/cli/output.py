@@ -149,8 +149,7 @@ def deliver_engagement(
             write_file(out, document.make(analysis, engagement, advance))
         print_messages([f'{document.label} written to "{out}".'])
     else:
-        with show_progress("Working out rank ranges") as advance:
-            listing = DeliveredList(analysis.with_ranges(engagement, advance), only_shortlist)
+        listing = DeliveredList(engagement, only_shortlist)
         with show_progress("Working out reasons") as advance:
             listing.find_reasons(advance)
         deliver(_with_forecasts(listing), out)

@@ -99,7 +99,7 @@ def _in_folds(
     if not trial.parts:
         whole = Fold(np.empty(0, dtype=np.intp), trial.marks)
         model = fit(whole, lambda share, _loss: progress(share))
-        return Predictions(next(ranker.score_each([model])), messages=model.messages)
+        return Predictions(ranker.scores_of(model), messages=model.messages)
 
     truth, folds = trial.held.truth, trial.folds(ranker.method.is_slow_to_refit)
     tested = np.concatenate([fold.rows for fold in folds])

@@ -1,6 +1,6 @@
 """The ranking as points that can be added up on paper, and how much that loses."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -103,9 +103,6 @@ class _OnPaper(Ranker):
 
     def fit_results(self, results: Results, monitor: Monitor | None = None) -> Model:
         return self._card(super().fit_results(results, monitor), results)
-
-    def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
-        return (model.score(self.prepared.features) for model in models)
 
     def _card(self, model: Model, known: Examples | Results) -> Scorecard:
         steps = learn_steps(self.prepared.features, known, sweeps=_SWEEPS_IN_A_FOLD)

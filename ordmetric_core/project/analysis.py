@@ -23,10 +23,8 @@ from ordmetric_core.evaluation.comparison import (
     contenders,
 )
 from ordmetric_core.evaluation.evidence import Evidence, best_evidence, find_evidence, truth_for
-from ordmetric_core.evaluation.influence import top_size
 from ordmetric_core.evaluation.intervals.thresholds import Intervals, read_intervals
 from ordmetric_core.evaluation.scorecard import Accuracy, check_scorecard, make_scorecard
-from ordmetric_core.evaluation.stability import rank_stability
 from ordmetric_core.evaluation.truth import Truth, read_truth, truth_column
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
@@ -228,7 +226,7 @@ class Analysis:
         return NewSites(ranking, table, progress=progress)
 
     def engagement(self, ranking: Ranking, shortlist: Shortlist | None = None) -> Engagement:
-        """What deliverables are made from. The next two methods add its slow parts."""
+        """What deliverables are made from. The next method adds its slow parts."""
         return Engagement(
             ranking,
             self.name,
@@ -238,15 +236,6 @@ class Analysis:
             surroundings=self.surroundings,
             market=self.market(ranking),
         )
-
-    def with_ranges(self, engagement: Engagement, progress: Progress = no_progress) -> Engagement:
-        """With rank ranges, unless the ranking can be given none."""
-        ranking = engagement.ranking
-        try:
-            stability = rank_stability(ranking, top_size(ranking), progress)
-        except InputError:
-            return engagement
-        return replace(engagement, stability=stability)
 
     def with_findings(self, engagement: Engagement, progress: Progress = no_progress) -> Engagement:
         ranking = engagement.ranking

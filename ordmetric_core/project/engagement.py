@@ -17,7 +17,6 @@ from ordmetric_core.arrays import Mask
 from ordmetric_core.evaluation.evidence import Evidence
 from ordmetric_core.evaluation.intervals.thresholds import Intervals
 from ordmetric_core.evaluation.scorecard import Accuracy, Scorecard
-from ordmetric_core.evaluation.stability import Stability
 from ordmetric_core.features.hexagons import resolution_of
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.messages import Message
@@ -63,7 +62,6 @@ class Engagement:
     marks: Mapping[str, Mark]
     settings: Settings = field(default_factory=Settings)
     shortlist: Shortlist | None = None
-    stability: Stability | None = None
     findings: Findings | None = None
     surroundings: Surroundings | None = None
     market: Market | None = None

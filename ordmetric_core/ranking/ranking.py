@@ -1,6 +1,6 @@
 """A method prepared on a table, and the ranking that it gives for a set of marks."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -94,10 +94,9 @@ class Ranker:
     def fit_results(self, results: Results, monitor: Monitor | None = None) -> Model:
         return self.method.fit_results(results, monitor)
 
-    def score_each(self, models: Iterable[Model]) -> Iterator[Floats]:
-        """Each model's final scores of the table's rows."""
-        known = self.prepared.features
-        return (_rounded(model.score_known(known))[self.duplicates.first] for model in models)
+    def scores_of(self, model: Model) -> Floats:
+        """A model's final scores of the table's rows."""
+        return _rounded(model.score_known(self.prepared.features))[self.duplicates.first]
 
     def rank(self, marks: Mapping[str, Mark], monitor: Monitor | None = None) -> "Ranking":
         """Learn from the column that the options name, if they do, and from the marks."""
@@ -197,7 +196,7 @@ class Ranking:
         self.method, self.uses_position = ranker.method.key, ranker.method.uses_position
         self.model = model
         self._steps: dict[str, Steps] | None = None
-        self.values: Floats = next(ranker.score_each([model]))
+        self.values: Floats = ranker.scores_of(model)
 
     @property
     def scores(self) -> "pd.Series[float]":
@@ -304,9 +303,11 @@ class Ranking:
         return self.results or self.prepared.examples(self.marks)
 
     def intervals(self) -> pd.DataFrame:
-        """What each step of each ordinal feature is worth, lowest step first.
+        """What each step of each feature is worth, lowest step first. Numbers are cut into levels.
 
         ``share`` is the step's part of its feature's span, and ``low`` to ``high`` a 90% range.
+        ``effect`` is the change in the outcome, and ``threshold`` and ``jump`` tell where a number
+        steps up or down and by how much, each with its range.
         ``attrs["best_level"]`` gives each feature's best level, and ``attrs["turns"]`` lists the
         features whose best or worst level lies in the middle.
         """

@@ -97,20 +97,19 @@ def test_a_method_with_no_uncertainty_gets_its_chances_off_the_clicks_path(
 
 
 @pytest.mark.parametrize(
-    ("marks", "expected"),
-    [({}, "once the sites are ranked"), ({"good": ["S00"]}, "too few for a rank range")],
+    ("marks", "expected"), [({}, "once the sites are ranked"), ({"good": ["S00"]}, "times in 10")]
 )
-def test_too_few_marks_are_explained(shops, marks, expected):
+def test_ranges_come_with_the_first_mark(shops, marks, expected):
     assert expected in words(finished(shops, "sskdml", **marks))
 
 
 def test_a_quick_second_click_cancels_work_before_it_starts(shops, clicks, tmp_path, monkeypatch):
     ranking, calls = rank_sites(shops, **clicks), []
-    monkeypatch.setattr(stability_job, "rank_stability", lambda *_: calls.append(1))
+    monkeypatch.setattr(Ranking, "chances", lambda *_: calls.append(1))
     monkeypatch.setattr(stability_job, "_PAUSE", 0.3)
-    job = stability_job.ranges_job(tmp_path, "first", ranking, timeout=0)
+    job = stability_job.chances_job(tmp_path, "first", ranking, timeout=0)
     stability_job.cancel_outdated(tmp_path, "second")
     time.sleep(0.4)
     assert job.state is State.CANCELLED and not calls
     # An undo brings the first version back.
-    assert stability_job.ranges_job(tmp_path, "first", ranking, timeout=30).state is State.DONE
+    assert stability_job.chances_job(tmp_path, "first", ranking, timeout=30).state is State.DONE

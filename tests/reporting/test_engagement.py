@@ -121,7 +121,7 @@ def test_every_method_has_its_words():
 def test_the_words_say_what_was_done(shops, clicks, choices, said, unsaid):
     ranking = rank_sites(shops, **clicks | choices)
     analysis = Analysis("Shops", lambda: ranking.sites, ranking.marks)
-    text = " ".join(method_in_words(analysis.with_ranges(analysis.engagement(ranking))))
+    text = " ".join(method_in_words(analysis.engagement(ranking)))
     assert [phrase for phrase in said if phrase not in text] == [] and unsaid not in text
 
 

@@ -118,7 +118,7 @@ def engagement():
     shortlist = choose_shortlist(ranking, Rules(3, stores=(best,), vetoes=(second,)))
     settings = Settings(notes={"00001": "Lease ends in May"}, report_client="B&G\x07")
     analysis = Analysis("=Taipei", lambda: ranking.sites, ranking.marks, settings)
-    return analysis.with_ranges(analysis.engagement(ranking, shortlist))
+    return analysis.engagement(ranking, shortlist)
 
 
 def listed(features=("size",), **columns):

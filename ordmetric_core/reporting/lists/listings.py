@@ -10,6 +10,7 @@ import pandas as pd
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.reasons import main_reasons
+from ordmetric_core.evaluation.stability import rank_stability
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.marks import Mark
@@ -65,8 +66,8 @@ class DeliveredList:
         """The client's columns, then ours. Those with nothing to say for any site are left out."""
         engagement, rows, added = self.engagement, self.order, self._scores()
         added |= chance_columns(engagement.ranking.chances()(added["score"]))
-        if stability := engagement.stability:
-            added |= {"rank_from": stability.low[rows], "rank_to": stability.high[rows]}
+        ranges = rank_stability(engagement.ranking)
+        added |= {"rank_from": ranges.low[rows], "rank_to": ranges.high[rows]}
         added["main_reasons"] = self.find_reasons()
         marks = {key: mark_text(mark) for key, mark in engagement.marks.items()}
         for name, texts in (("mark", marks), ("note", engagement.notes)):

@@ -37,6 +37,7 @@ from ordmetric_core.reporting.lists.sheet_columns import (
 )
 from ordmetric_core.reporting.lists.sheets import Sheets
 from ordmetric_core.reporting.lists.typed_columns import written_dates, written_numbers
+from ordmetric_core.reporting.prose.chances import RANGE_MEANING
 from ordmetric_core.reporting.prose.credits import data_credits
 from ordmetric_core.reporting.prose.forecasts import Units, surprises_meaning
 from ordmetric_core.reporting.prose.market import shortlist_headline, story_of
@@ -189,7 +190,10 @@ def _add_method(sheets: Sheets, engagement: Engagement) -> None:
     notices = [*ranking.notices, *ranking.shortcuts, *of_shortlist]
     story = story_of(engagement)
     sections: dict[str, Sequence[str | tuple[str, str]]] = {
-        "How the ranking was made": method_in_words(engagement),
+        "How the ranking was made": [
+            *method_in_words(engagement),
+            f"The columns rank_from and rank_to give a rank range. {RANGE_MEANING}",
+        ],
         "Surprises": [surprises_meaning(ranking.forecasts)] if ranking.forecasts else [],
         "The market model": [story.model, story.fit, *story.warnings] if story else [],
         "Version and settings": settings_in_words(engagement),

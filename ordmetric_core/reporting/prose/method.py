@@ -9,7 +9,7 @@ from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.marks import Verdict, kind_names
 from ordmetric_core.ranking.methods.base import ORDMETRIC, Option
 from ordmetric_core.ranking.ranking import Ranking, has_good_and_bad
-from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, RANGE_MEANING, tiers_in_words
+from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, tiers_in_words
 from ordmetric_core.reporting.prose.examples import examples_in_words, source_in_words
 from ordmetric_core.reporting.prose.forecasts import forecast_meaning
 from ordmetric_core.sites.columns import Column, Role
@@ -44,8 +44,6 @@ def method_in_words(engagement: Engagement) -> list[str]:
             + " Such a site is picked only by choice."
             * (not engagement.rules.allow_outside)
         )
-    if engagement.stability:
-        paragraphs.append(f"The columns rank_from and rank_to give a rank range. {RANGE_MEANING}")
     if shortlist := engagement.shortlist:
         aim = AIMS[shortlist.rules.aim].lower()
         best = "best expected total" if shortlist.rules.aim == "forecast" else f"highest {aim}"

@@ -1,5 +1,7 @@
 """The ranking and the shortlist as tables."""
 
+from functools import partial
+
 import streamlit as st
 
 from ordmetric_core.reporting.lists.formats import FORMATS
@@ -38,10 +40,7 @@ def list_downloads(source: Source) -> None:
     )
     notes([*engagement.ranking.messages, *(shortlist.messages if shortlist else ())])
     what = "shortlist" if only_shortlist else "ranked"
-
-    def listing() -> DeliveredList:
-        return DeliveredList(source.workspace.analysis.with_ranges(engagement), only_shortlist)
-
+    listing = partial(DeliveredList, engagement, only_shortlist)
     formats = {
         ending: kind
         for ending, kind in FORMATS.items()
