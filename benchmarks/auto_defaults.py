@@ -62,7 +62,7 @@ _CONSTANTS = (
     Constant(design, "_CATEGORY_STRETCH", (1.0, 2.2)),
     Constant(prior, "_SPARSITIES", ((0.15,), (0.1, 0.3, 1.0))),
     Constant(prior, "_POSITION_WORTH", (1.5, 4.0)),
-    Constant(marks, "_DOUBT", (0.0, 1.0, 3.0), from_marks, "Brier score", 0.0),
+    Constant(marks, "_DOUBT", (0.0, 0.75, 3.0), from_marks, "Brier score", 0.0),
     Constant(results, "_TREE_ODDS", (0.5, 2.0), from_results, "Spearman"),
     Constant(error_model, "_OPTIMISM", (3.0, 7.0), from_results, "Held", 0.8),
     Constant(error_model, "_SLOPE_VARIANCE", (2.0, 9.0), from_results, "Six held", 0.8),

@@ -29,8 +29,9 @@ ANSWER_NOISE = 0.3
 # marks, the process needs them less and less.
 _AXIS_SHARES, _FEW_MARKS = (0.28, 0.14), 8
 # The process's own estimate of its correlation with the truth is multiplied by the first number,
-# less the second times the noise that it found in a few marks: a fit to those is often luck.
-_TRUST, _DOUBT, _LEAST_TRUST, _BEST_CORRELATION = 1.05, 2.3, 0.25, 0.95
+# less the second times the noise in a few marks beyond the third: a fit to those is often luck.
+_TRUST, _DOUBT, _CLEAN_NOISE = 1.1, 1.5, 0.21
+_LEAST_TRUST, _BEST_CORRELATION = 0.25, 0.95
 _PROBES = 200
 
 
@@ -126,7 +127,7 @@ class MarksLearner:
         """From the correlation of scores and truth that the process expects, as calibrated."""
         (spread,), noise = self._spreads(posterior.mean[None]), posterior.noise[0]
         unknown = posterior.variances_of(self._probes).mean() + noise
-        doubt = _DOUBT * (noise - ANSWER_NOISE) * min(_FEW_MARKS / count, 1)
+        doubt = _DOUBT * (noise - _CLEAN_NOISE) * min(_FEW_MARKS / count, 1)
         trust = np.clip(_TRUST - doubt, _LEAST_TRUST, _TRUST)
         correlation = min(trust * spread / np.sqrt(spread**2 + unknown), _BEST_CORRELATION)
         return float(spread * np.sqrt(1 / correlation**2 - 1)) if spread > 1e-9 else 1.0
