@@ -7,8 +7,8 @@ from scipy.stats import rankdata
 from ordmetric_core.arrays import Floats
 
 _POWERS = (1.0, 0.75, 0.5, 0.25, 0.0)
-# In standard deviations: where an outlier is cut off, and how far forecasts may pass the known.
-_OUTLIER, _BEYOND = 3.5, 2.0
+# In standard deviations: where an outlier is cut off.
+_OUTLIER = 3.5
 # From this far above the highest known value, the way back is a straight line. Under a logarithm,
 # a site that scores a little higher than the best store would else get many times its result.
 _STRAIGHT_FROM, _STEP = 0.25, 1e-3
@@ -46,10 +46,9 @@ class NumberScale:
         self._power, powered = powers[best], tried[best]
         self._mean, self._deviation = powered.mean(), powered.std() or 1.0
         self.scores: Floats = (powered - self._mean) / self._deviation
-        self._reach = self.scores.min() - _BEYOND, self.scores.max() + _BEYOND
 
     def in_units(self, scores: Floats) -> Floats:
-        scores, bend = scores.clip(*self._reach), self.scores.max() + _STRAIGHT_FROM
+        bend = self.scores.max() + _STRAIGHT_FROM
         (rise,) = np.diff(self._inverse(np.array([bend - _STEP, bend]))) / _STEP
         return np.asarray(self._inverse(np.minimum(scores, bend)) + rise * (scores - bend).clip(0))
 

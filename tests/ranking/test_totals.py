@@ -93,3 +93,12 @@ def test_two_giant_stores_do_not_multiply_every_mean():
     found = rank_sites(table, options={"learn_from": "sales"}).forecast().loc[truth.index]
     assert (found["expected"] < found["high"]).all()
     assert found["expected"].sum() < 2 * truth.sum()
+
+
+@pytest.mark.parametrize("size", [-1e9, 1e9])
+def test_a_site_far_beyond_the_stores_keeps_a_range_around_its_mean(size):
+    sizes = np.random.default_rng(0).normal(size=30)
+    stores = pd.DataFrame({"size": sizes, "sales": 100 + 5 * sizes})
+    ranking = rank_sites(stores, options={"learn_from": "sales"})
+    found = ranking.forecast(pd.DataFrame({"size": [size]})).iloc[0]
+    assert found["low"] < found["expected"] < found["high"]

@@ -38,10 +38,8 @@ _EXTREME, _MARK_NOISE = 1.3, 0.5
 _BATCH = 8192
 # A longer sum is drawn for an even sample of its sites, whose own errors then count a little more.
 _DRAWS, _MOST_SUMMED = 4000, 1000
-# One or two giant stores say little about the next site, and must not multiply every mean.
-_MOST_TOP_UP = 0.15
 # Means are worked out at these scores, and interpolated.
-_GRID = np.linspace(-8, 8, 3201)
+_GRID = np.linspace(-10, 10, 4001)
 
 
 class ResultsFit(Forecaster):
@@ -72,8 +70,8 @@ class ResultsFit(Forecaster):
         order = distinct_rows(stores.matrix, *places)[0]
         self.design = design = Design(stores, order, with_position, extrapolates=True)
         self.directions = Directions(design, stores.take(order[:SAMPLE]), signs)
-        self._results, self._sign = target.values[rows], 1 if target.higher_is_better else -1
-        self._scale = (ClassScale if target.classes else NumberScale)(self._results)
+        self._sign = 1 if target.higher_is_better else -1
+        self._scale = (ClassScale if target.classes else NumberScale)(target.values[rows])
         targets, design_rows = self._sign * self._scale.scores, design.transform(stores)
         few = slice(MOST_FOR_VARIANCES)
         variances, self._noise = fit_variances(design, design_rows[few], targets[few])
@@ -141,7 +139,7 @@ class ResultsFit(Forecaster):
         return self._with_range(self.errors.scores, self.errors.deviations, level)
 
     def expected(self, scores: Floats) -> Floats:
-        return np.asarray(self._top_up * np.interp(scores, _GRID, self._means))
+        return np.asarray(np.interp(scores, _GRID, self._means))
 
     def draw_totals(self, features: Features, scores: Floats, weights: Floats) -> Floats:
         # Neither the order of the sites nor rounding noise may change the draws.
@@ -155,8 +153,7 @@ class ResultsFit(Forecaster):
         luck = random.choice(fit.likely_errors, (count, _DRAWS))
         drawn = own + own / fit.slope * slopes + fit.factor * shared
         drawn += np.sqrt(self._own_variances(sample))[:, None] * luck
-        # The top-up is for the rare results. They move a long sum, but not one site's range.
-        results = self._top_up ** (1 - count**-0.5) * self._scale.in_units(self._sign * drawn)
+        results = self._scale.in_units(self._sign * drawn)
         surprises = weights[kept] @ (results - self.expected(own))
         return np.asarray(weights @ self.expected(scores) + surprises * len(order) / count)
 
@@ -174,15 +171,6 @@ class ResultsFit(Forecaster):
         fit = self.errors
         misses = fit.likely_errors * fit.error / fit.factor
         return np.asarray(self._scale.in_units(self._sign * _GRID[:, None] + misses).mean(axis=1))
-
-    @cached_property
-    def _top_up(self) -> float:
-        """The factor under which the stores' own means, as left out, add up to their results."""
-        means = np.interp(self.errors.scores, _GRID, self._means).sum()
-        if self._results.min() < 0 or means <= 0:
-            return 1.0
-        results = np.minimum(self._results, self._scale.in_units(_GRID[-1:])).sum()
-        return float(np.clip(results / means, 1 - _MOST_TOP_UP, 1 + _MOST_TOP_UP))
 
 
 @dataclass(eq=False)
