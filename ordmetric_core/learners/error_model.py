@@ -49,7 +49,8 @@ class ErrorModel:
         self.slope_variance = _SLOPE_VARIANCE * np.sqrt(min(unexplained, 1)) / count
         self.scores: Floats = self.slope * predictions
         self.deviations = self.widened(self.scores, np.square(deviations))
-        self._errors = (1 + _OPTIMISM / count) * np.abs(targets - self.scores) / self.deviations
+        self._caution = 1 + _OPTIMISM / count
+        self._errors = self._caution * np.abs(targets - self.scores) / self.deviations
         self.factor = float(np.sqrt(np.mean(np.square(self._errors)))) + 1e-6
         self.error = self.factor * float(np.sqrt(np.mean(np.square(self.deviations))))
 
@@ -71,3 +72,11 @@ class ErrorModel:
         """Equally likely errors, in deviations."""
         sizes = self.reach((np.arange(_QUANTILES) + 0.5) / _QUANTILES)
         return np.concatenate([-sizes, sizes])
+
+    @property
+    def usual_misses(self) -> Floats:
+        """Equally likely errors of a typical site, to take means over.
+
+        Half of the widening is left out: doubt about the errors' size would raise skewed means.
+        """
+        return np.asarray(self.likely_errors * self.error / self.factor / np.sqrt(self._caution))

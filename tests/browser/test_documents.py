@@ -77,7 +77,7 @@ def assert_is_a_slide(file):
 
 def test_the_report_is_drawn_offline_keeps_text_plain_and_prints(opened):
     page = opened("html")
-    assert page.locator(".plot:has(svg .trace)").count() == page.locator(".plot").count() == 7
+    assert page.locator(".plot:has(svg .trace)").count() == page.locator(".plot").count() == 9
     expect(page.locator("#figure-map .scatterlayer .point")).to_have_count(60 + 8 + 1)
     expect(page.locator("header b")).to_have_text(ODD)
     expect(page.locator("#pick-1 h2")).to_have_text(f"1{NAME}")

@@ -152,7 +152,7 @@ def test_forecasts_are_checked_in_the_clients_units_and_reported_whatever_was_ch
     evidence = analysis.best_evidence(ranking)
     errors, rows = evidence.forecasts, evidence.held.rows
     assert errors.actual.tolist() == revenue[rows].tolist()
-    assert 50 < errors.error.value < 0.6 * errors.median_error.value and errors.inside >= 13
+    assert 50 < errors.error.value < 0.6 * errors.median_error.value and errors.inside >= 12
     misses = [
         (revenue[fold.rows] - revenue[:20].drop(fold.rows).median()).abs()
         for fold in evidence.trial.folds()

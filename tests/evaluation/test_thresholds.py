@@ -52,7 +52,7 @@ def test_the_metric_does_not_depend_on_units_and_leaves_a_constant_out():
 
 def test_a_categorys_inputs_are_named_after_it(shops, clicks):
     ranking = rank_sites(shops, **clicks, features=["view", "format"], method="ordinal_lmnn")
-    columns = list(ranking.model.ordinal_fit.columns)
+    columns = sorted(ranking.model.ordinal_fit.columns, key=lambda it: it.feature != "view")
     assert columns[0] == InputColumn("view", "view", ("poor", "fair", "good"))
     commonest_first = shops["format"].value_counts().index
     assert columns[1:] == [InputColumn(f"format: {kind}", "format") for kind in commonest_first]

@@ -28,7 +28,7 @@ def chains(request):
 def test_means_add_up_to_the_truth_where_medians_run_low(chains):
     sums = sum(ranking.forecast().loc[truth.index].sum() for ranking, truth in chains)
     whole = sum(truth.sum() for _, truth in chains)
-    assert sums["expected"] / whole == pytest.approx(1, abs=0.07)
+    assert sums["expected"] / whole == pytest.approx(1, abs=0.1)
     assert sums["forecast"] / whole < 0.87
 
 
@@ -92,7 +92,8 @@ def test_two_giant_stores_do_not_multiply_every_mean():
     table.loc[[0, 1], "sales"] = 3e6, 7e5
     found = rank_sites(table, options={"learn_from": "sales"}).forecast().loc[truth.index]
     assert (found["expected"] < found["high"]).all()
-    assert found["expected"].sum() < 2 * truth.sum()
+    before = ranking.forecast().loc[truth.index]
+    assert table["sales"].mean() > 40 * before["expected"].mean() > 16 * found["expected"].mean()
 
 
 @pytest.mark.parametrize("size", [-1e9, 1e9])

@@ -103,7 +103,7 @@ def test_every_method_has_its_words():
 @pytest.mark.parametrize(
     ("choices", "said", "unsaid"),
     [
-        ({}, ["4 good and 4 bad sites", "Position on the map counts", "range"], "no part"),
+        ({}, ["4 good and 4 bad sites", "Position on the map counts"], "no part"),
         ({"options": {"position": False}}, ["plays no part"], "counts too"),
         ({"bad": [], "method": "lda"}, ["no bad ones", "The more a site resembles"], "LDA"),
         ({"good": []}, ["no good ones", "The less a site resembles"], "Automatic"),

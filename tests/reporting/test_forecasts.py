@@ -83,8 +83,8 @@ def test_a_list_holds_the_truth_and_teaches_nothing_when_read_again(
 
     table = again.frame.drop(columns="made_with", errors="ignore")
     table = table.sort_values("id", ignore_index=True)
-    added = ["rank", "score", "chance_in_top", "tier", "main_reasons", *FORECASTS]
-    assert list(table.columns[5:]) == added
+    added = ["rank", "score", "chance_in_top", "tier", "rank_from", "rank_to", "main_reasons"]
+    assert list(table.columns[5:]) == [*added, *FORECASTS]
     np.testing.assert_array_equal(table[FORECASTS[:4]], euros.forecast())
     np.testing.assert_allclose(table["forecast"][CANDIDATES], TRUTH[CANDIDATES], rtol=0.1)
     assert TRUTH.between(table["forecast_low"], table["forecast_high"])[CANDIDATES].mean() > 0.8

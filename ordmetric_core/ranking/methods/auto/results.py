@@ -168,9 +168,8 @@ class ResultsFit(Forecaster):
     @cached_property
     def _means(self) -> Floats:
         """With the typical error for all: a site is worth no more for being less well known."""
-        fit = self.errors
-        misses = fit.likely_errors * fit.error / fit.factor
-        return np.asarray(self._scale.in_units(self._sign * _GRID[:, None] + misses).mean(axis=1))
+        scores = self._sign * _GRID[:, None] + self.errors.usual_misses
+        return np.asarray(self._scale.in_units(scores).mean(axis=1))
 
 
 @dataclass(eq=False)
