@@ -310,6 +310,7 @@ def test_the_workbook_is_formatted_and_only_the_scorecard_has_formulas(
     method = dict(book["Method"].values)
     assert (method["Project"], method["footfall"]) == ("=Taipei", "A number")
     assert any("not a probability" in str(text) for text in method)
+    assert any("give a rank range" in str(text) for text in method)
     assert "The project's own table" in method["Sites"]
 
 
