@@ -101,6 +101,8 @@ class RidgeRegression(_Regression):
 
 
 class _Forest(_Regression):
+    revision = 2
+
     def prepare(self) -> None:
         positions = self.features.positions
         placed = positions[np.isfinite(positions).all(axis=1)]
