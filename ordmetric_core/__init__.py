@@ -1,10 +1,7 @@
 """Rank sites from a few good and bad examples, by a learned distance metric."""
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
-
-from ordmetric_core.moved import MovedModules
 
 if TYPE_CHECKING:
     from ordmetric_core.errors import InputError as InputError
@@ -63,8 +60,6 @@ _EXPORTS = {
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOMES)
-
-sys.meta_path.append(MovedModules())
 
 
 def __getattr__(name: str) -> Any:

@@ -6,7 +6,6 @@ from textwrap import dedent
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RELEASED = ROOT / "tests" / "released_examples.txt"
 _BLOCK = re.compile(r"^ *(```|~~~)([^\n]*)\n(.*?)^ *\1 *$", re.DOTALL | re.MULTILINE)
 
 
@@ -25,9 +24,3 @@ def prose(text):
 
 def code_spans(text):
     return [" ".join(span.split()) for span in re.findall(r"`([^`]+)`", prose(text))]
-
-
-def released_examples():
-    """The code blocks of the manual of release 0.1.0, by the name of their page."""
-    _, *parts = re.split(r"^==> (.+) <==$", text_of(RELEASED), flags=re.MULTILINE)
-    return dict(zip(parts[::2], parts[1::2], strict=True))

@@ -15,7 +15,7 @@ from ordmetric_core import METHODS
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "ordmetric_core"
 LAYERS = [
-    *("moved", "__version__", "arrays", "messages", "errors", "wording", "progress", "resources"),
+    *("__version__", "arrays", "messages", "errors", "wording", "progress", "resources"),
     *("cache", "jobs", "compiling"),
     *("reading", "geo", "sites", "features", "learners", "ranking", "evaluation"),
     *("planning", "project", "reporting", "streaming", "cli", "__main__"),

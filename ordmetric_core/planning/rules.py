@@ -15,7 +15,6 @@ from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.table import Sites
 
 USUAL_COUNT = 8
-LATER_FIELDS = ("travel", "aim", "market", "allow_outside")
 AIMS = {
     "score": "Total score",
     "forecast": "Total forecast",

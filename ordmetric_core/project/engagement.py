@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
@@ -22,7 +22,7 @@ from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.messages import Message
 from ordmetric_core.planning.market.market import Market
 from ordmetric_core.planning.market.net_sales import NetSales
-from ordmetric_core.planning.rules import LATER_FIELDS, Rules
+from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.planning.zones import Zone, find_zones, has_zones
 from ordmetric_core.project.settings import Settings
@@ -31,7 +31,7 @@ from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.ranking.steps import Steps
 from ordmetric_core.ranking.target import TARGET_OPTIONS
-from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites
 
 MADE_BY = {"software": "Ordmetric", "version": __version__}
@@ -122,21 +122,16 @@ class Engagement:
         inputs: dict[str, Any] = {
             "table": {"sites": len(sites), "digest": _table_digest(sites.frame)},
             "method": self.ranking.method,
+            "revision": ranker.method.revision,
             "options": options,
             "columns": {role: c.name for role in _SITE_ROLES if (c := sites.column_for(role))},
-            "features": [
-                _said(vars(column), vars(Column("", Role.IGNORED)), ("missing", "order"))
-                for column in sites.feature_columns
-            ],
+            "features": list(map(asdict, sites.feature_columns)),
             "marks": {
                 key: {"verdict": mark.verdict, "kind": mark.kind}
                 for key, mark in self.ranking.marks.items()
             },
-            "rules": _said(self.rules.to_settings(), Rules().to_settings(), LATER_FIELDS),
+            "rules": self.rules.to_settings(),
         }
-        # Left out at first, so that a method which has not changed keeps its fingerprints.
-        if ranker.method.revision > 1:
-            inputs["revision"] = ranker.method.revision
         text = json.dumps(inputs, sort_keys=True, default=_plain)
         return {
             **MADE_BY,
@@ -160,13 +155,6 @@ def hidden_sites(sites: Sites, marks: Mapping[str, Mark], settings: Settings) ->
     """Existing stores, and the marked sites if the user wants only new places."""
     stores = known_stores(sites, settings)
     return stores | sites.keys.isin(list(marks)) if hides_marked(sites, settings) else stores
-
-
-def _said(
-    values: dict[str, Any], usual: Mapping[str, Any], later: Collection[str]
-) -> dict[str, Any]:
-    """Fields that release 0.1 lacked count only where they are used, so fingerprints last."""
-    return {name: it for name, it in values.items() if name not in later or it != usual[name]}
 
 
 def _plain(value: Any) -> Any:

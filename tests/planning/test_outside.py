@@ -110,11 +110,11 @@ def test_both_commands_take_the_flag(tmp_path, capsys):
         assert "S49" in capsys.readouterr().out
 
 
-def test_the_setting_counts_in_a_fingerprint_only_when_it_is_on():
+def test_the_setting_counts_in_a_fingerprint():
     ranking = learn(chain())
     assert Rules.from_settings({"count": 3}) == Rules(3, allow_outside=False)
     off, on = (
         Engagement(ranking, "Shops", {}, Settings(shortlist=Rules(allow_outside=it))).record
         for it in (False, True)
     )
-    assert "allow_outside" not in off["rules"] and on["fingerprint"] != off["fingerprint"]
+    assert on["fingerprint"] != off["fingerprint"]
