@@ -76,7 +76,8 @@ def test_an_order_of_classes_from_levels_is_saved(run, shops):
     pd.testing.assert_frame_equal(run("export", "p")[0], table)
 
 
-def test_picks_that_have_a_result_are_pointed_out(run):
-    assert "already known for" in run(*LEARN, "--shortlist=5")[1]
-    picks, notices = run(*LEARN, "--shortlist=5", "--stores-where=revenue>0")
+def test_sites_with_a_result_are_the_stores_unless_a_condition_names_others(run):
+    picks, notices = run(*LEARN, "--shortlist=5", "--from-stores=10", "--save=p")
     assert picks["revenue"].isna().all() and "already known" not in notices
+    pd.testing.assert_frame_equal(run("export", "p")[0], picks)
+    assert "already known for" in run(*LEARN, "--shortlist=5", "--stores-where=id=S59")[1]

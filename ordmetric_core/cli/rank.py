@@ -108,6 +108,7 @@ def rank(
     from ordmetric_core.features.surroundings import check_placed
     from ordmetric_core.project.analysis import Analysis
     from ordmetric_core.project.file import Project
+    from ordmetric_core.project.learning import with_stores
     from ordmetric_core.project.settings import Settings
     from ordmetric_core.project.surroundings import with_layers
     from ordmetric_core.project.tables import keeping
@@ -136,7 +137,7 @@ def rank(
         allow_outside,
     )
     inputs = Inputs(context)
-    wanted.check("candidates" in inputs.given)
+    wanted.check("candidates" in inputs.given or learn_from is not None)
     check_targets([file, *inputs.paths], out, save, documents=True)
 
     with show_progress(f"Reading {file.name}"):
@@ -150,7 +151,8 @@ def rank(
     kept, attachments = keeping(files, kept) if save or files[1:] else (kept, {})
     # A large file would take up as much memory again.
     del files
-    kept = replace(kept, shortlist=with_market(kept.shortlist, inputs.given, sites, inputs.layers))
+    rules = with_stores(kept.shortlist, sites, learn_from)
+    kept = replace(kept, shortlist=with_market(rules, inputs.given, sites, inputs.layers))
     if inputs.layers:
         check_placed(sites)
     with show_progress("Looking around each site") if inputs.layers else nullcontext():

@@ -7,6 +7,7 @@ import numpy as np
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
+from ordmetric_core.planning.rules import Rules
 from ordmetric_core.project.file import Project
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.project.storage import stored_sites
@@ -75,11 +76,8 @@ def accept_offer(
         stored = stored_sites.read_facts(database)["settings"]
         settings = with_results(Settings.from_stored(stored), offer, higher_is_better)
         if as_stores:
-            # A condition, unlike a list of ids, follows the column through a revised table.
-            stores = Condition(offer.column, Check.FILLED)
-            settings = replace(
-                settings, shortlist=replace(settings.shortlist, store_condition=stores)
-            )
+            rules = replace(settings.shortlist, store_condition=None)
+            settings = replace(settings, shortlist=with_stores(rules, new, offer.column))
         stored_sites.write_facts(database, settings=settings.to_stored(stored))
     fact = f"The ranking now learns from {quoted(offer.column)} at {counted(offer.count, 'site')}"
     fact += ", which are the existing stores." if as_stores else "."
@@ -87,6 +85,20 @@ def accept_offer(
         names = listed(map(quoted, offer.labels))
         fact += f" Set aside, for only telling those sites from the rest: {names}."
     return Message(fact, code="learning_from_results", column=offer.column)
+
+
+def with_stores(rules: Rules, sites: Sites, column: str | None) -> Rules:
+    """Where only some sites have a result in the column, those are the existing stores.
+
+    A condition of the user's own stays.
+    """
+    if column is None or rules.store_condition:
+        return rules
+    # A condition, unlike a list of ids, follows the column through a revised table.
+    stores = Condition(column, Check.FILLED)
+    has_result = stores.holds(sites)
+    is_some = has_result.any() and not has_result.all()
+    return replace(rules, store_condition=stores) if is_some else rules
 
 
 def with_results(

@@ -1,10 +1,11 @@
 """The menu that chooses the method, and its options."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from ordmetric_core.project.learning import with_method, with_target
+from ordmetric_core.project.learning import with_method, with_stores, with_target
 from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import PAPER_BASELINES, Option
@@ -109,7 +110,12 @@ def learn_from_controls(workspace: Workspace) -> None:
     def choose(name: str) -> None:
         classes = guess_classes(sites, name)[0] if name else ()
         usable = list(classes) if 0 < len(classes) <= MOST_CLASSES else None
-        _save_target(workspace, learn_from=name or None, classes=usable, higher_is_better=True)
+
+        def learning(old: Settings) -> Settings:
+            new = with_target(old, learn_from=name or None, classes=usable, higher_is_better=True)
+            return replace(new, shortlist=with_stores(new.shortlist, sites, name or None))
+
+        workspace.project.change_settings(learning)
 
     st.selectbox(
         "Learn from",
