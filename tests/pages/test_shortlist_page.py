@@ -71,6 +71,8 @@ def test_rules_are_entered_saved_and_kept(shops, clicks):
     page = Page(shops, clicks, "Picks")
     page.press("Make a shortlist")
     page.set("number_input", "Sites to pick", 4)
+    page.set("text_input", "Apart (km)", "1 mile")
+    assert page.project.read().settings.shortlist.apart == 1609.344
     page.set("text_input", "Apart (km)", "1,1")
     page.new_rule("Condition")
     page.set("selectbox", "Column", "frontage")

@@ -13,7 +13,7 @@ from ordmetric_core.features.osm import default_groups
 from ordmetric_core.features.recipe import Recipe
 from ordmetric_core.geo.speeds import speed_table
 from ordmetric_core.project.folder import project_name
-from ordmetric_core.sites.conditions import typed_number
+from ordmetric_core.sites.lengths import typed_length
 from pages.components.runtime.memory import CACHE
 from pages.components.widgets.messages import notes, show_text
 from pages.components.widgets.reading import chosen, show_failure
@@ -100,7 +100,7 @@ def choose_use(key: str, layer: Layer, data: LayerData) -> Layer:
 def choose_recipe(
     key: str, start: Recipe, has_streets: bool, has_stores: bool = False, has_market: bool = False
 ) -> Recipe:
-    def numbers(label: str, field: str, offered: tuple[int, ...]) -> tuple[float, ...]:
+    def numbers(label: str, field: str, offered: tuple[int, ...], unit: str) -> tuple[float, ...]:
         texts = st.multiselect(
             label,
             [f"{number:g}" for number in sorted({*offered, *getattr(start, field)})],
@@ -110,15 +110,15 @@ def choose_recipe(
             placeholder="Choose or type a number",
             key=f"{key}_{field}",
         )
-        return tuple(typed_number(None, text) for text in texts)
+        return tuple(typed_length(None, text, unit) for text in texts)
 
     def switch(label: str, field: str) -> bool:
         return st.checkbox(label, getattr(start, field), key=f"{key}_{field}")
 
     square_km = switch("The square kilometre around", "square_km")
-    radii = numbers("Within metres", "radii", _RADII)
-    walks = numbers("Within minutes' walk", "walks", _MINUTES) if has_streets else ()
-    drives = numbers("Within minutes' drive", "drives", _MINUTES) if has_streets else ()
+    radii = numbers("Within metres", "radii", _RADII, "m")
+    walks = numbers("Within minutes' walk", "walks", _MINUTES, "min") if has_streets else ()
+    drives = numbers("Within minutes' drive", "drives", _MINUTES, "min") if has_streets else ()
     nearest = switch("Distance to the nearest of each kind", "nearest")
     own_stores = (has_stores or start.own_stores) and switch(
         "Distance to the nearest own store", "own_stores"

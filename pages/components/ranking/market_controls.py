@@ -134,7 +134,7 @@ def model_controls(workspace: Workspace) -> None:
         )
         st.selectbox(label, offered, index=None, placeholder=none, **control)
 
-    def number(label: str, field: str, unit: float, empty: str) -> None:
+    def number(label: str, field: str, unit: float, empty: str, name: str = "") -> None:
         def save(new: float) -> None:
             _save(workspace, **{field: round(new * unit, 3)})
 
@@ -142,7 +142,7 @@ def model_controls(workspace: Workspace) -> None:
         st.text_input(
             label,
             placeholder=empty,
-            **stored_number(f"market_{field}", value, save, workspace.sites),
+            **stored_number(f"market_{field}", value, save, workspace.sites, unit=name),
         )
 
     for field, (label, column_label, none) in _LAYERS.items():
@@ -167,6 +167,7 @@ def model_controls(workspace: Workspace) -> None:
         "reach",
         unit,
         "20" if market.travel else "From the stores' spacing",
+        name,
     )
-    number(f"Covered within ({name})", "cover", unit, "A quarter of that")
+    number(f"Covered within ({name})", "cover", unit, "A quarter of that", name)
     number("Distance exponent", "decay", 1, "Fitted")

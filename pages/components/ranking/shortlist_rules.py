@@ -29,11 +29,12 @@ _SITE_LISTS = {"pins": "Pinned", "vetoes": "Vetoed", "stores": "Existing store"}
 def rules_editor(workspace: Workspace) -> None:
     rules = workspace.rules
 
-    def number(field: str, unit: float = 1) -> dict[str, Any]:
+    def number(field: str, unit: float = 1, name: str = "s") -> dict[str, Any]:
         def save(new: float) -> None:
             set_rule(workspace, **{field: round(new * unit, 3)})
 
-        return stored_number(f"rule_{field}", getattr(rules, field) / unit, save, workspace.sites)
+        value = getattr(rules, field) / unit
+        return stored_number(f"rule_{field}", value, save, workspace.sites, unit=name)
 
     first, second = st.columns(2)
     count = stored_count("rule_count", rules.count, lambda new: set_rule(workspace, count=new))
@@ -43,8 +44,8 @@ def rules_editor(workspace: Workspace) -> None:
     if workspace.sites.has_positions or rules.apart or rules.from_stores:
         unit, name = (1, "min") if rules.travel else (1000, "km")
         first, second = st.columns(2)
-        first.text_input(f"Apart ({name})", **number("apart", unit))
-        second.text_input(f"From stores ({name})", **number("from_stores", unit))
+        first.text_input(f"Apart ({name})", **number("apart", unit, name))
+        second.text_input(f"From stores ({name})", **number("from_stores", unit, name))
     if rules.travel or workspace.analysis.surroundings.streets:
         # Kilometres would make absurd minutes.
         control = stored(

@@ -29,13 +29,25 @@ def stored_count(key: str, value: int, save: Callable[[Any], object]) -> dict[st
 
 
 def stored_number(
-    key: str, value: float | None, save: Callable[[Any], object], sites: "Sites", empty: Any = 0.0
+    key: str,
+    value: float | None,
+    save: Callable[[Any], object],
+    sites: "Sites",
+    empty: Any = 0.0,
+    unit: str = "",
 ) -> dict[str, Any]:
-    """As ``stored``, for a number in a text field, since a number field drops a decimal comma."""
+    """As ``stored``, for a number in a text field, since a number field drops a decimal comma.
+
+    A distance or a time in ``unit`` may be typed in another.
+    """
     from ordmetric_core.sites.conditions import typed_number
+    from ordmetric_core.sites.lengths import typed_length
 
     def read(text: str) -> None:
-        save(typed_number(sites, text) if text.strip() else empty)
+        if not text.strip():
+            save(empty)
+        else:
+            save(typed_length(sites, text, unit) if unit else typed_number(sites, text))
 
     return stored(key, number_text(value), read)
 
