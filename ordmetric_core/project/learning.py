@@ -87,12 +87,13 @@ def accept_offer(
     return Message(fact, code="learning_from_results", column=offer.column)
 
 
-def with_stores(rules: Rules, sites: Sites, column: str | None) -> Rules:
+def with_stores(rules: Rules, sites: Sites, column: str | None, before: str | None = None) -> Rules:
     """Where only some sites have a result in the column, those are the existing stores.
 
-    A condition of the user's own stays.
+    A condition of the user's own stays. One that came from the column ``before`` gives way.
     """
-    if column is None or rules.store_condition:
+    own = rules.store_condition
+    if column is None or (own and (own.column, own.check) != (before, Check.FILLED)):
         return rules
     # A condition, unlike a list of ids, follows the column through a revised table.
     stores = Condition(column, Check.FILLED)

@@ -1,8 +1,15 @@
 import numpy as np
 import pytest
 
+from ordmetric_core.planning.rules import Rules
 from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.learning import accept_offer, results_offers, with_method, with_target
+from ordmetric_core.project.learning import (
+    accept_offer,
+    results_offers,
+    with_method,
+    with_stores,
+    with_target,
+)
 from ordmetric_core.project.library import Library
 from ordmetric_core.project.scenario_comparison import differences
 from ordmetric_core.project.scenarios import Scenario
@@ -88,3 +95,12 @@ def test_scenarios_say_what_they_learn_from(estate):
     project.change_settings(lambda old: with_target(old, learn_from="revenue"))
     after = Scenario.of(project.read(), "After")
     assert differences(before, after) == ['Learns from "revenue" in place of the marks alone.']
+
+
+def test_the_stores_follow_the_column_unless_the_user_has_named_them(estate):
+    sites = describe_sites(estate.assign(visits=estate["footfall"].where(estate.index < 9)))
+    first = with_stores(Rules(), sites, "revenue")
+    assert first.existing_stores(sites).tolist() == np.isfinite(sites.values("revenue")).tolist()
+    assert with_stores(first, sites, "visits", "revenue").existing_stores(sites).sum() == 9
+    assert with_stores(first, sites, "visits") == first == with_stores(first, sites, None)
+    assert with_stores(Rules(), sites, "footfall") == Rules()

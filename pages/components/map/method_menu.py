@@ -113,7 +113,7 @@ def learn_from_controls(workspace: Workspace) -> None:
 
         def learning(old: Settings) -> Settings:
             new = with_target(old, learn_from=name or None, classes=usable, higher_is_better=True)
-            return replace(new, shortlist=with_stores(new.shortlist, sites, name or None))
+            return replace(new, shortlist=with_stores(new.shortlist, sites, name or None, chosen))
 
         workspace.project.change_settings(learning)
 
