@@ -33,7 +33,7 @@ def test_an_older_project_is_told_until_the_revisions_are_recorded(shops, clicks
     ("has_marks", "settings", "is_told"),
     [
         (False, {}, False),
-        (True, {"method": "sskdml"}, False),
+        (True, {"method": "ssdml"}, False),
         (False, {"options": {"auto": {"learn_from": "revenue"}}}, True),
     ],
 )
@@ -45,7 +45,7 @@ def test_only_an_affected_project_is_told(shops, clicks, has_marks, settings, is
 def test_a_scenario_alone_can_be_affected(shops, clicks):
     project = older(shops, clicks)
     save_scenario(project, "Cautious")
-    project.update_settings(method="sskdml")
+    project.update_settings(method="ssdml")
     assert '"Cautious"' in improvement_notice(project).fact
 
 

@@ -117,6 +117,7 @@ class KernelMetric(_SemiSupervised):
     label = "SSKDML"
     summary = "Pulls good and bad examples apart while similar sites stay together. It can bend."
     description = f"{_LEARNS}. The effect of a feature may be curved."
+    revision = 2
     options = (_WIDTH, _KERNEL, _RIDGE, _NEIGHBOURS)
     estimator = SSKDML
 

@@ -56,6 +56,7 @@ class _SignedAxes(Model):
 class _Unsupervised(Method):
     description = f"lines the sites up so that similar ones stay close together. {_ONE_END}"
     family = PAPER_BASELINES
+    revision = 2
     learn: ClassVar[Callable[[Floats, int], Projection]]
     fewest_rows: ClassVar[int] = 2
     most_rows: ClassVar[int] = 1000
