@@ -83,7 +83,8 @@ class PreparedSites:
         rows = self._by_id[np.isfinite(target.values[self._by_id])]
         stores = self.features.take(rows)
         stores = Encoder(stores.columns, stores.values).encode(stores.values, stores.positions)
-        order = np.lexsort((target.values[rows], Duplicates(stores, False).fingerprints))
+        prints = Duplicates(stores, False).fingerprints
+        order = np.lexsort((*stores.positions.T, target.values[rows], prints))
         return target.filled(rows[order])
 
     def best_first(self, scores: Floats) -> Rows:

@@ -74,6 +74,14 @@ def test_the_ranking_follows_the_forecasts_and_goes_on_beyond_the_stores():
     assert (np.diff(ranking.score(larger)) > 0).all()
 
 
+def test_stores_that_differ_only_in_position_may_come_in_any_order():
+    table = town(0)[["lat", "lon", "corner", "view", "sales"]].assign(
+        sales=lambda it: it["sales"].rank(pct=True).round(1)
+    )
+    backwards = learn(table[::-1].reset_index(drop=True)).forecast()
+    assert backwards.to_numpy()[::-1] == pytest.approx(learn(table).forecast().to_numpy(), rel=1e-3)
+
+
 def test_stores_that_are_all_alike_are_refused():
     table = pd.DataFrame({"size": [1] * 5 + [2, 3], "sales": [1, 2, 3, 4, 5, None, None]})
     with refused("stores_alike"):
