@@ -210,8 +210,6 @@ def test_a_wrong_example_is_noticed(text, complaint, clone):
         run_examples(text)
 
 
-def test_an_example_must_hold_its_assertions_even_if_its_output_may_change(clone):
-    other_figure = "```python\nprint(1)\n```\n```text output\n2\n```\n"
-    run_examples(other_figure, compare_output=False)
+def test_an_example_must_hold_its_assertions(clone):
     with pytest.raises(AssertionError, match="too low"):
-        run_examples(other_figure + "```python\nassert 1 > 2, 'too low'\n```", compare_output=False)
+        run_examples("```python\nassert 1 > 2, 'too low'\n```")
