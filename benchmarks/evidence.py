@@ -17,6 +17,7 @@ from benchmarks.markdown import markdown_table
 from benchmarks.site_tables import TABLE_FILES, SiteTable, load_table, parse_arguments
 from ordmetric_core import rank_sites, ranking_evidence
 from ordmetric_core.ranking.marks import marks_from_extremes
+from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 
@@ -36,7 +37,7 @@ def measure(table: SiteTable, draw: int, is_shuffled: bool) -> Iterator[dict[str
     sites = Sites(frame, (*table.sites.columns, Column(_COLUMN, Role.OUTCOME)))
     from_results = rank_sites(sites, options={"learn_from": _COLUMN})
     ends = marks_from_extremes(sites, _COLUMN, MARKS_AN_END)
-    from_ends = from_results.ranker.rank_from_marks(ends)
+    from_ends = Ranker(from_results.prepared, from_results.method).rank(ends)
     for source, ranking in (("Results", from_results), ("Marks at their ends", from_ends)):
         start = time.perf_counter()
         measures = ranking_evidence(ranking, {}).measures

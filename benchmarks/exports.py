@@ -8,14 +8,13 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.ranking.marks import collect_marks
+from ordmetric_core import Study
 from ordmetric_core.reporting.lists.formats import FORMATS, Format
 from ordmetric_core.reporting.lists.listings import DeliveredList
 from ordmetric_core.sites.describing import describe_sites
 
 
-def invented_analysis(count: int) -> Analysis:
+def invented_study(count: int) -> Study:
     """Sites with an id, a name, a position and eight features."""
     random = np.random.default_rng(0)
     ids = [f"{row:07}" for row in range(count)]
@@ -30,20 +29,20 @@ def invented_analysis(count: int) -> Analysis:
         }
     )
     sites = describe_sites(table)
-    return Analysis("Invented", lambda: sites, collect_marks(sites, ids[:4], ids[4:8]))
+    return Study(sites).with_marks(ids[:4], ids[4:8])
 
 
 def main() -> None:
-    analysis = invented_analysis(int(sys.argv[1]) if sys.argv[1:] else 100_000)
-    engagement = analysis.engagement(analysis.rank())
-    listing = cache(lambda: DeliveredList(engagement))
+    study = invented_study(int(sys.argv[1]) if sys.argv[1:] else 100_000)
+    study = study.holding(study.ranking)
+    listing = cache(lambda: DeliveredList(study))
 
     def write(kind: Format) -> bytes:
         return kind.write(listing())
 
     steps: dict[str, Callable[[], object]] = {
         "Ranges and reasons": lambda: listing().table,
-        "The record": lambda: listing().engagement.record,
+        "The record": lambda: listing().study.record,
         **{kind.label: partial(write, kind) for kind in FORMATS.values()},
     }
     print("| Step | Processor seconds | MB |\n| --- | --- | --- |")

@@ -10,9 +10,9 @@ from jinja2 import Template
 from streamlit.components.v1 import declare_component
 from streamlit_folium import st_folium
 
-from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.resources import ASSETS
+from ordmetric_core.storage.library import Library
 from pages.components.runtime.workspace import Workspace
 
 project = Library().open(st.query_params["project"])

@@ -10,10 +10,11 @@ import numpy as np
 from playwright.sync_api import Browser
 
 from benchmarks.dashboard_session import chromium
-from ordmetric_core.project.demos import DEMOS
-from ordmetric_core.project.library import Library
+from ordmetric_core.demos import DEMOS
 from ordmetric_core.ranking.marks import marks_from_extremes
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 from tests.browser.driver import ROOT, Server, offline_context
 
 # Each app's script, its page, and how its frame tells the number of marks that it has drawn.
@@ -51,7 +52,9 @@ def king_county(count: int) -> Sites:
 def time_clicks(browser: Browser, app: str, sites: Sites, clicks: int) -> list[float]:
     script, path, mark_count = _APPS[app]
     with tempfile.TemporaryDirectory() as home, Server(home, script) as server:
-        project = Library(home).create(app, sites, marks_from_extremes(sites, "price", _MARKS // 2))
+        project = Project.create(
+            Library(home).new_path(), app, sites, marks_from_extremes(sites, "price", _MARKS // 2)
+        )
         context = offline_context(browser)
         context.set_default_timeout(600_000)
         page = context.new_page()

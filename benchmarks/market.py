@@ -11,7 +11,6 @@ import json
 import resource
 import subprocess
 import time
-from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
@@ -101,17 +100,17 @@ def simulated(seeds: range) -> bool:
     rows = []
     for seed in seeds:
         truth = SimulatedMarket.drawn(seed)
-        analysis = truth.analysis()
-        ranking, rules = analysis.rank(), analysis.settings.shortlist
+        study = truth.study()
+        ranking, rules = study.ranking, study.spec.rules
         found = choose_shortlist(
-            ranking, replace(rules, aim="net_sales"), market=analysis.market(ranking)
+            ranking, rules.changed(aim="net_sales"), study.stores, market=study.market
         )
         assert found.sales
         row = {"net": truth.net(found.rows), "stated": found.sales.net.sum()}
         for apart, from_stores in product(_SPACINGS, _SPACINGS):
-            spaced = replace(rules, aim="forecast", apart=apart, from_stores=from_stores)
+            spaced = rules.changed(aim="forecast", apart=apart, from_stores=from_stores)
             try:
-                earned = truth.net(choose_shortlist(ranking, spaced).rows)
+                earned = truth.net(choose_shortlist(ranking, spaced, study.stores).rows)
             except InputError:
                 earned = 0.0
             row[f"{apart} m apart and {from_stores} m from stores"] = earned
@@ -134,11 +133,11 @@ def simulated(seeds: range) -> bool:
 
 
 def large(seed: int) -> bool:
-    analysis = SimulatedMarket.drawn(seed, 200, 5000, 20_000).analysis()
-    ranking, rules = analysis.rank(), replace(analysis.settings.shortlist, aim="net_sales")
-    start, market = time.perf_counter(), analysis.market(ranking)
-    found = choose_shortlist(ranking, rules, market=market)
-    seconds, screening = time.perf_counter() - start, Screening(ranking, rules)
+    study = SimulatedMarket.drawn(seed, 200, 5000, 20_000).study()
+    ranking, rules = study.ranking, study.spec.rules.changed(aim="net_sales")
+    start, market = time.perf_counter(), study.market
+    found = choose_shortlist(ranking, rules, study.stores, market=market)
+    seconds, screening = time.perf_counter() - start, Screening(ranking, rules, study.stores)
     problem = screening.problem(screening.all_rules)
     assert market and problem and found.outcome
     start, gains = time.perf_counter(), JointAim(screening, problem, market).gains

@@ -14,9 +14,10 @@ from playwright.sync_api import Page
 
 from benchmarks.dashboard_session import dashboard
 from benchmarks.map_speed import king_county
-from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import marks_from_extremes
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 from pages.components.runtime.memory import REST_SECONDS
 from tests.browser.driver import MapPage, Server, go_to, settle
 
@@ -40,7 +41,7 @@ def _at_rest(server: Server, page: Page) -> float:
 
 def _save(server: Server, name: str, sites: Sites) -> str:
     marks = marks_from_extremes(sites, "price", _MARKS // 2)
-    return Library(server.home).create(name, sites, marks).id
+    return Project.create(Library(server.home).new_path(), name, sites, marks).id
 
 
 def over_clicks(server: Server, page: Page, sites: int, clicks: int) -> Iterator[float]:

@@ -9,17 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ordmetric_core import Recipe, Study
 from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.features.layer_use import Layer
-from ordmetric_core.features.layers import read_layer
-from ordmetric_core.features.recipe import Recipe
-from ordmetric_core.planning.market.choices import MarketChoices
-from ordmetric_core.planning.rules import Rules
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.settings import Settings
-from ordmetric_core.project.surroundings import derived
-from ordmetric_core.ranking import DEFAULT_METHOD
-from ordmetric_core.sites.describing import describe_sites
 
 _KM = np.array([1 / 110.574, 1 / 111.32])
 _SPEND = 400
@@ -83,32 +74,21 @@ class SimulatedMarket:
     def net(self, picks: Rows) -> float:
         return float(self.sales(picks).sum() - self.sales(picks[:0]).sum())
 
-    def analysis(self) -> Analysis:
+    def study(self) -> Study:
         """As an analyst would set it up, with no setting fitted to the truth."""
         revenue = np.full(len(self.sites), np.nan)
         revenue[: self.store_count] = (self.sales(np.arange(0)) * self.noise).round()
         ids = [f"S{row}" for row in range(len(revenue))]
         table = _table(self.sites, id=ids, sqm=self.site_sizes, revenue=revenue)
-        tables = {
-            Layer("homes", digest="homes", counts=False, sums=("people",)): _table(
-                self.homes, people=self.people
-            ),
-            Layer("rivals", digest="rivals"): _table(self.rivals, sqm=self.rival_sizes),
-        }
-        data = {
-            layer.digest: read_layer(it.to_csv(index=False).encode(), f"{layer.name}.csv")
-            for layer, it in tables.items()
-        }
-        market = MarketChoices("homes", "people", "rivals", "sqm", size="sqm")
-        settings = Settings(
-            options={DEFAULT_METHOD: {"learn_from": "revenue"}},
-            shortlist=Rules(8, stores=tuple(ids[: self.store_count]), market=market),
-            layers=tuple(tables),
-            recipe=Recipe((1000, 3000), False, shares=False, own_stores=True, expected_demand=True),
+        recipe = Recipe((1000, 3000), False, shares=False, own_stores=True, expected_demand=True)
+        return (
+            Study(table, id="id", features=["sqm"], outcome="revenue")
+            .learn_from("revenue")
+            .with_layer(_table(self.homes, people=self.people), sum=["people"], name="homes")
+            .with_layer(_table(self.rivals, sqm=self.rival_sizes), name="rivals")
+            .with_market("people", "rivals", competitor_size="sqm", size="sqm")
+            .with_settings(recipe=recipe, rules={"count": 8})
         )
-        sites = describe_sites(table, id="id", features=["sqm"], outcome="revenue")
-        sites, settings = derived(sites, settings, lambda layer: data[layer.digest])
-        return Analysis("Market", lambda: sites, {}, settings, layers=data)
 
 
 def _table(places: Floats, **columns: object) -> pd.DataFrame:

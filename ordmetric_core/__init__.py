@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ordmetric_core.errors import InputError as InputError
-    from ordmetric_core.evaluation.evidence import ranking_evidence as ranking_evidence
     from ordmetric_core.evaluation.stability import rank_stability as rank_stability
     from ordmetric_core.features.encoding import Features as Features
     from ordmetric_core.features.points_of_interest import read_points as read_points
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from ordmetric_core.learners.ssdml import SSDML as SSDML
     from ordmetric_core.learners.sskdml import SSKDML as SSKDML
     from ordmetric_core.planning.market.huff import HuffModel as HuffModel
+    from ordmetric_core.planning.shortlist import Shortlist as Shortlist
     from ordmetric_core.ranking.api import rank_sites as rank_sites
     from ordmetric_core.ranking.methods import METHODS as METHODS
     from ordmetric_core.ranking.methods.base import Examples as Examples
@@ -31,13 +31,14 @@ if TYPE_CHECKING:
     from ordmetric_core.ranking.ranking import Ranking as Ranking
     from ordmetric_core.sites.loading import read_sites as read_sites
     from ordmetric_core.sites.table import Sites as Sites
+    from ordmetric_core.study.evidence import ranking_evidence as ranking_evidence
+    from ordmetric_core.study.study import Study as Study
 
 __version__ = "0.1.0"
 
 # Names load on first use, so that the command line starts without pandas or scikit-learn.
 _EXPORTS = {
     "errors": ["InputError"],
-    "evaluation.evidence": ["ranking_evidence"],
     "evaluation.stability": ["rank_stability"],
     "features.encoding": ["Features"],
     "features.points_of_interest": ["read_points"],
@@ -51,12 +52,15 @@ _EXPORTS = {
     "learners.ssdml": ["SSDML"],
     "learners.sskdml": ["SSKDML"],
     "planning.market.huff": ["HuffModel"],
+    "planning.shortlist": ["Shortlist"],
     "ranking.api": ["rank_sites"],
     "ranking.methods": ["METHODS"],
     "ranking.methods.base": ["Examples", "Formula", "Method", "Model", "Option"],
     "ranking.ranking": ["Ranking"],
     "sites.loading": ["read_sites"],
     "sites.table": ["Sites"],
+    "study.evidence": ["ranking_evidence"],
+    "study.study": ["Study"],
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOMES)

@@ -1,5 +1,7 @@
 """Results that are worth keeping. Threads that ask for one at the same time share the work."""
 
+import hashlib
+import json
 import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Collection, Hashable
@@ -10,6 +12,11 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 # Names the table that a result belongs to, or None for no table; and the result's other inputs.
 _Key = tuple[str | None, Hashable]
+
+
+def digest(*parts: object) -> str:
+    """A short version of these inputs."""
+    return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()[:16]
 
 
 @dataclass

@@ -2,9 +2,12 @@
 
 import errno
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 from ordmetric_core.messages import Message
+
+T = TypeVar("T")
 
 DISK_FULL = Message(
     "The disk is full, so this could not be done. Your saved work is safe.",
@@ -56,6 +59,14 @@ class OpenQuestionError(InputError):
     ) -> None:
         super().__init__(message)
         self.argument, self.choices, self.free_text = argument, dict(choices or {}), free_text
+
+
+def or_why_not(find: Callable[[], T]) -> T | Message:
+    """A result, or the message that says why it cannot be had."""
+    try:
+        return find()
+    except InputError as lack:
+        return lack.message
 
 
 def explain(error: Exception) -> Message:

@@ -1,5 +1,6 @@
 """Phrases that messages about a table share."""
 
+import csv
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -51,3 +52,11 @@ def no_positions(needed_by: str, other_hint: str = "") -> InputError:
     fact = f"{needed_by} needs positions, and this table has none."
     hint = f"Say which columns hold latitude and longitude{other_hint and f', or {other_hint}'}."
     return InputError(fact, hint, code="no_positions")
+
+
+def split(values: list[str] | None) -> list[str]:
+    """The items of comma-separated lists. An item that holds a comma is in double quotes."""
+    rows = csv.reader(
+        (line for value in values or [] for line in value.splitlines()), skipinitialspace=True
+    )
+    return [item.strip() for row in rows for item in row if item.strip()]

@@ -17,7 +17,7 @@ begin_page()
 workspace = require_workspace()
 
 page_head("Embedding", "ranking", "pick a shortlist", workspace)
-if not can_rank(workspace.state.marks) and not any(map(workspace.analysis.has_examples, METHODS)):
+if not can_rank(workspace.state.marks) and not any(map(workspace.study.has_examples, METHODS)):
     advice = (
         "Mark a few good and a few bad sites, or learn from a column of results. This page then "
         "shows all sites as each method sees them."

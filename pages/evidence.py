@@ -13,11 +13,11 @@ from pages.components.widgets.page_head import page_head
 begin_page()
 workspace = require_workspace()
 
-page_head("Evidence", "export", "make the report")
+page_head("Evidence", "export", "make the report", workspace)
 workspace.rank()
 ranking_status(workspace)
 # A method that fails or still trains must not hide the comparison, where another can be adopted.
-has_input = workspace.state.marks or workspace.analysis.target
+has_input = workspace.state.marks or workspace.study.target
 ranking = workspace.ranking if has_input else require_ranking(workspace)
 top = st.container(key="verdict")
 truth = truth_controls(workspace)

@@ -17,7 +17,7 @@ st.title("Export")
 with st.container():
     ranking = workspace.rank()
     ranking_status(workspace)
-    source = export_source(workspace, ranking) if ranking else None
+    source = export_source(workspace) if ranking else None
     if source and source.lacks_shortlist:
         st.caption(
             "Until the shortlist is there, the lists show no picks, and the report, the map and "

@@ -14,7 +14,7 @@ begin_page()
 workspace = require_workspace()
 workspace.rank()
 
-page_head("Learned intervals", "export", "make the report")
+page_head("Learned intervals", "export", "make the report", workspace)
 ranking_status(workspace)
 outcome_offer(workspace)
 ranking = require_ranking(workspace)

@@ -54,9 +54,9 @@ with wide:
 # After the map, since the end of training reruns the page from here.
 with status:
     ranking_status(workspace)
-    if workspace.settings.kind:
-        show_text(f"New good marks get the kind “{workspace.settings.kind}”.", "quiet")
-    if workspace.rules.count:
+    if workspace.remembered.kind:
+        show_text(f"New good marks get the kind “{workspace.remembered.kind}”.", "quiet")
+    if workspace.spec.rules.count:
         shortlist_status(workspace, shortlist)
     results_offer(workspace)
 
@@ -92,4 +92,4 @@ with panel:
     if not workspace.state.marks and not workspace.training:
         # Prepare now, while the user looks for a first site, so that its click is answered at once.
         with plain_errors():
-            workspace.analysis.prepare()
+            workspace.study.prepare()

@@ -45,7 +45,7 @@ panels = {
 }
 if can_have_market(workspace):
     panels["Net sales"] = market_panel
-if workspace.has_zones:
+if workspace.study.has_zones:
     panels["White space"] = white_space_panel
 ranking_views(workspace, panels)
 if ranking:

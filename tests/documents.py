@@ -1,7 +1,7 @@
 """Making a document from an engagement that a test has put together."""
 
-from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.reporting.documents import DOCUMENTS
+from ordmetric_core.study.study import Analysis
 
 
 def make(ending, engagement):

@@ -11,9 +11,9 @@ from ordmetric_core.features.layers import read_layer
 from ordmetric_core.features.recipe import Recipe
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.planning.market.choices import MarketChoices
+from ordmetric_core.planning.market.inputs import MarketInputs
 from ordmetric_core.planning.market.market import Market
-from ordmetric_core.planning.market.setting import Setting
-from ordmetric_core.planning.rules import Rules
+from ordmetric_core.planning.rules import Rules, Stores
 from ordmetric_core.planning.shortlist import choose_shortlist
 
 METRE = np.array([1 / 110_574.3, 1 / 111_319.5])
@@ -63,18 +63,19 @@ class City:
             self.sites, id="id", features=["sqm", "footfall"], options={"learn_from": "revenue"}
         )
 
-    def rules(self, count=3, aim="net_sales", market=CHOICES, **more):
-        return Rules(count, stores=tuple(self.stores["id"]), aim=aim, market=market, **more)
+    @property
+    def existing(self):
+        return Stores(tuple(self.stores["id"]))
 
     def market(self, ranking, choices=CHOICES, **layers):
         layers = {"homes": self.homes, "rivals": self.rivals} | layers
         around = Surroundings([(Layer(name), layer(it)) for name, it in layers.items()], Recipe())
-        stores = self.rules().existing_stores(ranking.sites)
-        return Market(Setting.of(ranking.sites, stores, choices, around), ranking)
+        stores = self.existing.among(ranking.sites)
+        return Market(MarketInputs.of(ranking.sites, stores, choices, around), ranking)
 
-    def shortlist(self, ranking, market=CHOICES, **rules):
-        rules = self.rules(market=market, **rules)
-        return choose_shortlist(ranking, rules, market=self.market(ranking, market))
+    def shortlist(self, ranking, market=CHOICES, count=3, aim="net_sales", **rules):
+        rules = Rules(count, aim=aim, **rules)
+        return choose_shortlist(ranking, rules, self.existing, market=self.market(ranking, market))
 
     def write(self, folder):
         self.sites.assign(status=np.where(self.sites["revenue"].notna(), "open", "offer")).to_csv(

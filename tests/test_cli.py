@@ -12,10 +12,10 @@ import pytest
 
 from ordmetric_core import __version__, rank_sites, read_sites
 from ordmetric_core.cli import launcher, main
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.resources import APP_FOLDER
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 
 RANK = ["rank", "shops.csv", "--good", "s1,s2", "--bad", "s3"]
 
@@ -59,7 +59,7 @@ def test_out_and_save(capsys):
     assert capsys.readouterr().out == ""
     assert len(json.loads(Path("list.geojson").read_bytes())["features"]) == 40
     state = Project("p.ordmetric").read()
-    assert (state.name, replace(state.settings, tables=())) == ("shops", Settings("ssdml"))
+    assert (state.name, replace(state.spec, tables=())) == ("shops", Spec("ssdml"))
     verdicts = {key: mark.verdict for key, mark in state.marks.items()}
     assert verdicts == {"s1": "good", "s2": "good", "s3": "bad"}
 
@@ -168,7 +168,7 @@ def test_kinds_position_and_directions_are_saved():
     named = {key: mark.kind for key, mark in state.marks.items() if mark.kind}
     assert named == {"s4": "mall", "s5": "mall", "s6": "high street"}
     directions = {"size": 1, "rent, net": -1}
-    assert state.settings.options_of(state.settings.method) == {
+    assert state.spec.options_of(state.spec.method) == {
         "position": False,
         "directions": directions,
     }

@@ -15,12 +15,12 @@ from ordmetric_core import rank_sites, read_sites
 from ordmetric_core.cli import main
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.scenarios import save_scenario
 from ordmetric_core.ranking import api
 from ordmetric_core.reporting.documents import DOCUMENTS, Document
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.conditions import Condition
+from ordmetric_core.storage.project import Project
+from ordmetric_core.storage.scenarios import save_scenario
 
 RANK = ["rank", "shops.csv", "--good=S00,S01", "--bad=S58,S59"]
 PICK = [*RANK, "--shortlist=3"]
@@ -66,7 +66,7 @@ def test_every_rule_reaches_the_shortlist_and_the_project(printed):
         store_condition=Condition("name", "~", ("Shop 5",)),
         seconds=30,
     )
-    settings = Project("p").read().settings
+    settings = Project("p").read().spec
     assert settings.shortlist == rules
     assert (settings.report_title, settings.report_client) == ("Eight", "Acme")
     ranking = rank_sites(read_sites("shops.csv"), ["S00", "S01"], ["S58", "S59"])

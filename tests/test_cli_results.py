@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from ordmetric_core.cli import main
-from ordmetric_core.project.file import Project
+from ordmetric_core.storage.project import Project
 
 LEARN = ["rank", "shops.csv", "--learn-from=revenue"]
 AMOUNTS = ["forecast", "forecast_low", "forecast_high", "expected"]

@@ -7,15 +7,16 @@ import pytest
 
 from ordmetric_core import InputError
 from ordmetric_core.cli import main
+from ordmetric_core.demos import DEMOS
 from ordmetric_core.features.hexagons import cover, expected_count
 from ordmetric_core.features.points_of_interest import read_points
 from ordmetric_core.features.recipe import Recipe
 from ordmetric_core.features.surroundings import around_points
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.demos import DEMOS
-from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
+from ordmetric_core.study.study import Analysis
 from tests.layers import add_layer, remove_layers
 
 
@@ -39,7 +40,7 @@ def printed(capsys):
 
 def test_features_are_replaced_and_removed_and_marks_stay(points, shops, clicks):
     sites = describe_sites(shops)
-    project = Library().create("Shops", sites, collect_marks(sites, **clicks))
+    project = Project.create(Library().new_path(), "Shops", sites, collect_marks(sites, **clicks))
     add_layer(project, points, Recipe())
     recipe = Recipe((900.0,), square_km=False)
     add_layer(project, points, recipe)
@@ -52,7 +53,7 @@ def test_features_are_replaced_and_removed_and_marks_stay(points, shops, clicks)
 
 def test_later_sites_are_enriched_before_they_are_scored(points, shops, clicks, capsys):
     sites = describe_sites(shops)
-    project = Library().create("Shops", sites, collect_marks(sites, **clicks))
+    project = Project.create(Library().new_path(), "Shops", sites, collect_marks(sites, **clicks))
     add_layer(project, points, Recipe())
     copy = Library().add_file(project.to_bytes())
     assert main(["score", str(copy.path), "shops.csv"]) == 0

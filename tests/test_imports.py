@@ -16,9 +16,19 @@ ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "ordmetric_core"
 LAYERS = [
     *("__version__", "arrays", "messages", "errors", "wording", "progress", "resources"),
-    *("cache", "jobs", "compiling"),
+    *("cache", "jobs", "compiling", "notebook", "spec_part", "demos"),
     *("reading", "geo", "sites", "features", "learners", "ranking", "evaluation"),
-    *("planning", "project", "reporting", "streaming", "cli", "__main__"),
+    *(
+        "planning",
+        "spec",
+        "storage",
+        "results",
+        "reporting",
+        "study",
+        "streaming",
+        "cli",
+        "__main__",
+    ),
 ]
 # The estimators work on arrays alone.
 TABLE_LAYERS = {"reading", "geo", "sites", "features"}

@@ -15,7 +15,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from ordmetric_core.project.demos import DEMOS
+from ordmetric_core.demos import DEMOS
 
 ROOT = Path(__file__).resolve().parent.parent
 

@@ -10,11 +10,11 @@ import pytest
 
 from ordmetric_core.cache import Cache
 from ordmetric_core.cli import main
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.scenario_comparison import compare_scenarios, differences
-from ordmetric_core.project.scenarios import Scenario
-from ordmetric_core.project.surroundings import are_outdated, change_layers
+from ordmetric_core.storage.project import Project
+from ordmetric_core.storage.scenarios import Scenario
+from ordmetric_core.study.layers import are_outdated, change_layers
+from ordmetric_core.study.scenario_comparison import compare_scenarios, differences
+from ordmetric_core.study.study import Analysis
 from tests.markets import city
 
 MARKET = (
@@ -76,11 +76,11 @@ def test_expected_demand_is_a_feature_that_follows_the_market(rank):
     assert (
         np.corrcoef(sites.values("expected demand")[:20], sites.values("revenue")[:20])[0, 1] > 0.3
     )
-    assert not are_outdated(sites, project.read().settings)
+    assert not are_outdated(sites, project.read().spec)
     project.change_rules(lambda it: replace(it, market=replace(it.market, decay=1.0)))
-    assert are_outdated(sites, project.read().settings)
+    assert are_outdated(sites, project.read().spec)
     change_layers(project, Cache(), lambda it: replace(it, layers=it.layers[1:]))
-    assert not project.read().settings.shortlist.market
+    assert not project.read().spec.rules.market
     assert "expected demand" not in project.load_sites().frame
 
 

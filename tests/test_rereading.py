@@ -6,11 +6,15 @@ import numpy as np
 import pytest
 
 from ordmetric_core import rank_sites, read_sites
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.settings import Settings
-from ordmetric_core.project.storage.database import transaction
-from ordmetric_core.project.tables import (
+from ordmetric_core.ranking.marks import collect_marks
+from ordmetric_core.ranking.new_sites import NewSites
+from ordmetric_core.reporting.lists.formats import write_file
+from ordmetric_core.sites.doubts import doubts_about, merged
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.database import transaction
+from ordmetric_core.storage.project import Project
+from ordmetric_core.study.study import Analysis
+from ordmetric_core.study.tables import (
     SiteFile,
     apply_revision,
     keeping,
@@ -18,10 +22,6 @@ from ordmetric_core.project.tables import (
     rearranged,
     stored_files,
 )
-from ordmetric_core.ranking.marks import collect_marks
-from ordmetric_core.ranking.new_sites import NewSites
-from ordmetric_core.reporting.lists.formats import write_file
-from ordmetric_core.sites.doubts import doubts_about, merged
 from tests.codes import refused
 
 
@@ -39,7 +39,7 @@ def test_rows_go_and_come_back_and_marks_stay_on_their_sites(tmp_path, shops, is
     file = SiteFile("shops.csv", shops.drop(columns=ids).to_csv(index=False).encode())
     sites = file.sites.with_role("frontage", "ignored")
     first, _, third = sites.keys[:3]
-    settings = Settings(notes={first: "Corner"})
+    settings = Spec(notes={first: "Corner"})
     settings = replace(settings, shortlist=replace(settings.shortlist, pins=(first, third)))
     kept = keeping([file], settings) if is_kept else (settings,)
     project = Project.create(tmp_path / "p", "P", sites, collect_marks(sites, [third]), *kept)

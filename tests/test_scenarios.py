@@ -8,10 +8,13 @@ from scipy.stats import spearmanr
 
 from ordmetric_core import rank_sites
 from ordmetric_core.planning.rules import Budget, Quota, Rules
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.scenario_comparison import compare_scenarios, differences, rank_changes
-from ordmetric_core.project.scenarios import (
+from ordmetric_core.ranking.marks import Mark, Verdict, collect_marks
+from ordmetric_core.sites.conditions import Condition
+from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.sites.revision import carry_over
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.project import Project
+from ordmetric_core.storage.scenarios import (
     Scenario,
     delete_scenario,
     find_scenario,
@@ -19,11 +22,8 @@ from ordmetric_core.project.scenarios import (
     restore_scenario,
     save_scenario,
 )
-from ordmetric_core.project.settings import Settings
-from ordmetric_core.ranking.marks import Mark, Verdict, collect_marks
-from ordmetric_core.sites.conditions import Condition
-from ordmetric_core.sites.describing import describe_sites
-from ordmetric_core.sites.revision import carry_over
+from ordmetric_core.study.scenario_comparison import compare_scenarios, differences, rank_changes
+from ordmetric_core.study.study import Analysis
 from tests.codes import refused
 
 RULES = Rules(count=4, pins=("S20",), vetoes=("S01",), stores=("S00",))
@@ -32,7 +32,7 @@ RULES = Rules(count=4, pins=("S20",), vetoes=("S01",), stores=("S00",))
 @pytest.fixture
 def project(tmp_path, shops, clicks):
     sites = describe_sites(shops.assign(code=shops["id"].to_numpy()[::-1]), id="id")
-    settings = Settings(shortlist=RULES)
+    settings = Spec(shortlist=RULES)
     path = tmp_path / "shops.ordmetric"
     project = Project.create(path, "Shops", sites, collect_marks(sites, **clicks), settings)
     save_scenario(project, "Base")
@@ -43,7 +43,7 @@ def change_everything(project):
     project.set_marks({"S00": None, "S03": Mark(Verdict.BAD), "S30": Mark(Verdict.GOOD, "mall")})
     project.change_columns(lambda sites: sites.with_role("footfall", "ignored"))
     project.change_columns(lambda sites: sites.with_levels("view", ["good", "poor", "fair"]))
-    project.update_settings(method="ssdml")
+    project.update_spec(method="ssdml")
     project.change_rules(lambda rules: replace(rules, apart=1000, vetoes=()))
 
 
@@ -65,12 +65,12 @@ def test_restoring_brings_everything_back_and_loses_nothing(project):
 
     restore_scenario(project, " BASE ")
     state = project.read()
-    assert (state.marks, state.columns, state.settings.method) == (
+    assert (state.marks, state.columns, state.spec.method) == (
         first.marks,
         first.columns,
         "auto",
     )
-    assert state.settings.shortlist == RULES
+    assert state.spec.rules == RULES
     np.testing.assert_array_equal(present(project).rank().values, scores)
     assert names(project) == ["Base", "Unsaved work 1"]
 
@@ -97,14 +97,14 @@ def test_a_name_is_not_overwritten_unasked(project):
 
 
 def test_pins_notes_and_scenarios_follow_their_sites_to_another_id_column(project):
-    project.change_settings(lambda old: old.with_note("S20", " corner plot "))
-    project.update_settings(skipped=("S10",))
+    project.change_spec(lambda old: old.with_note("S20", " corner plot "))
+    project.update_spec(skipped=("S10",))
     scores = present(project).rank().values
     project.change_columns(lambda sites: sites.with_role("code", "id"))
     state, scenario = project.read(), find_scenario(project, "Base")
     renamed = replace(RULES, pins=("S39",), vetoes=("S58",), stores=("S59",))
-    assert state.settings.shortlist == scenario.rules == renamed
-    assert (state.settings.notes, state.settings.skipped) == (
+    assert state.spec.rules == scenario.rules == renamed
+    assert (state.spec.notes, state.spec.skipped) == (
         {"S39": "corner plot"},
         ("S49",),
     )
@@ -113,14 +113,14 @@ def test_pins_notes_and_scenarios_follow_their_sites_to_another_id_column(projec
 
 
 def test_a_scenario_fits_a_revised_table(project, shops):
-    project.change_settings(lambda old: old.with_note("S01", "gone soon"))
+    project.change_spec(lambda old: old.with_note("S01", "gone soon"))
     revised = shops.drop(index=1, columns="frontage").assign(rent=range(59))[::-1]
     revised.loc[5, "view"] = "excellent"
     project.replace_table(carry_over(project.load_sites(), describe_sites(revised)))
     scenario, sites = find_scenario(project, "Base"), project.load_sites()
     assert "S01" not in scenario.marks and len(scenario.marks) == 7
     assert scenario.rules == replace(RULES, vetoes=())
-    assert project.read().settings.notes == {}
+    assert project.read().spec.notes == {}
     assert '"frontage"' in scenario.lacking(sites)[0].fact
     ranked = scenario.analysis(present(project)).rank().sites
     assert ranked.column("view").levels == ("poor", "fair", "good", "excellent")
@@ -179,8 +179,8 @@ def test_stored_rules_notes_and_scenarios_open_whole(tmp_path):
     sample = Path(__file__).parent / "project" / "samples" / "format-1-scenarios.ordmetric"
     project = Project(shutil.copy(sample, tmp_path))
     state, (scenario,) = project.read(), list_scenarios(project)
-    assert state.settings.notes == {"c": "Lease ends in März"}
-    assert state.settings.shortlist == Rules(count=1)
+    assert state.spec.notes == {"c": "Lease ends in März"}
+    assert state.spec.rules == Rules(count=1)
     assert (scenario.name, scenario.method) == ("Cautious", "ssdml")
     assert scenario.marks == {"007": Mark(Verdict.GOOD), "b": Mark(Verdict.BAD)}
     assert scenario.rules == Rules(

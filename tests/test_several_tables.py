@@ -11,11 +11,13 @@ from ordmetric_core.cache import Cache
 from ordmetric_core.cli import main
 from ordmetric_core.features.layers import read_layer
 from ordmetric_core.features.recipe import Recipe
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.settings import Settings
-from ordmetric_core.project.surroundings import are_outdated, change_layers
-from ordmetric_core.project.tables import (
+from ordmetric_core.ranking.marks import Mark, Verdict
+from ordmetric_core.sites.found_positions import with_positions
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.project import Project
+from ordmetric_core.study.layers import are_outdated, change_layers
+from ordmetric_core.study.study import Analysis
+from ordmetric_core.study.tables import (
     SiteFile,
     apply_revision,
     keeping,
@@ -23,8 +25,6 @@ from ordmetric_core.project.tables import (
     revised,
     stored_files,
 )
-from ordmetric_core.ranking.marks import Mark, Verdict
-from ordmetric_core.sites.found_positions import with_positions
 from tests.clients import client_folder
 from tests.codes import codes
 from tests.layers import add_layer
@@ -41,7 +41,7 @@ def now(project):
 @pytest.fixture
 def project(tmp_path):
     first = SiteFile("stores.csv", STORES)
-    project = Project.create(tmp_path / "p", "P", first.sites, {}, *keeping([first], Settings()))
+    project = Project.create(tmp_path / "p", "P", first.sites, {}, *keeping([first], Spec()))
     analysis, [first] = now(project)
     offers = SiteFile("offers.csv", OFFERS, kind="candidates", matches={"Miete": "Rent"})
     apply_revision(project, rearranged(analysis, [first], [replace(first, kind="stores"), offers]))
@@ -49,7 +49,7 @@ def project(tmp_path):
 
 
 def test_columns_are_matched_and_clashing_ids_renamed(project):
-    sites, rules = project.load_sites(), project.read().settings.shortlist
+    sites, rules = project.load_sites(), project.read().spec.rules
     assert list(sites.keys) == ["1", "2", "offers 2", "7"]
     assert "ids_renamed" in codes(sites.messages)
     assert sites.values("Rent").tolist() == [1200, 900, 1250.5, 700]
@@ -72,7 +72,7 @@ def test_one_table_is_revised_or_removed_and_the_other_keeps_all(project):
     analysis, files = now(project)
     apply_revision(project, rearranged(analysis, files, files[:1]))
     assert list(project.load_sites().keys) == ["1", "3"]
-    assert project.read().settings.shortlist.store_condition is None
+    assert project.read().spec.rules.store_condition is None
 
 
 def test_layers_stand_side_by_side_keep_roles_and_follow_positions(project):
@@ -89,11 +89,11 @@ def test_layers_stand_side_by_side_keep_roles_and_follow_positions(project):
         2,
     )
     assert sites.column("metres to nearest cafe").role == "ignored"
-    assert not are_outdated(sites, project.read().settings)
+    assert not are_outdated(sites, project.read().spec)
     project.change_columns(
         lambda it: with_positions(it, np.array([3]), np.array([[52.31, 4.9]]), ["by hand"], [""])
     )
-    assert are_outdated(project.load_sites(), project.read().settings)
+    assert are_outdated(project.load_sites(), project.read().spec)
     change_layers(project, Cache(), lambda same: same)
     sites = project.load_sites()
     assert (sites.values("cafe in 1 sq km")[3], sites.values("metres to nearest own store")[3]) == (

@@ -10,17 +10,16 @@ from ordmetric_core.cli import launcher
 from ordmetric_core.cli.options import (
     READING,
     Levels,
-    read_given,
     reading_choices,
     sharing,
 )
 from ordmetric_core.cli.output import print_messages
 from ordmetric_core.errors import InputError
-from ordmetric_core.project.folder import project_name, projects_folder
-from ordmetric_core.project.storage.database import ENDING
+from ordmetric_core.storage.database import ENDING
+from ordmetric_core.storage.folder import projects_folder
 
 
-@sharing(READING)
+@sharing({"levels": Levels}, READING)
 def open_dashboard(
     context: typer.Context,
     file: Annotated[
@@ -32,7 +31,6 @@ def open_dashboard(
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Only print the address.")
     ] = False,
-    levels: Levels = None,
 ) -> None:
     """Open the dashboard. The word "open" may be left out."""
     choices = reading_choices(context)
@@ -44,19 +42,17 @@ def open_dashboard(
     port = launcher.choose_port(port)
     page = ""
     if file is not None:
-        from ordmetric_core.project.library import Library
-        from ordmetric_core.project.settings import Settings
-        from ordmetric_core.project.tables import keeping
+        from ordmetric_core.storage.library import Library
+        from ordmetric_core.study.study import Study
 
         library = Library()
         if _is_project(file):
-            project = library.add_path(file)
+            path = library.add_path(file).path
         else:
-            source = read_given(file, choices)
-            print_messages([*source.sites.notices, str(source.sites)])
-            name = project_name(file.name)
-            project = library.create(name, source.sites, {}, *keeping([source], Settings()))
-        page = f"map?{urlencode({'project': project.id})}"
+            study = Study(file, **choices)
+            print_messages([*study.notices, str(study.sites)])
+            study.save(path := library.new_path())
+        page = f"map?{urlencode({'project': path.stem})}"
     launcher.serve(port, projects_folder(), page, open_browser=not no_browser)
 
 

@@ -3,30 +3,30 @@
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
-from ordmetric_core.cli.market_options import MARKET
 from ordmetric_core.cli.options import (
     by_column,
     given_options,
     option,
-    read_given,
     reading_choices,
-    split,
+    switch,
 )
 from ordmetric_core.cli.output import print_messages
+from ordmetric_core.cli.planning_options import MARKET, RULES
 from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError, OpenQuestionError
-from ordmetric_core.wording import counted, listed, quoted, unknown_column
+from ordmetric_core.wording import counted, listed, quoted, split, unknown_column
 
 if TYPE_CHECKING:
     from ordmetric_core.features.layer_use import Layer
     from ordmetric_core.features.layers import LayerData
     from ordmetric_core.features.recipe import Recipe
-    from ordmetric_core.project.tables import SiteFile
     from ordmetric_core.sites.table import Sites
+    from ordmetric_core.study.files import SiteFile
+    from ordmetric_core.study.study import Study
 
 TABLES = {
     "candidates": option(
@@ -51,9 +51,7 @@ LAYERS = {
     "drive": option(list[str], "MINUTES", "A catchment by car."),
     "speeds": option(Path, "FILE", "Your own table of speeds: street, town, country."),
     "isochrones": option(list[Path], "FILE", "The sites' own catchments, as areas."),
-    "own_stores": Annotated[
-        bool, typer.Option("--own-stores", help="Add the distance to the nearest existing store.")
-    ],
+    "own_stores": switch("--own-stores", "Add the distance to the nearest existing store."),
 }
 _FILES = (
     "competitors",
@@ -67,13 +65,14 @@ _FILES = (
     "places",
     "candidates",
 )
-_OF_THE_MARKET = ("competitors", "visits")
 _NEEDS = {
     **dict.fromkeys(("sum", "mean", "value"), ("areas", "pois")),
     **dict.fromkeys(("walk", "drive", "speeds"), ("streets", "pois")),
     **dict.fromkeys(("pois_sheet", "category", "groups"), ("pois", "streets")),
     **dict.fromkeys(("radius", "isochrones"), ("pois", "areas", "streets")),
-    **dict.fromkeys(MARKET.keys() - {"aim"}, ("demand",)),
+    **dict.fromkeys(MARKET, ("demand",)),
+    **dict.fromkeys(RULES, ("shortlist",)),
+    **dict.fromkeys(("classes", "lower_is_better"), ("learn_from",)),
     "demand": ("areas", "pois"),
     "competitor_size": ("competitors",),
     "visit_count": ("visits",),
@@ -96,10 +95,30 @@ class Inputs:
     def paths(self) -> list[Path | None]:
         return [path for name in _FILES for path in self._paths(name)]
 
+    def study(self, file: Path | None) -> "Study":
+        """Of the tables or else of hexagons, with the layers."""
+        from ordmetric_core.features.hexagons import cover
+        from ordmetric_core.sites.combining import combine
+        from ordmetric_core.study.study import Study
+
+        held = [data for _, data in self.layers]
+        with show_progress(f"Reading {file.name}" if file else "Laying out hexagons"):
+            if file:
+                files = self.files(file)
+                study = Study.of_files(files, self.placed(combine([it.part for it in files])))
+            else:
+                study = Study(cover(held[0].bounds, self.given["hexagons"], held))
+        for layer, data in self.layers:
+            study = study.with_layer_data(
+                layer.changed(name=study.free_layer_name(layer.name)), data
+            )
+        return study.with_settings(recipe=self.recipe)
+
     def files(self, file: Path) -> "list[SiteFile]":
         from ordmetric_core.sites.combining import CANDIDATES, STORES
+        from ordmetric_core.study.files import read_file
 
-        first = read_given(file, self.choices)
+        first = read_file(file, self.choices)
         shared: dict[str, Any] = {
             name: self.choices[name] for name in ("crs", "encoding") if name in self.choices
         }
@@ -110,7 +129,7 @@ class Inputs:
             more = (
                 replace(first, choices=shared | {"sheet": text})
                 if is_sheet
-                else read_given(Path(text), shared)
+                else read_file(Path(text), shared)
             )
             own = {name: it for name, it in matches.items() if name in more.sites.frame.columns}
             is_taken = more.title in [it.title for it in files]
@@ -127,12 +146,13 @@ class Inputs:
         """With the positions that --address finds."""
         from ordmetric_core.geo.addresses import match_streets
         from ordmetric_core.sites import found_positions as found
+        from ordmetric_core.study.files import read_file
 
         if "address" not in self.given or not len(rows := found.unplaced_rows(sites)):
             return sites
         texts = found.address_texts(sites, self.given["address"], rows)
         if "places" in self.given:
-            places = read_given(Path(self.given["places"]), {})
+            places = read_file(Path(self.given["places"]), {})
             matches = found.match_in_file(texts, places.data, places.name, self.choices.get("crs"))
         elif streets := next((data.streets for _, data in self.layers if data.streets), None):
             matches = match_streets(texts, streets)
@@ -147,14 +167,12 @@ class Inputs:
     @cached_property
     def recipe(self) -> "Recipe":
         from ordmetric_core.features.recipe import Recipe
+        from ordmetric_core.sites.lengths import typed_length
         from ordmetric_core.sites.loading import read_sites
 
         radii, walks, drives = (
-            self._numbers(name, example)
-            for name, example in (
-                ("radius", "metres, such as 250,1000"),
-                *((it, "minutes, such as 5,10") for it in ("walk", "drive")),
-            )
+            tuple(typed_length(None, text, unit) for text in split(self.given.get(name)))
+            for name, unit in (("radius", "m"), ("walk", "min"), ("drive", "min"))
         )
         speeds = (
             read_sites(Path(self.given["speeds"]), id=False).frame.to_numpy().tolist()
@@ -176,19 +194,16 @@ class Inputs:
     @cached_property
     def layers(self) -> "list[tuple[Layer, LayerData]]":
         from ordmetric_core.features.layer_use import Layer
-        from ordmetric_core.project.folder import project_name
+        from ordmetric_core.storage.folder import project_name
 
         layers: list[tuple[Layer, LayerData]] = []
         uses = {use: self.given.get(use[:-1], ()) for use in ("sums", "means", "values")}
         has_others = bool(self.given.keys() & {"pois", "areas"})
-        for kind in ("pois", "areas", "isochrones", "streets", *_OF_THE_MARKET):
+        for kind in ("pois", "areas", "isochrones", "streets"):
             for path in self._paths(kind):
                 if kind == "streets" and path in self._paths("pois"):
                     continue
                 data = self._read(path, kind)
-                if kind in _OF_THE_MARKET:
-                    layers.append((Layer(kind, path.name, counts=False), data))
-                    continue
                 own: dict[str, Any] = {
                     use: tuple(it for it in names if it in data.table and kind != "isochrones")
                     for use, names in uses.items()
@@ -198,11 +213,12 @@ class Inputs:
                     and not has_others
                     and bool(self.given.keys() & {"walk", "drive", "radius"})
                 )
-                name = project_name(path.name)
-                name += f" {len(layers) + 1}" * any(name == it.name for it, _ in layers)
-                name += " layer" * (name in _OF_THE_MARKET and name in self.given)
                 layer = Layer(
-                    name, path.name, counts=counts, is_catchments=kind == "isochrones", **own
+                    project_name(path.name),
+                    path.name,
+                    counts=counts,
+                    is_catchments=kind == "isochrones",
+                    **own,
                 )
                 if kind == "areas" and not (
                     any(own.values()) or self.given.get("demand") in data.amounts
@@ -217,9 +233,9 @@ class Inputs:
         return layers
 
     def _read(self, path: Path, kind: str) -> "LayerData":
-        from ordmetric_core.features.layers import read_layer
+        from ordmetric_core.results.layers import layer_from
 
-        choices = {"crs": self.choices.get("crs")}
+        choices = {"crs": self.choices.get("crs"), "groups": self.given.get("groups")}
         if kind == "pois":
             choices |= {
                 "sheet": self.given.get("pois_sheet"),
@@ -227,9 +243,7 @@ class Inputs:
             }
         with show_progress(f"Reading {path.name}"):
             try:
-                data = read_layer(
-                    read_given(path, {}).data, str(path), choices, self.given.get("groups")
-                )
+                _, data = layer_from(path, kind, choices)
             except OpenQuestionError as question:
                 hint = question.message.hint.replace("--sheet", "--pois-sheet")
                 raise InputError(replace(question.message, hint=hint)) from None
@@ -237,15 +251,8 @@ class Inputs:
             raise InputError(f'"{path}" holds no streets. Give --streets an .osm.pbf extract.')
         if kind == "isochrones" and data.areas is None:
             raise InputError(f'"{path}" holds no areas. Give --isochrones polygons.')
-        print_messages(it for it in data.messages if kind == "pois" or "categor" not in it.code)
         return data
 
     def _paths(self, name: str) -> list[Path]:
         given = self.given.get(name, ())
         return list(map(Path, [given] if isinstance(given, str | Path) else given))
-
-    def _numbers(self, name: str, example: str) -> tuple[float, ...]:
-        try:
-            return tuple(map(float, split(self.given.get(name))))
-        except ValueError:
-            raise InputError(f"--{name} takes numbers of {example}.") from None

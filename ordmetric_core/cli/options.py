@@ -1,69 +1,71 @@
 """Options that several commands share, and reading their values."""
 
-import csv
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import Annotated, Any, get_args
 
 import typer
 
 from ordmetric_core.errors import InputError
-
-if TYPE_CHECKING:
-    from ordmetric_core.project.settings import Settings
-    from ordmetric_core.project.tables import SiteFile
+from ordmetric_core.wording import split
 
 Out = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write here; the ending picks the format.")
 ]
 ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="A saved project file.")]
-AllSites = Annotated[
-    bool, typer.Option("--all-sites", help="List every site, not only the shortlist's picks.")
-]
-Title = Annotated[str | None, typer.Option(metavar="TEXT", help="The deliverables' title.")]
-Client = Annotated[str | None, typer.Option(metavar="NAME", help="Whom they are for.")]
-Crs = Annotated[
-    str | None,
-    typer.Option(
-        metavar="CODE", help='The system of projected coordinates, such as EPSG:27700, or "none".'
-    ),
-]
-Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet or layer to read.")]
-Decimal = Annotated[
-    list[str] | None,
-    typer.Option(metavar="[COLUMN=]MARK", help='The decimal mark, "." or ",". Can be repeated.'),
-]
-Encoding = Annotated[
-    str | None, typer.Option(metavar="NAME", help="A text file's encoding, such as cp1252.")
-]
-NumberRows = Annotated[
-    bool, typer.Option("--number-rows", help="Number the rows from 1, in place of the file's ids.")
-]
-Levels = Annotated[
-    list[str] | None,
-    typer.Option(metavar="COLUMN=A,B,C", help="A column's levels, lowest first. Can be repeated."),
-]
 
 
 def option(kind: Any, metavar: str, help: str, *flags: str) -> Any:
     return Annotated[kind | None, typer.Option(*flags, metavar=metavar, help=help)]
 
 
+def switch(flag: str, help: str) -> Any:
+    return Annotated[bool, typer.Option(flag, help=help)]
+
+
+DELIVERY = {
+    "all_sites": switch("--all-sites", "List every site, not only the shortlist's picks."),
+    "title": option(str, "TEXT", "The deliverables' title."),
+    "client": option(str, "NAME", "Whom they are for."),
+}
+Levels = option(list[str], "COLUMN=A,B,C", "A column's levels, lowest first. Can be repeated.")
+COLUMNS = {
+    "features": option(list[str], "A,B", "The columns to rank by."),
+    "outcome": option(str, "COLUMN", "A known result, never used to rank."),
+    "id": option(str, "COLUMN", "The sites' ids."),
+    "lat": option(str, "COLUMN", "The latitudes."),
+    "lon": option(str, "COLUMN", "The longitudes."),
+    "levels": Levels,
+}
 READING = {
-    "crs": Crs,
-    "sheet": Sheet,
-    "decimal": Decimal,
-    "encoding": Encoding,
+    "crs": option(
+        str, "CODE", 'The system of projected coordinates, such as EPSG:27700, or "none".'
+    ),
+    "sheet": option(str, "NAME", "The sheet or layer to read."),
+    "decimal": option(list[str], "[COLUMN=]MARK", 'The decimal mark, "." or ",". Can be repeated.'),
+    "encoding": option(str, "NAME", "A text file's encoding, such as cp1252."),
     "headings": option(str, "ROWS", "The heading rows, such as 4 or 4-5."),
     "leave_out": option(list[str], "ROWS", "Rows that are no sites, such as 7,12-14."),
     "keep": option(list[str], "ROWS", "Rows that are sites, though they look like totals."),
     "missing": option(list[str], "COLUMN=VALUE", "A value that means no data. Can be repeated."),
     "roles": option(list[str], "COLUMN=ROLE", 'A role, such as "feature" or "ignored".', "--role"),
-    "number_rows": NumberRows,
+    "number_rows": switch("--number-rows", "Number the rows from 1, in place of the file's ids."),
 }
+# These go to `read_sites` as they are.
+_PLAIN = (
+    "id",
+    "lat",
+    "lon",
+    "outcome",
+    "crs",
+    "sheet",
+    "encoding",
+    "headings",
+    "leave_out",
+    "keep",
+)
 
 
 def sharing(*groups: Mapping[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -106,19 +108,7 @@ def reading_choices(context: typer.Context) -> dict[str, Any]:
     given = given_options(context)
     if given.get("number_rows") and "id" in given:
         raise InputError("--id and --number-rows both say what the ids are. Leave one of them out.")
-    plain = (
-        "id",
-        "lat",
-        "lon",
-        "outcome",
-        "crs",
-        "sheet",
-        "encoding",
-        "headings",
-        "leave_out",
-        "keep",
-    )
-    choices = {name: given[name] for name in plain if name in given}
+    choices = {name: given[name] for name in _PLAIN if name in given}
     choices |= {"id": False} if given.get("number_rows") else {}
     if "features" in given:
         choices["features"] = split(given["features"])
@@ -140,14 +130,6 @@ def by_column(flag: str, example: str, texts: list[str] | None) -> list[tuple[st
     return pairs
 
 
-def read_given(file: Path, choices: dict[str, Any]) -> "SiteFile":
-    from ordmetric_core.project.tables import SiteFile
-    from ordmetric_core.reading.files import load_bytes, naming_errors
-
-    with naming_errors(str(file)):
-        return SiteFile(str(file), load_bytes(file), choices)
-
-
 def level_orders(levels: list[str] | None) -> dict[str, list[str]] | None:
     """The `ordinal` argument of `read_sites`."""
     orders: dict[str, list[str]] = {}
@@ -164,25 +146,5 @@ def level_orders(levels: list[str] | None) -> dict[str, list[str]] | None:
     return orders or None
 
 
-def with_title(settings: "Settings", title: str | None, client: str | None) -> "Settings":
-    return replace(
-        settings,
-        report_title=settings.report_title if title is None else title.strip(),
-        report_client=settings.report_client if client is None else client.strip(),
-    )
-
-
-def ids_option(help: str) -> typer.models.OptionInfo:
-    return typer.Option(metavar="ID,ID", help=help)
-
-
-def column_option(help: str) -> typer.models.OptionInfo:
-    return typer.Option(metavar="COLUMN", help=help)
-
-
-def split(values: list[str] | None) -> list[str]:
-    """The items of comma-separated lists. An item that holds a comma is in double quotes."""
-    rows = csv.reader(
-        (line for value in values or [] for line in value.splitlines()), skipinitialspace=True
-    )
-    return [item.strip() for row in rows for item in row if item.strip()]
+def titles(given: Mapping[str, Any]) -> dict[str, str]:
+    return {name: given[name].strip() for name in ("title", "client") if name in given}

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,20 +11,14 @@ from ordmetric_core.cli.progress import printable, show_progress
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.project.storage.atomic import reason_to_keep
-from ordmetric_core.wording import counted, quoted
+from ordmetric_core.storage.atomic import reason_to_keep
+from ordmetric_core.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ordmetric_core.project.analysis import Analysis
-    from ordmetric_core.project.engagement import Engagement
-    from ordmetric_core.ranking.ranking import Ranking
-    from ordmetric_core.reporting.documents import Document
-    from ordmetric_core.reporting.lists.listings import DeliveredList, Listing
-    from ordmetric_core.sites.table import Sites
-
-_NO_FAULTS = {"empty_cells", "outcome_guessed"}
+    from ordmetric_core.reporting.lists.listings import Listing
+    from ordmetric_core.study.study import Study
 
 
 def check_targets(
@@ -62,106 +56,77 @@ def _is_part_of(target: Path, source: Path) -> bool:
 
 
 def _check_ending(out: Path, documents: bool) -> None:
-    from ordmetric_core.reporting.documents import DOCUMENTS
-    from ordmetric_core.reporting.lists.formats import FORMATS, unknown_ending
+    from ordmetric_core.reporting.documents import DOCUMENTS, Document, kind_of
+    from ordmetric_core.reporting.lists.formats import FORMATS, format_for
 
-    if _document_for(out) and not documents:
+    if not documents and out.suffix.lower()[1:] not in DOCUMENTS:
+        format_for(out)
+    elif isinstance(kind_of(out), Document) and not documents:
         raise InputError(
             f'"{out}" names a report, a map or figures, which only "rank" and "export" make. '
             f"End it with one of {', '.join(f'.{ending}' for ending in FORMATS)}."
         )
-    if not _document_for(out) and out.suffix.lower()[1:] not in FORMATS:
-        raise unknown_ending(out, *FORMATS, *(DOCUMENTS if documents else ()))
 
 
-def _document_for(out: Path) -> "Document | None":
-    from ordmetric_core.reporting.documents import DOCUMENTS
+def deliver_study(
+    study: "Study", out: Path | None, all_sites: bool, is_saved: bool = False
+) -> None:
+    """Rank, pick and write, with the notices of each step as it ends."""
+    from ordmetric_core.reporting.documents import Document, kind_of
+    from ordmetric_core.reporting.lists.formats import check_positions
+    from ordmetric_core.reporting.lists.listings import DeliveredList
 
-    # "map.html" is the map and "roadmap.html" is the report, but "zip" has no ending at all.
-    name = f".{out.name.lower()}" if out.suffix else ""
-    endings = [ending for ending in DOCUMENTS if name.endswith(f".{ending}")]
-    return DOCUMENTS[max(endings, key=len)] if endings else None
+    if out and kind_of(out).needs_positions:
+        check_positions(study.sites, f'"{out}"')
+    with show_progress(f"Ranking {len(study.sites):,} sites"):
+        used = ", ".join(column.name for column in study.ranking.prepared.features.columns)
+        messages = study.ranking_messages
+    print_messages([*messages, f"Features: {used}."])
+    try:
+        study = _with_picks(study)
+    except InputError as error:
+        if not is_saved:
+            raise
+        if not all_sites:
+            raise InputError(f"{error} --all-sites exports without a shortlist.") from error
+        print_messages([f"There is no shortlist. {error}"])
+        study = study.holding_picks(None)
+    picks = None if all_sites else study.picks
+    if out is None:
+        listing = DeliveredList(study, only_shortlist=bool(picks))
+        with show_progress("Working out forecasts") as advance:
+            listing.find_forecasts(advance)
+        return _print_csv(listing.brief_table)
+    with show_progress(f"Making {out.name}") as advance:
+        study.export(out, all_sites, advance)
+    if isinstance(kind := kind_of(out), Document):
+        return print_messages([f'{kind.label} written to "{out}".'])
+    report_written(len(picks.rows if picks else study.sites), out)
+    if picks:
+        print_messages(["They are the shortlist. Add --all-sites for the whole ranking."])
 
 
-def check_writable_as(sites: "Sites", out: Path | None) -> None:
-    """Refuse a map of a table with no positions."""
-    from ordmetric_core.reporting.lists.formats import check_positions, format_for
-
-    if out is not None and (_document_for(out) or format_for(out)).needs_positions:
-        check_positions(sites, f'"{out}"')
-
-
-def pick_shortlist(analysis: "Analysis", ranking: "Ranking") -> "Engagement":
-    """The engagement, with the shortlist that its rules ask for, if they do."""
+def _with_picks(study: "Study") -> "Study":
     from ordmetric_core.cli.muting import muted_stdout
     from ordmetric_core.reporting.prose.market import aim_in_words, story_of, totals_in_words
 
     with show_progress("Picking the shortlist") as advance, muted_stdout():
-        shortlist = analysis.shortlist(ranking, advance)
-    print_messages(shortlist.messages if shortlist else ())
-    engagement = analysis.engagement(ranking, shortlist)
-    print_messages(_result_notices(engagement))
-    print_messages(filter(None, [totals_in_words(engagement)]))
-    if shortlist and shortlist.rules.aim != "score":
-        print_messages([aim_in_words(ranking, shortlist)])
-    if story := story_of(engagement):
-        print_messages([*story.warnings, story.fit])
-    return engagement
+        study = study.holding_picks(picks := study.pick(advance))
+    print_messages(filter(None, [*study.plan_messages, totals_in_words(study)]))
+    if picks and picks.rules.aim != "score":
+        print_messages([aim_in_words(study.ranking, picks)])
+    if story := story_of(study):
+        print_messages([story.fit])
+    return study
 
 
-def _result_notices(engagement: "Engagement") -> Iterator[Message]:
-    """On the marks and the picks at sites whose result is known."""
-    from ordmetric_core.reporting.prose.examples import has_result, outweighed_marks
+def ranked_project(path: Path) -> "Study":
+    from ordmetric_core.study.study import Study
 
-    ranking, shortlist = engagement.ranking, engagement.shortlist
-    if ranking.forecasts is None:
-        return
-    if fact := outweighed_marks(engagement):
-        yield Message(fact, code="marks_outweighed", column=ranking.learned_from)
-    is_known = has_result(ranking)
-    if shortlist and not is_known.all() and (count := int(is_known[shortlist.rows].sum())):
-        yield Message(
-            f"{quoted(ranking.learned_from)} is already known for {count:,} of the picks.",
-            "If they are existing stores, set them apart as such (with rank, by --stores-where).",
-            code="picks_with_results",
-            column=ranking.learned_from,
-        )
-
-
-def table_notices(messages: Iterable[Message], ranking: "Ranking") -> list[Message]:
-    """Without those that learning from a column makes untrue. Its empty cells are candidates."""
-    unused = {it.column for it in ranking.ranker.messages if it.code == "store_label"}
-    columns = {ranking.learned_from, *unused} - {None}
-    return [it for it in messages if not (it.column in columns and it.code in _NO_FAULTS)]
-
-
-def deliver_engagement(
-    analysis: "Analysis", engagement: "Engagement", out: Path | None, all_sites: bool
-) -> None:
-    from ordmetric_core.reporting.lists.formats import write_file
-    from ordmetric_core.reporting.lists.listings import DeliveredList
-
-    only_shortlist = engagement.shortlist is not None and not all_sites
-    if out is None:
-        _print_csv(_with_forecasts(DeliveredList(engagement, only_shortlist)).brief_table)
-    elif document := _document_for(out):
-        with show_progress(f"Making {out.name}") as advance:
-            write_file(out, document.make(analysis, engagement, advance))
-        print_messages([f'{document.label} written to "{out}".'])
-    else:
-        listing = DeliveredList(engagement, only_shortlist)
-        with show_progress("Working out reasons") as advance:
-            listing.find_reasons(advance)
-        deliver(_with_forecasts(listing), out)
-        if only_shortlist:
-            print_messages(["They are the shortlist. Add --all-sites for the whole ranking."])
-
-
-def _with_forecasts(listing: "DeliveredList") -> "DeliveredList":
-    if listing.engagement.ranking.forecasts:
-        with show_progress("Working out forecasts") as advance:
-            listing.find_forecasts(advance)
-    return listing
+    study = Study.open(path)
+    print_messages(study.opening_messages)
+    with show_progress("Ranking the project's sites"):
+        return study.holding(study.ranking)
 
 
 def deliver(listing: "Listing", out: Path | None) -> None:

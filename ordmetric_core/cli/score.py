@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import typer
 
-from ordmetric_core.cli.export import saved_analysis, saved_ranking
 from ordmetric_core.cli.options import (
     READING,
     Out,
@@ -14,7 +13,7 @@ from ordmetric_core.cli.options import (
     reading_choices,
     sharing,
 )
-from ordmetric_core.cli.output import check_targets, deliver, print_messages, table_notices
+from ordmetric_core.cli.output import check_targets, deliver, print_messages, ranked_project
 from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
 
@@ -64,13 +63,14 @@ def score(
 def _score_at_once(project: Path, file: Path, choices: dict[str, Any], out: Path | None) -> None:
     from ordmetric_core.ranking.new_sites import read_beside
     from ordmetric_core.reporting.lists.listings import ScoredList
+    from ordmetric_core.results.notices import table_notices
     from ordmetric_core.sites.loading import read_sites
 
-    analysis = saved_analysis(project)
-    ranking = saved_ranking(analysis)
+    study = ranked_project(project)
+    ranking = study.ranking
     with show_progress(f"Reading {file.name}"):
         table = read_beside(ranking.sites, partial(read_sites, file), **choices)
     with show_progress("Scoring") as advance:
-        scored = analysis.score_new(ranking, table, advance)
+        scored = study.score_new(table, advance)
     print_messages([*table_notices(scored.sites.messages, ranking), *scored.messages])
-    deliver(ScoredList(scored, analysis.engagement(ranking)), out)
+    deliver(ScoredList(scored, study), out)

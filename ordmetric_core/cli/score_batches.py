@@ -7,17 +7,17 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from ordmetric_core.cli.export import saved_analysis, saved_ranking
 from ordmetric_core.cli.output import (
     print_chunks,
     print_messages,
     progress_beside_rows,
+    ranked_project,
     report_written,
-    table_notices,
 )
 from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
 from ordmetric_core.reporting.lists.formats import write_file
+from ordmetric_core.results.notices import table_notices
 from ordmetric_core.streaming.cluster import connect
 from ordmetric_core.streaming.dataset import DataSet
 from ordmetric_core.streaming.memory import fits_in_memory, passes_limits
@@ -66,12 +66,9 @@ def score_in_batches(
             with show_progress("Reaching the cluster"):
                 cluster = stack.enter_context(connect(address))
             mapper, where = cluster.map, f" on {counted(cluster.workers, 'worker')}"
-        analysis = saved_analysis(project)
-        engagement = analysis.engagement(saved_ranking(analysis))
+        study = ranked_project(project)
         with show_progress(f"Checking {data.path.name}") as advance:
-            stream = ScoredStream(
-                analysis, engagement.ranking, data, choices, advance, with_chances=out is not None
-            )
+            stream = ScoredStream(study, data, choices, advance, with_chances=out is not None)
         manner = (
             f"Scoring {counted(data.rows, 'site')} in batches{where}. They keep their order, their "
             "cells are written as stored, and their ids are not checked for gaps or repeats."
@@ -82,8 +79,8 @@ def score_in_batches(
             if out is None:
                 print_chunks(plain_csv_chunks(stream, tables))
             else:
-                write_file(out, WRITERS[out.suffix.lower()](stream, tables, engagement))
-    print_messages(table_notices(stream.messages, engagement.ranking))
+                write_file(out, WRITERS[out.suffix.lower()](stream, tables, study))
+    print_messages(table_notices(stream.messages, study.ranking))
     if out is not None:
         report_written(data.rows, out)
 

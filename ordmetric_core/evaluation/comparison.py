@@ -19,15 +19,17 @@ from ordmetric_core.evaluation.folds import TrialPlan, plan_trial
 from ordmetric_core.evaluation.holdout import Measures, measure_all, measure_auroc
 from ordmetric_core.evaluation.pair_out import Pairs, choose_pairs, leave_pair_out
 from ordmetric_core.evaluation.roc import score_steps
-from ordmetric_core.evaluation.truth import Options, Truth
+from ordmetric_core.evaluation.truth import Truth
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, has_good_and_bad
-from ordmetric_core.ranking.target import TARGET_OPTIONS, read_target
+from ordmetric_core.ranking.target import read_target
 
+# Each method's options, by the method's key.
+Options = Mapping[str, Mapping[str, Any]]
 # As `Progress`, but also told what is being done.
 NamedProgress = Callable[[float, str], object]
 
@@ -74,20 +76,19 @@ class Comparison:
         return self.measured[0][1].spearman is not None
 
 
-def contenders(saved: Options, in_use: str) -> list[MethodResult]:
-    """The rows, yet to be judged. Each learns from the same source as the method in use."""
+def contenders(saved: Options, source: Mapping[str, Any]) -> list[MethodResult]:
+    """The rows, yet to be judged. ``source`` holds the options of the target, if there is one."""
 
-    def given(key: str, of_target: bool) -> dict[str, Any]:
+    def given(key: str) -> dict[str, Any]:
         own = sorted(saved.get(key, {}).items())
-        return {k: v for k, v in own if v is not None and (k in TARGET_OPTIONS) == of_target}
+        return {name: value for name, value in own if value is not None}
 
-    source = given(in_use, True) if "learn_from" in given(in_use, True) else {}
     entries = [
-        MethodResult(key, method.label, given(key, False) | source)
+        MethodResult(key, method.label, {**given(key), **source})
         for key, method in METHODS.items()
         if method.learns_from_results or not source
     ]
-    weights = given(BASELINE, False)
+    weights = given(BASELINE)
     if source and weights:
         entries.append(MethodResult(None, "Your own weights", weights))
     if source or weights:
@@ -100,14 +101,11 @@ def compare_methods(
     marks: Mapping[str, Mark],
     truth: Truth | None,
     options: Options,
-    in_use: str,
+    source: Mapping[str, Any],
     progress: NamedProgress = lambda share, doing: None,
 ) -> Comparison:
     """Judge the :func:`contenders` against the truth, or else the marks."""
-    entries, target = (
-        contenders(options, in_use),
-        read_target(prepared.sites, options.get(in_use, {})),
-    )
+    entries, target = contenders(options, source), read_target(prepared.sites, source)
     if not (target or has_good_and_bad(marks)):
         raise InputError(
             "Without both good and bad marks, every method gives the same ranking.",

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -14,12 +13,12 @@ from ordmetric_core.evaluation.folds import TrialPlan, plan_trial
 from ordmetric_core.evaluation.forecast_errors import ForecastErrors, forecast_errors
 from ordmetric_core.evaluation.holdout import HeldOut, Measures, measure_all
 from ordmetric_core.evaluation.pair_out import choose_pairs, leave_pair_out
-from ordmetric_core.evaluation.truth import Options, Truth, TruthChoice, read_truth, usual_columns
+from ordmetric_core.evaluation.truth import Truth, TruthChoice, read_truth, usual_columns
 from ordmetric_core.messages import Message
-from ordmetric_core.progress import Progress, no_progress
+from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.ranking import Ranker, Ranking, has_good_and_bad
-from ordmetric_core.ranking.target import Target
+from ordmetric_core.ranking.target import Target, TargetChoice
 from ordmetric_core.sites.table import Sites
 
 MARKS_ONLY = Message(
@@ -60,26 +59,13 @@ class Evidence:
         return bool(self.trial and self.trial.target and self.measures.spearman)
 
 
-def ranking_evidence(
-    ranking: Ranking,
-    settings: Mapping[str, Any],
-    marks: Mapping[str, Mark] | None = None,
-    progress: Progress = no_progress,
-) -> Evidence:
-    """:func:`find_evidence`, for the settings "truth", "evidence_top" and "options" as stored.
-
-    The sites of ``marks`` that the ranking did not learn from are left out of the test.
-    """
-    choice = TruthChoice.from_settings(settings.get("truth"))
-    truth = truth_for(ranking, choice, settings.get("options", {}), {})
-    left_out = ranking.sites.rows([key for key in marks or {} if key not in ranking.marks])
-    return find_evidence(ranking, truth, settings.get("evidence_top"), {}, progress, left_out)
-
-
 def truth_for(
-    ranking: Ranking, choice: TruthChoice | None, options: Options, marks: Mapping[str, Mark]
+    ranking: Ranking,
+    choice: TruthChoice | None,
+    described: TargetChoice | None,
+    marks: Mapping[str, Mark],
 ) -> Truth | None:
-    return read_truth(ranking.sites, choice, options, *_learned_from(ranking, marks))
+    return read_truth(ranking.sites, choice, described, *_learned_from(ranking, marks))
 
 
 def find_evidence(
@@ -119,7 +105,7 @@ def find_evidence(
 def best_evidence(
     ranking: Ranking,
     choice: TruthChoice | None,
-    options: Options,
+    described: TargetChoice | None,
     top: int | None,
     marks: Mapping[str, Mark],
     progress: Progress,
@@ -137,7 +123,7 @@ def best_evidence(
         choices[place : place + 1] = [choice, TruthChoice(choice.column, choice.higher_is_better)]
     for tried in choices:
         try:
-            truth = truth_for(ranking, tried, options, marks)
+            truth = truth_for(ranking, tried, described, marks)
             if truth and not leak_warnings(truth, sites):
                 return find_evidence(ranking, truth, top, marks, progress)
         except InputError as problem:

@@ -151,5 +151,4 @@ def _is_slow_to_refit(ranking: Ranking) -> bool:
 def _refit(ranking: Ranking, marks: dict[str, Mark], progress: Progress, done: float) -> Ranking:
     """The ranking for other marks. Reporting during the fit lets a slow one be cancelled."""
     progress(done)
-    learn = ranking.ranker.rank if ranking.learned_from else ranking.ranker.rank_from_marks
-    return learn(marks, lambda *_: progress(done))
+    return ranking.ranker.rank(marks, lambda *_: progress(done))

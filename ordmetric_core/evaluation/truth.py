@@ -3,29 +3,24 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+from dataclasses import dataclass
 
 import numpy as np
 
 from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.marks import Mark
-from ordmetric_core.ranking.target import MOST_CLASSES, Target, guess_classes
+from ordmetric_core.ranking.target import MOST_CLASSES, Target, TargetChoice, guess_classes
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.levels import level_positions
 from ordmetric_core.sites.roles import column_with_levels
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.spec_part import SpecPart
 
 _RANK_NAME = re.compile(r"(?<![a-z])rank(ing)?(?![a-z])", re.IGNORECASE)
 
 
-# Each method's options, by the method's key.
-Options = Mapping[str, Mapping[str, Any]]
-
-
-@dataclass(frozen=True)
-class TruthChoice:
+class TruthChoice(SpecPart):
     """What the user has chosen to judge against. With no ``column``, that is the marks alone.
 
     ``cut`` is a number or a class's name, and by default the median.
@@ -34,15 +29,6 @@ class TruthChoice:
     column: str | None
     higher_is_better: bool | None = None
     cut: float | str | None = None
-
-    @classmethod
-    def from_settings(cls, stored: Mapping[str, Any] | None) -> Self | None:
-        if not stored or "column" not in stored:
-            return None
-        return cls(stored["column"], stored.get("higher_is_better"), stored.get("cut"))
-
-    def to_settings(self) -> dict[str, Any]:
-        return {"column": None} | {k: v for k, v in asdict(self).items() if v is not None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,14 +86,14 @@ def truth_column(
 def read_truth(
     sites: Sites,
     choice: TruthChoice | None,
-    options: Options,
+    described: TargetChoice | None,
     target: Target | None = None,
     marks: Mapping[str, Mark] = {},
 ) -> Truth | None:
     """The chosen truth, for a ranking that learns from ``target`` or ``marks``.
 
     Unless the choice says what is better, whatever was learned from the column does: the target,
-    marks that were taken from it, or another method's ``options``.
+    marks that were taken from it, or a target that is ``described`` but not learned from.
     """
     name = truth_column(sites, choice, target, marks)
     if name is None:
@@ -117,9 +103,9 @@ def read_truth(
     if target and target.column == name:
         values, classes, usual = target.values, target.classes, target.higher_is_better
     else:
-        learning = next((own for own in options.values() if own.get("learn_from") == name), {})
-        values, classes = _values(sites, name, tuple(map(str, learning.get("classes") or ())))
-        usual = learning.get("higher_is_better", bool(classes) or not _RANK_NAME.search(name))
+        own = described if described and described.column == name else None
+        values, classes = _values(sites, name, own.classes if own else ())
+        usual = own.higher_is_better if own else bool(classes) or not _RANK_NAME.search(name)
         taken = {key: mark.verdict.target for key, mark in marks.items() if mark.source == name}
         offsets = values[sites.rows(list(taken))] - np.nanmedian(values)
         if lean := np.nansum(offsets * list(taken.values())):

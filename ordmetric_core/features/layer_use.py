@@ -1,21 +1,20 @@
 """What a project makes of a layer. Reading this needs no heavy library."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from collections.abc import Iterable
+from typing import Self
 
 from ordmetric_core.reading.words import english_words
+from ordmetric_core.spec_part import SpecPart
 
 _SUMMED = {"population", "pop", "people", "residents", "jobs", "households", "employees", "workers"}
 _AVERAGED = {"income", "inc", "median", "mean", "average", "avg", "density", "rate", "share", "per"}
 
 
-@dataclass(frozen=True)
-class Layer:
+class Layer(SpecPart):
     """
     Attributes
     ----------
-    source, digest : str
+    source, attachment : str
         The name of its file, and the key under which a project keeps its data.
     counts : bool
         Whether its points are counted by category.
@@ -28,22 +27,13 @@ class Layer:
 
     name: str
     source: str = ""
-    digest: str = ""
+    attachment: str = ""
     counts: bool = True
     sums: tuple[str, ...] = ()
     means: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
     is_catchments: bool = False
     is_shown: bool = True
-
-    @classmethod
-    def from_settings(cls, stored: Mapping[str, Any]) -> Self:
-        known: dict[str, Any] = {
-            it.name: stored[it.name] for it in fields(cls) if it.name in stored
-        }
-        for name in ("sums", "means", "values"):
-            known[name] = tuple(known.get(name, ()))
-        return cls(**known)
 
     @classmethod
     def guessed(cls, name: str, source: str, amounts: Iterable[str]) -> Self:

@@ -1,62 +1,20 @@
 """Which features to make from the surroundings. Reading it needs no heavy library."""
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import BeforeValidator, StrictBool
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.speeds import Speeds, checked_speeds
-from ordmetric_core.wording import listed, quoted
+from ordmetric_core.spec_part import SpecPart
 
 NEAREST = "metres to nearest "
 SQUARE_KM_RADIUS = math.sqrt(1e6 / math.pi)
 LARGEST_RADIUS = 100_000
 MOST_RADII = 10
 LONGEST_MINUTES = 120
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """Which features to make. `radii` are in metres, and `walks` and `drives` in minutes."""
-
-    radii: tuple[float, ...] = ()
-    square_km: bool = True
-    nearest: bool = True
-    shares: bool = True
-    walks: tuple[float, ...] = ()
-    drives: tuple[float, ...] = ()
-    own_stores: bool = False
-    speeds: Speeds = ()
-    expected_demand: bool = False
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "radii", _checked_radii(self.radii))
-        object.__setattr__(self, "speeds", checked_speeds(self.speeds))
-        for times in ("walks", "drives"):
-            object.__setattr__(self, times, _checked_minutes(getattr(self, times)))
-        for switch in ("square_km", "nearest", "shares", "own_stores", "expected_demand"):
-            if not isinstance(getattr(self, switch), bool):
-                fact = f"The setting {quoted(switch)} must be true or false."
-                raise InputError(fact, code="bad_setting")
-        if not (self.catchments or self.nearest or self.walks or self.drives or self.own_stores):
-            hint = "Choose a catchment, or the distance to the nearest."
-            raise InputError("No features are chosen.", hint, code="no_features_chosen")
-
-    @classmethod
-    def from_settings(cls, settings: Mapping[str, Any]) -> "Recipe":
-        """The recipe that ``dataclasses.asdict`` described."""
-        known = [field.name for field in fields(cls)]
-        if not isinstance(settings, Mapping) or set(settings) - set(known):
-            fact = f"The settings for surroundings may hold only {listed(known)}."
-            raise InputError(fact, "Choose them again.", code="bad_setting")
-        return cls(**settings)
-
-    @property
-    def catchments(self) -> dict[str, float]:
-        """Each circle's words in a column name, and its radius in metres."""
-        paper = {"in 1 sq km": SQUARE_KM_RADIUS} if self.square_km else {}
-        return paper | {f"within {radius:.12g} m": radius for radius in self.radii}
 
 
 def _checked_radii(radii: Iterable[float]) -> tuple[float, ...]:
@@ -86,3 +44,31 @@ def _checked_minutes(times: Iterable[float]) -> tuple[float, ...]:
         )
         raise InputError(fact, code="bad_minutes")
     return tuple(minutes)
+
+
+_Minutes = Annotated[tuple[float, ...], BeforeValidator(_checked_minutes)]
+
+
+class Recipe(SpecPart):
+    """Which features to make. `radii` are in metres, and `walks` and `drives` in minutes."""
+
+    radii: Annotated[tuple[float, ...], BeforeValidator(_checked_radii)] = ()
+    square_km: StrictBool = True
+    nearest: StrictBool = True
+    shares: StrictBool = True
+    walks: _Minutes = ()
+    drives: _Minutes = ()
+    own_stores: StrictBool = False
+    speeds: Annotated[Speeds, BeforeValidator(checked_speeds)] = ()
+    expected_demand: StrictBool = False
+
+    def model_post_init(self, _context: object) -> None:
+        if not (self.catchments or self.nearest or self.walks or self.drives or self.own_stores):
+            hint = "Choose a catchment, or the distance to the nearest."
+            raise InputError("No features are chosen.", hint, code="no_features_chosen")
+
+    @property
+    def catchments(self) -> dict[str, float]:
+        """Each circle's words in a column name, and its radius in metres."""
+        paper = {"in 1 sq km": SQUARE_KM_RADIUS} if self.square_km else {}
+        return paper | {f"within {radius:.12g} m": radius for radius in self.radii}

@@ -1,6 +1,6 @@
 """What lies around each site, as features."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -30,6 +30,7 @@ from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import listed, quoted, unknown_column
 
+Origin = tuple[str, ...]
 Layers = Sequence[tuple[Layer, LayerData]]
 
 
@@ -43,6 +44,8 @@ class Surroundings:
     stores: Mask | None = None
     # Given positions and ids, the demand that a store would win at each.
     expected_demand: Callable[[Floats, pd.Index | None], Floats] | None = None
+    # The headings that features have already. An origin may name no layer.
+    headings: Mapping[Origin, str] = field(default_factory=dict)
     _networks: dict[str, Network] = field(default_factory=dict, repr=False)
 
     @property
@@ -83,28 +86,13 @@ class Surroundings:
 
     def features(self, positions: ArrayLike, keys: pd.Index | None = None) -> pd.DataFrame:
         """A row for each latitude and longitude, empty where there is no position."""
-        everywhere = checked_positions(positions)
-        placed = np.flatnonzero(np.isfinite(everywhere).all(axis=1))
-        # Neighbours in a row visit the same branches of a tree, which keeps them in the cache.
-        placed = placed[np.lexsort((everywhere[placed, 1], everywhere[placed, 0].round(2)))]
-        sites, columns = everywhere[placed], dict[str, Floats]()
-        for layer, data in self.layers:
-            own = dict(self._counts(data, sites)) if layer.counts and data.points else {}
-            own |= dict(self._figures(layer, data, sites))
-            suffix = f" ({layer.name})" * bool(own.keys() & columns.keys())
-            columns |= {name + suffix: values for name, values in own.items()}
-        own_keys = None if keys is None else keys[placed]
-        if self.expected_demand:
-            columns["expected demand"] = self.expected_demand(sites, own_keys)
-        if self.recipe.own_stores:
-            columns[f"{NEAREST}own store"] = self._nearest_store(sites, own_keys)
-        return pd.DataFrame(columns, index=placed).reindex(pd.RangeIndex(len(everywhere)))
+        return self._features(positions, keys)[0]
 
     def enrich(self, sites: Sites, drop: Iterable[str] = ()) -> Sites:
         """The table with these features, and without the columns named in `drop`."""
-        dropped = set(drop)
+        dropped, keys = set(drop), sites.keys if sites.column_for(Role.ID) else None
         kept = [column for column in sites.columns if column.name not in dropped]
-        added = self.features(sites.positions, sites.keys if sites.column_for(Role.ID) else None)
+        added, origins = self._features(sites.positions, keys)
         if taken := [column.name for column in kept if column.name in added.columns]:
             fact = (
                 f"The table already has {listed(map(quoted, taken))}, which the new features would "
@@ -113,13 +101,50 @@ class Surroundings:
             hint = "Rename or remove those columns, or start from the table without them."
             raise InputError(fact, hint, code="columns_exist")
         notices = [it for it in sites.source_messages_without(dropped) if it.code not in CODES]
+        own = sites.frame[[column.name for column in kept]]
         return Sites(
-            pd.concat(
-                [sites.frame[[it.name for it in kept]], added.set_axis(sites.frame.index)], axis=1
-            ),
-            (*kept, *(Column(name, Role.NUMERIC) for name in added.columns)),
+            pd.concat([own, added.set_axis(own.index)], axis=1),
+            (*kept, *(Column(name, Role.NUMERIC, origin=origins[name]) for name in added.columns)),
             (*notices, *coverage_notices(sites, self.layers, self.catchments.values())),
+            shapes=sites.shapes,
         )
+
+    def _features(
+        self, positions: ArrayLike, keys: pd.Index | None
+    ) -> tuple[pd.DataFrame, dict[str, Origin]]:
+        """With each heading's origin."""
+        everywhere = checked_positions(positions)
+        placed = np.flatnonzero(np.isfinite(everywhere).all(axis=1))
+        # Neighbours in a row visit the same branches of a tree, which keeps them in the cache.
+        placed = placed[np.lexsort((everywhere[placed, 1], everywhere[placed, 0].round(2)))]
+        columns, origins = dict[str, Floats](), dict[str, Origin]()
+        for layer, own in self._measure(everywhere[placed], None if keys is None else keys[placed]):
+            for heading, name in self._headings(layer, own, columns).items():
+                columns[heading], origins[heading] = own[name], (layer, name)
+        return pd.DataFrame(columns, index=placed).reindex(pd.RangeIndex(len(everywhere))), origins
+
+    def _measure(
+        self, sites: Floats, keys: pd.Index | None
+    ) -> Iterator[tuple[str, dict[str, Floats]]]:
+        """Each layer's name and its features. Those of no one layer go by an empty name."""
+        for layer, data in self.layers:
+            own = dict(self._counts(data, sites)) if layer.counts and data.points else {}
+            yield layer.name, own | dict(self._figures(layer, data, sites))
+        if self.expected_demand:
+            yield "", {"expected demand": self.expected_demand(sites, keys)}
+        if self.recipe.own_stores:
+            yield "", {f"{NEAREST}own store": self._nearest_store(sites, keys)}
+
+    def _headings(self, layer: str, names: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
+        """A feature keeps its heading. New ones name their layer if one of them would clash."""
+        used, known = set(taken), {}
+        for name in names:
+            heading = self.headings.get((layer, name)) or self.headings.get(("", name))
+            known[name] = None if heading in used else heading
+        used |= set(self.headings.values())
+        is_clash = any(name in used for name, heading in known.items() if heading is None)
+        suffix = f" ({layer or 'stores'})" if is_clash else ""
+        return {heading or name + suffix: name for name, heading in known.items()}
 
     def _counts(self, data: LayerData, sites: Floats) -> Iterator[tuple[str, Floats]]:
         assert data.points

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,6 +47,16 @@ def with_positions(layer: Table, crs: str | None) -> Table:
     added = pd.DataFrame(degrees[:, ::-1], frame.index, ["latitude", "longitude"])
     frame = pd.concat([frame.iloc[:, :place], added, frame.iloc[:, place:]], axis=1)
     return replace(layer, frame=frame, messages=notices, shapes=None, crs="EPSG:4326")
+
+
+def with_geometry_as_positions(
+    table: Any, shapes: Any, crs: str | None
+) -> tuple[pd.DataFrame, list[Message]]:
+    """A GeoDataFrame as a plain one with latitude and longitude, and the notices on that."""
+    frame = pd.DataFrame(table.drop(columns=shapes.name))
+    own = shapes.crs.to_wkt() if shapes.crs else None
+    layer = with_positions(Table(frame, [], shapes.to_numpy(object), own), crs)
+    return layer.frame, layer.messages
 
 
 def find_system(

@@ -95,9 +95,9 @@ class JointAim(Aim):
         self.gains = self._gains()
 
     def _gains(self) -> Gains:
-        market, setting = self.market, self.market.setting
+        market, inputs = self.market, self.market.inputs
         if self.screening.rules.aim == "coverage":
-            return Gains(setting.unserved(np.arange(0)), setting.within_cover(self._rows), True)
+            return Gains(inputs.unserved(np.arange(0)), inputs.within_cover(self._rows), True)
         # Sales that move from an own store add nothing.
         before, pulls = market.scenario, market.site_pulls(self._rows)
         pulls = with_cells(pulls, pulls.data / before.total.astype(np.float32)[pulls.indices])

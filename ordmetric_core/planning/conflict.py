@@ -8,7 +8,7 @@ import numpy as np
 from ordmetric_core.messages import Message
 from ordmetric_core.planning.left_out import short_distance, why_barred
 from ordmetric_core.planning.rules import Quota, amount
-from ordmetric_core.planning.screening import Basic, Pin, Rule, Screening
+from ordmetric_core.planning.screening import Pin, Rule, Screening, SingleRule
 from ordmetric_core.planning.solver.problem import at_most, exact
 from ordmetric_core.planning.solver.search import Clock, SearchResult, search
 from ordmetric_core.wording import counted, listed, quoted
@@ -25,7 +25,7 @@ def plain_conflict(screening: Screening) -> Message | None:
         places = counted(rules.count, "place")
         fact = f"{len(pins):,} sites are pinned, but the shortlist has {places}."
         return Message(fact, "Unpin some, or ask for more sites.", code="too_many_pins")
-    if (rules.apart or Basic.FROM_STORES in screening.barred) and not screening.placed.any():
+    if (rules.apart or SingleRule.FROM_STORES in screening.barred) and not screening.placed.any():
         fact = "No site has a position, so no distance can be kept."
         hint = "Give the table a latitude and a longitude column, or set the distances to 0."
         return Message(fact, hint, code="distance_without_positions")
@@ -41,7 +41,7 @@ def plain_conflict(screening: Screening) -> Message | None:
             f"{rules.length(rules.apart)} apart."
         )
         return Message(fact, "Unpin one, or shorten the distance.", code="pins_too_near")
-    others = [rule for rule in screening.barred if rule is not Basic.EXPERIENCE]
+    others = [rule for rule in screening.barred if rule is not SingleRule.EXPERIENCE]
     if screening.eligible(screening.barred).sum() < rules.count <= screening.eligible(others).sum():
         (outside,) = screening.outside_experience()
         opening = f"No list of {counted(rules.count, 'site')} can be picked."
@@ -85,7 +85,7 @@ def conflict_message(screening: Screening, clock: Clock) -> Message:
         *_figures(screening, rules),
         *map(str, screening.missing_data(rules)),
     ]
-    if Basic.EXPERIENCE in rules and (outside := screening.outside_experience()):
+    if SingleRule.EXPERIENCE in rules and (outside := screening.outside_experience()):
         return replace(outside[0].after(" ".join(facts)), code="rules_conflict")
     hints = [*map(str, screening.unknown_values()), f"{cure}, or change the number of sites."]
     return Message(" ".join(facts), " ".join(hints), code="rules_conflict")
@@ -94,16 +94,16 @@ def conflict_message(screening: Screening, clock: Clock) -> Message:
 def _in_words(screening: Screening, rule: Rule) -> str:
     if isinstance(rule, Pin):
         return f"{quoted(screening.name(rule.row))} is pinned"
-    if not isinstance(rule, Basic):
+    if not isinstance(rule, SingleRule):
         return str(rule)
     rules = screening.rules
     return {
-        Basic.STORES: "existing stores are not picked",
-        Basic.VETOES: "vetoed sites are not picked",
-        Basic.BAD_MARKS: "sites marked bad are not picked",
-        Basic.FROM_STORES: rules.from_stores_in_words,
-        Basic.APART: rules.apart_in_words,
-        Basic.EXPERIENCE: "sites far outside the stores' experience are not picked",
+        SingleRule.STORES: "existing stores are not picked",
+        SingleRule.VETOES: "vetoed sites are not picked",
+        SingleRule.BAD_MARKS: "sites marked bad are not picked",
+        SingleRule.FROM_STORES: rules.from_stores_in_words,
+        SingleRule.APART: rules.apart_in_words,
+        SingleRule.EXPERIENCE: "sites far outside the stores' experience are not picked",
     }[rule]
 
 

@@ -11,7 +11,7 @@ from ordmetric_core.arrays import Mask, Rows
 from ordmetric_core.planning.aims import Aim
 from ordmetric_core.planning.outside import why_outside
 from ordmetric_core.planning.rules import Budget, Quota, Rules, amount
-from ordmetric_core.planning.screening import Basic, Rule, Screening
+from ordmetric_core.planning.screening import Rule, Screening, SingleRule
 from ordmetric_core.planning.solver.greedy import MOST_EXPLAINED
 from ordmetric_core.planning.solver.problem import at_most, exact
 from ordmetric_core.reading.cells import as_text
@@ -20,9 +20,9 @@ from ordmetric_core.wording import quoted
 
 _LEAST_STORES_EXPLAINED = 20
 _PLAIN: dict[Rule, str] = {
-    Basic.STORES: "Existing store.",
-    Basic.VETOES: "Vetoed.",
-    Basic.BAD_MARKS: "Marked bad.",
+    SingleRule.STORES: "Existing store.",
+    SingleRule.VETOES: "Vetoed.",
+    SingleRule.BAD_MARKS: "Marked bad.",
 }
 
 
@@ -31,7 +31,7 @@ def left_out(aim: Aim, picks: Rows, proven: bool) -> tuple[tuple[int, str], ...]
     screening = aim.screening
     above = screening.ranking.order[: screening.ranking.ranks[picks].max()]
     above = above[~np.isin(above, picks)]
-    stores = screening.barred[Basic.STORES][above]
+    stores = screening.barred[SingleRule.STORES][above]
     room = max(_LEAST_STORES_EXPLAINED, MOST_EXPLAINED - int((~stores).sum()))
     rows = above[~stores | (np.cumsum(stores) <= room)][:MOST_EXPLAINED]
     swaps = _Swaps(screening, picks, proven)
@@ -72,7 +72,7 @@ def why_barred(screening: Screening, row: int) -> str:
         return ""
     if rule in _PLAIN:
         return _PLAIN[rule]
-    if rule is Basic.EXPERIENCE:
+    if rule is SingleRule.EXPERIENCE:
         return why_outside(screening.ranking, np.array([row]))[0]
     if isinstance(rule, Condition):
         return _unmet(rule, screening.sites.frame[rule.column].iloc[row])

@@ -1,18 +1,15 @@
 """What a shortlist must satisfy. Sites are named by their ids as text."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any, Self
 
 import numpy as np
 
 from ordmetric_core.arrays import Mask
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.speeds import check_travel, journey
-from ordmetric_core.planning.market.choices import LAYER_COLUMNS, MarketChoices
 from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.spec_part import Distinct, SpecPart
 
 USUAL_COUNT = 8
 AIMS = {
@@ -21,11 +18,9 @@ AIMS = {
     "net_sales": "Net sales",
     "coverage": "Demand covered",
 }
-SITE_LISTS = ("pins", "vetoes", "stores")
 
 
-@dataclass(frozen=True)
-class Quota:
+class Quota(SpecPart):
     """Limits on the picks with one value of a column. With no ``value``, on each of its values."""
 
     column: str
@@ -33,7 +28,7 @@ class Quota:
     least: int = 0
     most: int | None = None
 
-    def __post_init__(self) -> None:
+    def model_post_init(self, _context: object) -> None:
         quota = f'The quota on "{self.column}"'
         if self.least < 0 or (self.most is not None and self.most < self.least):
             fact = f"{quota} asks for at least {self.least} and at most {self.most}."
@@ -55,14 +50,13 @@ class Quota:
         return f"{limit} where {self.column} is {self.value}"
 
 
-@dataclass(frozen=True)
-class Budget:
+class Budget(SpecPart):
     """The most that a column may add up to over the picks."""
 
     column: str
     limit: float
 
-    def __post_init__(self) -> None:
+    def model_post_init(self, _context: object) -> None:
         if not math.isfinite(self.limit):
             fact = f'The budget for "{self.column}" is not a number.'
             raise InputError(fact, "Give an amount.", code="bad_budget", column=self.column)
@@ -71,34 +65,43 @@ class Budget:
         return f"total {self.column} at most {amount(self.limit)}"
 
 
-@dataclass(frozen=True)
-class Rules:
+class Stores(SpecPart):
+    """The existing stores: these ``ids``, and the sites that meet the ``condition``.
+
+    With ``from_results`` and no condition, they are also the sites that have a result.
+    """
+
+    ids: Distinct[str] = ()
+    condition: Condition | None = None
+    from_results: bool = True
+
+    def among(self, sites: Sites) -> Mask:
+        found = np.zeros(len(sites), dtype=bool)
+        found[sites.rows(self.ids)] = True
+        return found | self.condition.holds(sites) if self.condition else found
+
+
+class Rules(SpecPart):
     """``count`` sites are picked; 0 means that there is no shortlist. Distances are in metres.
 
-    Existing stores are those in ``stores`` and those that meet ``store_condition``.
     ``seconds`` limits the search. If ``travel`` is "walk" or "drive", distances are minutes.
     Unless ``allow_outside``, only a pin picks a site far outside the stores' experience.
     """
 
     count: int = 0
-    conditions: tuple[Condition, ...] = ()
+    conditions: Distinct[Condition] = ()
     apart: float = 0.0
     from_stores: float = 0.0
-    quotas: tuple[Quota, ...] = ()
+    quotas: Distinct[Quota] = ()
     budget: Budget | None = None
-    pins: tuple[str, ...] = ()
-    vetoes: tuple[str, ...] = ()
-    stores: tuple[str, ...] = ()
-    store_condition: Condition | None = None
+    pins: Distinct[str] = ()
+    vetoes: Distinct[str] = ()
     seconds: float = 10.0
     travel: str = ""
     aim: str = "score"
-    market: MarketChoices = field(default_factory=MarketChoices)
     allow_outside: bool = False
 
-    def __post_init__(self) -> None:
-        for name in ("conditions", "quotas", *SITE_LISTS):
-            object.__setattr__(self, name, tuple(dict.fromkeys(getattr(self, name))))
+    def model_post_init(self, _context: object) -> None:
         if self.count < 0:
             fact = f"A shortlist cannot have {self.count} sites."
             raise InputError(fact, "Ask for 1 or more.", code="bad_shortlist_count")
@@ -114,21 +117,6 @@ class Rules:
             fact = f"The time limit cannot be {self.seconds:g} s."
             raise InputError(fact, "Give more than 0.", code="bad_time_limit")
 
-    @classmethod
-    def from_settings(cls, stored: Mapping[str, Any] | None) -> Self:
-        """The inverse of ``to_settings``. Fields unknown to this release are passed over."""
-        known = {it.name for it in fields(cls)}
-        values = {name: value for name, value in (stored or {}).items() if name in known}
-        for name, kind in (("conditions", Condition), ("quotas", Quota)):
-            values[name] = tuple(kind(**item) for item in values.get(name, ()))
-        for name, single in (("budget", Budget), ("store_condition", Condition)):
-            values[name] = single(**values[name]) if values.get(name) else None
-        values["market"] = MarketChoices.from_settings(values.get("market") or {})
-        return cls(**values)
-
-    def to_settings(self) -> dict[str, Any]:
-        return asdict(self)
-
     @property
     def is_joint(self) -> bool:
         """Whether what a pick adds to the aim depends on the other picks."""
@@ -139,40 +127,6 @@ class Rules:
         """The columns that decide whether a candidate can be picked."""
         named = [rule.column for rule in self.conditions] + [rule.column for rule in self.quotas]
         return named + ([self.budget.column] if self.budget else [])
-
-    def with_status(self, keys: Sequence[str], name: str | None) -> Self:
-        """These sites in one of ``SITE_LISTS`` and in no other, or with None, in none.
-
-        An existing store is no candidate, so a pin or a veto passes it over.
-        """
-        if name in ("pins", "vetoes"):
-            stores = set(self.stores)
-            keys = [key for key in keys if key not in stores]
-        moved = set(keys)
-        lists: dict[str, Any] = {
-            each: [key for key in getattr(self, each) if key not in moved] for each in SITE_LISTS
-        }
-        if name:
-            lists[name] += keys
-        return replace(self, **lists)
-
-    def with_layers(self, names: Collection[str]) -> Self:
-        """The rules where only these layers are left."""
-        gone: dict[str, Any] = {
-            part: ""
-            for layer, column in LAYER_COLUMNS.items()
-            if getattr(self.market, layer) not in names
-            for part in (layer, column)
-        }
-        market = replace(self.market, **gone)
-        return replace(
-            self, market=market, aim="score" if self.is_joint and not market else self.aim
-        )
-
-    def existing_stores(self, sites: Sites) -> Mask:
-        found = np.zeros(len(sites), dtype=bool)
-        found[sites.rows(self.stores)] = True
-        return found | self.store_condition.holds(sites) if self.store_condition else found
 
     def length(self, value: float) -> str:
         """Metres or minutes, as they are said. Minutes are rounded down."""

@@ -13,7 +13,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.geo.network import Network
 from ordmetric_core.messages import Message
 from ordmetric_core.planning.outside import outside_notice, outside_sites
-from ordmetric_core.planning.rules import Budget, Quota, Rules
+from ordmetric_core.planning.rules import Budget, Quota, Rules, Stores
 from ordmetric_core.planning.solver.problem import GroupLimits, Problem, exact
 from ordmetric_core.planning.solver.spacing import spacing_of
 from ordmetric_core.ranking.marks import Verdict
@@ -23,7 +23,7 @@ from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted, quoted
 
 
-class Basic(Enum):
+class SingleRule(Enum):
     """The rules of which there is one at most."""
 
     STORES = auto()
@@ -39,47 +39,54 @@ class Pin:
     row: int
 
 
-Rule = Basic | Condition | Quota | Budget | Pin
+Rule = SingleRule | Condition | Quota | Budget | Pin
 
 
 class Screening:
     """``barred`` holds the rows that each rule excludes, whatever else is picked."""
 
-    def __init__(self, ranking: Ranking, rules: Rules, network: Network | None = None) -> None:
-        self.ranking, self.rules, self.sites = ranking, rules, ranking.sites
+    def __init__(
+        self,
+        ranking: Ranking,
+        rules: Rules,
+        existing: Stores = Stores(),
+        network: Network | None = None,
+        closed: Collection[str] = (),
+    ) -> None:
+        self.ranking, self.rules, self.sites, self.stores = ranking, rules, ranking.sites, existing
         self.pins = self._by_rank(self._listed("pins", rules.pins))
-        stores = self._listed("existing stores", rules.stores)
-        if rules.store_condition:
-            with _naming(f'the rule for existing stores, "{rules.store_condition}"'):
-                stores = rules.existing_stores(self.sites)
+        stores = self._listed("existing stores", existing.ids)
+        if existing.condition:
+            with _naming(f'the rule for existing stores, "{existing.condition}"'):
+                stores = existing.among(self.sites)
         bad = [key for key, mark in ranking.marks.items() if mark.verdict is Verdict.BAD]
         self.barred: dict[Rule, Mask] = {
-            Basic.STORES: stores,
-            Basic.VETOES: self._listed("vetoes", rules.vetoes),
-            Basic.BAD_MARKS: self._listed("marks", bad),
+            SingleRule.STORES: stores,
+            SingleRule.VETOES: self._listed("vetoes", rules.vetoes),
+            SingleRule.BAD_MARKS: self._listed("marks", bad),
         }
-        self.barred[Basic.BAD_MARKS][self.pins] = False
+        self.barred[SingleRule.BAD_MARKS][self.pins] = False
         for condition in rules.conditions:
             with _naming(f'the condition "{condition}"'):
                 self.barred[condition] = ~condition.holds(self.sites)
         self.placed: Mask = np.isfinite(self.sites.positions.sum(axis=1))
         if network:  # off the streets, no time can be kept
             self.placed &= network.locate(self.sites.positions).are_in_reach
-        stores = stores & ~self.sites.keys.isin(rules.market.closed if rules.market else ())
+        stores = stores & ~self.sites.keys.isin(closed)
         self.placed_stores = self._by_rank(stores & self.placed)
         self.apart = spacing_of(rules.apart, self.sites.positions, network)
         self.from_stores = spacing_of(rules.from_stores, self.sites.positions, network)
         if rules.from_stores and stores.any():
-            near = self.barred[Basic.FROM_STORES] = ~self.placed
+            near = self.barred[SingleRule.FROM_STORES] = ~self.placed
             near[self.placed] = self.from_stores.near(np.flatnonzero(~near), self.placed_stores)
         if rules.apart:
-            self.barred[Basic.APART] = ~self.placed
+            self.barred[SingleRule.APART] = ~self.placed
         self.costs: Floats = np.zeros(len(self.sites))
         if rules.budget:
             with _naming(f'the budget "{rules.budget}"'):
                 self.costs = costs_in(self.sites, rules.budget.column)
             self.barred[rules.budget] = ~np.isfinite(self.costs)
-        self.barred[Basic.EXPERIENCE] = outside_sites(ranking, rules)
+        self.barred[SingleRule.EXPERIENCE] = outside_sites(ranking, rules)
         self._names: dict[int, str] = {}
         self.values: dict[Quota, tuple[str, ...]] = {}
         self.quota_limits = {quota: self._limits(quota) for quota in rules.quotas}
@@ -100,7 +107,7 @@ class Screening:
         """What these rules leave to decide beside their pins. None if the pins break them."""
         eligible, order, budget = self.eligible(rules), self.ranking.order, self.rules.budget
         pins = np.array([rule.row for rule in rules if isinstance(rule, Pin)], dtype=np.intp)
-        spaced = Basic.APART in rules
+        spaced = SingleRule.APART in rules
         if not eligible[pins].all() or (spaced and self.apart.clashing_pair(pins)):
             return None
         budget = budget if budget in rules else None
@@ -124,9 +131,9 @@ class Screening:
         """The candidates that these rules leave out for want of a position or a cost."""
         budget = self.rules.budget
         others = self.eligible(
-            [Basic.STORES, Basic.VETOES, Basic.BAD_MARKS, *self.rules.conditions]
+            [SingleRule.STORES, SingleRule.VETOES, SingleRule.BAD_MARKS, *self.rules.conditions]
         )
-        spaced = Basic.APART in among or Basic.FROM_STORES in among
+        spaced = SingleRule.APART in among or SingleRule.FROM_STORES in among
         if spaced and (count := int((others & ~self.placed).sum())):
             fact = f"The distance rule leaves out {counted(count, 'site')} with no position."
             yield Message(fact, code="candidates_without_position")
@@ -137,12 +144,12 @@ class Screening:
 
     def outside_experience(self) -> list[Message]:
         """The candidates that nothing but the stores' experience excludes."""
-        others = self.eligible([rule for rule in self.barred if rule is not Basic.EXPERIENCE])
-        return outside_notice(self.ranking, others, self.barred[Basic.EXPERIENCE])
+        others = self.eligible([rule for rule in self.barred if rule is not SingleRule.EXPERIENCE])
+        return outside_notice(self.ranking, others, self.barred[SingleRule.EXPERIENCE])
 
     def messages(self) -> Iterator[Message]:
         """Where a rule does less, or more, than its words suggest."""
-        rules, stores = self.rules, self.barred[Basic.STORES]
+        rules, stores = self.rules, self.barred[SingleRule.STORES]
         yield from self.outside_experience()
         yield from self.missing_data(self.all_rules)
         if rules.from_stores and not stores.any():
@@ -157,7 +164,7 @@ class Screening:
         rules = self.rules
         named = [
             (condition.column, value)
-            for condition in (*rules.conditions, rules.store_condition)
+            for condition in (*rules.conditions, self.stores.condition)
             if condition and condition.check.takes_several
             for value in condition.values
         ] + [(quota.column, quota.value) for quota in rules.quotas if quota.value is not None]
@@ -196,7 +203,7 @@ class Screening:
 
 
 def _links_picks(rule: Rule) -> bool:
-    return rule is Basic.APART or isinstance(rule, Budget)
+    return rule is SingleRule.APART or isinstance(rule, Budget)
 
 
 @contextmanager

@@ -2,51 +2,98 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.network import Network
-from ordmetric_core.messages import Message
+from ordmetric_core.messages import Message, worded
+from ordmetric_core.notebook import notebook_view
 from ordmetric_core.planning.aims import Aim, JointAim, Outcome, check_aim
 from ordmetric_core.planning.conflict import conflict_message, plain_conflict
 from ordmetric_core.planning.left_out import left_out
 from ordmetric_core.planning.market.market import Market
 from ordmetric_core.planning.market.net_sales import NetSales
-from ordmetric_core.planning.rules import Rules
+from ordmetric_core.planning.rules import Rules, Stores
 from ordmetric_core.planning.screening import Screening
 from ordmetric_core.planning.sensitivity import DecayTrial, decay_trials
 from ordmetric_core.planning.solver.search import Clock
 from ordmetric_core.planning.totals import Total, expected_total, has_amounts
 from ordmetric_core.progress import Progress, no_progress
+from ordmetric_core.ranking.forecasts import USUAL_LEVEL
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.sites.ids import by_id
+from ordmetric_core.wording import counted
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Shortlist:
     """``rows`` are the picks, best first.
 
     ``left_out`` gives, best first, a row and a sentence for the high scorers that were passed over.
     ``messages`` includes a word if the list is not ``proven`` to be the best. With a market,
     ``sales`` splits the picks' sales, and ``trials`` repeats that with other distance exponents.
-    With forecasts in numbers, ``total`` is the sum of the picks' results, each as if it were alone.
     """
 
-    rules: Rules
+    ranking: Ranking
+    stores: Stores
     rows: Rows
-    proven: bool
-    left_out: tuple[tuple[int, str], ...]
-    messages: tuple[Message, ...]
+    rules: Rules = Rules()
+    proven: bool = True
+    left_out: tuple[tuple[int, str], ...] = ()
+    messages: tuple[Message, ...] = ()
     outcome: Outcome | None = None
     sales: NetSales | None = None
     trials: tuple[DecayTrial, ...] = ()
-    total: Total | None = None
+
+    @cached_property
+    def gross(self) -> Total | None:
+        """With forecasts in numbers, the sum of the picks' results, each as if it were alone."""
+        is_chosen = self.outcome and has_amounts(self.ranking)
+        return expected_total(self.ranking, self.rows) if is_chosen else None
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """By site id, in the order of picking: the user's columns, then the picks' figures."""
+        ranking, rows = self.ranking, self.rows
+        added: dict[str, Any] = {"pick": np.arange(1, len(rows) + 1), "rank": ranking.ranks[rows]}
+        added["score"] = ranking.values[rows]
+        if ranking.forecasts and len(rows):
+            found = ranking.forecasts.table(ranking.prepared.features.take(rows), added["score"])
+            added |= {name: found[name].to_numpy() for name in found.columns}
+        table = ranking.table_of(rows, added | (self.sales.parts if self.sales else {}))
+        return by_id(table, ranking.sites.ids[rows])
+
+    def total(self, level: float = USUAL_LEVEL) -> "pd.Series[float]":
+        """The ``expected`` change in the whole network, and a range from ``low`` to ``high``.
+
+        Without a market, nothing is taken from the stores, and it is the sum of the picks' results.
+        """
+        if self.sales is None:
+            return self.ranking.total(self.ranking.sites.keys[self.rows], level)
+        found = self.sales.change_at(level)
+        parts = {"expected": found.expected, "low": found.low, "high": found.high}
+        return pd.Series(parts, name="total")
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return worded([*self.messages, *(self.sales.messages if self.sales else ())])
+
+    def __repr__(self) -> str:
+        return f"<Shortlist of {counted(len(self.rows), 'site')}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_view(self, self.table, self.notices, len(self.rows))
 
 
 def choose_shortlist(
     ranking: Ranking,
     rules: Rules,
+    stores: Stores = Stores(),
     progress: Progress = no_progress,
     network: Network | None = None,
     market: Market | None = None,
@@ -58,7 +105,8 @@ def choose_shortlist(
     if not rules.count:
         fact = "The shortlist has no places."
         raise InputError(fact, "Ask for 1 or more sites.", code="bad_shortlist_count")
-    screening = Screening(ranking, rules, network)
+    closed = market.inputs.choices.closed if market else ()
+    screening = Screening(ranking, rules, stores, network, closed)
     check_aim(screening, market)
     if message := plain_conflict(screening):
         raise InputError(message)
@@ -92,9 +140,17 @@ def choose_shortlist(
     sales = NetSales(market, rows) if market else None
     trials = decay_trials(sales, aim, clock) if sales else ()
     passed_over = left_out(aim, rows, found.proven)
-    total = expected_total(ranking, rows) if has_amounts(ranking) else None
     return Shortlist(
-        rules, rows, found.proven, passed_over, tuple(messages), outcome, sales, trials, total
+        ranking,
+        stores,
+        rows,
+        rules,
+        found.proven,
+        passed_over,
+        tuple(messages),
+        outcome,
+        sales,
+        trials,
     )
 
 

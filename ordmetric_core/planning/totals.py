@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.ranking.forecasts import USUAL_LEVEL
 from ordmetric_core.ranking.ranking import Ranking
 
 
@@ -42,8 +43,10 @@ def expected_values(ranking: Ranking, rows: Rows) -> Floats:
     return ranking.forecasts.expected(ranking.values[rows])
 
 
-def expected_total(ranking: Ranking, rows: Rows, weights: Floats | None = None) -> Total:
+def expected_total(
+    ranking: Ranking, rows: Rows, weights: Floats | None = None, level: float = USUAL_LEVEL
+) -> Total:
     assert ranking.forecasts
     features, scores = ranking.prepared.features.take(rows), ranking.values[rows]
-    found = ranking.forecasts.total(features, scores, weights=weights)
+    found = ranking.forecasts.total(features, scores, level, weights)
     return Total(float(found["expected"]), float(found["low"]), float(found["high"]))

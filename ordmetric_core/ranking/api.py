@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from ordmetric_core.errors import InputError
 from ordmetric_core.geo.systems import NO_MAP
 from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.marks import GoodIds, SiteIds, collect_marks
@@ -73,10 +72,5 @@ def rank_sites(
     )
     marks = collect_marks(sites, good, bad, neutral)
     ranker = Ranker(PreparedSites(sites), method, options)
-    if marks and ranker.target and not ranker.method.forecasts:
-        raise InputError(
-            f"{ranker.method.label} learns from marks or from a column, not from both.",
-            "Leave one of them out, or use the default method.",
-            code="marks_and_column",
-        )
+    ranker.check_takes(marks)
     return ranker.rank(marks)

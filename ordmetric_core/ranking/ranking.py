@@ -11,6 +11,7 @@ from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.messages import Message, worded
+from ordmetric_core.notebook import notebook_view
 from ordmetric_core.progress import Monitor, Progress, no_progress
 from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.advice import advised_uncertainty
@@ -102,7 +103,11 @@ class Ranker:
         """Learn from the column that the options name, if they do, and from the marks."""
         if results := self.results(marks):
             return self.rank_from_results(results, marks, monitor)
-        return self.rank_from_marks(marks, monitor)
+        if not can_rank(marks):
+            hint = "Mark a few of each, or learn from a column of results."
+            raise InputError("No site is marked good or bad.", hint, code="no_marks")
+        examples = self.prepared.examples(marks)
+        return Ranking(self, dict(marks), self.fit(examples, monitor), examples.rows)
 
     def results(self, marks: Mapping[str, Mark], rows: Rows | None = None) -> Results | None:
         """These rows of the column, by default all, with the marks that count beside them.
@@ -125,18 +130,13 @@ class Ranker:
             self, used, model, np.concatenate([results.rows, results.marks.rows]), results
         )
 
-    def rank_from_marks(
-        self, marks: Mapping[str, Mark], monitor: Monitor | None = None
-    ) -> "Ranking":
-        if not can_rank(marks):
-            hint = "Mark a few of each, then rank again."
-            raise InputError("No site is marked good or bad.", hint, code="no_marks")
-        ranker, examples = self._for_marks if self.target else self, self.prepared.examples(marks)
-        return Ranking(ranker, dict(marks), ranker.fit(examples, monitor), examples.rows)
-
-    @cached_property
-    def _for_marks(self) -> "Ranker":
-        return Ranker(self.prepared, self.method.key, self.method.settings)
+    def check_takes(self, marks: Mapping[str, Mark]) -> None:
+        if marks and self.target and not self.method.forecasts:
+            raise InputError(
+                f"{self.method.label} learns from marks or from a column, not from both.",
+                "Leave one of them out, or use the default method.",
+                code="marks_and_column",
+            )
 
     def suggest(self, marks: Mapping[str, Mark], count: int, skipped: Iterable[str] = ()) -> Rows:
         """Unmarked rows whose answers would teach most, the best first.
@@ -218,11 +218,21 @@ class Ranking:
     @property
     def table(self) -> pd.DataFrame:
         """The user's columns plus ``rank`` and ``score``, best first."""
-        added = {
-            free_name(self.sites, "rank"): self.ranks,
-            free_name(self.sites, "score"): self.values,
-        }
-        return self.sites.frame.assign(**added).iloc[self.order].reset_index(drop=True)
+        rows = self.order
+        return self.table_of(rows, {"rank": self.ranks[rows], "score": self.values[rows]})
+
+    def table_of(self, rows: Rows, added: Mapping[str, Any]) -> pd.DataFrame:
+        """These rows with further columns. A GeoDataFrame, if the sites came as one."""
+        named = {free_name(self.sites, name): cells for name, cells in added.items()}
+        table = self.sites.frame.iloc[rows].reset_index(drop=True).assign(**named)
+        if self.sites.shapes is None:
+            return table
+        from geopandas import GeoDataFrame
+
+        located: pd.DataFrame = GeoDataFrame(
+            table, geometry=self.sites.shapes.iloc[rows].set_axis(table.index)
+        )
+        return located
 
     @cached_property
     def geometry(self) -> Geometry:
@@ -355,8 +365,10 @@ class Ranking:
         return (f"To save time, {listed(taken)}.",) if taken else ()
 
     def with_marks(self, good: GoodIds = (), bad: SiteIds = (), neutral: SiteIds = ()) -> "Ranking":
-        """Rank the same sites from these marks alone, reusing the prepared work."""
-        return self.ranker.rank_from_marks(collect_marks(self.sites, good, bad, neutral))
+        """Rank the same sites from these marks, in place of the old. Known results still count."""
+        marks = collect_marks(self.sites, good, bad, neutral)
+        self.ranker.check_takes(marks)
+        return self.ranker.rank(marks)
 
     def score(self, new_table: pd.DataFrame | Sites) -> "pd.Series[float]":
         """Score new sites under the frozen model. A known site gets exactly its old score."""
@@ -370,6 +382,9 @@ class Ranking:
     def __repr__(self) -> str:
         source = f'from "{self.learned_from}"' if self.learned_from else f"{len(self.marks)} marks"
         return f"<Ranking of {len(self.sites):,} sites by {self.method}, {source}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_view(self, self.table, self.notices)
 
 
 def _label_notice(name: str, target: Target) -> Message:

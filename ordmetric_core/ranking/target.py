@@ -12,6 +12,7 @@ from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.levels import found_levels, known_order, level_positions, yes_no_levels
 from ordmetric_core.sites.roles import column_with_levels
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.spec_part import SpecPart
 from ordmetric_core.wording import listed, quoted
 
 # The options that describe the column, beside the method's own.
@@ -25,6 +26,20 @@ _FEWEST_NUMBERS = 5
 # A label may have this many values for stores, such as "open" and "refitting". This share of the
 # other sites may have one too, such as stores too new to have a result.
 _MOST_LABELS, _STRAYS = 3, 0.05
+
+
+class TargetChoice(SpecPart):
+    """The column to learn from. Its ``classes`` run from worst to best, and may be left to it."""
+
+    column: str
+    classes: tuple[str, ...] = ()
+    higher_is_better: bool = True
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """As a method is given it."""
+        values = self.column, list(self.classes) or None, self.higher_is_better
+        return dict(zip(TARGET_OPTIONS, values, strict=True))
 
 
 @dataclass(frozen=True, eq=False)

@@ -94,6 +94,13 @@ def _spelt(data: bytes) -> str:
     return data.hex().upper() if data[:1] in (b"\0", b"\1") else data.decode(errors="replace")
 
 
+def geometry_of(table: Any) -> Any:
+    """A GeoDataFrame's shapes, or None for any other table."""
+    return (
+        table.geometry if hasattr(type(table), "geometry") and table.active_geometry_name else None
+    )
+
+
 def plain_frame(table: object) -> pd.DataFrame:
     """A copy with text headings, numbered rows and simple types. A named index becomes columns."""
     if not isinstance(table, pd.DataFrame):

@@ -30,7 +30,8 @@ class Column:
     ``levels`` holds an ordinal column's levels from lowest to highest, a yes/no column's word for
     no and then for yes, or a nominal column's categories. A cell's value is its level's position.
     ``missing`` holds the values that stand for "no data". ``order`` keeps the order that the user
-    gave the levels, while the column has a role without one.
+    gave the levels, while the column has a role without one. A feature that was made from a layer
+    has an ``origin``, which identifies it whatever its heading: the layer, and what was measured.
     """
 
     name: str
@@ -38,3 +39,4 @@ class Column:
     levels: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
     order: tuple[str, ...] = ()
+    origin: tuple[str, ...] = ()

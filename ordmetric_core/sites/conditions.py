@@ -3,11 +3,12 @@
 import math
 import operator
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
 from enum import StrEnum
 
 import numpy as np
 import pandas as pd
+from pydantic import ValidationInfo, field_validator
 
 from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
@@ -16,6 +17,7 @@ from ordmetric_core.reading.numbers import parse_numbers
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import found_levels, level_key, level_positions
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.spec_part import SpecPart
 from ordmetric_core.wording import listed, quoted
 
 
@@ -66,8 +68,7 @@ _COMPARISONS = {
 }
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(SpecPart):
     """``values`` are as the user typed them. Only "is" and "is not" take several, "is filled" none.
 
     An empty cell meets "is not", and no other condition.
@@ -77,10 +78,13 @@ class Condition:
     check: Check
     values: tuple[str, ...] = ()
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "check", Check(self.check))
-        given = self.values if self.check.takes_values else ()
-        object.__setattr__(self, "values", tuple(str(value).strip() for value in given))
+    @field_validator("values", mode="before")
+    @classmethod
+    def _as_texts(cls, values: Iterable[object], info: ValidationInfo) -> list[str]:
+        is_bare = info.data.get("check") is Check.FILLED
+        return [] if is_bare else [str(value).strip() for value in values]
+
+    def model_post_init(self, _context: object) -> None:
         if not self.check.takes_values:
             return
         several = self.check.takes_several

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import compress
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from ordmetric_core.geo.systems import NO_MAP
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import headings
 from ordmetric_core.reading.cells import as_text
-from ordmetric_core.reading.frames import plain_cells, plain_frame, unique_headings
+from ordmetric_core.reading.frames import geometry_of, plain_cells, plain_frame, unique_headings
 from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark, numbers_of
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.guessing import Guesses
@@ -60,6 +60,21 @@ def describe_sites(
         choice is None for choice in (id, lat, lon, features, ordinal, outcome, crs)
     ):
         return table
+    if (shapes := geometry_of(table)) is not None:
+        from ordmetric_core.geo.layers import with_geometry_as_positions
+
+        choices: dict[str, Any] = {
+            "id": id,
+            "lat": lat,
+            "lon": lon,
+            "features": features,
+            "ordinal": ordinal,
+        }
+        placed_table, repairs = with_geometry_as_positions(table, shapes, crs)
+        sites = describe_sites(
+            placed_table, **choices, outcome=outcome, crs=NO_MAP, roles=roles, missing=missing
+        )
+        return replace(sites, source_messages=(*repairs, *sites.source_messages), shapes=shapes)
     frame = table.frame if isinstance(table, Sites) else plain_frame(table)
     codes = {} if isinstance(table, Sites) else _no_data_codes(frame, missing or {})
     given, frame = frame, _with_cells(frame, {n: without(frame[n], codes[n]) for n in codes})
@@ -86,7 +101,8 @@ def describe_sites(
         added = [Column(name, Role.IGNORED) for name in frame.columns[len(table.columns) :]]
         is_converted = any(column.role is Role.LATITUDE for column in placed.columns)
         answered = [column.name for column in placed.columns if is_converted]
-        table = Sites(frame, (*table.columns, *added), table.source_messages_without(answered))
+        notes = table.source_messages_without(answered)
+        table = Sites(frame, (*table.columns, *added), notes, shapes=table.shapes)
         sites = table.with_columns([*(Column(c.name, Role.IGNORED) for c in dropped), *chosen])
         # A notice from an old project has only its words in common with the same one made anew.
         unique = {str(message): message for message in (*sites.source_messages, *notices)}
@@ -110,6 +126,10 @@ def describe_sites(
 
 def conform(known: Sites, table: pd.DataFrame | Sites) -> Sites:
     """New rows with the roles, levels and coordinate system of `known`, and its features' order."""
+    if (shapes := geometry_of(table)) is not None:
+        from ordmetric_core.geo.layers import with_geometry_as_positions
+
+        table, _ = with_geometry_as_positions(table, shapes, None)
     frame = _with_known_headings(known, table)
     for column in known.feature_columns:
         if column.role in (Role.ORDINAL, Role.YES_NO):

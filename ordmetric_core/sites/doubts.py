@@ -16,7 +16,7 @@ _BY_COLUMN = ("decimal", "missing", "roles")
 
 
 @dataclass(frozen=True)
-class Doubt:
+class ReadingQuestion:
     """`answers` holds the choices for each answer. The first is the one that was assumed."""
 
     message: Message
@@ -27,8 +27,8 @@ class Doubt:
         return self.message.code, self.message.column
 
 
-def doubts_about(table: Table, sites: Sites) -> list[Doubt]:
-    found = (Doubt(it, dict(_answers(it, table))) for it in sites.messages)
+def doubts_about(table: Table, sites: Sites) -> list[ReadingQuestion]:
+    found = (ReadingQuestion(it, dict(_answers(it, table))) for it in sites.messages)
     return list({doubt.key: doubt for doubt in found if doubt.answers}.values())
 
 

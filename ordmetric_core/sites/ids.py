@@ -35,6 +35,11 @@ def check_ids(column: str, keys: pd.Index) -> None:
         raise IdError(fact, _HINT, code="repeated_ids", column=column)
 
 
+def by_id(table: pd.DataFrame, ids: pd.Index) -> pd.DataFrame:
+    """The table with its rows' ids as the index, and not as a column too."""
+    return table.drop(columns=[ids.name] if ids.name else []).set_axis(ids)
+
+
 def find_rows(ids: Iterable[object], keys: pd.Index, names: pd.Index) -> Rows:
     wanted = [as_text(site) for site in ([ids] if isinstance(ids, str) else ids)]
     rows = keys.get_indexer(pd.Index(wanted, dtype="str"))

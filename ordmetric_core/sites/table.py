@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.positions import degrees_of, positions_of
 from ordmetric_core.messages import Message, worded
+from ordmetric_core.notebook import notebook_view
 from ordmetric_core.reading.cells import holds_numbers, texts_of
 from ordmetric_core.reading.numbers import likely_mark, numbers_of, table_decimal_mark
 from ordmetric_core.sites import cell_checks
@@ -31,13 +33,16 @@ _ORDERED = (Role.ORDINAL, Role.OUTCOME)
 class Sites:
     """The user's table, unchanged, with a role for each column.
 
-    Everything else is derived from the three fields, so they are all that needs saving.
     ``source_messages`` says what was left out or guessed when the table was read.
+    ``features_version`` is that of the spec by which features were last made from layers.
+    ``shapes`` is the geometry of a table that came as a GeoDataFrame. It is not saved.
     """
 
     frame: pd.DataFrame
     columns: tuple[Column, ...]
     source_messages: tuple[Message, ...] = ()
+    features_version: str = ""
+    shapes: "pd.Series[Any] | None" = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))
@@ -53,6 +58,9 @@ class Sites:
 
     def __repr__(self) -> str:
         return f"<Sites: {len(self):,} sites, {len(self.feature_columns)} features>"
+
+    def _repr_html_(self) -> str:
+        return notebook_view(self, self.frame, self.notices)
 
     def __str__(self) -> str:
         names = ", ".join(column.name for column in self.feature_columns) or "none"
@@ -220,7 +228,14 @@ class Sites:
             for old in self.columns
         )
         stale = {column.name for column in set(columns) - set(self.columns)}
-        return Sites(self.frame, columns, self.source_messages_without(stale))
+        sites = replace(self, columns=columns, source_messages=self.source_messages_without(stale))
+        is_moved = sites.coordinates != self.coordinates
+        return replace(sites, features_version="") if is_moved else sites
+
+    @property
+    def derived(self) -> list[str]:
+        """The headings of the features that were made from layers."""
+        return [column.name for column in self.columns if column.origin]
 
     @property
     def coordinates(self) -> list[str]:
@@ -248,7 +263,7 @@ def _following(old: Column, new: Column) -> Column:
     if new == old:
         return old
     order = () if new.role is Role.ORDINAL else new.order or own_order(old)
-    return replace(new, missing=new.missing or old.missing, order=order)
+    return replace(new, missing=new.missing or old.missing, order=order, origin=old.origin)
 
 
 def _read_only(values: Floats) -> Floats:

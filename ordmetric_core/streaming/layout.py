@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ordmetric_core.arrays import Floats
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.surroundings import without_derived
 from ordmetric_core.ranking.new_sites import read_beside
 from ordmetric_core.reading.cells import holds_numbers, texts_of
 from ordmetric_core.reading.frames import frame_from_arrow, plain_frame
 from ordmetric_core.reading.grid import settle_decimals
 from ordmetric_core.reading.numbers import numbers_of
+from ordmetric_core.results.layers import without_derived
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.cell_checks import wrapped_longitudes
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import conform
@@ -54,7 +54,12 @@ class Layout:
     """
 
     def __init__(
-        self, analysis: Analysis, known: Sites, sample: pa.Table, name: str, choices: dict[str, Any]
+        self,
+        study: StudyResults,
+        known: Sites,
+        sample: pa.Table,
+        name: str,
+        choices: dict[str, Any],
     ) -> None:
         file = pa.BufferOutputStream()
         # GeoParquet's shapes are then a column like any other, which each batch can read.
@@ -63,11 +68,11 @@ class Layout:
         read = partial(read_sites, file.getvalue().to_pybytes(), name=name)
         # Ids decide nothing, and a sample could not show that they are all different.
         sites = read_beside(known, read, **choices | {"id": False})
-        around = analysis.settings.derived
-        self.surroundings = analysis.surroundings if around else None
-        plain = conform(without_derived(known, analysis.settings), sites)
+        around = study.sites.derived
+        self.surroundings = study.surroundings if around else None
+        plain = conform(without_derived(known), sites)
         self.messages = plain.source_messages
-        sites = conform(known, analysis.enrich(plain)) if self.surroundings else plain
+        sites = conform(known, study.enrich(plain)) if self.surroundings else plain
         self.sites = Sites(pd.DataFrame(columns=sites.frame.columns), sites.columns)
         self.decimal_mark = sites.decimal_mark
         self._decimal = choices.get("decimal")

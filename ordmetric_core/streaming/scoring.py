@@ -9,15 +9,15 @@ import pyarrow as pa
 
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.ranking.new_sites import (
     ADDED_COLUMNS,
     BATCH_ROWS,
     NewSiteScorer,
     guess_messages,
 )
-from ordmetric_core.ranking.ranking import Ranking, free_name
+from ordmetric_core.ranking.ranking import free_name
 from ordmetric_core.reporting.lists.added_columns import ForecastColumns, chance_columns
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.streaming.cell_counts import CellCounts
 from ordmetric_core.streaming.dataset import DataSet
 from ordmetric_core.streaming.layout import Layout
@@ -69,16 +69,15 @@ class ScoredStream:
 
     def __init__(
         self,
-        analysis: Analysis,
-        ranking: Ranking,
+        study: StudyResults,
         data: DataSet,
         choices: dict[str, Any],
         progress: Progress = no_progress,
         with_chances: bool = True,
     ) -> None:
-        self._data, self._size = data, _batch_rows(data)
+        self._data, self._size, ranking = data, _batch_rows(data), study.ranking
         self.sample = draw_sample(data.batches(self._size), data.rows, self._size, progress)
-        self.layout = layout = Layout(analysis, ranking.sites, self.sample, str(data.path), choices)
+        self.layout = layout = Layout(study, ranking.sites, self.sample, str(data.path), choices)
         types, forecasts = dict(zip(ADDED_COLUMNS, _ADDED_TYPES, strict=True)), ranking.forecasts
         forecast_columns = ForecastColumns(ranking.sites, forecasts) if forecasts else None
         types |= forecast_columns.types if forecast_columns else {}

@@ -11,23 +11,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.ranking import free_name
 from ordmetric_core.reading.frames import frame_from_arrow, plain_frame
 from ordmetric_core.reporting.lists.delimited import csv_chunks
 from ordmetric_core.reporting.lists.typed_columns import RECORD_KEY
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.streaming.scoring import ScoredStream
 
 # The footer lists every row group and is held until the end, so they must not be small.
 _GROUP_BYTES = 2**25
 
-BatchWriter = Callable[[ScoredStream, Iterable[pa.Table], Engagement], Iterator[bytes]]
+BatchWriter = Callable[[ScoredStream, Iterable[pa.Table], StudyResults], Iterator[bytes]]
 
 
 def parquet_chunks(
-    stream: ScoredStream, tables: Iterable[pa.Table], engagement: Engagement
+    stream: ScoredStream, tables: Iterable[pa.Table], study: StudyResults
 ) -> Iterator[bytes]:
-    record = json.dumps(engagement.record | {"units": {}})
+    record = json.dumps(study.record | {"units": {}})
     file = io.BytesIO()
 
     def written() -> bytes:
@@ -50,9 +50,9 @@ def parquet_chunks(
 
 
 def excel_csv_chunks(
-    stream: ScoredStream, tables: Iterable[pa.Table], engagement: Engagement
+    stream: ScoredStream, tables: Iterable[pa.Table], study: StudyResults
 ) -> Iterator[bytes]:
-    credit = {free_name(stream.layout.sites, "made_with"): engagement.made_with}
+    credit = {free_name(stream.layout.sites, "made_with"): study.made_with}
     yield codecs.BOM_UTF8
     yield from _csv((frame.assign(**credit) for frame in _frames(stream, tables)), "\r\n")
 

@@ -4,10 +4,11 @@ import shutil
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 from tests.browser.driver import ROOT, Server, launch_chromium, offline_context
 
 THRIFT = (
@@ -108,8 +109,10 @@ def visit(page, server, library):
 
     def open_page(table, path="map", settings=None, **marks):
         sites = describe_sites(table)
-        chosen = Settings.from_stored(settings or {})
-        project = library.create("Shops", sites, collect_marks(sites, **marks), chosen)
+        chosen = Spec.from_stored(settings or {})
+        project = Project.create(
+            library.new_path(), "Shops", sites, collect_marks(sites, **marks), chosen
+        )
         page.goto(f"{server.url}/{path}?project={project.id}")
         return project
 

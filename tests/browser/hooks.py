@@ -9,7 +9,7 @@ def install():
     from streamlit.runtime.pages_manager import PagesManager
 
     from ordmetric_core.jobs import Job, State
-    from ordmetric_core.project.storage import database
+    from ordmetric_core.storage import database
 
     home = Path(os.environ["ORDMETRIC_HOME"])
     advance, open_pages = Job.advance, PagesManager.__init__

@@ -15,8 +15,8 @@ from pypdf import PdfReader
 from ordmetric_core import __version__, rank_sites
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.project.settings import Settings
+from ordmetric_core.spec import Spec
+from ordmetric_core.study.study import Engagement
 from tests.browser.driver import offline_context
 from tests.documents import make
 from tests.markets import city
@@ -34,7 +34,7 @@ def engagement(shops, clicks):
     table["format"] = np.where(shops.index < 30, LEVEL, "street")
     table.loc[10, "name"], table.loc[0, "name"] = NAME, ODD
     ranking = rank_sites(table, **clicks)
-    settings = Settings(report_title=TITLE, report_client=ODD, notes={"S10": ODD})
+    settings = Spec(report_title=TITLE, report_client=ODD, notes={"S10": ODD})
     shortlist = choose_shortlist(ranking, Rules(1, pins=("S10",)))
     return Engagement(ranking, ODD, ranking.marks, settings, shortlist)
 
@@ -120,7 +120,7 @@ def test_forecasts_fit_a_picks_sheet_and_stand_on_the_maps_card(opened, shops):
     table[COLUMN] = table.pop("revenue").map("€{:.0f}".format).where(shops.index > 0)
     table.loc[0, "footfall"] = 20_000
     ranking = rank_sites(table, options={"learn_from": COLUMN})
-    settings = Settings(report_title=TITLE, notes={"S00": "Visit first."})
+    settings = Spec(report_title=TITLE, notes={"S00": "Visit first."})
     shortlist = choose_shortlist(ranking, Rules(1, pins=("S00",)))
     engagement = Engagement(ranking, "Shops", {}, settings, shortlist)
 
@@ -142,7 +142,7 @@ def test_forecasts_fit_a_picks_sheet_and_stand_on_the_maps_card(opened, shops):
 def test_the_map_draws_trade_areas_until_they_are_turned_off(opened):
     town = city()
     ranking = town.ranking()
-    settings = Settings(report_title=TITLE)
+    settings = Spec(report_title=TITLE)
     page = opened("map.html", Engagement(ranking, "Town", {}, settings, town.shortlist(ranking)))
     expect(page.locator("#legend")).to_contain_text("Trade area of a pick")
     painted = """(canvas) => {

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from ordmetric_core.project.demos import DEMOS
+from ordmetric_core.demos import DEMOS
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
 from tests.browser.driver import go_to, read, select, settle, verdicts
@@ -87,7 +87,9 @@ def test_47_sites_with_every_view_and_tool(page, visit, shops):
 def test_king_county_with_a_drag_and_a_mark(page, server, library):
     demo = DEMOS["king_county"]
     sites = demo.load()
-    project = library.create(demo.title, sites, collect_marks(sites, demo.good, demo.bad))
+    project = Project.create(
+        library.new_path(), demo.title, sites, collect_marks(sites, demo.good, demo.bad)
+    )
     page.goto(f"{server.url}/embedding?project={project.id}")
     wait_for_plot(page, "Automatic")
     expect(page.get_by_text("of 21,613 sites are drawn")).to_be_visible()

@@ -2,8 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
+from ordmetric_core.demos import DEMOS
 from ordmetric_core.evaluation.truth import TruthChoice
-from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
 from tests.browser.driver import select, settle
@@ -29,7 +29,7 @@ def adopt(page, project, key):
     page.locator(f".st-key-adopt_{key} button").click()
     expect(page.locator(".st-key-evidence")).to_contain_text(f"{METHODS[key].label}, on ")
     expect(page.get_by_test_id("stMetricValue").first).to_have_text(figure)
-    assert project.read().settings.method == key
+    assert project.read().spec.method == key
 
 
 def test_every_method_on_47_sites(page, visit, shops, clicks):
@@ -53,7 +53,7 @@ def test_every_method_on_47_sites(page, visit, shops, clicks):
     select(choice, "My marks only")
     expect(page.locator(".st-key-evidence")).to_contain_text("16 pairs of 4 good and 4 bad marks")
     expect(page.get_by_text("Stale:")).to_be_visible()
-    assert project.read().settings.truth == TruthChoice(None)
+    assert project.read().spec.truth == TruthChoice(None)
 
 
 def test_results_are_judged_in_money_and_methods_adopted_without_marks(page, visit, shops):
@@ -74,7 +74,9 @@ def test_results_are_judged_in_money_and_methods_adopted_without_marks(page, vis
 def test_every_method_on_king_county(page, server, library):
     demo = DEMOS["king_county"]
     sites = demo.load()
-    project = library.create(demo.title, sites, collect_marks(sites, demo.good, demo.bad))
+    project = Project.create(
+        library.new_path(), demo.title, sites, collect_marks(sites, demo.good, demo.bad)
+    )
     page.goto(f"{server.url}/evidence?project={project.id}")
     expect(page.locator(".st-key-evidence")).to_contain_text("21,605 held-out sites")
     compare_every_method(page)

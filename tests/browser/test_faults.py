@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from ordmetric_core.project.file import Project
 from ordmetric_core.sites.columns import Role
+from ordmetric_core.storage.project import Project
 from tests.browser.driver import (
     TIMEOUT,
     MapPage,
@@ -255,7 +255,7 @@ def test_two_tabs_change_settings_at_the_same_moment(page, server, visit, shops,
         time.sleep(0.3)
     for tab in (page, other):
         settle(tab)
-    assert project.read().settings.options_of("weighted_sum") == {
+    assert project.read().spec.options_of("weighted_sum") == {
         "weights": {"footfall": 5, "vacancy": 6}
     }
 

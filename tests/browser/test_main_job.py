@@ -6,10 +6,11 @@ import pytest
 from playwright.sync_api import Error, expect
 
 from ordmetric_core import rank_sites
-from ordmetric_core.project.demos import DEMOS
-from ordmetric_core.project.library import Library
+from ordmetric_core.demos import DEMOS
 from ordmetric_core.reporting.figures.palette import UNRANKED, colour_by_rank
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 from tests.browser.driver import MapPage, Server, downloaded, go_to, read, verdicts
 
 pytestmark = pytest.mark.browser
@@ -95,7 +96,9 @@ def test_a_cold_link_opens_its_page(page, server, visit, shops, clicks, path, te
 
 def test_a_new_server_opens_a_link_to_the_map(page, home, shops, clicks):
     sites = describe_sites(shops)
-    project = Library(home).create("Shops", sites, rank_sites(sites, **clicks).marks)
+    project = Project.create(
+        Library(home).new_path(), "Shops", sites, rank_sites(sites, **clicks).marks
+    )
     with Server(home) as cold:
         page.goto(f"{cold.url}/map?project={project.id}")
         expect_the_page(page, "Top sites")

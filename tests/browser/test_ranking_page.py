@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from ordmetric_core import rank_sites
 from ordmetric_core.planning.rules import Rules
-from ordmetric_core.project.scenarios import save_scenario
 from ordmetric_core.ranking.marks import Mark, Verdict
+from ordmetric_core.storage.scenarios import save_scenario
 from tests.browser.driver import MapPage, go_to, open_view, settle
 
 pytestmark = pytest.mark.browser
@@ -49,7 +49,7 @@ def test_a_tick_means_the_site_on_screen_after_sorting_by_a_heading(page, visit,
     expect(names).to_have_text(f"Ticked: Shop {order[5]} and Shop {order[-2]}")
     page.get_by_role("button", name="Veto").click()
     expect(cell(table, "Shortlist")).to_be_attached()
-    assert set(project.read().settings.shortlist.vetoes) == set(shops["id"][order[[5, -2]]])
+    assert set(project.read().spec.rules.vetoes) == set(shops["id"][order[[5, -2]]])
     page.get_by_role("button", name="Compare").click()
     expect(page.locator(".side-by-side thead th")).to_have_text(
         [f"Shop {order[5]}", f"Shop {order[-2]}"]
@@ -69,7 +69,7 @@ def test_odd_names_stay_text_in_the_shortlist_and_around_it(page, visit, shops, 
     page.get_by_role("textbox", name="Note").fill("<b>Mall</b> :smile:")
     page.keyboard.press("Enter")
     expect(page.locator(".st-key-site_card")).to_contain_text("“<b>Mall</b> :smile:”")
-    assert project.read().settings.notes == {"S07": "<b>Mall</b> :smile:"}
+    assert project.read().spec.notes == {"S07": "<b>Mall</b> :smile:"}
     assert sorted(chart.look("siteMap.state.picks")) == list(range(9))
     save_scenario(project, "**Plaza**")
     project.set_marks({"S30": Mark(Verdict.GOOD)})

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from ordmetric_core.cli import main
-from ordmetric_core.project.preferences import Preferences
+from ordmetric_core.storage.preferences import Preferences
 from tests.browser.driver import MapPage, come_to_rest, downloaded, go_to, open_view, select, settle
 from tests.markets import city
 

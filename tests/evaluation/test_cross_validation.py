@@ -8,8 +8,6 @@ from scipy.stats import spearmanr
 from ordmetric_core import rank_sites, ranking_evidence
 from ordmetric_core.evaluation import estimates, folds
 from ordmetric_core.evaluation.truth import TruthChoice
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import (
     Verdict,
     collect_marks,
@@ -19,6 +17,8 @@ from ordmetric_core.ranking.marks import (
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.reporting.report.evidence import evidence_part
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.spec import Spec
+from ordmetric_core.study.study import Analysis
 from tests.codes import codes, refused
 
 RIDGE, REVENUE = "ridge_regression", {"learn_from": "revenue"}
@@ -47,7 +47,7 @@ def from_ends(table):
 
 
 def analysed(sites, marks=None, **settings):
-    return Analysis("Shops", lambda: sites, marks or {}, Settings(**settings))
+    return Analysis("Shops", lambda: sites, marks or {}, Spec(**settings))
 
 
 @pytest.mark.parametrize("rank", [from_results, from_ends])

@@ -11,13 +11,13 @@ from ordmetric_core.evaluation.comparison import compare_methods, contenders
 from ordmetric_core.evaluation.evidence import ranking_evidence
 from ordmetric_core.evaluation.pair_out import MOST_PAIRS, choose_pairs, leave_pair_out
 from ordmetric_core.evaluation.truth import TruthChoice, read_truth
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import Examples, Method
 from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.reporting.prose.evidence import lead, verdict
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.spec import Spec
+from ordmetric_core.study.study import Analysis
 from tests.codes import codes, refused
 
 MARKS_ONLY = {"truth": {"column": None}}
@@ -158,7 +158,7 @@ def test_the_comparison_uses_saved_options_and_survives_a_failure(ranking, monke
     monkeypatch.setattr(comparison, "METHODS", methods)
     monkeypatch.setitem(METHODS, "broken", Broken)
     settings = truth | {"options": {"weighted_sum": {"weights": {"footfall": -1}}}}
-    read = Settings.from_stored(settings)
+    read = Spec.from_stored(settings)
     analysis = Analysis("Shops", lambda: ranking.sites, ranking.marks, read)
     found = analysis.compare_methods(lambda share, doing: None)
     *_, backwards, broken = found.entries

@@ -2,13 +2,14 @@ import json
 
 from streamlit.testing.v1 import AppTest
 
+from ordmetric_core.demos import DEMOS
 from ordmetric_core.jobs import JOBS
-from ordmetric_core.project.demos import DEMOS
-from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 
 
 def open_page(table, **marks):
@@ -16,7 +17,7 @@ def open_page(table, **marks):
 
 
 def open_sites(sites, **marks):
-    project = Library().create("Shops", sites, collect_marks(sites, **marks))
+    project = Project.create(Library().new_path(), "Shops", sites, collect_marks(sites, **marks))
     app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
     app.session_state["project"] = project.id
     return app.run().switch_page("pages/embedding.py").run()

@@ -4,14 +4,15 @@ from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.evaluation.truth import TruthChoice
 from ordmetric_core.jobs import JOBS
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.regressions import RidgeRegression
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
+from ordmetric_core.study.study import Analysis
 
 
 class Twin(RidgeRegression):
@@ -20,8 +21,10 @@ class Twin(RidgeRegression):
 
 def open_page(table, settings=None, **marks):
     sites = describe_sites(table)
-    chosen = Settings.from_stored(settings or {})
-    project = Library().create("Shops", sites, collect_marks(sites, **marks), chosen)
+    chosen = Spec.from_stored(settings or {})
+    project = Project.create(
+        Library().new_path(), "Shops", sites, collect_marks(sites, **marks), chosen
+    )
     app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
     app.session_state["project"] = project.id
     return app.run().switch_page("pages/evidence.py").run(), project
@@ -60,7 +63,7 @@ def test_adopting_installs_the_options_that_the_row_was_judged_with(shops, monke
     app.button(key="compare").click().run()
     assert JOBS.current(project.path, "comparison").wait(60)
     app.run().button(key="adopt_twin").click().run()
-    assert project.read().settings.options_of("twin") == source
+    assert project.read().spec.options_of("twin") == source
     assert "Stale" not in words(app, project) and app.metric[0].value == figure
 
 
@@ -74,7 +77,7 @@ def test_direction_and_cut_are_saved_and_a_bad_cut_can_be_undone(shops, clicks):
 
     app.text_input(key="truth_cut").set_value("0").run()
     assert "leaves 0 good" in words(app, project) and not app.metric
-    saved = project.read().settings.truth
+    saved = project.read().spec.truth
     assert saved == TruthChoice("revenue", False, 0)
     app.text_input(key="truth_cut").set_value("").run()
     assert f"below {shops.revenue.median():g}" in words(app, project)

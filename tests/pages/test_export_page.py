@@ -8,13 +8,14 @@ from streamlit.testing.v1 import AppTest
 from ordmetric_core.errors import InputError
 from ordmetric_core.jobs import JOBS
 from ordmetric_core.planning.rules import Rules
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.reporting.documents import DOCUMENTS
 from ordmetric_core.reporting.report import page
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 from pages.components.export import lists as export_lists
 from pages.components.runtime import streamlit_internals
 from pages.components.widgets import downloads
@@ -24,8 +25,8 @@ from pages.components.widgets import downloads
 def visit(shops, clicks):
     def open_page(rules):
         sites = describe_sites(shops)
-        marks, settings = collect_marks(sites, **clicks), Settings(shortlist=rules)
-        project = Library().create("Shops", sites, marks, settings)
+        marks, settings = collect_marks(sites, **clicks), Spec(shortlist=rules)
+        project = Project.create(Library().new_path(), "Shops", sites, marks, settings)
         app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
         app.session_state["project"] = project.id
         app.switch_page("pages/export.py").run()
@@ -61,7 +62,7 @@ def test_a_report_is_made_from_the_page_as_it_stands_and_is_never_offered_outdat
     app, project = visit(Rules(3, vetoes=("S00",)))
     app.text_input(key="report_title").set_value("Three shops")
     make(app, project, "html")
-    assert project.read().settings.report_title == given[0].title == "Three shops"
+    assert project.read().spec.report_title == given[0].title == "Three shops"
     assert len(given[0].shortlist.rows) == 3 and 0 not in given[0].shortlist.rows
     assert "Download the report" in offered(app)
     app.text_input(key="report_client").set_value("Acme").run()

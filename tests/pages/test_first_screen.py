@@ -4,9 +4,10 @@ import json
 import subprocess
 import sys
 
-from ordmetric_core.project.library import Library
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 
 # Streamlit itself imports Plotly's front door, but none of the classes behind it.
 HEAVY = {
@@ -51,7 +52,7 @@ def test_the_libraries_load_only_after_the_first_screen():
 
 
 def test_saved_projects_are_listed_with_pandas_alone(shops):
-    Library().create("Shops", describe_sites(shops))
+    Project.create(Library().new_path(), "Shops", describe_sites(shops))
     buttons, drawn, _ = answer(FIRST_SCREEN, APP_FOLDER / "app.py")
     assert "Rename" in buttons
     assert HEAVY & set(drawn) == {"pandas", "pyarrow"}

@@ -3,16 +3,19 @@ import pandas as pd
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.jobs import JOBS
-from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 from tests.pages.reading import words
 from tests.surveys import survey, surveyed
 
 
 def open_page(sites, tab="Steps", **marks):
-    project = Library().create("Shops", sites, collect_marks(sites, **marks) if marks else {})
+    project = Project.create(
+        Library().new_path(), "Shops", sites, collect_marks(sites, **marks) if marks else {}
+    )
     app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
     app.session_state["project"] = project.id
     app.run().switch_page("pages/intervals.py")

@@ -1,8 +1,9 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from ordmetric_core.project.library import Library
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 
 
 def searching_page():
@@ -23,7 +24,7 @@ def searching_page():
     ("mark", "row"), [("in the search's run", 41), ("sent again", 41), ("made later", 3)]
 )
 def test_the_later_of_a_search_and_a_mark_selects_its_site(shops, mark, row):
-    project = Library().create("Shops", describe_sites(shops))
+    project = Project.create(Library().new_path(), "Shops", describe_sites(shops))
     app = AppTest.from_function(searching_page, default_timeout=60)
     app.session_state["project"] = project.id
     app.run().text_input(key="search").set_value("S41")

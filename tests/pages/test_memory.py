@@ -10,12 +10,12 @@ from streamlit.runtime.state.common import TESTING_KEY
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.jobs import JOBS
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import Mark, Verdict, collect_marks
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 from pages.components.runtime import stability_job
 from pages.components.widgets.inbox import Selection
 
@@ -28,7 +28,7 @@ def app(monkeypatch):
 
 def save(table, clicks):
     sites = describe_sites(table)
-    return Library().create("Shops", sites, collect_marks(sites, **clicks))
+    return Project.create(Library().new_path(), "Shops", sites, collect_marks(sites, **clicks))
 
 
 def show(app, project, page):

@@ -1,7 +1,8 @@
 from streamlit.testing.v1 import AppTest
 
-from ordmetric_core.project.library import Library
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 
 
 def asking_page():
@@ -25,7 +26,9 @@ def directions_page():
 
 
 def opened(page, table):
-    project = Library().create("Shops", describe_sites(table[["id", "footfall", "vacancy"]]))
+    project = Project.create(
+        Library().new_path(), "Shops", describe_sites(table[["id", "footfall", "vacancy"]])
+    )
     app = AppTest.from_function(page, default_timeout=60)
     app.session_state["project"] = project.id
     return project, app.run()
@@ -40,7 +43,7 @@ def test_without_coordinates_each_site_is_asked_about_once(shops):
     for label in ("Good", "Don't know", "Bad", "Middling", "Don't know", "Good"):
         press(label)
     state = project.read()
-    assert (len(state.marks), len({*state.marks, *state.settings.skipped})) == (4, 6)
+    assert (len(state.marks), len({*state.marks, *state.spec.skipped})) == (4, 6)
     assert "Don't know" not in [button.label for button in app.button]
     press("Offer 2 skipped sites again")
     press("Bad")
@@ -51,7 +54,5 @@ def test_a_feature_has_one_direction(shops):
     project, app = opened(directions_page, shops)
     app.multiselect[0].set_value(["footfall", "vacancy"]).run()
     app.multiselect[1].set_value(["vacancy"]).run()
-    assert project.read().settings.options_of("auto") == {
-        "directions": {"footfall": 1, "vacancy": -1}
-    }
+    assert project.read().spec.options_of("auto") == {"directions": {"footfall": 1, "vacancy": -1}}
     assert app.multiselect[0].value == ["footfall"]

@@ -5,14 +5,14 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.jobs import JOBS
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.file import Project, ProjectError
-from ordmetric_core.project.learning import accept_offer, results_offers
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.settings import TypedSite
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.spec import TypedSite
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project, ProjectError
+from ordmetric_core.study.learning import accept_offer, results_offers
+from ordmetric_core.study.study import Analysis
 from pages.components.ranking.views import view_state
 from pages.components.widgets.inbox import Selection
 from tests.pages.reading import words
@@ -23,7 +23,7 @@ IS_STORE = np.arange(60) % 2 == 0
 def created(shops, revenue=None, **marks):
     revenue = shops["revenue"] * 1000 + 123 if revenue is None else revenue
     sites = describe_sites(shops.assign(revenue=revenue.where(IS_STORE)))
-    return Library().create("Shops", sites, collect_marks(sites, **marks))
+    return Project.create(Library().new_path(), "Shops", sites, collect_marks(sites, **marks))
 
 
 def learning(shops, revenue=None, higher=True, **marks):
@@ -92,14 +92,14 @@ def test_one_click_accepts_the_offer_and_the_gaps_are_no_fault(shops):
     assert "30 results" in words(app) and "is empty in" not in words(app)
     app.button(key="offer_yes").click().run()
     assert "now learns from" in words(app) and "offer_yes" not in [it.key for it in app.button]
-    assert str(project.read().settings.shortlist.store_condition) == "revenue is filled"
+    assert str(project.read().spec.rules.store_condition) == "revenue is filled"
 
 
 def test_a_declined_offer_stays_away(shops):
     project = created(shops)
     opened(project, "ranking").button(key="offer_no").click().run()
     assert "offer_yes" not in [button.key for button in opened(project, "data").button]
-    assert project.read().settings.options == {}
+    assert project.read().spec.options == {}
 
 
 def test_a_candidate_has_a_forecast_and_a_store_its_result(shops, lists):
@@ -130,7 +130,7 @@ def test_every_kind_of_outcome_is_shown_everywhere(shops, lists, kind):
     }[kind]
     project = learning(shops.drop(columns="view"), revenue, higher=kind != "lower is better")
     project.change_rules(lambda rules: type(rules)(3, store_condition=rules.store_condition))
-    project.update_settings(new_sites=(TypedSite("Quay", {"footfall": 9000}),))
+    project.update_spec(new_sites=(TypedSite("Quay", {"footfall": 9000}),))
     assert "Forecast revenue" in words(panel(project, 59))
     details = [line["detail"] for line in lists["all_sites"]]
     assert lists["top_sites"][0]["row"] < 20 and not {"", "-0", "nan"} & set(details)
@@ -170,7 +170,7 @@ def test_another_method_keeps_the_column(shops, lists):
 @pytest.mark.parametrize("is_read_only", [False, True])
 def test_an_improved_method_is_announced_once(shops, clicks, monkeypatch, is_read_only):
     project = created(shops, **clicks)
-    project.update_settings(revisions={})
+    project.update_spec(revisions={})
 
     def refuse(_project):
         raise ProjectError("The project is read-only.", code="project_read_only")

@@ -7,22 +7,23 @@ from ordmetric_core import rank_sites
 from ordmetric_core.jobs import JOBS
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.scenarios import list_scenarios
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import Mark, Verdict, collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
+from ordmetric_core.storage.scenarios import list_scenarios
 from pages.components.ranking.views import view_state
 
 
 class Page:
     def __init__(self, table, marks, tab, rules=None):
         self.sites, self.tab = describe_sites(table), tab
-        settings = Settings(shortlist=rules or Rules())
-        self.project = Library().create(
-            "S", self.sites, collect_marks(self.sites, **marks), settings
+        settings = Spec(shortlist=rules or Rules())
+        self.project = Project.create(
+            Library().new_path(), "S", self.sites, collect_marks(self.sites, **marks), settings
         )
         self.app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
         self.app.session_state["project"] = self.project.id
@@ -64,7 +65,7 @@ class Page:
 
     @property
     def rules(self):
-        return self.project.read().settings.shortlist
+        return self.project.read().spec.rules
 
 
 def test_rules_are_entered_saved_and_kept(shops, clicks):
@@ -72,7 +73,7 @@ def test_rules_are_entered_saved_and_kept(shops, clicks):
     page.press("Make a shortlist")
     page.set("number_input", "Sites to pick", 4)
     page.set("text_input", "Apart (km)", "1 mile")
-    assert page.project.read().settings.shortlist.apart == 1609.344
+    assert page.project.read().spec.rules.apart == 1609.344
     page.set("text_input", "Apart (km)", "1,1")
     page.new_rule("Condition")
     page.set("selectbox", "Column", "frontage")

@@ -5,11 +5,12 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.jobs import JOBS, State
-from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 from pages.components.runtime import stability_job
 
 
@@ -46,8 +47,8 @@ def words(app):
 
 def finished(table, method="auto", ranges=True, **marks):
     sites = describe_sites(table.drop(columns="revenue"))
-    project = Library().create("Shops", sites, collect_marks(sites, **marks))
-    project.update_settings(method=method)
+    project = Project.create(Library().new_path(), "Shops", sites, collect_marks(sites, **marks))
+    project.update_spec(method=method)
     app = AppTest.from_function(views, default_timeout=60)
     app.session_state["project"] = project.id
     app.session_state["rank_ranges_open"] = ranges

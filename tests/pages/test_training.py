@@ -6,19 +6,20 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.jobs import JOBS
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 
 
 @pytest.fixture
 def project(shops, clicks):
     sites = describe_sites(shops)
     marks = collect_marks(sites, **clicks)
-    return Library().create("Shops", sites, marks, Settings("ordinal_lmnn"))
+    return Project.create(Library().new_path(), "Shops", sites, marks, Spec("ordinal_lmnn"))
 
 
 @pytest.fixture
@@ -74,7 +75,7 @@ def test_an_old_ranking_is_labelled_stale_everywhere_until_training_ends(project
 
 
 def test_a_column_that_cannot_be_learned_from_is_explained_once(project):
-    project.update_settings(options={"ordinal_lmnn": {"learn_from": "format"}})
+    project.update_spec(options={"ordinal_lmnn": {"learn_from": "format"}})
     assert text(visit(project, "map")).count("order is not known") == 1
 
 

@@ -37,9 +37,9 @@ def test_a_veto_of_a_selection_spares_its_stores(shops, clicks):
     page = Page(shops, clicks, "All sites", rules)
     app = with_selection(page, "map", (10, 11, 12))
     app.button(key="card_vetoes").click().run()
-    assert page.project.read().settings.shortlist == replace(rules, vetoes=("S12",))
+    assert page.project.read().spec.rules == replace(rules, vetoes=("S12",))
     app.button(key="card_vetoes").click().run()
-    assert page.project.read().settings.shortlist == rules
+    assert page.project.read().spec.rules == rules
 
 
 def test_a_selection_on_embedding_spares_marks_and_can_be_undone(shops, clicks):
@@ -63,7 +63,7 @@ def test_a_selection_on_embedding_spares_marks_and_can_be_undone(shops, clicks):
 def test_a_kind_is_shown_and_outlasts_another_click(shops, clicks):
     page = Page(shops, clicks, "All sites")
     page.project.set_marks({"S00": Mark(Verdict.GOOD, "mall")})
-    page.project.update_settings(kind="kiosk")
+    page.project.update_spec(kind="kiosk")
     page.run()
     assert "Good (mall)" in page.column("Mark")
     with_selection(page, "map", (0,)).button(key="card_good").click().run()
@@ -74,7 +74,7 @@ def test_typed_sites_are_edited_and_removed_singly(shops, clicks):
     page = Page(shops, clicks, "New sites")
 
     def typed():
-        return [(it.name, it.cells["footfall"]) for it in page.project.read().settings.new_sites]
+        return [(it.name, it.cells["footfall"]) for it in page.project.read().spec.new_sites]
 
     def enter(value, button):
         next(it for it in page.app.text_input if it.label == "Number").set_value(value)
@@ -103,7 +103,7 @@ def test_the_other_direction_keeps_the_cut(shops, clicks):
     app = page.app.switch_page("pages/evidence.py").run()
     app.text_input(key="truth_cut").set_value("700").run()
     app.selectbox(key="truth_direction").set_value(False).run()
-    truth = page.project.read().settings.truth
+    truth = page.project.read().spec.truth
     assert (truth.higher_is_better, truth.cut) == (False, 700)
 
 

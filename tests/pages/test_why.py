@@ -1,16 +1,17 @@
 from streamlit.testing.v1 import AppTest
 
-from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 from pages.components.ranking.views import view_state
 from pages.components.widgets.inbox import Selection
 
 
 def open_page(table, page, selected=(), **marks):
     sites = describe_sites(table)
-    project = Library().create("Shops", sites, collect_marks(sites, **marks))
+    project = Project.create(Library().new_path(), "Shops", sites, collect_marks(sites, **marks))
     app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
     app.session_state["project"] = project.id
     app.session_state["selection"] = Selection(project.read().table_digest, selected)

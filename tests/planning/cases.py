@@ -12,7 +12,7 @@ from pyproj import Geod
 
 from ordmetric_core import rank_sites
 from ordmetric_core.planning.rules import Budget, Quota, Rules
-from ordmetric_core.planning.screening import Basic, Pin
+from ordmetric_core.planning.screening import Pin, SingleRule
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.sites.conditions import Condition
 
@@ -131,11 +131,11 @@ class Exhaustive:
     def _broken_by_site(self, row):
         rules, site = self.rules, self.sites[row]
         if site["id"] in rules.stores:
-            yield Basic.STORES
+            yield SingleRule.STORES
         if site["id"] in rules.vetoes:
-            yield Basic.VETOES
+            yield SingleRule.VETOES
         if site["id"] in self.ranking.marks and site["id"] not in rules.pins:
-            yield Basic.BAD_MARKS
+            yield SingleRule.BAD_MARKS
         for condition in rules.conditions:
             if site["area"] < 30 if condition.column == "area" else site["region"] == "west":
                 yield condition
@@ -143,9 +143,9 @@ class Exhaustive:
         for store, metres in zip(self.sites, self.metres[row], strict=True):
             near = unplaced or metres < rules.from_stores
             if rules.from_stores and store["id"] in rules.stores and near:
-                yield Basic.FROM_STORES
+                yield SingleRule.FROM_STORES
         if rules.apart and unplaced:
-            yield Basic.APART
+            yield SingleRule.APART
         if rules.budget and np.isnan(site["rent"]):
             yield rules.budget
 
@@ -157,7 +157,7 @@ class Exhaustive:
             elif site["id"] in rules.pins:
                 yield Pin(row)
         if any(self.metres[a][b] < rules.apart for a, b in itertools.combinations(rows, 2)):
-            yield Basic.APART
+            yield SingleRule.APART
         if rules.budget:
             spent = sum(Decimal(str(site["rent"])) for site in picks)
             if spent.is_nan() or spent > Decimal(str(rules.budget.limit)):

@@ -11,7 +11,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.planning import shortlist as choice
 from ordmetric_core.planning.conflict import conflicting_rules
 from ordmetric_core.planning.rules import Budget, Quota, Rules
-from ordmetric_core.planning.screening import Basic, Screening
+from ordmetric_core.planning.screening import Screening, SingleRule
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.planning.solver import relaxation, search
 from ordmetric_core.planning.solver.search import Clock
@@ -74,9 +74,9 @@ def check_sentences(everything, shortlist):
         }
         quoted = {rule for text, rule in named.items() if text in sentence}
         plain = {
-            "Existing store.": Basic.STORES,
-            "Vetoed.": Basic.VETOES,
-            "Marked bad.": Basic.BAD_MARKS,
+            "Existing store.": SingleRule.STORES,
+            "Vetoed.": SingleRule.VETOES,
+            "Marked bad.": SingleRule.BAD_MARKS,
             "rent has no number; the budget needs one.": rules.budget,
         }
         if sentence in plain:

@@ -109,7 +109,7 @@ def test_without_forecasts_figures_count_the_demand(town):
 
 def test_expected_demand_is_what_a_typical_store_would_win(town, ranking):
     sites, stores = ranking.sites, town.stores
-    found = town.market(ranking).setting.expected_demand(sites.positions, sites.keys)
+    found = town.market(ranking).inputs.expected_demand(sites.positions, sites.keys)
     for row in (2, 25):
         typical = town.sites.iloc[[row]].assign(sqm=stores["sqm"].median())
         truth = town.sales(pd.concat([stores.drop(row, errors="ignore"), typical]))[-1] / 900
@@ -119,7 +119,7 @@ def test_expected_demand_is_what_a_typical_store_would_win(town, ranking):
 def test_unserved_demand_and_trade_areas(town, ranking):
     market = town.market(ranking, replace(CHOICES, cover=700))
     is_far = (metres(town.homes, town.sites.iloc[[*range(20), *PICKS]]) > 700).all(axis=1)
-    assert market.setting.unserved(PICKS).sum() == town.homes["people"][is_far].sum()
+    assert market.inputs.unserved(PICKS).sum() == town.homes["people"][is_far].sum()
     picks, stores = NetSales(market, PICKS).trade_areas
     assert 0 < len(stores) < len(NetSales(market, PICKS[:0]).trade_areas[1]) == 20
     assert shapely.contains_xy(picks, *town.sites.iloc[PICKS][["lon", "lat"]].to_numpy().T).all()

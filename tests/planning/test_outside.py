@@ -11,11 +11,11 @@ from ordmetric_core.cli import main
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.planning.rules import Quota, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.experience import Experience
 from ordmetric_core.reporting.report.picks import presented
 from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.spec import Spec
+from ordmetric_core.study.study import Engagement
 from tests.codes import codes, refused
 
 STORES, GIANT = 30, 49
@@ -70,7 +70,7 @@ def test_a_giant_is_left_out_until_it_is_pinned_or_allowed():
 
 def test_the_best_candidates_follow_the_rule_unless_none_would_be_left():
     def best(ranking, **rules):
-        return presented(Engagement(ranking, "Shops", {}, Settings(shortlist=Rules(**rules))))
+        return presented(Engagement(ranking, "Shops", {}, Spec(shortlist=Rules(**rules))))
 
     found = best(ranking := learn(chain()))
     assert GIANT not in found.rows and len(found.rows) == 10
@@ -114,7 +114,7 @@ def test_the_setting_counts_in_a_fingerprint():
     ranking = learn(chain())
     assert Rules.from_settings({"count": 3}) == Rules(3, allow_outside=False)
     off, on = (
-        Engagement(ranking, "Shops", {}, Settings(shortlist=Rules(allow_outside=it))).record
+        Engagement(ranking, "Shops", {}, Spec(shortlist=Rules(allow_outside=it))).record
         for it in (False, True)
     )
     assert on["fingerprint"] != off["fingerprint"]

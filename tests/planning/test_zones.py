@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ordmetric_core.demos import DEMOS
 from ordmetric_core.planning.zones import find_zones, has_zones
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.demos import DEMOS
-from ordmetric_core.project.library import Library
 from ordmetric_core.reporting.report.picks import presented
+from ordmetric_core.storage.library import Library
+from ordmetric_core.study.study import Analysis
 from tests.planning.cases import ranked
 
 PEAKS = [(8, 8), (30, 12), (20, 32)]

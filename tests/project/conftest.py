@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from ordmetric_core.messages import Message
-from ordmetric_core.project.file import Project
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.storage.project import Project
 
 
 @pytest.fixture

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.demos import DEMOS
-from ordmetric_core.project.library import Library
+from ordmetric_core.demos import DEMOS
 from ordmetric_core.reporting.prose.intervals import steps_findings
 from ordmetric_core.sites.columns import Role
+from ordmetric_core.storage.library import Library
+from ordmetric_core.study.study import Analysis
 
 
 @pytest.mark.parametrize(

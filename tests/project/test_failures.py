@@ -10,11 +10,11 @@ from contextlib import closing
 
 import pytest
 
-from ordmetric_core.project.file import Project, ProjectError
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.storage import database
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.resources import APP_FOLDER
+from ordmetric_core.storage import database
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project, ProjectError
 from tests.codes import refused
 
 GOOD = Mark(Verdict.GOOD)
@@ -22,7 +22,7 @@ GOOD = Mark(Verdict.GOOD)
 # Marks two sites a step, and prints each step's number once it is saved.
 WRITER = """
 import sys
-from ordmetric_core.project.file import Project
+from ordmetric_core.storage.project import Project
 from ordmetric_core.ranking.marks import Mark, Verdict
 project, mark = Project(sys.argv[1]), Mark(Verdict.GOOD)
 for step in range(project.acknowledged("writer") + 1, int(sys.argv[2]) + 1):
@@ -155,8 +155,8 @@ def test_threads_and_a_process_write_at_once(project):
 
     def mark(row):
         Project(project.path).set_marks({f"s{row}": GOOD})
-        Project(project.path).change_settings(lambda old: old.with_note(f"s{row}", "seen"))
-        Project(project.path).change_settings(count)
+        Project(project.path).change_spec(lambda old: old.with_note(f"s{row}", "seen"))
+        Project(project.path).change_spec(count)
         Project(project.path).extend_setting("skipped", [f"s{row}"])
 
     with start_writer(project, 60) as writer, ThreadPoolExecutor(3) as threads:
@@ -166,9 +166,9 @@ def test_threads_and_a_process_write_at_once(project):
     state = project.read()
     assert writer.returncode == 0
     assert set(state.marks) == {f"s{row}" for row in range(160)}
-    assert len(state.settings.notes) == 40
-    assert state.settings.options_of("auto") == {"count": 40}
-    assert len(state.settings.skipped) == 40
+    assert len(state.spec.notes) == 40
+    assert state.spec.options_of("auto") == {"count": 40}
+    assert len(state.spec.skipped) == 40
 
 
 def test_the_draft_of_a_killed_writer_is_removed_once_it_is_old(tmp_path, shops):
@@ -176,5 +176,5 @@ def test_the_draft_of_a_killed_writer_is_removed_once_it_is_old(tmp_path, shops)
     old.touch()
     new.touch()
     os.utime(old, (0, 0))
-    project = Library(tmp_path).create("Shops", shops)
+    project = Project.create(Library(tmp_path).new_path(), "Shops", shops)
     assert set(tmp_path.iterdir()) == {new, project.path}

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.settings import Settings
-from ordmetric_core.project.storage import stored_marks
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage import stored_marks
+from ordmetric_core.storage.project import Project
 from tests.codes import refused
 
 GOOD, BAD, NEUTRAL = Mark(Verdict.GOOD), Mark(Verdict.BAD), Mark(Verdict.NEUTRAL)
@@ -30,15 +30,15 @@ def with_roles(**roles):
 
 
 def test_everything_comes_back(tmp_path, shops):
-    settings = Settings("ssdml", {"ssdml": {"ridge": 0.5}}, hide_known=False)
+    settings = Spec("ssdml", {"ssdml": {"ridge": 0.5}}, hide_known=False)
     path = Project.create(tmp_path / "p.ordmetric", "Süd", shops, {"s9": BAD, "s1": GOOD}, settings)
     project = Project(path.path)
     state, sites = project.read(), project.load_sites()
     assert (project.id, state.name, state.site_count) == ("p", "Süd", 2000)
     assert marks(project) == [("s9", BAD), ("s1", GOOD)]
-    assert state.settings == settings
+    assert state.spec == settings
     assert state.columns == sites.columns == shops.columns
-    assert not state.can_undo and not state.can_redo
+    assert not state.undoes and not state.redoes
     assert sites.notices == shops.notices
     pd.testing.assert_frame_equal(sites.frame, shops.frame)
     assert [path.name for path in tmp_path.iterdir()] == ["p.ordmetric"]
@@ -75,7 +75,7 @@ def test_history_matches_a_plain_list_of_states(project):
             now = max(now - 1, 0) if action == "undo" else min(now + 1, len(states) - 1)
         state = project.read()
         assert list(state.marks.items()) == list(states[now].items())
-        assert (state.can_undo, state.can_redo) == (now > 0, now < len(states) - 1)
+        assert (state.undoes, state.redoes) == (now > 0, now < len(states) - 1)
 
 
 def test_history_is_bounded(project, monkeypatch):
@@ -125,13 +125,13 @@ def test_two_tabs_keep_each_others_changes(project):
     other = Project(project.path)
     project.change_columns(with_roles(view=Role.NOMINAL))
     other.change_columns(with_roles(größe=Role.OUTCOME))
-    project.update_settings(method="ssdml")
-    other.update_settings(kind="mall")
+    project.update_spec(method="ssdml")
+    other.update_spec(kind="mall")
     before = project.read().modified
     other.rename(" North ")
     state = project.read()
     assert [column.role for column in state.columns[2:]] == [Role.OUTCOME, Role.NOMINAL]
-    assert state.settings == Settings("ssdml", kind="mall")
+    assert state.spec == Spec("ssdml", kind="mall")
     assert state.name == "North" and state.modified > before
 
 
@@ -172,7 +172,7 @@ def test_a_file_of_format_1_opens_whole(tmp_path):
     project = Project(shutil.copy(sample, tmp_path))
     Project.from_bytes(tmp_path / "uploaded.ordmetric", project.to_bytes())
     state, sites = project.read(), project.load_sites()
-    assert (state.name, state.settings) == ("Köln shops", Settings("ssdml"))
+    assert (state.name, state.spec) == ("Köln shops", Spec("ssdml"))
     assert state.columns == (
         Column("id", Role.ID),
         Column("lat", Role.LATITUDE),

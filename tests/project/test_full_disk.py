@@ -6,9 +6,10 @@ from contextlib import contextmanager
 import pytest
 
 from ordmetric_core.cli import main
+from ordmetric_core.demos import DEMOS
 from ordmetric_core.errors import explain
-from ordmetric_core.project.demos import DEMOS
-from ordmetric_core.project.library import Library
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 from tests.codes import refused
 
 resource = pytest.importorskip("resource")
@@ -74,7 +75,7 @@ def test_a_library_that_finds_no_room_is_no_fault_of_ours(tmp_path):
 def test_a_demo_that_half_fits_leaves_no_project(tmp_path):
     demo = next(demo for demo in DEMOS.values() if demo.hexagons)
     library = Library(tmp_path)
-    bare = library.create(demo.title, demo.load())
+    bare = Project.create(library.new_path(), demo.title, demo.load())
     size = bare.path.stat().st_size
     library.delete(bare.id)
     with room_for(size + 8192), refused("cannot_write"):

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from ordmetric_core.planning.rules import Rules
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.scenario_comparison import differences
-from ordmetric_core.project.scenarios import Scenario, restore_scenario, save_scenario
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.storage.project import Project
+from ordmetric_core.storage.scenarios import Scenario, restore_scenario, save_scenario
+from ordmetric_core.study.scenario_comparison import differences
 from tests.markets import city
 
 GOOD = Mark(Verdict.GOOD)
@@ -55,7 +55,7 @@ def test_every_step_is_undone_and_redone(project):
 
 def test_undoing_a_restore_brings_back_method_roles_and_rules(project):
     save_scenario(project, "Start")
-    project.update_settings(method="ssdml", shortlist=Rules(4, apart=500))
+    project.update_spec(method="ssdml", shortlist=Rules(4, apart=500))
     project.change_columns(lambda sites: sites.with_role("sqm", "ignored"))
     worked = state(project)
     restore_scenario(project, "Start")

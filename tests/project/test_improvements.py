@@ -1,11 +1,12 @@
 import pytest
 
 from ordmetric_core.cli import main
-from ordmetric_core.project.improvements import improvement_notice
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.scenarios import save_scenario
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
+from ordmetric_core.storage.scenarios import save_scenario
+from ordmetric_core.study.improvements import improvement_notice
 from tests import conftest
 
 # The shops that have a revenue, not those of this folder.
@@ -14,9 +15,9 @@ shops = conftest.shops
 
 def older(shops, marks, **settings):
     sites = describe_sites(shops)
-    project = Library().create("Shops", sites, collect_marks(sites, **marks))
+    project = Project.create(Library().new_path(), "Shops", sites, collect_marks(sites, **marks))
     assert improvement_notice(project) is None
-    project.update_settings(revisions={}, **settings)
+    project.update_spec(revisions={}, **settings)
     return project
 
 
@@ -45,15 +46,15 @@ def test_only_an_affected_project_is_told(shops, clicks, has_marks, settings, is
 def test_a_scenario_alone_can_be_affected(shops, clicks):
     project = older(shops, clicks)
     save_scenario(project, "Cautious")
-    project.update_settings(method="ssdml")
+    project.update_spec(method="ssdml")
     assert '"Cautious"' in improvement_notice(project).fact
 
 
 def test_a_later_releases_revision_is_kept(shops, clicks):
     project = older(shops, clicks)
-    project.update_settings(revisions={"auto": 99})
+    project.update_spec(revisions={"auto": 99})
     project.record_revisions()
-    assert project.read().settings.revisions["auto"] == 99
+    assert project.read().spec.revisions["auto"] == 99
 
 
 def test_the_command_line_says_so_too(shops, clicks, tmp_path, capsys):

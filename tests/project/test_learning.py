@@ -2,21 +2,22 @@ import numpy as np
 import pytest
 
 from ordmetric_core.planning.rules import Rules
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.learning import (
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.sites.revision import carry_over
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
+from ordmetric_core.storage.scenarios import Scenario
+from ordmetric_core.study.learning import (
     accept_offer,
     results_offers,
     with_method,
     with_stores,
     with_target,
 )
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.scenario_comparison import differences
-from ordmetric_core.project.scenarios import Scenario
-from ordmetric_core.project.settings import Settings
-from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.describing import describe_sites
-from ordmetric_core.sites.revision import carry_over
+from ordmetric_core.study.scenario_comparison import differences
+from ordmetric_core.study.study import Analysis
 from tests import conftest
 
 # The shops that have a revenue, not those of this folder.
@@ -31,14 +32,14 @@ def estate(shops):
     return shops.assign(revenue=shops["revenue"].where(is_open), status=status)
 
 
-def accepted(table, settings=Settings(), **choices):
+def accepted(table, settings=Spec(), **choices):
     sites = describe_sites(table)
-    project = Library().create("Shops", sites, settings=settings)
+    project = Project.create(Library().new_path(), "Shops", sites, settings=settings)
     return project, accept_offer(project, results_offers(sites)[0], **choices)
 
 
 def stores(project):
-    rules = project.read().settings.shortlist
+    rules = project.read().spec.rules
     return np.flatnonzero(rules.existing_stores(project.load_sites())).tolist()
 
 
@@ -56,7 +57,7 @@ def test_a_result_under_an_unknown_heading_is_offered_and_becomes_the_outcome(es
 
 
 def test_accepting_learns_sets_the_stores_and_sets_their_label_aside(estate):
-    project, said = accepted(estate, Settings(method="sskdml"))
+    project, said = accepted(estate, Spec(method="sskdml"))
     assert said.code == "learning_from_results" and '"status"' in said.fact
     assert project.load_sites().column("status").role is Role.IGNORED
     assert Analysis.of(project, project.read()).rank().forecasts.stores.tolist() == stores(project)
@@ -79,7 +80,7 @@ def test_the_stores_follow_a_revised_table(estate):
 
 def test_the_column_outlasts_a_change_of_method_and_is_given_up_for_all():
     target = {"learn_from": "rent", "higher_is_better": False}
-    settings = with_method(Settings(options={"auto": target | {"position": False}}), "ordinal_lmnn")
+    settings = with_method(Spec(options={"auto": target | {"position": False}}), "ordinal_lmnn")
     assert settings.options_of("ordinal_lmnn") == target
     assert with_method(settings, "sskdml").options_of("sskdml") == {}
     cleared = with_target(settings, learn_from=None)
@@ -90,9 +91,9 @@ def test_the_column_outlasts_a_change_of_method_and_is_given_up_for_all():
 
 
 def test_scenarios_say_what_they_learn_from(estate):
-    project = Library().create("Shops", describe_sites(estate))
+    project = Project.create(Library().new_path(), "Shops", describe_sites(estate))
     before = Scenario.of(project.read(), "Before")
-    project.change_settings(lambda old: with_target(old, learn_from="revenue"))
+    project.change_spec(lambda old: with_target(old, learn_from="revenue"))
     after = Scenario.of(project.read(), "After")
     assert differences(before, after) == ['Learns from "revenue" in place of the marks alone.']
 

@@ -1,7 +1,8 @@
 import pytest
 
-from ordmetric_core.project.library import Library
 from ordmetric_core.ranking.marks import Mark, Verdict
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 from tests.codes import refused
 
 GOOD = Mark(Verdict.GOOD)
@@ -21,7 +22,10 @@ def test_the_folder_follows_the_environment(tmp_path, monkeypatch):
 
 def test_projects_are_listed_newest_first_and_can_be_deleted(library, shops):
     assert library.entries() == []
-    first, second = library.create("A", shops), library.create("B", shops)
+    first, second = (
+        Project.create(library.new_path(), "A", shops),
+        Project.create(library.new_path(), "B", shops),
+    )
     assert [entry.name for entry in library.entries()] == ["B", "A"]
     library.open(first.id).set_marks({"s1": GOOD})
     listed = [(e.id, e.site_count, e.mark_count, e.problem) for e in library.entries()]
@@ -31,7 +35,7 @@ def test_projects_are_listed_newest_first_and_can_be_deleted(library, shops):
 
 
 def test_a_damaged_file_hides_no_other_and_can_be_deleted(library, shops):
-    library.create("A", shops)
+    Project.create(library.new_path(), "A", shops)
     (library.folder / "my copy.ordmetric").write_text("spoilt")
     assert sorted(entry.problem is None for entry in library.entries()) == [False, True]
     library.delete("my copy")
@@ -39,7 +43,7 @@ def test_a_damaged_file_hides_no_other_and_can_be_deleted(library, shops):
 
 
 def test_an_id_cannot_reach_outside_the_folder(library, project, shops):
-    library.create("A", shops)
+    Project.create(library.new_path(), "A", shops)
     outside = project.path.with_suffix("")
     for id in (f"../../{project.id}", str(outside), "", "*", "\0", "x" * 5000):
         for action in (library.open, library.delete):
@@ -49,7 +53,7 @@ def test_an_id_cannot_reach_outside_the_folder(library, project, shops):
 
 
 def test_an_upload_is_a_new_project_with_its_history(library, shops):
-    original = library.create("A", shops)
+    original = Project.create(library.new_path(), "A", shops)
     original.set_marks({"s1": GOOD})
     copy = library.add_file(original.to_bytes())
     assert copy.read() == original.read()
@@ -65,4 +69,4 @@ def test_a_path_is_copied_in_unless_it_is_in_the_folder(library, project):
 
 def test_a_folder_that_cannot_be_made(project, shops):
     with refused("folder_unusable", "ORDMETRIC_HOME"):
-        Library(project.path / "below a file").create("A", shops)
+        Project.create(Library(project.path / "below a file").new_path(), "A", shops)

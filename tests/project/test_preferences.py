@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from ordmetric_core.project.preferences import Preferences
+from ordmetric_core.storage.preferences import Preferences
 from tests.codes import refused
 
 

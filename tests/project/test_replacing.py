@@ -3,15 +3,15 @@ from dataclasses import replace
 import pytest
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import Mark, Verdict
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.project import Project
 
 GOOD, BAD = Mark(Verdict.GOOD, "mall"), Mark(Verdict.BAD)
 
 
 def test_marks_and_history_follow_their_sites(project, shops, tmp_path):
-    project.update_settings(kind="mall")
+    project.update_spec(kind="mall")
     for step in ({"s1999": GOOD, "s5": GOOD}, {"s1998": BAD}, {"s2": BAD}, {"s7": BAD}):
         project.set_marks(step)
     project.undo()
@@ -19,13 +19,13 @@ def test_marks_and_history_follow_their_sites(project, shops, tmp_path):
 
     state = Project.from_bytes(tmp_path / "copy.ordmetric", project.to_bytes()).read()
     assert list(state.marks.items()) == [("s5", GOOD), ("s2", BAD)]
-    assert (state.site_count, state.settings) == (10, Settings(kind="mall"))
+    assert (state.site_count, state.spec) == (10, Spec(kind="mall"))
     project.redo()
     assert list(project.read().marks) == ["s5", "s2", "s7"]
     for left in (["s5", "s2"], ["s5"], []):
         project.undo()
         assert list(project.read().marks) == left
-    assert not project.read().can_undo
+    assert not project.read().undoes
 
 
 def test_a_refused_table_changes_nothing(project, shops):

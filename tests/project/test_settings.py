@@ -8,11 +8,11 @@ import pytest
 
 from ordmetric_core.evaluation.truth import TruthChoice
 from ordmetric_core.planning.rules import Rules
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.scenarios import restore_scenario
-from ordmetric_core.project.settings import Settings, TypedSite
-from ordmetric_core.project.storage.stored_sites import read_facts, write_facts
+from ordmetric_core.spec import Spec, TypedSite
+from ordmetric_core.storage.project import Project
+from ordmetric_core.storage.scenarios import restore_scenario
+from ordmetric_core.storage.stored_sites import read_facts, write_facts
+from ordmetric_core.study.study import Analysis
 from tests.codes import refused
 
 
@@ -30,8 +30,8 @@ def stored(project, **changes):
 
 
 def test_every_setting_of_the_release_opens(released):
-    settings = released.read().settings
-    assert replace(settings, layers=(), derived=(), recipe=Settings().recipe) == Settings(
+    settings = released.read().spec
+    assert replace(settings, layers=(), derived=(), recipe=Spec().recipe) == Spec(
         method="ssdml",
         options={"ssdml": {"ridge": 0.03}, "auto": {"directions": {"footfall": 1}}},
         truth=TruthChoice("revenue", higher_is_better=False, cut=70),
@@ -61,19 +61,17 @@ def test_the_releases_project_ranks_as_it_did_and_scores_new_sites(released):
 
 
 def test_every_field_survives_json(released):
-    settings = released.read().settings
+    settings = released.read().spec
     written = json.loads(json.dumps(settings.to_stored()))
     assert set(written) >= set(stored(released)) - {"surroundings", "show_points"}
-    assert Settings.from_stored(written) == settings
-    assert all(hasattr(settings, name) for name in written) and len(fields(Settings)) >= len(
-        written
-    )
+    assert Spec.from_stored(written) == settings
+    assert all(hasattr(settings, name) for name in written) and len(fields(Spec)) >= len(written)
 
 
 def test_a_later_releases_settings_are_kept(released):
     rules = stored(released)["shortlist"] | {"season": "winter"}
     stored(released, shortlist=rules, plugins=[1, 2])
-    released.update_settings(kind="kiosk")
+    released.update_spec(kind="kiosk")
     released.change_rules(lambda old: replace(old, count=4))
     restore_scenario(released, "Base")
     released.change_columns(lambda sites: sites.with_role("id", "ignored"))

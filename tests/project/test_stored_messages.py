@@ -10,10 +10,10 @@ import pytest
 from ordmetric_core.features.points_of_interest import PointsOfInterest, read_points
 from ordmetric_core.features.recipe import Recipe
 from ordmetric_core.features.surroundings import enrich_sites
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.storage.stored_sites import read_facts, write_facts
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import conform, describe_sites
+from ordmetric_core.storage.project import Project
+from ordmetric_core.storage.stored_sites import read_facts, write_facts
 
 TABLE = pd.DataFrame({"x": [302024.69, 300477.2], "y": [2768592.45, 2768134.72], "price": [5, 90]})
 # As release 0.1 wrote them.

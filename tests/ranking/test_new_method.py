@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ordmetric_core import METHODS, Formula, Method, rank_sites, ranking_evidence
-from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.study.study import Engagement
 from tests.documents import make
 
 

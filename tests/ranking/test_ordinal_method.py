@@ -6,9 +6,9 @@ from sklearn.base import clone
 
 from ordmetric_core import rank_sites
 from ordmetric_core.cli import main
-from ordmetric_core.project.demos import DEMOS
-from ordmetric_core.project.file import Project
+from ordmetric_core.demos import DEMOS
 from ordmetric_core.ranking import target
+from ordmetric_core.storage.project import Project
 from tests.codes import refused
 
 TIERS = ["tin", "jade", "opal"]
@@ -155,7 +155,7 @@ def test_the_command_learns_from_a_column_and_saves_that_choice(tiered, tmp_path
     words = ["rank", str(source), "--classes=tin,jade,opal", f"--out={out}", f"--save={saved}"]
     assert main(words) == 2
     assert main([*words, "--learn-from=tier", "--method=ordinal_lmnn"]) == 0
-    settings = Project(saved).read().settings
+    settings = Project(saved).read().spec
     again = rank_sites(tiered, method=settings.method, options=settings.options["ordinal_lmnn"])
     assert pd.read_csv(out)["id"].tolist() == again.table["id"].tolist()
 

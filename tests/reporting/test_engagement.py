@@ -8,25 +8,25 @@ import pandas as pd
 import pytest
 
 from ordmetric_core import rank_sites
+from ordmetric_core.demos import DEMOS
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.demos import DEMOS
-from ordmetric_core.project.file import Project
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import Mark, Verdict, marks_from_extremes
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.reporting.prose.method import method_in_words, settings_in_words
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.project import Project
+from ordmetric_core.study.study import Analysis
 
 
-def engaged(ranking, settings=Settings(), shortlist=None):
+def engaged(ranking, settings=Spec(), shortlist=None):
     analysis = Analysis("Shops", lambda: ranking.sites, ranking.marks, settings)
     return analysis.engagement(ranking, shortlist)
 
 
 def fingerprint(table, clicks, settings=None, **choices):
     ranking = rank_sites(table, **clicks, **{"method": "weighted_sum"} | choices)
-    return engaged(ranking, Settings.from_stored(settings or {})).record["fingerprint"]
+    return engaged(ranking, Spec.from_stored(settings or {})).record["fingerprint"]
 
 
 def test_a_saved_table_of_any_types_keeps_its_fingerprint(shops, clicks, tmp_path):
@@ -44,11 +44,11 @@ def test_a_saved_table_of_any_types_keeps_its_fingerprint(shops, clicks, tmp_pat
         day=pd.array([date(2024, 3, 31)] * 60, dtype="date32[pyarrow]"),
     )
     ranking = rank_sites(table, **clicks, features=["footfall"], method="lda")
-    settings = Settings("lda", shortlist=Rules(3, apart=500, pins=("S04",)))
+    settings = Spec("lda", shortlist=Rules(3, apart=500, pins=("S04",)))
     project = Project.create(
         tmp_path / "p.ordmetric", "Shops", ranking.sites, ranking.marks, settings
     )
-    again = engaged(Analysis.of(project, project.read()).rank(), settings=project.read().settings)
+    again = engaged(Analysis.of(project, project.read()).rank(), settings=project.read().spec)
     assert again.record["fingerprint"] == engaged(ranking, settings=settings).record["fingerprint"]
 
 
@@ -83,7 +83,7 @@ def test_the_words_say_where_the_marks_came_from(shops, clicks):
     ranker = rank_sites(shops, **clicks, method="weighted_sum").ranker
 
     def source(marks, **settings):
-        return method_in_words(engaged(ranker.rank(marks), Settings(**settings)))[0]
+        return method_in_words(engaged(ranker.rank(marks), Spec(**settings)))[0]
 
     taken = marks_from_extremes(ranker.prepared.sites, "revenue", 3)
     assert 'examples taken from the column "revenue": 3 good and 3 bad sites.' in source(taken)
@@ -92,7 +92,7 @@ def test_the_words_say_where_the_marks_came_from(shops, clicks):
 
     demo = DEMOS["sindian"]
     ranking = rank_sites(demo.load(), demo.good, demo.bad, method="weighted_sum")
-    text = method_in_words(engaged(ranking, Settings(demo="sindian")))[0]
+    text = method_in_words(engaged(ranking, Spec(demo="sindian")))[0]
     assert "supplied with the demonstration table" in text and "judgement" not in text
 
 

@@ -13,8 +13,6 @@ from ordmetric_core import rank_sites, read_sites
 from ordmetric_core.messages import Message
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.project.engagement import Engagement, Findings
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.reporting.lists import added_columns
@@ -23,6 +21,8 @@ from ordmetric_core.reporting.lists.listings import DeliveredList
 from ordmetric_core.reporting.prose.forecasts import Units
 from ordmetric_core.reporting.report.page import write_report
 from ordmetric_core.sites.guessing import added_by_export
+from ordmetric_core.spec import Spec
+from ordmetric_core.study.study import Engagement, Findings
 from tests.reporting.test_report import part, words
 
 FORECASTS = ["forecast", "forecast_low", "forecast_high", "expected", "similar_stores", "warning"]
@@ -135,7 +135,7 @@ def test_the_report_presents_candidates_with_their_forecasts(euros):
     summary = part(page := report(engaged(euros)), "summary")
     assert "within the stores' experience" in summary and "lies outside" not in summary
     assert f"Shop {GIANT} Outside the stores' experience" in part(page, "left-out")
-    page = report(replace(engaged(euros), settings=Settings(shortlist=Rules(allow_outside=True))))
+    page = report(replace(engaged(euros), settings=Spec(shortlist=Rules(allow_outside=True))))
     picks = re.findall(r"Shop (\d+) \d+ €(\d+),000", part(page, "picks"))
     assert len(picks) == 10 and all(int(row) >= STORES for row, _ in picks)
     for row, thousands in picks:

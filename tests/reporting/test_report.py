@@ -13,14 +13,14 @@ from ordmetric_core.evaluation.scorecard import make_scorecard
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.planning.rules import Budget, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.project.preferences import Preferences
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.reporting.prose.chances import chance_text
 from ordmetric_core.reporting.prose.credits import credit_line, data_credits
 from ordmetric_core.reporting.report import contents
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.preferences import Preferences
+from ordmetric_core.study.study import Engagement
 from tests.documents import make
 from tests.surveys import ranked, survey
 
@@ -29,7 +29,7 @@ PLAIN = ["id", "name", "footfall", "vacancy"]
 
 def engaged(ranking, rules=None, **settings):
     shortlist = choose_shortlist(ranking, rules) if rules else None
-    return Engagement(ranking, "Shops", ranking.marks, Settings(**settings), shortlist)
+    return Engagement(ranking, "Shops", ranking.marks, Spec(**settings), shortlist)
 
 
 def read(engagement):

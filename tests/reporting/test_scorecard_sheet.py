@@ -10,17 +10,17 @@ import openpyxl
 import pytest
 
 from ordmetric_core.evaluation.scorecard import make_scorecard
-from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.reporting.lists import workbook
 from ordmetric_core.reporting.lists.listings import DeliveredList
+from ordmetric_core.spec import Spec
+from ordmetric_core.study.study import Engagement
 from tests.surveys import ranked, survey
 
 KINDS = ["=1+1", "m*", "mall", "1-2", 'say "a"']
 
 
 def made_for(ranking):
-    return workbook.write_workbook(DeliveredList(Engagement(ranking, "Survey", {}, Settings())))
+    return workbook.write_workbook(DeliveredList(Engagement(ranking, "Survey", {}, Spec())))
 
 
 def recalculated(book, folder):

@@ -21,14 +21,13 @@ from ordmetric_core.evaluation.reasons import main_reasons
 from ordmetric_core.evaluation.stability import rank_stability
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.project.analysis import Analysis
-from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.reporting.lists import workbook
 from ordmetric_core.reporting.lists.formats import FORMATS
 from ordmetric_core.reporting.lists.listings import DeliveredList, Unranked
 from ordmetric_core.sites.columns import Role
+from ordmetric_core.spec import Spec
+from ordmetric_core.study.study import Analysis, Engagement
 
 ODD_NAMES = [
     *("=1+1", "<b>Mall</b>", "O'Neil `Corner`", "{% raw", "{# unit", "</script>", "信義店"),
@@ -116,7 +115,7 @@ def engagement():
     ranking = rank_sites(table, {"mall": ["00000", "00001"]}, ["00002", "00003"], features=features)
     best, second = ranking.sites.keys[ranking.order[:2]]
     shortlist = choose_shortlist(ranking, Rules(3, stores=(best,), vetoes=(second,)))
-    settings = Settings(notes={"00001": "Lease ends in May"}, report_client="B&G\x07")
+    settings = Spec(notes={"00001": "Lease ends in May"}, report_client="B&G\x07")
     analysis = Analysis("=Taipei", lambda: ranking.sites, ranking.marks, settings)
     return analysis.engagement(ranking, shortlist)
 

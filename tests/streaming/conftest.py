@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 from ordmetric_core.cli import main
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.project import Project
 from ordmetric_core.streaming import scoring
 
 
@@ -33,8 +34,10 @@ def save(shops, clicks, described):
         if (key := (*table.columns, *choices.values())) not in described:
             described[key] = describe_sites(table, **choices)
         sites = described[key]
-        project = Library().create("Shops", sites, collect_marks(sites, **clicks))
-        project.update_settings(method=method)
+        project = Project.create(
+            Library().new_path(), "Shops", sites, collect_marks(sites, **clicks)
+        )
+        project.update_spec(method=method)
         return project
 
     return save
@@ -44,8 +47,8 @@ def save(shops, clicks, described):
 def from_results(shops):
     """A project that learns from the revenue of two shops in three."""
     sites = describe_sites(shops.assign(revenue=shops["revenue"].where(shops.index % 3 > 0)))
-    settings = Settings(options={"auto": {"learn_from": "revenue"}})
-    return Library().create("Shops", sites, {}, settings)
+    settings = Spec(options={"auto": {"learn_from": "revenue"}})
+    return Project.create(Library().new_path(), "Shops", sites, {}, settings)
 
 
 @pytest.fixture

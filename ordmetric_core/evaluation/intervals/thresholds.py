@@ -1,14 +1,22 @@
 """An ordinal model's thresholds and metric, on scales that do not depend on units."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.errors import InputError
 from ordmetric_core.learners.ordinal.latent import moments
 from ordmetric_core.learners.ordinal.latent_metric import LatentMetric
-from ordmetric_core.ranking.methods.base import InputColumn
+from ordmetric_core.progress import Progress, as_monitor
+from ordmetric_core.ranking.methods import interval_method
+from ordmetric_core.ranking.methods.base import InputColumn, Results
+from ordmetric_core.ranking.ranking import Ranker, Ranking
+
+# Where ordinal LMNN is trained only to show its thresholds, it takes this share of its sample.
+_SAMPLE_FOR_THRESHOLDS = 0.15
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,28 @@ class Intervals:
     scales: dict[str, Scale]
     inputs: tuple[str, ...]
     metric: Floats
+
+
+def learn_thresholds(
+    ranking: Ranking, options: Mapping[str, Mapping[str, Any]], progress: Progress
+) -> Intervals:
+    """The ranking's own, or else those that ordinal LMNN learns from the same examples.
+
+    ``options`` are each method's.
+    """
+    fit = ranking.model.ordinal_fit
+    if fit is None:
+        key, known = interval_method().key, ranking.examples
+        ranker, monitor = Ranker(ranking.prepared, key, options.get(key)), as_monitor(progress)
+        if isinstance(known, Results):
+            rows = known.target.sample(known.rows, _SAMPLE_FOR_THRESHOLDS)
+            fit = ranker.fit_results(replace(known, rows=rows), monitor).ordinal_fit
+        else:
+            fit = ranker.fit(known, monitor).ordinal_fit
+    if fit is None:
+        fact = "Ordinal LMNN needs both good and bad examples."
+        raise InputError(fact, "Mark some of each.", code="too_few_marks")
+    return read_intervals(fit.estimator, fit.X, fit.columns)
 
 
 def read_intervals(estimator: LatentMetric, X: Floats, columns: Sequence[InputColumn]) -> Intervals:

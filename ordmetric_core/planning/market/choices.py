@@ -1,20 +1,17 @@
 """What the user says about the market. Reading this needs no heavy library."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any, Self
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.speeds import check_travel
+from ordmetric_core.spec_part import Distinct, SpecPart
 from ordmetric_core.wording import quoted
 
 LEAST_DECAY, MOST_DECAY = 0.5, 4.0
 LAYER_COLUMNS = {"demand": "amount", "competitors": "competitor_size", "visits": "visit_count"}
 
 
-@dataclass(frozen=True)
-class NewCompetitor:
+class NewCompetitor(SpecPart):
     """``times`` is its attraction, where a typical store's is 1."""
 
     name: str
@@ -22,7 +19,7 @@ class NewCompetitor:
     lon: float
     times: float = 1.0
 
-    def __post_init__(self) -> None:
+    def model_post_init(self, _context: object) -> None:
         if not (abs(self.lat) <= 90 and abs(self.lon) <= 180):
             fact = f"The competitor {quoted(self.name)} has no valid position."
             hint = "Give its latitude and longitude, such as 52.52, 13.40."
@@ -32,8 +29,7 @@ class NewCompetitor:
             raise InputError(fact, "A typical store has 1.", code="bad_size")
 
 
-@dataclass(frozen=True)
-class MarketChoices:
+class MarketChoices(SpecPart):
     """Without ``demand``, there is no market. Lengths are metres, or minutes with ``travel``.
 
     Attributes
@@ -62,12 +58,10 @@ class MarketChoices:
     reach: float = 0.0
     cover: float = 0.0
     decay: float = 0.0
-    closed: tuple[str, ...] = ()
-    added: tuple[NewCompetitor, ...] = ()
+    closed: Distinct[str] = ()
+    added: Distinct[NewCompetitor] = ()
 
-    def __post_init__(self) -> None:
-        for name in ("closed", "added"):
-            object.__setattr__(self, name, tuple(dict.fromkeys(getattr(self, name))))
+    def model_post_init(self, _context: object) -> None:
         check_travel(self.travel)
         for length in (self.reach, self.cover):
             if not 0 <= length < math.inf:
@@ -80,9 +74,3 @@ class MarketChoices:
 
     def __bool__(self) -> bool:
         return bool(self.demand)
-
-    @classmethod
-    def from_settings(cls, stored: Mapping[str, Any]) -> Self:
-        known = {it.name: stored[it.name] for it in fields(cls) if it.name in stored}
-        known["added"] = tuple(NewCompetitor(**it) for it in known.get("added", ()))
-        return cls(**known)

@@ -12,7 +12,7 @@ from scipy import sparse
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.planning.market.calibration import USUAL_RANGE, Calibration, fit_results
 from ordmetric_core.planning.market.ground import by_column, with_cells
-from ordmetric_core.planning.market.setting import Setting
+from ordmetric_core.planning.market.inputs import MarketInputs
 from ordmetric_core.planning.totals import expected_values
 from ordmetric_core.ranking.ranking import Ranking
 
@@ -35,9 +35,9 @@ class Pulls:
 
 @dataclass(frozen=True, eq=False)
 class Market:
-    """``decay`` overrules the setting's distance exponent, to see what depends on it."""
+    """``decay`` overrules the inputs's distance exponent, to see what depends on it."""
 
-    setting: Setting
+    inputs: MarketInputs
     ranking: Ranking
     decay: float = 0.0
 
@@ -52,36 +52,36 @@ class Market:
     @cached_property
     def results(self) -> Floats:
         """The stores', NaN where unknown."""
-        forecasts, stores = self.ranking.forecasts, self.setting.stores
+        forecasts, stores = self.ranking.forecasts, self.inputs.stores
         if forecasts is None or not self.is_in_sales:
             return np.full(len(stores), np.nan)
         return forecasts.target.values[stores]
 
     @cached_property
     def calibration(self) -> Calibration:
-        setting, decay = self.setting, self.decay or self.setting.choices.decay
-        results = np.append(self.results, np.full(len(setting.competitors), np.nan))
-        inputs = setting.ground, setting.distances, setting.sizes, results
-        if (seen := setting.from_visits) is None or not seen.is_useful:
-            return fit_results(*inputs, decay)
-        fit = fit_results(*inputs, decay or seen.decay, seen.size_exponent)
+        inputs, decay = self.inputs, self.decay or self.inputs.choices.decay
+        results = np.append(self.results, np.full(len(inputs.competitors), np.nan))
+        known = inputs.ground, inputs.distances, inputs.sizes, results
+        if (seen := inputs.from_visits) is None or not seen.is_useful:
+            return fit_results(*known, decay)
+        fit = fit_results(*known, decay or seen.decay, seen.size_exponent)
         return replace(seen, decay=fit.decay, half_way=fit.half_way)
 
     @cached_property
     def alternatives(self) -> "tuple[Market, ...]":
         """The market at the ends of the distance exponent's range."""
         fit = self.calibration
-        ends = USUAL_RANGE if self.setting.choices.decay else fit.decay_range
+        ends = USUAL_RANGE if self.inputs.choices.decay else fit.decay_range
         others = {round(end, 1) for end in ends} - {round(fit.decay, 1)}
         return tuple(replace(self, decay=decay) for decay in sorted(others))
 
     @cached_property
     def worth(self) -> Floats:
         """The sales that each point of demand holds."""
-        amounts, results = self.setting.ground.demand.amounts, self.results
+        amounts, results = self.inputs.ground.demand.amounts, self.results
         if not self.is_in_sales:
             return amounts
-        pulls = self._pulls(self._attractions(self.setting.stores))
+        pulls = self._pulls(self._attractions(self.inputs.stores))
         won = pulls.stores.T @ (amounts / pulls.total)
         if not ((results > 0) & (won > 0)).any():
             assert self.ranking.forecasts
@@ -93,7 +93,7 @@ class Market:
 
     @cached_property
     def today(self) -> Pulls:
-        stores = self.setting.stores
+        stores = self.inputs.stores
         start = attractions = self._attractions(stores)
         if not self.is_in_sales:
             return self._pulls(start)
@@ -111,12 +111,12 @@ class Market:
     @cached_property
     def scenario(self) -> Pulls:
         """After the closures and the new competitors, and before any pick."""
-        setting, today = self.setting, self.today
-        stores = today.stores @ sparse.diags_array(1.0 - setting.closed)
-        total = today.total - today.stores @ setting.closed.astype(np.float64)
-        if added := setting.choices.added:
-            near = setting.ground.distances(np.array([(it.lat, it.lon) for it in added]))
-            pulls = setting.ground.pulls(near, self.calibration.decay)
+        inputs, today = self.inputs, self.today
+        stores = today.stores @ sparse.diags_array(1.0 - inputs.closed)
+        total = today.total - today.stores @ inputs.closed.astype(np.float64)
+        if added := inputs.choices.added:
+            near = inputs.ground.distances(np.array([(it.lat, it.lon) for it in added]))
+            pulls = inputs.ground.pulls(near, self.calibration.decay)
             total = total + pulls @ np.array([it.times for it in added])
         return Pulls(total, sparse.csc_array(stores))
 
@@ -149,13 +149,13 @@ class Market:
 
     def _attractions(self, rows: Rows) -> Floats:
         """Before tuning. Without sizes or forecasts, from a half to twice the usual, by rank."""
-        if self.setting.choices.size or self.is_in_sales:
-            return np.asarray(self.setting.site_sizes[rows] ** self.calibration.size_exponent)
+        if self.inputs.choices.size or self.is_in_sales:
+            return np.asarray(self.inputs.site_sizes[rows] ** self.calibration.size_exponent)
         return np.asarray(2 ** (1 - 2 * (self.ranking.ranks[rows] - 0.5) / len(self.ranking.ranks)))
 
     def _plain_pulls(self, rows: Rows) -> sparse.csc_array:
-        ground = self.setting.ground
-        near = ground.distances(self.setting.sites.positions[rows])
+        ground = self.inputs.ground
+        near = ground.distances(self.inputs.sites.positions[rows])
         pulls = ground.pulls(near, self.calibration.decay)
         pulls.data *= by_column(pulls, self._attractions(rows))
         return pulls
@@ -168,9 +168,9 @@ class Market:
     @cached_property
     def _outlets(self) -> tuple[sparse.csc_array, Floats]:
         """Typical stores' pulls, and the total pull of competitors and of everything else."""
-        setting, fit, count = self.setting, self.calibration, len(self.setting.stores)
-        pulls = setting.ground.pulls(setting.distances, fit.decay).astype(np.float64)
-        rivals = pulls[:, count:] @ setting.competitor_sizes**fit.size_exponent
+        inputs, fit, count = self.inputs, self.calibration, len(self.inputs.stores)
+        pulls = inputs.ground.pulls(inputs.distances, fit.decay).astype(np.float64)
+        rivals = pulls[:, count:] @ inputs.competitor_sizes**fit.size_exponent
         return pulls[:, :count], fit.elsewhere + rivals
 
 

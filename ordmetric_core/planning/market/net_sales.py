@@ -10,12 +10,17 @@ from scipy import sparse
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.geo.earth import circles
+from ordmetric_core.messages import Message
 from ordmetric_core.planning.market.market import Market
 from ordmetric_core.planning.totals import Total, expected_total
+from ordmetric_core.ranking.forecasts import USUAL_LEVEL
+from ordmetric_core.sites.table import display_names
+from ordmetric_core.wording import listed
 
 # A trade area holds the homes of this share of a store's customers.
 TRADE_SHARE = 0.7
 _HIT = 0.02
+SALES_COLUMNS = ("shared_with_picks", "taken_from_stores", "net")
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +81,7 @@ class NetSales:
         old, new = (
             it.stores.T @ (market.worth / it.total) for it in (market.today, market.scenario)
         )
-        return np.where(market.setting.closed, -self.today, new - old)
+        return np.where(market.inputs.closed, -self.today, new - old)
 
     @property
     def lost(self) -> Floats:
@@ -101,7 +106,40 @@ class NetSales:
 
     @cached_property
     def change_total(self) -> Total:
-        return self._total_of(lambda sales: sales.change, self._kept)
+        return self.change_at(USUAL_LEVEL)
+
+    def change_at(self, level: float) -> Total:
+        return self._total_of(lambda sales: sales.change, self._kept, level)
+
+    @property
+    def parts(self) -> dict[str, Floats]:
+        """By the headings of a list. Gross sales are there as ``expected``, if they are sales."""
+        parts = dict(zip(SALES_COLUMNS, (self.shared, self.taken, self.net), strict=True))
+        return parts if self.market.is_in_sales else {"gross": self.gross} | parts
+
+    @property
+    def messages(self) -> list[Message]:
+        """What bears on these figures."""
+        inputs, found = self.market.inputs, []
+        if not len(inputs.stores):
+            fact = "No site is an existing store, so nothing is taken from one."
+            found.append(Message(fact, code="market_without_stores"))
+        elif not len(inputs.competitors):
+            fact = (
+                "The market has no competitors. If there are any, far less is taken from own "
+                "stores than is shown here."
+            )
+            hint = "Add them as a layer, and name it in the market model."
+            found.append(Message(fact, hint, code="market_without_competitors"))
+        if len(short := self.picks[self.unmet > 0.05 * self.gross]):
+            fact = (
+                f"The demand within reach cannot supply the expected sales of "
+                f"{listed(display_names(inputs.sites, short.tolist()))}. The rest is left out of "
+                "net sales."
+            )
+            hint = "Check that the layer of demand covers the area."
+            found.append(Message(fact, hint, code="demand_falls_short"))
+        return found
 
     @cached_property
     def trials(self) -> "tuple[NetSales, ...]":
@@ -109,10 +147,14 @@ class NetSales:
         others = (NetSales(market, self.picks) for market in self.market.alternatives)
         return tuple(sorted([self, *others], key=lambda it: it.market.calibration.decay))
 
-    def _total_of(self, figure: "Callable[[NetSales], float]", weights: Floats) -> Total:
+    def _total_of(
+        self, figure: "Callable[[NetSales], float]", weights: Floats, level: float = USUAL_LEVEL
+    ) -> Total:
         """``weights`` are the shares of the picks' results that reach the figure."""
         if self.market.is_in_sales and len(self.picks):
-            return expected_total(self.market.ranking, self.picks, weights).moved_to(figure(self))
+            return expected_total(self.market.ranking, self.picks, weights, level).moved_to(
+                figure(self)
+            )
         trials = ((it.market.calibration.decay, figure(it)) for it in self.trials)
         return Total.over_exponents(figure(self), trials)
 
@@ -123,17 +165,17 @@ class NetSales:
     @cached_property
     def trade_areas(self) -> tuple[np.ndarray, np.ndarray]:
         """Polygons for the picks, and for the stores that they hit. With no picks, for all."""
-        setting = self.market.setting
+        inputs = self.market.inputs
         stores = np.flatnonzero(
-            ~setting.closed & ((self.lost > _HIT * self.today) | (not len(self.picks)))
+            ~inputs.closed & ((self.lost > _HIT * self.today) | (not len(self.picks)))
         )
         pulls = self.market.scenario.stores[:, stores]
-        return self._areas(self._pulls, self.picks), self._areas(pulls, setting.stores[stores])
+        return self._areas(self._pulls, self.picks), self._areas(pulls, inputs.stores[stores])
 
     def _areas(self, pulls: sparse.csc_array, rows: Rows) -> np.ndarray:
         """Around the points where a store's share is highest."""
-        setting, found = self.market.setting, []
-        for column, place in enumerate(setting.sites.positions[rows]):
+        inputs, found = self.market.inputs, []
+        for column, place in enumerate(inputs.sites.positions[rows]):
             part = slice(*pulls.indptr[column : column + 2])
             points = pulls.indices[part]
             shares = pulls.data[part] / self._total[points]
@@ -142,7 +184,7 @@ class NetSales:
             if not won.any():
                 continue
             homes = points[order[np.cumsum(won) - won < TRADE_SHARE * won.sum()]]
-            corners = [setting.ground.demand.positions[homes, ::-1], circles(place[None], 30, 8)[0]]
+            corners = [inputs.ground.demand.positions[homes, ::-1], circles(place[None], 30, 8)[0]]
             found.append(shapely.convex_hull(shapely.multipoints(np.vstack(corners))))
         return np.array(found, dtype=object)
 

@@ -14,7 +14,7 @@ _MOST_LABELLED = 14
 
 def gains_caption(ranking: Ranking, shortlist: Shortlist) -> str:
     aim, sales = shortlist.rules.aim, shortlist.sales
-    total = {"forecast": shortlist.total, "net_sales": sales and sales.net_total}.get(aim)
+    total = {"forecast": shortlist.gross, "net_sales": sales and sales.net_total}.get(aim)
     adds = "is expected to add" if total and total.exponents is None else "adds"
     whole = (
         f" The blue ones add up to {aim_units(ranking, shortlist).total(total)}." if total else ""

@@ -17,7 +17,7 @@ from ordmetric_core.reporting.figures.map_frame import Frame, label_offsets
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS, colour_by_rank
 from ordmetric_core.reporting.figures.scenery import add_scenery
 from ordmetric_core.reporting.figures.style import ACCENT, CONTRAST, MUTED, faded, new_figure, plain
-from ordmetric_core.reporting.prose.examples import has_result
+from ordmetric_core.results.notices import has_result
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted, no_positions
 
@@ -83,7 +83,7 @@ def shortlist_map_figure(
             rows[colouring.bands[rows] == band], colouring.labels[band], marker, legendrank=band + 1
         )
 
-    stores = shortlist.rules.existing_stores(sites) if shortlist else np.zeros(len(sites), bool)
+    stores = shortlist.stores.among(sites) if shortlist else np.zeros(len(sites), bool)
     # Where every site has a result, rings would tell nothing.
     if not (is_known := has_result(ranking)).all():
         ringed = frame.thinned(

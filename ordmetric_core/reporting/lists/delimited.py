@@ -113,7 +113,7 @@ def excel_csv_chunks(listing: Listing, progress: Progress = no_progress) -> Iter
     if isinstance(listing, DeliveredList | ScoredList):
         name = free_name(listing.sites, "made_with")
         table = pd.concat(
-            [table, pd.Series(listing.engagement.made_with, table.index, name=name)], axis=1
+            [table, pd.Series(listing.study.made_with, table.index, name=name)], axis=1
         )
     # Without the byte order mark, Excel reads UTF-8 as the system's older encoding.
     yield codecs.BOM_UTF8

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.project.storage.atomic import reason_to_keep, write_atomically
 from ordmetric_core.reporting.lists.columnar import geopackage_chunks, write_parquet
 from ordmetric_core.reporting.lists.delimited import excel_csv_chunks
 from ordmetric_core.reporting.lists.geojson import geojson_chunks
-from ordmetric_core.reporting.lists.listings import Listing, with_forecasts
+from ordmetric_core.reporting.lists.listings import DeliveredList, Listing
 from ordmetric_core.reporting.lists.workbook import write_workbook
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.storage.atomic import reason_to_keep, write_atomically
 from ordmetric_core.wording import no_positions
 
 
@@ -28,7 +28,11 @@ class Format:
     def write_chunks(self, listing: Listing, progress: Progress) -> Iterable[bytes]:
         if self.needs_positions:
             check_positions(listing.sites, self.label)
-        return self.chunks(with_forecasts(listing), progress)
+        if not isinstance(listing, DeliveredList):
+            return self.chunks(listing, progress)
+        listing.find_reasons(lambda share: progress(0.4 * share))
+        listing.find_forecasts(lambda share: progress(0.4 + 0.2 * share))
+        return self.chunks(listing, lambda share: progress(0.6 + 0.4 * share))
 
     def write(self, listing: Listing, progress: Progress = no_progress) -> bytes:
         return b"".join(self.write_chunks(listing, progress))

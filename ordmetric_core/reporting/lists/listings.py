@@ -12,19 +12,18 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.reasons import main_reasons
 from ordmetric_core.evaluation.stability import rank_stability
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.new_sites import NewSites
-from ordmetric_core.ranking.ranking import Ranking, free_name
+from ordmetric_core.ranking.ranking import free_name
 from ordmetric_core.reporting.lists.added_columns import (
     ForecastColumns,
     chance_columns,
     known_forecasts,
 )
 from ordmetric_core.reporting.prose.market import SalesStory
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.table import Sites
 
-SALES_COLUMNS = ("shared_with_picks", "taken_from_stores", "net")
 _CELLS_AT_ONCE = 500_000
 
 
@@ -38,39 +37,39 @@ def row_chunks(table: pd.DataFrame, progress: Progress) -> Iterator[slice]:
 class DeliveredList:
     """The ranking for the client, best first: every site, or only the shortlist's picks."""
 
-    def __init__(self, engagement: Engagement, only_shortlist: bool = False) -> None:
-        self.engagement, self.only_shortlist = engagement, only_shortlist
-        self.sites = engagement.ranking.sites
-        self.order: Rows = engagement.ranking.order
+    def __init__(self, study: StudyResults, only_shortlist: bool = False) -> None:
+        self.study, self.only_shortlist = study, only_shortlist
+        self.sites = study.ranking.sites
+        self.order: Rows = study.ranking.order
         self._reasons: pd.Series | None = None
         self._forecasts: pd.DataFrame | None = None
         if only_shortlist:
-            if engagement.shortlist is None:
+            if study.picks is None:
                 hint = "Pick one first, or export all sites."
                 raise InputError("There is no shortlist.", hint, code="no_shortlist")
-            self.order = engagement.shortlist.rows
+            self.order = study.picks.rows
 
     def find_reasons(self, progress: Progress = no_progress) -> pd.Series:
         if self._reasons is None:
-            lines = main_reasons(self.engagement.ranking, self.order, progress)
+            lines = main_reasons(self.study.ranking, self.order, progress)
             self._reasons = pd.Series(lines, dtype="str")
         return self._reasons
 
     def find_forecasts(self, progress: Progress = no_progress) -> dict[str, Any]:
         if self._forecasts is None:
-            self._forecasts = known_forecasts(self.engagement.ranking, self.order, progress)
+            self._forecasts = known_forecasts(self.study.ranking, self.order, progress)
         return {name: self._forecasts[name] for name in self._forecasts.columns}
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """The client's columns, then ours. Those with nothing to say for any site are left out."""
-        engagement, rows, added = self.engagement, self.order, self._scores()
-        added |= chance_columns(engagement.ranking.chances()(added["score"]))
-        ranges = rank_stability(engagement.ranking)
+        study, rows, added = self.study, self.order, self._scores()
+        added |= chance_columns(study.ranking.chances()(added["score"]))
+        ranges = rank_stability(study.ranking)
         added |= {"rank_from": ranges.low[rows], "rank_to": ranges.high[rows]}
         added["main_reasons"] = self.find_reasons()
-        marks = {key: mark_text(mark) for key, mark in engagement.marks.items()}
-        for name, texts in (("mark", marks), ("note", engagement.notes)):
+        marks = {key: mark_text(mark) for key, mark in study.marks.items()}
+        for name, texts in (("mark", marks), ("note", study.spec.notes)):
             if texts:
                 added[name] = _looked_up(self.sites.keys[rows], texts, "str")
         return self._with(added | self._status() | self.find_forecasts() | self._sales())
@@ -87,32 +86,30 @@ class DeliveredList:
         return pd.concat([own, pd.DataFrame(named)], axis=1)
 
     def _scores(self) -> dict[str, Any]:
-        ranking = self.engagement.ranking
+        ranking = self.study.ranking
         return {"rank": ranking.ranks[self.order], "score": ranking.values[self.order]}
 
     def _picks(self) -> dict[str, Any]:
-        if (shortlist := self.engagement.shortlist) is None:
+        if (shortlist := self.study.picks) is None:
             return {}
         numbers = {row: number for number, row in enumerate(shortlist.rows.tolist(), 1)}
         return {"pick": _looked_up(pd.Index(self.order), numbers, "Int64")}
 
     def _sales(self) -> dict[str, Any]:
         """Of the picks. Their gross sales are in the column expected, where there is one."""
-        if not (shortlist := self.engagement.shortlist) or not (sales := shortlist.sales):
+        if not (shortlist := self.study.picks) or not (sales := shortlist.sales):
             return {}
-        parts = dict(zip(SALES_COLUMNS, (sales.shared, sales.taken, sales.net), strict=True))
-        parts = ({} if sales.market.is_in_sales else {"gross": sales.gross}) | parts
         decimals = max(SalesStory(sales).units.most_decimals + 1, 0)
         return {
             name: pd.Series(cells.round(decimals), sales.picks).reindex(self.order).to_numpy()
-            for name, cells in parts.items()
+            for name, cells in sales.parts.items()
         }
 
     def _status(self) -> dict[str, Any]:
-        shortlist, rows, status = self.engagement.shortlist, pd.Index(self.order), self._picks()
+        shortlist, rows, status = self.study.picks, pd.Index(self.order), self._picks()
         if self.only_shortlist:
             return status
-        if (stores := self.engagement.rules.existing_stores(self.sites)).any():
+        if (stores := self.study.is_store).any():
             status["existing_store"] = np.where(stores[self.order], "yes", "no")
         if shortlist and shortlist.left_out:
             status["why_left_out"] = _looked_up(rows, dict(shortlist.left_out), "str")
@@ -120,11 +117,11 @@ class DeliveredList:
 
 
 class ScoredList:
-    """New sites, with the engagement whose model scored them."""
+    """New sites, with the study whose model scored them."""
 
-    def __init__(self, scored: NewSites, engagement: Engagement) -> None:
+    def __init__(self, scored: NewSites, study: StudyResults) -> None:
         self.sites, self.order = scored.sites, scored.order
-        self.engagement, self._scored = engagement, scored
+        self.study, self._scored = study, scored
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -143,35 +140,16 @@ class ScoredList:
         return table.assign(**{free_name(self.sites, name): it for name, it in added.items()})
 
 
-class ForecastList:
-    """A bare ranking from results: its table, and the forecasts."""
-
-    def __init__(self, ranking: Ranking) -> None:
-        self.engagement = Engagement(ranking, "Sites", ranking.marks)
-        self.sites, self.order = ranking.sites, ranking.order
-        self.table = DeliveredList(self.engagement).brief_table
-
-
 class Unranked:
     """Sites to be written as they are."""
+
+    study = None
 
     def __init__(self, sites: Sites) -> None:
         self.sites, self.table, self.order = sites, sites.frame, np.arange(len(sites))
 
 
-Listing: TypeAlias = DeliveredList | ScoredList | ForecastList | Ranking | NewSites | Unranked
-
-
-def with_forecasts(listing: Listing) -> Listing:
-    """The listing to write in place of a ranking whose own table lacks its forecasts."""
-    return ForecastList(listing) if isinstance(listing, Ranking) and listing.forecasts else listing
-
-
-def engagement_of(listing: Listing) -> Engagement | None:
-    """What made the list, where that is known."""
-    if isinstance(listing, Ranking):
-        return Engagement(listing, "Sites", listing.marks)
-    return None if isinstance(listing, NewSites | Unranked) else listing.engagement
+Listing: TypeAlias = DeliveredList | ScoredList | Unranked
 
 
 def mark_text(mark: Mark) -> str:

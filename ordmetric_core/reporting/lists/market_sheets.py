@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.reporting.lists.sheet_columns import result_column, sheet_column
 from ordmetric_core.reporting.lists.sheets import Sheets
 from ordmetric_core.reporting.prose.forecasts import Units
@@ -13,10 +12,11 @@ from ordmetric_core.reporting.prose.market import (
     story_of,
     zone_table,
 )
+from ordmetric_core.results.results import StudyResults
 
 
-def add_market(sheets: Sheets, engagement: Engagement) -> None:
-    ranking, shortlist = engagement.ranking, engagement.shortlist
+def add_market(sheets: Sheets, study: StudyResults) -> None:
+    ranking, shortlist = study.ranking, study.picks
 
     def add(name: str, table: pd.DataFrame, units: Units | None = None, remark: str = "") -> None:
         columns = [
@@ -28,7 +28,7 @@ def add_market(sheets: Sheets, engagement: Engagement) -> None:
         if len(table):
             sheets.table(name, columns, remark=remark)
 
-    if story := story_of(engagement):
+    if story := story_of(study):
         add("Net sales", story.picks, story.units, story.headline)
         add("Stores", story.stores, story.units)
         add("Transfers", story.transfers, story.units)
@@ -39,4 +39,4 @@ def add_market(sheets: Sheets, engagement: Engagement) -> None:
         table["On the shortlist"] = ["yes" if it <= count else "no" for it in table["Pick"]]
         remark = f"{shortlist_headline(ranking, shortlist)} {aim_in_words(ranking, shortlist)}"
         add("Gain per pick", table, aim_units(ranking, shortlist), remark)
-    add("White space", zone_table(ranking, engagement.zones))
+    add("White space", zone_table(ranking, study.zones))

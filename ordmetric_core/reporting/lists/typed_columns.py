@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordmetric_core.project.engagement import MADE_BY
 from ordmetric_core.reading.cells import distinct, filled, says_missing
 from ordmetric_core.reading.numbers import decimal_mark, units_of
-from ordmetric_core.reporting.lists.listings import Listing, engagement_of
+from ordmetric_core.reporting.lists.listings import Listing
 from ordmetric_core.reporting.prose.values import is_unit_first
+from ordmetric_core.results.record import MADE_BY
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.conditions import numbers_in
 from ordmetric_core.sites.roles import guess_column
@@ -93,8 +93,7 @@ def typed_table(listing: Listing) -> tuple[pd.DataFrame, dict[str, Any]]:
 
 
 def record_of(listing: Listing) -> dict[str, Any]:
-    engagement = engagement_of(listing)
-    return engagement.record if engagement else MADE_BY
+    return listing.study.record if listing.study else MADE_BY
 
 
 def _text_columns(listing: Listing) -> list[Column]:

@@ -12,19 +12,14 @@ import pandas as pd
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.scorecard import make_scorecard
-from ordmetric_core.messages import worded
+from ordmetric_core.planning.market.net_sales import SALES_COLUMNS
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.project.engagement import MADE_BY, Engagement
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking, free_name
 from ordmetric_core.reporting.lists.added_columns import AMOUNT_COLUMNS
 from ordmetric_core.reporting.lists.listings import (
-    SALES_COLUMNS,
     DeliveredList,
-    ForecastList,
     Listing,
-    Unranked,
-    engagement_of,
 )
 from ordmetric_core.reporting.lists.market_sheets import add_market
 from ordmetric_core.reporting.lists.scorecard_sheet import add_scorecard
@@ -47,6 +42,8 @@ from ordmetric_core.reporting.prose.method import (
     settings_in_words,
 )
 from ordmetric_core.reporting.prose.scorecard import how_to_use
+from ordmetric_core.results.record import MADE_BY
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites
 
@@ -65,9 +62,9 @@ def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
             "Export the shortlist, or Parquet.",
             code="too_many_rows_for_excel",
         )
-    engagement, file = engagement_of(listing), io.BytesIO()
-    title = " – ".join(filter(None, (engagement.title, engagement.client))) if engagement else ""
-    made_with = engagement.made_with if engagement else " ".join(MADE_BY.values())
+    study, file = listing.study, io.BytesIO()
+    title = " – ".join(filter(None, (study.title, study.spec.client))) if study else ""
+    made_with = study.made_with if study else " ".join(MADE_BY.values())
     mode = "in_memory" if listing.table.size <= _MOST_CELLS_IN_MEMORY else "constant_memory"
     with (
         TemporaryDirectory() as folder,
@@ -77,25 +74,23 @@ def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
         sheets = Sheets(book, title, made_with, lambda rows: progress(rows / len(listing.order)))
         if isinstance(listing, DeliveredList):
             _add_delivered(sheets, listing)
+            add_market(sheets, listing.study)
         else:
-            names = {Ranking: "Ranking", ForecastList: "Ranking", Unranked: "Sites"}
-            _add_list(sheets, names.get(type(listing), "New sites"), listing)
-        if engagement and isinstance(listing, DeliveredList):
-            add_market(sheets, engagement)
-        if engagement:
-            _add_scorecard(sheets, engagement.ranking)
-            _add_surprises(sheets, engagement.ranking)
-            if engagement.marks or not engagement.ranking.forecasts:
-                _add_marks(sheets, engagement)
-            _add_method(sheets, engagement)
+            _add_list(sheets, "New sites" if study else "Sites", listing)
+        if study:
+            _add_scorecard(sheets, study.ranking)
+            _add_surprises(sheets, study.ranking)
+            if study.marks or not study.ranking.forecasts:
+                _add_marks(sheets, study)
+            _add_method(sheets, study)
     return file.getvalue()
 
 
 def _add_delivered(sheets: Sheets, listing: DeliveredList) -> None:
-    shortlist, ranking = listing.engagement.shortlist, listing.engagement.ranking
+    shortlist, ranking = listing.study.picks, listing.study.ranking
     if shortlist is None:
         return _add_list(sheets, "Ranking", listing)
-    picks = DeliveredList(listing.engagement, only_shortlist=True)
+    picks = DeliveredList(listing.study, only_shortlist=True)
     _add_list(sheets, "Shortlist", picks, remark=shortlist_headline(ranking, shortlist))
     if not listing.only_shortlist:
         _add_list(sheets, "Ranking", listing, set((ranking.ranks[shortlist.rows] - 1).tolist()))
@@ -111,9 +106,9 @@ def _add_list(
     sites, table = listing.sites, listing.table
     numbers, dates = written_numbers(listing), written_dates(listing)
     amounts = {c.name for c in sites.columns if c.role in (Role.NUMERIC, Role.OUTCOME)}
-    engagement, units = engagement_of(listing), None
-    if engagement and (forecasts := engagement.ranking.forecasts):
-        units = Units.of(engagement.ranking.sites, forecasts)
+    study, units = listing.study, None
+    if study and (forecasts := study.ranking.forecasts):
+        units = Units.of(study.ranking.sites, forecasts)
     forecast_headings, columns = (
         {free_name(sites, name) for name in (*AMOUNT_COLUMNS, "expected", *SALES_COLUMNS)},
         [],
@@ -162,16 +157,16 @@ def _add_surprises(sheets: Sheets, ranking: Ranking) -> None:
     sheets.table("Surprises", columns, remark=surprises_meaning(forecasts))
 
 
-def _add_marks(sheets: Sheets, engagement: Engagement) -> None:
+def _add_marks(sheets: Sheets, study: StudyResults) -> None:
     verdicts = [Verdict.GOOD, Verdict.NEUTRAL, Verdict.BAD]
-    marks = dict(sorted(engagement.marks.items(), key=lambda item: verdicts.index(item[1].verdict)))
+    marks = dict(sorted(study.marks.items(), key=lambda item: verdicts.index(item[1].verdict)))
     added = {"mark": [mark.verdict.label for mark in marks.values()]}
     if any(kinds := [mark.kind for mark in marks.values()]):
         added["kind"] = kinds
     if any(sources := [mark.source for mark in marks.values()]):
         added["taken_from"] = sources
-    added["note"] = [engagement.notes.get(key, "") for key in marks]
-    sites = engagement.ranking.sites
+    added["note"] = [study.spec.notes.get(key, "") for key in marks]
+    sites = study.ranking.sites
     sheets.table("Marks", _about_sites(sites, sites.rows(marks), added))
 
 
@@ -184,21 +179,18 @@ def _about_sites(sites: Sites, rows: Rows, added: Mapping[str, Any]) -> list[She
     return [sheet_column(heading, pd.Series(values)) for heading, values in columns]
 
 
-def _add_method(sheets: Sheets, engagement: Engagement) -> None:
-    ranking, shortlist = engagement.ranking, engagement.shortlist
-    of_shortlist = worded(shortlist.messages if shortlist else ())
-    notices = [*ranking.notices, *ranking.shortcuts, *of_shortlist]
-    story = story_of(engagement)
+def _add_method(sheets: Sheets, study: StudyResults) -> None:
+    ranking, story = study.ranking, story_of(study)
     sections: dict[str, Sequence[str | tuple[str, str]]] = {
         "How the ranking was made": [
-            *method_in_words(engagement),
+            *method_in_words(study),
             f"The columns rank_from and rank_to give a rank range. {RANGE_MEANING}",
         ],
         "Surprises": [surprises_meaning(ranking.forecasts)] if ranking.forecasts else [],
-        "The market model": [story.model, story.fit, *story.warnings] if story else [],
-        "Version and settings": settings_in_words(engagement),
+        "The market model": [story.model, story.fit] if story else [],
+        "Version and settings": settings_in_words(study),
         "Features": [(c.name, feature_in_words(c)) for c in ranking.sites.feature_columns],
-        "Notices": notices,
-        "Data and credits": data_credits(engagement),
+        "Notices": study.notices,
+        "Data and credits": data_credits(study),
     }
     sheets.text("Method", {title: rows for title, rows in sections.items() if rows})

@@ -2,23 +2,15 @@
 
 from collections import Counter
 
-import numpy as np
-
-from ordmetric_core.arrays import Mask
-from ordmetric_core.project.demos import DEMOS
-from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.demos import DEMOS
+from ordmetric_core.messages import worded
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.results.notices import unused_marks
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.wording import counted, listed, quoted
 
 BY_JUDGEMENT = "marked by judgement"
-
-
-def has_result(ranking: Ranking) -> Mask:
-    """Which sites have a value in the column that was learned from."""
-    if ranking.results is None:
-        return np.zeros(len(ranking.sites), dtype=bool)
-    return np.isfinite(ranking.results.target.values)
 
 
 def result_count(ranking: Ranking) -> int:
@@ -38,13 +30,13 @@ def examples_in_words(ranking: Ranking) -> str:
     return f"{results}, and {_marks(ranking, 'example')}" if ranking.marks else results
 
 
-def origins(engagement: Engagement) -> Counter[str]:
+def origins(study: StudyResults) -> Counter[str]:
     """The marks that were learned from, counted by a phrase for where they came from."""
-    demo, given = DEMOS.get(engagement.settings.demo), {}
+    demo, given = DEMOS.get(study.spec.demo), {}
     if demo:
         given = dict.fromkeys(demo.good, Verdict.GOOD) | dict.fromkeys(demo.bad, Verdict.BAD)
     found: Counter[str] = Counter()
-    for key, mark in engagement.ranking.marks.items():
+    for key, mark in study.ranking.marks.items():
         if given.get(key) is mark.verdict:
             found["supplied with the demonstration table"] += 1
         else:
@@ -54,8 +46,8 @@ def origins(engagement: Engagement) -> Counter[str]:
     return found
 
 
-def source_in_words(engagement: Engagement) -> str:
-    ranking, found = engagement.ranking, origins(engagement)
+def source_in_words(study: StudyResults) -> str:
+    ranking, found = study.ranking, origins(study)
     if len(found) == 1:
         marks = f"examples {next(iter(found))}: {_marks(ranking, 'site')}"
     else:
@@ -70,20 +62,7 @@ def source_in_words(engagement: Engagement) -> str:
     ]
     if found:
         sentences.append(f"Where there is no result, it also learned from {marks}.")
-    if not ranking.ranker.method.forecasts:
-        sentences += ["The marks were not used."] * bool(engagement.marks)
-    elif unused := outweighed_marks(engagement):
-        sentences.append(unused)
-    return " ".join(sentences)
-
-
-def outweighed_marks(engagement: Engagement) -> str:
-    """A sentence on the marks of sites that have a result. It is empty if there are none."""
-    ranking = engagement.ranking
-    if not (count := int(has_result(ranking)[ranking.sites.rows(engagement.marks)].sum())):
-        return ""
-    have = "has a result, which counts" if count == 1 else "have results, which count"
-    return f"{counted(count, 'marked site')} {have} in place of the mark{'s' * (count > 1)}."
+    return " ".join([*sentences, *worded(unused_marks(ranking, study.marks))])
 
 
 def _marks(ranking: Ranking, noun: str) -> str:

@@ -17,10 +17,10 @@ from ordmetric_core.planning.sensitivity import DecayTrial
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.planning.totals import Total
 from ordmetric_core.planning.zones import Zone
-from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.forecasts import Forecasts
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.prose.forecasts import Units
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted, listed, quoted
 
@@ -53,11 +53,11 @@ class SalesStory:
         market = self.sales.market
         if market.is_in_sales:
             return str(market.ranking.learned_from)
-        return market.setting.ground.demand.name
+        return market.inputs.ground.demand.name
 
     @property
     def headline(self) -> str:
-        sales, say, choices = self.sales, self.units.rough, self.sales.market.setting.choices
+        sales, say, choices = self.sales, self.units.rough, self.sales.market.inputs.choices
         found = []
         if len(sales.picks):
             lone = "are expected to make" if sales.market.is_in_sales else "would draw"
@@ -89,9 +89,9 @@ class SalesStory:
 
     @property
     def events(self) -> list[str]:
-        setting = self.sales.market.setting
-        closed = display_names(setting.sites, setting.stores[setting.closed].tolist())
-        opened = [it.name for it in setting.choices.added]
+        inputs = self.sales.market.inputs
+        closed = display_names(inputs.sites, inputs.stores[inputs.closed].tolist())
+        opened = [it.name for it in inputs.choices.added]
         return [f"{name} closed" for name in closed] + [f"{name} open" for name in opened]
 
     @cached_property
@@ -116,14 +116,14 @@ class SalesStory:
     @cached_property
     def stores(self) -> pd.DataFrame:
         """Those that gain or lose, the worst hit first."""
-        sales, setting = self.sales, self.sales.market.setting
+        sales, inputs = self.sales, self.sales.market.inputs
         change = (sales.after - sales.today) / np.where(sales.today > 0, sales.today, np.inf)
         moved = np.maximum(sales.lost, np.abs(sales.store_shift)) > _LEAST_CHANGE * sales.today
         order = np.argsort(change, kind="stable")
         shift = {"Closures and new competitors": sales.store_shift} if self.events else {}
         table = pd.DataFrame(
             {
-                "Store": self._names(setting.stores),
+                "Store": self._names(inputs.stores),
                 "Today": sales.today,
                 **shift,
                 "Lost to picks": sales.lost,
@@ -137,7 +137,7 @@ class SalesStory:
     @property
     def transfers(self) -> pd.DataFrame:
         """A row for each pick and store between which sales move."""
-        sales, stores = self.sales, self.sales.market.setting.stores
+        sales, stores = self.sales, self.sales.market.inputs.stores
         picks, losers = np.nonzero(sales.transfers > _LEAST_CHANGE * sales.today)
         return pd.DataFrame(
             {
@@ -170,31 +170,31 @@ class SalesStory:
 
     @property
     def model(self) -> str:
-        market, setting = self.sales.market, self.sales.market.setting
-        outlets = f"{counted(len(setting.stores), 'own store')}, "
-        outlets += f"{counted(len(setting.competitors), 'competitor')} and the picks"
+        market, inputs = self.sales.market, self.sales.market.inputs
+        outlets = f"{counted(len(inputs.stores), 'own store')}, "
+        outlets += f"{counted(len(inputs.competitors), 'competitor')} and the picks"
         if market.is_in_sales:
             pull = (
                 "Attraction is set so that each store earns its result, and each pick its "
                 "expected one. The picks' ranges allow for the forecasts' errors, not this model's."
             )
-        elif setting.choices.size:
-            pull = f"Attraction follows {quoted(setting.choices.size)}."
+        elif inputs.choices.size:
+            pull = f"Attraction follows {quoted(inputs.choices.size)}."
         else:
             pull = "Attraction follows the ranking, from half to twice a typical store's."
-        reach = setting.ground.reach
+        reach = inputs.ground.reach
         half_way = float(f"{market.calibration.half_way * reach:.2g}")
         return (
-            f"A Huff model shares the demand ({setting.ground.demand.name}) among {outlets}, "
-            f"within {setting.length(reach)}. {pull} A typical store with no rival wins half of "
-            f"the demand at {setting.length(half_way)}, and the rest goes elsewhere."
+            f"A Huff model shares the demand ({inputs.ground.demand.name}) among {outlets}, "
+            f"within {inputs.length(reach)}. {pull} A typical store with no rival wins half of "
+            f"the demand at {inputs.length(half_way)}, and the rest goes elsewhere."
         )
 
     @property
     def fit(self) -> str:
         """Where the distance exponent comes from, and how firm it is."""
         market = self.sales.market
-        fit, is_given = market.calibration, bool(market.setting.choices.decay)
+        fit, is_given = market.calibration, bool(market.inputs.choices.decay)
         span = "{:.1f} to {:.1f}".format(*fit.decay_range)
         if not fit.basis:
             check = f"Fitting it needs the results of {LEAST_RESULTS} stores, or customers' homes."
@@ -222,36 +222,18 @@ class SalesStory:
             f"{used}. {check}"
         )
 
-    @property
-    def warnings(self) -> list[str]:
-        sales, found = self.sales, []
-        if not len(sales.market.setting.stores):
-            found.append("No site is an existing store, so nothing is taken from one.")
-        elif not len(sales.market.setting.competitors):
-            found.append(
-                "The market has no competitors. If there are any, far less is taken from own "
-                "stores than is shown here. Add them as a layer, and name it in the market model."
-            )
-        if (short := sales.unmet > 0.05 * sales.gross).any():
-            found.append(
-                f"The demand within reach cannot supply the expected sales of "
-                f"{listed(self._names(sales.picks[short]))}. The rest is left out of net sales. "
-                "Check that the layer of demand covers the area."
-            )
-        return found
-
     def _takers(self, store: int) -> str:
         taken = self.sales.transfers[:, store]
         main = [pick for pick in np.argsort(-taken)[:2] if taken[pick] > 0.15 * taken.sum()]
         return ", ".join(f"pick {pick + 1} ({taken[pick] / taken.sum():.0%})" for pick in main)
 
     def _names(self, rows: np.ndarray) -> list[str]:
-        return list(display_names(self.sales.market.setting.sites, rows.tolist()))
+        return list(display_names(self.sales.market.inputs.sites, rows.tolist()))
 
 
-def story_of(engagement: Engagement) -> SalesStory | None:
-    trials = engagement.shortlist.trials if engagement.shortlist else ()
-    return SalesStory(engagement.sales, trials) if engagement.sales else None
+def story_of(study: StudyResults) -> SalesStory | None:
+    trials = study.picks.trials if study.picks else ()
+    return SalesStory(study.sales, trials) if study.sales else None
 
 
 def aim_units(ranking: Ranking, shortlist: Shortlist) -> Units:
@@ -269,21 +251,21 @@ def total_in_words(forecasts: Forecasts, sites: Sites, total: Total) -> str:
     return f"The picks' expected total is {amount}."
 
 
-def totals_in_words(engagement: Engagement) -> str:
+def totals_in_words(study: StudyResults) -> str:
     """Every total that there is, each once. It is empty if there is none."""
-    ranking, shortlist, story = engagement.ranking, engagement.shortlist, story_of(engagement)
+    ranking, shortlist, story = study.ranking, study.picks, story_of(study)
     found = [story.headline] if story else []
     is_told = story and story.sales.market.is_in_sales
-    if shortlist and shortlist.total and ranking.forecasts and not is_told:
-        found.insert(0, total_in_words(ranking.forecasts, ranking.sites, shortlist.total))
+    if shortlist and shortlist.gross and ranking.forecasts and not is_told:
+        found.insert(0, total_in_words(ranking.forecasts, ranking.sites, shortlist.gross))
     return " ".join(found)
 
 
 def shortlist_headline(ranking: Ranking, shortlist: Shortlist) -> str:
     """The picks' totals in brief. It is empty if there are none."""
     found = []
-    if shortlist.total and ranking.forecasts:
-        found.append(total_in_words(ranking.forecasts, ranking.sites, shortlist.total))
+    if shortlist.gross and ranking.forecasts:
+        found.append(total_in_words(ranking.forecasts, ranking.sites, shortlist.gross))
     if sales := shortlist.sales:
         found.append(SalesStory(sales).net)
     return " ".join(found)
@@ -295,12 +277,12 @@ def aim_in_words(ranking: Ranking, shortlist: Shortlist) -> str:
     assert outcome
     said = ""
     if aim == "coverage" and shortlist.sales:
-        setting = shortlist.sales.market.setting
-        whole = setting.ground.demand.amounts.sum()
-        before = 1 - setting.unserved(shortlist.rows[:0]).sum() / whole
+        inputs = shortlist.sales.market.inputs
+        whole = inputs.ground.demand.amounts.sum()
+        before = 1 - inputs.unserved(shortlist.rows[:0]).sum() / whole
         said = (
-            f"They bring {say(outcome.total)} more ({setting.ground.demand.name}) within "
-            f"{setting.length(setting.cover)} of a store: {before + outcome.total / whole:.1%} of "
+            f"They bring {say(outcome.total)} more ({inputs.ground.demand.name}) within "
+            f"{inputs.length(inputs.cover)} of a store: {before + outcome.total / whole:.1%} of "
             f"all, from {before:.1%}. "
         )
     more = {

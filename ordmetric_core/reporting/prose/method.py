@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from textwrap import shorten
 from typing import Any
 
-from ordmetric_core.planning.rules import AIMS, Rules
-from ordmetric_core.project.engagement import Engagement
+from ordmetric_core.planning.rules import AIMS, Rules, Stores
 from ordmetric_core.ranking.marks import Verdict, kind_names
 from ordmetric_core.ranking.methods.base import ORDMETRIC, Option
 from ordmetric_core.ranking.ranking import Ranking, has_good_and_bad
 from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, tiers_in_words
 from ordmetric_core.reporting.prose.examples import examples_in_words, source_in_words
 from ordmetric_core.reporting.prose.forecasts import forecast_meaning
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted, listed, quoted
@@ -25,11 +25,11 @@ _KINDS = {
 }
 
 
-def method_in_words(engagement: Engagement) -> list[str]:
+def method_in_words(study: StudyResults) -> list[str]:
     """Paragraphs on what was learned from, how, what a score says, and how picks were chosen."""
-    ranking = engagement.ranking
+    ranking = study.ranking
     paragraphs = [
-        f"{source_in_words(engagement)} {_compared(ranking)}{_unused_middling(ranking)}",
+        f"{source_in_words(study)} {_compared(ranking)}{_unused_middling(ranking)}",
         _learning(ranking),
         "A higher score is better, and rank 1 is the best site. A score compares the sites of this "
         "table with one another. It is not a probability, and it knows nothing that the table "
@@ -42,9 +42,9 @@ def method_in_words(engagement: Engagement) -> list[str]:
             "A site is flagged if it lies far outside the stores' experience, where the range may "
             "be too narrow."
             + " Such a site is picked only by choice."
-            * (not engagement.rules.allow_outside)
+            * (not study.spec.rules.allow_outside)
         )
-    if shortlist := engagement.shortlist:
+    if shortlist := study.picks:
         aim = AIMS[shortlist.rules.aim].lower()
         best = "best expected total" if shortlist.rules.aim == "forecast" else f"highest {aim}"
         found = f"the {best}" + " found" * (not shortlist.proven)
@@ -58,13 +58,13 @@ def method_in_words(engagement: Engagement) -> list[str]:
     return paragraphs
 
 
-def settings_in_words(engagement: Engagement) -> list[tuple[str, str]]:
+def settings_in_words(study: StudyResults) -> list[tuple[str, str]]:
     """The record as rows of a label and its text."""
-    ranking, record = engagement.ranking, engagement.record
+    ranking, record = study.ranking, study.record
     sites, method = ranking.sites, ranking.ranker.method
     features = ", ".join(column.name for column in sites.feature_columns)
     rows = [
-        ("Project", engagement.name),
+        ("Project", study.name),
         ("Made with", f"{record['software']} {record['version']}"),
         ("Made on", f"{record['made'][:16].replace('T', ' ')} UTC"),
         ("Fingerprint", record["fingerprint"]),
@@ -79,9 +79,9 @@ def settings_in_words(engagement: Engagement) -> list[tuple[str, str]]:
         rows.append(("Method", f"{method.label} ({method.key})"))
         options = method.options
     rows += [(o.report_label or o.label, _choice(o, method.settings[o.key])) for o in options]
-    if engagement.shortlist:
-        rows.append(("Shortlist", counted(engagement.rules.count, "site")))
-        rows += _rule_rows(engagement.rules, sites)
+    if study.picks:
+        rows.append(("Shortlist", counted(study.spec.rules.count, "site")))
+        rows += _rule_rows(study.spec.rules, study.stores, sites)
     return rows
 
 
@@ -161,10 +161,10 @@ def _choice(option: Option, value: Any) -> str:
     return "; ".join(sorted(parts)) or _choice(option, option.default)
 
 
-def _rule_rows(rules: Rules, sites: Sites) -> list[tuple[str, str]]:
+def _rule_rows(rules: Rules, existing: Stores, sites: Sites) -> list[tuple[str, str]]:
     rows = [("Rule", phrase) for phrase in rules.in_words()]
-    if stores := int(rules.existing_stores(sites).sum()):
-        where = f", including all where {rules.store_condition}" if rules.store_condition else ""
+    if stores := int(existing.among(sites).sum()):
+        where = f", including all where {existing.condition}" if existing.condition else ""
         rows.append(("Existing stores", f"{counted(stores, 'site')} set apart{where}"))
     for label, keys in (("Pinned", rules.pins), ("Vetoed", rules.vetoes)):
         if keys:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from ordmetric_core.errors import or_why_not
 from ordmetric_core.evaluation.importance import importance, responses
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.progress import Progress
-from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.contributions import position_name
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
@@ -30,6 +30,7 @@ from ordmetric_core.reporting.report.intervals import (
 )
 from ordmetric_core.reporting.report.market import MarketPart, market_part
 from ordmetric_core.reporting.report.picks import Line, Profile, lines, presented, profiles
+from ordmetric_core.results.results import StudyResults
 
 MOST_PROFILES = 200
 _MOST_CURVES, _MOST_LEVELS = 4, 13
@@ -65,44 +66,46 @@ class Contents:
         ]
 
 
-def gather(engagement: Engagement, progress: Progress) -> Contents:
-    shortlist = presented(engagement)
-    picks = lines(engagement, shortlist)
+def gather(study: StudyResults, progress: Progress) -> Contents:
+    def part(number: int) -> Progress:
+        return lambda share: progress((number + share) / 4)
+
+    shortlist = presented(study)
+    picks = lines(study, shortlist)
     pages = []
-    for profile in profiles(engagement, shortlist, picks[:MOST_PROFILES]):
+    for profile in profiles(study, shortlist, picks[:MOST_PROFILES]):
         pages.append(profile)
-        progress(len(pages) / min(len(picks), MOST_PROFILES))
-    assert engagement.findings, "A report needs the findings of Analysis.with_findings."
-    evidence = evidence_part(engagement, engagement.findings.evidence)
+        part(0)(len(pages) / min(len(picks), MOST_PROFILES))
+    evidence = evidence_part(study, or_why_not(lambda: study.best_evidence(part(1))))
     return Contents(
         shortlist,
         picks,
-        _map(engagement, shortlist, evidence),
+        _map(study, shortlist, evidence),
         _chances(picks),
-        forecasts_part(engagement.ranking, shortlist),
+        forecasts_part(study.ranking, shortlist),
         pages,
-        *_what_matters(engagement.ranking),
+        *_what_matters(study.ranking),
         evidence,
-        intervals_part(engagement.ranking, engagement.findings),
-        scorecard_part(engagement.ranking, engagement.findings),
-        market_part(engagement),
+        intervals_part(study, part(2)),
+        scorecard_part(study, part(3)),
+        market_part(study),
     )
 
 
-def _map(engagement: Engagement, shortlist: Shortlist, evidence: EvidencePart) -> Chart | None:
-    ranking = engagement.ranking
+def _map(study: StudyResults, shortlist: Shortlist, evidence: EvidencePart) -> Chart | None:
+    ranking = study.ranking
     if not ranking.sites.has_positions:
         return None
     # What is left of the first sheet, below a title of several lines and the summary's warnings.
-    height = 455 - 34 * (len(engagement.title) // 36) - 55 * len(evidence.warnings)
-    height -= 36 * bool(ranking.forecasts) + 45 * engagement.is_stale + 55
-    height -= 70 if engagement.sales else 30 * bool(shortlist.total)
-    label = "Shortlisted" if engagement.shortlist else "Best candidates"
+    height = 455 - 34 * (len(study.title) // 36) - 55 * len(evidence.warnings)
+    height -= 36 * bool(ranking.forecasts) + 45 * study.is_stale + 55
+    height -= 70 if study.sales else 30 * bool(shortlist.gross)
+    label = "Shortlisted" if study.picks else "Best candidates"
     return Chart(
         "map",
-        f"The {'shortlist' if engagement.shortlist else 'best candidates'} among all sites",
+        f"The {'shortlist' if study.picks else 'best candidates'} among all sites",
         shortlist_map_figure(
-            ranking, shortlist, max(height, 300), pick_label=label, around=engagement.surroundings
+            ranking, shortlist, max(height, 300), pick_label=label, around=study.surroundings
         ),
         "Sites are coloured by rank, and north is up. The numbers are those of the next table.",
         shortlist_map_figure(
@@ -111,7 +114,7 @@ def _map(engagement: Engagement, shortlist: Shortlist, evidence: EvidencePart) -
             SLIDE_HEIGHT - SLIDE_HEAD - 6,
             SLIDE_WIDTH - 72,
             label,
-            engagement.surroundings,
+            study.surroundings,
         ),
     )
 

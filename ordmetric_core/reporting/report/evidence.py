@@ -6,7 +6,6 @@ from ordmetric_core.evaluation.estimates import Estimate
 from ordmetric_core.evaluation.evidence import Evidence
 from ordmetric_core.evaluation.forecast_errors import ForecastErrors
 from ordmetric_core.messages import Audience, Message, worded
-from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.reporting.figures.evidence import (
     forecast_caption,
     forecast_figure,
@@ -23,6 +22,7 @@ from ordmetric_core.reporting.prose.evidence import (
     verdict,
 )
 from ordmetric_core.reporting.report.charts import Chart
+from ordmetric_core.results.results import StudyResults
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class EvidencePart:
     charts: list[Chart] = field(default_factory=list)
 
 
-def evidence_part(engagement: Engagement, evidence: Evidence | Message) -> EvidencePart:
+def evidence_part(study: StudyResults, evidence: Evidence | Message) -> EvidencePart:
     if isinstance(evidence, Message):
         return EvidencePart(verdict(None), reason := evidence.text(Audience.REPORT), None, reason)
     held, warnings = evidence.held, worded(evidence.warnings, Audience.REPORT)
@@ -60,7 +60,7 @@ def evidence_part(engagement: Engagement, evidence: Evidence | Message) -> Evide
         f"{after_verdict(evidence)} {how}",
         warnings,
         _measures(evidence),
-        _charts(evidence, engagement),
+        _charts(evidence, study),
     )
 
 
@@ -106,9 +106,9 @@ def _forecast_measures(evidence: Evidence) -> list[tuple[str, str, str, str]]:
     ]
 
 
-def _charts(evidence: Evidence, engagement: Engagement) -> list[Chart]:
+def _charts(evidence: Evidence, study: StudyResults) -> list[Chart]:
     assert evidence.held
-    sites, column = engagement.ranking.sites, evidence.held.truth.column
+    sites, column = study.ranking.sites, evidence.held.truth.column
     roc = Chart(
         "roc",
         f"ROC curve on {len(evidence.held.rows):,} tested sites",

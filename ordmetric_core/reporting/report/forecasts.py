@@ -88,7 +88,7 @@ def site_forecasts(ranking: Ranking, rows: Rows) -> list[SiteForecast | None]:
 def forecasts_part(ranking: Ranking, shortlist: Shortlist) -> ForecastsPart | None:
     if (forecasts := ranking.forecasts) is None:
         return None
-    picks, total = shortlist.rows, shortlist.total
+    picks, total = shortlist.rows, shortlist.gross
     sites, column, rows = ranking.sites, forecasts.target.column, picks[:MOST_ROWS]
     units, median, chart = Units.of(sites, forecasts), median_result(forecasts), None
     if len(rows) and not forecasts.target.classes:

@@ -12,21 +12,21 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.reporting.prose.credits import credit_line
 from ordmetric_core.reporting.report.browser import OfflineChromium, find_browser, finish
 from ordmetric_core.reporting.report.charts import SLIDE_HEIGHT, SLIDE_SCALE, SLIDE_WIDTH
 from ordmetric_core.reporting.report.contents import gather
+from ordmetric_core.results.results import StudyResults
 
 _RECORD = "settings.json"
 _PLOTLY_JS = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 _OTHER_WAY = 'Or open the report, and use "Save as image" beside each figure.'
 
 
-def write_images(engagement: Engagement, progress: Progress = no_progress) -> bytes:
+def write_images(study: StudyResults, progress: Progress = no_progress) -> bytes:
     """A zip of every figure, with the version, the settings and the titles in one JSON file."""
-    browser, credit = find_browser(_OTHER_WAY), credit_line(engagement)
-    charts = gather(engagement, lambda share: progress(0.3 * share)).charts
+    browser, credit = find_browser(_OTHER_WAY), credit_line(study)
+    charts = gather(study, lambda share: progress(0.3 * share)).charts
     slides = [chart.slide(credit) for chart in charts]
     pictures = _draw(slides, browser, lambda share: progress(0.3 + 0.7 * share))
     file, titles = io.BytesIO(), {}
@@ -34,8 +34,8 @@ def write_images(engagement: Engagement, progress: Progress = no_progress) -> by
         for number, (chart, picture) in enumerate(zip(charts, pictures, strict=True), start=1):
             name = f"{number:0{len(str(len(charts)))}}-{chart.key}.png"
             titles[name] = chart.title
-            archive.writestr(name, _labelled(picture, chart.title, engagement.made_with))
-        record = engagement.record | {"figures": titles}
+            archive.writestr(name, _labelled(picture, chart.title, study.made_with))
+        record = study.record | {"figures": titles}
         archive.writestr(_RECORD, json.dumps(record, indent=2, ensure_ascii=False))
     return file.getvalue()
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 import plotly.graph_objects as go
 
+from ordmetric_core.errors import or_why_not
 from ordmetric_core.evaluation.intervals.findings import StepPattern, grouped
+from ordmetric_core.evaluation.scorecard import make_scorecard
 from ordmetric_core.messages import Audience, Message, worded
-from ordmetric_core.project.engagement import Findings
-from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.steps import Steps
 from ordmetric_core.reporting.figures.intervals import threshold_figure, worth_figure
 from ordmetric_core.reporting.prose.intervals import (
@@ -25,6 +26,7 @@ from ordmetric_core.reporting.prose.scorecard import (
     otherwise_label,
 )
 from ordmetric_core.reporting.report.charts import Chart
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.wording import listed
 
@@ -49,8 +51,9 @@ class ScorecardPart:
     lines: list[tuple[str, int, list[tuple[str, int]]]] = field(default_factory=list)
 
 
-def intervals_part(ranking: Ranking, found: Findings) -> IntervalsPart:
-    steps, thresholds = found.steps, found.thresholds
+def intervals_part(study: StudyResults, progress: Progress) -> IntervalsPart:
+    ranking = study.ranking
+    steps = or_why_not(lambda: ranking.steps(lambda share: progress(share / 2)))
     if isinstance(steps, Message):
         return IntervalsPart(steps.text(Audience.REPORT))
     if not steps:
@@ -67,7 +70,10 @@ def intervals_part(ranking: Ranking, found: Findings) -> IntervalsPart:
         own, finding = steps[name], findings[name]
         figure, caption = worth_figure(own, name), f"{finding.text} {worth_key(own)}"
         charts.append(_chart(f"intervals-{number}", f"The worth of {name}", figure, caption, own))
-        if finding.is_news and own.is_scale and thresholds and name in thresholds.scales:
+        if not (finding.is_news and own.is_scale):
+            continue
+        thresholds = or_why_not(lambda: study.thresholds(lambda share: progress((1 + share) / 2)))
+        if not isinstance(thresholds, Message) and name in thresholds.scales:
             title, key = f"Ordinal LMNN's distance for {name}", "" if distances else THRESHOLDS_KEY
             figure = threshold_figure(thresholds, name)
             distances.append(_chart(f"thresholds-{number}", title, figure, key, own))
@@ -79,10 +85,12 @@ def intervals_part(ranking: Ranking, found: Findings) -> IntervalsPart:
     )
 
 
-def scorecard_part(ranking: Ranking, found: Findings) -> ScorecardPart:
-    card, accuracy = found.scorecard, found.accuracy
+def scorecard_part(study: StudyResults, progress: Progress) -> ScorecardPart:
+    ranking = study.ranking
+    card = or_why_not(lambda: make_scorecard(ranking))
     if isinstance(card, Message):
         return ScorecardPart(card.text(Audience.REPORT))
+    accuracy = or_why_not(lambda: study.scorecard_accuracy(progress))
     if isinstance(accuracy, Message):
         tested = [f"It is untested. {accuracy.text(Audience.REPORT)}"]
     else:

@@ -12,7 +12,6 @@ from ordmetric_core.messages import Audience, worded
 from ordmetric_core.planning.rules import amount
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.reporting.figures.maps import INK
 from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, chance_text, tiers_in_words
 from ordmetric_core.reporting.prose.credits import credit_line, data_credits
@@ -36,6 +35,7 @@ from ordmetric_core.reporting.report.summary import (
     uncertainty_in_words,
 )
 from ordmetric_core.reporting.report.web_page import asset, render_page
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.conditions import numbers_in
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted, listed
@@ -44,25 +44,25 @@ _MOST_LEFT_OUT = 12
 _LONGEST_FOOTER = 80
 
 
-def write_report(engagement: Engagement, progress: Progress = no_progress) -> bytes:
-    contents, ranking = gather(engagement, progress), engagement.ranking
-    made = datetime.fromisoformat(engagement.record["made"]).astimezone()
-    labels = ["Stale ranking" * engagement.is_stale, engagement.title, engagement.client]
+def write_report(study: StudyResults, progress: Progress = no_progress) -> bytes:
+    contents, ranking = gather(study, progress), study.ranking
+    made = datetime.fromisoformat(study.record["made"]).astimezone()
+    labels = ["Stale ranking" * study.is_stale, study.title, study.spec.client]
     footer = " ".join(" · ".join(filter(None, labels)).split())
     left_out = contents.shortlist.left_out
     return render_page(
         "report.html",
         [get_plotlyjs(), asset("report/report.js")],
         [asset("report/report.css")],
-        engagement=engagement,
+        study=study,
         contents=contents,
         site_count=len(ranking.sites),
         date=f"{made.day} {made:%B %Y}",
         footer=footer if len(footer) <= _LONGEST_FOOTER else f"{footer[:_LONGEST_FOOTER]}…",
-        outcome=outcome_in_words(engagement, contents.shortlist, contents.picks),
+        outcome=outcome_in_words(study, contents.shortlist, contents.picks),
         uncertainty=uncertainty_in_words(contents.picks),
-        third_card=total_card(engagement) or examples_card(ranking),
-        totals=totals_in_words(engagement),
+        third_card=total_card(study) or examples_card(ranking),
+        totals=totals_in_words(study),
         chance_text=chance_text,
         chance_meaning=f"{CHANCE_MEANING} {tiers_in_words()}",
         expected_meaning=EXPECTED_MEANING,
@@ -75,15 +75,15 @@ def write_report(engagement: Engagement, progress: Progress = no_progress) -> by
             for row, reason in left_out[:_MOST_LEFT_OUT]
         ],
         more_left_out=len(left_out) - _MOST_LEFT_OUT,
-        method=method_in_words(engagement),
-        caveats=caveats(engagement, contents.picks),
+        method=method_in_words(study),
+        caveats=caveats(study, contents.picks),
         shortcuts=ranking.shortcuts,
-        credits=data_credits(engagement),
-        settings=settings_in_words(engagement),
+        credits=data_credits(study),
+        settings=settings_in_words(study),
         plotly_version=get_plotlyjs_version(),
         licence=asset("report/plotly-licence.txt"),
         drawing={
-            "figures": _figures(contents, credit_line(engagement)),
+            "figures": _figures(contents, credit_line(study)),
             "font": {"family": FONT, "size": 11, "color": INK},
             "scale": SLIDE_SCALE,
         },
@@ -99,7 +99,7 @@ def _rules(shortlist: Shortlist, sites: Sites) -> list[str]:
     for label, keys in (("included by choice", rules.pins), ("ruled out by choice", rules.vetoes)):
         if keys:
             found.append(f"{label}: {listed(display_names(sites, sites.rows(keys).tolist()))}")
-    if stores := int(rules.existing_stores(sites).sum()):
+    if stores := int(shortlist.stores.among(sites).sum()):
         found.append(f"{counted(stores, 'existing store')} set apart from the candidates")
     return found
 

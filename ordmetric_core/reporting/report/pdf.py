@@ -7,18 +7,18 @@ from typing import Any
 from choreographer import Browser
 
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.reporting.report.browser import OfflineChromium, find_browser, finish
 from ordmetric_core.reporting.report.page import write_report
+from ordmetric_core.results.results import StudyResults
 
 _OTHER_WAY = 'Or open the report, and use "Print or save as PDF".'
 _A4_INCHES = {"paperWidth": 8.27, "paperHeight": 11.69}
 _MOST_SECONDS = 600
 
 
-def write_pdf(engagement: Engagement, progress: Progress = no_progress) -> bytes:
+def write_pdf(study: StudyResults, progress: Progress = no_progress) -> bytes:
     path = find_browser(_OTHER_WAY)
-    page = write_report(engagement, lambda share: progress(0.5 * share)).decode()
+    page = write_report(study, lambda share: progress(0.5 * share)).decode()
 
     async def printed() -> bytes:
         async with (

@@ -11,18 +11,18 @@ from ordmetric_core.evaluation.reasons import main_reasons, nearest_examples
 from ordmetric_core.features.hexagons import resolution_of
 from ordmetric_core.geo.earth import metres_between
 from ordmetric_core.planning.outside import outside_notice, outside_sites, why_outside
-from ordmetric_core.planning.rules import Rules, distance
+from ordmetric_core.planning.rules import distance
 from ordmetric_core.planning.shortlist import Shortlist
-from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.chances import tiers
 from ordmetric_core.ranking.contributions import explain_site, position_name
 from ordmetric_core.reporting.figures.maps import locator_figure
 from ordmetric_core.reporting.figures.reasons import contribution_figure
-from ordmetric_core.reporting.prose.examples import has_result
 from ordmetric_core.reporting.prose.reasons import site_sentence
 from ordmetric_core.reporting.prose.values import feature_text, readable
 from ordmetric_core.reporting.report.charts import Chart
 from ordmetric_core.reporting.report.forecasts import SiteForecast, site_forecasts
+from ordmetric_core.results.notices import has_result
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites, display_names
 
@@ -63,33 +63,33 @@ class Profile:
     locator: go.Figure | None
 
 
-def presented(engagement: Engagement) -> Shortlist:
+def presented(study: StudyResults) -> Shortlist:
     """The shortlist or, without one, the best sites that are no existing stores.
 
     The sites with a result count as stores, and those far outside their experience are left out,
     unless either would leave none. Of hexagons, the best of each zone is presented.
     """
-    if engagement.shortlist:
-        return engagement.shortlist
-    ranking = engagement.ranking
-    rules = Rules(stores=engagement.rules.stores, store_condition=engagement.rules.store_condition)
-    is_store = engagement.hidden
+    if study.picks:
+        return study.picks
+    ranking = study.ranking
+    is_store = study.hidden
     if not (with_results := is_store | has_result(ranking)).all():
         is_store = with_results
     rows = ranking.order[~is_store[ranking.order]]
-    if engagement.zones and resolution_of(ranking.sites) is not None:
-        rows = np.array([zone.best for zone in engagement.zones])
-    outside = outside_sites(ranking, engagement.rules)
+    if study.zones and resolution_of(ranking.sites) is not None:
+        rows = np.array([zone.best for zone in study.zones])
+    outside = outside_sites(ranking, study.spec.rules)
     if outside[rows].all():
-        return Shortlist(rules, rows[:BEST_WITHOUT_RULES], True, (), ())
+        return Shortlist(ranking, study.stores, rows[:BEST_WITHOUT_RULES])
     best = rows[~outside[rows]][:BEST_WITHOUT_RULES]
     passed = rows[outside[rows] & (ranking.ranks[rows] < ranking.ranks[best[-1]])]
     left_out = tuple(zip(passed.tolist(), why_outside(ranking, passed), strict=True))
-    return Shortlist(rules, best, True, left_out, (*outside_notice(ranking, ~is_store, outside),))
+    messages = tuple(outside_notice(ranking, ~is_store, outside))
+    return Shortlist(ranking, study.stores, best, left_out=left_out, messages=messages)
 
 
-def lines(engagement: Engagement, shortlist: Shortlist) -> list[Line]:
-    ranking, rows = engagement.ranking, shortlist.rows.tolist()
+def lines(study: StudyResults, shortlist: Shortlist) -> list[Line]:
+    ranking, rows = study.ranking, shortlist.rows.tolist()
     names, reasons = display_names(ranking.sites, rows), main_reasons(ranking, rows)
     chances = ranking.chances()(ranking.values[shortlist.rows])
     forecasts = site_forecasts(ranking, shortlist.rows)
@@ -105,7 +105,7 @@ def lines(engagement: Engagement, shortlist: Shortlist) -> list[Line]:
             float(ranking.values[row]),
             reason,
             ranking.marks[key].verdict.label.lower() if key in ranking.marks else "",
-            engagement.notes.get(key, ""),
+            study.spec.notes.get(key, ""),
             key in shortlist.rules.pins,
         )
         for row, key, name, chance, tier, forecast, reason in zip(
@@ -121,9 +121,9 @@ def lines(engagement: Engagement, shortlist: Shortlist) -> list[Line]:
     ]
 
 
-def profiles(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) -> Iterator[Profile]:
-    ranking, rules = engagement.ranking, shortlist.rules
-    sites, stores = ranking.sites, np.flatnonzero(rules.existing_stores(ranking.sites))
+def profiles(study: StudyResults, shortlist: Shortlist, picks: list[Line]) -> Iterator[Profile]:
+    ranking, rules = study.ranking, shortlist.rules
+    sites, stores = ranking.sites, np.flatnonzero(study.is_store)
     # Only a few rows fit, and the cost should be among them.
     ruled = ([rules.budget.column] if rules.budget else []) + rules.columns
     # A forecast stands in for the outcome.
@@ -165,7 +165,7 @@ def profiles(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) ->
             ],
             _position(*sites.positions[row]),
             [(label, text) for label, rows in neighbours if (text := _nearest(sites, row, rows))],
-            locator_figure(sites, shortlist.rows, row, engagement.surroundings),
+            locator_figure(sites, shortlist.rows, row, study.surroundings),
         )
 
 

@@ -10,9 +10,6 @@ import pandas as pd
 
 from ordmetric_core.evaluation.reasons import main_reasons
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.ranking.chances import tiers
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.map_layer import outline_arrays, packed, scenery_arrays
@@ -22,20 +19,23 @@ from ordmetric_core.reporting.lists.added_columns import AMOUNT_COLUMNS, known_f
 from ordmetric_core.reporting.lists.listings import mark_text
 from ordmetric_core.reporting.prose.chances import chance_text
 from ordmetric_core.reporting.prose.credits import credit_line, data_credits
-from ordmetric_core.reporting.prose.examples import has_result
 from ordmetric_core.reporting.prose.forecasts import RANGE_NAME, Units
 from ordmetric_core.reporting.prose.method import settings_in_words
 from ordmetric_core.reporting.report.picks import presented
 from ordmetric_core.reporting.report.web_page import asset, render_page
+from ordmetric_core.results.notices import has_result
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.table import display_names
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.preferences import Preferences
 
 _TILE_HOST = re.compile(r"(https?://(?:\{s\}\.)?[A-Za-z0-9.-]+(?::\d+)?)/")
 _MOST_CORNERS = 120_000
 
 
-def write_map(engagement: Engagement, progress: Progress = no_progress) -> bytes:
+def write_map(study: StudyResults, progress: Progress = no_progress) -> bytes:
     """Opening the file requests nothing. If tiles are on here, its reader can turn them on too."""
-    drawing = _drawing(engagement, progress)
+    drawing = _drawing(study, progress)
     preferences = Preferences.load(Library().folder)
     host = _TILE_HOST.match(preferences.tile_address) if preferences.show_tiles else None
     # OpenStreetMap's own servers refuse a saved page, which sends no Referer.
@@ -55,17 +55,17 @@ def write_map(engagement: Engagement, progress: Progress = no_progress) -> bytes
         [*map(asset, shared), asset("report/map.js"), script],
         [asset("web/leaflet/leaflet.css"), asset("report/map.css")],
         image_source=host[1].replace("{s}", "*") if host else "",
-        engagement=engagement,
+        study=study,
         map_id=base.get_name(),
         drawing=drawing | {"tiles": tiles if host else None},
-        facts=[*settings_in_words(engagement), *data_credits(engagement)],
+        facts=[*settings_in_words(study), *data_credits(study)],
         licence=asset("web/leaflet/LICENSE"),
     )
 
 
-def _drawing(engagement: Engagement, progress: Progress) -> dict[str, Any]:
+def _drawing(study: StudyResults, progress: Progress) -> dict[str, Any]:
     """Sites go best first, so a site is known by its rank less one."""
-    ranking, shortlist = engagement.ranking, presented(engagement)
+    ranking, shortlist = study.ranking, presented(study)
     sites, order, places = ranking.sites, ranking.order, ranking.ranks - 1
     frame, colouring = frame_of(sites), colour_by_rank(ranking.ranks)
     progress(0.1)
@@ -84,7 +84,7 @@ def _drawing(engagement: Engagement, progress: Progress) -> dict[str, Any]:
     return {
         "bounds": [frame.low[::-1].tolist(), frame.high[::-1].tolist()],
         "points": packed(frame.points(sites.positions)[order], "<f8"),
-        "scenery": scenery_arrays(sites, engagement.surroundings, _MOST_CORNERS),
+        "scenery": scenery_arrays(sites, study.surroundings, _MOST_CORNERS),
         "names": display_names(sites)[order].tolist(),
         "scores": packed(ranking.values[order], "<f8"),
         "chances": _coded(list(map(chance_text, chances))),
@@ -94,15 +94,15 @@ def _drawing(engagement: Engagement, progress: Progress) -> dict[str, Any]:
         "bands": packed(colouring.bands[order], "u1"),
         "legend": list(zip(colouring.labels, colouring.colours, strict=True)),
         "picks": places[shortlist.rows].tolist(),
-        "listName": "Shortlist" if engagement.shortlist else "Best candidates",
-        "stores": places[shortlist.rules.existing_stores(sites)].tolist(),
+        "listName": "Shortlist" if study.picks else "Best candidates",
+        "stores": places[shortlist.stores.among(sites)].tolist(),
         "tradeAreas": [outline_arrays(list(shapes)) for shapes in trade_areas],
         "marks": by_place(
             {key: (mark.verdict, mark_text(mark)) for key, mark in ranking.marks.items()}
         ),
-        "notes": by_place(engagement.notes),
+        "notes": by_place(study.spec.notes),
         "colours": {**MARK_COLOURS, "store": STORE_COLOUR},
-        "credit": credit_line(engagement),
+        "credit": credit_line(study),
     }
 
 

@@ -7,14 +7,12 @@ import numpy as np
 from ordmetric_core.messages import Audience, worded
 from ordmetric_core.planning.rules import AIMS
 from ordmetric_core.planning.shortlist import Shortlist
-from ordmetric_core.project.engagement import Engagement
 from ordmetric_core.ranking.chances import TIERS
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.prose.chances import chance_text
 from ordmetric_core.reporting.prose.examples import (
     BY_JUDGEMENT,
     examples_in_words,
-    has_result,
     origins,
     result_count,
 )
@@ -22,18 +20,20 @@ from ordmetric_core.reporting.prose.forecasts import Units
 from ordmetric_core.reporting.prose.market import story_of
 from ordmetric_core.reporting.prose.reasons import nth
 from ordmetric_core.reporting.report.picks import Line
+from ordmetric_core.results.notices import has_result
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.wording import counted, listed, quoted
 
 _FEW_EXAMPLES = 20
 
 
-def total_card(engagement: Engagement) -> tuple[str, str] | None:
+def total_card(study: StudyResults) -> tuple[str, str] | None:
     """What the shortlist adds, net if there is a market, and a label with its range."""
-    ranking, shortlist, story = engagement.ranking, engagement.shortlist, story_of(engagement)
+    ranking, shortlist, story = study.ranking, study.picks, story_of(study)
     if shortlist and story:
         units, total, what = story.units, story.sales.net_total, f"{story.what} added, net"
-    elif shortlist and shortlist.total and ranking.forecasts:
-        units, total = Units.of(ranking.sites, ranking.forecasts), shortlist.total
+    elif shortlist and shortlist.gross and ranking.forecasts:
+        units, total = Units.of(ranking.sites, ranking.forecasts), shortlist.gross
         what = f"{ranking.learned_from} expected in all"
     else:
         return None
@@ -49,21 +49,21 @@ def examples_card(ranking: Ranking) -> tuple[str, str]:
     return f"{results or marks:,}", f"{what} learned from"
 
 
-def outcome_in_words(engagement: Engagement, shortlist: Shortlist, picks: list[Line]) -> str:
-    sites = engagement.ranking.sites
+def outcome_in_words(study: StudyResults, shortlist: Shortlist, picks: list[Line]) -> str:
+    sites = study.ranking.sites
     opening = (
         f"{counted(len(sites), 'site')} were ranked on "
         f"{counted(len(sites.feature_columns), 'feature')}, learning from "
-        f"{examples_in_words(engagement.ranking)}."
+        f"{examples_in_words(study.ranking)}."
     )
     if not picks:
         return f"{opening} All are existing stores, so there is no candidate to present."
     best = f"the best {len(picks):,} candidates" if len(picks) > 1 else "the best candidate"
     rules = shortlist.rules
-    if not engagement.shortlist:
-        if engagement.ranking.results and not has_result(engagement.ranking)[shortlist.rows].any():
+    if not study.picks:
+        if study.ranking.results and not has_result(study.ranking)[shortlist.rows].any():
             best += " with no result yet"
-        if [zone.best for zone in engagement.zones] == shortlist.rows.tolist():
+        if [zone.best for zone in study.zones] == shortlist.rows.tolist():
             best = f"the best site in each of {counted(len(picks), 'zone')}"
         choice = f"No shortlist was drawn up, so this report presents {best}"
         choice += " within the stores' experience." if shortlist.messages else ", under no rules."
@@ -104,8 +104,8 @@ def uncertainty_in_words(picks: list[Line]) -> str:
     return text
 
 
-def caveats(engagement: Engagement, picks: list[Line]) -> list[str]:
-    ranking, sites = engagement.ranking, engagement.ranking.sites
+def caveats(study: StudyResults, picks: list[Line]) -> list[str]:
+    ranking, sites = study.ranking, study.ranking.sites
     found = [
         "A forecast assumes that a new site is run like the stores, in the same market. The "
         "stores' sites were once chosen, so they may say little about very different ones."
@@ -115,7 +115,7 @@ def caveats(engagement: Engagement, picks: list[Line]) -> list[str]:
         "The ranking sees only the table. What is not in it, such as lease terms or a rival's "
         "plans, needs checking on the ground.",
         "Net sales rest on a model of where people shop. It does not see how rivals would respond."
-        if engagement.sales
+        if study.sales
         else "Each site is scored on its own: sales that new sites take from one another, or from "
         "existing stores, are not estimated.",
     ]
@@ -128,11 +128,7 @@ def caveats(engagement: Engagement, picks: list[Line]) -> list[str]:
             )
     else:
         few = " With so few, one more could move it." if len(ranking.marks) < _FEW_EXAMPLES else ""
-        what = (
-            "the judgement behind"
-            if set(origins(engagement)) == {BY_JUDGEMENT}
-            else "the choice of"
-        )
+        what = "the judgement behind" if set(origins(study)) == {BY_JUDGEMENT} else "the choice of"
         found.append(
             f"The ranking follows {what} {counted(len(ranking.marks), 'example')}, "
             f"with any bias in it.{few}"

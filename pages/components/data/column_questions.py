@@ -9,6 +9,7 @@ from ordmetric_core.sites.describing import outcome_copies, unordered_columns
 from ordmetric_core.sites.levels import known_order
 from ordmetric_core.sites.roles import column_as
 from ordmetric_core.sites.table import Sites, own_order
+from ordmetric_core.spec import Spec
 from ordmetric_core.wording import counted, listed, quoted
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import guarded, note, plain_errors, show_text
@@ -19,21 +20,24 @@ _MOST_ASKED_AT_ONCE = 4
 
 def column_questions(workspace: Workspace) -> None:
     sites = workspace.sites
-    copies, unordered = workspace.analysis.cached(
+    copies, unordered = workspace.study.cached(
         "questions",
         None,
         lambda: (outcome_copies(sites), unordered_columns(sites)),
         "Checking the columns…",
     )
-    settings = workspace.settings
+    spec = workspace.spec
     for place, copy in enumerate(copies):
-        if copy.column and copy.column not in settings.kept_features:
+        if copy.column and copy.column not in spec.kept_features:
             _warn_of_copy(workspace, copy.column, f"copy_{place}")
-    if asked := [name for name in unordered if name not in settings.kept_categories]:
+    if asked := [name for name in unordered if name not in workspace.remembered.kept_categories]:
         _ask_about_orders(workspace, asked)
 
 
 def _warn_of_copy(workspace: Workspace, name: str, key: str) -> None:
+    def kept(old: Spec) -> Spec:
+        return old.changed(kept_features=(*old.kept_features, name))
+
     def set_aside() -> None:
         workspace.change_columns(lambda sites: sites.with_role(name, Role.IGNORED))
 
@@ -44,12 +48,12 @@ def _warn_of_copy(workspace: Workspace, name: str, key: str) -> None:
             "warning",
         )
         st.button("Set it aside", key=f"{key}_aside", on_click=guarded(set_aside))
-        keep = guarded(partial(workspace.project.extend_setting, "kept_features", [name]))
+        keep = guarded(partial(workspace.project.change_spec, kept))
         st.button("Keep it", key=f"{key}_keep", type="tertiary", on_click=keep)
 
 
 def _ask_about_orders(workspace: Workspace, names: list[str]) -> None:
-    keep = guarded(partial(workspace.project.extend_setting, "kept_categories"))
+    keep = guarded(partial(workspace.project.remember_also, "kept_categories"))
     order = guarded(partial(ask_for_order, workspace))
     with st.container(border=True, gap="xsmall", key="order_questions"):
         st.markdown(

@@ -5,7 +5,7 @@ from typing import Literal
 
 import streamlit as st
 
-from ordmetric_core.project.demos import DEMOS
+from ordmetric_core.demos import DEMOS
 from ordmetric_core.reading.cells import as_text
 from ordmetric_core.reporting.prose.values import readable
 from ordmetric_core.sites.columns import Column, Role
@@ -36,7 +36,7 @@ _NO_FAULT = ("empty_cells", "outcome_guessed")
 
 
 def table_summary(workspace: Workspace) -> None:
-    sites, learned = workspace.sites, workspace.analysis.learned_column()
+    sites, learned = workspace.sites, workspace.study.learned_column()
     offers = open_offers(workspace)
     size = f"{counted(len(sites), 'site')}, {counted(len(sites.feature_columns), 'feature')}"
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -50,7 +50,7 @@ def table_summary(workspace: Workspace) -> None:
             label, type="secondary" if offers else "primary", icon=":material/arrow_forward:"
         ):
             st.switch_page(script("map"))
-    if demo := DEMOS.get(workspace.settings.demo):
+    if demo := DEMOS.get(workspace.spec.demo):
         st.caption(demo.credit)
     with st.spinner("Checking the cells…"):
         results = {learned, *(offer.column for offer in offers)}

@@ -24,7 +24,7 @@ _Bars = list[tuple[str, int]]
 
 def distribution(workspace: Workspace, column: Column) -> None:
     # Another column's new role leaves this picture as it is.
-    is_result = column.role is Role.OUTCOME or column.name == workspace.analysis.learned_column()
+    is_result = column.role is Role.OUTCOME or column.name == workspace.study.learned_column()
     key = (workspace.state.table_digest, (column, is_result))
     draw = partial(_picture, workspace.sites, column, is_result)
     st.html(CACHE.get("distributions", key, draw, most=2_000))

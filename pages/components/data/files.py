@@ -6,16 +6,16 @@ from functools import partial
 import streamlit as st
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.project.tables import (
-    SiteFile,
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.combining import CANDIDATES, STORES, TABLE, combine, matched
+from ordmetric_core.sites.revision import id_column
+from ordmetric_core.study.files import SiteFile
+from ordmetric_core.study.revising import (
     apply_revision,
     rearranged,
     revised,
     stored_files,
 )
-from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.combining import CANDIDATES, STORES, TABLE, combine, matched
-from ordmetric_core.sites.revision import id_column
 from ordmetric_core.wording import counted
 from pages.components.data.replacing import confirm
 from pages.components.data.review import review
@@ -31,20 +31,20 @@ _MISFITS = ("unknown_column", "unknown_sheet", "crs_does_not_fit")
 
 
 def project_files(workspace: Workspace) -> list[SiteFile]:
-    analysis = workspace.analysis
-    load = partial(stored_files, workspace.project, analysis)
-    return analysis.cached("files", repr(workspace.settings.tables), load, "Opening the files…", 1)
+    study = workspace.study
+    load = partial(stored_files, study)
+    return study.cached("files", repr(workspace.spec.tables), load, "Opening the files…", 1)
 
 
 def other_sheets(workspace: Workspace) -> dict[str, SiteFile]:
     """The sheets of the project's workbooks that are not in use."""
     if not any(
         "sheet" in it.choices or it.name != it.file.rpartition(".")[0]
-        for it in workspace.settings.tables
+        for it in workspace.spec.tables
     ):
         return {}
     files = project_files(workspace)
-    used = {*(file.table.part for file in files), *(it.name for it in workspace.settings.layers)}
+    used = {*(file.table.part for file in files), *(it.name for it in workspace.spec.layers)}
     return {part: file for file in files for part in file.table.parts if part not in used}
 
 
@@ -101,7 +101,7 @@ def _file_line(workspace: Workspace, files: list[SiteFile], place: int) -> str |
 
     def declare(kind: str) -> None:
         after = [it.placed(it.title, kind, it.matches) if it is file else it for it in files]
-        apply_revision(workspace.project, rearranged(workspace.analysis, files, after))
+        apply_revision(workspace.project, rearranged(workspace.study, files, after))
 
     with st.container(border=True, key=f"file_{place}"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -123,7 +123,7 @@ def _file_line(workspace: Workspace, files: list[SiteFile], place: int) -> str |
                 label_visibility="collapsed",
                 key=f"action_{place}_{workspace.state.table_digest}",
             )
-        analysis, upload = workspace.analysis, None
+        study, upload = workspace.study, None
         with plain_errors():
             if action == "Reading":
                 upload = _held(workspace, file, f"reading_{place}")
@@ -131,7 +131,7 @@ def _file_line(workspace: Workspace, files: list[SiteFile], place: int) -> str |
                     confirm(
                         workspace,
                         upload,
-                        lambda: rearranged(analysis, files, instead(new)),
+                        lambda: rearranged(study, files, instead(new)),
                         "Read it this way",
                     )
             elif action == "Revise":
@@ -140,7 +140,7 @@ def _file_line(workspace: Workspace, files: list[SiteFile], place: int) -> str |
                     confirm(
                         workspace,
                         upload,
-                        lambda: revised(analysis, files, instead(new)),
+                        lambda: revised(study, files, instead(new)),
                         "Replace the table",
                     )
             elif action == "Remove":
@@ -148,7 +148,7 @@ def _file_line(workspace: Workspace, files: list[SiteFile], place: int) -> str |
                 confirm(
                     workspace,
                     upload,
-                    lambda: rearranged(analysis, files, instead(None)),
+                    lambda: rearranged(study, files, instead(None)),
                     "Remove the table",
                 )
     return action
@@ -207,14 +207,14 @@ def _add(workspace: Workspace, files: list[SiteFile]) -> None:
                 files[0],
                 workspace.sites.column_for(Role.OUTCOME) and kind == CANDIDATES,
             )
-            if len(files) == 1 and not workspace.stores.any():
+            if len(files) == 1 and not workspace.study.is_store.any():
                 first = first.placed(
                     first.title, STORES if has_stores else CANDIDATES if kind == STORES else "", {}
                 )
             title = new.title + f" {len(files) + 1}" * (new.title in [it.title for it in files])
             after = [first, *files[1:], new.placed(title, kind, matches)]
             with st.spinner("Adding the table…", show_time=True):
-                apply_revision(workspace.project, rearranged(workspace.analysis, files, after))
+                apply_revision(workspace.project, rearranged(workspace.study, files, after))
             upload.clear()
             st.rerun()
 
@@ -223,9 +223,9 @@ def _settle_columns(
     workspace: Workspace, files: list[SiteFile], new: SiteFile, key: str
 ) -> dict[str, str]:
     """Ask about each column whose heading the project does not have."""
-    earlier = workspace.analysis.cached(
+    earlier = workspace.study.cached(
         "combined",
-        repr(workspace.settings.tables),
+        repr(workspace.spec.tables),
         lambda: combine([it.part for it in files]).columns,
     )
     found = matched(earlier, new.part)

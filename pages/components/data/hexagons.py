@@ -3,10 +3,10 @@
 import streamlit as st
 
 from ordmetric_core.features import hexagons
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.settings import Settings
-from ordmetric_core.project.surroundings import with_layers
+from ordmetric_core.features.recipe import Recipe
 from ordmetric_core.sites.conditions import typed_number
+from ordmetric_core.storage.library import Library
+from ordmetric_core.study.study import Study
 from pages.components.data.layer_files import (
     FILE_LABEL,
     choose_recipe,
@@ -46,11 +46,13 @@ def hexagon_dialog() -> None:
                 f"about {hexagons.expected_count(box, size):,}"
             ),
         )
-        recipe = choose_recipe("hexagons", Settings().recipe, data.streets is not None)
+        recipe = choose_recipe("hexagons", Recipe(), data.streets is not None)
         if st.button("Make the hexagons", type="primary"):
             with st.spinner("Measuring…"):
                 cells = hexagons.cover(box, resolution, [data])
-                sites, settings, kept = with_layers(cells, Settings(recipe=recipe), [(layer, data)])
-                project = Library().create(f"Hexagons over {layer.name}", sites, {}, settings, kept)
+                study = Study(cells, name=f"Hexagons over {layer.name}").with_settings(
+                    recipe=recipe
+                )
+                study.with_layer_data(layer, data).save(path := Library().new_path())
             upload.clear()
-            switch_to(project, "map")
+            switch_to(path.stem, "map")

@@ -1,7 +1,6 @@
 """Reading a layer's file, and choosing what to make of it and around which catchments."""
 
 import io
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -12,8 +11,8 @@ from ordmetric_core.features.layers import LayerData, read_layer
 from ordmetric_core.features.osm import default_groups
 from ordmetric_core.features.recipe import Recipe
 from ordmetric_core.geo.speeds import speed_table
-from ordmetric_core.project.folder import project_name
 from ordmetric_core.sites.lengths import typed_length
+from ordmetric_core.storage.folder import project_name
 from pages.components.runtime.memory import CACHE
 from pages.components.widgets.messages import notes, show_text
 from pages.components.widgets.reading import chosen, show_failure
@@ -80,19 +79,19 @@ def choose_use(key: str, layer: Layer, data: LayerData) -> Layer:
         key=f"{key}_own",
         help="Such as isochrones from another program.",
     ):
-        return replace(layer, is_catchments=True, sums=(), means=(), values=())
-    layer = replace(layer, is_catchments=False)
+        return layer.changed(is_catchments=True, sums=(), means=(), values=())
+    layer = layer.changed(is_catchments=False)
     if data.points:
-        layer = replace(
-            layer, counts=st.checkbox("Count these places", layer.counts, key=f"{key}_counts")
+        layer = layer.changed(
+            counts=st.checkbox("Count these places", layer.counts, key=f"{key}_counts")
         )
     if data.amounts:
         sums = columns("Add up", "sums", "People or jobs. An area is shared out by its overlap.")
         means = columns("Average", "means", "Income, say. It is weighted by the first sum.")
-        layer = replace(layer, sums=sums, means=means)
+        layer = layer.changed(sums=sums, means=means)
     if data.amounts and data.areas is not None:
-        layer = replace(
-            layer, values=columns("Take from the site's own area", "values", "As it stands.")
+        layer = layer.changed(
+            values=columns("Take from the site's own area", "values", "As it stands.")
         )
     return layer
 

@@ -1,7 +1,6 @@
 """A project's layers, and the catchments in which they are measured."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -9,8 +8,8 @@ import streamlit as st
 from ordmetric_core.features.coverage import CODES
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
-from ordmetric_core.project.settings import Settings
-from ordmetric_core.project.surroundings import change_layers
+from ordmetric_core.spec import Spec
+from ordmetric_core.study.revising import change_layers
 from ordmetric_core.wording import counted
 from pages.components.data.files import ask_for_sheet_or_file
 from pages.components.data.layer_files import (
@@ -20,47 +19,48 @@ from pages.components.data.layer_files import (
     describe,
     read_upload,
 )
-from pages.components.runtime.memory import CACHE
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import note, notes, plain_errors, show_text
 
 
 def layers_panel(workspace: Workspace) -> None:
-    settings = workspace.settings
+    spec = workspace.spec
     left, right = st.columns([3, 2], gap="large")
     with left:
         st.caption("Layers describe what lies around each site: people, competitors and streets.")
         _new_layer(workspace)
-        for layer in settings.layers:
+        for layer in spec.layers:
             with plain_errors():
                 _stored_layer(workspace, layer)
     with right, plain_errors():
         show_text("Catchments", "strong")
-        has_streets = workspace.analysis.surroundings.streets is not None
-        key = f"recipe_{hash(settings.recipe)}"
+        has_streets = workspace.study.surroundings.streets is not None
+        key = f"recipe_{hash(spec.recipe)}"
         recipe = choose_recipe(
             key,
-            settings.recipe,
+            spec.recipe,
             has_streets,
-            bool(workspace.stores.any()),
-            bool(workspace.rules.market),
+            bool(workspace.study.is_store.any()),
+            bool(workspace.spec.market),
         )
-        if recipe != settings.recipe and st.button("Update the features", type="primary"):
-            _change(workspace, lambda old: replace(old, recipe=recipe))
-        if settings.derived:
-            note(f"{counted(len(settings.derived), 'feature')} added. New sites get them too.")
-            show_text(" · ".join(settings.derived), "quiet")
+        if recipe != spec.recipe and st.button("Update the features", type="primary"):
+            _change(workspace, lambda old: old.changed(recipe=recipe))
+        if workspace.sites.derived:
+            note(
+                f"{counted(len(workspace.sites.derived), 'feature')} added. New sites get them too."
+            )
+            show_text(" · ".join(workspace.sites.derived), "quiet")
             notes(it for it in workspace.sites.source_messages if it.code in CODES)
 
 
 def _change(
     workspace: Workspace,
-    change: Callable[[Settings], Settings],
+    change: Callable[[Spec], Spec],
     new: tuple[Layer, LayerData] | None = None,
     then: Callable[[], None] | None = None,
 ) -> None:
     with st.spinner("Measuring…", show_time=True):
-        change_layers(workspace.project, CACHE, change, new)
+        change_layers(workspace.project, workspace.state, workspace.study, change, new)
     if then:
         then()
     st.rerun()
@@ -74,19 +74,19 @@ def _new_layer(workspace: Workspace) -> None:
         layer, data = found
         describe(data)
         name = st.text_input("Name", layer.name, key=f"layer_name_{upload.version}").strip()
-        earlier = next((it for it in workspace.settings.layers if it.name == name), None)
-        start = replace(earlier or layer, name=name or layer.name, source=layer.source)
+        earlier = next((it for it in workspace.spec.layers if it.name == name), None)
+        start = (earlier or layer).changed(name=name or layer.name, source=layer.source)
         layer = choose_use(f"layer_{upload.version}_{bool(earlier)}", start, data)
         if st.button("Replace the layer" if earlier else "Add the layer", type="primary"):
             _change(workspace, lambda same: same, (layer, data), upload.clear)
 
 
 def _stored_layer(workspace: Workspace, layer: Layer) -> None:
-    def put(new: Layer | None, old: Settings) -> Settings:
+    def put(new: Layer | None, old: Spec) -> Spec:
         layers = (new if it.name == layer.name else it for it in old.layers)
-        return replace(old, layers=tuple(filter(None, layers)))
+        return old.with_layers(filter(None, layers))
 
-    key, data = f"layer_{hash(layer)}", workspace.analysis.layer_data(layer)
+    key, data = f"layer_{hash(layer)}", workspace.study.layer_data(layer)
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             show_text(layer.name, "strong")

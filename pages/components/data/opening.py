@@ -7,9 +7,9 @@ from typing import Literal
 
 import streamlit as st
 
-from ordmetric_core.project.demos import DEMOS, Demo
-from ordmetric_core.project.folder import has_no_projects, project_name
-from ordmetric_core.project.storage.database import ENDING
+from ordmetric_core.demos import DEMOS, Demo
+from ordmetric_core.storage.database import ENDING
+from ordmetric_core.storage.folder import has_no_projects
 from pages.components.runtime.streamlit_internals import forget_upload
 from pages.components.widgets.messages import plain_errors, show_problem, show_text
 from pages.components.widgets.navigation import switch_to
@@ -61,9 +61,8 @@ def review_screen() -> bool:
     if upload is None or upload.name.lower().endswith(ENDING):
         return False
     with st.spinner("Getting ready…"):
-        from ordmetric_core.project.library import Library
-        from ordmetric_core.project.settings import Settings
-        from ordmetric_core.project.tables import keeping
+        from ordmetric_core.storage.library import Library
+        from ordmetric_core.study.study import Study
         from ordmetric_core.wording import counted
         from pages.components.data.review import review
 
@@ -78,10 +77,9 @@ def review_screen() -> bool:
     if is_accepted and file:
         with problem, plain_errors():
             with st.spinner("Saving the project…", show_time=True):
-                name = project_name(upload.name)
-                project = Library().create(name, file.sites, {}, *keeping([file], Settings()))
+                Study.of_files([file]).save(path := Library().new_path())
             upload.clear()
-            switch_to(project, "data")
+            switch_to(path.stem, "data")
     return True
 
 
@@ -96,19 +94,20 @@ def hexagon_button() -> None:
 
 def _open_demo(demo: Demo, marked: bool) -> None:
     with st.spinner("Opening…"):
-        from ordmetric_core.project.library import Library
+        from ordmetric_core.storage.library import Library
+        from ordmetric_core.study.demos import demo_study
 
-        project = demo.open(Library(), marked)
-    switch_to(project, "map")
+        demo_study(demo, marked).save(path := Library().new_path())
+    switch_to(path.stem, "map")
 
 
 def _open_project_file(upload: Upload) -> None:
-    from ordmetric_core.project.library import Library
+    from ordmetric_core.storage.library import Library
 
     with st.spinner("Checking the project…", show_time=True):
         project = Library().add_file(upload.data)
     upload.clear()
-    switch_to(project, "data")
+    switch_to(project.id, "data")
 
 
 def project_list() -> None:
@@ -116,7 +115,7 @@ def project_list() -> None:
         return
     st.subheader("Saved projects")
     with st.spinner("Checking the saved projects…"):
-        from ordmetric_core.project.library import Library
+        from ordmetric_core.storage.library import Library
         from pages.components.data.saved_projects import project_lines
 
         entries = Library().entries()

@@ -44,7 +44,7 @@ def positions_panel(workspace: Workspace) -> None:
 
 
 def _by_address(workspace: Workspace, rows: Rows, by_street: bool) -> None:
-    sites, streets = workspace.sites, workspace.analysis.surroundings.streets
+    sites, streets = workspace.sites, workspace.study.surroundings.streets
     left, right = st.columns([1, 2], gap="medium")
     hints = {"address", "street"} if by_street else {"postcode", "zip", "zipcode", "postal", "plz"}
     likely = [name for name in sites.frame.columns if hints & set(english_words(name))]
@@ -76,7 +76,7 @@ def _by_address(workspace: Workspace, rows: Rows, by_street: bool) -> None:
         assert streets
         return match_streets(texts, streets)
 
-    matches = workspace.analysis.cached(
+    matches = workspace.study.cached(
         "matches", (*columns, upload.version if upload else streets), match, "Matching…"
     )
     is_found = np.isfinite(matches.positions[:, 0])

@@ -14,6 +14,7 @@ from pages.components.data.positions import positions_panel
 from pages.components.intervals.outcome_offer import outcome_offer
 from pages.components.runtime.workspace import Workspace, open_workspace
 from pages.components.widgets.messages import note, show_text
+from pages.components.widgets.page_head import history_buttons
 from pages.components.widgets.results_offer import open_offers, results_offer
 
 # A longer table reaches the browser in parts, as it is scrolled. It then has no search of its own.
@@ -24,7 +25,9 @@ def project_tabs() -> AbstractContextManager[object] | None:
     """Returns the tab that is left for opening other sites, or None if no project is open."""
     if (workspace := open_workspace()) is None:
         return None
-    show_text(workspace.state.name, "project-name")
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        show_text(workspace.state.name, "project-name")
+        history_buttons(workspace)
     sites = workspace.sites
     needs_positions = HOW in sites.frame or len(unplaced_rows(sites))
     panels = {"Files": files_panel, "Layers": layers_panel}
@@ -39,7 +42,7 @@ def project_tabs() -> AbstractContextManager[object] | None:
             with st.container():
                 _point_to_sheets(workspace, key)
                 results_offer(workspace)
-                if not (workspace.state.marks or workspace.settings.demo or open_offers(workspace)):
+                if not (workspace.state.marks or workspace.spec.demo or open_offers(workspace)):
                     outcome_offer(workspace, "You need not mark any site.")
             table_summary(workspace)
             column_questions(workspace)
@@ -57,7 +60,7 @@ def project_tabs() -> AbstractContextManager[object] | None:
 
 def _point_to_sheets(workspace: Workspace, key: str) -> None:
     if (
-        len(workspace.settings.tables) > 1
+        len(workspace.spec.tables) > 1
         or workspace.state.marks
         or not (sheets := other_sheets(workspace))
     ):

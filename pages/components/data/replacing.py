@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.tables import Revision, apply_revision, losses
 from ordmetric_core.sites.columns import Column
 from ordmetric_core.sites.revision import Changes, changes_between
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.storage.library import Library
+from ordmetric_core.study.revising import Revision, apply_revision, losses
 from ordmetric_core.wording import counted, listed, quoted
 from pages.components.data.column_roles import ROLE_LABELS
 from pages.components.runtime.workspace import Workspace
@@ -24,10 +24,10 @@ def confirm(
         revision = revise()
         return revision, changes_between(workspace.sites, revision.sites, revision.rows)
 
-    cached = workspace.analysis.cached
+    cached = workspace.study.cached
     revision, changes = cached("revised", upload.version, compare, "Comparing the tables…", 1)
     _list_changes(revision.sites, changes)
-    for loss in losses(workspace.analysis, revision.rows):
+    for loss in losses(workspace.study, revision.rows):
         note(loss, "warning")
     placed = _place_levels(revision.sites, changes)
     st.caption("The project as it is now will be kept as a copy, under Open other sites.")

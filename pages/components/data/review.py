@@ -6,12 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from ordmetric_core.errors import OpenQuestionError
-from ordmetric_core.project.tables import SiteFile
 from ordmetric_core.reporting.figures.maps import positions_figure
 from ordmetric_core.reporting.prose.values import readable
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.loading import Choices
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.study.files import SiteFile
 from ordmetric_core.wording import counted, listed
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.messages import notes, show_text

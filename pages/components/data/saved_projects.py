@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ordmetric_core.project.library import Entry, Library
+from ordmetric_core.storage.library import Entry, Library
 from ordmetric_core.wording import counted
 from pages.components.widgets.downloads import project_download
 from pages.components.widgets.messages import note, plain_errors, show_text
@@ -31,7 +31,7 @@ def _actions(entry: Entry) -> None:
     if not entry.problem:
         project = Library().open(entry.id)
         if st.button("Open", key=f"open_{entry.id}"):
-            switch_to(project, "map")
+            switch_to(project.id, "map")
         project_download(project, entry.name, "Download")
         if st.button("Rename", key=f"rename_{entry.id}", type="tertiary"):
             _rename(entry)

@@ -40,7 +40,7 @@ class Choices:
 
 def embedding_controls(workspace: Workspace) -> Choices:
     colours = [SCORE, MARK, *(COLUMN + column.name for column in workspace.sites.columns)]
-    learned_from = f"{COLUMN}{workspace.options.get('learn_from') or ''}"
+    learned_from = f"{COLUMN}{workspace.study.learned_column() or ''}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         view = _choice(
             "View",
@@ -54,7 +54,7 @@ def embedding_controls(workspace: Workspace) -> Choices:
             colours,
             index=colours.index(learned_from) if learned_from in colours else 0,
             format_func=_colour_name,
-            key=f"embedding_colour_{workspace.sites_version}",
+            key=f"embedding_colour_{workspace.study.sites_version}",
             persist_state="session",
             width=220,
         )
@@ -89,7 +89,7 @@ def method_choice(workspace: Workspace, side: int) -> str:
     """The first panel starts on the map's method, and the second on another."""
     keys, chosen = list(METHODS), workspace.method.key
     others = [key for key in keys if key != chosen]
-    first = next(filter(workspace.analysis.has_examples, others), others[0]) if side else chosen
+    first = next(filter(workspace.study.has_examples, others), others[0]) if side else chosen
     return st.selectbox(
         "Second method" if side else "Method",
         keys,
@@ -116,7 +116,7 @@ def embedding_panel(workspace: Workspace, method: str, choices: Choices, key: st
 def _plot(workspace: Workspace, ranking: Ranking, choices: Choices, key: str) -> None:
     version = workspace.ranking_version_of(ranking.method)
     lay_out = project_sites if choices.view == PROJECTION else scale_distances
-    embedding = workspace.analysis.cached(
+    embedding = workspace.study.cached(
         "embeddings",
         (version, choices.view, choices.dimensions),
         lambda: lay_out(ranking, choices.dimensions),

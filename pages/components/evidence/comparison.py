@@ -1,7 +1,6 @@
 """The comparison of all methods, as a background job."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 
 import streamlit as st
 
@@ -11,13 +10,14 @@ from ordmetric_core.evaluation.estimates import Estimate
 from ordmetric_core.evaluation.evidence import MARKS_ONLY
 from ordmetric_core.evaluation.truth import Truth
 from ordmetric_core.jobs import JOBS, Job, State
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import PAPER_BASELINES
 from ordmetric_core.ranking.ranking import has_good_and_bad
+from ordmetric_core.ranking.target import TARGET_OPTIONS
 from ordmetric_core.reporting.figures.evidence import MOST_HIGHLIGHTS, comparison_figure
 from ordmetric_core.reporting.figures.style import ACCENT, GRID, MUTED
 from ordmetric_core.reporting.prose.evidence import lead
+from ordmetric_core.spec import Spec
 from ordmetric_core.wording import listed
 from pages.components.runtime.jobs import job_progress
 from pages.components.runtime.workspace import Workspace
@@ -31,7 +31,7 @@ _WIDTHS = (3.1, 3.3, 2, 2.1, 1.3)
 
 def comparison_view(workspace: Workspace, truth: Truth | None) -> None:
     st.subheader("Would another method do better?")
-    target, entries = workspace.analysis.target, workspace.analysis.contenders()
+    target, entries = workspace.study.target, workspace.study.contenders()
     if not (target or has_good_and_bad(workspace.state.marks)):
         note(
             "Methods differ only once there are both good and bad marks, or results to learn from."
@@ -49,7 +49,7 @@ def comparison_view(workspace: Workspace, truth: Truth | None) -> None:
             job.doing = doing
             job.advance(share)
 
-        return workspace.analysis.compare_methods(progress)
+        return workspace.study.compare_methods(progress)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         is_under_way = is_running and job is not None and job.version == version
@@ -88,7 +88,7 @@ def _version(workspace: Workspace, truth: Truth | None, entries: list[MethodResu
     """The comparison's inputs. Adopting a row changes none of them, and so keeps it fresh."""
     options = repr([(entry.key, entry.options) for entry in entries])
     marks = frozenset(workspace.state.marks.items())
-    return workspace.sites_version, marks, truth and truth.rule, options
+    return workspace.study.sites_version, marks, truth and truth.rule, options
 
 
 def _result(workspace: Workspace, comparison: Comparison, is_fresh: bool) -> None:
@@ -175,11 +175,12 @@ def _row(workspace: Workspace, comparison: Comparison, entry: MethodResult, is_f
 def _adopt(workspace: Workspace, entry: MethodResult) -> None:
     """Install the method with exactly the options that its row was judged with."""
 
-    def adopted(old: Settings) -> Settings:
+    def adopted(old: Spec) -> Spec:
         assert entry.key
-        return replace(old, method=entry.key, options={**old.options, entry.key: entry.options})
+        own = {name: it for name, it in entry.options.items() if name not in TARGET_OPTIONS}
+        return old.changed(method=entry.key, options={**old.options, entry.key: own})
 
-    workspace.project.change_settings(adopted)
+    workspace.project.change_spec(adopted)
 
 
 def _scale(comparison: Comparison) -> tuple[float, float]:

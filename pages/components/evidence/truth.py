@@ -16,14 +16,14 @@ _NO_TRUTHS = (Role.ID, Role.NAME, Role.LATITUDE, Role.LONGITUDE)
 
 def truth_controls(workspace: Workspace) -> Truth | None:
     """The chosen truth, or None for the marks alone. An unusable column ends the page."""
-    sites, analysis = workspace.sites, workspace.analysis
+    sites, study = workspace.sites, workspace.study
     columns = sorted(
         sites.columns, key=lambda column: (column.role is not Role.OUTCOME, column.role.is_feature)
     )
     # Streamlit takes None for "nothing chosen", so the marks go by a name that no column has.
-    names = [] if analysis.target else [""]
+    names = [] if study.target else [""]
     names += [column.name for column in columns if column.role not in _NO_TRUTHS]
-    chosen = analysis.truth_column() or ""
+    chosen = study.truth_column() or ""
     row = st.container(horizontal=True, vertical_alignment="bottom")
     row.selectbox(
         "Judge against",
@@ -35,11 +35,11 @@ def truth_controls(workspace: Workspace) -> Truth | None:
         **stored(
             "truth_column",
             chosen,
-            lambda name: workspace.project.update_settings(truth=TruthChoice(name or None)),
+            lambda name: workspace.project.update_spec(truth=TruthChoice(name or None)),
         ),
     )
     try:
-        truth = analysis.truth()
+        truth = study.truth()
     except InputError as error:
         note(error.message, "error")
         st.stop()
@@ -51,7 +51,7 @@ def truth_controls(workspace: Workspace) -> Truth | None:
 
 def _direction_and_cut(workspace: Workspace, truth: Truth) -> None:
     def save(higher: bool, cut: Any = None) -> None:
-        workspace.project.update_settings(truth=TruthChoice(truth.column, higher, cut))
+        workspace.project.update_spec(truth=TruthChoice(truth.column, higher, cut))
 
     def save_direction(higher: bool) -> None:
         """The same sites stay on each side of the cut."""

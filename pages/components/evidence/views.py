@@ -99,12 +99,12 @@ def _how_to_test(workspace: Workspace) -> None:
 def _evidence(workspace: Workspace, ranking: Ranking) -> Evidence | Message | None:
     def work(job: Job[Evidence | Message]) -> Evidence | Message:
         try:
-            return workspace.analysis.evidence(ranking, job.advance)
+            return workspace.study.evidence(job.advance)
         except InputError as lack:
             return lack.message
 
-    path, settings = workspace.project.path, workspace.settings
-    version = (workspace.ranking_version, settings.truth, settings.evidence_top)
+    path, spec = workspace.project.path, workspace.spec
+    version = (workspace.ranking_version, spec.truth, spec.evidence_top)
     run = partial(
         JOBS.run, path, "evidence", version, work, "Testing the ranking", timeout=_TIMEOUT
     )
@@ -188,6 +188,6 @@ def _charts(workspace: Workspace, evidence: Evidence, held: HeldOut) -> None:
                     **stored_count(
                         "evidence_top",
                         evidence.top,
-                        lambda top: workspace.project.update_settings(evidence_top=top),
+                        lambda top: workspace.project.update_spec(evidence_top=top),
                     ),
                 )

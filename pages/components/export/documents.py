@@ -1,20 +1,19 @@
 """What the Export page makes its files from, and the files that are made first, then offered."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
 
+from ordmetric_core.cache import digest
 from ordmetric_core.jobs import JOBS, State
 from ordmetric_core.progress import Progress
-from ordmetric_core.project.analysis import digest
-from ordmetric_core.project.engagement import Engagement
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.preferences import Preferences
-from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.documents import DOCUMENTS
 from ordmetric_core.reporting.lists.formats import Format
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.preferences import Preferences
+from ordmetric_core.study.study import Study
 from pages.components.runtime.jobs import job_progress
 from pages.components.runtime.shortlist_job import current_shortlist
 from pages.components.runtime.workspace import Workspace
@@ -28,27 +27,26 @@ class Source:
     """``stale`` ends each label and file name. ``version`` changes whenever a file would."""
 
     workspace: Workspace
-    engagement: Engagement
+    study: Study
     stale: str
     version: str
     lacks_shortlist: bool
 
     def file_name(self, what: str, ending: str) -> str:
-        return f"{self.engagement.name} {what}{self.stale}.{ending}"
+        return f"{self.study.name} {what}{self.stale}.{ending}"
 
 
-def export_source(workspace: Workspace, ranking: Ranking) -> Source:
+def export_source(workspace: Workspace) -> Source:
     """This also shows why a shortlist that was asked for is not there."""
     shortlist = current_shortlist(workspace)
     # A search that ran out of time may find other picks when it is run again.
     picks = shortlist.rows.tolist() if shortlist else None
-    is_stale = bool(workspace.training and workspace.training.stale)
     return Source(
         workspace,
-        replace(workspace.analysis.engagement(ranking, shortlist), awaits_training=is_stale),
-        ", stale" * is_stale,
-        digest(workspace.ranking_version, workspace.state.name, workspace.settings, picks),
-        workspace.rules.count > 0 and shortlist is None,
+        workspace.study.holding_picks(shortlist),
+        ", stale" if workspace.study.is_stale else "",
+        digest(workspace.ranking_version, workspace.state.name, workspace.spec, picks),
+        workspace.spec.rules.count > 0 and shortlist is None,
     )
 
 
@@ -62,9 +60,9 @@ def report_panel(source: Source) -> None:
     )
     title, client = st.columns(2)
     with title:
-        _field(source, "Title", "report_title", source.engagement.name)
+        _field(source, "Title", "title", source.study.name)
     with client:
-        _field(source, "Client", "report_client", "Optional")
+        _field(source, "Client", "client", "Optional")
     for ending, label in (("html", "Make the report"), ("pdf", "Make the PDF")):
         with st.container():
             if report := _made(source, ending, label):
@@ -72,7 +70,7 @@ def report_panel(source: Source) -> None:
 
 
 def map_panel(source: Source) -> None:
-    if not source.engagement.ranking.sites.has_positions:
+    if not source.study.ranking.sites.has_positions:
         st.write("A map needs positions, and this table has none.")
         return
     st.write("One file with every site, to zoom and click. It opens with no network.")
@@ -119,13 +117,13 @@ def long_list_panel(source: Source, listing: MakeListing, formats: Mapping[str, 
 
 
 def _field(source: Source, label: str, key: str, placeholder: str) -> None:
-    project, text = source.workspace.project, getattr(source.engagement.settings, key)
+    project, text = source.workspace.project, getattr(source.study.spec, key)
     st.text_input(
         label,
         placeholder=placeholder,
         # The command line takes any length, and what is stored must fit.
         max_chars=max(_LONGEST_FIELD, len(text)),
-        **stored(key, text, lambda new: project.update_settings(**{key: new.strip()})),
+        **stored(f"report_{key}", text, lambda new: project.update_spec(**{key: new.strip()})),
     )
 
 
@@ -135,7 +133,7 @@ def _offer(source: Source, ending: str, data: bytes, label: str, what: str) -> N
 
 
 def _made(source: Source, ending: str, label: str, also: Hashable = None) -> bytes | None:
-    write = partial(DOCUMENTS[ending].make, source.workspace.analysis, source.engagement)
+    write = partial(DOCUMENTS[ending].make, source.study)
     return _result(source, ending, label, write, also, held_up=source.lacks_shortlist)
 
 

@@ -13,11 +13,12 @@ from pages.components.widgets.messages import notes
 from pages.components.widgets.navigation import link_to
 
 _MOST_MADE_ON_A_CLICK = 50_000
+_FEW_NOTICES = 3
 
 
 def list_downloads(source: Source) -> None:
-    engagement = source.engagement
-    sites, shortlist = engagement.ranking.sites, engagement.shortlist
+    study = source.study
+    sites, shortlist = study.ranking.sites, study.picks
     only_shortlist = False
     if shortlist:
         labels = {
@@ -38,9 +39,13 @@ def list_downloads(source: Source) -> None:
         f"{which}: your own columns, with rank, score, chance, main reasons and any forecast "
         "added. The Excel workbook has sheets for the marks and the method too."
     )
-    notes([*engagement.ranking.messages, *(shortlist.messages if shortlist else ())])
+    if messages := study.messages:
+        with st.expander(
+            f"{counted(len(messages), 'notice')}", expanded=len(messages) <= _FEW_NOTICES
+        ):
+            notes(messages)
     what = "shortlist" if only_shortlist else "ranked"
-    listing = partial(DeliveredList, engagement, only_shortlist)
+    listing = partial(DeliveredList, study, only_shortlist)
     formats = {
         ending: kind
         for ending, kind in FORMATS.items()

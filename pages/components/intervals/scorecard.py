@@ -6,13 +6,10 @@ from html import escape
 import streamlit as st
 
 from ordmetric_core.evaluation.scorecard import (
-    Accuracy,
     Criterion,
     Scorecard,
-    check_scorecard,
     make_scorecard,
 )
-from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.prose.scorecard import (
     accuracy_basis,
@@ -38,19 +35,14 @@ def scorecard_panel(workspace: Workspace, ranking: Ranking) -> None:
         st.caption("A level that very few sites have gets the points of the nearest common one.")
     with accuracy:
         show_text("How well it ranks", "strong")
-        _accuracy(workspace, ranking)
+        _accuracy(workspace)
         st.caption("The report prints the scorecard. In the workbook, it scores a new site.")
         link_to("export", "Go to Export")
 
 
-def _accuracy(workspace: Workspace, ranking: Ranking) -> None:
-    analysis, settings = workspace.analysis, workspace.settings
-
-    def work(progress: Progress) -> Accuracy:
-        evidence = analysis.best_evidence(ranking, lambda share: progress(0.4 * share))
-        return check_scorecard(ranking, evidence, lambda share: progress(0.4 + 0.6 * share))
-
-    tested_by = (settings.truth, settings.evidence_top)
+def _accuracy(workspace: Workspace) -> None:
+    work, spec = workspace.study.scorecard_accuracy, workspace.spec
+    tested_by = (spec.truth, spec.evidence_top)
     if found := in_background(workspace, "scorecard_test", "Testing it", work, tested_by):
         measure, rows = accuracy_rows(found)
         cells = "".join(f"<tr><th>{name}</th><td>{figure}</td></tr>" for name, figure in rows)

@@ -1,6 +1,5 @@
 """What each level is worth, beside the thresholds of ordinal LMNN."""
 
-from functools import partial
 from html import escape
 from itertools import pairwise
 
@@ -74,19 +73,19 @@ def steps_panel(workspace: Workspace, ranking: Ranking) -> None:
     with beside.container(gap="xsmall"):
         if steps.is_scale:
             show_text(THRESHOLDS_TITLE, "strong")
-            if (thresholds := _thresholds(workspace, ranking)) and feature in thresholds.scales:
+            if (thresholds := _thresholds(workspace)) and feature in thresholds.scales:
                 figure = threshold_figure(thresholds, feature)
                 show_figure(figure, "thresholds", alt=THRESHOLDS_TITLE)
                 show_text(THRESHOLDS_KEY, "quiet")
         else:
             _level_table(steps)
     _all_features(findings)
-    _metric(thresholds if steps.is_scale else _thresholds(workspace, ranking), feature)
+    _metric(thresholds if steps.is_scale else _thresholds(workspace), feature)
 
 
-def _thresholds(workspace: Workspace, ranking: Ranking) -> Intervals | None:
-    analysis = workspace.analysis
-    work, options = partial(analysis.thresholds, ranking), analysis.ranker_version
+def _thresholds(workspace: Workspace) -> Intervals | None:
+    study = workspace.study
+    work, options = study.thresholds, study.ranker_version
     doing = "Training ordinal LMNN"
     return in_background(workspace, "thresholds", doing, work, options(interval_method().key))
 

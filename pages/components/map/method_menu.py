@@ -1,16 +1,19 @@
 """The menu that chooses the method, and its options."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from ordmetric_core.project.learning import with_method, with_stores, with_target
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import PAPER_BASELINES, Option
-from ordmetric_core.ranking.target import MOST_CLASSES, guess_classes, numbers_as_classes
+from ordmetric_core.ranking.target import (
+    MOST_CLASSES,
+    TargetChoice,
+    guess_classes,
+    numbers_as_classes,
+)
 from ordmetric_core.sites.columns import Role
+from ordmetric_core.spec import Spec
 from pages.components.runtime.training import last_loss_curve
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
@@ -21,7 +24,7 @@ from pages.components.widgets.weights import weights_editor
 
 def method_menu(workspace: Workspace) -> None:
     def choose(key: str) -> None:
-        workspace.project.change_settings(lambda old: with_method(old, key))
+        workspace.project.update_spec(method=key)
         # The menu's label changes, which would close it before the new options are seen.
         st.session_state.method_menu = True
 
@@ -41,7 +44,7 @@ def method_menu(workspace: Workspace) -> None:
         st.caption(text)
     if method.learns_from_results:
         learn_from_controls(workspace)
-    elif any(options.get("learn_from") for options in workspace.settings.options.values()):
+    elif workspace.spec.target:
         st.caption("This method learns from marks alone, and gives no forecasts.")
     for option in method.options:
         if option.editor == "weights":
@@ -60,9 +63,10 @@ def method_menu(workspace: Workspace) -> None:
 
 def _option_control(workspace: Workspace, option: Option) -> None:
     def save(label: str) -> None:
-        workspace.save_options(**{option.key: option.choices[label]})
+        chosen = {option.key: option.choices[label]}
+        workspace.project.change_spec(lambda old: old.with_options(workspace.method.key, **chosen))
 
-    value = workspace.options.get(option.key, option.default)
+    value = workspace.spec.options_of(workspace.method.key).get(option.key, option.default)
     shown = next((label for label, choice in option.choices.items() if choice == value), None)
     control = stored(f"option_{workspace.method.key}_{option.key}", shown, save)
     st.selectbox(option.label, option.choices, help=option.help, **control)
@@ -73,15 +77,15 @@ _LABELS = {1: "More is better", -1: "Less is better"}
 
 def directions_editor(workspace: Workspace, option: Option) -> None:
     def save(sign: int, names: list[str]) -> None:
-        def change(old: Settings) -> Settings:
+        def change(old: Spec) -> Spec:
             saved = old.options_of(workspace.method.key).get(option.key) or {}
             others = {name: given for name, given in saved.items() if given != sign}
             chosen = {option.key: others | dict.fromkeys(names, sign)}
             return old.with_options(workspace.method.key, **chosen)
 
-        workspace.project.change_settings(change)
+        workspace.project.change_spec(change)
 
-    directions = workspace.options.get(option.key) or {}
+    directions = workspace.spec.options_of(workspace.method.key).get(option.key) or {}
     columns = workspace.sites.feature_columns
     ordered = [column.name for column in columns if column.role is not Role.NOMINAL]
     for sign, label in _LABELS.items():
@@ -105,17 +109,15 @@ def learn_from_controls(workspace: Workspace) -> None:
     columns = sorted(sites.columns, key=lambda column: column.role is not Role.OUTCOME)
     # Streamlit takes None for "nothing chosen", so the marks go by a name that no column has.
     names = ["", *(column.name for column in columns if column.role not in _NO_TARGETS)]
-    chosen = workspace.options.get("learn_from") or ""
+    target = workspace.spec.target
+    chosen = target.column if target else ""
 
     def choose(name: str) -> None:
         classes = guess_classes(sites, name)[0] if name else ()
-        usable = list(classes) if 0 < len(classes) <= MOST_CLASSES else None
-
-        def learning(old: Settings) -> Settings:
-            new = with_target(old, learn_from=name or None, classes=usable, higher_is_better=True)
-            return replace(new, shortlist=with_stores(new.shortlist, sites, name or None, chosen))
-
-        workspace.project.change_settings(learning)
+        usable = classes if len(classes) <= MOST_CLASSES else ()
+        workspace.project.update_spec(target=TargetChoice(name, usable) if name else None)
+        # Whoever has chosen a column, or given one up, needs no offer of it.
+        workspace.project.remember_also("answered_offers", filter(None, [name, chosen]))
 
     st.selectbox(
         "Learn from",
@@ -128,26 +130,26 @@ def learn_from_controls(workspace: Workspace) -> None:
     # The menu covers the place where the page says this.
     if chosen and workspace.error and workspace.error.column == chosen:
         note(workspace.error.fact, "warning")
-    if chosen and chosen in names:
+    if target and chosen in names:
         st.caption(
             "Your marks count too, on sites that have no result."
-            if workspace.marks_count
+            if workspace.study.marks_count
             else "Your marks are kept but not used, and this method gives no forecasts."
         )
-        _column_controls(workspace, chosen)
+        _column_controls(workspace, target)
 
 
-def _save_target(workspace: Workspace, **target: object) -> None:
-    workspace.project.change_settings(lambda old: with_target(old, **target))
+def _column_controls(workspace: Workspace, target: TargetChoice) -> None:
+    def save(**changes: object) -> None:
+        workspace.project.update_spec(target=target.changed(**changes))
 
-
-def _column_controls(workspace: Workspace, name: str) -> None:
+    name = target.column
     guessed = guess_classes(workspace.sites, name)[0]
-    classes = workspace.options.get("classes") or guessed
+    classes = target.classes or guessed
     if not guessed and (possible := numbers_as_classes(workspace.sites, name)):
 
         def switch(on: bool) -> None:
-            _save_target(workspace, classes=list(possible) if on else None, higher_is_better=True)
+            save(classes=possible if on else (), higher_is_better=True)
 
         st.toggle("These numbers are classes", **stored("as_classes", bool(classes), switch))
     if not classes:
@@ -158,18 +160,18 @@ def _column_controls(workspace: Workspace, name: str) -> None:
             horizontal=True,
             **stored(
                 "higher_is_better",
-                workspace.options.get("higher_is_better", True),
-                lambda higher: _save_target(workspace, higher_is_better=higher),
+                target.higher_is_better,
+                lambda higher: save(higher_is_better=higher),
             ),
         )
     elif len(classes) <= MOST_CLASSES:
 
         def reorder() -> None:
             order = st.session_state.class_order["order"]
-            _save_target(workspace, classes=order, higher_is_better=True)
+            save(classes=order, higher_is_better=True)
 
         st.caption("Its classes, worst at the top. Drag one, or use its arrows.")
-        step = 1 if workspace.options.get("higher_is_better", True) else -1
+        step = 1 if target.higher_is_better else -1
         web_part("level_order")(
             key="class_order",
             data={"levels": list(classes)[::step]},

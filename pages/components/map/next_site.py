@@ -20,7 +20,7 @@ def start_button() -> None:
 
 def next_site(workspace: Workspace) -> None:
     """Put the question. The site's card takes the answer. Call this after the map is drawn."""
-    if not workspace.marks_count:
+    if not workspace.study.marks_count:
         note(
             f"{workspace.method.label} learns from the column alone, so marks would not change it."
         )
@@ -47,13 +47,13 @@ def skipped_button(workspace: Workspace) -> None:
             f"Offer {counted(len(skipped), 'skipped site')} again",
             type="tertiary",
             size="small",
-            on_click=guarded(lambda: workspace.project.update_settings(skipped=())),
+            on_click=guarded(lambda: workspace.project.remember(skipped=())),
         )
 
 
 def _ask_anew(workspace: Workspace) -> None:
     """Rerun the page if there is a site to ask about, since the map has to fly there."""
-    rows = workspace.analysis.prepare().suggest(workspace.state.marks, 1, skipped_keys(workspace))
+    rows = workspace.study.prepare().suggest(workspace.state.marks, 1, skipped_keys(workspace))
     if len(rows):
         ask(workspace, int(rows[0]))
         st.rerun()

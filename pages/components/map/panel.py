@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 import streamlit as st
 
+from ordmetric_core.demos import DEMOS
 from ordmetric_core.planning.shortlist import Shortlist
-from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.ranking.marks import (
     Mark,
     Verdict,
@@ -21,7 +21,6 @@ from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted
 from pages.components.map.next_site import start_button
 from pages.components.map.toolbar import kinds_on_offer
-from pages.components.ranking.white_space import zones_of
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.inbox import select, selection
 from pages.components.widgets.messages import (
@@ -90,14 +89,18 @@ def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
         picks = shortlist.rows.tolist()
         tags = {row: f"pick {number}" for number, row in enumerate(picks, start=1)}
         site_list(workspace, picks, "picked_sites", page_size=12, tags=tags)
-    elif workspace.hides_marked and workspace.has_zones and (zones := zones_of(workspace)):
+    elif (
+        workspace.study.hides_marked
+        and workspace.study.has_zones
+        and (zones := workspace.study.zones)
+    ):
         show_text("The best site of each zone, away from your marks and stores", "quiet")
         tags = {zone.best: counted(len(zone.rows), "site") for zone in zones}
         site_list(workspace, list(tags), "top_sites", tags=tags)
     else:
-        rows = workspace.best_candidates(_TOP)
-        if ranking.forecasts or workspace.has_candidates:
-            best = "The best candidates" if workspace.has_candidates else "The best sites"
+        rows = workspace.study.best_candidates(_TOP)
+        if ranking.forecasts or workspace.study.has_candidates:
+            best = "The best candidates" if workspace.study.has_candidates else "The best sites"
             figure = f", with their {ranking.learned_from}" if ranking.forecasts else ""
             if ranking.forecasts and np.isnan(ranking.forecasts.target.values[rows]).all():
                 figure = f", with forecast {ranking.learned_from}"
@@ -128,8 +131,8 @@ def marks_list(workspace: Workspace) -> None:
 
 def demo_note(workspace: Workspace) -> None:
     """Say where a demo's examples come from, for as long as any is in use."""
-    demo = DEMOS.get(workspace.settings.demo)
-    if demo and demo.is_example(workspace.state.marks, workspace.analysis.learned_column()):
+    demo = DEMOS.get(workspace.spec.demo)
+    if demo and demo.is_example(workspace.state.marks, workspace.study.learned_column()):
         st.caption(demo.marks_note)
 
 

@@ -17,17 +17,16 @@ from jinja2 import Template
 from streamlit.components.v1 import declare_component
 from streamlit_folium import st_folium
 
+from ordmetric_core.cache import digest
 from ordmetric_core.errors import InputError
 from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.planning.shortlist import Shortlist
-from ordmetric_core.project.analysis import digest
-from ordmetric_core.project.file import ProjectError
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.reporting.figures.map_layer import outline_arrays, packed, site_arrays
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS
 from ordmetric_core.resources import ASSETS
-from pages.components.ranking.white_space import zones_of
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.preferences import Preferences
+from ordmetric_core.storage.project import ProjectError
 from pages.components.runtime.memory import in_a_hurry
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.inbox import Selection, receipts, receive, selection
@@ -105,7 +104,11 @@ def _after_marks(old: Workspace) -> Workspace:
         st.rerun()
     with suppress(ProjectError), in_a_hurry():
         new = Workspace(old.project)
-        if (new.sites_version, new.settings) == (old.sites_version, old.settings) and new.rank():
+        if (new.study.sites_version, new.spec, new.remembered) == (
+            old.study.sites_version,
+            old.spec,
+            old.remembered,
+        ) and new.rank():
             return new
     st.rerun()
 
@@ -121,23 +124,21 @@ def _base_map() -> folium.Map:
 
 
 def _static_arrays(workspace: Workspace, version: str) -> dict[str, Any]:
-    analysis = workspace.analysis
-    return analysis.cached(
-        "map", version, lambda: site_arrays(analysis.sites, analysis.surroundings)
-    )
+    study = workspace.study
+    return study.cached("map", version, lambda: site_arrays(study.sites, study.surroundings))
 
 
 def _outlines(workspace: Workspace, selected: Selection) -> list[Any]:
     """The catchments of a site whose card the user has opened."""
-    if not (workspace.settings.derived and selected.opened and len(selected.rows) == 1):
+    if not (workspace.sites.derived and selected.opened and len(selected.rows) == 1):
         return []
-    position, around = workspace.sites.positions[selected.rows[0]], workspace.analysis.surroundings
+    position, around = workspace.sites.positions[selected.rows[0]], workspace.study.surroundings
 
     def draw() -> list[Any]:
         catchments = around.catchments.values() if np.isfinite(position).all() else ()
         return outline_arrays([catchment.outline(position) for catchment in catchments])
 
-    return workspace.analysis.cached("outlines", (selected.rows, around), draw)
+    return workspace.study.cached("outlines", (selected.rows, around), draw)
 
 
 def _market_layers(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, Any]:
@@ -149,17 +150,17 @@ def _market_layers(workspace: Workspace, shortlist: Shortlist | None) -> dict[st
     if not ((has_areas or has_unserved) and workspace.ranking):
         return found
     try:
-        if not (market := workspace.analysis.market(workspace.ranking)):
+        if not (market := workspace.study.market):
             return found
         sales = (shortlist and shortlist.sales) or NetSales(market, np.arange(0))
         if has_areas:
             found["tradeAreas"] = [outline_arrays(list(shapes)) for shapes in sales.trade_areas]
     except InputError:  # the Ranking page says why
         return found
-    if has_unserved and (amounts := market.setting.unserved(sales.picks)).any():
+    if has_unserved and (amounts := market.inputs.unserved(sales.picks)).any():
         points = np.argsort(-amounts)[: min(np.count_nonzero(amounts), _MOST_UNSERVED)]
         sizes = np.minimum(amounts[points] / np.quantile(amounts[points], 0.95), 1)
-        places = market.setting.ground.demand.positions[points]
+        places = market.inputs.ground.demand.positions[points]
         found["unserved"] = packed(np.column_stack([places, sizes]), "<f4")
     return found
 
@@ -171,16 +172,20 @@ def _map_state(
     marks, selected = workspace.state.marks, selection(workspace)
     preferences = Preferences.load(Library().folder)
     tiles = {"address": preferences.tile_address, "credit": preferences.tile_credit}
-    version = digest(workspace.sites_version, workspace.settings.layers)
+    version = digest(workspace.study.sites_version, workspace.spec.layers)
     mail = st.session_state.get(_KEY) or {}
     # Two sets of numbers would be confusing, so the picks take the place of the top ten.
-    top = [] if workspace.rules.count else workspace.best_candidates(_NUMBERED).tolist()
-    if top and workspace.hides_marked and workspace.has_zones:
-        top = [zone.best for zone in zones_of(workspace)] or top
+    top = (
+        []
+        if workspace.spec.rules.count or not workspace.ranking
+        else workspace.study.best_candidates(_NUMBERED).tolist()
+    )
+    if top and workspace.study.hides_marked and workspace.study.has_zones:
+        top = [zone.best for zone in workspace.study.zones] or top
     return {
         **_market_layers(workspace, shortlist),
         "version": version,
-        "view": workspace.sites_version,
+        "view": workspace.study.sites_version,
         "table": workspace.state.table_digest,
         "sites": None if mail.get("has") == version else _static_arrays(workspace, version),
         "bands": packed(colouring.bands, "u1"),
@@ -193,14 +198,14 @@ def _map_state(
         "isPartial": is_partial,
         "top": [(row, str(ranking.ranks[row])) for row in top] if ranking else [],
         "picks": shortlist.rows.tolist() if shortlist else [],
-        "apart": 0 if workspace.rules.travel else workspace.rules.apart,
+        "apart": 0 if workspace.spec.rules.travel else workspace.spec.rules.apart,
         "outlines": _outlines(workspace, selected),
-        "stores": packed(np.flatnonzero(workspace.stores), "<u4"),
+        "stores": packed(np.flatnonzero(workspace.study.is_store), "<u4"),
         "marks": [
             (int(row), mark.verdict)
             for row, mark in zip(sites.rows(list(marks)), marks.values(), strict=True)
         ],
-        "firstTool": "good" if workspace.analysis.learned_column() is None else "inspect",
+        "firstTool": "good" if workspace.study.learned_column() is None else "inspect",
         "markColours": MARK_COLOURS,
         "selected": packed(selected.rows, "<u4"),
         "similar": similar_rows(workspace),

@@ -1,15 +1,14 @@
 """The bar above the map: undo and redo, the method, the kind of good, and how the map looks."""
 
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from ordmetric_core.project.library import Library
-from ordmetric_core.project.preferences import Preferences
 from ordmetric_core.ranking.marks import kind_names
+from ordmetric_core.storage.library import Library
+from ordmetric_core.storage.preferences import Preferences
 from pages.components.ranking.white_space import hiding_control
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.chances import colour_control
@@ -45,18 +44,16 @@ def map_toolbar(workspace: Workspace) -> AbstractContextManager[object] | None:
 
 def _layer_control(workspace: Workspace) -> None:
     def show(names: list[str]) -> None:
-        workspace.project.change_settings(
-            lambda old: replace(
-                old, layers=tuple(replace(it, is_shown=it.name in names) for it in old.layers)
-            )
+        workspace.project.change_spec(
+            lambda old: old.with_layers(it.changed(is_shown=it.name in names) for it in old.layers)
         )
 
-    if layers := workspace.settings.layers:
+    if layers := workspace.spec.layers:
         shown = [layer.name for layer in layers if layer.is_shown]
         st.multiselect(
             "Layers on the map", [it.name for it in layers], **stored("shown_layers", shown, show)
         )
-    if workspace.rules.market:
+    if workspace.spec.market:
         st.toggle("Trade areas", key="shows_trade_areas", persist_state="session")
         st.toggle("Demand that no store serves", key="shows_unserved", persist_state="session")
 
@@ -82,7 +79,7 @@ def _background_controls() -> None:
 
 def kinds_on_offer(workspace: Workspace) -> list[str]:
     """The kinds in use, and the chosen one, which may have no mark yet."""
-    chosen = workspace.settings.kind
+    chosen = workspace.remembered.kind
     return sorted({*kind_names(workspace.state.marks), chosen} - {""}, key=str.casefold)
 
 
@@ -90,18 +87,18 @@ def kind_control(workspace: Workspace) -> None:
     kinds = kinds_on_offer(workspace)
 
     def choose(text: str | None) -> None:
-        workspace.project.update_settings(kind=known_kind(workspace, text or ""))
+        workspace.project.remember(kind=known_kind(workspace, text or ""))
 
     # Unlike a list that takes new entries, a text field keeps what was typed when it is left.
     st.text_input(
         "Kind of good",
         placeholder="Optional, such as mall",
         help="New good marks get it. A site that is like any one kind ranks high.",
-        **stored(TYPED_KIND, workspace.settings.kind, choose),
+        **stored(TYPED_KIND, workspace.remembered.kind, choose),
     )
     with st.container(horizontal=True, gap="xsmall"):
         for kind in kinds:
-            if kind != workspace.settings.kind:
+            if kind != workspace.remembered.kind:
                 with st.container(
                     horizontal=True, vertical_alignment="center", width="content", gap="xxsmall"
                 ):

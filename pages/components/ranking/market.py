@@ -1,11 +1,9 @@
 """Net sales and their losers, beside the controls for the market model."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ordmetric_core.planning.market.net_sales import TRADE_SHARE, NetSales
-from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.planning.market.net_sales import TRADE_SHARE
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
 from ordmetric_core.reporting.prose.market import SalesStory
 from pages.components.ranking.market_controls import model_controls, scenario_controls, start_market
@@ -17,7 +15,7 @@ from pages.components.widgets.site_table import plain_table
 
 
 def market_panel(workspace: Workspace) -> None:
-    if not workspace.rules.market:
+    if not workspace.spec.market:
         st.write(
             "Share the demand among your stores, the competitors and the picks, to see what each "
             "pick takes from your own stores."
@@ -40,24 +38,22 @@ def _result(workspace: Workspace) -> None:
         st.caption("Net sales follow from the ranking, and nothing is ranked yet.")
         return
     shortlist = current_shortlist(workspace)
-    if workspace.rules.count and not shortlist:
+    if workspace.spec.rules.count and not shortlist:
         return
     with st.spinner("Sharing out the demand…"):
-        market = workspace.analysis.market(ranking)
-        assert market
-        sales = (shortlist and shortlist.sales) or NetSales(market, np.arange(0))
-        story = SalesStory(sales, shortlist.trials if shortlist else ())
+        shown = shortlist or workspace.study.no_picks
+        assert shown.sales
+        story = SalesStory(shown.sales, shown.trials)
         headline = story.headline
     show_text(headline or "Make a shortlist or close a store, to see what changes.", "strong")
-    for warning in story.warnings:
+    for warning in story.sales.messages:
         note(warning, "warning")
     _table(story, story.picks)
     if len(story.stores):
         show_text("What each store loses", "strong")
         _table(story, story.stores)
-    shown = shortlist or Shortlist(workspace.rules, sales.picks, True, (), (), sales=sales)
     figure = shortlist_map_figure(
-        ranking, shown, around=workspace.analysis.surroundings, has_trade_areas=True
+        ranking, shown, around=workspace.study.surroundings, has_trade_areas=True
     )
     show_figure(figure, "trade_areas", alt="A map of the trade areas of picks and stores")
     st.caption(f"A trade area holds the homes of {TRADE_SHARE:.0%} of a store's customers.")

@@ -1,7 +1,5 @@
 """The controls for the market model and its scenario."""
 
-from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,7 +11,6 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.geo.positions import points_of
 from ordmetric_core.planning.market.choices import LAYER_COLUMNS, NewCompetitor
-from ordmetric_core.reading.words import english_words
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.conditions import typed_number
 from ordmetric_core.sites.table import display_names
@@ -23,7 +20,6 @@ from pages.components.widgets.controls import stored, stored_number
 from pages.components.widgets.messages import guarded, problem_at
 
 TRAVEL = {"": "In a straight line", "walk": "On foot", "drive": "By car"}
-_SIZE_WORDS = {"sqm", "sqft", "m2", "gla", "size", "floorspace"}
 _LAYERS = {
     "demand": ("Demand", "Amount", "Each counts as one"),
     "competitors": ("Competitors", "Their size", "All alike"),
@@ -32,56 +28,27 @@ _LAYERS = {
 
 
 def can_have_market(workspace: Workspace) -> bool:
-    return bool(workspace.rules.market) or any(it.sums for it in workspace.settings.layers)
+    return bool(workspace.spec.market) or any(it.sums for it in workspace.spec.layers)
 
 
 def start_market(workspace: Workspace) -> None:
-    """With the first layer that has an amount, any that is called competitors, and their sizes."""
-    layers = workspace.settings.layers
+    """With the first layer that has an amount, and any that is called competitors."""
+    layers = workspace.spec.layers
     demand = next(it for it in layers if it.sums)
     words = ("competit", "rival")
     rivals = next(
         (it for it in layers if any(word in it.name.lower() for word in words)), Layer("")
     )
-    own = _size_among(
-        it.name
-        for it in workspace.sites.columns
-        if it.role is Role.NUMERIC and it.name not in workspace.settings.derived
-    )
-    theirs = _size_among(workspace.analysis.layer_data(rivals).amounts) if rivals.name else ""
-    _save(
-        workspace,
-        demand=demand.name,
-        amount=demand.sums[0],
-        competitors=rivals.name,
-        size=own,
-        competitor_size=theirs,
-    )
-
-
-def _size_among(names: Iterable[str]) -> str:
-    return next(
-        (
-            name
-            for name in names
-            if _SIZE_WORDS & set(english_words(name))
-            and not {"rent", "price", "per"} & set(english_words(name))
-        ),
-        "",
-    )
+    _save(workspace, demand=demand.name, amount=demand.sums[0], competitors=rivals.name)
 
 
 def _save(workspace: Workspace, **values: Any) -> None:
-    workspace.project.change_rules(
-        lambda rules: replace(rules, market=replace(rules.market, **values)).with_layers(
-            [it.name for it in workspace.settings.layers]
-        )
-    )
+    workspace.project.change_spec(lambda old: old.changed(market=values).with_layers(old.layers))
 
 
 def scenario_controls(workspace: Workspace) -> None:
-    market, sites = workspace.rules.market, workspace.sites
-    rows = np.flatnonzero(workspace.stores).tolist()
+    market, sites = workspace.spec.market, workspace.sites
+    rows = np.flatnonzero(workspace.study.is_store).tolist()
     names = dict(zip(sites.keys[rows], display_names(sites, rows), strict=True))
     closed = [key for key in market.closed if key in names]
     st.multiselect(
@@ -124,7 +91,7 @@ def scenario_controls(workspace: Workspace) -> None:
 
 
 def model_controls(workspace: Workspace) -> None:
-    market, layers = workspace.rules.market, {it.name: it for it in workspace.settings.layers}
+    market, layers = workspace.spec.market, {it.name: it for it in workspace.spec.layers}
 
     def choice(label: str, field: str, offered: list[str], none: str, **reset: Any) -> None:
         control = stored(
@@ -149,11 +116,11 @@ def model_controls(workspace: Workspace) -> None:
         column = LAYER_COLUMNS[field]
         choice(label, field, list(layers), "None", **{column: ""})
         if layer := layers.get(getattr(market, field)):
-            choice(column_label, column, workspace.analysis.layer_data(layer).amounts, none)
+            choice(column_label, column, workspace.study.layer_data(layer).amounts, none)
     sizes = [it.name for it in workspace.sites.columns if it.role in (Role.NUMERIC, Role.IGNORED)]
-    sizes = [it for it in sizes if it not in workspace.settings.derived]
+    sizes = [it for it in sizes if it not in workspace.sites.derived]
     choice("Attraction", "size", sizes, "From the learned model")
-    if market.travel or workspace.analysis.surroundings.streets:
+    if market.travel or workspace.study.surroundings.streets:
         save = lambda mode: _save(workspace, travel=mode, reach=0.0, cover=0.0)  # noqa: E731
         st.selectbox(
             "Trips",

@@ -1,7 +1,6 @@
 """Scoring sites that are typed in or uploaded."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from typing import Any
@@ -12,7 +11,6 @@ import streamlit as st
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.positions import degrees_of
-from ordmetric_core.project.settings import Settings, TypedSite
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.lists.formats import FORMATS
 from ordmetric_core.reporting.lists.listings import ScoredList
@@ -20,6 +18,7 @@ from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.conditions import typed_number
 from ordmetric_core.sites.levels import level_numbers
 from ordmetric_core.sites.table import Sites, display_names
+from ordmetric_core.spec import Spec, TypedSite
 from ordmetric_core.wording import counted
 from pages.components.runtime.workspace import Workspace, require_ranking
 from pages.components.widgets.chances import chance_columns, chances_for
@@ -60,7 +59,7 @@ def new_sites_panel(workspace: Workspace) -> None:
         else:
             _entry_form(workspace, _asked_columns(workspace, ranking.sites))
     with results, plain_errors():
-        typed = workspace.settings.new_sites
+        typed = workspace.spec.new_sites
         if source == "Upload" and upload and table:
             _show(workspace, ranking, table, upload.version)
         elif source != "Upload" and typed:
@@ -74,7 +73,7 @@ def new_sites_panel(workspace: Workspace) -> None:
 
 def _asked_columns(workspace: Workspace, sites: Sites) -> list[Column]:
     """The features, but for those that follow from the position, and then the position."""
-    derived = workspace.settings.derived
+    derived = workspace.sites.derived
     position = filter(None, map(sites.column_for, (Role.LATITUDE, Role.LONGITUDE)))
     return [column for column in (*sites.feature_columns, *position) if column.name not in derived]
 
@@ -86,7 +85,7 @@ def _typed_lines(workspace: Workspace) -> None:
         st.session_state.new_site_edited = site
         _renew_form()
 
-    for place, site in enumerate(workspace.settings.new_sites):
+    for place, site in enumerate(workspace.spec.new_sites):
         key = f"typed_{place}_{hash(repr(site))}"
         cells = (f"{name}: {_as_typed(it)}" for name, it in site.cells.items() if it is not None)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
@@ -106,7 +105,7 @@ def _entry_form(workspace: Workspace, columns: list[Column]) -> None:
         st.session_state.get("new_site_round", 0),
         st.session_state.get("new_site_edited"),
     )
-    edited = edited if edited in workspace.settings.new_sites else None
+    edited = edited if edited in workspace.spec.new_sites else None
     known = edited or TypedSite("", {})
     with st.form(f"new_site_{round}"):
         name = st.text_input("Name", known.name, placeholder="Optional")
@@ -130,7 +129,7 @@ def _typed_site(workspace: Workspace, name: str, texts: dict[Column, str | None]
     if all(cell is None for cell in cells.values()):
         fact, hint = "Nothing is known of this site.", "Fill in at least one value."
         raise InputError(fact, hint, code="empty_site")
-    taken = {site.name for site in workspace.project.read().settings.new_sites}
+    taken = {site.name for site in workspace.project.read().spec.new_sites}
     spare = (it for number in count(len(taken) + 1) if (it := f"New site {number}") not in taken)
     return TypedSite(name or next(spare), cells)
 
@@ -138,13 +137,13 @@ def _typed_site(workspace: Workspace, name: str, texts: dict[Column, str | None]
 def _put(workspace: Workspace, old: TypedSite | None, new: TypedSite | None) -> None:
     """Add, replace or remove one site."""
 
-    def change(settings: Settings) -> Settings:
-        sites = list(settings.new_sites)
+    def change(spec: Spec) -> Spec:
+        sites = list(spec.new_sites)
         place = sites.index(old) if old in sites else len(sites)
         sites[place : place + 1] = [new] if new else []
-        return replace(settings, new_sites=tuple(sites))
+        return spec.changed(new_sites=tuple(sites))
 
-    workspace.project.change_settings(change)
+    workspace.project.change_spec(change)
 
 
 def _as_typed(cell: float | str | None) -> str:
@@ -199,10 +198,8 @@ def _typed_table(columns: list[Column], typed: Sequence[TypedSite]) -> pd.DataFr
 def _show(
     workspace: Workspace, ranking: Ranking, table: pd.DataFrame | Sites, version: str
 ) -> None:
-    analysis, inputs = workspace.analysis, (workspace.ranking_version, version)
-    scored = analysis.cached(
-        "new sites", inputs, partial(analysis.score_new, ranking, table), "Scoring…"
-    )
+    study, inputs = workspace.study, (workspace.ranking_version, version)
+    scored = study.cached("new sites", inputs, partial(study.score_new, table), "Scoring…")
     rows = scored.ranks.argsort(kind="stable")[:_MOST_SHOWN]
     chances = chances_for(workspace, at_once=True)
     columns: Columns = {
@@ -230,8 +227,8 @@ def _show(
         note(text, "warning")
     if len(rows) < len(scored.ranks):
         st.caption(f"These are the best {len(rows):,}. The download has all of them.")
-    kind, listing = FORMATS["csv"], partial(ScoredList, scored, analysis.engagement(ranking))
-    list_download(kind.label, kind, listing, f"{analysis.name} new sites.csv")
+    kind, listing = FORMATS["csv"], partial(ScoredList, scored, study)
+    list_download(kind.label, kind, listing, f"{study.name} new sites.csv")
     # After the answer, which a note for each cell left empty would push out of sight.
     if found := scored.sites.messages:
         with st.expander(f"{counted(len(found), 'note')} on their cells"):

@@ -8,12 +8,10 @@ import streamlit as st
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.jobs import JOBS
-from ordmetric_core.project.scenario_comparison import (
-    ScenarioComparison,
-    compare_scenarios,
-    differences,
-)
-from ordmetric_core.project.scenarios import (
+from ordmetric_core.ranking.methods import find_method
+from ordmetric_core.reporting.prose.market import SalesStory, total_in_words
+from ordmetric_core.sites.table import Sites, display_names
+from ordmetric_core.storage.scenarios import (
     LONGEST_NAME,
     Scenario,
     delete_scenario,
@@ -21,9 +19,11 @@ from ordmetric_core.project.scenarios import (
     restore_scenario,
     save_scenario,
 )
-from ordmetric_core.ranking.methods import find_method
-from ordmetric_core.reporting.prose.market import SalesStory, total_in_words
-from ordmetric_core.sites.table import Sites, display_names
+from ordmetric_core.study.scenario_comparison import (
+    ScenarioComparison,
+    compare_scenarios,
+    differences,
+)
 from ordmetric_core.wording import counted
 from pages.components.runtime.jobs import result_or_status
 from pages.components.runtime.workspace import Workspace
@@ -72,11 +72,11 @@ def _save_form(workspace: Workspace) -> None:
 def _card(workspace: Workspace, scenario: Scenario, in_use: bool) -> None:
     project, name, key = workspace.project, scenario.name, f"scenario_{hash(scenario.name)}"
     facts = [
-        *([f"learns from {column}"] if (column := scenario.options.get("learn_from")) else []),
+        *([f"learns from {target.column}"] if (target := scenario.spec.target) else []),
         counted(len(scenario.marks), "mark"),
         counted(sum(column.role.is_feature for column in scenario.columns), "feature"),
-        find_method(scenario.method).label,
-        counted(scenario.rules.count, "pick") if scenario.rules.count else "no shortlist",
+        find_method(scenario.spec.method).label,
+        counted(scenario.spec.rules.count, "pick") if scenario.spec.rules.count else "no shortlist",
         f"{scenario.saved.astimezone():%d %b %Y, %H:%M}",
     ]
     with st.container(border=True, gap="xsmall", key=key):
@@ -117,8 +117,8 @@ def scenario_comparison(workspace: Workspace, saved: list[Scenario], now: Scenar
         JOBS.run,
         workspace.project.path,
         "scenarios",
-        (workspace.sites_version, repr(before), repr(after)),
-        lambda job: compare_scenarios(workspace.analysis, before, after, job.advance),
+        (workspace.study.sites_version, repr(before), repr(after)),
+        lambda job: compare_scenarios(workspace.study, before, after, job.advance),
         "Ranking both scenarios",
         timeout=_TIMEOUT,
     )

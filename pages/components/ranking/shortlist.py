@@ -33,7 +33,7 @@ def shortlist_panel(workspace: Workspace) -> None:
     if not (ranking := workspace.ranking):
         st.caption("The shortlist is picked from the ranking, and nothing is ranked yet.")
         return
-    if not workspace.rules.count:
+    if not workspace.spec.rules.count:
         st.write(
             "Pick the best sites under hard rules: a least distance between them, conditions on "
             "any column, quotas by region and a budget. Existing stores can be set apart."
@@ -73,12 +73,12 @@ def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None
         **{name: it for name, it in outlook.items() if name == "expected"},
         **outlook,
         **pinned,
-        "note": ([workspace.notes.get(key, "") for key in keys], "Note"),
+        "note": ([workspace.spec.notes.get(key, "") for key in keys], "Note"),
         **own_columns(workspace, rows, rules.columns),
     }
     _table_with_actions(workspace, rows, columns, "picks")
     if sites.has_positions:
-        figure = shortlist_map_figure(ranking, shortlist, around=workspace.analysis.surroundings)
+        figure = shortlist_map_figure(ranking, shortlist, around=workspace.study.surroundings)
         show_figure(figure, "shortlist_map", alt="A map of all sites with the picks numbered")
     if rules.aim != "score":
         show_text("What each further pick adds", "strong")

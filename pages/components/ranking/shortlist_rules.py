@@ -1,10 +1,10 @@
 """The controls for a shortlist's rules. Each change is saved at once."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from ordmetric_core.planning.rules import AIMS, Budget, Quota
@@ -21,13 +21,14 @@ from pages.components.widgets.conditions import (
     values_on_offer,
 )
 from pages.components.widgets.controls import stored, stored_count, stored_number, submit_button
+from pages.components.widgets.site_actions import set_status
 
 _MOST_NAMED = 6
 _SITE_LISTS = {"pins": "Pinned", "vetoes": "Vetoed", "stores": "Existing store"}
 
 
 def rules_editor(workspace: Workspace) -> None:
-    rules = workspace.rules
+    rules = workspace.spec.rules
 
     def number(field: str, unit: float = 1, name: str = "s") -> dict[str, Any]:
         def save(new: float) -> None:
@@ -46,7 +47,7 @@ def rules_editor(workspace: Workspace) -> None:
         first, second = st.columns(2)
         first.text_input(f"Apart ({name})", **number("apart", unit, name))
         second.text_input(f"From stores ({name})", **number("from_stores", unit, name))
-    if rules.travel or workspace.analysis.surroundings.streets:
+    if rules.travel or workspace.study.surroundings.streets:
         # Kilometres would make absurd minutes.
         control = stored(
             "rule_travel",
@@ -82,12 +83,12 @@ def rules_editor(workspace: Workspace) -> None:
 
 def _aim_control(workspace: Workspace) -> None:
     """Only the aims that this project can have."""
-    ranking, rules = workspace.ranking, workspace.rules
+    ranking, rules = workspace.ranking, workspace.spec.rules
     aims = ["score", *(["forecast"] if ranking and has_amounts(ranking) else [])]
     aims += ["net_sales", "coverage"] if can_have_market(workspace) else []
 
     def save(aim: str) -> None:
-        if replace(rules, aim=aim).is_joint and not rules.market:
+        if rules.changed(aim=aim).is_joint and not workspace.spec.market:
             start_market(workspace)
         set_rule(workspace, aim=aim)
 
@@ -98,49 +99,54 @@ def _aim_control(workspace: Workspace) -> None:
 
 
 def set_rule(workspace: Workspace, **values: Any) -> None:
-    workspace.project.change_rules(lambda rules: replace(rules, **values))
+    workspace.project.update_spec(rules=values)
 
 
 def _change_list(workspace: Workspace, field: str, change: Callable[[Any], Any]) -> None:
-    workspace.project.change_rules(lambda it: replace(it, **{field: change(getattr(it, field))}))
+    workspace.project.change_spec(
+        lambda old: old.changed(rules={field: change(getattr(old.rules, field))})
+    )
 
 
 def _add(workspace: Workspace, field: str, item: object) -> None:
     _change_list(workspace, field, lambda items: (*items, item))
 
 
-def _remove(workspace: Workspace, field: str, *items: object) -> None:
-    gone = set(items)
-    _change_list(workspace, field, lambda old: [item for item in old if item not in gone])
+def _remove(workspace: Workspace, field: str, gone: object) -> None:
+    _change_list(workspace, field, lambda old: [item for item in old if item != gone])
 
 
 def _rule_lines(workspace: Workspace) -> None:
-    rules = workspace.rules
+    rules = workspace.spec.rules
     for field in ("conditions", "quotas"):
         for rule in getattr(rules, field):
             # Keyed by the rule, a double click cannot remove the one that moves up.
             removable(str(rule), f"remove_{hash(rule)}", partial(_remove, workspace, field, rule))
     if rules.budget:
         removable(str(rules.budget), "remove_budget", partial(set_rule, workspace, budget=None))
-    if rules.store_condition:
-        text = f"Existing stores: {rules.store_condition}"
-        removable(text, "remove_stores", partial(set_rule, workspace, store_condition=None))
+    if condition := workspace.study.stores.condition:
+        # Without a condition of the user's own, the sites with a result are the stores.
+        change = {"condition": None} if workspace.spec.stores.condition else {"from_results": False}
+        remove = partial(workspace.project.update_spec, stores=change)
+        removable(f"Existing stores: {condition}", "remove_stores", remove)
 
 
 def _site_lines(workspace: Workspace) -> None:
     sites = workspace.sites
     for field, label in _SITE_LISTS.items():
-        keys = getattr(workspace.rules, field)
+        keys = workspace.spec.statuses[field]
         names = {
             key: display_names(sites, [int(row)])[0] if row >= 0 else key
-            for key, row in zip(keys, sites.keys.get_indexer(keys[:_MOST_NAMED]), strict=False)
+            for key, row in zip(
+                keys, sites.keys.get_indexer(pd.Index(keys[:_MOST_NAMED])), strict=False
+            )
         }
         if len(keys) > _MOST_NAMED:
             text = f"{label}: {listed(list(names.values())[:3], len(keys))}"
-            removable(text, f"remove_all_{field}", partial(_remove, workspace, field, *keys))
+            removable(text, f"remove_all_{field}", partial(set_status, workspace, keys, None))
             continue
         for key, name in names.items():
-            remove = partial(_remove, workspace, field, key)
+            remove = partial(set_status, workspace, [key], None)
             removable(f"{label}: {name}", f"remove_{field}_{hash(key)}", remove)
 
 
@@ -170,9 +176,10 @@ def _new_rule(workspace: Workspace) -> None:
             st.caption(
                 "Say which column tells your stores from the candidates, or tick them under All "
                 f"sites. They teach the model, but are never picked. So far: "
-                f"{counted(int(workspace.stores.sum()), 'store')}."
+                f"{counted(int(workspace.study.is_store.sum()), 'store')}."
             )
-            condition_form(workspace.sites, "stores", lambda it: put(store_condition=it))
+            save = added(lambda it: workspace.project.update_spec(stores={"condition": it}))
+            condition_form(workspace.sites, "stores", save)
 
 
 def _quota_form(workspace: Workspace, add: Callable[[Quota], None]) -> None:

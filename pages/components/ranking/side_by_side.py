@@ -87,7 +87,7 @@ def _choice(workspace: Workspace) -> list[int]:
     """The sites chosen here, or at first those selected on the map, or else the best ones."""
     sites, ranking, table = workspace.sites, workspace.ranking, workspace.state.table_digest
     best = (
-        workspace.best_candidates(_MOST_OFFERED)
+        workspace.study.best_candidates(_MOST_OFFERED)
         if ranking
         else np.arange(len(sites))[:_MOST_OFFERED]
     ).tolist()

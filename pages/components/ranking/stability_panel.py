@@ -51,7 +51,7 @@ def stability_panel(workspace: Workspace) -> None:
     with headline.container(gap="xsmall"):
         if chances := chances_for(workspace, at_once=True):
             _headline(workspace, ranking, chances, top)
-    rows = workspace.best_candidates(top)
+    rows = workspace.study.best_candidates(top)
     columns = outlook_columns(workspace, rows, chances)
     plain_table(rank_column(ranking, rows) | site_column(workspace, rows) | columns)
     ranges = st.expander("Rank ranges", key="rank_ranges_open", on_change="rerun")
@@ -66,8 +66,8 @@ def stability_panel(workspace: Workspace) -> None:
 
 
 def _headline(workspace: Workspace, ranking: Ranking, chances: Chances, top: int) -> None:
-    best = chances(ranking.values[workspace.best_candidates(top)])
-    noun = "candidate" if workspace.has_candidates else "site"
+    best = chances(ranking.values[workspace.study.best_candidates(top)])
+    noun = "candidate" if workspace.study.has_candidates else "site"
     found = tiers(best)
     counts = [f"{n} {tier.lower()}" for tier in TIERS if (n := np.count_nonzero(found == tier))]
     expected = round(float(best.sum()))
@@ -81,7 +81,7 @@ def _headline(workspace: Workspace, ranking: Ranking, chances: Chances, top: int
 
 
 def _ranges(workspace: Workspace, ranking: Ranking, stability: Stability) -> None:
-    rows = workspace.best_candidates(stability.top)
+    rows = workspace.study.best_candidates(stability.top)
     st.caption(RANGE_MEANING)
     chart, numbers = st.columns(2)
     with chart:

@@ -113,7 +113,7 @@ def _among(workspace: Workspace, shown: str) -> np.ndarray:
         return np.asarray(sites.keys.isin(list(workspace.state.marks)))
     if shown == "All sites":
         return np.ones(len(sites), dtype=bool)
-    return workspace.stores if shown == "Existing stores" else ~workspace.stores
+    return workspace.study.is_store if shown == "Existing stores" else ~workspace.study.is_store
 
 
 def _score_note(workspace: Workspace) -> str:

@@ -26,7 +26,9 @@ def show_view(view: str) -> None:
 
 def ranking_views(workspace: Workspace, panels: Mapping[str, Callable[[Workspace], None]]) -> None:
     """Only views with a panel are offered. The page opens on the shortlist, if there is one."""
-    st.session_state.setdefault("ranking_tab", "Shortlist" if workspace.rules.count else "Sites")
+    st.session_state.setdefault(
+        "ranking_tab", "Shortlist" if workspace.spec.rules.count else "Sites"
+    )
     tabs = st.tabs(list(TABS), key="ranking_tab", on_change="rerun")
     name, tab = next(pair for pair in zip(TABS, tabs, strict=True) if pair[1].open)
     views, key = [view for view in TABS[name] if view in panels], f"ranking_view_{name}"

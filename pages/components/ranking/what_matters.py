@@ -21,7 +21,7 @@ def what_matters_panel(workspace: Workspace) -> None:
     if not (ranking := workspace.ranking):
         st.caption(NO_REASONS)
         return
-    cached, version = workspace.analysis.cached, workspace.ranking_version
+    cached, version = workspace.study.cached, workspace.ranking_version
     with plain_errors():
         sizes = cached("importance", version, lambda: importance(ranking), _WEIGHING, most=8)
         note(importance_sentence(sizes))

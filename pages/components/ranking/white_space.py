@@ -3,9 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.shortlist import Shortlist
-from ordmetric_core.planning.zones import Zone, find_zones
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
 from ordmetric_core.reporting.prose.market import zone_table
 from pages.components.runtime.workspace import Workspace, require_ranking
@@ -16,20 +14,11 @@ from pages.components.widgets.site_actions import status_buttons, viewing_button
 from pages.components.widgets.site_table import Columns, site_table
 
 
-def zones_of(workspace: Workspace) -> list[Zone]:
-    ranking, analysis, hidden = workspace.ranking, workspace.analysis, workspace.hidden
-    assert ranking
-    version = workspace.ranking_version, hidden.tobytes(), workspace.settings.layers
-    return analysis.cached(
-        "zones", version, lambda: find_zones(ranking, hidden, analysis.surroundings.streets)
-    )
-
-
 def hiding_control(workspace: Workspace) -> None:
     def save(is_on: bool) -> None:
-        workspace.project.update_settings(hide_known=is_on)
+        workspace.project.update_spec(hide_marked=is_on)
 
-    st.toggle("Leave out marked sites", **stored("hide_known", workspace.hides_marked, save))
+    st.toggle("Leave out marked sites", **stored("hide_marked", workspace.study.hides_marked, save))
 
 
 def white_space_panel(workspace: Workspace) -> None:
@@ -38,7 +27,7 @@ def white_space_panel(workspace: Workspace) -> None:
         st.caption("A zone is an unbroken patch of top-fifth sites that touches no existing store.")
         hiding_control(workspace)
     with plain_errors():
-        if not (zones := zones_of(workspace)):
+        if not (zones := workspace.study.zones):
             note("Every site of the top fifth touches a store or a marked site.")
             return
         best, table = np.array([zone.best for zone in zones]), zone_table(ranking, zones)
@@ -49,9 +38,9 @@ def white_space_panel(workspace: Workspace) -> None:
             status_buttons(workspace, ticked, "zones")
             whole = [row for zone in zones if zone.best in ticked for row in zone.rows.tolist()]
             viewing_buttons(workspace, whole or best.tolist(), "zones")
-        rules = Rules(
-            stores=workspace.rules.stores, store_condition=workspace.rules.store_condition
+        shown, around = (
+            Shortlist(ranking, workspace.study.stores, best),
+            workspace.study.surroundings,
         )
-        shown, around = Shortlist(rules, best, True, (), ()), workspace.analysis.surroundings
         figure = shortlist_map_figure(ranking, shown, pick_label="Best of a zone", around=around)
         show_figure(figure, "map_of_zones", alt="A map of all sites with the zones numbered")

@@ -11,14 +11,14 @@ from pages.components.widgets.messages import note
 
 def shortlist_job(workspace: Workspace, timeout: float) -> Job[Shortlist | None] | None:
     """None if no shortlist is asked for. A new search is waited for up to ``timeout`` seconds."""
-    rules, ranking = workspace.rules, workspace.ranking
-    if not rules.count or ranking is None:
+    study, spec = workspace.study, workspace.spec
+    if not spec.rules.count or workspace.ranking is None:
         return None
     return JOBS.run(
         workspace.project.path,
         "shortlist",
-        (workspace.ranking_version, rules, workspace.settings.layers),
-        lambda job: workspace.analysis.shortlist(ranking, job.advance),
+        (workspace.ranking_version, spec.rules, spec.stores, spec.market),
+        lambda job: study.pick(job.advance),
         timeout=timeout,
     )
 
@@ -37,7 +37,7 @@ def shortlist_status(workspace: Workspace, shown: Shortlist | None) -> None:
         if job.error:
             note(job.error, "error")
         else:
-            limit = workspace.rules.seconds
+            limit = workspace.spec.rules.seconds
             rerun_after(job, f"Searching for the best shortlist, for up to {limit:g} s")
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from ordmetric_core.errors import explain
 from ordmetric_core.jobs import JOBS, Job, State
 from ordmetric_core.messages import Message
-from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.study.study import Study
 
 # Seconds that a click waits for its own fit, before the page goes on and shows progress.
 _TIMEOUT = 1.0
@@ -28,11 +28,11 @@ class Training:
     restart: Callable[[], object] | None = None
 
 
-def train(project: Path, table: str, analysis: Analysis, method: str) -> Training:
+def train(project: Path, table: str, study: Study, method: str) -> Training:
     """Find or start the job for these inputs. ``table`` is the digest of the table's cells."""
-    task, version = f"training {method}", (table, analysis.ranking_version(method))
+    task, version = f"training {method}", (table, study.ranking_version(method))
     try:
-        ranker = analysis.prepare(method)
+        ranker = study.prepare(method)
     except Exception as error:
         JOBS.abandon(project, task)
         return Training(State.FAILED, error=explain(error))
@@ -43,7 +43,7 @@ def train(project: Path, table: str, analysis: Analysis, method: str) -> Trainin
             job.doing = learning if progress < 1 else "Scoring every site"
             job.advance(progress, loss)
 
-        return ranker.rank(analysis.marks, monitor)
+        return ranker.rank(study.marks, monitor)
 
     # If the last click's fit has not ended, this one would not be quick either.
     before = JOBS.current(project, task)

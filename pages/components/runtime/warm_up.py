@@ -7,9 +7,8 @@ from importlib import import_module
 # What a demo needs to reach the map. Modules that declare a Streamlit component cannot be listed:
 # outside a run, the server would not learn of it.
 _MODULES = (
-    "ordmetric_core.sites.loading",
-    "ordmetric_core.project.library",
-    "ordmetric_core.project.analysis",
+    "ordmetric_core.storage.library",
+    "ordmetric_core.study.demos",
     "ordmetric_core.reporting.figures.map_layer",
     "ordmetric_core.reporting.figures.reasons",
     "folium.plugins",

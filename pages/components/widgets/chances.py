@@ -34,7 +34,7 @@ def _find(workspace: Workspace, timeout: float) -> Chances | Job[Chances] | None
     # A model with no uncertainty of its own needs another one fitted, which no click waits for.
     if ranking.model.error is None:
         return chances_job(workspace.project.path, version, ranking, timeout)
-    return workspace.analysis.cached("chances", version, ranking.chances)
+    return workspace.study.cached("chances", version, ranking.chances)
 
 
 def chance_line(chance: float, tier: str) -> str:

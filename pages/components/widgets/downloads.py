@@ -11,7 +11,7 @@ import streamlit as st
 from ordmetric_core.errors import explain
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress
-from ordmetric_core.project.file import ENDING, Project
+from ordmetric_core.storage.project import ENDING, Project
 from pages.components.runtime.streamlit_internals import ExplainedError
 from pages.components.widgets.messages import note, working
 

@@ -1,11 +1,11 @@
 """Marks and selections from the map and the lists: the other end of assets/web/outbox.js.
 
-All tabs share one history, so a tab undoes and redoes only from the marks that it shows.
+All tabs share one history, so a tab undoes and redoes only from the state that it shows.
 """
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from ordmetric_core.messages import Message
 from ordmetric_core.ranking.marks import Mark, Verdict, clean_kind, kind_names
 from ordmetric_core.sites.found_positions import BY_HAND, with_positions
 from ordmetric_core.sites.table import display_names
+from ordmetric_core.storage.state import ProjectState
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import guarded, unsaved_marks
 
@@ -74,12 +75,12 @@ def question(workspace: Workspace) -> int | None:
 
 def skipped_keys(workspace: Workspace) -> list[str]:
     """The sites that the user does not know. Another id column may have left some keys unknown."""
-    keys = workspace.settings.skipped
+    keys = workspace.remembered.skipped
     return [key for key in keys if key in workspace.sites.keys]
 
 
 def skip(workspace: Workspace, row: int) -> None:
-    workspace.project.extend_setting("skipped", [workspace.sites.keys[row]])
+    workspace.project.remember_also("skipped", [workspace.sites.keys[row]])
 
 
 def mark_rows(
@@ -99,8 +100,8 @@ def mark_rows(
             raise InputError(_TABLE_CHANGED)
         if verdict is Verdict.GOOD:
             # A kind that was typed just before the click reaches this run, in no certain order.
-            typed = st.session_state.get(TYPED_KIND, workspace.settings.kind)
-            usual = now.settings.kind if typed == workspace.settings.kind else typed
+            typed = st.session_state.get(TYPED_KIND, workspace.remembered.kind)
+            usual = now.remembered.kind if typed == workspace.remembered.kind else typed
             mark = Mark(verdict, known_kind(now, usual) if kind is None else clean_kind(kind))
         changes = dict.fromkeys(now.sites.keys[list(rows)], mark)
         if verdict is Verdict.GOOD and kind is None:
@@ -164,21 +165,20 @@ def place_by_hand(workspace: Workspace, row: int, lat: float, lon: float) -> Non
     )
 
 
-def history_step(
-    workspace: Workspace, step: Callable[[Mapping[str, Mark]], None]
-) -> Callable[..., None]:
+def history_step(workspace: Workspace, step: Callable[[ProjectState], None]) -> Callable[..., None]:
     """The callback of a button for the project's ``undo`` or ``redo``."""
-    st.session_state.seen_marks = workspace.state.marks
+    st.session_state.seen_state = workspace.state
 
     def take() -> None:
-        with st.spinner("Saving the marks…"):
-            step(st.session_state.seen_marks)
-            st.session_state.seen_marks = workspace.project.read().marks
+        with st.spinner("Saving the change…"):
+            step(st.session_state.seen_state)
+            st.session_state.seen_state = workspace.project.read()
 
     return guarded(take)
 
 
 def note_own_change(changes: Mapping[str, Mark | None]) -> None:
-    """A tab may undo its own change before the page is drawn again."""
-    marks = {**st.session_state.get("seen_marks", {}), **changes}
-    st.session_state.seen_marks = {key: mark for key, mark in marks.items() if mark}
+    """A tab may undo its own mark before the page is drawn again."""
+    if seen := st.session_state.get("seen_state"):
+        marks = {key: mark for key, mark in {**seen.marks, **changes}.items() if mark}
+        st.session_state.seen_state = replace(seen, marks=marks)

@@ -28,7 +28,7 @@ def marks_advice(workspace: Workspace) -> None:
         if ranking.learned_from and (unused := len(workspace.state.marks) - len(ranking.marks)):
             reason = (
                 "a site's known result outweighs its mark"
-                if workspace.marks_count
+                if workspace.study.marks_count
                 else f"{workspace.method.label} learns from the column alone"
             )
             st.caption(f"Kept but not used: {counted(unused, 'mark')}, since {reason}.")

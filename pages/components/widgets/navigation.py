@@ -7,7 +7,7 @@ import streamlit as st
 from ordmetric_core.resources import ASSETS
 
 if TYPE_CHECKING:
-    from ordmetric_core.project.file import Project
+    pass
 
 _PAGES = {
     "data": ("Data", ":material/table_chart:"),
@@ -61,9 +61,9 @@ def keep_project_in_address() -> None:
             st.query_params["project"] = project_id
 
 
-def switch_to(project: "Project", page: str) -> NoReturn:
-    st.session_state.project = project.id
-    st.switch_page(script(page), query_params={"project": project.id})
+def switch_to(project: str, page: str) -> NoReturn:
+    st.session_state.project = project
+    st.switch_page(script(page), query_params={"project": project})
 
 
 def close_project() -> None:

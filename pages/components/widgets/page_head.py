@@ -1,4 +1,4 @@
-"""A page's title, with Undo and Redo where it can change marks or statuses, and the next step."""
+"""A page's title, with Undo and Redo, and the next step."""
 
 import streamlit as st
 
@@ -7,19 +7,23 @@ from pages.components.widgets.inbox import history_step
 from pages.components.widgets.navigation import next_step
 
 
-def page_head(title: str, next_page: str, next_label: str, undoes: Workspace | None = None) -> None:
+def page_head(title: str, next_page: str, next_label: str, workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         st.title(title)
-        if undoes:
-            history_buttons(undoes)
+        history_buttons(workspace)
         next_step(next_page, next_label)
 
 
 def history_buttons(workspace: Workspace) -> None:
     project, state = workspace.project, workspace.state
-    for label, step, can in (
-        ("Undo", project.undo, state.can_undo),
-        ("Redo", project.redo, state.can_redo),
+    for name, step, what in (
+        ("Undo", project.undo, state.undoes),
+        ("Redo", project.redo, state.redoes),
     ):
-        icon = f":material/{label.lower()}:"
-        st.button(label, icon=icon, disabled=not can, on_click=history_step(workspace, step))
+        st.button(
+            f"{name} {what}".strip(),
+            key=name.lower(),
+            icon=f":material/{name.lower()}:",
+            disabled=not what,
+            on_click=history_step(workspace, step),
+        )

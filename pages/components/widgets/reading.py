@@ -7,13 +7,13 @@ from typing import Any
 import streamlit as st
 
 from ordmetric_core.errors import OpenQuestionError, explain
-from ordmetric_core.project.tables import SiteFile
 from ordmetric_core.reading.frames import Table, first_words
 from ordmetric_core.reading.options import decimal_marks, row_numbers
 from ordmetric_core.sites.doubts import DECIMAL_LABELS, doubts_about, encoding_labels, merged
 from ordmetric_core.sites.ids import IdError
 from ordmetric_core.sites.loading import Choices
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.study.files import SiteFile
 from pages.components.widgets.controls import stored
 from pages.components.widgets.messages import note
 from pages.components.widgets.uploading import Upload

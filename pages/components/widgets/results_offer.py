@@ -4,18 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from ordmetric_core.project.learning import ResultsOffer, accept_offer, results_offers
+from ordmetric_core.messages import Message
+from ordmetric_core.study.learning import ResultsOffer, results_offers
 from ordmetric_core.wording import counted, listed, quoted
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import announce, guarded, show_text
 
 
 def open_offers(workspace: Workspace) -> list[ResultsOffer]:
-    settings = workspace.settings
-    if any(options.get("learn_from") is not None for options in settings.options.values()):
+    if workspace.spec.target:
         return []
-    offers = workspace.analysis.cached("offers", None, partial(results_offers, workspace.sites))
-    return [offer for offer in offers if offer.column not in settings.answered_offers]
+    offers = workspace.study.cached("offers", None, partial(results_offers, workspace.sites))
+    return [offer for offer in offers if offer.column not in workspace.remembered.answered_offers]
 
 
 def results_offer(workspace: Workspace) -> None:
@@ -36,21 +36,24 @@ def results_offer(workspace: Workspace) -> None:
             text += f" Worst to best: {', '.join(offer.classes)}."
         if offer.labels:
             names = listed(map(quoted, offer.labels))
-            text += f" What only tells the two groups apart is then set aside: {names}."
+            text += f" What only tells the two groups apart is then left out: {names}."
         show_text(text, "quiet")
 
         def accept() -> None:
-            as_stores, is_lower = st.session_state.offer_stores, st.session_state.get("offer_lower")
-            with st.spinner("Saving the change…"):
-                done = accept_offer(
-                    project, offer, as_stores=as_stores, higher_is_better=not is_lower
-                )
-            announce(project.id, done)
+            state = st.session_state
+            chosen = {
+                "as_stores": state.get("offer_stores", True),
+                "higher_is_better": not state.get("offer_lower"),
+            }
+            project.change_spec(partial(offer.accepted, **chosen))
+            source = f"{quoted(offer.column)} at {counted(offer.count, 'site')}"
+            fact = f"The ranking now learns from {source}."
+            announce(project.id, Message(fact, code="learning_from_results", column=offer.column))
 
         with st.container(horizontal=True, vertical_alignment="center"):
             # A rule that the user has made is not replaced unasked.
-            is_free = workspace.rules.store_condition is None
-            st.checkbox("These are my existing stores", is_free, key="offer_stores")
+            if workspace.spec.stores.condition is None:
+                st.checkbox("These are my existing stores", True, key="offer_stores")
             if not offer.classes:
                 st.checkbox("Lower is better", key="offer_lower")
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -59,6 +62,6 @@ def results_offer(workspace: Workspace) -> None:
                 "No thanks",
                 key="offer_no",
                 type="tertiary",
-                on_click=guarded(project.extend_setting),
+                on_click=guarded(project.remember_also),
                 args=("answered_offers", list(by_column)),
             )

@@ -22,20 +22,23 @@ _STATUSES = {
 }
 
 
+def set_status(workspace: Workspace, keys: Sequence[str], name: str | None) -> None:
+    workspace.project.change_spec(lambda old: old.with_status(keys, name))
+
+
 def status_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
     """Each is a switch: pressed for sites that all have this status, it takes it away."""
     keys = workspace.sites.keys[list(rows)].tolist()
 
     # A store is no candidate, so pins and vetoes pass it over.
-    candidates = workspace.sites.keys[[row for row in rows if not workspace.stores[row]]].tolist()
-
-    def change(chosen: list[str], name: str | None) -> None:
-        workspace.project.change_rules(lambda rules: rules.with_status(chosen, name))
+    candidates = workspace.sites.keys[
+        [row for row in rows if not workspace.study.is_store[row]]
+    ].tolist()
 
     with st.container(horizontal=True, gap="xsmall", width="content"):
         for name, (label, meaning) in _STATUSES.items():
             chosen = keys if name == "stores" else candidates
-            is_on = bool(chosen) and set(getattr(workspace.rules, name)).issuperset(chosen)
+            is_on = bool(chosen) and set(workspace.spec.statuses[name]).issuperset(chosen)
             st.button(
                 label,
                 key=f"{key}_{name}",
@@ -43,17 +46,17 @@ def status_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
                 type="primary" if is_on else "secondary",
                 size="small",
                 disabled=not chosen,
-                on_click=guarded(change),
-                args=(chosen, None if is_on else name),
+                on_click=guarded(set_status),
+                args=(workspace, chosen, None if is_on else name),
             )
 
 
 def note_field(workspace: Workspace, row: int, key: str) -> None:
     site = workspace.sites.keys[row]
     control = stored(
-        f"{key}_note_{workspace.sites_version}_{row}",
-        workspace.notes.get(site, ""),
-        lambda text: workspace.project.change_settings(lambda old: old.with_note(site, text)),
+        f"{key}_note_{workspace.study.sites_version}_{row}",
+        workspace.spec.notes.get(site, ""),
+        lambda text: workspace.project.change_spec(lambda old: old.with_note(site, text)),
     )
     st.text_input(
         "Note",

@@ -102,9 +102,9 @@ def _summary(workspace: Workspace, row: int) -> str:
     if mark := workspace.state.marks.get(sites.keys[row]):
         kind = f" ({mark.kind})" if mark.kind else ""
         parts += [f"marked {mark.verdict.label.lower()}{kind}"]
-    if workspace.stores[row]:
+    if workspace.study.is_store[row]:
         parts += ["existing store"]
-    if text := workspace.notes.get(sites.keys[row]):
+    if text := workspace.spec.notes.get(sites.keys[row]):
         parts += [f"“{text}”"]
     return " · ".join(parts)
 

@@ -62,8 +62,8 @@ def site_list(
             "verdict": mark.verdict if (mark := workspace.state.marks.get(site)) else None,
             "kind": mark.kind if mark else "",
             "like": "" if mark else nearest.get(row, ""),
-            "tag": tags.get(row, "store" if workspace.stores[row] else ""),
-            "note": workspace.notes.get(site, ""),
+            "tag": tags.get(row, "store" if workspace.study.is_store[row] else ""),
+            "note": workspace.spec.notes.get(site, ""),
             "selected": selected == (row,),
         }
         for row, site, name, (detail, meaning), flag in zip(

@@ -95,7 +95,7 @@ def status_columns(workspace: Workspace, rows: Rows, shortlist: Shortlist | None
     said: dict[str, Mapping[str, str]] = {
         "Mark": marks,
         "Shortlist": statuses(workspace, shortlist),
-        "Note": workspace.notes,
+        "Note": workspace.spec.notes,
     }
     # The grid sizes a column by its first rows, which would cut "Existing store" short.
     looks = {"Shortlist": st.column_config.TextColumn("Shortlist", width=105)}
@@ -110,9 +110,9 @@ def status_columns(workspace: Workspace, rows: Rows, shortlist: Shortlist | None
 
 def statuses(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, str]:
     """By site id, for the sites that have one: "Pick 3", "Vetoed" and so on."""
-    keys, rules = workspace.sites.keys, workspace.rules
+    keys, rules = workspace.sites.keys, workspace.spec.rules
     found = dict.fromkeys(rules.pins, "Pinned") | dict.fromkeys(rules.vetoes, "Vetoed")
-    found |= dict.fromkeys(keys[workspace.stores], "Existing store")
+    found |= dict.fromkeys(keys[workspace.study.is_store], "Existing store")
     for number, key in enumerate(keys[shortlist.rows] if shortlist else (), start=1):
         found[key] = f"Pick {number}{', pinned' * (key in rules.pins)}"
     return found

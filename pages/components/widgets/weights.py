@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from ordmetric_core.project.settings import Settings
 from ordmetric_core.ranking.methods.rules_of_thumb import WEIGHTS, WeightedSum, signs_from_marks
 from ordmetric_core.ranking.ranking import has_good_and_bad
 from ordmetric_core.sites.columns import Role
+from ordmetric_core.spec import Spec
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored, stored_number
 from pages.components.widgets.messages import show_text
@@ -21,19 +21,19 @@ def weights_editor(workspace: Workspace) -> None:
     project = workspace.project
 
     def save(weights: dict[str, float] | None) -> None:
-        project.change_settings(lambda old: old.with_options(WeightedSum.key, weights=weights))
+        project.change_spec(lambda old: old.with_options(WeightedSum.key, weights=weights))
 
     def switch(own: bool) -> None:
         save(_equal_weights(workspace) if own else None)
 
     def change(name: str, weight: float) -> None:
-        project.change_settings(
+        project.change_spec(
             lambda old: old.with_options(
                 WeightedSum.key, weights=(_own(old) or {}) | {name: weight}
             )
         )
 
-    weights = _own(workspace.settings)
+    weights = _own(workspace.spec)
     st.toggle("Use my own weights", **stored("own_weights", weights is not None, switch))
     if weights is None:
         st.caption("Every feature counts the same. The examples say if more or less is better.")
@@ -59,13 +59,13 @@ def weights_editor(workspace: Workspace) -> None:
                 )
 
 
-def _own(settings: Settings) -> dict[str, float] | None:
-    return settings.options_of(WeightedSum.key).get(WEIGHTS.key)
+def _own(spec: Spec) -> dict[str, float] | None:
+    return spec.options_of(WeightedSum.key).get(WEIGHTS.key)
 
 
 def _equal_weights(workspace: Workspace) -> dict[str, float]:
     """Weights that give the ranking which equal weights give now, as a place to start."""
-    prepared, marks = workspace.analysis.prepared, workspace.state.marks
+    prepared, marks = workspace.study.prepared(), workspace.state.marks
     features = prepared.features
     signs = np.ones(len(features.sources))
     if has_good_and_bad(marks):

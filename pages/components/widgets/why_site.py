@@ -69,7 +69,7 @@ def _pick(workspace: Workspace, ranking: Ranking, label: str, place: int) -> int
     if text:
         rows = find_sites(sites, text)
     else:
-        rows = pd.unique(np.array([*selected, *workspace.best_candidates(_MOST_OFFERED)]))
+        rows = pd.unique(np.array([*selected, *workspace.study.best_candidates(_MOST_OFFERED)]))
     offered = rows[:_MOST_OFFERED].tolist()
     if not offered:
         note(f'No id or name holds "{text}".')
@@ -94,7 +94,7 @@ def _pick(workspace: Workspace, ranking: Ranking, label: str, place: int) -> int
 def _explanation(
     workspace: Workspace, ranking: Ranking, rows: list[int], compact: bool = False
 ) -> None:
-    parts = workspace.analysis.cached(
+    parts = workspace.study.cached(
         "contributions",
         (workspace.ranking_version, *rows),
         lambda: (explain_site if len(rows) == 1 else explain_difference)(ranking, *rows),

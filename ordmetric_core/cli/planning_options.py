@@ -1,0 +1,107 @@
+"""The options of ``ordmetric rank`` that describe the stores, the market and the shortlist."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ordmetric_core.cli.options import option, switch
+from ordmetric_core.errors import InputError
+from ordmetric_core.wording import split
+
+if TYPE_CHECKING:
+    from ordmetric_core.planning.market.choices import NewCompetitor
+    from ordmetric_core.study.study import Study
+
+AllowOutside = switch("--allow-outside", "Also pick sites far outside the stores' experience.")
+STORES = {
+    "stores": option(list[str], "ID,ID", "Existing stores, which are never picked."),
+    "stores_where": option(str, "CONDITION", 'Existing stores, as in "status=open".'),
+}
+RULES = {
+    "aim": option(str, "AIM", "score, forecast, net-sales or coverage; by default score."),
+    "where": option(list[str], "CONDITION", 'Picks must meet it: "rent<=4000". Can be repeated.'),
+    "apart": option(str, "METRES", 'The least distance between picks, such as 500 or "1 mile".'),
+    "from_stores": option(str, "METRES", "The least distance from existing stores."),
+    "travel": option(str, "MODE", '"walk" or "drive": --apart and --from-stores are then minutes.'),
+    "quota": option(
+        list[str], "LIMIT", 'Picks for each value, "region<=2", or for one, "region=North>=1".'
+    ),
+    "budget": option(str, "COLUMN=AMOUNT", "The most that picks may add up to."),
+    "pin": option(list[str], "ID,ID", "Sites that must be picked."),
+    "veto": option(list[str], "ID,ID", "Sites that must not be picked."),
+    "time_limit": option(float, "SECONDS", "For the search; by default 10."),
+}
+SHORTLIST = {
+    "shortlist": Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Pick the best N sites.")
+    ],
+    **RULES,
+    "allow_outside": AllowOutside,
+}
+MARKET = {
+    "demand": option(str, "COLUMN", "The demand in a layer. It turns the market model on."),
+    "competitors": option(Path, "FILE", "The competitors' stores, as points."),
+    "competitor_size": option(str, "COLUMN", "Their attraction, in the unit of --size."),
+    "size": option(str, "COLUMN", "The sites' attraction; by default from the learned model."),
+    "visits": option(Path, "FILE", "Customers' homes, each with the id of the store it uses."),
+    "visit_count": option(str, "COLUMN", "The customers in each row of --visits."),
+    "trips": option(str, "MODE", '"walk" or "drive": --reach and --cover are then minutes.'),
+    "reach": option(str, "METRES", "The longest trip to a store."),
+    "cover": option(str, "METRES", "Demand this near to a store counts as covered."),
+    "decay": option(float, "NUMBER", "The distance exponent; by default it is fitted."),
+    "close": option(list[str], "ID,ID", "Existing stores that close."),
+    "add_competitor": option(list[str], "NAME=LAT,LON[,TIMES]", "A competitor that opens."),
+    "expected_demand": switch("--expected-demand", "Add the market's demand as a feature."),
+}
+_AS_GIVEN = (
+    "competitors",
+    "visits",
+    "competitor_size",
+    "size",
+    "visit_count",
+    "reach",
+    "cover",
+    "decay",
+    "crs",
+)
+
+
+def with_stores(study: "Study", given: Mapping[str, Any]) -> "Study":
+    return study.with_stores(split(given.get("stores")), given.get("stores_where"))
+
+
+def with_plan(study: "Study", given: Mapping[str, Any]) -> "Study":
+    if "demand" in given:
+        study = study.with_market(
+            given["demand"],
+            **{name: given[name] for name in _AS_GIVEN if name in given},
+            travel=given.get("trips", ""),
+            added=_competitors(given.get("add_competitor", ())),
+        )
+    rules = {name: given[name] for name in (*RULES, "allow_outside") if name in given}
+    rules |= {name: split(given[name]) for name in ("pin", "veto", "close") if name in given}
+    study = study.with_shortlist(given.get("shortlist", 0), **rules)
+    if study.spec.rules.is_joint and "demand" not in given:
+        raise InputError(f"--aim {given['aim']} needs --demand, a column of --areas.")
+    if study.spec.rules.from_stores and not study.is_store.any():
+        raise InputError(
+            "--from-stores needs existing stores. Name them with --stores or --stores-where."
+        )
+    return study
+
+
+def _competitors(texts: Sequence[str]) -> "tuple[NewCompetitor, ...]":
+    from ordmetric_core.planning.market.choices import NewCompetitor
+
+    found: list[NewCompetitor] = []
+    for text in texts:
+        name, _, place = text.rpartition("=")
+        try:
+            lat, lon, times = map(float, f"{place},1".split(",")[: max(place.count(",") + 1, 3)])
+        except ValueError:
+            fact = f'--add-competitor "{text}" cannot be read.'
+            raise InputError(fact, 'Write it as in "Lidl=52.37,4.90".') from None
+        found.append(NewCompetitor(name or f"Competitor {len(found) + 1}", lat, lon, times))
+    return tuple(found)

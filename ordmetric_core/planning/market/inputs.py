@@ -1,0 +1,172 @@
+"""A market's demand, stores and competitors, read from the layers and the table of sites."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ordmetric_core.arrays import Floats, Mask, Rows
+from ordmetric_core.errors import InputError
+from ordmetric_core.features.layers import LayerData
+from ordmetric_core.features.surroundings import Surroundings, layer_numbers
+from ordmetric_core.geo.speeds import METRES_A_MINUTE, journey
+from ordmetric_core.planning.market.calibration import Calibration, fit_visits
+from ordmetric_core.planning.market.choices import MarketChoices
+from ordmetric_core.planning.market.ground import Demand, Ground, merged, usual_reach, with_cells
+from ordmetric_core.planning.rules import distance
+from ordmetric_core.reading.cells import rows_named
+from ordmetric_core.sites.conditions import costs_in
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.wording import quoted
+
+_USUAL_MINUTES = 20.0
+# Areas, and layers of very many points, are gathered into cells of this share of the reach.
+_CELL, _MOST_SINGLE_POINTS = 1 / 14, 50_000
+_MOST_VISIT_CELLS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class MarketInputs:
+    """Today's market, before anything is fitted. Outlets are the stores, then the competitors.
+
+    ``stores`` are rows of the sites. A size is 1 for a typical store, and where it is unknown.
+    """
+
+    choices: MarketChoices
+    sites: Sites
+    ground: Ground
+    stores: Rows
+    site_sizes: Floats
+    competitors: Floats
+    competitor_sizes: Floats
+    visits: LayerData | None = None
+
+    @classmethod
+    def of(cls, sites: Sites, is_store: Mask, choices: MarketChoices, around: Surroundings) -> Self:
+        if not sites.has_positions:
+            fact = "The market model needs the sites' positions."
+            raise InputError(fact, "Choose latitude and longitude.", code="no_positions")
+        stores = np.flatnonzero(is_store & np.isfinite(sites.positions[:, 0]))
+        usual = _USUAL_MINUTES if choices.travel else usual_reach(sites.positions[stores])
+        reach = choices.reach or max(usual, choices.cover)
+        cell = (
+            _CELL * min(reach, 2 * choices.cover or reach) * METRES_A_MINUTE.get(choices.travel, 1)
+        )
+        demand = _demand(_layer(around, choices.demand), choices, cell)
+        ground = Ground(demand, reach, around.network(choices.travel) if choices.travel else None)
+        own = costs_in(sites, choices.size) if choices.size else np.full(len(sites), np.nan)
+        places, theirs = np.empty((0, 2)), np.empty(0)
+        if choices.competitors:
+            data = _layer(around, choices.competitors)
+            places, theirs = data.items.positions, _column(data, choices.competitor_size, np.nan)
+        typical = _median(own[stores]) or _median(own) or _median(theirs) or 1.0
+        own, theirs = (np.where(it > 0, it / typical, 1.0) for it in (own, theirs))
+        visits = _layer(around, choices.visits) if choices.visits else None
+        return cls(choices, sites, ground, stores, own, places, theirs, visits)
+
+    @property
+    def cover(self) -> float:
+        return self.choices.cover or self.ground.reach / 4
+
+    @property
+    def sizes(self) -> Floats:
+        return np.append(self.site_sizes[self.stores], self.competitor_sizes)
+
+    @cached_property
+    def distances(self) -> sparse.csc_array:
+        """To the outlets."""
+        return self.ground.distances(
+            np.vstack([self.sites.positions[self.stores], self.competitors])
+        )
+
+    @cached_property
+    def closed(self) -> Mask:
+        """Which of the stores close in the scenario."""
+        return np.asarray(self.sites.keys[self.stores].isin(self.choices.closed))
+
+    def length(self, value: float) -> str:
+        travel = self.choices.travel
+        return journey(round(value, 1), travel) if travel else distance(value)
+
+    def within_cover(self, rows: Rows) -> sparse.csc_array:
+        """(points, rows): 1 where the site covers the point."""
+        near = self.ground.distances(self.sites.positions[rows], self.cover)
+        return with_cells(near, np.ones_like(near.data))
+
+    def unserved(self, picks: Rows) -> Floats:
+        """Each point's demand, or 0 if a pick or a store that stays open covers it."""
+        near = self.within_cover(np.append(self.stores[~self.closed], picks))
+        return np.where(near.sum(axis=1) > 0, 0, self.ground.demand.amounts)
+
+    def expected_demand(self, positions: Floats, keys: pd.Index | None) -> Floats:
+        """What a typical store would win at each place. An own store is not its own rival.
+
+        Nothing here is fitted to results, so as a feature it gives none of them away.
+        """
+        usual, ground = Calibration(self.choices.decay or Calibration.decay), self.ground
+        outlets = ground.pulls(self.distances, usual.decay).astype(np.float64)
+        totals = usual.elsewhere + outlets @ self.sizes
+        stores = dict(zip(map(tuple, self.sites.positions[self.stores]), self.stores, strict=True))
+        own = np.array([stores.get(tuple(place), -1) for place in positions], dtype=np.intp)
+        is_store = (own >= 0) & (True if keys is None else keys.isin(self.sites.keys[self.stores]))
+        extra = 1 - np.where(is_store, self.site_sizes[own], 0)
+        found = np.empty(len(positions))
+        for start in range(0, len(positions), 1000):
+            part = slice(start, start + 1000)
+            pulls = ground.pulls(ground.distances(positions[part]), usual.decay).tocoo()
+            shares = pulls.data / (totals[pulls.row] + pulls.data * extra[part][pulls.col])
+            won = ground.demand.amounts[pulls.row] * shares
+            found[part] = np.bincount(pulls.col, won, pulls.shape[1])
+        return found
+
+    @cached_property
+    def from_visits(self) -> Calibration | None:
+        if self.visits is None:
+            return None
+        keys = self.sites.keys[self.stores]
+        if (used := rows_named(self.visits.table, keys)) is None:
+            fact = f"No column of {quoted(self.choices.visits)} holds the existing stores' ids."
+            hint = "Give each row the id of the store that these customers use."
+            raise InputError(fact, hint, code="visits_without_stores")
+        counts = _column(self.visits, self.choices.visit_count, 1.0)
+        is_kept = (used >= 0) & (counts > 0)
+        homes, used, counts = self.visits.items.positions[is_kept], used[is_kept], counts[is_kept]
+        if not len(homes):
+            return None
+        cell = self.ground.reach * METRES_A_MINUTE.get(self.choices.travel, 1) / 100
+        while len((gathered := merged(homes, counts, cell))[0]) * len(keys) > _MOST_VISIT_CELLS:
+            cell *= 1.5
+        homes, cells = gathered
+        ground = replace(self.ground, demand=Demand("", homes, np.ones(len(homes))))
+        lengths = ground.distances(self.sites.positions[self.stores]).toarray()
+        visits = sparse.coo_array((counts, (cells, used)), shape=lengths.shape).toarray()
+        softened = np.where(lengths > 0, ground.softened(lengths), np.inf).astype(np.float64)
+        return fit_visits(softened, self.site_sizes[self.stores], visits)
+
+
+def _layer(around: Surroundings, name: str) -> LayerData:
+    found = next((data for layer, data in around.layers if layer.name == name), None)
+    if found is None or not len(found.items.positions):
+        fact = f"The market model uses the layer {quoted(name)}, which has no points or is gone."
+        raise InputError(fact, "Choose another, or add it again.", code="no_such_layer")
+    return found
+
+
+def _column(data: LayerData, name: str, otherwise: float) -> Floats:
+    if not name:
+        return np.full(len(data.items.positions), otherwise)
+    return layer_numbers(data, [name])[:, 0]
+
+
+def _demand(data: LayerData, choices: MarketChoices, cell: float) -> Demand:
+    positions, owners, shares = data.items.samples
+    amounts = _column(data, choices.amount, 1.0)[owners] * shares
+    is_merged = data.items.has_areas or len(amounts) > _MOST_SINGLE_POINTS
+    return Demand.of(choices.amount or choices.demand, positions, amounts, cell * is_merged)
+
+
+def _median(sizes: Floats) -> float:
+    return float(np.median(sizes[sizes > 0])) if (sizes > 0).any() else 0.0

@@ -1,1 +1,0 @@
-"""The project file, its settings, and the analysis that pages and commands share."""

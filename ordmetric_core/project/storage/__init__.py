@@ -1,1 +1,0 @@
-"""How a project is laid out in SQLite."""

@@ -1,0 +1,1 @@
+"""What follows from the sites, marks and spec of a study. Deliverables are made from it."""

@@ -1,0 +1,102 @@
+"""A study's layers, and the features that are made from them."""
+
+import functools
+import io
+import zipfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ordmetric_core.arrays import Mask
+from ordmetric_core.errors import InputError
+from ordmetric_core.features.coverage import CODES
+from ordmetric_core.features.layer_use import Layer
+from ordmetric_core.features.layers import LayerData, read_layer
+from ordmetric_core.features.surroundings import Surroundings
+from ordmetric_core.planning.market.inputs import MarketInputs
+from ordmetric_core.reading.files import Source, load_bytes, naming_errors
+from ordmetric_core.sites.revision import with_roles_of
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.spec import Spec
+from ordmetric_core.storage.database import damaged, decoding
+from ordmetric_core.wording import quoted
+
+# SQLite holds at most a gigabyte in one value.
+_MOST_LAYER_BYTES = 900_000_000
+LayerSource = Source | pd.DataFrame
+LayerLoader = Callable[[Layer], LayerData]
+
+
+def layer_from(source: LayerSource, name: str, choices: Mapping[str, Any]) -> tuple[str, LayerData]:
+    """What to call the source, and what it holds. A DataFrame is read as its file would be."""
+    own = {key: value for key, value in choices.items() if key != "groups"}
+    if isinstance(source, pd.DataFrame):
+        source.to_parquet(file := io.BytesIO(), index=False)
+        source = file.getvalue()
+    path = name if isinstance(source, bytes) else str(source)
+    with naming_errors(path):
+        data = load_bytes(source)
+    return Path(path).name, read_layer(data, path, own, choices.get("groups"))
+
+
+def packed(layer: Layer, data: LayerData) -> bytes:
+    if len(content := data.to_bytes()) > _MOST_LAYER_BYTES:
+        fact = f"The layer {quoted(layer.name)} is too large to keep in a project."
+        raise InputError(fact, "Use a file of a smaller area.", code="over_limit")
+    return content
+
+
+def unpacked(content: bytes) -> LayerData:
+    with decoding():
+        try:
+            return LayerData.from_bytes(content)
+        except (zipfile.BadZipFile, pa.ArrowException, OSError) as error:
+            raise damaged() from error
+
+
+def surroundings_for(sites: Sites, spec: Spec, load: LayerLoader) -> Surroundings:
+    layers: Sequence[tuple[Layer, LayerData]] = [(layer, load(layer)) for layer in spec.layers]
+    stores, market = known_stores(sites, spec), spec.feature_market
+    headings = {column.origin: column.name for column in sites.columns if column.origin}
+    around = Surroundings(layers, spec.recipe, without_derived(sites), stores, headings=headings)
+    if market is None:
+        return around
+    inputs = functools.cache(lambda: MarketInputs.of(sites, stores, market, around))
+    return replace(around, expected_demand=lambda *where: inputs().expected_demand(*where))
+
+
+def with_features(
+    sites: Sites, spec: Spec, load: LayerLoader, earlier: Sites | None = None
+) -> Sites:
+    """The table with the spec's features. They keep the headings and roles that they had."""
+    if not spec.makes_features:
+        return without_derived(sites)
+    if sites.features_version == spec.features_version:
+        return sites
+    known = [column for column in (earlier or sites).columns if column.origin]
+    headings = {column.origin: column.name for column in known}
+    around = replace(surroundings_for(sites, spec, load), headings=headings)
+    enriched = around.enrich(without_derived(sites))
+    enriched = with_roles_of([it for it in known if it.name in enriched.derived], enriched)
+    return replace(enriched, features_version=spec.features_version)
+
+
+def without_derived(sites: Sites) -> Sites:
+    """The sites with only the columns that new sites must bring."""
+    if not sites.derived:
+        return sites
+    kept = tuple(column for column in sites.columns if not column.origin)
+    notices = tuple(it for it in sites.source_messages if it.code not in CODES)
+    return Sites(sites.frame[[column.name for column in kept]], kept, notices, shapes=sites.shapes)
+
+
+def known_stores(sites: Sites, spec: Spec) -> Mask:
+    try:
+        return spec.stores_in(sites).among(sites)
+    except InputError:  # the shortlist says why
+        return np.zeros(len(sites), dtype=bool)

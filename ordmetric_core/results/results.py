@@ -1,0 +1,430 @@
+"""What follows from a study's sites, marks and spec. Each result is worked out when first read.
+
+A project stores no model: fitting is repeatable, so its inputs are enough. Nothing here starts a
+background job. Slow steps are methods that take a callback, and the dashboard runs them as jobs.
+"""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from ordmetric_core.arrays import Mask, Rows
+from ordmetric_core.cache import Cache, digest
+from ordmetric_core.errors import InputError
+from ordmetric_core.evaluation.comparison import (
+    Comparison,
+    MethodResult,
+    NamedProgress,
+    compare_methods,
+    contenders,
+)
+from ordmetric_core.evaluation.evidence import Evidence, best_evidence, find_evidence, truth_for
+from ordmetric_core.evaluation.intervals.thresholds import Intervals, learn_thresholds
+from ordmetric_core.evaluation.scorecard import Accuracy, check_scorecard
+from ordmetric_core.evaluation.truth import Truth, read_truth, truth_column
+from ordmetric_core.features.hexagons import resolution_of
+from ordmetric_core.features.layer_use import Layer
+from ordmetric_core.features.layers import LayerData
+from ordmetric_core.features.surroundings import Surroundings
+from ordmetric_core.messages import Message, worded
+from ordmetric_core.planning.market.inputs import MarketInputs
+from ordmetric_core.planning.market.market import Market
+from ordmetric_core.planning.market.net_sales import NetSales
+from ordmetric_core.planning.rules import Stores
+from ordmetric_core.planning.shortlist import Shortlist, choose_shortlist
+from ordmetric_core.planning.zones import Zone, find_zones, has_zones
+from ordmetric_core.progress import Progress, no_progress
+from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.ranking.methods import find_method
+from ordmetric_core.ranking.methods.base import Method
+from ordmetric_core.ranking.new_sites import NewSites
+from ordmetric_core.ranking.prepared import PreparedSites
+from ordmetric_core.ranking.ranking import Ranker, Ranking, can_rank, has_good_and_bad
+from ordmetric_core.ranking.target import Target, read_target
+from ordmetric_core.results import notices
+from ordmetric_core.results.layers import (
+    known_stores,
+    surroundings_for,
+    unpacked,
+    with_features,
+    without_derived,
+)
+from ordmetric_core.results.record import record_of
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.describing import conform
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.spec import Remembered, Spec
+from ordmetric_core.storage.scenarios import Scenario
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Sources:
+    """Where the large parts come from. ``version`` changes whenever the table or a role does.
+
+    ``read`` gives a project's attachment by name, and ``layers`` holds those of no project.
+    ``scenarios`` and ``remembered`` are only handed on, from opening a project to saving one.
+    """
+
+    version: str
+    load_sites: Callable[[], Sites]
+    read: Callable[[str], bytes]
+    layers: Mapping[str, LayerData] = field(default_factory=dict)
+    scenarios: tuple[Scenario, ...] = ()
+    remembered: Remembered = Remembered()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StudyResults:
+    """The part of :class:`Study` that pages and deliverables read.
+
+    A version changes whenever the inputs that it stands for do. Results are cached by version, so
+    studies that share a ``cache`` share their work. ``method`` is by default the chosen one.
+    With ``keeps_features``, the table's features from layers serve even if they are outdated.
+    """
+
+    name: str
+    marks: Mapping[str, Mark]
+    spec: Spec
+    sources: Sources
+    cache: Cache
+    keeps_features: bool = False
+    # Whether it holds an earlier ranking, while newer marks or settings await training.
+    is_stale: bool = False
+    opening_messages: tuple[Message, ...] = ()
+
+    @classmethod
+    def _of(cls, **parts: Any) -> Self:
+        """Parts beyond the fields stand in for the cached results of those names."""
+        made = object.__new__(cls)
+        vars(made).update(parts)
+        return made
+
+    def _changed(self, **changes: Any) -> Self:
+        return self._of(**{it.name: getattr(self, it.name) for it in fields(self)} | changes)
+
+    def keeping_features(self) -> Self:
+        return self._changed(keeps_features=True)
+
+    def holding(self, ranking: Ranking, is_stale: bool = False) -> Self:
+        """With a ranking that was trained elsewhere."""
+        return self._changed(ranking=ranking, is_stale=is_stale)
+
+    def holding_picks(self, picks: Shortlist | None) -> Self:
+        """With the outcome of :meth:`pick`, or with no shortlist."""
+        return self._changed(ranking=self.ranking, picks=picks)
+
+    def cached(
+        self, kind: str, version: Hashable, make: Callable[[], T], doing: str = "", most: int = 2
+    ) -> T:
+        """A result that depends on the table, and is let go with it."""
+        return self.cache.get(kind, (self.sites_version, version), make, doing, most)
+
+    @cached_property
+    def sites_version(self) -> str:
+        return digest(self.sources.version, self.keeps_features or self.spec.features_version)
+
+    @cached_property
+    def sites(self) -> Sites:
+        """The table, with the features from the layers."""
+
+        def load() -> Sites:
+            sites = self.sources.load_sites()
+            return (
+                sites if self.keeps_features else with_features(sites, self.spec, self.layer_data)
+            )
+
+        return self.cached("sites", None, load, "Opening the table…")
+
+    def layer_data(self, layer: Layer) -> LayerData:
+        if layer.attachment in self.sources.layers:
+            return self.sources.layers[layer.attachment]
+        # The earliest projects all have one name for their layer.
+        key = self.sources.version if layer.attachment == "surroundings" else layer.attachment
+
+        def load() -> LayerData:
+            return unpacked(self.sources.read(layer.attachment))
+
+        return self.cache.get("layers", (None, key), load, "Opening a layer…", most=8)
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        """The layers, ready to describe any sites as they do the study's."""
+        return self.cached(
+            "surroundings",
+            (self.spec.layers, self.spec.recipe),
+            lambda: surroundings_for(self.sites, self.spec, self.layer_data),
+        )
+
+    @cached_property
+    def stores(self) -> Stores:
+        return self.cached(
+            "store rule", self._stores_version, lambda: self.spec.stores_in(self.sites)
+        )
+
+    @cached_property
+    def is_store(self) -> Mask:
+        """If the rule for existing stores no longer fits, none is, and the shortlist says so."""
+        return self.cached(
+            "stores", self._stores_version, lambda: known_stores(self.sites, self.spec)
+        )
+
+    @property
+    def _stores_version(self) -> Hashable:
+        return self.spec.stores, self.spec.target
+
+    @cached_property
+    def hides_marked(self) -> bool:
+        if self.spec.hide_marked is not None:
+            return self.spec.hide_marked
+        return self.cached("hexagons", None, lambda: resolution_of(self.sites) is not None)
+
+    @cached_property
+    def hidden(self) -> Mask:
+        """The sites that top lists and zones leave out: stores, and perhaps the marked ones."""
+        found = self.is_store.copy()
+        found[self.sites.rows(list(self.marks) if self.hides_marked else [])] = True
+        return found
+
+    @property
+    def has_candidates(self) -> bool:
+        """Whether some sites are existing stores, and others are not."""
+        return bool(self.is_store.any() and not self.is_store.all())
+
+    @property
+    def method(self) -> type[Method]:
+        return find_method(self.spec.method)
+
+    def learned_column(self, method: str | None = None) -> str | None:
+        """The column that the method learns from, if it does not learn from the marks alone."""
+        return self._target_options(method).get("learn_from")
+
+    def _target_options(self, method: str | None = None) -> dict[str, Any]:
+        can_learn = find_method(method or self.spec.method).learns_from_results
+        return self.spec.target.options if self.spec.target and can_learn else {}
+
+    @cached_property
+    def target(self) -> Target | None:
+        """The results that the chosen method learns from. If they are unusable, ranking says so."""
+        try:
+            return read_target(self.sites, self._target_options())
+        except InputError:
+            return None
+
+    @property
+    def marks_count(self) -> bool:
+        """Whether marks change the ranking."""
+        return self.method.forecasts or self.learned_column() is None
+
+    def has_examples(self, method: str | None = None) -> bool:
+        """Whether there is a column to learn from, or both a good and a bad mark."""
+        return self.learned_column(method) is not None or has_good_and_bad(self.marks)
+
+    def can_rank(self, method: str | None = None) -> bool:
+        return self.has_examples(method) or can_rank(self.marks)
+
+    def prepared(self, method: str | None = None) -> PreparedSites:
+        """The target is no feature, also for a method that learns from the marks alone."""
+        name = self.spec.target.column if self.spec.target else ""
+        is_feature = any(column.name == name for column in self.sites.feature_columns)
+        if not is_feature or self.learned_column(method):
+            return self.cached("features", None, lambda: PreparedSites(self.sites))
+        return self.cached(
+            "features", name, lambda: PreparedSites(self.sites.with_role(name, Role.IGNORED))
+        )
+
+    def ranker_version(self, method: str | None = None) -> str:
+        key = method or self.spec.method
+        return digest(self.sites_version, key, self.spec.options_of(key), self.spec.target)
+
+    @cached_property
+    def marks_version(self) -> str:
+        return digest(dict(self.marks))
+
+    def ranking_version(self, method: str | None = None) -> str:
+        forecasts = find_method(method or self.spec.method).forecasts
+        from_marks = forecasts or self.learned_column(method) is None
+        return digest(self.ranker_version(method), self.marks_version if from_marks else None)
+
+    def prepare(self, method: str | None = None) -> Ranker:
+        key = method or self.spec.method
+
+        def make() -> Ranker:
+            options = self.spec.options_of(key) | self._target_options(key)
+            return Ranker(self.prepared(key), key, options)
+
+        doing = "Learning how these sites relate…"
+        return self.cached("rankers", self.ranker_version(key), make, doing, most=3)
+
+    def rank(self, method: str | None = None) -> Ranking:
+        ranker, version = self.prepare(method), self.ranking_version(method)
+        return self.cached(
+            "rankings", version, lambda: ranker.rank(self.marks), "Ranking the sites…"
+        )
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return self.rank()
+
+    def best_candidates(self, count: int) -> Rows:
+        """The best rows that are not hidden, or the best of all if every row is."""
+        best = self.ranking.order[: count + np.count_nonzero(self.hidden)]
+        return (best if self.hidden.all() else best[~self.hidden[best]])[:count]
+
+    @cached_property
+    def has_zones(self) -> bool:
+        return self.cached("has zones", None, lambda: has_zones(self.sites))
+
+    @cached_property
+    def zones(self) -> list[Zone]:
+        if not self.has_zones:
+            return []
+        return self.cached(
+            "zones",
+            (self.ranking, self.hidden.tobytes()),
+            lambda: find_zones(self.ranking, self.hidden, self.surroundings.streets),
+        )
+
+    @cached_property
+    def market(self) -> Market | None:
+        """None without a layer of demand."""
+        if not (choices := self.spec.market):
+            return None
+
+        def make() -> Market:
+            stores = self.stores.among(self.sites)
+            inputs = MarketInputs.of(self.sites, stores, choices, self.surroundings)
+            return Market(inputs, self.ranking)
+
+        return self.cached("markets", (self.ranking, choices, self.stores), make)
+
+    def pick(self, progress: Progress = no_progress) -> Shortlist | None:
+        """Search for the shortlist that the rules ask for, if they do."""
+        if not (rules := self.spec.rules).count:
+            return None
+        is_timed = rules.travel and (rules.apart or rules.from_stores)
+        network = self.surroundings.network(rules.travel) if is_timed else None
+        return choose_shortlist(self.ranking, rules, self.stores, progress, network, self.market)
+
+    @cached_property
+    def picks(self) -> Shortlist | None:
+        return self.pick()
+
+    @cached_property
+    def sales(self) -> NetSales | None:
+        """With a market: of the shortlist, or else of the closures and new competitors alone."""
+        return (self.picks or self.no_picks).sales
+
+    @cached_property
+    def no_picks(self) -> Shortlist:
+        rows = np.arange(0)
+        sales = NetSales(self.market, rows) if self.market else None
+        return Shortlist(self.ranking, self.stores, rows, self.spec.rules, sales=sales)
+
+    def enrich(self, sites: Sites) -> Sites:
+        """New sites with the study's features from layers, if it has any."""
+        if not (derived := self.sites.derived):
+            return sites
+        return self.surroundings.enrich(sites, drop=derived)
+
+    def score_new(self, table: pd.DataFrame | Sites, progress: Progress = no_progress) -> NewSites:
+        """New sites under the ranking's model. Their positions are read as the table's are."""
+        if self.sites.derived:
+            table = self.enrich(conform(without_derived(self.ranking.sites), table))
+        return NewSites(self.ranking, table, progress=progress)
+
+    def truth_column(self) -> str | None:
+        return truth_column(self.sites, self.spec.truth, self.target, self.marks)
+
+    def truth(self) -> Truth | None:
+        return read_truth(self.sites, self.spec.truth, self.spec.target, self.target, self.marks)
+
+    def evidence(self, progress: Progress = no_progress) -> Evidence:
+        """The ranking, tested against the chosen truth on sites that it did not learn from."""
+        truth = truth_for(self.ranking, self.spec.truth, self.spec.target, self.marks)
+        return find_evidence(self.ranking, truth, self.spec.evidence_top, self.marks, progress)
+
+    def best_evidence(self, progress: Progress = no_progress) -> Evidence:
+        """The firmest that there is, for the report."""
+        choices = self.spec.truth, self.spec.target, self.spec.evidence_top
+        return self.cached(
+            "best evidence",
+            (self.ranking, choices, self.marks_version),
+            lambda: best_evidence(self.ranking, *choices, self.marks, progress),
+        )
+
+    def scorecard_accuracy(self, progress: Progress = no_progress) -> Accuracy:
+        evidence = self.best_evidence(lambda share: progress(0.4 * share))
+        return self.cached(
+            "scorecard accuracy",
+            evidence,
+            lambda: check_scorecard(
+                self.ranking, evidence, lambda share: progress(0.4 + 0.6 * share)
+            ),
+        )
+
+    def thresholds(self, progress: Progress = no_progress) -> Intervals:
+        options = self.spec.options
+        return self.cached(
+            "thresholds",
+            (self.ranking, digest(options)),
+            lambda: learn_thresholds(self.ranking, options, progress),
+        )
+
+    def contenders(self) -> list[MethodResult]:
+        return contenders(self.spec.options, self._target_options())
+
+    def compare_methods(self, progress: NamedProgress) -> Comparison:
+        options, source = self.spec.options, self._target_options()
+        return compare_methods(self.prepared(), self.marks, self.truth(), options, source, progress)
+
+    @cached_property
+    def ranking_messages(self) -> tuple[Message, ...]:
+        """On the layers, the table and the ranking."""
+        of_layers = (*self.opening_messages, *notices.layer_notices(self.surroundings.layers))
+        if not self.can_rank():
+            return (*of_layers, *self.sites.messages)
+        ranking = self.ranking
+        return (
+            *of_layers,
+            *notices.table_notices(self.sites.messages, ranking),
+            *ranking.messages,
+            *(Message(fact, code="shortcuts") for fact in ranking.shortcuts),
+            *notices.unused_marks(ranking, self.marks),
+        )
+
+    @cached_property
+    def plan_messages(self) -> tuple[Message, ...]:
+        """On the shortlist and the market."""
+        if not self.can_rank():
+            return ()
+        picks = self.picks
+        of_picks = [*picks.messages, *notices.picks_with_results(picks)] if picks else []
+        return (*of_picks, *(self.sales.messages if self.sales else ()))
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return (*self.ranking_messages, *self.plan_messages)
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """Everything that was guessed, repaired or left out, and what bears on the figures."""
+        return worded(self.messages)
+
+    @property
+    def title(self) -> str:
+        return self.spec.title or self.name
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        return record_of(self.name, self.ranking, self.spec)
+
+    @property
+    def made_with(self) -> str:
+        """The record in one line."""
+        return "{software} {version}, {method}, fingerprint {fingerprint}".format(**self.record)

@@ -1,0 +1,1 @@
+"""The one place where sites, marks and a spec are put together."""

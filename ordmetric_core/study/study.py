@@ -1,0 +1,324 @@
+"""The way in for programs, commands and pages."""
+
+import inspect
+import json
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, Self
+
+import pandas as pd
+
+from ordmetric_core.cache import Cache, digest
+from ordmetric_core.errors import InputError
+from ordmetric_core.features.layer_use import Layer
+from ordmetric_core.features.layers import LayerData
+from ordmetric_core.features.surroundings import check_placed, layer_numbers
+from ordmetric_core.geo.systems import NO_MAP
+from ordmetric_core.notebook import notebook_view
+from ordmetric_core.planning.market.choices import MarketChoices
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.progress import Progress, no_progress
+from ordmetric_core.ranking.forecasts import USUAL_LEVEL
+from ordmetric_core.ranking.marks import GoodIds, Mark, SiteIds, as_list, collect_marks
+from ordmetric_core.ranking.methods import find_method, method_for
+from ordmetric_core.ranking.new_sites import read_beside
+from ordmetric_core.ranking.ranking import free_name
+from ordmetric_core.ranking.target import TargetChoice, read_target
+from ordmetric_core.reading.files import Source
+from ordmetric_core.reporting.documents import write_deliverable
+from ordmetric_core.results.layers import LayerSource, layer_from, packed
+from ordmetric_core.results.results import Sources, StudyResults
+from ordmetric_core.sites.combining import combine
+from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.sites.ids import by_id
+from ordmetric_core.sites.loading import read_sites
+from ordmetric_core.sites.revision import with_saved_roles
+from ordmetric_core.sites.table import Sites
+from ordmetric_core.spec import Remembered, Spec
+from ordmetric_core.spec_part import check_names
+from ordmetric_core.storage.folder import project_name
+from ordmetric_core.storage.project import Project
+from ordmetric_core.storage.scenarios import Scenario, encoded, list_scenarios
+from ordmetric_core.storage.state import ProjectState
+from ordmetric_core.study import choosing
+from ordmetric_core.study.files import SiteFile, keeping, read_file
+from ordmetric_core.study.improvements import improvement_notices
+from ordmetric_core.wording import counted, quoted, unknown_column
+
+_READING = [name for name in inspect.signature(read_sites).parameters if name != "source"]
+_DESCRIBING = ["id", "lat", "lon", "features", "ordinal", "outcome", "crs", "roles", "missing"]
+
+
+class Study(StudyResults):
+    """Sites, marks and a spec, with the results that follow from them. It never changes.
+
+    Parameters
+    ----------
+    sites : path, DataFrame, GeoDataFrame or Sites
+    name : str
+        What deliverables call it, by default the file's name.
+    **choices
+        The roles of :func:`rank_sites` and, for a path, the other arguments of :func:`read_sites`.
+
+    Examples
+    --------
+    >>> shops = pd.DataFrame({"id": list("abcde"), "footfall": [90, 10, 70, 30, 50]})
+    >>> Study(shops).with_marks(good=["a"], bad=["b"]).shortlist(2).table.index.tolist()
+    ['a', 'c']
+    """
+
+    def __init__(
+        self, sites: Source | pd.DataFrame | Sites, *, name: str | None = None, **choices: Any
+    ) -> None:
+        check_names(choices, _READING if isinstance(sites, str | PathLike | bytes) else _DESCRIBING)
+        choices = {key: value for key, value in choices.items() if value is not None}
+        if isinstance(sites, str | PathLike | bytes):
+            made = self.of_files([read_file(sites, choices)])
+        elif isinstance(sites, Sites):
+            made = self.of_files([], describe_sites(sites, **choices))
+        else:
+            made = self.of_files(
+                [], describe_sites(sites, crs=choices.pop("crs", NO_MAP), **choices)
+            )
+        vars(self).update(vars(made), name=name or made.name)
+
+    @classmethod
+    def of_files(cls, files: Sequence[SiteFile], sites: Sites | None = None) -> Self:
+        """``sites`` stands in for what the files hold together."""
+        table = combine([file.part for file in files]) if sites is None else sites
+        # Features that came with the table are the user's own.
+        table = replace(table, columns=tuple(replace(it, origin=()) for it in table.columns))
+        spec, attachments = keeping(files, Spec()) if files else (Spec(), {})
+        name = project_name(Path(files[0].name).name) if files else "Sites"
+        sources = Sources(secrets.token_hex(8), lambda: table, attachments.__getitem__)
+        return cls._of(
+            name=name, marks=MappingProxyType({}), spec=spec, sources=sources, cache=Cache()
+        )
+
+    @classmethod
+    def of_project(cls, project: Project, state: ProjectState, cache: Cache | None = None) -> Self:
+        """It reads the file's large parts when it first needs them."""
+        version = digest(state.table_digest, state.columns, state.features_version)
+        sources = Sources(version, project.load_sites, project.attachment)
+        parts = {"name": state.name, "marks": state.marks, "spec": state.spec}
+        return cls._of(**parts, sources=sources, cache=cache or Cache())
+
+    @classmethod
+    def open(cls, path: str | PathLike[str]) -> Self:
+        """A saved project as it stands now. The file is not changed."""
+        project = Project(Path(path).expanduser())
+        project.check()
+        state, sites = project.read(), project.load_sites()
+        held = {name: project.attachment(name) for name in state.spec.attachments}
+        study = cls.of_project(project, state)
+        sources = replace(study.sources, load_sites=lambda: sites, read=held.__getitem__)
+        scenarios = tuple(list_scenarios(project))
+        return study._changed(
+            marks=MappingProxyType(state.marks),
+            sources=replace(sources, scenarios=scenarios, remembered=state.remembered),
+            opening_messages=tuple(improvement_notices(state, scenarios)),
+        )
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a new project file, which the dashboard opens. It never replaces a file."""
+        spec, sources = self.spec, self.sources
+        attachments = {it.attachment: self._packed(it) for it in spec.layers}
+        attachments |= {it.attachment: sources.read(it.attachment) for it in spec.tables}
+        attachments["scenarios"] = json.dumps(list(map(encoded, sources.scenarios))).encode()
+        path = Path(path).expanduser()
+        Project.create(
+            path, self.name, self.sites, self.marks, spec, attachments, sources.remembered
+        )
+
+    def _packed(self, layer: Layer) -> bytes:
+        data = self.sources.layers.get(layer.attachment)
+        return packed(layer, data) if data else self.sources.read(layer.attachment)
+
+    def with_spec(self, spec: Spec) -> Self:
+        return self._changed(spec=spec)
+
+    def remembering(self, remembered: Remembered) -> Self:
+        return self._changed(sources=replace(self.sources, remembered=remembered))
+
+    def with_settings(self, **changes: Any) -> Self:
+        """With these fields of the spec changed, such as ``title`` or ``recipe``."""
+        return self.with_spec(self.spec.changed(**changes))
+
+    def with_marks(self, good: GoodIds = (), bad: SiteIds = (), neutral: SiteIds = ()) -> Self:
+        """With these marks, in place of any earlier ones. Known results still count."""
+        return self._with_marks(collect_marks(self._table, good, bad, neutral))
+
+    def _with_marks(self, marks: Mapping[str, Mark]) -> Self:
+        return self._changed(marks=MappingProxyType(dict(marks)))
+
+    def learn_from(
+        self, column: str, classes: Iterable[object] | None = None, higher_is_better: bool = True
+    ) -> Self:
+        """Learn from a column of results. If only some sites have one, those are the stores."""
+        given = {"learn_from": column, "classes": as_list(classes) or None}
+        method_for(self.spec.method, given)
+        target = read_target(self._table, given)
+        assert target
+        return self.with_settings(
+            target=TargetChoice(target.column, target.classes, higher_is_better)
+        )
+
+    def with_method(self, method: str, **options: Any) -> Self:
+        check_names(options, [option.key for option in find_method(method).options])
+        return self.with_spec(self.spec.with_options(method, **options).changed(method=method))
+
+    def with_stores(self, ids: SiteIds = (), where: str | None = None) -> Self:
+        """With these existing stores. A condition takes the place of "has a result"."""
+        stores = choosing.chosen_stores(self._table, self.spec.stores, ids, where)
+        return self.with_settings(stores=stores)
+
+    def with_layer(
+        self,
+        source: LayerSource,
+        *,
+        sum: Iterable[str] | None = None,
+        mean: Iterable[str] | None = None,
+        value: Iterable[str] | None = None,
+        count: bool | None = None,
+        name: str | None = None,
+        **choices: Any,
+    ) -> Self:
+        """With features from points, areas or streets. What to take is guessed if none is named."""
+        check_names(choices, [*_READING, "category", "groups"])
+        file, data = layer_from(source, name or "layer", choices)
+        layer = Layer.guessed(name or self.free_layer_name(project_name(file)), file, data.amounts)
+        if (sum, mean, value) != (None, None, None):
+            sums, means, values = map(as_list, (sum, mean, value))
+            layer = layer.changed(sums=sums, means=means, values=values, counts=False)
+        return self.with_layer_data(layer if count is None else layer.changed(counts=count), data)
+
+    def with_layer_data(self, layer: Layer, data: LayerData) -> Self:
+        """The layer takes the place of any of the same name."""
+        check_placed(self._table)
+        layer_numbers(data, [*layer.sums, *layer.means, *layer.values])
+        layer = layer.changed(attachment=f"layer {secrets.token_hex(16)}")
+        sources = replace(self.sources, layers={**self.sources.layers, layer.attachment: data})
+        return self._changed(
+            spec=self.spec.with_layers([*self.spec.layers, layer]), sources=sources
+        )
+
+    def free_layer_name(self, name: str) -> str:
+        taken = [layer.name for layer in self.spec.layers]
+        return f"{name} {len(taken) + 1}" if name in taken else name
+
+    def with_market(
+        self,
+        demand: str,
+        competitors: LayerSource | None = None,
+        *,
+        visits: LayerSource | None = None,
+        crs: str | None = None,
+        **choices: Any,
+    ) -> Self:
+        """Share a layer's column of ``demand`` among the stores, the competitors and the picks.
+
+        ``competitors`` and ``visits`` are layers' names, or else their sources.
+        """
+        study, layers = self, self.spec.layers
+        amounts = {layer.name: self.layer_data(layer).amounts for layer in layers}
+        if not (home := next((name for name in amounts if demand in amounts[name]), None)):
+            if not layers:
+                hint = "Add one first, such as census areas."
+                raise InputError("A market needs a layer of demand.", hint, code="aim_needs_demand")
+            raise unknown_column(demand, [name for own in amounts.values() for name in own])
+        market: dict[str, Any] = {"demand": home, "amount": demand}
+        for use, source in (("competitors", competitors), ("visits", visits)):
+            if isinstance(source, str) and source in amounts:
+                market[use] = source
+            elif source is not None:
+                market[use] = study.free_layer_name(use)
+                file, data = layer_from(source, use, {"crs": crs})
+                study = study.with_layer_data(Layer(market[use], file, counts=False), data)
+        lengths = choosing.with_lengths(choices, ("reach", "cover"), choices.get("travel", ""))
+        return study.with_settings(market=MarketChoices(**lengths, **market))
+
+    def with_shortlist(self, count: int, *, close: SiteIds = None, **rules: Any) -> Self:
+        """With the shortlist that deliverables show. ``close`` names stores that close."""
+        study = self.with_settings(
+            rules=choosing.chosen_rules(self.sites, self.spec.rules, rules | {"count": count})
+        )
+        if close is None:
+            return study
+        closed = self.sites.rows(as_list(close))
+        if len(closed) and not self.spec.market:
+            fact = "What a closure costs depends on the market."
+            raise InputError(fact, "Name a layer's demand first.", code="aim_needs_demand")
+        for key in self.sites.keys[closed[~self.is_store[closed]]]:
+            fact = f"{quoted(key)} cannot close, as it is no existing store."
+            raise InputError(fact, "Name it among the stores too.", code="not_a_store")
+        return study.with_settings(market={"closed": tuple(self.sites.keys[closed])})
+
+    def with_scenario(self, scenario: Scenario) -> Self:
+        """The present table under a scenario's marks, roles, method and rules."""
+        study = self._with_marks(scenario.marks)._changed(
+            name=f"{self.name} ({scenario.name})",
+            spec=self.spec.with_scenario(scenario.spec),
+            opening_messages=(*self.opening_messages, *scenario.lacking(self.sites)),
+        )
+        sites = with_saved_roles(scenario.columns, self.sites)
+        if sites.columns == self.sites.columns and study.ranker_version() == self.ranker_version():
+            return study
+        # A cache of its own, or it would push the present ranking's work out.
+        version = digest(self.sites_version, sites.columns)
+        sources = replace(self.sources, version=version, load_sites=lambda: sites)
+        return study._changed(sources=sources, cache=Cache())
+
+    def forecast(self, *, level: float = USUAL_LEVEL) -> pd.DataFrame:
+        """As ``ranking.forecast``."""
+        return self.ranking.forecast(level=level)
+
+    def score(self, new_sites: Source | pd.DataFrame | Sites) -> pd.DataFrame:
+        """New sites by id, with features from the layers, a rank, a score and any forecasts."""
+        if isinstance(new_sites, str | PathLike | bytes):
+            new_sites = read_beside(self.sites, partial(read_sites, new_sites))
+        scored = self.score_new(new_sites)
+        found = {} if scored.forecast is None else dict(scored.forecast)
+        named = {free_name(scored.sites, name): cells for name, cells in found.items()}
+        return by_id(scored.table.assign(**named), scored.sites.ids)
+
+    def shortlist(self, count: int | None = None, **rules: Any) -> Shortlist:
+        """The picks under the rules of :meth:`with_shortlist`, by default the study's own."""
+        count = self.spec.rules.count if count is None else count
+        study = (
+            self
+            if (count, rules) == (self.spec.rules.count, {})
+            else self.with_shortlist(count, **rules)
+        )
+        if not (study.picks or study.sales):
+            fact = "The shortlist has no places."
+            raise InputError(fact, "Ask for 1 or more sites.", code="bad_shortlist_count")
+        return study.picks or study.no_picks
+
+    def export(
+        self, path: str | PathLike[str], all_sites: bool = False, progress: Progress = no_progress
+    ) -> None:
+        """Write a list, the report, the map or the figures, as the path's ending says.
+
+        With a shortlist, a list holds only its picks, unless ``all_sites``.
+        """
+        write_deliverable(self, Path(path).expanduser(), all_sites, progress)
+
+    @property
+    def _table(self) -> Sites:
+        """The sites, without waiting for features."""
+        return self.sources.load_sites()
+
+    def __repr__(self) -> str:
+        parts = [counted(len(self._table), "site"), counted(len(self.marks), "mark")]
+        parts += [f"learns from {quoted(self.spec.target.column)}"] if self.spec.target else []
+        return f"<Study {quoted(self.name)}: {', '.join(parts)}>"
+
+    def _repr_html_(self) -> str:
+        if not self.can_rank():
+            return notebook_view(self, self.sites.frame, self.notices)
+        return notebook_view(self, (self.picks or self.ranking).table, self.notices)
