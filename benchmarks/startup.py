@@ -41,7 +41,7 @@ def time_screen(browser: Browser, source: str | None = None, then_demo: bool = F
             if then_demo:
                 page.wait_for_timeout(1000 * _READING_SECONDS)
                 start = time.perf_counter()
-                page.locator(".st-key-ranked_sindian button").click()
+                page.locator(".st-key-ranked_athens button").click()
                 MapPage(page)
             return time.perf_counter() - start
 

@@ -179,11 +179,11 @@ def test_a_full_disk(page, server, library, visit, shops, clicks, tmp_path):
         copy = Project.from_bytes(tmp_path / "copy", downloaded(page, "Download").read_bytes())
         assert verdicts(copy) == verdicts(project)
 
-        page.locator(".st-key-blank_sindian button").click()
-        expect(page.locator(".st-key-demo_sindian").get_by_role("alert")).to_contain_text("room")
+        page.locator(".st-key-blank_athens button").click()
+        expect(page.locator(".st-key-demo_athens").get_by_role("alert")).to_contain_text("room")
         upload(page, "large.csv", large)
         use_table(page)
-        expect(page.locator(".st-key-demo_sindian").get_by_role("alert")).to_have_count(0)
+        expect(page.locator(".st-key-demo_athens").get_by_role("alert")).to_have_count(0)
         expect(alert).to_contain_text("The project could not be saved")
         settle(page)
     assert files(server) == before

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from tests.browser.driver import MapPage, go_to, select, settle
 
 
-def test_training_from_marks_and_from_cars_classes(page, visit, hold, shops, clicks):
+def test_training_from_marks_and_from_classes(page, visit, hold, shops, clicks):
     progress, stale = page.locator(".st-key-job_training"), page.get_by_text("Stale:")
     visit(shops, **clicks)
     site_map = MapPage(page)
@@ -31,9 +31,8 @@ def test_training_from_marks_and_from_cars_classes(page, visit, hold, shops, cli
     assert site_map.look("window.sameFrame")
 
     hold.touch()
-    go_to(page, "Data")
-    page.get_by_role("tab", name="Open other").click()
-    page.locator(".st-key-ranked_car button").click()
+    options = {"ordinal_lmnn": {"learn_from": "view"}}
+    visit(shops, settings={"method": "ordinal_lmnn", "options": options})
     progress.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Train again").click()
     expect(progress).to_be_visible()
@@ -41,7 +40,7 @@ def test_training_from_marks_and_from_cars_classes(page, visit, hold, shops, cli
     expect(page.get_by_role("heading", name="Ranking")).to_be_visible()
     expect(progress.locator(".js-line")).to_be_attached()
     hold.unlink()
-    expect(page.get_by_text("Worst to best: unacc, acc, good, vgood")).to_be_visible()
+    expect(page.get_by_text("Worst to best: poor, fair, good")).to_be_visible()
 
 
 def test_a_new_order_of_classes_is_learned_across_a_reload(page, visit, hold, shops):

@@ -20,11 +20,12 @@ from tests.codes import codes
 from tests.towns import at, write_town
 
 CENSUS = Layer("census", sums=("population",), means=("income",), values=("income",))
+TRACTS = Layer("tracts", sums=("population",), means=("median_home_value",))
 
 
 @pytest.fixture(scope="module")
 def tracts():
-    return read_layer((ASSETS / "demos" / "new_york_tracts.geojson.gz").read_bytes(), "tracts")
+    return read_layer((ASSETS / "demos" / "chain_areas.geojson.gz").read_bytes(), "tracts")
 
 
 def geojson(rows, crs=None):
@@ -36,24 +37,24 @@ def geojson(rows, crs=None):
     return json.dumps({"type": "FeatureCollection", "features": features, **system}).encode()
 
 
-def test_new_yorks_sums_agree_with_an_overlay_in_a_projection(tracts):
-    sites = pd.read_csv(ASSETS / "demos" / "chase_new_york.csv")[["lat", "lon"]].to_numpy()[::12]
-    found = Surroundings([(CENSUS, tracts)], Recipe((300, 2000), False)).features(sites)
-    project = pyproj.Transformer.from_crs(4326, 32118, always_xy=True).transform
+def test_bostons_sums_agree_with_an_overlay_in_a_projection(tracts):
+    sites = pd.read_csv(ASSETS / "demos" / "chain_sites.csv")[["lat", "lon"]].to_numpy()[::12]
+    found = Surroundings([(TRACTS, tracts)], Recipe((300, 2000), False)).features(sites)
+    project = pyproj.Transformer.from_crs(4326, 26986, always_xy=True).transform
     drawn = shapely.transform(tracts.areas, lambda points: np.column_stack(project(*points.T)))
     for metres in (300, 2000):
         circles = shapely.buffer(shapely.points(*project(*sites.T[::-1])), metres, quad_segs=64)
         shares = shapely.area(shapely.intersection(circles[:, None], drawn)) / shapely.area(drawn)
         people = shares * tracts.table["population"].to_numpy()
         assert_allclose(found[f"population within {metres} m"], people.sum(axis=1), rtol=0.003)
-        income = people @ tracts.table["income"] / people.sum(axis=1)
-        assert_allclose(found[f"income, mean within {metres} m"], income, rtol=0.003)
+        value = people @ tracts.table["median_home_value"] / people.sum(axis=1)
+        assert_allclose(found[f"median_home_value, mean within {metres} m"], value, rtol=0.003)
 
 
 def test_hexagons_that_tile_the_city_add_up_to_its_population(tracts):
     cells = cover(tracts.bounds, 7, [tracts])
-    enriched = Surroundings([(CENSUS, tracts)], Recipe(square_km=False), cells).enrich(cells)
-    assert enriched.values("population in its hexagon").sum() == pytest.approx(8_008_278)
+    enriched = Surroundings([(TRACTS, tracts)], Recipe(square_km=False), cells).enrich(cells)
+    assert enriched.values("population in its hexagon").sum() == pytest.approx(2_702_002)
 
 
 def test_broken_outlines_holes_and_a_projected_file():

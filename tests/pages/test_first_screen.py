@@ -43,7 +43,7 @@ def answer(script, *arguments):
 
 def test_the_libraries_load_only_after_the_first_screen():
     buttons, drawn, warmed = answer(FIRST_SCREEN, APP_FOLDER / "app.py", "warm up")
-    assert "Open ranked" in buttons and "streamlit" in drawn
+    assert buttons.count("Open ranked") == 6 and "streamlit" in drawn
     assert HEAVY & set(drawn) == set()
     assert {"pandas", "sklearn", "folium"} <= set(warmed)
     # Imported outside a run, its frame would never be served.

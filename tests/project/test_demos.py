@@ -4,12 +4,18 @@ import pytest
 from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.library import Library
+from ordmetric_core.project.settings import Settings
+from ordmetric_core.ranking.marks import collect_marks
+from ordmetric_core.reporting.prose.credits import data_credits
 from ordmetric_core.reporting.prose.intervals import steps_findings
+from ordmetric_core.resources import ASSETS
 from ordmetric_core.sites.columns import Role
+
+FOLDER = ASSETS / "demos"
 
 
 @pytest.mark.parametrize(
-    ("key", "shape"), [("king_county", (21613, 15)), ("sindian", (414, 3)), ("ames", (2930, 65))]
+    ("key", "shape"), [("king_county", (21613, 15)), ("athens", (1000, 3)), ("ames", (2930, 65))]
 )
 def test_a_demo_loads_and_its_marks_are_the_declared_draw(key, shape):
     demo = DEMOS[key]
@@ -21,19 +27,6 @@ def test_a_demo_loads_and_its_marks_are_the_declared_draw(key, shape):
     random = np.random.default_rng(0)
     assert demo.good == tuple(random.choice(sites.keys[prices >= high], 4, replace=False))
     assert demo.bad == tuple(random.choice(sites.keys[prices <= low], 4, replace=False))
-
-
-def test_montreal_opens_learning_from_the_declared_draw():
-    project = DEMOS["montreal"].open(Library(), ranked=True)
-    analysis = Analysis.of(project, project.read())
-    drawn = sorted(np.random.default_rng(0).choice(581, 35, replace=False))
-    assert analysis.sites.feature_values.shape == (581, 13)
-    assert (
-        np.flatnonzero(analysis.settings.shortlist.existing_stores(analysis.sites)).tolist()
-        == drawn
-    )
-    assert analysis.rank().forecasts.stores.tolist() == drawn
-    assert analysis.sites.messages == ()
 
 
 def test_ames_holds_no_column_under_the_gpl():
@@ -49,6 +42,22 @@ def test_the_demo_of_grades_has_a_map_and_a_finding():
     assert any(found.is_news for found in steps_findings(ranking).values())
 
 
-def test_new_york_keeps_the_deposits_of_the_declared_draw():
-    known = np.flatnonzero(np.isfinite(DEMOS["new_york"].load().values("deposits_k")))
-    assert known.tolist() == sorted(np.random.default_rng(0).choice(346, 80, replace=False))
+def test_the_folder_holds_what_its_readme_credits_and_the_demos_use():
+    readme = (FOLDER / "README.md").read_text(encoding="utf-8")
+    shipped = {path.name for path in FOLDER.iterdir()} - {"README.md"}
+    assert {name for name in shipped if f"`{name}`" not in readme} == set()
+    for demo in DEMOS.values():
+        assert {demo.file, *(layer["source"] for layer in demo.layers)} - {""} <= shipped
+
+
+@pytest.mark.parametrize(
+    ("key", "credit"),
+    [("sindian", "Yeh"), ("new_york", "FDIC"), ("montreal", "BIXI"), ("car", "Bohanec")],
+)
+def test_a_project_from_a_former_demo_keeps_its_credit(key, credit, shops):
+    marks = collect_marks(shops, good=["s0"], bad=["s1"])
+    settings = Settings.from_stored({"demo": key, "method": "weighted_sum"})
+    project = Library().create("Old", shops, marks, settings)
+    analysis = Analysis.of(project, project.read())
+    assert credit in dict(data_credits(analysis.engagement(analysis.rank())))["Sites"]
+    assert not DEMOS[key].file

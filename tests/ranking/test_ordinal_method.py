@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,7 +8,6 @@ from sklearn.base import clone
 
 from ordmetric_core import rank_sites
 from ordmetric_core.cli import main
-from ordmetric_core.project.demos import DEMOS
 from ordmetric_core.project.file import Project
 from ordmetric_core.ranking import target
 from tests.codes import refused
@@ -108,13 +109,23 @@ def test_sites_outside_the_sample_count_as_if_each_voted(shops, column, monkeypa
     assert model._raw(X) == pytest.approx(naive)
 
 
-def test_car_opens_with_its_classes_in_order():
-    demo = DEMOS["car"]
-    options = demo.settings["options"]["ordinal_lmnn"] | {"push_weight": 4, "margin": 1}
-    table = rank_sites(demo.load(), method=demo.settings["method"], options=options).table
-    means = table.groupby("class")["score"].mean().sort_values()
-    assert means.index.tolist() == ["unacc", "acc", "good", "vgood"]
-    assert means[["unacc", "vgood"]].tolist() == pytest.approx([-1, 1])
+def rank_every_combination(**options):
+    """Four scales, whose worths add up to a tier. Only the first step of parking counts."""
+    levels = ["low", "medium", "high"]
+    worths = {"parking": (0, 4, 4), "access": (0, 1, 2), "front": (0, 1, 2), "size": (0, 1, 2)}
+    table = pd.DataFrame(itertools.product(levels, repeat=4), columns=list(worths))
+    worth = sum(table[name].map(dict(zip(levels, it, strict=True))) for name, it in worths.items())
+    table["tier"] = np.take(TIERS, np.digitize(worth, [5, 8]))
+    ordinal = dict.fromkeys(worths, levels) | {"tier": TIERS}
+    options |= {"learn_from": "tier"}
+    return rank_sites(table, ordinal=ordinal, method="ordinal_lmnn", options=options)
+
+
+def test_the_scores_put_the_classes_in_order():
+    table = rank_every_combination(push_weight=4, margin=1).table
+    means = table.groupby("tier")["score"].mean().sort_values()
+    assert means.index.tolist() == TIERS
+    assert means[["tin", "opal"]].tolist() == pytest.approx([-1, 1])
 
 
 @pytest.mark.parametrize(
@@ -160,12 +171,10 @@ def test_the_command_learns_from_a_column_and_saves_that_choice(tiered, tmp_path
     assert pd.read_csv(out)["id"].tolist() == again.table["id"].tolist()
 
 
-def test_on_car_four_persons_and_more_lie_close():
-    model = rank_sites(
-        DEMOS["car"].load(), method="ordinal_lmnn", options={"learn_from": "class"}
-    ).model
+def test_levels_of_the_same_worth_lie_close():
+    model = rank_every_combination().model
     edges = model.estimator.thresholds_[
-        [column.name for column in model.ordinal_fit.columns].index("persons")
+        [column.name for column in model.ordinal_fit.columns].index("parking")
     ]
-    two_to_four, four_to_more = edges[2:] - edges[:-2]
-    assert two_to_four > 2 * four_to_more
+    low_to_medium, medium_to_high = edges[2:] - edges[:-2]
+    assert low_to_medium > 2 * medium_to_high

@@ -90,9 +90,9 @@ def test_the_words_say_where_the_marks_came_from(shops, clicks):
     mixed = source(taken | {"S30": Mark(Verdict.BAD)})
     assert '1 marked by judgement and 6 taken from the column "revenue"' in mixed
 
-    demo = DEMOS["sindian"]
+    demo = DEMOS["athens"]
     ranking = rank_sites(demo.load(), demo.good, demo.bad, method="weighted_sum")
-    text = method_in_words(engaged(ranking, Settings(demo="sindian")))[0]
+    text = method_in_words(engaged(ranking, Settings(demo="athens")))[0]
     assert "supplied with the demonstration table" in text and "judgement" not in text
 
 

@@ -15,10 +15,13 @@ from pages.components.widgets.messages import plain_errors, show_problem, show_t
 from pages.components.widgets.navigation import switch_to
 from pages.components.widgets.uploading import Upload, ask_for_file, held_upload
 
+# A former demo has no file. It is listed only so that projects made from it keep their credits.
+_OFFERED = [demo for demo in DEMOS.values() if demo.file]
+
 
 def first_demo() -> None:
     st.subheader("Try a demo")
-    demo = next(iter(DEMOS.values()))
+    demo = _OFFERED[0]
     with st.container().card(demo.title, key=f"demo_{demo.key}"):
         _demo_card(demo, "primary")
 
@@ -26,7 +29,7 @@ def first_demo() -> None:
 def other_demos() -> None:
     st.subheader("More demos")
     grid = st.grid(3, min_column_width=300)
-    for demo in list(DEMOS.values())[1:]:
+    for demo in _OFFERED[1:]:
         with grid.card(demo.title, key=f"demo_{demo.key}"):
             _demo_card(demo, "secondary")
 
