@@ -196,7 +196,7 @@ def _strengths(first_sales: np.ndarray, random: RandomState) -> np.ndarray:
     """The share of its settled pull that each site has, with a row for each month."""
 
     def months_between(first: str, last: str, count: int) -> np.ndarray:
-        numbers = np.flatnonzero((first <= MONTHS) & (last >= MONTHS))
+        numbers = np.flatnonzero(MONTHS.isin(pd.period_range(first, last, freq="M")))
         return np.sort(random.choice(numbers, count, replace=False))
 
     strengths = np.zeros((len(MONTHS), len(first_sales)))
@@ -212,7 +212,7 @@ def _strengths(first_sales: np.ndarray, random: RandomState) -> np.ndarray:
 
 
 def _monthly_sales(sites: pd.DataFrame, yearly: np.ndarray, random: RandomState) -> pd.DataFrame:
-    """A row for each store and month of trading. `yearly` has each month's sales at a yearly rate."""
+    """A row for each store and month of trading. `yearly` has their sales at a yearly rate."""
     # Growth is 1 in the middle of the last year.
     growth = (1 + YEARLY_GROWTH) ** ((np.arange(len(MONTHS)) - len(MONTHS) + 6.5) / 12)
     calendar = growth * np.take(SEASONS, MONTHS.month - 1) / 12

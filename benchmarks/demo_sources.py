@@ -26,7 +26,7 @@ def run_r(code: str) -> str:
 
 
 def r_table(package: str, name: str, prepare: str = "") -> pd.DataFrame:
-    """A package's table, with its rows numbered as `id`. `prepare` is R code that may change `t`."""
+    """A package's table, with row numbers as `id`. `prepare` is R code that may change `t`."""
     load = f'data({name}, package = "{package}"); t <- {name}'
     text = run_r(f'{load}\n{prepare}\nwrite.csv(t, row.names = FALSE, na = "")')
     table = pd.read_csv(io.StringIO(text), keep_default_na=False, na_values=[""])
