@@ -11,6 +11,7 @@ from playwright.sync_api import Browser
 
 from benchmarks.dashboard_session import chromium
 from ordmetric_core.demos import DEMOS
+from ordmetric_core.study.demos import demo_study
 from ordmetric_core.ranking.marks import marks_from_extremes
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.storage.library import Library
@@ -40,7 +41,7 @@ _STOPWATCH = """(count) => {
 
 def king_county(count: int) -> Sites:
     """King County cut to this many sites, or repeated with a little noise to reach it."""
-    sites = DEMOS["king_county"].load()
+    sites = demo_study(DEMOS["king_county"]).sites
     random = np.random.default_rng(0)
     frame = sites.frame.sample(count, replace=count > len(sites), random_state=0, ignore_index=True)
     frame["id"] = np.arange(1, count + 1)

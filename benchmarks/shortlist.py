@@ -14,6 +14,7 @@ from scipy.spatial import KDTree
 from benchmarks.markdown import markdown_table
 from ordmetric_core.cli.muting import muted_stdout
 from ordmetric_core.demos import DEMOS
+from ordmetric_core.study.demos import demo_study
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.screening import Screening
 from ordmetric_core.planning.shortlist import choose_shortlist
@@ -48,7 +49,7 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
 def county(size: int | None = None) -> Ranking:
     """King County, a sample of it, or with more sites, copies of its own moved and altered."""
     demo, random = DEMOS["king_county"], np.random.default_rng(0)
-    ranking = rank_sites(demo.load(), good=demo.good, bad=demo.bad)
+    ranking = rank_sites(demo_study(demo).sites, good=demo.good, bad=demo.bad)
     if size is None:
         return ranking
     frame = ranking.sites.frame[["lat", "lon", "price", "zipcode"]].assign(merit=ranking.values)
