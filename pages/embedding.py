@@ -5,7 +5,7 @@ import streamlit as st
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.ranking import can_rank
 from pages.components.embedding.panel import embedding_controls, embedding_panel, method_choice
-from pages.components.runtime.training import training_status
+from pages.components.runtime.jobs import training_status
 from pages.components.runtime.workspace import require_workspace, stop_for
 from pages.components.widgets.inbox import selection
 from pages.components.widgets.messages import note, show_text
@@ -16,7 +16,7 @@ from pages.components.widgets.site_card import selection_card
 begin_page()
 workspace = require_workspace()
 
-page_head("Embedding", "ranking", "pick a shortlist", workspace)
+page_head(workspace, "Embedding", "ranking", "pick a shortlist")
 if not can_rank(workspace.state.marks) and not any(map(workspace.study.has_examples, METHODS)):
     advice = (
         "Mark a few good and a few bad sites, or learn from a column of results. This page then "
@@ -51,9 +51,7 @@ with beside:
     else:
         note("Drag to turn the plot, and scroll to zoom. To select sites, switch to 2-D.")
 
-trainings = [
-    (status, training) for key, status in statuses.items() if (training := workspace.train(key))
-]
-for place, (status, training) in enumerate(trainings):
-    with status:
-        training_status(training, "training" + "_too" * place)
+for method, status in statuses.items():
+    if training := workspace.train(method):
+        with status:
+            training_status(training, "training" if method == workspace.method.key else method)

@@ -5,7 +5,7 @@ import streamlit as st
 from pages.components.evidence.comparison import comparison_view
 from pages.components.evidence.truth import truth_controls
 from pages.components.evidence.views import evidence_view
-from pages.components.runtime.training import ranking_status
+from pages.components.runtime.jobs import ranking_status
 from pages.components.runtime.workspace import require_ranking, require_workspace
 from pages.components.widgets.navigation import begin_page
 from pages.components.widgets.page_head import page_head
@@ -13,7 +13,7 @@ from pages.components.widgets.page_head import page_head
 begin_page()
 workspace = require_workspace()
 
-page_head("Evidence", "export", "make the report", workspace)
+page_head(workspace, "Evidence", "export", "make the report")
 workspace.rank()
 ranking_status(workspace)
 # A method that fails or still trains must not hide the comparison, where another can be adopted.

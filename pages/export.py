@@ -2,23 +2,25 @@
 
 import streamlit as st
 
-from pages.components.export.documents import export_source, figures_panel, map_panel, report_panel
+from pages.components.export.documents import figures_panel, map_panel, report_panel
 from pages.components.export.lists import list_downloads
-from pages.components.runtime.training import ranking_status
+from pages.components.runtime.jobs import ranking_status, shortlist_status
 from pages.components.runtime.workspace import require_workspace
 from pages.components.widgets.downloads import project_download
 from pages.components.widgets.navigation import begin_page, link_to
+from pages.components.widgets.page_head import page_head
 
 begin_page()
 workspace = require_workspace()
 
-st.title("Export")
+page_head(workspace, "Export")
 # One container, so that a message coming or going does not cut off a download below it.
 with st.container():
     ranking = workspace.rank()
     ranking_status(workspace)
-    source = export_source(workspace) if ranking else None
-    if source and source.lacks_shortlist:
+    workspace.pick(timeout=1.0)
+    shortlist_status(workspace)
+    if workspace.search and not workspace.shortlist:
         st.caption(
             "Until the shortlist is there, the lists show no picks, and the report, the map and "
             "the figures cannot be made."
@@ -26,23 +28,23 @@ with st.container():
 left, right = st.columns(2)
 
 with left.card("Ranked list", icon=":material/format_list_numbered:", height="content"):
-    if source:
-        list_downloads(source)
+    if ranking:
+        list_downloads(workspace)
     elif workspace.training:
         st.write("Training has not finished.")
     else:
         st.write("Nothing is ranked yet. Mark a few good and a few bad sites first.")
         link_to("map", "Go to the Map")
 
-if source:
+if ranking:
     with right.card("Report", icon=":material/description:", height="content"):
-        report_panel(source)
+        report_panel(workspace)
     with left.card("Interactive map", icon=":material/map:", height="content"):
-        map_panel(source)
+        map_panel(workspace)
     with right.card("Figures", icon=":material/bar_chart:", height="content"):
-        figures_panel(source)
+        figures_panel(workspace)
 
-with (left if source else right).card(
+with (left if ranking else right).card(
     "Project file", icon=":material/inventory_2:", height="content"
 ):
     st.write(

@@ -2,21 +2,22 @@
 
 import streamlit as st
 
-from pages.components.intervals.outcome_offer import outcome_offer
 from pages.components.intervals.scorecard import scorecard_panel
 from pages.components.intervals.steps import steps_panel
-from pages.components.runtime.training import ranking_status
+from pages.components.runtime.jobs import ranking_status
 from pages.components.runtime.workspace import require_ranking, require_workspace
 from pages.components.widgets.navigation import begin_page
 from pages.components.widgets.page_head import page_head
+from pages.components.widgets.results_offer import results_offer
 
 begin_page()
 workspace = require_workspace()
 workspace.rank()
 
-page_head("Learned intervals", "export", "make the report", workspace)
+page_head(workspace, "Learned intervals", "export", "make the report")
 ranking_status(workspace)
-outcome_offer(workspace)
+# Results tell far more about steps than marks do.
+results_offer(workspace, even_if_full=True)
 ranking = require_ranking(workspace)
 
 steps, scorecard = st.tabs(["Steps", "Scorecard"], key="intervals_tab", on_change="rerun")

@@ -14,8 +14,7 @@ from pages.components.map.panel import (
 )
 from pages.components.map.site_map import show_map
 from pages.components.map.toolbar import map_toolbar
-from pages.components.runtime.shortlist_job import ready_shortlist, shortlist_status
-from pages.components.runtime.training import ranking_status
+from pages.components.runtime.jobs import ranking_status, shortlist_status
 from pages.components.runtime.workspace import require_workspace
 from pages.components.widgets.chances import colour_as_chosen, colouring_status
 from pages.components.widgets.inbox import stop_asking
@@ -39,14 +38,14 @@ status = panel.container()
 with status:
     workspace.rank()
     awaited = colour_as_chosen(workspace)
-    shortlist = ready_shortlist(workspace, timeout=0.25)
+    workspace.pick(timeout=0.25)
 if open_menu:
     with open_menu:
         method_menu(workspace)
 
 with wide:
     if workspace.sites.has_positions:
-        show_map(workspace, shortlist)
+        show_map(workspace)
     else:
         with st.container(key="list_frame"):
             all_sites_list(workspace)
@@ -56,8 +55,8 @@ with status:
     ranking_status(workspace)
     if workspace.remembered.kind:
         show_text(f"New good marks get the kind “{workspace.remembered.kind}”.", "quiet")
-    if workspace.spec.rules.count:
-        shortlist_status(workspace, shortlist)
+    if workspace.search:
+        shortlist_status(workspace)
     results_offer(workspace)
 
 with panel:
@@ -68,7 +67,7 @@ with panel:
         ["Top sites", NEXT_SITE, "Marks"], key="panel_tab", on_change="rerun"
     )
     with top.container(gap="xsmall"):
-        top_list(workspace, shortlist)
+        top_list(workspace)
     if asking.open:
         with asking.container(gap="xsmall"):
             next_site(workspace)

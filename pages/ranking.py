@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from ordmetric_core.study.choosing import can_have_market
 from pages.components.ranking.market import market_panel
-from pages.components.ranking.market_controls import can_have_market
 from pages.components.ranking.new_sites import new_sites_panel
 from pages.components.ranking.scenarios import scenarios_panel
 from pages.components.ranking.shortlist import shortlist_panel
@@ -13,7 +13,7 @@ from pages.components.ranking.table import ranking_table
 from pages.components.ranking.views import ranking_views
 from pages.components.ranking.what_matters import what_matters_panel
 from pages.components.ranking.white_space import white_space_panel
-from pages.components.runtime.training import ranking_status
+from pages.components.runtime.jobs import ranking_status
 from pages.components.runtime.workspace import require_workspace
 from pages.components.widgets.messages import is_source, notes, source_note
 from pages.components.widgets.navigation import begin_page
@@ -24,12 +24,12 @@ from pages.components.widgets.why_site import why_site_panel
 begin_page()
 workspace = require_workspace()
 
-page_head("Ranking", "evidence", "test it", workspace)
+page_head(workspace, "Ranking", "evidence", "test it")
 with st.container():
     ranking = workspace.rank()
     ranking_status(workspace)
     if ranking:
-        notes(it for it in ranking.messages if not is_source(it))
+        notes(message for message in ranking.messages if not is_source(message))
     elif not workspace.training:
         notes(["Nothing is ranked yet. Tick some sites and mark them."])
         results_offer(workspace)
@@ -43,7 +43,7 @@ panels = {
     "Why this site": why_site_panel,
     "How sure": stability_panel,
 }
-if can_have_market(workspace):
+if can_have_market(workspace.spec):
     panels["Net sales"] = market_panel
 if workspace.study.has_zones:
     panels["White space"] = white_space_panel

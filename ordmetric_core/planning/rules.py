@@ -11,7 +11,7 @@ from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec_part import Distinct, SpecPart
 
-USUAL_COUNT = 8
+_USUAL_COUNT = 8
 AIMS = {
     "score": "Total score",
     "forecast": "Total forecast",
@@ -155,6 +155,10 @@ class Rules(SpecPart):
             *([str(self.budget)] if self.budget else []),
             *(["sites outside the stores' experience are allowed"] if self.allow_outside else []),
         ]
+
+
+def usual_count(sites: Sites) -> int:
+    return max(1, min(_USUAL_COUNT, len(sites) // 2))
 
 
 def distance(metres: float) -> str:

@@ -26,6 +26,7 @@ from ordmetric_core.planning.totals import Total, expected_total, has_amounts
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.sites.conditions import numbers_in
 from ordmetric_core.sites.ids import by_id
 from ordmetric_core.wording import counted
 
@@ -55,6 +56,13 @@ class Shortlist:
         """With forecasts in numbers, the sum of the picks' results, each as if it were alone."""
         is_chosen = self.outcome and has_amounts(self.ranking)
         return expected_total(self.ranking, self.rows) if is_chosen else None
+
+    @property
+    def spent(self) -> float:
+        """What the picks use of the budget, if there is one."""
+        if not (budget := self.rules.budget):
+            return 0.0
+        return float(np.nansum(numbers_in(self.ranking.sites, budget.column)[self.rows]))
 
     @property
     def table(self) -> pd.DataFrame:

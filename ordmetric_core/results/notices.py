@@ -23,10 +23,14 @@ def has_result(ranking: Ranking) -> Mask:
 
 
 def table_notices(messages: Iterable[Message], ranking: Ranking) -> list[Message]:
-    """Without those that learning from a column makes untrue. Its empty cells are candidates."""
     unused = {it.column for it in ranking.ranker.messages if it.code == "store_label"}
-    columns = {ranking.learned_from, *unused} - {None}
-    return [it for it in messages if not (it.column in columns and it.code in _NO_FAULTS)]
+    return beside_results(messages, {ranking.learned_from, *unused})
+
+
+def beside_results(messages: Iterable[Message], columns: Iterable[str | None]) -> list[Message]:
+    """Without those that learning from a column makes untrue. Its empty cells are candidates."""
+    names = set(columns) - {None}
+    return [found for found in messages if not (found.column in names and found.code in _NO_FAULTS)]
 
 
 def layer_notices(layers: Layers) -> Iterator[Message]:

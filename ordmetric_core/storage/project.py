@@ -12,6 +12,7 @@ from typing import Any, Self
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.revision import new_rows, with_roles_of
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec import FILE_PREFIX, Remembered, Spec
@@ -114,6 +115,18 @@ class Project:
             if step := stored_marks.apply(database, marks):
                 stored_marks.record_step(database, step, {"label": stored_marks.label_of(step)})
                 _record_change(database)
+
+    def take_marks_from(self, column: str, marks: Mapping[str, Mark], set_aside: bool) -> None:
+        """Add the marks that a column gave, and perhaps stop using it, as one undo step."""
+        with self.changing() as database:
+            step, old = stored_marks.apply(database, marks), stored_sites.load_sites(database)
+            of_roles = {}
+            if set_aside:
+                of_roles = changes.put_columns(database, old, old.with_role(column, Role.IGNORED))
+            if step or of_roles:
+                label = "taking marks from a column"
+                sides = changes.joined(label, of_roles) if of_roles else {"label": label}
+                stored_marks.record_step(database, step, sides)
 
     def acknowledged(self, client: str) -> int:
         """The number of the client's last change that is on disk, or 0."""
@@ -273,7 +286,7 @@ class Project:
     def _take_step(self, *, back: bool, seen: ProjectState | None) -> None:
         with self._writing() as database:
             now = read_state(database)
-            if seen and (seen.marks, seen.spec) != (now.marks, now.spec):
+            if seen and not now.is_as(seen):
                 raise InputError(
                     f"Nothing was {'undone' if back else 'redone'}, because the project has "
                     "changed since this page was drawn, perhaps in another tab.",

@@ -34,6 +34,12 @@ class ProjectState:
         has_any = self.spec.makes_features or any(column.origin for column in self.columns)
         return has_any and (self.features_version or None) != self.spec.features_version
 
+    def is_as(self, seen: "ProjectState") -> bool:
+        """In all that Undo covers. Features come and go after the spec, and do not count."""
+        known = {column.name: column for column in seen.columns}
+        has_roles = all(known.get(column.name, column) == column for column in self.columns)
+        return has_roles and (self.marks, self.spec) == (seen.marks, seen.spec)
+
 
 def read_state(database: sqlite3.Connection) -> ProjectState:
     facts = read_facts(database)

@@ -41,6 +41,8 @@ _SINGLES = {
     "title": "the title",
     "client": "the client",
     "truth": "what is judged against",
+    "evidence_top": "the tested top",
+    "hide_marked": "the filter on marked sites",
     "kept_features": "the kept features",
 }
 _OTHERS = {"rules": "the rules", "stores": "the existing stores", "market": "the market model"}

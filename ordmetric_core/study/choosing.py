@@ -9,12 +9,14 @@ from ordmetric_core.planning.typed_rules import typed_budget, typed_condition, t
 from ordmetric_core.ranking.marks import SiteIds, as_list
 from ordmetric_core.sites.lengths import typed_length
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.spec import Spec
 from ordmetric_core.spec_part import check_names
 from ordmetric_core.wording import no_positions
 
 # The arguments that stand for lists of rules, and the rules' other fields.
 _RULE_LISTS = {"where": "conditions", "quota": "quotas", "pin": "pins", "veto": "vetoes"}
 _PLAIN_RULES = ("count", "aim", "apart", "from_stores", "travel", "budget", "allow_outside")
+_RIVAL_WORDS = ("competit", "rival")
 
 
 def keys_of(sites: Sites, ids: SiteIds) -> tuple[str, ...]:
@@ -61,3 +63,25 @@ def chosen_rules(sites: Sites, old: Rules, given: Mapping[str, Any]) -> Rules:
     if (rules.apart or rules.from_stores) and not sites.has_positions:
         raise no_positions("A least distance", "leave the distance out")
     return rules
+
+
+def can_have_market(spec: Spec) -> bool:
+    return bool(spec.market) or any(layer.sums for layer in spec.layers)
+
+
+def with_usual_market(spec: Spec) -> Spec:
+    """A market of the first layer that has an amount, and any that is called competitors."""
+    if spec.market or not (demand := next((layer for layer in spec.layers if layer.sums), None)):
+        return spec
+    names = (layer.name for layer in spec.layers)
+    rivals = (name for name in names if any(word in name.lower() for word in _RIVAL_WORDS))
+    competitors = spec.market.competitors or next(rivals, "")
+    return spec.changed(
+        market={"demand": demand.name, "amount": demand.sums[0], "competitors": competitors}
+    )
+
+
+def with_aim(spec: Spec, aim: str) -> Spec:
+    """An aim that needs a market starts the usual one."""
+    aimed = spec.changed(rules={"aim": aim})
+    return with_usual_market(aimed) if aimed.rules.is_joint else aimed

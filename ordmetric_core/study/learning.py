@@ -36,7 +36,7 @@ class ResultsOffer:
         )
 
 
-def results_offers(sites: Sites) -> list[ResultsOffer]:
+def results_offers(sites: Sites, even_if_full: bool = False) -> list[ResultsOffer]:
     """The outcome, if only some sites have it. With no outcome, the numbers that few sites have."""
     if outcome := sites.column_for(Role.OUTCOME):
         names = [outcome.name]
@@ -48,13 +48,7 @@ def results_offers(sites: Sites) -> list[ResultsOffer]:
             if column.role is Role.NUMERIC and share <= _MOST_FILLED
         ]
     offers = filter(None, (_offer(sites, name) for name in names))
-    return [offer for offer in offers if offer.count < len(sites)]
-
-
-def unused_outcome(sites: Sites) -> ResultsOffer | None:
-    """The outcome, however many sites have it, if it can be learned from as it stands."""
-    outcome = sites.column_for(Role.OUTCOME)
-    return _offer(sites, outcome.name) if outcome else None
+    return [offer for offer in offers if even_if_full or offer.count < len(sites)]
 
 
 def _offer(sites: Sites, name: str) -> ResultsOffer | None:

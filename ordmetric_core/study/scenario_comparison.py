@@ -11,7 +11,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.planning.market.choices import MarketChoices
 from ordmetric_core.planning.market.net_sales import NetSales
-from ordmetric_core.planning.rules import USUAL_COUNT
+from ordmetric_core.planning.rules import usual_count
 from ordmetric_core.planning.totals import Total
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.forecasts import Forecasts
@@ -95,7 +95,7 @@ def compare_scenarios(
 ) -> ScenarioComparison:
     """A scenario without a shortlist picks as many sites as the other one."""
     sites = present.sites
-    count = before.spec.rules.count or after.spec.rules.count or min(USUAL_COUNT, len(sites) // 2)
+    count = before.spec.rules.count or after.spec.rules.count or usual_count(sites)
     messages: list[Message] = []
 
     def outcome(scenario: Scenario, done: float) -> ScenarioResult:

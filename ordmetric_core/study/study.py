@@ -211,6 +211,10 @@ class Study(StudyResults):
         taken = [layer.name for layer in self.spec.layers]
         return f"{name} {len(taken) + 1}" if name in taken else name
 
+    def market_layer(self, use: str, file: str) -> Layer:
+        """For a file that is given to the market alone. It makes no features."""
+        return Layer(self.free_layer_name(use), file, counts=False)
+
     def with_market(
         self,
         demand: str,
@@ -236,9 +240,9 @@ class Study(StudyResults):
             if isinstance(source, str) and source in amounts:
                 market[use] = source
             elif source is not None:
-                market[use] = study.free_layer_name(use)
                 file, data = layer_from(source, use, {"crs": crs})
-                study = study.with_layer_data(Layer(market[use], file, counts=False), data)
+                layer = study.market_layer(use, file)
+                study, market[use] = study.with_layer_data(layer, data), layer.name
         lengths = choosing.with_lengths(choices, ("reach", "cover"), choices.get("travel", ""))
         return study.with_settings(market=MarketChoices(**lengths, **market))
 

@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 from ordmetric_core.demos import DEMOS
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
+from ordmetric_core.storage.project import Project
+from ordmetric_core.study.demos import demo_study
 from tests.browser.driver import go_to, read, select, settle, verdicts
 
 # Each drawn site's row, its place in the window and whether it is highlighted.
@@ -86,7 +88,7 @@ def test_47_sites_with_every_view_and_tool(page, visit, shops):
 
 def test_king_county_with_a_drag_and_a_mark(page, server, library):
     demo = DEMOS["king_county"]
-    sites = demo.load()
+    sites = demo_study(demo).sites
     project = Project.create(
         library.new_path(), demo.title, sites, collect_marks(sites, demo.good, demo.bad)
     )

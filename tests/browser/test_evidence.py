@@ -6,6 +6,8 @@ from ordmetric_core.demos import DEMOS
 from ordmetric_core.evaluation.truth import TruthChoice
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
+from ordmetric_core.storage.project import Project
+from ordmetric_core.study.demos import demo_study
 from tests.browser.driver import select, settle
 
 FIGURE = re.compile(r"[01]\.\d{3} \([01]\.\d{3} to [01]\.\d{3}\)")
@@ -58,7 +60,7 @@ def test_every_method_on_47_sites(page, visit, shops, clicks):
 
 def test_results_are_judged_in_money_and_methods_adopted_without_marks(page, visit, shops):
     stores = shops.assign(revenue=shops["revenue"].where(shops.index % 3 == 0))
-    project = visit(stores, "evidence", {"options": {"auto": {"learn_from": "revenue"}}})
+    project = visit(stores, "evidence", {"target": {"column": "revenue"}})
     expect(page.locator(".st-key-evidence")).to_contain_text("Guessing the median", timeout=60_000)
     expect(page.locator(".st-key-forecast_against_actual .scatterlayer .point")).to_have_count(20)
     settle(page)
@@ -73,7 +75,7 @@ def test_results_are_judged_in_money_and_methods_adopted_without_marks(page, vis
 
 def test_every_method_on_king_county(page, server, library):
     demo = DEMOS["king_county"]
-    sites = demo.load()
+    sites = demo_study(demo).sites
     project = Project.create(
         library.new_path(), demo.title, sites, collect_marks(sites, demo.good, demo.bad)
     )

@@ -11,13 +11,14 @@ from ordmetric_core.reporting.figures.palette import UNRANKED, colour_by_rank
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.project import Project
+from ordmetric_core.study.demos import demo_study
 from tests.browser.driver import MapPage, Server, downloaded, go_to, read, verdicts
 
 pytestmark = pytest.mark.browser
 
 
 def test_king_county_is_marked_recoloured_kept_and_exported(page, server, library):
-    sites = DEMOS["king_county"].load()
+    sites = demo_study(DEMOS["king_county"]).sites
     page.goto(server.url)
     page.locator(".st-key-blank_king_county button").click()
     chart = MapPage(page)

@@ -43,7 +43,7 @@ def test_answering_suggested_sites_with_two_kinds_of_good(page, visit, shops):
     state = project.read()
     assert [mark.kind for mark in state.marks.values()] == ["**mall**", "", "<b>street"]
     assert len(set(asked)) == 4
-    assert len(set(state.spec.skipped) - set(state.marks)) == 1
+    assert len(set(state.remembered.skipped) - set(state.marks)) == 1
 
     page.get_by_role("tab", name="Top sites").click()
     likes = page.locator(".st-key-top_sites .kind").filter(has_text="like ")

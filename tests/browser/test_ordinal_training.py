@@ -31,10 +31,9 @@ def test_training_from_marks_and_from_classes(page, visit, hold, shops, clicks):
     assert site_map.look("window.sameFrame")
 
     hold.touch()
-    options = {"ordinal_lmnn": {"learn_from": "view"}}
-    visit(shops, settings={"method": "ordinal_lmnn", "options": options})
+    visit(shops, settings={"method": "ordinal_lmnn", "target": {"column": "view"}})
     progress.get_by_role("button", name="Cancel").click()
-    page.get_by_role("button", name="Train again").click()
+    page.get_by_role("button", name="Start again").click()
     expect(progress).to_be_visible()
     go_to(page, "Ranking")
     expect(page.get_by_role("heading", name="Ranking")).to_be_visible()
@@ -44,8 +43,7 @@ def test_training_from_marks_and_from_classes(page, visit, hold, shops, clicks):
 
 
 def test_a_new_order_of_classes_is_learned_across_a_reload(page, visit, hold, shops):
-    options = {"ordinal_lmnn": {"learn_from": "view"}}
-    visit(shops, settings={"method": "ordinal_lmnn", "options": options})
+    visit(shops, settings={"method": "ordinal_lmnn", "target": {"column": "view"}})
     expect(page.get_by_text("Worst to best: poor, fair, good")).to_be_visible()
     stale = page.get_by_text("Stale:")
     hold.touch()

@@ -60,7 +60,7 @@ def test_odd_names_stay_text_in_the_shortlist_and_around_it(page, visit, shops, 
     shops.loc[: len(ODD) - 1, "name"] = ODD
     shops = shops.rename(columns={"frontage": "<b>Mall</b>"})
     rules = Rules(count=9, pins=tuple(shops["id"][:9]), vetoes=("S09",))
-    project = visit(shops, "map", {"shortlist": rules.to_settings()}, **clicks)
+    project = visit(shops, "map", {"rules": rules.to_stored()}, **clicks)
     chart = MapPage(page)
     expect(page.locator(".st-key-picked_sites .label")).to_have_count(9)
     assert sorted(page.locator(".st-key-picked_sites .label").all_text_contents()) == sorted(ODD)

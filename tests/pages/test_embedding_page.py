@@ -10,6 +10,7 @@ from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.project import Project
+from ordmetric_core.study.demos import demo_study
 
 
 def open_page(table, **marks):
@@ -50,7 +51,7 @@ def test_every_method_lays_out_47_sites_by_distance(shops):
 
 def test_every_method_draws_king_county():
     demo = DEMOS["king_county"]
-    check_every_method(open_sites(demo.load(), good=demo.good, bad=demo.bad), 5000)
+    check_every_method(open_sites(demo_study(demo).sites, good=demo.good, bad=demo.bad), 5000)
 
 
 def test_a_method_that_fails_says_so_and_leaves_the_other_panel(shops):

@@ -7,12 +7,13 @@ from ordmetric_core.jobs import JOBS
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.regressions import RidgeRegression
+from ordmetric_core.ranking.target import TargetChoice
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.spec import Spec
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.project import Project
-from ordmetric_core.study.study import Analysis
+from ordmetric_core.study.study import Study
 
 
 class Twin(RidgeRegression):
@@ -54,16 +55,17 @@ def test_adopting_installs_the_options_that_the_row_was_judged_with(shops, monke
     for key in ("auto", "ordinal_lmnn", "random_forest", "extra_trees"):
         monkeypatch.setattr(METHODS[key], "learns_from_results", False)
     monkeypatch.setitem(METHODS, Twin.key, Twin)
-    source = {"learn_from": "revenue", "higher_is_better": False}
-    options = {"ridge_regression": source, "twin": {"learn_from": "view", "classes": ["poor"]}}
-    settings = {"method": "ridge_regression", "options": options, "truth": {"column": None}}
+    target = {"column": "revenue", "higher_is_better": False}
+    settings = {"method": "ridge_regression", "target": target, "truth": {"column": None}}
     app, project = open_page(shops, settings)
     words(app, project)
     figure = app.metric[0].value
     app.button(key="compare").click().run()
     assert JOBS.current(project.path, "comparison").wait(60)
     app.run().button(key="adopt_twin").click().run()
-    assert project.read().spec.options_of("twin") == source
+    spec = project.read().spec
+    assert (spec.method, spec.options_of("twin")) == ("twin", {})
+    assert spec.target == TargetChoice(**target)
     assert "Stale" not in words(app, project) and app.metric[0].value == figure
 
 
@@ -85,10 +87,10 @@ def test_direction_and_cut_are_saved_and_a_bad_cut_can_be_undone(shops, clicks):
 
 def test_the_comparison_can_be_cancelled(shops, clicks, monkeypatch):
     go_on = threading.Event()
-    monkeypatch.setattr(Analysis, "compare_methods", lambda *_: go_on.wait(60))
+    monkeypatch.setattr(Study, "compare_methods", lambda *_: go_on.wait(60))
     app, project = open_page(shops, **clicks)
     app.button(key="compare").click().run()
     app.button(key="cancel_comparison").click().run()
     go_on.set()
-    assert "comparison was cancelled" in words(app, project)
+    assert "This was cancelled" in words(app, project)
     assert not app.button(key="compare").disabled

@@ -25,7 +25,7 @@ from pages.components.widgets import downloads
 def visit(shops, clicks):
     def open_page(rules):
         sites = describe_sites(shops)
-        marks, settings = collect_marks(sites, **clicks), Spec(shortlist=rules)
+        marks, settings = collect_marks(sites, **clicks), Spec(rules=rules)
         project = Project.create(Library().new_path(), "Shops", sites, marks, settings)
         app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
         app.session_state["project"] = project.id
@@ -56,14 +56,12 @@ def test_a_report_is_made_from_the_page_as_it_stands_and_is_never_offered_outdat
     visit, monkeypatch
 ):
     given = []
-    monkeypatch.setattr(
-        page, "write_report", lambda engagement, _: given.append(engagement) or b"x"
-    )
+    monkeypatch.setattr(page, "write_report", lambda study, _: given.append(study) or b"x")
     app, project = visit(Rules(3, vetoes=("S00",)))
     app.text_input(key="report_title").set_value("Three shops")
     make(app, project, "html")
-    assert project.read().spec.report_title == given[0].title == "Three shops"
-    assert len(given[0].shortlist.rows) == 3 and 0 not in given[0].shortlist.rows
+    assert project.read().spec.title == given[0].title == "Three shops"
+    assert len(given[0].picks.rows) == 3 and 0 not in given[0].picks.rows
     assert "Download the report" in offered(app)
     app.text_input(key="report_client").set_value("Acme").run()
     assert "Download the report" not in offered(app)

@@ -54,7 +54,7 @@ def test_categories_alone_get_a_page_on_which_their_names_stay_text():
     table = pd.DataFrame({"id": range(90), "<i>kind": kinds, "side": ["east", "west"] * 45})
     table["result"] = np.exp(0.5 * (kinds == "<b>mall") + random.normal(5, 0.1, 90))
     app, project = open_page(surveyed(table))
-    next(button for button in app.button if button.label == "Learn from the outcome").click()
+    app.button(key="offer_yes").click()
     text = words(finished(app, project))
     assert "With &lt;b&gt;mall rather than" in text and "<i>" not in text
     assert app.dataframe[0].value["Level"][0] == "<b>mall"
@@ -67,10 +67,10 @@ def test_few_marks_give_wide_ranges_and_one_click_learns_from_the_outcome():
     assert "Learned from 8 marks." in words(app) and "Uneven steps" not in words(app)
     assert len(app.dataframe[0].value["90% range"]) == 4
 
-    next(button for button in app.button if button.label == "Learn from the outcome").click()
+    app.button(key="offer_yes").click()
     text = words(finished(app, project))
     assert "Uneven steps: view and access." in text and "The step from c to d is" in text
-    assert "Marks tell little" not in text
+    assert "than marks can" not in text
 
 
 def test_the_scorecard_states_its_accuracy(shops, clicks):

@@ -16,13 +16,13 @@ from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.project import Project
-from pages.components.runtime import stability_job
+from pages.components.runtime import workspace
 from pages.components.widgets.inbox import Selection
 
 
 @pytest.fixture
 def app(monkeypatch):
-    monkeypatch.setattr(stability_job, "_PAUSE", 0)
+    monkeypatch.setattr(workspace, "_PAUSE", 0)
     return AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
 
 

@@ -43,7 +43,7 @@ def test_without_coordinates_each_site_is_asked_about_once(shops):
     for label in ("Good", "Don't know", "Bad", "Middling", "Don't know", "Good"):
         press(label)
     state = project.read()
-    assert (len(state.marks), len({*state.marks, *state.spec.skipped})) == (4, 6)
+    assert (len(state.marks), len({*state.marks, *state.remembered.skipped})) == (4, 6)
     assert "Don't know" not in [button.label for button in app.button]
     press("Offer 2 skipped sites again")
     press("Bad")

@@ -11,10 +11,10 @@ from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.spec import TypedSite
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.project import Project, ProjectError
-from ordmetric_core.study.learning import accept_offer, results_offers
-from ordmetric_core.study.study import Analysis
+from ordmetric_core.study.learning import results_offers
 from pages.components.ranking.views import view_state
 from pages.components.widgets.inbox import Selection
+from tests.layers import study_of
 from tests.pages.reading import words
 
 IS_STORE = np.arange(60) % 2 == 0
@@ -28,7 +28,8 @@ def created(shops, revenue=None, **marks):
 
 def learning(shops, revenue=None, higher=True, **marks):
     project = created(shops, revenue, **marks)
-    accept_offer(project, results_offers(project.load_sites())[0], higher_is_better=higher)
+    (offer,) = results_offers(project.load_sites())
+    project.change_spec(lambda spec: offer.accepted(spec, higher_is_better=higher))
     return project
 
 
@@ -42,7 +43,7 @@ def opened(project, page, **state):
 
 
 def ranking_of(project):
-    return Analysis.of(project, project.read()).rank()
+    return study_of(project).ranking
 
 
 def map_panel():
@@ -92,14 +93,14 @@ def test_one_click_accepts_the_offer_and_the_gaps_are_no_fault(shops):
     assert "30 results" in words(app) and "is empty in" not in words(app)
     app.button(key="offer_yes").click().run()
     assert "now learns from" in words(app) and "offer_yes" not in [it.key for it in app.button]
-    assert str(project.read().spec.rules.store_condition) == "revenue is filled"
+    assert str(study_of(project).stores.condition) == "revenue is filled"
 
 
 def test_a_declined_offer_stays_away(shops):
     project = created(shops)
     opened(project, "ranking").button(key="offer_no").click().run()
     assert "offer_yes" not in [button.key for button in opened(project, "data").button]
-    assert project.read().spec.options == {}
+    assert project.read().spec.target is None
 
 
 def test_a_candidate_has_a_forecast_and_a_store_its_result(shops, lists):
@@ -129,7 +130,7 @@ def test_every_kind_of_outcome_is_shown_everywhere(shops, lists, kind):
         "lower is better": 2000 - shops["revenue"],
     }[kind]
     project = learning(shops.drop(columns="view"), revenue, higher=kind != "lower is better")
-    project.change_rules(lambda rules: type(rules)(3, store_condition=rules.store_condition))
+    project.update_spec(rules={"count": 3})
     project.update_spec(new_sites=(TypedSite("Quay", {"footfall": 9000}),))
     assert "Forecast revenue" in words(panel(project, 59))
     details = [line["detail"] for line in lists["all_sites"]]
@@ -155,7 +156,7 @@ def test_marks_count_beside_results_and_do_not_move_the_list(shops, lists):
     project.set_marks(collect_marks(project.load_sites(), good=["S31", "S00"], bad=["S01"]))
     app = panel(project, asking=True)
     assert [line["row"] for line in lists["all_sites"]] == before
-    assert "Your marks count too" in words(app) and "not used: 1 mark" in words(app)
+    assert "Your marks count too" in words(app) and "1 marked site has a result" in words(app)
     assert not IS_STORE[app.session_state["question"][1]]
 
 
@@ -170,13 +171,13 @@ def test_another_method_keeps_the_column(shops, lists):
 @pytest.mark.parametrize("is_read_only", [False, True])
 def test_an_improved_method_is_announced_once(shops, clicks, monkeypatch, is_read_only):
     project = created(shops, **clicks)
-    project.update_spec(revisions={})
+    project.remember(revisions={})
 
-    def refuse(_project):
+    def refuse(_project, **_values):
         raise ProjectError("The project is read-only.", code="project_read_only")
 
     if is_read_only:
-        monkeypatch.setattr(Project, "record_revisions", refuse)
+        monkeypatch.setattr(Project, "remember", refuse)
     app = opened(project, "data")
     assert "been improved" in words(app)
     next(button for button in app.button if button.label == "Got it").click().run()

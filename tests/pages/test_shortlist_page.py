@@ -19,9 +19,9 @@ from pages.components.ranking.views import view_state
 
 
 class Page:
-    def __init__(self, table, marks, tab, rules=None):
+    def __init__(self, table, marks, tab, rules=None, **spec):
         self.sites, self.tab = describe_sites(table), tab
-        settings = Spec(shortlist=rules or Rules())
+        settings = Spec(rules=rules or Rules(), **spec)
         self.project = Project.create(
             Library().new_path(), "S", self.sites, collect_marks(self.sites, **marks), settings
         )
@@ -37,7 +37,7 @@ class Page:
                 self.app.session_state[key] = value
             assert not self.app.run().exception
             jobs = [JOBS.current(self.project.path, task) for task in ("shortlist", "scenarios")]
-            waiting = any("Searching" in caption.value for caption in self.app.caption)
+            waiting = "Searching" in self.text
             if not (waiting or self.app.get("progress")):
                 return
             assert all(job.wait(60) for job in jobs if job)
@@ -108,8 +108,8 @@ def test_rules_are_entered_saved_and_kept(shops, clicks):
 
 
 def test_the_table_is_sorted_and_filtered_as_a_whole(shops, clicks):
-    rules = Rules(count=2, store_condition=Condition("format", "=", ["mall"]))
-    page = Page(shops, clicks, "All sites", rules)
+    stores = {"condition": Condition("format", "=", ["mall"])}
+    page = Page(shops, clicks, "All sites", Rules(count=2), stores=stores)
     assert sorted(set(page.column("Shortlist"))) == ["", "Existing store", "Pick 1", "Pick 2"]
     page.set("selectbox", "Show", "Candidates")
     page.set("selectbox", "Sort by", "frontage")

@@ -1,17 +1,17 @@
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.jobs import JOBS, State
-from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.project import Project
-from pages.components.runtime import stability_job
+from pages.components.runtime import workspace as runtime
 
 
 def views():
@@ -30,7 +30,8 @@ def views():
     awaited = colour_as_chosen(workspace)
     colour_control()
     st.text(workspace.colouring.title)
-    stability_panel(workspace)
+    if workspace.ranking:
+        stability_panel(workspace)
     ranking_table(workspace)
     colouring_status(awaited)
     marks_advice(workspace)
@@ -53,7 +54,7 @@ def finished(table, method="auto", ranges=True, **marks):
     app.session_state["project"] = project.id
     app.session_state["rank_ranges_open"] = ranges
     app.run()
-    for task in stability_job._TASKS:
+    for task in runtime.GIVING_WAY:
         if job := JOBS.current(project.path, task):
             assert job.wait(60)
     app.session_state["rank_ranges_open"] = ranges
@@ -97,20 +98,29 @@ def test_a_method_with_no_uncertainty_gets_its_chances_off_the_clicks_path(
     assert threads == ["ordmetric-job"]
 
 
-@pytest.mark.parametrize(
-    ("marks", "expected"), [({}, "once the sites are ranked"), ({"good": ["S00"]}, "times in 10")]
-)
-def test_ranges_come_with_the_first_mark(shops, marks, expected):
-    assert expected in words(finished(shops, "sskdml", **marks))
+def test_ranges_come_with_the_first_mark(shops):
+    assert "times in 10" not in words(finished(shops, "sskdml"))
+    assert "times in 10" in words(finished(shops, "sskdml", good=["S00"]))
 
 
-def test_a_quick_second_click_cancels_work_before_it_starts(shops, clicks, tmp_path, monkeypatch):
-    ranking, calls = rank_sites(shops, **clicks), []
-    monkeypatch.setattr(Ranking, "chances", lambda *_: calls.append(1))
-    monkeypatch.setattr(stability_job, "_PAUSE", 0.3)
-    job = stability_job.chances_job(tmp_path, "first", ranking, timeout=0)
-    stability_job.cancel_outdated(tmp_path, "second")
-    time.sleep(0.4)
+def test_a_quick_second_click_cancels_work_before_it_starts(shops, clicks, monkeypatch):
+    sites, calls = describe_sites(shops), []
+    project = Project.create(Library().new_path(), "Shops", sites, collect_marks(sites, **clicks))
+    monkeypatch.setattr(runtime, "_PAUSE", 60)
+    resume = threading.Event()
+    monkeypatch.setattr(runtime, "time", SimpleNamespace(sleep=resume.wait))
+
+    def ranked():
+        workspace = runtime.Workspace(project)
+        assert workspace.rank()
+        return workspace
+
+    job = ranked().job("chances", calls.append)
+    project.set_marks({"S00": None})
+    ranked()
+    resume.set()
+    time.sleep(0.1)
     assert job.state is State.CANCELLED and not calls
     # An undo brings the first version back.
-    assert stability_job.chances_job(tmp_path, "first", ranking, timeout=30).state is State.DONE
+    project.undo()
+    assert ranked().job("chances", calls.append, timeout=30).state is State.DONE

@@ -19,7 +19,7 @@ from ordmetric_core.storage.project import Project
 def project(shops, clicks):
     sites = describe_sites(shops)
     marks = collect_marks(sites, **clicks)
-    return Project.create(Library().new_path(), "Shops", sites, marks, Spec("ordinal_lmnn"))
+    return Project.create(Library().new_path(), "Shops", sites, marks, Spec(method="ordinal_lmnn"))
 
 
 @pytest.fixture
@@ -68,14 +68,14 @@ def test_an_old_ranking_is_labelled_stale_everywhere_until_training_ends(project
     app.button(key="cancel_training").click().run()
     gate.set()
     assert "Stale" in text(app.run())
-    next(button for button in app.button if button.label == "Train again").click().run()
+    next(button for button in app.button if button.label == "Start again").click().run()
     assert job_of(project).wait(60)
     assert "Stale" not in text(app.run())
     assert "CSV" in downloads(app)
 
 
 def test_a_column_that_cannot_be_learned_from_is_explained_once(project):
-    project.update_spec(options={"ordinal_lmnn": {"learn_from": "format"}})
+    project.update_spec(target={"column": "format"})
     assert text(visit(project, "map")).count("order is not known") == 1
 
 

@@ -1,7 +1,5 @@
 """Things that a new user would not expect, and which therefore must not happen."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -9,7 +7,7 @@ from ordmetric_core import rank_sites
 from ordmetric_core.evaluation.intervals.changes import share_range
 from ordmetric_core.evaluation.reasons import main_reasons
 from ordmetric_core.geo.earth import metres_between
-from ordmetric_core.planning.rules import Rules
+from ordmetric_core.planning.rules import Rules, Stores
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.ranking.steps import Steps
 from ordmetric_core.reporting.figures.style import ACCENT, axis_label, new_figure
@@ -17,6 +15,7 @@ from ordmetric_core.reporting.prose.values import feature_text, readable
 from ordmetric_core.sites.browsing import find_sites
 from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.describing import describe_sites
+from ordmetric_core.spec import Spec
 from pages.components.widgets.inbox import Selection
 from tests.markets import city
 from tests.pages.test_shortlist_page import Page
@@ -33,13 +32,13 @@ def with_selection(page, where, rows):
 
 
 def test_a_veto_of_a_selection_spares_its_stores(shops, clicks):
-    rules = Rules(stores=("S10",), store_condition=Condition("id", "=", ("S11",)))
-    page = Page(shops, clicks, "All sites", rules)
+    stores = Stores(("S10",), Condition("id", "=", ("S11",)))
+    page = Page(shops, clicks, "All sites", stores=stores)
     app = with_selection(page, "map", (10, 11, 12))
     app.button(key="card_vetoes").click().run()
-    assert page.project.read().spec.rules == replace(rules, vetoes=("S12",))
+    assert page.project.read().spec == Spec(stores=stores, rules=Rules(vetoes=("S12",)))
     app.button(key="card_vetoes").click().run()
-    assert page.project.read().spec.rules == rules
+    assert page.project.read().spec == Spec(stores=stores)
 
 
 def test_a_selection_on_embedding_spares_marks_and_can_be_undone(shops, clicks):
@@ -56,14 +55,14 @@ def test_a_selection_on_embedding_spares_marks_and_can_be_undone(shops, clicks):
     app.checkbox(key="card_overwrite").check().run()
     app.button(key="card_bad").click().run()
     assert verdicts() == ["bad", "bad"]
-    next(it for it in app.button if it.label == "Undo").click().run()
+    app.button(key="undo").click().run()
     assert verdicts() == ["good", "bad"]
 
 
 def test_a_kind_is_shown_and_outlasts_another_click(shops, clicks):
     page = Page(shops, clicks, "All sites")
     page.project.set_marks({"S00": Mark(Verdict.GOOD, "mall")})
-    page.project.update_spec(kind="kiosk")
+    page.project.remember(kind="kiosk")
     page.run()
     assert "Good (mall)" in page.column("Mark")
     with_selection(page, "map", (0,)).button(key="card_good").click().run()

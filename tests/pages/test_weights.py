@@ -20,7 +20,7 @@ def weights(app):
 
 def test_weights_start_from_the_marks_and_are_saved_under_their_own_method(shops, clicks):
     sites = describe_sites(shops[["id", "footfall", "vacancy"]])
-    settings = Spec("sskdml", {"sskdml": {"width": 1.0}})
+    settings = Spec(method="sskdml", options={"sskdml": {"width": 1.0}})
     project = Project.create(
         Library().new_path(), "Shops", sites, collect_marks(sites, **clicks), settings
     )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from streamlit.testing.v1 import AppTest
 
 from ordmetric_core.ranking.marks import collect_marks
@@ -36,10 +38,14 @@ def test_what_matters(shops, clicks):
 def test_why_starts_from_the_selection_and_compares_with_a_search(shops, clicks):
     app = open_page(shops, "ranking", selected=(55,), **clicks)
     assert "Shop 55 ranks" in read(app, "Why this site")
-    app.text_input(key="why_search_1").set_value("s04")
+    app.text_input(key="why_search").set_value("s04")
+    read(app, "Why this site")
+    app.multiselect(key="why_choice").select(4)
     assert "Shop 4 beats Shop 55" in read(app, "Why this site")
-    app.text_input(key="why_search_0").set_value("nowhere")
+    app.text_input(key="why_search").set_value("nowhere")
     assert "No id or name holds" in read(app, "Why this site")
+    app.session_state["selection"] = replace(app.session_state["selection"], rows=(7,))
+    assert "Shop 7 ranks" in read(app, "Why this site")
 
 
 def test_the_card_explains_only_when_asked(shops, clicks):
@@ -54,4 +60,4 @@ def test_without_marks_the_tabs_say_what_to_do(shops):
     app = open_page(shops, "ranking")
     for tab in ("What matters", "Why this site"):
         read(app, tab)
-        assert any("Mark some sites first" in caption.value for caption in app.caption)
+        assert any("once the sites are ranked" in caption.value for caption in app.caption)

@@ -8,12 +8,13 @@ import streamlit as st
 from ordmetric_core.demos import DEMOS
 from ordmetric_core.reading.cells import as_text
 from ordmetric_core.reporting.prose.values import readable
+from ordmetric_core.results.notices import beside_results
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.wording import counted
 from pages.components.data.column_questions import ask_for_order, has_known_order, order_dialog
 from pages.components.data.distribution import distribution
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.controls import stored
+from pages.components.widgets.controls import page_of, stored
 from pages.components.widgets.messages import guarded, notes, show_text
 from pages.components.widgets.navigation import script
 from pages.components.widgets.results_offer import open_offers
@@ -31,8 +32,6 @@ ROLE_LABELS = {
     Role.IGNORED: "Not used",
 }
 _PAGE_SIZE = 25
-# These would mislead about results, whose gaps are the candidates and which are there to be used.
-_NO_FAULT = ("empty_cells", "outcome_guessed")
 
 
 def table_summary(workspace: Workspace) -> None:
@@ -53,10 +52,7 @@ def table_summary(workspace: Workspace) -> None:
     if demo := DEMOS.get(workspace.spec.demo):
         st.caption(demo.credit)
     with st.spinner("Checking the cells…"):
-        results = {learned, *(offer.column for offer in offers)}
-        found = [
-            it for it in sites.messages if it.code not in _NO_FAULT or it.column not in results
-        ]
+        found = beside_results(sites.messages, [learned, *(offer.column for offer in offers)])
     if found:
         title = f"{counted(len(found), 'note')} on repairs, guesses and gaps"
         height: int | Literal["content"] = 230 if len(found) > 5 else "content"
@@ -69,10 +65,9 @@ def table_summary(workspace: Workspace) -> None:
 
 def column_roles(workspace: Workspace) -> None:
     columns = workspace.sites.columns
-    page_count = -(-len(columns) // _PAGE_SIZE)
-    page = st.pagination(page_count) if page_count > 1 else 1
+    shown = page_of(len(columns), _PAGE_SIZE)
     with st.container(gap="xsmall"):
-        for place, column in list(enumerate(columns))[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]:
+        for place, column in list(enumerate(columns))[shown]:
             _column_line(workspace, column, f"column_{place}")
     order_dialog(workspace)
 

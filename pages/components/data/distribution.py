@@ -34,7 +34,7 @@ def _picture(sites: Sites, column: Column, is_result: bool) -> str:
     bars, extent, known = _summary(sites, column)
     tallest = max((count for _, count in bars), default=0) or 1
     drawn = "".join(
-        f'<i style="height:{max(count / tallest, 0.06 * bool(count)):.0%}" '
+        f'<i style="height:{max(count / tallest, 0.06) if count else 0:.0%}" '
         f'title="{escape(label)}: {counted(count, "site")}"></i>'
         for label, count in bars
     )

@@ -22,7 +22,7 @@ FILE_LABEL = "Points, areas such as census tracts, or an OpenStreetMap extract (
 _RADII, _MINUTES = (100, 150, 250, 300, 500, 1000, 2000, 5000), (5, 10, 15, 20, 30)
 
 
-def read_upload(upload: Upload) -> tuple[Layer, LayerData] | None:
+def read_upload(upload: Upload, asks_category: bool = True) -> tuple[Layer, LayerData] | None:
     """The layer with its likely use, or None while the page asks a question."""
     groups = None
     if upload.name.lower().endswith(".pbf"):
@@ -42,8 +42,10 @@ def read_upload(upload: Upload) -> tuple[Layer, LayerData] | None:
     except Exception as error:
         show_failure(upload, error)
         return None
-    if data.points and (names := [it for it in data.table.columns if it not in data.amounts]):
-        guessed = next((it.column for it in data.messages if it.code == "category_guessed"), "")
+    names = [name for name in data.table.columns if name not in data.amounts]
+    if asks_category and data.points and names:
+        guesses = (found.column for found in data.messages if found.code == "category_guessed")
+        guessed = next(guesses, "")
         now = upload.choices.get("category", guessed) or ""
         st.selectbox(
             "Category column",
@@ -61,7 +63,8 @@ def describe(data: LayerData) -> None:
         counts = pd.Series(data.points.categories).value_counts()
         text += ". " + " · ".join(f"{name}: {count:,}" for name, count in counts.items())
     show_text(text, "quiet")
-    notes(it for it in data.messages if it.code not in ("category_guessed", "sheet_guessed"))
+    asked = ("category_guessed", "sheet_guessed")
+    notes(message for message in data.messages if message.code not in asked)
 
 
 def choose_use(key: str, layer: Layer, data: LayerData) -> Layer:

@@ -36,24 +36,19 @@ def layers_panel(workspace: Workspace) -> None:
         show_text("Catchments", "strong")
         has_streets = workspace.study.surroundings.streets is not None
         key = f"recipe_{hash(spec.recipe)}"
-        recipe = choose_recipe(
-            key,
-            spec.recipe,
-            has_streets,
-            bool(workspace.study.is_store.any()),
-            bool(workspace.spec.market),
-        )
+        has_stores = bool(workspace.study.is_store.any())
+        recipe = choose_recipe(key, spec.recipe, has_streets, has_stores, bool(spec.market))
         if recipe != spec.recipe and st.button("Update the features", type="primary"):
-            _change(workspace, lambda old: old.changed(recipe=recipe))
+            save_layers(workspace, lambda old: old.changed(recipe=recipe))
         if workspace.sites.derived:
             note(
                 f"{counted(len(workspace.sites.derived), 'feature')} added. New sites get them too."
             )
             show_text(" · ".join(workspace.sites.derived), "quiet")
-            notes(it for it in workspace.sites.source_messages if it.code in CODES)
+            notes(found for found in workspace.sites.source_messages if found.code in CODES)
 
 
-def _change(
+def save_layers(
     workspace: Workspace,
     change: Callable[[Spec], Spec],
     new: tuple[Layer, LayerData] | None = None,
@@ -74,16 +69,16 @@ def _new_layer(workspace: Workspace) -> None:
         layer, data = found
         describe(data)
         name = st.text_input("Name", layer.name, key=f"layer_name_{upload.version}").strip()
-        earlier = next((it for it in workspace.spec.layers if it.name == name), None)
+        earlier = next((old for old in workspace.spec.layers if old.name == name), None)
         start = (earlier or layer).changed(name=name or layer.name, source=layer.source)
         layer = choose_use(f"layer_{upload.version}_{bool(earlier)}", start, data)
         if st.button("Replace the layer" if earlier else "Add the layer", type="primary"):
-            _change(workspace, lambda same: same, (layer, data), upload.clear)
+            save_layers(workspace, lambda same: same, (layer, data), upload.clear)
 
 
 def _stored_layer(workspace: Workspace, layer: Layer) -> None:
     def put(new: Layer | None, old: Spec) -> Spec:
-        layers = (new if it.name == layer.name else it for it in old.layers)
+        layers = (new if other.name == layer.name else other for other in old.layers)
         return old.with_layers(filter(None, layers))
 
     key, data = f"layer_{hash(layer)}", workspace.study.layer_data(layer)
@@ -101,4 +96,4 @@ def _stored_layer(workspace: Workspace, layer: Layer) -> None:
         if is_removed or (
             changed != layer and st.button("Update", key=f"{key}_update", type="primary")
         ):
-            _change(workspace, partial(put, None if is_removed else changed))
+            save_layers(workspace, partial(put, None if is_removed else changed))

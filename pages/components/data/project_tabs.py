@@ -11,11 +11,10 @@ from pages.components.data.column_roles import column_roles, table_summary
 from pages.components.data.files import files_panel, other_sheets
 from pages.components.data.layers import layers_panel
 from pages.components.data.positions import positions_panel
-from pages.components.intervals.outcome_offer import outcome_offer
 from pages.components.runtime.workspace import Workspace, open_workspace
 from pages.components.widgets.messages import note, show_text
 from pages.components.widgets.page_head import history_buttons
-from pages.components.widgets.results_offer import open_offers, results_offer
+from pages.components.widgets.results_offer import results_offer
 
 # A longer table reaches the browser in parts, as it is scrolled. It then has no search of its own.
 _MOST_SENT_WHOLE = 25_000
@@ -41,9 +40,8 @@ def project_tabs() -> AbstractContextManager[object] | None:
         with columns:
             with st.container():
                 _point_to_sheets(workspace, key)
-                results_offer(workspace)
-                if not (workspace.state.marks or workspace.spec.demo or open_offers(workspace)):
-                    outcome_offer(workspace, "You need not mark any site.")
+                is_new = not (workspace.state.marks or workspace.spec.demo)
+                results_offer(workspace, even_if_full=is_new)
             table_summary(workspace)
             column_questions(workspace)
             column_roles(workspace)

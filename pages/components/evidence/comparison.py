@@ -19,7 +19,7 @@ from ordmetric_core.reporting.figures.style import ACCENT, GRID, MUTED
 from ordmetric_core.reporting.prose.evidence import lead
 from ordmetric_core.spec import Spec
 from ordmetric_core.wording import listed
-from pages.components.runtime.jobs import job_progress
+from pages.components.runtime.jobs import job_status, stale_note
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.messages import guarded, in_words, note, show_text
@@ -40,7 +40,8 @@ def comparison_view(workspace: Workspace, truth: Truth | None) -> None:
         return
     path, version = workspace.project.path, _version(workspace, truth, entries)
     job = JOBS.current(path, "comparison")
-    is_running = job is not None and job.state is State.RUNNING
+    state = job.state if job else State.DONE
+    is_asked = job is not None and job.version == version
     finished = JOBS.last_finished(path, "comparison")
     is_fresh = finished is not None and finished.version == version
 
@@ -52,7 +53,7 @@ def comparison_view(workspace: Workspace, truth: Truth | None) -> None:
         return workspace.study.compare_methods(progress)
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        is_under_way = is_running and job is not None and job.version == version
+        is_under_way = state is State.RUNNING and is_asked
         if st.button(
             "Compare again" if finished and not is_fresh else f"Compare {len(entries)} methods",
             key="compare",
@@ -70,15 +71,10 @@ def comparison_view(workspace: Workspace, truth: Truth | None) -> None:
             else "All methods get your marks and are judged on the same sites."
         )
     with st.container(gap="xsmall"):
-        if job and is_running:
-            job_progress(job, "comparison")
-        elif job and job.version == version and job.state is not State.DONE:
-            note(job.error or "The comparison was cancelled.", "error" if job.error else "info")
+        if job and (is_asked or state is State.RUNNING):
+            job_status(job, state, "comparison")
         if finished and not is_fresh:
-            note(
-                "Stale: the marks, columns or settings have changed since this comparison.",
-                "warning",
-            )
+            stale_note("this comparison")
     if finished and finished.result:
         with st.container(key="comparison"):
             _result(workspace, finished.result, is_fresh)
@@ -114,7 +110,7 @@ def _result(workspace: Workspace, comparison: Comparison, is_fresh: bool) -> Non
             and METHODS[entry.key].family == PAPER_BASELINES
         ]
         for entry in comparison.entries:
-            if not any(entry is it for it in aside):
+            if not any(entry is other for other in aside):
                 _row(workspace, comparison, entry, is_fresh)
         if aside:
             with st.expander(f"The papers' baselines ({len(aside)})"):
@@ -177,7 +173,7 @@ def _adopt(workspace: Workspace, entry: MethodResult) -> None:
 
     def adopted(old: Spec) -> Spec:
         assert entry.key
-        own = {name: it for name, it in entry.options.items() if name not in TARGET_OPTIONS}
+        own = {name: value for name, value in entry.options.items() if name not in TARGET_OPTIONS}
         return old.changed(method=entry.key, options={**old.options, entry.key: own})
 
     workspace.project.change_spec(adopted)

@@ -6,23 +6,18 @@ import streamlit as st
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.truth import Truth, TruthChoice
-from ordmetric_core.sites.columns import Role
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.conditions import outcome_names
 from pages.components.widgets.controls import stored, stored_number
 from pages.components.widgets.messages import note
-
-_NO_TRUTHS = (Role.ID, Role.NAME, Role.LATITUDE, Role.LONGITUDE)
 
 
 def truth_controls(workspace: Workspace) -> Truth | None:
     """The chosen truth, or None for the marks alone. An unusable column ends the page."""
-    sites, study = workspace.sites, workspace.study
-    columns = sorted(
-        sites.columns, key=lambda column: (column.role is not Role.OUTCOME, column.role.is_feature)
-    )
+    study = workspace.study
     # Streamlit takes None for "nothing chosen", so the marks go by a name that no column has.
     names = [] if study.target else [""]
-    names += [column.name for column in columns if column.role not in _NO_TRUTHS]
+    names += outcome_names(study.sites)
     chosen = study.truth_column() or ""
     row = st.container(horizontal=True, vertical_alignment="bottom")
     row.selectbox(

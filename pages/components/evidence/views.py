@@ -1,5 +1,6 @@
 """The evidence for the ranking that is in use."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -12,8 +13,8 @@ from ordmetric_core.evaluation.evidence import Evidence
 from ordmetric_core.evaluation.forecast_errors import ForecastErrors
 from ordmetric_core.evaluation.holdout import HeldOut
 from ordmetric_core.evaluation.truth import Truth, usual_columns
-from ordmetric_core.jobs import JOBS, Job
 from ordmetric_core.messages import Message
+from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.evidence import (
     forecast_caption,
@@ -30,15 +31,13 @@ from ordmetric_core.reporting.prose.evidence import (
     typical_miss,
     verdict,
 )
-from pages.components.runtime.jobs import result_or_status
+from pages.components.runtime.jobs import in_background
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored_count
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.messages import in_words, note, show_text
 from pages.components.widgets.navigation import link_to
 
-# Seconds that the page waits for the figures, before it goes on and shows progress.
-_TIMEOUT = 1.0
 _AUROC = "The area under the ROC curve: 0.5 is chance and 1 is perfect."
 _HULL = (
     "The area under the curve's convex hull. The hull skips the curve's dents with hindsight, so "
@@ -65,7 +64,7 @@ def evidence_view(
         with top:
             show_text(verdict(None), "verdict")
         _how_to_test(workspace)
-    found = _evidence(workspace, ranking)
+    found = _evidence(workspace)
     if isinstance(found, Message):
         if found.code == "too_few_marks":
             show_text(in_words(found), "quiet")
@@ -96,19 +95,15 @@ def _how_to_test(workspace: Workspace) -> None:
     )
 
 
-def _evidence(workspace: Workspace, ranking: Ranking) -> Evidence | Message | None:
-    def work(job: Job[Evidence | Message]) -> Evidence | Message:
+def _evidence(workspace: Workspace) -> Evidence | Message | None:
+    def work(progress: Progress) -> Evidence | Message:
         try:
-            return workspace.study.evidence(job.advance)
+            return workspace.study.evidence(progress)
         except InputError as lack:
             return lack.message
 
-    path, spec = workspace.project.path, workspace.spec
-    version = (workspace.ranking_version, spec.truth, spec.evidence_top)
-    run = partial(
-        JOBS.run, path, "evidence", version, work, "Testing the ranking", timeout=_TIMEOUT
-    )
-    return result_or_status(run, "evidence", "The test was cancelled.", "Test again")
+    inputs = workspace.spec.truth, workspace.spec.evidence_top
+    return in_background(workspace, "evidence", "Testing the ranking", work, inputs)
 
 
 def _figures(evidence: Evidence, held: HeldOut) -> None:
@@ -137,26 +132,28 @@ def _figures(evidence: Evidence, held: HeldOut) -> None:
 
 
 def _forecast_cards(errors: ForecastErrors) -> None:
-    error, coverage, say = errors.typical_error, errors.coverage, partial(typical_miss, errors)
-    with st.container(border=True, gap=None):
-        st.metric("Typical miss", say(error.value), help=_MISS)
-        show_text(f"95% interval: {say(error.low)} to {say(error.high)}", "quiet")
-        show_text(f"Guessing the median: {say(errors.typical_median_error.value)}", "quiet")
-    with st.container(border=True, gap=None):
-        st.metric(f"Within the {RANGES}", f"{coverage.value:.0%}", help=_COVERAGE)
-        show_text(f"95% interval: {coverage.low:.0%} to {coverage.high:.0%}", "quiet")
-        show_text(f"{errors.inside:,} of {len(errors.actual):,} results", "quiet")
+    miss = partial(typical_miss, errors)
+    guessed = f"Guessing the median: {miss(errors.typical_median_error.value)}"
+    _metric("Typical miss", _MISS, errors.typical_error, miss, guessed)
+    inside = f"{errors.inside:,} of {len(errors.actual):,} results"
+    _metric(f"Within the {RANGES}", _COVERAGE, errors.coverage, "{:.0%}".format, inside)
 
 
 def _card(
     label: str, about: str, spec: str, estimate: Estimate | None, baseline: Estimate | None
 ) -> None:
-    if not (estimate and baseline):
-        return
+    if estimate and baseline:
+        beside = f"{BASELINE_LABEL}: {baseline:{spec}}"
+        _metric(label, about, estimate, lambda value: format(value, spec), beside)
+
+
+def _metric(
+    label: str, about: str, estimate: Estimate, written: Callable[[float], str], beside: str
+) -> None:
     with st.container(border=True, gap=None):
-        st.metric(label, f"{estimate.value:{spec}}", help=about)
-        show_text(f"95% interval: {estimate.low:{spec}} to {estimate.high:{spec}}", "quiet")
-        show_text(f"{BASELINE_LABEL}: {baseline:{spec}}", "quiet")
+        st.metric(label, written(estimate.value), help=about)
+        show_text(f"95% interval: {written(estimate.low)} to {written(estimate.high)}", "quiet")
+        show_text(beside, "quiet")
 
 
 def _charts(workspace: Workspace, evidence: Evidence, held: HeldOut) -> None:

@@ -7,7 +7,8 @@ import streamlit as st
 from ordmetric_core.reporting.lists.formats import FORMATS
 from ordmetric_core.reporting.lists.listings import DeliveredList
 from ordmetric_core.wording import counted
-from pages.components.export.documents import Source, long_list_panel
+from pages.components.export.documents import file_name, if_stale, long_list_panel
+from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.downloads import list_download
 from pages.components.widgets.messages import notes
 from pages.components.widgets.navigation import link_to
@@ -16,8 +17,8 @@ _MOST_MADE_ON_A_CLICK = 50_000
 _FEW_NOTICES = 3
 
 
-def list_downloads(source: Source) -> None:
-    study = source.study
+def list_downloads(workspace: Workspace) -> None:
+    study = workspace.study
     sites, shortlist = study.ranking.sites, study.picks
     only_shortlist = False
     if shortlist:
@@ -52,11 +53,11 @@ def list_downloads(source: Source) -> None:
         if sites.has_positions or not kind.needs_positions
     }
     if len(sites) > _MOST_MADE_ON_A_CLICK and not only_shortlist:
-        long_list_panel(source, listing, formats)
+        long_list_panel(workspace, listing, formats)
     else:
         with st.container(horizontal=True):
             for ending, kind in formats.items():
-                name = source.file_name(what, ending)
-                list_download(kind.label + source.stale, kind, listing, name, key=ending)
+                name = file_name(workspace, what, ending)
+                list_download(if_stale(workspace, kind.label), kind, listing, name, key=ending)
     if not shortlist:
-        link_to("ranking", "Go to the shortlist" if source.lacks_shortlist else "Pick a shortlist")
+        link_to("ranking", "Go to the shortlist" if workspace.search else "Pick a shortlist")

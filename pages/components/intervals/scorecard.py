@@ -18,7 +18,7 @@ from ordmetric_core.reporting.prose.scorecard import (
     how_to_use,
     otherwise_label,
 )
-from pages.components.intervals.jobs import in_background
+from pages.components.runtime.jobs import in_background
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import notes, show_text
 from pages.components.widgets.navigation import link_to

@@ -30,7 +30,7 @@ from ordmetric_core.reporting.prose.intervals import (
     worth_key,
 )
 from ordmetric_core.sites.columns import Role
-from pages.components.intervals.jobs import in_background
+from pages.components.runtime.jobs import in_background
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.messages import note, show_text
@@ -85,9 +85,10 @@ def steps_panel(workspace: Workspace, ranking: Ranking) -> None:
 
 def _thresholds(workspace: Workspace) -> Intervals | None:
     study = workspace.study
-    work, options = study.thresholds, study.ranker_version
-    doing = "Training ordinal LMNN"
-    return in_background(workspace, "thresholds", doing, work, options(interval_method().key))
+    version = study.ranker_version(interval_method().key)
+    return in_background(
+        workspace, "thresholds", "Training ordinal LMNN", study.thresholds, version
+    )
 
 
 def _step_table(steps: Steps, finding: Finding) -> None:
@@ -103,10 +104,10 @@ def _step_table(steps: Steps, finding: Finding) -> None:
 
 def _level_table(steps: Steps) -> None:
     worth, outcome = steps.worth_draws, steps.outcome
-    table = {"Level": list(steps.levels), "Examples": [f"{it:,}" for it in steps.counts]}
+    table = {"Level": list(steps.levels), "Examples": [f"{count:,}" for count in steps.counts]}
     if outcome:
         changes = outcome.change(np.zeros_like(worth), worth).T
-        said = [amounts(it, outcome.is_relative) for it in changes]
+        said = [amounts(draws, outcome.is_relative) for draws in changes]
         table["Against an average site"], table["90% range"] = map(list, zip(*said, strict=True))
     else:
         table["Against an average site"] = [

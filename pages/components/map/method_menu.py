@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from ordmetric_core.jobs import State
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import PAPER_BASELINES, Option
 from ordmetric_core.ranking.target import (
@@ -14,8 +15,9 @@ from ordmetric_core.ranking.target import (
 )
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.spec import Spec
-from pages.components.runtime.training import last_loss_curve
+from pages.components.runtime.jobs import loss_chart
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.conditions import outcome_names
 from pages.components.widgets.controls import stored
 from pages.components.widgets.messages import guarded, note
 from pages.components.widgets.web_parts import web_part
@@ -33,8 +35,8 @@ def method_menu(workspace: Workspace) -> None:
         "Method",
         [
             key
-            for key, it in METHODS.items()
-            if has_baselines or it.family != PAPER_BASELINES or it is method
+            for key, other in METHODS.items()
+            if has_baselines or other.family != PAPER_BASELINES or other is method
         ],
         format_func=lambda key: METHODS[key].label,
         **stored("method", method.key, choose),
@@ -57,7 +59,10 @@ def method_menu(workspace: Workspace) -> None:
         with st.expander("Advanced"):
             for option in advanced:
                 _option_control(workspace, option)
-    last_loss_curve(workspace)
+    job = workspace.training.job if workspace.training else None
+    if job and job.state is State.DONE and job.losses:
+        with st.expander("Loss during training"):
+            loss_chart(job, "finished_training")
     st.toggle("Offer the papers' baselines too", key="offers_baselines", persist_state="session")
 
 
@@ -100,15 +105,13 @@ def directions_editor(workspace: Workspace, option: Option) -> None:
     st.caption("Name only what you are sure of. Yes counts as more than no.")
 
 
-_NO_TARGETS = (Role.ID, Role.NAME, Role.LATITUDE, Role.LONGITUDE)
 _DIRECTIONS = {True: "Higher", False: "Lower"}
 
 
 def learn_from_controls(workspace: Workspace) -> None:
     sites = workspace.sites
-    columns = sorted(sites.columns, key=lambda column: column.role is not Role.OUTCOME)
     # Streamlit takes None for "nothing chosen", so the marks go by a name that no column has.
-    names = ["", *(column.name for column in columns if column.role not in _NO_TARGETS)]
+    names = ["", *outcome_names(sites)]
     target = workspace.spec.target
     chosen = target.column if target else ""
 

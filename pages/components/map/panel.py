@@ -6,7 +6,6 @@ import numpy as np
 import streamlit as st
 
 from ordmetric_core.demos import DEMOS
-from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.marks import (
     Mark,
     Verdict,
@@ -16,12 +15,13 @@ from ordmetric_core.ranking.marks import (
     marks_from_words,
 )
 from ordmetric_core.sites.browsing import find_sites
-from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.columns import Column
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted
 from pages.components.map.next_site import start_button
 from pages.components.map.toolbar import kinds_on_offer
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.conditions import outcome_names
 from pages.components.widgets.inbox import select, selection
 from pages.components.widgets.messages import (
     guarded,
@@ -67,8 +67,8 @@ def search_box(workspace: Workspace) -> bool:
     return selected.opened and len(selected.rows) == 1 and selected.rows[0] in rows
 
 
-def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
-    ranking = workspace.ranking
+def top_list(workspace: Workspace) -> None:
+    study, ranking, shortlist = workspace.study, workspace.ranking, workspace.shortlist
     if workspace.error:
         return
     if ranking is None and workspace.training:
@@ -82,25 +82,21 @@ def top_list(workspace: Workspace, shortlist: Shortlist | None = None) -> None:
         start_button()
         return
     messages = (*ranking.model.messages, *ranking.ranker.messages)
-    notes(it for it in messages if not (ranking.forecasts and is_source(it)))
+    notes(message for message in messages if not (ranking.forecasts and is_source(message)))
     if shortlist:
         unproven = "" if shortlist.proven else ", not proven to be the best"
         st.caption(f"Your shortlist{unproven}. Its rules are on the Ranking page.")
         picks = shortlist.rows.tolist()
         tags = {row: f"pick {number}" for number, row in enumerate(picks, start=1)}
         site_list(workspace, picks, "picked_sites", page_size=12, tags=tags)
-    elif (
-        workspace.study.hides_marked
-        and workspace.study.has_zones
-        and (zones := workspace.study.zones)
-    ):
+    elif study.hides_marked and (zones := study.zones):
         show_text("The best site of each zone, away from your marks and stores", "quiet")
         tags = {zone.best: counted(len(zone.rows), "site") for zone in zones}
         site_list(workspace, list(tags), "top_sites", tags=tags)
     else:
-        rows = workspace.study.best_candidates(_TOP)
-        if ranking.forecasts or workspace.study.has_candidates:
-            best = "The best candidates" if workspace.study.has_candidates else "The best sites"
+        rows = study.best_candidates(_TOP)
+        if ranking.forecasts or study.has_candidates:
+            best = "The best candidates" if study.has_candidates else "The best sites"
             figure = f", with their {ranking.learned_from}" if ranking.forecasts else ""
             if ranking.forecasts and np.isnan(ranking.forecasts.target.values[rows]).all():
                 figure = f", with forecast {ranking.learned_from}"
@@ -142,15 +138,13 @@ _MOST_WORDS, _MOST_OFFERED = 20, 500
 @st.dialog("Marks from a column")
 def column_marks_dialog(workspace: Workspace) -> None:
     sites = workspace.sites
-    skipped = (Role.ID, Role.NAME, Role.LATITUDE, Role.LONGITUDE)
-    columns = {column.name: column for column in sites.columns if column.role not in skipped}
-    name = st.selectbox("Column", columns, index=None, placeholder="Choose a column")
+    name = st.selectbox("Column", outcome_names(sites), index=None, placeholder="Choose a column")
     if name is None:
         st.caption("Use a column of verdicts, such as good and bad, or a figure such as revenue.")
         return
     with plain_errors():
-        marks = _choose_marks(sites, columns[name])
-        set_aside = columns[name].role.is_feature and st.checkbox(
+        marks = _choose_marks(sites, sites.column(name))
+        set_aside = sites.column(name).role.is_feature and st.checkbox(
             "Stop using this column as a feature",
             value=True,
             help="Otherwise the ranking will mostly repeat it.",
@@ -159,9 +153,7 @@ def column_marks_dialog(workspace: Workspace) -> None:
         st.caption(", ".join(f"{count:,} {label}" for label, count in counts.items()))
         if st.button("Add these marks", type="primary", disabled=not marks):
             with st.spinner("Saving the marks…"):
-                workspace.project.set_marks(marks)
-                if set_aside:
-                    workspace.project.change_columns(lambda now: now.with_role(name, Role.IGNORED))
+                workspace.project.take_marks_from(name, marks, set_aside)
             st.rerun()
 
 

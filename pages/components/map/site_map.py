@@ -19,8 +19,6 @@ from streamlit_folium import st_folium
 
 from ordmetric_core.cache import digest
 from ordmetric_core.errors import InputError
-from ordmetric_core.planning.market.net_sales import NetSales
-from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.reporting.figures.map_layer import outline_arrays, packed, site_arrays
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS
 from ordmetric_core.resources import ASSETS
@@ -29,6 +27,7 @@ from ordmetric_core.storage.preferences import Preferences
 from ordmetric_core.storage.project import ProjectError
 from pages.components.runtime.memory import in_a_hurry
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.chances import is_coloured_by_chance
 from pages.components.widgets.inbox import Selection, receipts, receive, selection
 from pages.components.widgets.messages import has_problem
 from pages.components.widgets.site_card import similar_rows
@@ -62,17 +61,15 @@ class _Update(MacroElement):
         return ""
 
 
-def show_map(
-    workspace: Workspace, shortlist: Shortlist | None = None, placing: int | None = None
-) -> None:
+def show_map(workspace: Workspace, placing: int | None = None) -> None:
     """With ``placing``, a click gives that row its position."""
     st.session_state.pop(_MAIL, None)
     with st.container(key="map_frame"):
-        _map_alone(workspace, shortlist, placing)
+        _map_alone(workspace, placing)
 
 
 @st.fragment
-def _map_alone(workspace: Workspace, shortlist: Shortlist | None, placing: int | None) -> None:
+def _map_alone(workspace: Workspace, placing: int | None) -> None:
     """A mark runs only this. Once the new colours are on screen, the frame asks for the rest."""
     is_partial = _MAIL in st.session_state
     if is_partial:
@@ -84,7 +81,7 @@ def _map_alone(workspace: Workspace, shortlist: Shortlist | None, placing: int |
         only_marks = all(event["action"] == "mark" for event in mail.get("events", ()))
         st.session_state[_MAIL] = only_marks and receipts() != before
 
-    state = _map_state(workspace, shortlist, is_partial) | {"placing": placing}
+    state = _map_state(workspace, is_partial) | {"placing": placing}
     group = folium.FeatureGroup(control=False)
     group.add_child(_Update(state))
     st_folium(
@@ -100,15 +97,13 @@ def _map_alone(workspace: Workspace, shortlist: Shortlist | None, placing: int |
 
 def _after_marks(old: Workspace) -> Workspace:
     """The project, ranked anew. What needs a job or a message is left to the whole page."""
-    if has_problem() or old.method.is_slow_to_refit or st.session_state.get("colours_chance"):
+    if has_problem() or old.method.is_slow_to_refit or is_coloured_by_chance():
         st.rerun()
     with suppress(ProjectError), in_a_hurry():
         new = Workspace(old.project)
-        if (new.study.sites_version, new.spec, new.remembered) == (
-            old.study.sites_version,
-            old.spec,
-            old.remembered,
-        ) and new.rank():
+        is_same = new.study.sites_version == old.study.sites_version
+        if is_same and (new.spec, new.remembered) == (old.spec, old.remembered) and new.rank():
+            new.shortlist = old.shortlist
             return new
     st.rerun()
 
@@ -141,51 +136,46 @@ def _outlines(workspace: Workspace, selected: Selection) -> list[Any]:
     return workspace.study.cached("outlines", (selected.rows, around), draw)
 
 
-def _market_layers(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, Any]:
+def _market_layers(workspace: Workspace) -> dict[str, Any]:
     """Trade areas and unserved demand, where the user has asked for them."""
     found: dict[str, Any] = {"tradeAreas": [], "unserved": None}
-    has_areas, has_unserved = (
-        st.session_state.get(it) for it in ("shows_trade_areas", "shows_unserved")
-    )
+    has_areas = st.session_state.get("shows_trade_areas")
+    has_unserved = st.session_state.get("shows_unserved")
     if not ((has_areas or has_unserved) and workspace.ranking):
         return found
     try:
-        if not (market := workspace.study.market):
+        if not (sales := (workspace.shortlist or workspace.study.no_picks).sales):
             return found
-        sales = (shortlist and shortlist.sales) or NetSales(market, np.arange(0))
         if has_areas:
             found["tradeAreas"] = [outline_arrays(list(shapes)) for shapes in sales.trade_areas]
     except InputError:  # the Ranking page says why
         return found
-    if has_unserved and (amounts := market.inputs.unserved(sales.picks)).any():
+    inputs = sales.market.inputs
+    if has_unserved and (amounts := inputs.unserved(sales.picks)).any():
         points = np.argsort(-amounts)[: min(np.count_nonzero(amounts), _MOST_UNSERVED)]
         sizes = np.minimum(amounts[points] / np.quantile(amounts[points], 0.95), 1)
-        places = market.inputs.ground.demand.positions[points]
+        places = inputs.ground.demand.positions[points]
         found["unserved"] = packed(np.column_stack([places, sizes]), "<f4")
     return found
 
 
-def _map_state(
-    workspace: Workspace, shortlist: Shortlist | None, is_partial: bool
-) -> dict[str, Any]:
+def _map_state(workspace: Workspace, is_partial: bool) -> dict[str, Any]:
     sites, ranking, colouring = workspace.sites, workspace.ranking, workspace.colouring
     marks, selected = workspace.state.marks, selection(workspace)
+    study, shortlist = workspace.study, workspace.shortlist
     preferences = Preferences.load(Library().folder)
     tiles = {"address": preferences.tile_address, "credit": preferences.tile_credit}
-    version = digest(workspace.study.sites_version, workspace.spec.layers)
+    version = digest(study.sites_version, workspace.spec.layers)
     mail = st.session_state.get(_KEY) or {}
     # Two sets of numbers would be confusing, so the picks take the place of the top ten.
-    top = (
-        []
-        if workspace.spec.rules.count or not workspace.ranking
-        else workspace.study.best_candidates(_NUMBERED).tolist()
-    )
-    if top and workspace.study.hides_marked and workspace.study.has_zones:
-        top = [zone.best for zone in workspace.study.zones] or top
+    top: list[int] = []
+    if ranking and not workspace.spec.rules.count:
+        zones = study.zones if study.hides_marked else []
+        top = [zone.best for zone in zones] or study.best_candidates(_NUMBERED).tolist()
     return {
-        **_market_layers(workspace, shortlist),
+        **_market_layers(workspace),
         "version": version,
-        "view": workspace.study.sites_version,
+        "view": study.sites_version,
         "table": workspace.state.table_digest,
         "sites": None if mail.get("has") == version else _static_arrays(workspace, version),
         "bands": packed(colouring.bands, "u1"),
@@ -200,12 +190,12 @@ def _map_state(
         "picks": shortlist.rows.tolist() if shortlist else [],
         "apart": 0 if workspace.spec.rules.travel else workspace.spec.rules.apart,
         "outlines": _outlines(workspace, selected),
-        "stores": packed(np.flatnonzero(workspace.study.is_store), "<u4"),
+        "stores": packed(np.flatnonzero(study.is_store), "<u4"),
         "marks": [
             (int(row), mark.verdict)
             for row, mark in zip(sites.rows(list(marks)), marks.values(), strict=True)
         ],
-        "firstTool": "good" if workspace.study.learned_column() is None else "inspect",
+        "firstTool": "good" if study.learned_column() is None else "inspect",
         "markColours": MARK_COLOURS,
         "selected": packed(selected.rows, "<u4"),
         "similar": similar_rows(workspace),

@@ -1,12 +1,12 @@
 """The bar above the map: undo and redo, the method, the kind of good, and how the map looks."""
 
 from contextlib import AbstractContextManager
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from ordmetric_core.ranking.marks import kind_names
+from ordmetric_core.spec import Spec
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.preferences import Preferences
 from pages.components.ranking.white_space import hiding_control
@@ -44,15 +44,17 @@ def map_toolbar(workspace: Workspace) -> AbstractContextManager[object] | None:
 
 def _layer_control(workspace: Workspace) -> None:
     def show(names: list[str]) -> None:
-        workspace.project.change_spec(
-            lambda old: old.with_layers(it.changed(is_shown=it.name in names) for it in old.layers)
-        )
+        def change(old: Spec) -> Spec:
+            return old.with_layers(
+                layer.changed(is_shown=layer.name in names) for layer in old.layers
+            )
+
+        workspace.project.change_spec(change)
 
     if layers := workspace.spec.layers:
         shown = [layer.name for layer in layers if layer.is_shown]
-        st.multiselect(
-            "Layers on the map", [it.name for it in layers], **stored("shown_layers", shown, show)
-        )
+        names = [layer.name for layer in layers]
+        st.multiselect("Layers on the map", names, **stored("shown_layers", shown, show))
     if workspace.spec.market:
         st.toggle("Trade areas", key="shows_trade_areas", persist_state="session")
         st.toggle("Demand that no store serves", key="shows_unserved", persist_state="session")
@@ -62,11 +64,9 @@ def _background_controls() -> None:
     folder = Library().folder
     preferences = Preferences.load(folder)
 
-    def save(field: str, value: Any) -> None:
-        Preferences.change(folder, **{field: value})
-
     def control(field: str) -> dict[str, Any]:
-        return stored(field, getattr(preferences, field), partial(save, field))
+        value = getattr(preferences, field)
+        return stored(field, value, lambda new: Preferences.change(folder, **{field: new}))
 
     st.toggle("Show a background map", **control("show_tiles"))
     st.caption(

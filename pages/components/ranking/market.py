@@ -6,8 +6,13 @@ import streamlit as st
 from ordmetric_core.planning.market.net_sales import TRADE_SHARE
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
 from ordmetric_core.reporting.prose.market import SalesStory
-from pages.components.ranking.market_controls import model_controls, scenario_controls, start_market
-from pages.components.runtime.shortlist_job import current_shortlist
+from ordmetric_core.study.choosing import with_usual_market
+from pages.components.ranking.market_controls import (
+    competitors_file,
+    model_controls,
+    scenario_controls,
+)
+from pages.components.runtime.jobs import shortlist_status
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.messages import guarded, note, plain_errors, show_text
@@ -20,13 +25,14 @@ def market_panel(workspace: Workspace) -> None:
             "Share the demand among your stores, the competitors and the picks, to see what each "
             "pick takes from your own stores."
         )
-        st.button(
-            "Model the market", type="primary", on_click=guarded(start_market), args=(workspace,)
-        )
+        start = guarded(lambda: workspace.project.change_spec(with_usual_market))
+        st.button("Model the market", type="primary", on_click=start)
         return
     controls, result = st.columns([1, 2], gap="medium")
     with controls:
         scenario_controls(workspace)
+        if not workspace.spec.market.competitors:
+            competitors_file(workspace)
         with st.expander("The market model", key="market_model"):
             model_controls(workspace)
     with result, plain_errors():
@@ -37,7 +43,8 @@ def _result(workspace: Workspace) -> None:
     if not (ranking := workspace.ranking):
         st.caption("Net sales follow from the ranking, and nothing is ranked yet.")
         return
-    shortlist = current_shortlist(workspace)
+    shortlist = workspace.pick(timeout=1.0)
+    shortlist_status(workspace)
     if workspace.spec.rules.count and not shortlist:
         return
     with st.spinner("Sharing out the demand…"):
@@ -65,15 +72,9 @@ def _result(workspace: Workspace) -> None:
 
 def _table(story: SalesStory, table: pd.DataFrame) -> None:
     amounts = table.select_dtypes("float").columns
+    columns = {}
+    for name, cells in zip(table.columns, story.written(table).to_numpy().T, strict=True):
+        look = st.column_config.Column(name, alignment="right" if name in amounts else None)
+        columns[name] = cells, look
     if len(table):
-        plain_table(
-            {
-                name: (
-                    cells,
-                    st.column_config.Column(name, alignment="right" if name in amounts else None),
-                )
-                for name, cells in zip(
-                    table.columns, story.written(table).to_numpy().T, strict=True
-                )
-            }
-        )
+        plain_table(columns)

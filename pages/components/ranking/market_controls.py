@@ -8,18 +8,21 @@ import pandas as pd
 import streamlit as st
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.geo.positions import points_of
 from ordmetric_core.planning.market.choices import LAYER_COLUMNS, NewCompetitor
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.conditions import typed_number
 from ordmetric_core.sites.table import display_names
+from ordmetric_core.spec import Spec
+from pages.components.data.files import ask_for_sheet_or_file
+from pages.components.data.layer_files import describe, read_upload
+from pages.components.data.layers import save_layers
+from pages.components.ranking.lengths import length_field, travel_choice
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.conditions import removable
 from pages.components.widgets.controls import stored, stored_number
-from pages.components.widgets.messages import guarded, problem_at
+from pages.components.widgets.messages import guarded, plain_errors, problem_at
 
-TRAVEL = {"": "In a straight line", "walk": "On foot", "drive": "By car"}
 _LAYERS = {
     "demand": ("Demand", "Amount", "Each counts as one"),
     "competitors": ("Competitors", "Their size", "All alike"),
@@ -27,23 +30,22 @@ _LAYERS = {
 }
 
 
-def can_have_market(workspace: Workspace) -> bool:
-    return bool(workspace.spec.market) or any(it.sums for it in workspace.spec.layers)
-
-
-def start_market(workspace: Workspace) -> None:
-    """With the first layer that has an amount, and any that is called competitors."""
-    layers = workspace.spec.layers
-    demand = next(it for it in layers if it.sums)
-    words = ("competit", "rival")
-    rivals = next(
-        (it for it in layers if any(word in it.name.lower() for word in words)), Layer("")
-    )
-    _save(workspace, demand=demand.name, amount=demand.sums[0], competitors=rivals.name)
-
-
 def _save(workspace: Workspace, **values: Any) -> None:
+    # With the demand goes an aim that needs it, which `with_layers` sees to.
     workspace.project.change_spec(lambda old: old.changed(market=values).with_layers(old.layers))
+
+
+def competitors_file(workspace: Workspace) -> None:
+    """For the market alone. A file that is added under Layers makes features too."""
+    with st.expander("Add a file of competitors", key="competitors_file"), plain_errors():
+        upload = ask_for_sheet_or_file(workspace, "Their stores, as points", "competitors")
+        if not (upload and (found := read_upload(upload, asks_category=False))):
+            return
+        layer, data = workspace.study.market_layer("competitors", upload.name), found[1]
+        describe(data)
+        if st.button("Use these competitors", type="primary"):
+            change = partial(Spec.changed, market={"competitors": layer.name})
+            save_layers(workspace, change, (layer, data), upload.clear)
 
 
 def scenario_controls(workspace: Workspace) -> None:
@@ -60,7 +62,7 @@ def scenario_controls(workspace: Workspace) -> None:
         **stored("market_closed", closed, lambda keys: _save(workspace, closed=keys)),
     )
     for rival in market.added:
-        others = [it for it in market.added if it != rival]
+        others = [other for other in market.added if other != rival]
         text = f"New competitor: {rival.name}"
         removable(text, f"market_remove_{hash(rival)}", partial(_save, workspace, added=others))
 
@@ -70,10 +72,8 @@ def scenario_controls(workspace: Workspace) -> None:
         if place in sites.keys:
             lat, lon = sites.positions[sites.rows([place])[0]]
         elif not np.isfinite(pair := points_of(pd.Series([place], dtype="str")).pairs[0]).all():
-            fact, hint = (
-                "The competitor needs a position.",
-                "Type one such as 52.37, 4.90, or a site's id.",
-            )
+            fact = "The competitor needs a position."
+            hint = "Type one such as 52.37, 4.90, or a site's id."
             raise InputError(fact, hint, code="bad_position")
         else:
             lat, lon = pair
@@ -91,7 +91,7 @@ def scenario_controls(workspace: Workspace) -> None:
 
 
 def model_controls(workspace: Workspace) -> None:
-    market, layers = workspace.spec.market, {it.name: it for it in workspace.spec.layers}
+    market, layers = workspace.spec.market, {layer.name: layer for layer in workspace.spec.layers}
 
     def choice(label: str, field: str, offered: list[str], none: str, **reset: Any) -> None:
         control = stored(
@@ -101,40 +101,22 @@ def model_controls(workspace: Workspace) -> None:
         )
         st.selectbox(label, offered, index=None, placeholder=none, **control)
 
-    def number(label: str, field: str, unit: float, empty: str, name: str = "") -> None:
-        def save(new: float) -> None:
-            _save(workspace, **{field: round(new * unit, 3)})
-
-        value = getattr(market, field) / unit or None
-        st.text_input(
-            label,
-            placeholder=empty,
-            **stored_number(f"market_{field}", value, save, workspace.sites, unit=name),
-        )
-
     for field, (label, column_label, none) in _LAYERS.items():
         column = LAYER_COLUMNS[field]
         choice(label, field, list(layers), "None", **{column: ""})
         if layer := layers.get(getattr(market, field)):
             choice(column_label, column, workspace.study.layer_data(layer).amounts, none)
-    sizes = [it.name for it in workspace.sites.columns if it.role in (Role.NUMERIC, Role.IGNORED)]
-    sizes = [it for it in sizes if it not in workspace.sites.derived]
+    own = (column for column in workspace.sites.columns if not column.origin)
+    sizes = [column.name for column in own if column.role in (Role.NUMERIC, Role.IGNORED)]
     choice("Attraction", "size", sizes, "From the learned model")
-    if market.travel or workspace.study.surroundings.streets:
-        save = lambda mode: _save(workspace, travel=mode, reach=0.0, cover=0.0)  # noqa: E731
-        st.selectbox(
-            "Trips",
-            TRAVEL,
-            format_func=TRAVEL.__getitem__,
-            **stored("market_travel", market.travel, save),
-        )
-    unit, name = (1, "min") if market.travel else (1000, "km")
-    number(
-        f"Longest trip ({name})",
-        "reach",
-        unit,
-        "20" if market.travel else "From the stores' spacing",
-        name,
+    travel_choice(workspace, "Trips", "market")
+    usual = "20" if market.travel else "From the stores' spacing"
+    length_field(workspace, "Longest trip", "market", "reach", usual)
+    length_field(workspace, "Covered within", "market", "cover", "A quarter of that")
+    decay = stored_number(
+        "market_decay",
+        market.decay or None,
+        lambda new: _save(workspace, decay=new),
+        workspace.sites,
     )
-    number(f"Covered within ({name})", "cover", unit, "A quarter of that", name)
-    number("Distance exponent", "decay", 1, "Fitted")
+    st.text_input("Distance exponent", placeholder="Fitted", **decay)

@@ -20,7 +20,7 @@ from ordmetric_core.sites.levels import level_numbers
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.spec import Spec, TypedSite
 from ordmetric_core.wording import counted
-from pages.components.runtime.workspace import Workspace, require_ranking
+from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.chances import chance_columns, chances_for
 from pages.components.widgets.controls import number_text
 from pages.components.widgets.downloads import list_download
@@ -41,7 +41,7 @@ _MOST_SHOWN, _FEW_NOTES = 5_000, 3
 
 
 def new_sites_panel(workspace: Workspace) -> None:
-    ranking = require_ranking(workspace)
+    ranking = workspace.study.ranking
     st.caption("New sites are scored by the model as it stands. They do not change it.")
     entry, results = st.columns([1, 2], gap="medium")
     with entry:
@@ -87,7 +87,9 @@ def _typed_lines(workspace: Workspace) -> None:
 
     for place, site in enumerate(workspace.spec.new_sites):
         key = f"typed_{place}_{hash(repr(site))}"
-        cells = (f"{name}: {_as_typed(it)}" for name, it in site.cells.items() if it is not None)
+        cells = (
+            f"{name}: {_as_typed(cell)}" for name, cell in site.cells.items() if cell is not None
+        )
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
             show_text(f"{site.name} · {', '.join(cells)}", "rule")
             st.button("Edit", key=f"{key}_edit", size="small", on_click=edit, args=(site,))
@@ -101,10 +103,8 @@ def _renew_form() -> None:
 
 def _entry_form(workspace: Workspace, columns: list[Column]) -> None:
     # A refused entry stays in the form. An accepted one gets a fresh form.
-    round, edited = (
-        st.session_state.get("new_site_round", 0),
-        st.session_state.get("new_site_edited"),
-    )
+    round = st.session_state.get("new_site_round", 0)
+    edited = st.session_state.get("new_site_edited")
     edited = edited if edited in workspace.spec.new_sites else None
     known = edited or TypedSite("", {})
     with st.form(f"new_site_{round}"):
@@ -130,8 +130,8 @@ def _typed_site(workspace: Workspace, name: str, texts: dict[Column, str | None]
         fact, hint = "Nothing is known of this site.", "Fill in at least one value."
         raise InputError(fact, hint, code="empty_site")
     taken = {site.name for site in workspace.project.read().spec.new_sites}
-    spare = (it for number in count(len(taken) + 1) if (it := f"New site {number}") not in taken)
-    return TypedSite(name or next(spare), cells)
+    numbered = (f"New site {number}" for number in count(len(taken) + 1))
+    return TypedSite(name or next(spare for spare in numbered if spare not in taken), cells)
 
 
 def _put(workspace: Workspace, old: TypedSite | None, new: TypedSite | None) -> None:
@@ -221,7 +221,7 @@ def _show(
         columns["warning"] = (warnings, st.column_config.TextColumn("Warning", width="medium"))
     plain_table(columns | {"similar": similar, "score": (scored.values[rows].round(2), "Score")})
     # A cell cuts a warning short.
-    flagged = [it for it in zip(scored.sites.names[rows], warnings, strict=True) if it[1]]
+    flagged = [pair for pair in zip(scored.sites.names[rows], warnings, strict=True) if pair[1]]
     said = [f"{name}. {warning}." for name, warning in flagged if len(flagged) <= _FEW_NOTES]
     if text := in_words(*scored.messages, *said):
         note(text, "warning")

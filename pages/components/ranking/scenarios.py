@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from ordmetric_core.arrays import Rows
-from ordmetric_core.jobs import JOBS
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.reporting.prose.market import SalesStory, total_in_words
 from ordmetric_core.sites.table import Sites, display_names
@@ -25,29 +24,26 @@ from ordmetric_core.study.scenario_comparison import (
     differences,
 )
 from ordmetric_core.wording import counted
-from pages.components.runtime.jobs import result_or_status
+from pages.components.runtime.jobs import in_background
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.messages import guarded, notes, plain_errors, problem_at, show_text
-
-_TIMEOUT = 1.0
+from pages.components.widgets.messages import guarded, notes, problem_at, show_text
 
 
 def scenarios_panel(workspace: Workspace) -> None:
-    with plain_errors():
-        scenarios, now = list_scenarios(workspace.project), Scenario.of(workspace.state, "Now")
-        saved, comparison = st.columns([1, 2], gap="medium")
-        with saved:
-            _save_form(workspace)
-            for scenario in reversed(scenarios):
-                _card(workspace, scenario, in_use=scenario == now)
-        with comparison:
-            if scenarios:
-                scenario_comparison(workspace, scenarios, now)
-            else:
-                st.caption(
-                    "A scenario keeps your marks, features, method and shortlist rules under a "
-                    "name. Save one, change something, and see here who rose and who fell."
-                )
+    scenarios, now = list_scenarios(workspace.project), Scenario.of(workspace.state, "Now")
+    saved, comparison = st.columns([1, 2], gap="medium")
+    with saved:
+        _save_form(workspace)
+        for scenario in reversed(scenarios):
+            _card(workspace, scenario, in_use=scenario == now)
+    with comparison:
+        if scenarios:
+            scenario_comparison(workspace, scenarios, now)
+        else:
+            st.caption(
+                "A scenario keeps your marks, features, method and shortlist rules under a "
+                "name. Save one, change something, and see here who rose and who fell."
+            )
 
 
 def _save_form(workspace: Workspace) -> None:
@@ -112,19 +108,9 @@ def scenario_comparison(workspace: Workspace, saved: list[Scenario], now: Scenar
         st.caption("These two are the same. Change a mark, a feature, the method or a rule.")
         return
     show_text(" ".join(differences(before, after)), "quiet")
-
-    run = partial(
-        JOBS.run,
-        workspace.project.path,
-        "scenarios",
-        (workspace.study.sites_version, repr(before), repr(after)),
-        lambda job: compare_scenarios(workspace.study, before, after, job.advance),
-        "Ranking both scenarios",
-        timeout=_TIMEOUT,
-    )
-    if found := result_or_status(
-        run, "scenarios", "The comparison was cancelled.", "Compare again"
-    ):
+    work = partial(compare_scenarios, workspace.study, before, after)
+    inputs = repr(before), repr(after)
+    if found := in_background(workspace, "scenarios", "Ranking both scenarios", work, inputs):
         _result(workspace.sites, found, before.name, after.name)
 
 

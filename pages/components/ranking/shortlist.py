@@ -3,43 +3,39 @@
 import numpy as np
 import streamlit as st
 
-from ordmetric_core.planning.rules import USUAL_COUNT, amount
+from ordmetric_core.planning.rules import amount, usual_count
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.gains import gains_caption, gains_figure
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
 from ordmetric_core.reporting.prose.market import SalesStory, aim_in_words, shortlist_headline
-from ordmetric_core.sites.conditions import numbers_in
-from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted
 from pages.components.ranking.shortlist_rules import rules_editor, set_rule
-from pages.components.runtime.shortlist_job import current_shortlist
+from pages.components.runtime.jobs import shortlist_status
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.chances import chances_for
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.messages import guarded, note, plain_errors, show_text
-from pages.components.widgets.site_actions import status_buttons, ticked_line, viewing_buttons
+from pages.components.widgets.site_actions import (
+    table_with_actions,
+)
 from pages.components.widgets.site_table import (
     Columns,
     outlook_columns,
     own_columns,
     rank_column,
     site_column,
-    site_table,
 )
 
 
 def shortlist_panel(workspace: Workspace) -> None:
-    if not (ranking := workspace.ranking):
-        st.caption("The shortlist is picked from the ranking, and nothing is ranked yet.")
-        return
+    ranking = workspace.study.ranking
     if not workspace.spec.rules.count:
         st.write(
             "Pick the best sites under hard rules: a least distance between them, conditions on "
             "any column, quotas by region and a budget. Existing stores can be set apart."
         )
-        count = max(1, min(USUAL_COUNT, len(workspace.sites) // 2))
-        start = guarded(lambda: set_rule(workspace, count=count))
+        start = guarded(lambda: set_rule(workspace, count=usual_count(workspace.sites)))
         st.button("Make a shortlist", type="primary", on_click=start)
         return
     rules, result = st.columns([1, 2], gap="medium")
@@ -48,7 +44,9 @@ def shortlist_panel(workspace: Workspace) -> None:
         stop = guarded(lambda: set_rule(workspace, count=0))
         st.button("Put the shortlist away", type="tertiary", help="Keeps the rules.", on_click=stop)
     with result, plain_errors():
-        if shortlist := current_shortlist(workspace):
+        shortlist = workspace.pick(timeout=1.0)
+        shortlist_status(workspace)
+        if shortlist:
             _picks(workspace, ranking, shortlist)
             _left_out(workspace, ranking, shortlist)
 
@@ -56,9 +54,10 @@ def shortlist_panel(workspace: Workspace) -> None:
 def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None:
     sites, rules, rows = workspace.sites, shortlist.rules, shortlist.rows
     with st.container(gap="xsmall"):
-        show_text(_summary(workspace, shortlist), "strong")
-        for message in shortlist.messages:
-            note(message, "info" if shortlist.proven else "warning")
+        show_text(_summary(ranking, shortlist), "strong")
+        for message in workspace.study.plan_messages:
+            is_plain = shortlist.proven and message in shortlist.messages
+            note(message, "info" if is_plain else "warning")
     with st.container():
         chances = chances_for(workspace, at_once=True)
     keys = sites.keys[rows]
@@ -70,13 +69,13 @@ def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None
         **rank_column(ranking, rows),
         **_net_column(shortlist),
         # What the headline adds up comes first.
-        **{name: it for name, it in outlook.items() if name == "expected"},
+        **{name: column for name, column in outlook.items() if name == "expected"},
         **outlook,
         **pinned,
         "note": ([workspace.spec.notes.get(key, "") for key in keys], "Note"),
         **own_columns(workspace, rows, rules.columns),
     }
-    _table_with_actions(workspace, rows, columns, "picks")
+    table_with_actions(workspace, rows, columns, "picks")
     if sites.has_positions:
         figure = shortlist_map_figure(ranking, shortlist, around=workspace.study.surroundings)
         show_figure(figure, "shortlist_map", alt="A map of all sites with the picks numbered")
@@ -94,18 +93,12 @@ def _net_column(shortlist: Shortlist) -> Columns:
     return {"net": (list(map(SalesStory(sales).units.rough, sales.net)), look)}
 
 
-def _summary(workspace: Workspace, shortlist: Shortlist) -> str:
-    picks, budget = counted(len(shortlist.rows), "pick"), shortlist.rules.budget
-    assert workspace.ranking
-    said = (
-        shortlist_headline(workspace.ranking, shortlist),
-        aim_in_words(workspace.ranking, shortlist),
-    )
-    text = " ".join(filter(None, [f"{picks}.", *said]))
-    if not budget:
-        return text
-    spent = numbers_in(workspace.sites, budget.column)[shortlist.rows].sum()
-    return f"{text} Total {budget.column}: {amount(spent)} of {amount(budget.limit)}."
+def _summary(ranking: Ranking, shortlist: Shortlist) -> str:
+    said = [f"{counted(len(shortlist.rows), 'pick')}."]
+    said += [shortlist_headline(ranking, shortlist), aim_in_words(ranking, shortlist)]
+    if budget := shortlist.rules.budget:
+        said += [f"Total {budget.column}: {amount(shortlist.spent)} of {amount(budget.limit)}."]
+    return " ".join(filter(None, said))
 
 
 def _left_out(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None:
@@ -116,17 +109,7 @@ def _left_out(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> N
     reasons = [reason for _, reason in shortlist.left_out]
     columns: Columns = {
         **rank_column(ranking, rows),
-        "site": (display_names(workspace.sites, rows.tolist()), "Site"),
+        **site_column(workspace, rows),
         "why": (reasons, st.column_config.TextColumn("Why", width="large")),
     }
-    _table_with_actions(workspace, rows, columns, "left_out")
-
-
-def _table_with_actions(workspace: Workspace, rows: np.ndarray, columns: Columns, key: str) -> None:
-    with st.container(gap="xsmall", key=key):
-        ticked = site_table(workspace, rows, columns, key)
-        with st.container(horizontal=True, gap="xsmall"):
-            status_buttons(workspace, ticked, key)
-            # With nothing ticked, comparing or finding all picks is what the user is after.
-            viewing_buttons(workspace, ticked or (rows.tolist() if key == "picks" else []), key)
-        ticked_line(workspace, ticked, key)
+    table_with_actions(workspace, rows, columns, "left_out")

@@ -11,8 +11,10 @@ from ordmetric_core.planning.rules import AIMS, Budget, Quota
 from ordmetric_core.planning.totals import has_amounts
 from ordmetric_core.sites.conditions import costs_in, typed_number
 from ordmetric_core.sites.table import display_names
+from ordmetric_core.spec import Spec
+from ordmetric_core.study.choosing import can_have_market, with_aim
 from ordmetric_core.wording import counted, listed
-from pages.components.ranking.market_controls import TRAVEL, can_have_market, start_market
+from pages.components.ranking.lengths import length_field, travel_choice
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.conditions import (
     column_choice,
@@ -28,46 +30,27 @@ _SITE_LISTS = {"pins": "Pinned", "vetoes": "Vetoed", "stores": "Existing store"}
 
 
 def rules_editor(workspace: Workspace) -> None:
+    def saving(field: str) -> Callable[[Any], None]:
+        return lambda new: set_rule(workspace, **{field: new})
+
     rules = workspace.spec.rules
-
-    def number(field: str, unit: float = 1, name: str = "s") -> dict[str, Any]:
-        def save(new: float) -> None:
-            set_rule(workspace, **{field: round(new * unit, 3)})
-
-        value = getattr(rules, field) / unit
-        return stored_number(f"rule_{field}", value, save, workspace.sites, unit=name)
-
     first, second = st.columns(2)
-    count = stored_count("rule_count", rules.count, lambda new: set_rule(workspace, count=new))
+    count = stored_count("rule_count", rules.count, saving("count"))
     first.number_input("Sites to pick", min_value=1, step=1, **count)
     with second:
         _aim_control(workspace)
     if workspace.sites.has_positions or rules.apart or rules.from_stores:
-        unit, name = (1, "min") if rules.travel else (1000, "km")
         first, second = st.columns(2)
-        first.text_input(f"Apart ({name})", **number("apart", unit, name))
-        second.text_input(f"From stores ({name})", **number("from_stores", unit, name))
-    if rules.travel or workspace.study.surroundings.streets:
-        # Kilometres would make absurd minutes.
-        control = stored(
-            "rule_travel",
-            rules.travel,
-            lambda mode: set_rule(
-                workspace,
-                travel=mode,
-                **({} if mode and rules.travel else {"apart": 0.0, "from_stores": 0.0}),
-            ),
-        )
-        st.selectbox("Measured", TRAVEL, format_func=TRAVEL.__getitem__, **control)
+        with first:
+            length_field(workspace, "Apart", "rules", "apart", "Any")
+        with second:
+            length_field(workspace, "From stores", "rules", "from_stores", "Any")
+    travel_choice(workspace, "Measured", "rules")
     if rules.allow_outside or (workspace.ranking and workspace.ranking.forecasts):
         st.checkbox(
             "Allow sites outside the stores' experience",
             help="No store is like such a site, so its forecast and range are less reliable.",
-            **stored(
-                "rule_outside",
-                rules.allow_outside,
-                lambda on: set_rule(workspace, allow_outside=on),
-            ),
+            **stored("rule_outside", rules.allow_outside, saving("allow_outside")),
         )
     with st.container(gap="xxsmall", key="rules"):
         _rule_lines(workspace)
@@ -77,7 +60,9 @@ def rules_editor(workspace: Workspace) -> None:
         st.text_input(
             "Time limit (s)",
             help="If the search is cut short, you get the best list found so far, with a warning.",
-            **number("seconds"),
+            **stored_number(
+                "rule_seconds", rules.seconds, saving("seconds"), workspace.sites, unit="s"
+            ),
         )
 
 
@@ -85,12 +70,10 @@ def _aim_control(workspace: Workspace) -> None:
     """Only the aims that this project can have."""
     ranking, rules = workspace.ranking, workspace.spec.rules
     aims = ["score", *(["forecast"] if ranking and has_amounts(ranking) else [])]
-    aims += ["net_sales", "coverage"] if can_have_market(workspace) else []
+    aims += ["net_sales", "coverage"] if can_have_market(workspace.spec) else []
 
     def save(aim: str) -> None:
-        if rules.changed(aim=aim).is_joint and not workspace.spec.market:
-            start_market(workspace)
-        set_rule(workspace, aim=aim)
+        workspace.project.change_spec(lambda old: with_aim(old, aim))
 
     if len(offered := list(dict.fromkeys([*aims, rules.aim]))) > 1:
         st.selectbox(
@@ -102,18 +85,19 @@ def set_rule(workspace: Workspace, **values: Any) -> None:
     workspace.project.update_spec(rules=values)
 
 
-def _change_list(workspace: Workspace, field: str, change: Callable[[Any], Any]) -> None:
+def _add(workspace: Workspace, field: str, item: object) -> None:
     workspace.project.change_spec(
-        lambda old: old.changed(rules={field: change(getattr(old.rules, field))})
+        lambda old: old.changed(rules={field: (*getattr(old.rules, field), item)})
     )
 
 
-def _add(workspace: Workspace, field: str, item: object) -> None:
-    _change_list(workspace, field, lambda items: (*items, item))
-
-
 def _remove(workspace: Workspace, field: str, gone: object) -> None:
-    _change_list(workspace, field, lambda old: [item for item in old if item != gone])
+    def change(old: Spec) -> Spec:
+        return old.changed(
+            rules={field: [item for item in getattr(old.rules, field) if item != gone]}
+        )
+
+    workspace.project.change_spec(change)
 
 
 def _rule_lines(workspace: Workspace) -> None:
@@ -173,13 +157,22 @@ def _new_rule(workspace: Workspace) -> None:
         elif kind == "Budget":
             _budget_form(workspace, lambda budget: put(budget=budget))
         else:
-            st.caption(
-                "Say which column tells your stores from the candidates, or tick them under All "
-                f"sites. They teach the model, but are never picked. So far: "
-                f"{counted(int(workspace.study.is_store.sum()), 'store')}."
-            )
-            save = added(lambda it: workspace.project.update_spec(stores={"condition": it}))
-            condition_form(workspace.sites, "stores", save)
+            _stores_form(workspace, added(lambda **new: workspace.project.update_spec(stores=new)))
+
+
+def _stores_form(workspace: Workspace, save: Callable[..., None]) -> None:
+    spec = workspace.spec
+    st.caption(
+        "Say which column tells your stores from the candidates, or tick them under All sites. "
+        "They teach the model, but are never picked. So far: "
+        f"{counted(int(workspace.study.is_store.sum()), 'store')}."
+    )
+    if spec.target and not spec.stores.condition:
+        st.checkbox(
+            "If only some sites have a result, those are the stores",
+            **stored("from_results", spec.stores.from_results, lambda on: save(from_results=on)),
+        )
+    condition_form(workspace.sites, "stores", lambda condition: save(condition=condition))
 
 
 def _quota_form(workspace: Workspace, add: Callable[[Quota], None]) -> None:

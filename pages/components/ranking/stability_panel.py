@@ -17,15 +17,12 @@ from ordmetric_core.reporting.prose.chances import (
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted, listed
 from pages.components.ranking.surprises import surprising_stores
-from pages.components.runtime.jobs import result_of
-from pages.components.runtime.stability_job import review_job
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.chances import TIMEOUT, chances_for
 from pages.components.widgets.figures import show_figure
-from pages.components.widgets.inbox import select
-from pages.components.widgets.marks_advice import contradiction_text, current_ranking
+from pages.components.widgets.marks_advice import contradiction_text, review_marks
 from pages.components.widgets.messages import note, show_text
-from pages.components.widgets.navigation import script
+from pages.components.widgets.site_actions import map_button
 from pages.components.widgets.site_table import (
     outlook_columns,
     plain_table,
@@ -38,8 +35,10 @@ _MOST_CONTRADICTIONS = 3
 
 
 def stability_panel(workspace: Workspace) -> None:
-    if (ranking := current_ranking(workspace)) is None:
-        st.caption("Each site's chance of the top fifth appears here once the sites are ranked.")
+    ranking = workspace.study.ranking
+    # Refits would only slow the training down.
+    if workspace.study.is_stale:
+        st.caption("This appears once training has caught up with the marks.")
         return
     headline, choice = st.columns([4, 1])
     top = choice.segmented_control(
@@ -103,10 +102,7 @@ def _ranges(workspace: Workspace, ranking: Ranking, stability: Stability) -> Non
 
 def _marks(workspace: Workspace, ranking: Ranking) -> None:
     st.subheader("The mark that matters most")
-    job = review_job(workspace.project.path, workspace.ranking_version, ranking, TIMEOUT)
-    if (review := result_of(job, "Ranking again without each mark in turn")) is None:
-        if job.error:
-            note(job.error)
+    if (review := review_marks(workspace, TIMEOUT)) is None:
         return
     if not review.influences:
         note(
@@ -136,6 +132,4 @@ def _marks(workspace: Workspace, ranking: Ranking) -> None:
 def _mark_line(workspace: Workspace, mark: Influence, text: str, key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         note(text, "info" if key == "influential" else "warning")
-        if st.button("Show on the map", key=f"show_{key}", size="small"):
-            select(workspace, [mark.row], fly=True)
-            st.switch_page(script("map"))
+        map_button(workspace, [mark.row], key)

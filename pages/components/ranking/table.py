@@ -10,10 +10,11 @@ from ordmetric_core.sites.browsing import find_sites, meeting, sorted_by
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.wording import counted
-from pages.components.runtime.shortlist_job import ready_shortlist, shortlist_status
+from pages.components.runtime.jobs import shortlist_status
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.chances import TIMEOUT, chances_for
 from pages.components.widgets.conditions import condition_form, removable
+from pages.components.widgets.controls import page_of
 from pages.components.widgets.inbox import selection
 from pages.components.widgets.messages import plain_errors
 from pages.components.widgets.site_actions import status_buttons, ticked_line, viewing_buttons
@@ -38,13 +39,10 @@ def ranking_table(workspace: Workspace) -> None:
     body, foot = st.container(), st.container(horizontal=True, vertical_alignment="center")
     total = counted(len(workspace.sites), "site")
     foot.caption(f"{len(rows):,} of {total}. {_score_note(workspace)}")
-    page_count = -(-len(rows) // _PAGE_SIZE)
-    page = foot.pagination(page_count) if page_count > 1 else 1
-    rows = rows[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]
-
     with foot:
+        rows = rows[page_of(len(rows), _PAGE_SIZE)]
         chances = chances_for(workspace, at_once=True)
-    shortlist = ready_shortlist(workspace, TIMEOUT)
+    workspace.pick(TIMEOUT)
     columns = rank_column(workspace.ranking, rows) if workspace.ranking else {}
     own = own_columns(workspace, rows, named)
     # Forecasts would push the table's own column of names out of sight, so it moves to the front.
@@ -52,9 +50,7 @@ def ranking_table(workspace: Workspace) -> None:
         columns |= site_column(workspace, rows)
         if names := workspace.sites.column_for(Role.NAME):
             own = {key: column for key, column in own.items() if column[1] != names.name}
-    columns |= outlook_columns(workspace, rows, chances) | status_columns(
-        workspace, rows, shortlist
-    )
+    columns |= outlook_columns(workspace, rows, chances) | status_columns(workspace, rows)
     with body:
         ticked = site_table(workspace, rows, columns | own, "ranking")
         ticked_line(workspace, ticked, "ticked")
@@ -62,7 +58,7 @@ def ranking_table(workspace: Workspace) -> None:
         mark_buttons(workspace, ticked, "ticked")
         status_buttons(workspace, ticked, "ticked")
         viewing_buttons(workspace, ticked, "ticked")
-    shortlist_status(workspace, shortlist)
+    shortlist_status(workspace)
 
 
 def _chosen_rows(workspace: Workspace) -> tuple[Rows, list[str]]:

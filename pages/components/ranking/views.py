@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 import streamlit as st
 
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.messages import plain_errors
 
 TABS = {
     "Sites": ("All sites", "White space", "Compare", "New sites"),
@@ -12,6 +13,8 @@ TABS = {
     "Why": ("What matters", "Why this site"),
     "How sure": ("How sure",),
 }
+# The panels of all other views are called only with a ranking.
+_UNRANKED = ("All sites", "Compare", "Net sales", "Scenarios")
 
 
 def view_state(view: str) -> dict[str, str]:
@@ -34,7 +37,10 @@ def ranking_views(workspace: Workspace, panels: Mapping[str, Callable[[Workspace
     views, key = [view for view in TABS[name] if view in panels], f"ranking_view_{name}"
     if st.session_state.get(key) not in views:
         st.session_state[key] = views[0]
-    with tab:
+    with tab, plain_errors():
         if len(views) > 1:
             st.pills("View", views, key=key, required=True, label_visibility="collapsed")
-        panels[st.session_state[key]](workspace)
+        if workspace.ranking or st.session_state[key] in _UNRANKED:
+            panels[st.session_state[key]](workspace)
+        else:
+            st.caption("This appears once the sites are ranked, from marks or from results.")

@@ -10,36 +10,32 @@ from ordmetric_core.reporting.figures.reasons import importance_figure, response
 from ordmetric_core.reporting.prose.reasons import importance_sentence, response_sentence
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.figures import show_figure
-from pages.components.widgets.messages import note, plain_errors, show_text
-from pages.components.widgets.why_site import NO_REASONS
+from pages.components.widgets.messages import note, show_text
 
 _CURVES_AT_FIRST = 4
 _WEIGHING = "Working out what matters…"
 
 
 def what_matters_panel(workspace: Workspace) -> None:
-    if not (ranking := workspace.ranking):
-        st.caption(NO_REASONS)
-        return
+    ranking = workspace.study.ranking
     cached, version = workspace.study.cached, workspace.ranking_version
-    with plain_errors():
-        sizes = cached("importance", version, lambda: importance(ranking), _WEIGHING, most=8)
-        note(importance_sentence(sizes))
-        overall, curves = st.columns([2, 3], gap="large")
-        with overall:
-            show_figure(importance_figure(sizes), "importance", alt="Each feature's importance")
-            st.caption(
-                "This describes the ranking, not cause and effect. Features that go together "
-                "share the credit. A light one that is not shown to matter gets no points."
-            )
-        with curves:
-            names = [name for name in sizes.index if name != position_name(ranking)]
-            counting = [name for name in names if sizes[name]]
-            chosen = st.multiselect(
-                "The mean score if every site had the same…", names, counting[:_CURVES_AT_FIRST]
-            )
-            trace = partial(responses, ranking, chosen)
-            _curves(cached("responses", (version, *chosen), trace, "Tracing the curves…", most=16))
+    sizes = cached("importance", version, lambda: importance(ranking), _WEIGHING, most=8)
+    note(importance_sentence(sizes))
+    overall, curves = st.columns([2, 3], gap="large")
+    with overall:
+        show_figure(importance_figure(sizes), "importance", alt="Each feature's importance")
+        st.caption(
+            "This describes the ranking, not cause and effect. Features that go together "
+            "share the credit. A light one that is not shown to matter gets no points."
+        )
+    with curves:
+        names = [name for name in sizes.index if name != position_name(ranking)]
+        counting = [name for name in names if sizes[name]]
+        chosen = st.multiselect(
+            "The mean score if every site had the same…", names, counting[:_CURVES_AT_FIRST]
+        )
+        trace = partial(responses, ranking, chosen)
+        _curves(cached("responses", (version, *chosen), trace, "Tracing the curves…", most=16))
 
 
 def _curves(found: list[Response]) -> None:

@@ -6,12 +6,14 @@ import streamlit as st
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
 from ordmetric_core.reporting.prose.market import zone_table
-from pages.components.runtime.workspace import Workspace, require_ranking
+from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
 from pages.components.widgets.figures import show_figure
-from pages.components.widgets.messages import note, plain_errors
-from pages.components.widgets.site_actions import status_buttons, viewing_buttons
-from pages.components.widgets.site_table import Columns, site_table
+from pages.components.widgets.messages import note
+from pages.components.widgets.site_actions import (
+    table_with_actions,
+)
+from pages.components.widgets.site_table import Columns
 
 
 def hiding_control(workspace: Workspace) -> None:
@@ -22,25 +24,21 @@ def hiding_control(workspace: Workspace) -> None:
 
 
 def white_space_panel(workspace: Workspace) -> None:
-    ranking = require_ranking(workspace)
+    ranking = workspace.study.ranking
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("A zone is an unbroken patch of top-fifth sites that touches no existing store.")
         hiding_control(workspace)
-    with plain_errors():
-        if not (zones := workspace.study.zones):
-            note("Every site of the top fifth touches a store or a marked site.")
-            return
-        best, table = np.array([zone.best for zone in zones]), zone_table(ranking, zones)
-        columns: Columns = {"number": (np.arange(len(best)) + 1, "No.")}
-        columns |= {name: (table[name].to_numpy(), name) for name in table.columns}
-        ticked = site_table(workspace, best, columns, "zones")
-        with st.container(horizontal=True, gap="xsmall"):
-            status_buttons(workspace, ticked, "zones")
-            whole = [row for zone in zones if zone.best in ticked for row in zone.rows.tolist()]
-            viewing_buttons(workspace, whole or best.tolist(), "zones")
-        shown, around = (
-            Shortlist(ranking, workspace.study.stores, best),
-            workspace.study.surroundings,
-        )
-        figure = shortlist_map_figure(ranking, shown, pick_label="Best of a zone", around=around)
-        show_figure(figure, "map_of_zones", alt="A map of all sites with the zones numbered")
+    if not (zones := workspace.study.zones):
+        note("Every site of the top fifth touches a store or a marked site.")
+        return
+    best, table = np.array([zone.best for zone in zones]), zone_table(ranking, zones)
+    columns: Columns = {"number": (np.arange(len(best)) + 1, "No.")}
+    columns |= {name: (table[name].to_numpy(), name) for name in table.columns}
+
+    def whole(ticked: list[int]) -> list[int]:
+        return [row for zone in zones if zone.best in ticked for row in zone.rows.tolist()]
+
+    table_with_actions(workspace, best, columns, "zones", whole)
+    shown, around = Shortlist(ranking, workspace.study.stores, best), workspace.study.surroundings
+    figure = shortlist_map_figure(ranking, shown, pick_label="Best of a zone", around=around)
+    show_figure(figure, "map_of_zones", alt="A map of all sites with the zones numbered")

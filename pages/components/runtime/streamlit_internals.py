@@ -52,16 +52,17 @@ def _with_grace(remove_orphans: Callable[[Any], None]) -> Callable[[Any], None]:
             in_use = {file for files in sessions.values() for file in files.values()}
             made = (
                 file
-                for file, it in manager._file_metadata.items()
-                if it.kind is MediaFileKind.DOWNLOADABLE
+                for file, facts in manager._file_metadata.items()
+                if facts.kind is MediaFileKind.DOWNLOADABLE
             )
             idle = {
-                it: idle_since.get(it, now) for it in {*manager._deferred_callables, *made} - in_use
+                file: idle_since.get(file, now)
+                for file in {*manager._deferred_callables, *made} - in_use
             }
             idle_since.clear()
             idle_since.update(idle)
             sessions[_GRACE] = {
-                it: it for it, since in idle.items() if now - since < SECONDS_OF_GRACE
+                file: file for file, since in idle.items() if now - since < SECONDS_OF_GRACE
             }
         remove_orphans(manager)
 

@@ -1,48 +1,62 @@
-"""What pages say about the ranking's training, or its failure."""
+"""Training a slow method as a background job."""
 
-import streamlit as st
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
-from ordmetric_core.jobs import State
-from pages.components.runtime.jobs import job_progress, loss_chart
-from pages.components.runtime.training_job import Training
-from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.messages import guarded, note
+from ordmetric_core.errors import explain
+from ordmetric_core.jobs import JOBS, Job, State
+from ordmetric_core.messages import Message
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.study.study import Study
 
-
-def training_status(training: Training, key: str = "training") -> None:
-    """Progress with a way to cancel, a warning if the result is stale, and a way to train again."""
-    with st.container(gap="xsmall"):
-        if training.stale:
-            note(
-                "Stale: the marks, columns or settings have changed since this result was learned.",
-                "warning",
-            )
-        if training.error:
-            note(training.error, "error")
-        if training.job and training.state is State.RUNNING:
-            job_progress(training.job, key)
-        elif training.restart and training.state is not State.DONE:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                if training.state is State.CANCELLED:
-                    st.caption("Training was cancelled.")
-                st.button(
-                    "Train again",
-                    key=f"{key}_again",
-                    size="small",
-                    on_click=guarded(training.restart),
-                )
+# Seconds that a click waits for its own fit, before the page goes on and shows progress.
+_TIMEOUT = 1.0
 
 
-def ranking_status(workspace: Workspace) -> None:
-    """Why ranking failed or, if the ranking on this page comes from training, how that stands."""
-    if workspace.error:
-        note(workspace.error, "error")
-    if workspace.training:
-        training_status(workspace.training)
+@dataclass(frozen=True)
+class Training:
+    """Training as it stood when this run first asked.
+
+    ``stale`` means that ``ranking`` is an old one. ``error`` says why no job could start.
+    """
+
+    state: State
+    job: Job[Ranking] | None = None
+    ranking: Ranking | None = None
+    stale: bool = False
+    shown_version: object = None
+    error: Message | None = None
+    restart: Callable[[], object] | None = None
 
 
-def last_loss_curve(workspace: Workspace) -> None:
-    training = workspace.training
-    if training and training.job and training.state is State.DONE and training.job.losses:
-        with st.expander("Loss during training"):
-            loss_chart(training.job, "finished_training")
+def train(project: Path, table: str, study: Study, method: str) -> Training:
+    """Find or start the job for these inputs. ``table`` is the digest of the table's cells."""
+    task, version = f"training {method}", (table, study.ranking_version(method))
+    try:
+        ranker = study.prepare(method)
+    except Exception as error:
+        JOBS.abandon(project, task)
+        return Training(State.FAILED, error=explain(error))
+
+    def work(job: Job[Ranking]) -> Ranking:
+        def monitor(progress: float, loss: float) -> None:
+            learning = "Learning the intervals" if ranker.method.learns_intervals else "Learning"
+            job.doing = learning if progress < 1 else "Scoring every site"
+            job.advance(progress, loss)
+
+        return ranker.rank(study.marks, monitor)
+
+    # If the last click's fit has not ended, this one would not be quick either.
+    before = JOBS.current(project, task)
+    is_slow = ranker.target or (before and before.state in (State.RUNNING, State.CANCELLED))
+    run = partial(JOBS.run, project, task, version, work, "Getting ready (slow the first time)")
+    job = run(timeout=0 if is_slow else _TIMEOUT)
+    state, restart = job.state, partial(run, retry=True)
+    shown = job if state is State.DONE else JOBS.last_finished(project, task)
+    # The rows of another table's ranking would be the wrong sites.
+    if shown is None or not (isinstance(shown.version, tuple) and shown.version[0] == table):
+        return Training(state, job, restart=restart)
+    stale = shown.version != version
+    return Training(state, job, shown.result, stale, shown.version, restart=restart)

@@ -4,16 +4,20 @@ The project file is the only truth: every run reads it again, so that tabs agree
 by content and shared by all tabs. Reading an attribute starts and cancels no job.
 """
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cached_property
-from typing import NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
 
 from ordmetric_core.cache import digest
 from ordmetric_core.errors import InputError, explain
+from ordmetric_core.jobs import JOBS, Job
 from ordmetric_core.messages import Message
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.palette import Colouring, colour_by_rank, colour_unranked
@@ -24,10 +28,15 @@ from ordmetric_core.storage.scenarios import list_scenarios
 from ordmetric_core.study.improvements import improvement_notices
 from ordmetric_core.study.study import Study
 from pages.components.runtime.memory import CACHE, note_use
-from pages.components.runtime.stability_job import cancel_outdated
-from pages.components.runtime.training_job import Training, train
+from pages.components.runtime.training import Training, train
 from pages.components.widgets.messages import announce, note, show_announcement, show_problem
 from pages.components.widgets.navigation import link_to
+
+T = TypeVar("T")
+
+# These tasks give way to clicks. Unless a page waits for one, it starts after this many seconds,
+# so that the next of several quick clicks cancels it unstarted.
+GIVING_WAY, _PAUSE = ("chances", "review"), 0.8
 
 
 class Workspace:
@@ -38,20 +47,21 @@ class Workspace:
     ranking, training, error
         What :meth:`rank` found. A ranking from background training may be stale, or not there yet,
         so a page that shows it must also show ``ranking_status``. The ``study`` then holds it.
+    shortlist, search
+        What :meth:`pick` found, and its job. A page that shows it must show ``shortlist_status``.
     """
 
     def __init__(self, project: Project) -> None:
         self.project = project
         self.state = project.read()
         self.study = Study.of_project(project, self.state, CACHE)
-        self.spec, self.remembered, self.method = (
-            self.study.spec,
-            self.state.remembered,
-            self.study.method,
-        )
+        self.spec, self.remembered = self.state.spec, self.state.remembered
+        self.method = self.study.method
         self.ranking: Ranking | None = None
         self.training: Training | None = None
         self.error: Message | None = None
+        self.shortlist: Shortlist | None = None
+        self.search: Job[Shortlist | None] | None = None
         self._trainings: dict[str, Training] = {}
         note_use(project.path, self.study.sites_version, self.state.table_digest)
 
@@ -63,15 +73,53 @@ class Workspace:
         """Rank by the chosen method, and stop the jobs that belong to an older ranking."""
         try:
             self.training = self.train(self.method.key)
-            cancel_outdated(self.project.path, self.ranking_version)
+            for task in GIVING_WAY:
+                self.current_job(task)
             self.ranking = self.rank_by(self.method.key)
         except Exception as error:
             self.error = explain(error)
         if self.ranking:
-            self.study = self.study.holding(
-                self.ranking, bool(self.training and self.training.stale)
-            )
+            is_stale = bool(self.training and self.training.stale)
+            self.study = self.study.holding(self.ranking, is_stale)
         return self.ranking
+
+    def pick(self, timeout: float) -> Shortlist | None:
+        """The shortlist, if one is asked for and its search has ended. All pages share that."""
+        spec = self.spec
+        if self.ranking and spec.rules.count:
+            inputs = spec.rules, spec.stores, spec.market
+            self.search = self.job("shortlist", self.study.pick, inputs, timeout=timeout)
+            self.shortlist = self.search.result
+            self.study = self.study.holding_picks(self.shortlist)
+        return self.shortlist
+
+    def job(
+        self,
+        task: str,
+        work: Callable[[Progress], T],
+        inputs: Hashable = None,
+        doing: str = "",
+        timeout: float = 0,
+        retry: bool = False,
+    ) -> Job[T]:
+        """Find or start the task's job for the ranking that is shown, and any other ``inputs``."""
+
+        def run(job: Job[T]) -> T:
+            if task in GIVING_WAY and not timeout:
+                time.sleep(_PAUSE)
+                job.advance(0)
+            return work(job.advance)
+
+        version = self.ranking_version, inputs
+        return JOBS.run(self.project.path, task, version, run, doing, timeout=timeout, retry=retry)
+
+    def current_job(self, task: str, inputs: Hashable = None) -> Job[Any] | None:
+        """As :meth:`job`, but it starts none. An outdated one is stopped, to free the processor."""
+        job = JOBS.current(self.project.path, task)
+        if job and job.version != (self.ranking_version, inputs):
+            JOBS.abandon(self.project.path, task)
+            return None
+        return job
 
     def rank_by(self, method: str) -> Ranking | None:
         """Any method's ranking, or None until there is something to learn from."""
@@ -163,9 +211,9 @@ def require_workspace() -> Workspace:
 def require_ranking(workspace: Workspace) -> Ranking:
     if workspace.ranking:
         return workspace.ranking
-    if workspace.training:
-        stop_for("Nothing is ranked yet", "Training has not finished.", "map", "Go to the Map")
     advice = "Mark a few good and a few bad sites, or learn from a column of known results."
+    if workspace.training:
+        advice = "Training has not finished."
     stop_for("Nothing is ranked yet", advice, "map", "Go to the Map")
 
 

@@ -10,11 +10,8 @@ from ordmetric_core.jobs import Job
 from ordmetric_core.ranking.chances import Chances, tiers
 from ordmetric_core.reporting.figures.palette import TIER_COLOURS, colour_by_chance, colour_unranked
 from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, chance_text, tiers_in_words
-from pages.components.runtime.jobs import rerun_after, result_of
-from pages.components.runtime.stability_job import chances_job
+from pages.components.runtime.jobs import result_of, wait_for
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.controls import stored
-from pages.components.widgets.messages import note
 
 # Seconds that a page without a map waits for a result, before it goes on without it.
 TIMEOUT = 0.3
@@ -24,17 +21,17 @@ _FINDING_CHANCES = "Working out the chances"
 def chances_for(workspace: Workspace, at_once: bool = False) -> Chances | None:
     """From scores to chances, or None until a job has them. Call it after the map is drawn."""
     found = _find(workspace, TIMEOUT if at_once else 0)
-    return result_of(found, _FINDING_CHANCES * at_once) if isinstance(found, Job) else found
+    doing = _FINDING_CHANCES if at_once else ""
+    return result_of(found, doing) if isinstance(found, Job) else found
 
 
 def _find(workspace: Workspace, timeout: float) -> Chances | Job[Chances] | None:
     if (ranking := workspace.ranking) is None:
         return None
-    version = workspace.ranking_version
     # A model with no uncertainty of its own needs another one fitted, which no click waits for.
     if ranking.model.error is None:
-        return chances_job(workspace.project.path, version, ranking, timeout)
-    return workspace.study.cached("chances", version, ranking.chances)
+        return workspace.job("chances", lambda _progress: ranking.chances(), timeout=timeout)
+    return workspace.study.cached("chances", workspace.ranking_version, ranking.chances)
 
 
 def chance_line(chance: float, tier: str) -> str:
@@ -60,22 +57,24 @@ def chance_columns(chances: Floats) -> dict[str, tuple[Any, Any]]:
 
 def colour_control() -> None:
     """One element, which computes nothing. The page must also show :func:`colouring_status`."""
-
-    def save(choice: str) -> None:
-        st.session_state.colours_chance = choice == "Chance"
-
     st.segmented_control(
         "Colour by",
         ("Rank", "Chance"),
+        default="Rank",
         required=True,
         label_visibility="collapsed",
-        **stored("colour_by", "Chance" if st.session_state.get("colours_chance") else "Rank", save),
+        key="colour_by",
+        persist_state="session",
     )
+
+
+def is_coloured_by_chance() -> bool:
+    return st.session_state.get("colour_by") == "Chance"
 
 
 def colour_as_chosen(workspace: Workspace) -> Job[Chances] | None:
     """Colour the sites by their tiers, if this tab asks. Returns a job that has no result yet."""
-    if not (workspace.ranking and st.session_state.get("colours_chance")):
+    if not (workspace.ranking and is_coloured_by_chance()):
         return None
     # A short wait often spares the map a moment in grey.
     found = _find(workspace, TIMEOUT)
@@ -90,7 +89,5 @@ def colour_as_chosen(workspace: Workspace) -> Job[Chances] | None:
 
 def colouring_status(awaited: Job[Chances] | None) -> None:
     """Call it after the map is drawn."""
-    if awaited and awaited.error:
-        note(awaited.error, "error")
-    elif awaited:
-        rerun_after(awaited, _FINDING_CHANCES)
+    if awaited:
+        wait_for(awaited, _FINDING_CHANCES)

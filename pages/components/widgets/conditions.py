@@ -20,7 +20,7 @@ def condition_form(sites: Sites, key: str, add: Callable[[Condition], object]) -
         return
     column, own = sites.column(name), f"{key}_{list(sites.frame.columns).index(name)}"
     check = st.selectbox(
-        "Test", _checks(sites, column), format_func=lambda it: it.label, key=f"{own}_check"
+        "Test", _checks(sites, column), format_func=lambda test: test.label, key=f"{own}_check"
     )
     offered = [] if check is Check.CONTAINS else values_on_offer(sites, name)
     if not check.takes_values:
@@ -50,6 +50,14 @@ def column_choice(sites: Sites, key: str, label: str = "Column") -> str | None:
     names = list(sites.frame.columns)
     chosen: str | None = st.selectbox(label, names, None, key=key, placeholder="Choose a column")
     return chosen
+
+
+def outcome_names(sites: Sites) -> list[str]:
+    """The columns that could say how good a site is, the likeliest first."""
+    others = (Role.ID, Role.NAME, Role.LATITUDE, Role.LONGITUDE)
+    columns = [column for column in sites.columns if column.role not in others]
+    columns.sort(key=lambda column: (column.role is not Role.OUTCOME, column.role.is_feature))
+    return [column.name for column in columns]
 
 
 def values_on_offer(sites: Sites, name: str) -> list[str]:

@@ -55,10 +55,17 @@ def stored_number(
 def number_text(value: float | None) -> str:
     """Shown like this, a number reads back the same under either decimal mark."""
     text = "" if value is None else f"{value:.10g}"
-    return text + "0" * bool(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text))
+    return f"{text}0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
 
 
 def submit_button(label: str, key: str, submit: Callable[[], object]) -> None:
     """The button below a few fields. Why they were refused is shown below it."""
     st.button(label, key=key, type="primary", on_click=guarded(submit, key))
     problem_at(key)
+
+
+def page_of(count: int, size: int, key: str | None = None) -> slice:
+    """The chosen page of so many items. One page needs no control."""
+    pages = -(-count // size)
+    page = st.pagination(pages, key=key, max_visible_pages=5) if pages > 1 else 1
+    return slice((page - 1) * size, page * size)

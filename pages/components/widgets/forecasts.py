@@ -34,8 +34,8 @@ class ShownForecasts:
         """Empty for a site with no result."""
         classes = self.target.classes
         return [
-            "" if np.isnan(it) else classes[int(it)] if classes else self.units.exact(it)
-            for it in self.target.values[list(rows)].tolist()
+            "" if np.isnan(value) else classes[int(value)] if classes else self.units.exact(value)
+            for value in self.target.values[list(rows)].tolist()
         ]
 
     def table(self, rows: Sequence[int] | Rows) -> pd.DataFrame:
@@ -115,11 +115,8 @@ class ShownForecasts:
             kind, figure, aside = "Actual", actual, self._surprise(row)
         else:
             middle, low, high, *_ = self.table([row]).iloc[0]
-            kind, figure, aside = (
-                "Forecast",
-                self.units.rough(middle),
-                f"{RANGE_NAME}: {self.units.span(low, high)}",
-            )
+            kind, figure = "Forecast", self.units.rough(middle)
+            aside = f"{RANGE_NAME}: {self.units.span(low, high)}"
             if warning := self.warnings([row])[0]:
                 flag = f'<div class="note warning" role="note">{escape(warning)}.</div>'
         better = "" if self.target.higher_is_better or self.target.classes else " (lower is better)"

@@ -19,7 +19,7 @@ from ordmetric_core.sites.found_positions import BY_HAND, with_positions
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.storage.state import ProjectState
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.messages import guarded, unsaved_marks
+from pages.components.widgets.messages import forget_announcement, guarded, unsaved_marks
 
 TYPED_KIND = "kind"
 _MOST_SENDERS = 50
@@ -173,6 +173,8 @@ def history_step(workspace: Workspace, step: Callable[[ProjectState], None]) -> 
         with st.spinner("Saving the change…"):
             step(st.session_state.seen_state)
             st.session_state.seen_state = workspace.project.read()
+        # It may tell of the very change that was taken back.
+        forget_announcement()
 
     return guarded(take)
 

@@ -21,7 +21,9 @@ def show_text(
 
 def in_words(*messages: Message | str) -> str:
     """Messages as the dashboard says them."""
-    return " ".join(it if isinstance(it, str) else it.text(Audience.DASHBOARD) for it in messages)
+    return " ".join(
+        said if isinstance(said, str) else said.text(Audience.DASHBOARD) for said in messages
+    )
 
 
 def is_source(message: Message) -> bool:
@@ -111,19 +113,19 @@ def show_announcement(project_id: str) -> None:
         about, message = st.session_state.get("announcement", (None, ""))
         if about == project_id:
             note(message)
-            st.button("Got it", type="tertiary", on_click=_forget_announcement)
+            st.button("Got it", type="tertiary", on_click=forget_announcement)
 
 
 def leave_announcements(page: str) -> None:
     if st.session_state.get("last_page", page) != page:
-        _forget_announcement()
+        forget_announcement()
         # Marks that were not saved must be told of on any page.
         if not unsaved_marks():
             _forget_problem()
     st.session_state.last_page = page
 
 
-def _forget_announcement() -> None:
+def forget_announcement() -> None:
     st.session_state.pop("announcement", None)
 
 

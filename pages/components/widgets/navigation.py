@@ -1,13 +1,10 @@
 """The list of pages, and the address that names the open project."""
 
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import streamlit as st
 
 from ordmetric_core.resources import ASSETS
-
-if TYPE_CHECKING:
-    pass
 
 _PAGES = {
     "data": ("Data", ":material/table_chart:"),

@@ -6,24 +6,33 @@ from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.inbox import history_step
 from pages.components.widgets.navigation import next_step
 
+# Pixels. Labels of any length then move nothing, and one that is cut short shows when pointed at.
+_UNDO_WIDTH = 270
 
-def page_head(title: str, next_page: str, next_label: str, workspace: Workspace) -> None:
+
+def page_head(workspace: Workspace, title: str, next_page: str = "", next_label: str = "") -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         st.title(title)
         history_buttons(workspace)
-        next_step(next_page, next_label)
+        if next_page:
+            next_step(next_page, next_label)
 
 
 def history_buttons(workspace: Workspace) -> None:
     project, state = workspace.project, workspace.state
-    for name, step, what in (
-        ("Undo", project.undo, state.undoes),
-        ("Redo", project.redo, state.redoes),
-    ):
-        st.button(
-            f"{name} {what}".strip(),
-            key=name.lower(),
-            icon=f":material/{name.lower()}:",
-            disabled=not what,
-            on_click=history_step(workspace, step),
-        )
+    st.button(
+        f"Undo {state.undoes}".strip(),
+        key="undo",
+        icon=":material/undo:",
+        width=_UNDO_WIDTH,
+        disabled=not state.undoes,
+        on_click=history_step(workspace, project.undo),
+    )
+    st.button(
+        "Redo",
+        key="redo",
+        icon=":material/redo:",
+        help=f"Redo {state.redoes}" if state.redoes else None,
+        disabled=not state.redoes,
+        on_click=history_step(workspace, project.redo),
+    )

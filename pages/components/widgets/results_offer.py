@@ -1,4 +1,4 @@
-"""The offer to learn from an outcome that only some sites have."""
+"""The offer to learn from a column of results."""
 
 from functools import partial
 
@@ -11,15 +11,17 @@ from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import announce, guarded, show_text
 
 
-def open_offers(workspace: Workspace) -> list[ResultsOffer]:
+def open_offers(workspace: Workspace, even_if_full: bool = False) -> list[ResultsOffer]:
     if workspace.spec.target:
         return []
-    offers = workspace.study.cached("offers", None, partial(results_offers, workspace.sites))
+    find = partial(results_offers, workspace.sites, even_if_full)
+    offers = workspace.study.cached("offers", even_if_full, find)
     return [offer for offer in offers if offer.column not in workspace.remembered.answered_offers]
 
 
-def results_offer(workspace: Workspace) -> None:
-    if not (offers := open_offers(workspace)):
+def results_offer(workspace: Workspace, even_if_full: bool = False) -> None:
+    """Usually only of a column that some sites lack, since those are then candidates."""
+    if not (offers := open_offers(workspace, even_if_full)):
         return
     project, by_column = workspace.project, {offer.column: offer for offer in offers}
     with st.container(border=True, gap="xsmall", key="results_offer"):
@@ -28,10 +30,11 @@ def results_offer(workspace: Workspace) -> None:
             offer = by_column[st.selectbox("Few sites have these. Is one a result?", by_column)]
         others = len(workspace.sites) - offer.count
         show_text(f"Learn from {quoted(offer.column)}?", "strong")
-        text = (
-            f"It is filled for {counted(offer.count, 'site')}. If those are results, they teach "
-            f"the ranking, and give a forecast for the other {others:,}."
-        )
+        text = f"It is filled for {counted(offer.count, 'site')}. If those are results, they teach "
+        if others:
+            text += f"the ranking, and give a forecast for the other {others:,}."
+        else:
+            text += "the ranking far more than marks can."
         if offer.classes:
             text += f" Worst to best: {', '.join(offer.classes)}."
         if offer.labels:
@@ -52,7 +55,7 @@ def results_offer(workspace: Workspace) -> None:
 
         with st.container(horizontal=True, vertical_alignment="center"):
             # A rule that the user has made is not replaced unasked.
-            if workspace.spec.stores.condition is None:
+            if others and workspace.spec.stores.condition is None:
                 st.checkbox("These are my existing stores", True, key="offer_stores")
             if not offer.classes:
                 st.checkbox("Lower is better", key="offer_lower")

@@ -9,6 +9,7 @@ from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS
 from ordmetric_core.sites.table import display_names
 from pages.components.runtime.workspace import Workspace
+from pages.components.widgets.controls import page_of
 from pages.components.widgets.forecasts import ShownForecasts
 from pages.components.widgets.inbox import mark_rows, question, receipts, receive, selection, skip
 from pages.components.widgets.messages import guarded
@@ -32,11 +33,7 @@ def site_list(
 ) -> None:
     """Show these rows, a page at a time. Good marks can be changed to any of ``kinds``."""
     body = st.container()
-    page_count = -(-len(rows) // page_size)
-    page = (
-        st.pagination(page_count, key=f"{key}_page", max_visible_pages=5) if page_count > 1 else 1
-    )
-    shown = [int(row) for row in rows[(page - 1) * page_size : page * page_size]]
+    shown = [int(row) for row in rows[page_of(len(rows), page_size, f"{key}_page")]]
     sites, ranking, colouring = workspace.sites, workspace.ranking, workspace.colouring
     selected = selection(workspace).rows
     # Every site is nearest to some kind, which says little of one in the lower half.
@@ -94,9 +91,9 @@ def mark_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
 
     marks = workspace.state.marks
     marked = {
-        row: marks[it].verdict
-        for row, it in zip(rows, workspace.sites.keys[list(rows)], strict=True)
-        if it in marks
+        row: marks[site].verdict
+        for row, site in zip(rows, workspace.sites.keys[list(rows)], strict=True)
+        if site in marks
     }
     # Among other sites, a marked one may have been caught by accident.
     asks = bool(marked) and (len(marked) < len(rows) or len(set(marked.values())) > 1)

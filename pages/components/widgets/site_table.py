@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from ordmetric_core.arrays import Rows
-from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.chances import Chances
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.palette import BLUE
@@ -26,16 +25,21 @@ _ROWS_IN_SIGHT, _HEIGHT = 12, 400
 def site_table(workspace: Workspace, rows: Rows, columns: Columns, key: str) -> list[int]:
     """Show the columns, which hold a value for each of ``rows``, and return the ticked rows."""
     # Streamlit reports ticks by position, so each new order of rows gets a fresh table.
-    ticks = st.dataframe(
-        pd.DataFrame({name: values for name, (values, _) in columns.items()}),
-        key=f"{key}_{workspace.ranking_version}_{hash(rows.tobytes())}",
+    key = f"{key}_{workspace.ranking_version}_{hash(rows.tobytes())}"
+    ticks = plain_table(columns, key=key, on_select="rerun")
+    return list(rows[ticks["selection"]["rows"]].tolist())
+
+
+def plain_table(columns: Columns, **options: Any) -> Any:
+    frame = pd.DataFrame({name: values for name, (values, _) in columns.items()})
+    return st.dataframe(
+        frame,
         hide_index=True,
-        height="content" if len(rows) <= _ROWS_IN_SIGHT else _HEIGHT,
+        height="content" if len(frame) <= _ROWS_IN_SIGHT else _HEIGHT,
         placeholder="",
         column_config={name: config for name, (_, config) in columns.items()},
-        on_select="rerun",
+        **options,
     )
-    return list(rows[ticks["selection"]["rows"]].tolist())
 
 
 def rank_column(ranking: Ranking, rows: Rows) -> Columns:
@@ -63,24 +67,12 @@ def site_column(workspace: Workspace, rows: Rows) -> Columns:
     return {"site": (names, st.column_config.Column("Site", pinned=True))}
 
 
-def plain_table(columns: Columns) -> None:
-    """Columns whose rows cannot be ticked."""
-    frame = pd.DataFrame({name: values for name, (values, _) in columns.items()})
-    st.dataframe(
-        frame,
-        hide_index=True,
-        height="content" if len(frame) <= _ROWS_IN_SIGHT else _HEIGHT,
-        placeholder="",
-        column_config={name: config for name, (_, config) in columns.items()},
-    )
-
-
 def own_columns(workspace: Workspace, rows: Rows, first: Sequence[str] = ()) -> Columns:
     """The user's columns: id and name, then those in ``first``, then the rest."""
     sites = workspace.sites
     places = sorted(
         enumerate(sites.columns),
-        key=lambda it: (it[1].role not in (Role.ID, Role.NAME), it[1].name not in first),
+        key=lambda pair: (pair[1].role not in (Role.ID, Role.NAME), pair[1].name not in first),
     )
     return {
         f"own {place}": (sites.frame[column.name].array[rows], column.name)
@@ -88,13 +80,13 @@ def own_columns(workspace: Workspace, rows: Rows, first: Sequence[str] = ()) -> 
     }
 
 
-def status_columns(workspace: Workspace, rows: Rows, shortlist: Shortlist | None) -> Columns:
+def status_columns(workspace: Workspace, rows: Rows) -> Columns:
     """What the user has said of each site. Columns that would be empty throughout are left out."""
     keys = workspace.sites.keys[rows]
     marks = {key: mark_text(mark) for key, mark in workspace.state.marks.items()}
     said: dict[str, Mapping[str, str]] = {
         "Mark": marks,
-        "Shortlist": statuses(workspace, shortlist),
+        "Shortlist": _statuses(workspace),
         "Note": workspace.spec.notes,
     }
     # The grid sizes a column by its first rows, which would cut "Existing store" short.
@@ -108,11 +100,11 @@ def status_columns(workspace: Workspace, rows: Rows, shortlist: Shortlist | None
     }
 
 
-def statuses(workspace: Workspace, shortlist: Shortlist | None) -> dict[str, str]:
+def _statuses(workspace: Workspace) -> dict[str, str]:
     """By site id, for the sites that have one: "Pick 3", "Vetoed" and so on."""
-    keys, rules = workspace.sites.keys, workspace.spec.rules
+    keys, rules, shortlist = workspace.sites.keys, workspace.spec.rules, workspace.shortlist
     found = dict.fromkeys(rules.pins, "Pinned") | dict.fromkeys(rules.vetoes, "Vetoed")
     found |= dict.fromkeys(keys[workspace.study.is_store], "Existing store")
     for number, key in enumerate(keys[shortlist.rows] if shortlist else (), start=1):
-        found[key] = f"Pick {number}{', pinned' * (key in rules.pins)}"
+        found[key] = f"Pick {number}, pinned" if key in rules.pins else f"Pick {number}"
     return found

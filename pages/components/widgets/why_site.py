@@ -1,7 +1,5 @@
 """Why one site ranks where it does, and why it beats another."""
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 
 from ordmetric_core.evaluation.reasons import nearest_examples
@@ -9,23 +7,19 @@ from ordmetric_core.ranking.contributions import explain_difference, explain_sit
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.reasons import contribution_figure
 from ordmetric_core.reporting.prose.reasons import examples_sentence, pair_sentence, site_sentence
-from ordmetric_core.sites.browsing import find_sites
 from ordmetric_core.sites.table import display_names
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.forecasts import ShownForecasts
-from pages.components.widgets.inbox import selection
 from pages.components.widgets.messages import note, plain_errors, show_text
+from pages.components.widgets.site_choice import site_choice
 from pages.components.widgets.site_list import site_list
-
-NO_REASONS = "Mark some sites first, or learn from results: the reasons come from those."
-_MOST_OFFERED = 50
 
 
 def why_card(workspace: Workspace, row: int) -> None:
     """The short form, for the site card."""
     if not (ranking := workspace.ranking):
-        st.caption(NO_REASONS)
+        st.caption("Mark some sites first, or learn from results: the reasons come from those.")
         return
     with plain_errors():
         _explanation(workspace, ranking, [row], compact=True)
@@ -33,62 +27,24 @@ def why_card(workspace: Workspace, row: int) -> None:
 
 
 def why_site_panel(workspace: Workspace) -> None:
-    if not (ranking := workspace.ranking):
-        st.caption(NO_REASONS)
+    ranking, rows = workspace.study.ranking, site_choice(workspace, "why", usual=1, most=2)
+    if len(rows) == 2:
+        _explanation(workspace, ranking, rows)
         return
-    first, second = st.columns(2)
-    with first:
-        row = _pick(workspace, ranking, "Site", 0)
-    with second:
-        other = _pick(workspace, ranking, "Compare with", 1)
-    if row is None:
+    st.caption("Choose one site for its reasons, or two to see why one beats the other.")
+    if not rows:
         return
-    with plain_errors():
-        if other is not None and other != row:
-            _explanation(workspace, ranking, [row, other])
-            return
-        chart, examples = st.columns([3, 2], gap="large")
-        with chart:
-            _explanation(workspace, ranking, [row])
-        with examples:
-            if forecasts := ShownForecasts.of(ranking):
-                show_text("Most similar stores, with their results", "strong")
-                site_list(workspace, forecasts.similar_stores([row])[0], "why_stores")
-            for verdict, rows in nearest_examples(ranking, row).items():
-                if rows:
-                    show_text(f"Nearest {verdict.value} examples", "strong")
-                    site_list(workspace, rows, f"why_{verdict.value}")
-
-
-def _pick(workspace: Workspace, ranking: Ranking, label: str, place: int) -> int | None:
-    """Choose among the search's matches, or else among the selected sites and the best ones."""
-    sites, selected = workspace.sites, selection(workspace).rows
-    text = st.text_input(
-        label, key=f"why_search_{place}", type="search", placeholder="Search by id or name"
-    ).strip()
-    if text:
-        rows = find_sites(sites, text)
-    else:
-        rows = pd.unique(np.array([*selected, *workspace.study.best_candidates(_MOST_OFFERED)]))
-    offered = rows[:_MOST_OFFERED].tolist()
-    if not offered:
-        note(f'No id or name holds "{text}".')
-        return None
-    names = {
-        row: f"{name} · id {sites.keys[row]} · rank {ranking.ranks[row]:,}"
-        for row, name in zip(offered, display_names(sites, offered), strict=True)
-    }
-    chosen: int | None = st.selectbox(
-        f"{label}: choices",
-        offered,
-        index=0 if text or place == 0 else 1 if len(selected) == 2 else None,
-        format_func=names.__getitem__,
-        placeholder="No other site",
-        label_visibility="collapsed",
-    )
-    if len(rows) > len(offered) and text:
-        st.caption(f"The first {len(offered)} of {len(rows):,} matches. Type more to narrow them.")
-    return chosen
+    chart, examples = st.columns([3, 2], gap="large")
+    with chart:
+        _explanation(workspace, ranking, rows)
+    with examples:
+        if forecasts := ShownForecasts.of(ranking):
+            show_text("Most similar stores, with their results", "strong")
+            site_list(workspace, forecasts.similar_stores(rows)[0], "why_stores")
+        for verdict, nearest in nearest_examples(ranking, rows[0]).items():
+            if nearest:
+                show_text(f"Nearest {verdict.value} examples", "strong")
+                site_list(workspace, nearest, f"why_{verdict.value}")
 
 
 def _explanation(
