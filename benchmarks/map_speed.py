@@ -11,11 +11,11 @@ from playwright.sync_api import Browser
 
 from benchmarks.dashboard_session import chromium
 from ordmetric_core.demos import DEMOS
-from ordmetric_core.study.demos import demo_study
 from ordmetric_core.ranking.marks import marks_from_extremes
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.project import Project
+from ordmetric_core.study.demos import demo_study
 from tests.browser.driver import ROOT, Server, offline_context
 
 # Each app's script, its page, and how its frame tells the number of marks that it has drawn.

@@ -14,7 +14,6 @@ from scipy.spatial import KDTree
 from benchmarks.markdown import markdown_table
 from ordmetric_core.cli.muting import muted_stdout
 from ordmetric_core.demos import DEMOS
-from ordmetric_core.study.demos import demo_study
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.screening import Screening
 from ordmetric_core.planning.shortlist import choose_shortlist
@@ -22,6 +21,7 @@ from ordmetric_core.planning.solver.greedy import fill
 from ordmetric_core.planning.solver.problem import LinearProgram, Problem
 from ordmetric_core.ranking.api import rank_sites
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.study.demos import demo_study
 
 T = TypeVar("T")
 SECONDS = 60

@@ -3,7 +3,6 @@ import json
 import socket
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -59,7 +58,7 @@ def test_out_and_save(capsys):
     assert capsys.readouterr().out == ""
     assert len(json.loads(Path("list.geojson").read_bytes())["features"]) == 40
     state = Project("p.ordmetric").read()
-    assert (state.name, replace(state.spec, tables=())) == ("shops", Spec("ssdml"))
+    assert (state.name, state.spec.changed(tables=())) == ("shops", Spec(method="ssdml"))
     verdicts = {key: mark.verdict for key, mark in state.marks.items()}
     assert verdicts == {"s1": "good", "s2": "good", "s3": "bad"}
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
@@ -14,7 +15,8 @@ from ordmetric_core.evaluation.forecast_errors import ForecastErrors, forecast_e
 from ordmetric_core.evaluation.holdout import HeldOut, Measures, measure_all
 from ordmetric_core.evaluation.pair_out import choose_pairs, leave_pair_out
 from ordmetric_core.evaluation.truth import Truth, TruthChoice, read_truth, usual_columns
-from ordmetric_core.messages import Message
+from ordmetric_core.messages import Message, worded
+from ordmetric_core.notebook import notebook_view
 from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.ranking import Ranker, Ranking, has_good_and_bad
@@ -29,6 +31,7 @@ MARKS_ONLY = Message(
     "which flatters it: ordinary sites are harder to tell apart.",
 )
 _USUAL_TOP = 20
+_SHOWN = {"auroc": "AUROC", "spearman": "Spearman", "precision": "Precision at the top"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,16 @@ class Evidence:
     def leads_with_order(self) -> bool:
         """Whether Spearman's correlation is the main figure, and not AUROC."""
         return bool(self.trial and self.trial.target and self.measures.spearman)
+
+    def _repr_html_(self) -> str:
+        both = {self.label: self.measures, "Equal weights": self.baseline}
+        table = pd.DataFrame(
+            {
+                label: {name: getattr(own, key) for key, name in _SHOWN.items()}
+                for label, own in both.items()
+            }
+        )
+        return notebook_view(f"Tested on {self.sample}", table.dropna(), worded(self.warnings))
 
 
 def truth_for(

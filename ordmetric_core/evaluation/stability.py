@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
+from ordmetric_core.notebook import notebook_view
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.ranking import Ranking
 
@@ -24,6 +26,17 @@ class Stability:
     high: Rows
     top_share: Floats
     top: int
+    ids: pd.Index
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The same, by site id."""
+        return pd.DataFrame(
+            {"low": self.low, "high": self.high, "top_share": self.top_share}, self.ids
+        )
+
+    def _repr_html_(self) -> str:
+        return notebook_view("Rank ranges", self.table.sort_values(["low", "high"]), ())
 
 
 def rank_stability(ranking: Ranking, top: int = 10, progress: Progress = no_progress) -> Stability:
@@ -38,4 +51,6 @@ def rank_stability(ranking: Ranking, top: int = 10, progress: Progress = no_prog
         for shares in ranking.uncertainty.place_ranges(scores, RANK_LEVEL)
     )
     chances = ranking.chances(top / size)(scores) if top < size else np.ones(size)
-    return Stability(np.minimum(low, ranks), np.maximum(high, ranks), chances, min(top, size))
+    return Stability(
+        np.minimum(low, ranks), np.maximum(high, ranks), chances, min(top, size), ranking.sites.ids
+    )

@@ -10,6 +10,7 @@ import numpy as np
 from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.errors import InputError
 from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.ranking.repeats import counted_once
 from ordmetric_core.ranking.target import MOST_CLASSES, Target, TargetChoice, guess_classes
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.levels import level_positions
@@ -144,7 +145,7 @@ def _values(sites: Sites, name: str, given: tuple[str, ...]) -> tuple[Floats, tu
             code="constant_column",
             column=name,
         )
-    return values, classes
+    return counted_once(sites, values, len(classes) > 1), classes
 
 
 def _median_cut(merit: Floats, on_a_value: bool) -> float:

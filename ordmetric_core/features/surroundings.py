@@ -107,6 +107,7 @@ class Surroundings:
             (*kept, *(Column(name, Role.NUMERIC, origin=origins[name]) for name in added.columns)),
             (*notices, *coverage_notices(sites, self.layers, self.catchments.values())),
             shapes=sites.shapes,
+            kept=sites.kept,
         )
 
     def _features(

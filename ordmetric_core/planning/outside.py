@@ -17,7 +17,7 @@ def outside_sites(ranking: Ranking, rules: Rules) -> Mask:
     forecasts = ranking.forecasts
     if forecasts is None or rules.allow_outside:
         return np.zeros(len(ranking.sites), dtype=bool)
-    is_spared = np.isfinite(forecasts.target.values) | ranking.sites.keys.isin(rules.pins)
+    is_spared = forecasts.target.has_result | ranking.sites.keys.isin(rules.pins)
     return forecasts.experience.is_outside(ranking.prepared.features) & ~is_spared
 
 

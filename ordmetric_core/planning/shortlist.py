@@ -87,7 +87,7 @@ class Shortlist:
         return f"<Shortlist of {counted(len(self.rows), 'site')}>"
 
     def _repr_html_(self) -> str:
-        return notebook_view(self, self.table, self.notices, len(self.rows))
+        return notebook_view(repr(self), self.table, self.notices, len(self.rows))
 
 
 def choose_shortlist(

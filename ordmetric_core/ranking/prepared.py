@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.features.encoding import Encoder, Features
+from ordmetric_core.messages import Message
+from ordmetric_core.ranking.copies import outcome_copies
 from ordmetric_core.ranking.marks import Mark, kind_names
 from ordmetric_core.ranking.methods.base import Examples
 from ordmetric_core.ranking.target import Target
+from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.table import Sites
 
@@ -63,6 +66,17 @@ class PreparedSites:
         self.encoder = Encoder(sites.feature_columns, sites.feature_values)
         self.features = self.encoder.encode(sites.feature_values, sites.positions)
         self.duplicates = Duplicates(self.features, with_position=False)
+        self._copies: dict[str, list[Message]] = {}
+
+    def outcome_copies(self, target: Target | None) -> list[Message]:
+        """Of the target, or else of the table's outcome."""
+        outcome = self.sites.column_for(Role.OUTCOME)
+        if not (name := target.column if target else outcome and outcome.name):
+            return []
+        if name not in self._copies:
+            values = target.values if target else self.sites.values(name)
+            self._copies[name] = list(outcome_copies(self.sites, name, values, self._by_id))
+        return self._copies[name]
 
     def examples(self, marks: Mapping[str, Mark]) -> Examples:
         """The marks as rows, in an order that depends on neither the table's nor the clicks'."""

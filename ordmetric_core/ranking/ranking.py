@@ -17,6 +17,7 @@ from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.advice import advised_uncertainty
 from ordmetric_core.ranking.chances import USUAL_SHARE, Chances, Uncertainty
 from ordmetric_core.ranking.contributions import explain_site
+from ordmetric_core.ranking.copies import SET_ASIDE
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL, Forecasts
 from ordmetric_core.ranking.geometry import Geometry
 from ordmetric_core.ranking.kinds import fit_kinds
@@ -66,14 +67,19 @@ class Ranker:
         options = options or {}
         self.target = read_target(prepared.sites, options)
         chosen = method_for(method, options)
-        self.messages: tuple[Message, ...] = ()
-        if self.target:
-            labels = store_labels(prepared.sites, self.target) if chosen.forecasts else []
-            self.messages = tuple(_label_notice(name, self.target) for name in labels)
-            own = [self.target.column] * prepared.sites.column(self.target.column).role.is_feature
-            check_stores_differ(prepared.sites, self.target, own + labels)
-            if unused := [Column(name, Role.IGNORED) for name in own + labels]:
-                prepared = PreparedSites(prepared.sites.with_columns(unused))
+        sites, found = prepared.sites, prepared.outcome_copies(self.target)
+        unused = [str(copy.column) for copy in found if copy.code == SET_ASIDE]
+        if target := self.target:
+            labels = store_labels(sites, target) if chosen.forecasts else []
+            found = [copy for copy in found if copy.column not in labels]
+            found += [*(_label_notice(name, target) for name in labels), *target.messages]
+            unused += (
+                [*labels, target.column] if sites.column(target.column).role.is_feature else labels
+            )
+            check_stores_differ(sites, target, unused)
+        if unused:
+            prepared = PreparedSites(sites.with_columns(Column(it, Role.IGNORED) for it in unused))
+        self.messages = tuple(found)
         self.prepared = prepared
         settings = {key: value for key, value in options.items() if key not in TARGET_OPTIONS}
         known = None
@@ -384,7 +390,7 @@ class Ranking:
         return f"<Ranking of {len(self.sites):,} sites by {self.method}, {source}>"
 
     def _repr_html_(self) -> str:
-        return notebook_view(self, self.table, self.notices)
+        return notebook_view(repr(self), self.table, self.notices)
 
 
 def _label_notice(name: str, target: Target) -> Message:

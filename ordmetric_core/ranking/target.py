@@ -1,19 +1,21 @@
 """A column to learn from: ordered classes, or a number such as revenue."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
+from ordmetric_core.ranking.repeats import counted_once
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.levels import found_levels, known_order, level_positions, yes_no_levels
 from ordmetric_core.sites.roles import column_with_levels
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec_part import SpecPart
-from ordmetric_core.wording import listed, quoted
+from ordmetric_core.wording import counted, listed, quoted
 
 # The options that describe the column, beside the method's own.
 TARGET_OPTIONS = ("learn_from", "classes", "higher_is_better")
@@ -44,12 +46,35 @@ class TargetChoice(SpecPart):
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """Each row's number, or its class's position from worst to best; NaN where it has none."""
+    """Each row's number, or its class's position from worst to best; NaN where it has none.
+
+    Of a store's several rows, one has its result, and the others are listed in ``repeats``.
+    """
 
     column: str
     values: Floats
     classes: tuple[str, ...] = ()
     higher_is_better: bool = True
+    repeats: Rows = field(default_factory=lambda: np.arange(0))
+
+    @property
+    def has_result(self) -> Mask:
+        found = np.isfinite(self.values)
+        found[self.repeats] = True
+        return found
+
+    @property
+    def messages(self) -> list[Message]:
+        if not len(self.repeats):
+            return []
+        rows = int(self.has_result.sum())
+        fact = (
+            f"The {rows:,} rows that have {quoted(self.column)} are only "
+            f"{counted(rows - len(self.repeats), 'store')}. Each counts once, with the average of "
+            "its rows, so a forecast is for one such row."
+        )
+        hint = "For another period, give one row for each store, with its total."
+        return [Message(fact, hint, code="repeated_stores", column=self.column)]
 
     @property
     def direction(self) -> str:
@@ -99,7 +124,7 @@ def store_labels(sites: Sites, target: Target) -> list[str]:
 
     One side has few values, which the other lacks; or it has no values at all.
     """
-    has_result, found = np.isfinite(target.values), []
+    has_result, found = target.has_result, []
     if has_result.all():
         return []
     for column, values in zip(sites.feature_columns, sites.feature_values.T, strict=True):
@@ -160,11 +185,14 @@ def read_target(sites: Sites, options: Mapping[str, Any]) -> Target | None:
         values, names = level_positions(sites.frame[name], column), column.levels
     else:
         values, names = sites.values(name), ()
-    filled = values[np.isfinite(values)]
+    is_filled, values = np.isfinite(values), counted_once(sites, values, bool(names))
+    filled, repeats = values[np.isfinite(values)], np.flatnonzero(is_filled & np.isnan(values))
     if len(np.unique(filled)) < 2:
         fact = "has fewer than two different values, so there is nothing to learn from it."
         raise refuse("constant_column", fact, "Choose another column.")
     if not names and len(filled) < _FEWEST_NUMBERS:
         hint = f"Fill in at least {_FEWEST_NUMBERS}, or learn from marks."
-        raise refuse("too_few_results", f"has a number for only {len(filled)} sites.", hint)
-    return Target(name, values, names, bool(options.get("higher_is_better", True)))
+        raise refuse(
+            "too_few_results", f"has a number for only {counted(len(filled), 'site')}.", hint
+        )
+    return Target(name, values, names, bool(options.get("higher_is_better", True)), repeats)

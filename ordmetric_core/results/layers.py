@@ -4,6 +4,7 @@ import functools
 import io
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData, read_layer
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.planning.market.inputs import MarketInputs
+from ordmetric_core.ranking.target import read_target
 from ordmetric_core.reading.files import Source, load_bytes, naming_errors
 from ordmetric_core.sites.revision import with_roles_of
 from ordmetric_core.sites.table import Sites
@@ -62,6 +64,8 @@ def unpacked(content: bytes) -> LayerData:
 def surroundings_for(sites: Sites, spec: Spec, load: LayerLoader) -> Surroundings:
     layers: Sequence[tuple[Layer, LayerData]] = [(layer, load(layer)) for layer in spec.layers]
     stores, market = known_stores(sites, spec), spec.feature_market
+    if market or spec.recipe.own_stores:
+        stores = without_repeats(stores, sites, spec)
     headings = {column.origin: column.name for column in sites.columns if column.origin}
     around = Surroundings(layers, spec.recipe, without_derived(sites), stores, headings=headings)
     if market is None:
@@ -93,6 +97,15 @@ def without_derived(sites: Sites) -> Sites:
     kept = tuple(column for column in sites.columns if not column.origin)
     notices = tuple(it for it in sites.source_messages if it.code not in CODES)
     return Sites(sites.frame[[column.name for column in kept]], kept, notices, shapes=sites.shapes)
+
+
+def without_repeats(stores: Mask, sites: Sites, spec: Spec) -> Mask:
+    """A store with several rows is one outlet."""
+    found = stores.copy()
+    with suppress(InputError):  # the ranking says why
+        if target := read_target(sites, spec.target.options if spec.target else {}):
+            found[target.repeats] = False
+    return found
 
 
 def known_stores(sites: Sites, spec: Spec) -> Mask:

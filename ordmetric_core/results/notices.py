@@ -19,7 +19,7 @@ def has_result(ranking: Ranking) -> Mask:
     """Which sites have a value in the column that was learned from."""
     if ranking.results is None:
         return np.zeros(len(ranking.sites), dtype=bool)
-    return np.isfinite(ranking.results.target.values)
+    return ranking.results.target.has_result
 
 
 def table_notices(messages: Iterable[Message], ranking: Ranking) -> list[Message]:

@@ -5,7 +5,7 @@ background job. Slow steps are methods that take a callback, and the dashboard r
 """
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
@@ -52,6 +52,7 @@ from ordmetric_core.results.layers import (
     unpacked,
     with_features,
     without_derived,
+    without_repeats,
 )
 from ordmetric_core.results.record import record_of
 from ordmetric_core.sites.columns import Role
@@ -232,15 +233,19 @@ class StudyResults:
         """The target is no feature, also for a method that learns from the marks alone."""
         name = self.spec.target.column if self.spec.target else ""
         is_feature = any(column.name == name for column in self.sites.feature_columns)
-        if not is_feature or self.learned_column(method):
-            return self.cached("features", None, lambda: PreparedSites(self.sites))
-        return self.cached(
-            "features", name, lambda: PreparedSites(self.sites.with_role(name, Role.IGNORED))
-        )
+        unused = (name,) if is_feature and not self.learned_column(method) else ()
+
+        def make() -> PreparedSites:
+            sites = self.sites.with_role(name, Role.IGNORED) if unused else self.sites
+            kept = frozenset(self.spec.kept_features)
+            return PreparedSites(sites if kept == sites.kept else replace(sites, kept=kept))
+
+        return self.cached("features", (unused, self.spec.kept_features), make)
 
     def ranker_version(self, method: str | None = None) -> str:
         key = method or self.spec.method
-        return digest(self.sites_version, key, self.spec.options_of(key), self.spec.target)
+        options, spec = self.spec.options_of(key), self.spec
+        return digest(self.sites_version, key, options, spec.target, spec.kept_features)
 
     @cached_property
     def marks_version(self) -> str:
@@ -297,7 +302,7 @@ class StudyResults:
             return None
 
         def make() -> Market:
-            stores = self.stores.among(self.sites)
+            stores = without_repeats(self.stores.among(self.sites), self.sites, self.spec)
             inputs = MarketInputs.of(self.sites, stores, choices, self.surroundings)
             return Market(inputs, self.ranking)
 

@@ -1,6 +1,5 @@
-"""Notices about the cells that could not be used as they stand, or that leak the outcome."""
+"""Notices about the cells that could not be used as they stand."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,12 +20,6 @@ from ordmetric_core.reading.numbers import (
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import level_key, level_positions
 from ordmetric_core.wording import MOST_LISTED, column_notice, counted, listed, quoted
-
-_MOST_ROWS = 5_000
-# With fewer sites than this, close agreement comes about by chance.
-_FEWEST_ROWS = 12
-_CLOSE_CORRELATION = 0.97
-_CLOSE_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -124,51 +117,3 @@ def wrapped_longitudes(cells: pd.Series) -> list[Message]:
         return []
     fact = "counts longitudes from 0 to 360, so those above 180 are read as west of Greenwich."
     return [column_notice(str(cells.name), fact, code="longitudes_to_360")]
-
-
-def copies_of_outcome(
-    outcome: str, results: Floats, features: Iterable[tuple[Column, Floats]]
-) -> Iterator[Message]:
-    rows = np.flatnonzero(np.isfinite(results))
-    if len(rows) > _MOST_ROWS:
-        rows = np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False)
-    hint = (
-        "If it is not known before a site opens, leave it out of the features, or the ranking "
-        "will look better than it is."
-    )
-    for column, values in features:
-        both = rows[np.isfinite(values[rows])]
-        if reason := _likeness(values[both], results[both], column.role is not Role.NOMINAL):
-            fact = f"looks like a copy of the outcome {quoted(outcome)}: {reason}."
-            yield column_notice(column.name, fact, hint, code="outcome_copy")
-
-
-def _likeness(values: Floats, results: Floats, ordered: bool) -> str:
-    # Two columns that are nearly constant agree without saying anything.
-    if min(_varying(values), _varying(results)) < _FEWEST_ROWS / 2 or len(values) < _FEWEST_ROWS:
-        return ""
-    if ordered:
-        ranks = pd.DataFrame({"values": values, "results": results}).rank().to_numpy()
-        correlation = np.corrcoef(ranks.T)[0, 1]
-        if abs(correlation) >= _CLOSE_CORRELATION:
-            return f"their rank correlation is {correlation:.2f}"
-        same = np.isclose(values, results, rtol=1e-3, atol=0)
-        if same.mean() >= _CLOSE_SHARE and len(np.unique(results[same])) >= _FEWEST_ROWS:
-            return f"they are equal for {same.mean():.0%} of the sites"
-    if _are_bands(values, results) or (ordered and _are_bands(results, values)):
-        return "one of the two is the other cut into bands"
-    return ""
-
-
-def _are_bands(classes: Floats, amounts: Floats) -> bool:
-    """Whether each of a few classes has a range of the amounts to itself."""
-    groups = pd.Series(amounts).groupby(classes)
-    if groups.ngroups * 5 > len(classes):
-        return False
-    spans = groups.agg(["min", "max"]).sort_values(["min", "max"]).to_numpy()
-    return bool((spans[1:, 0] > spans[:-1, 1]).all())
-
-
-def _varying(values: Floats) -> int:
-    """How many values differ from the commonest."""
-    return len(values) - int(np.unique(values, return_counts=True)[1].max(initial=0))

@@ -11,7 +11,6 @@ import pandas as pd
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.positions import holds_coordinates
 from ordmetric_core.geo.systems import NO_MAP
-from ordmetric_core.messages import Message
 from ordmetric_core.reading import headings
 from ordmetric_core.reading.cells import as_text
 from ordmetric_core.reading.frames import geometry_of, plain_cells, plain_frame, unique_headings
@@ -88,6 +87,7 @@ def describe_sites(
     own = {_find(frame, name): _role_named(role) for name, role in (roles or {}).items()}
     taken = {*(named or ()), *(column.name for column in chosen)}
     chosen += [_in_role(frame[name], role) for name, role in own.items() if name not in taken]
+    asked_for = frozenset(column.name for column in chosen)
     is_open = not isinstance(table, Sites) or (crs is not None and not table.has_positions)
     placed = Placed(frame)
     if named or (is_open and lat is None and lon is None):
@@ -102,7 +102,9 @@ def describe_sites(
         is_converted = any(column.role is Role.LATITUDE for column in placed.columns)
         answered = [column.name for column in placed.columns if is_converted]
         notes = table.source_messages_without(answered)
-        table = Sites(frame, (*table.columns, *added), notes, shapes=table.shapes)
+        table = Sites(
+            frame, (*table.columns, *added), notes, shapes=table.shapes, kept=table.kept | asked_for
+        )
         sites = table.with_columns([*(Column(c.name, Role.IGNORED) for c in dropped), *chosen])
         # A notice from an old project has only its words in common with the same one made anew.
         unique = {str(message): message for message in (*sites.source_messages, *notices)}
@@ -121,7 +123,7 @@ def describe_sites(
     notices += (*guesses.notices, *(code_notice(given[name], codes[name]) for name in guessed))
     columns = tuple(replace(column, missing=codes.get(column.name, ())) for column in columns)
     sites = Sites(_with_cells(frame, {name: given[name] for name in codes}), columns, notices)
-    return sites if id is False else _with_index_as_id(sites, table.index)
+    return replace(sites if id is False else _with_index_as_id(sites, table.index), kept=asked_for)
 
 
 def conform(known: Sites, table: pd.DataFrame | Sites) -> Sites:
@@ -328,8 +330,3 @@ def unordered_columns(sites: Sites) -> list[str]:
         and len(column.levels) in _SCALE_LENGTHS
         and (off_scale(column.levels) or not headings.names_a_kind(column.name))
     ]
-
-
-def outcome_copies(sites: Sites) -> list[Message]:
-    """A warning for each feature whose values, whatever its name, give the outcome away."""
-    return [message for message in sites.messages if message.code == "outcome_copy"]

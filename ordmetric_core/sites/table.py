@@ -36,6 +36,7 @@ class Sites:
     ``source_messages`` says what was left out or guessed when the table was read.
     ``features_version`` is that of the spec by which features were last made from layers.
     ``shapes`` is the geometry of a table that came as a GeoDataFrame. It is not saved.
+    ``kept`` names the features that the user asked for, which stay even if they copy the outcome.
     """
 
     frame: pd.DataFrame
@@ -43,6 +44,7 @@ class Sites:
     source_messages: tuple[Message, ...] = ()
     features_version: str = ""
     shapes: "pd.Series[Any] | None" = None
+    kept: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))
@@ -60,7 +62,7 @@ class Sites:
         return f"<Sites: {len(self):,} sites, {len(self.feature_columns)} features>"
 
     def _repr_html_(self) -> str:
-        return notebook_view(self, self.frame, self.notices)
+        return notebook_view(repr(self), self.frame, self.notices)
 
     def __str__(self) -> str:
         names = ", ".join(column.name for column in self.feature_columns) or "none"
@@ -176,8 +178,6 @@ class Sites:
             unmapped = FoundRows.of(rows, self.frame[names], self.keys)
             found += cell_checks.unmapped_sites(names, unmapped)
             found += cell_checks.wrapped_longitudes(self.frame[names[1]])
-        for column, values in results:
-            found += cell_checks.copies_of_outcome(column.name, values, features)
         return tuple(found)
 
     @property

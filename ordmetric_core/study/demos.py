@@ -22,6 +22,6 @@ def demo_study(demo: Demo, ranked: bool = True) -> Study:
         study = study.with_layer_data(layer, data)
     # Its columns' roles are settled, so a demo asks nothing about them.
     names = tuple(column.name for column in sites.feature_columns)
-    study = study.with_settings(demo=demo.key, recipe=demo.recipe, kept_features=names)
+    study = study.with_settings(demo=demo.key, recipe=demo.recipe)
     study = study.remembering(Remembered(kept_categories=names))
     return study.with_marks(demo.good, demo.bad).with_settings(**demo.spec) if ranked else study

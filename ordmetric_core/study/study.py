@@ -4,7 +4,7 @@ import inspect
 import json
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -54,6 +54,7 @@ _READING = [name for name in inspect.signature(read_sites).parameters if name !=
 _DESCRIBING = ["id", "lat", "lon", "features", "ordinal", "outcome", "crs", "roles", "missing"]
 
 
+@dataclass(frozen=True, eq=False, repr=False, init=False)
 class Study(StudyResults):
     """Sites, marks and a spec, with the results that follow from them. It never changes.
 
@@ -94,6 +95,7 @@ class Study(StudyResults):
         # Features that came with the table are the user's own.
         table = replace(table, columns=tuple(replace(it, origin=()) for it in table.columns))
         spec, attachments = keeping(files, Spec()) if files else (Spec(), {})
+        spec = spec.changed(kept_features=sorted(table.kept))
         name = project_name(Path(files[0].name).name) if files else "Sites"
         sources = Sources(secrets.token_hex(8), lambda: table, attachments.__getitem__)
         return cls._of(
@@ -320,5 +322,5 @@ class Study(StudyResults):
 
     def _repr_html_(self) -> str:
         if not self.can_rank():
-            return notebook_view(self, self.sites.frame, self.notices)
-        return notebook_view(self, (self.picks or self.ranking).table, self.notices)
+            return notebook_view(repr(self), self.sites.frame, self.notices)
+        return notebook_view(repr(self), (self.picks or self.ranking).table, self.notices)

@@ -17,8 +17,7 @@ from ordmetric_core.ranking.marks import (
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.reporting.report.evidence import evidence_part
 from ordmetric_core.sites.describing import describe_sites
-from ordmetric_core.spec import Spec
-from ordmetric_core.study.study import Analysis
+from ordmetric_core.study.study import Study
 from tests.codes import codes, refused
 
 RIDGE, REVENUE = "ridge_regression", {"learn_from": "revenue"}
@@ -47,7 +46,7 @@ def from_ends(table):
 
 
 def analysed(sites, marks=None, **settings):
-    return Analysis("Shops", lambda: sites, marks or {}, Spec(**settings))
+    return Study(sites)._with_marks(marks or {}).with_settings(**settings)
 
 
 @pytest.mark.parametrize("rank", [from_results, from_ends])
@@ -79,8 +78,8 @@ def test_marks_from_the_ends_are_taken_again_in_each_fold(source, is_higher):
     ends = marks_from_extremes(sites, "revenue", 3, is_higher)
     own = collect_marks(sites, good=[150])
     marks = {key: replace(mark, source=source) for key, mark in ends.items()} | own
-    analysis = analysed(sites, marks, method="lda")
-    trial = analysis.evidence(analysis.rank()).trial
+    study = analysed(sites, marks, method="lda")
+    trial = study.evidence().trial
     assert sorted(trial.held.rows) == list(range(35))
     assert trial.held.truth.higher_is_better == (is_higher or not source)
     for fold in trial.folds():
@@ -94,8 +93,8 @@ def test_marks_from_words_are_hidden_with_their_sites(words):
     grades = pd.qcut(revenue[:30], 3, labels=words).astype(str)
     sites = describe_sites(table.drop(columns="revenue").assign(grade=grades), outcome="grade")
     marks = marks_from_words(sites, "grade", {words[0]: Verdict.BAD, words[2]: Verdict.GOOD})
-    analysis = analysed(sites, marks, method="lda")
-    evidence = analysis.evidence(analysis.rank())
+    study = analysed(sites, marks, method="lda")
+    evidence = study.evidence()
     assert len(evidence.held.rows) == 30 and evidence.measures.auroc.value > 0.8
     for fold in evidence.trial.folds():
         assert fold.marks.keys() == marks.keys() - set(sites.keys[fold.rows])
@@ -147,9 +146,8 @@ def test_the_test_can_be_cancelled_between_folds():
 
 def test_forecasts_are_checked_in_the_clients_units_and_reported_whatever_was_chosen():
     table, revenue = planted(signal=5, known=20)
-    analysis = analysed(describe_sites(table), options={"auto": REVENUE}, truth=TruthChoice("b"))
-    ranking = analysis.rank()
-    evidence = analysis.best_evidence(ranking)
+    study = analysed(describe_sites(table), target={"column": "revenue"}, truth=TruthChoice("b"))
+    evidence = study.best_evidence()
     errors, rows = evidence.forecasts, evidence.held.rows
     assert errors.actual.tolist() == revenue[rows].tolist()
     assert 50 < errors.error.value < 0.6 * errors.median_error.value and errors.inside >= 12
@@ -158,7 +156,7 @@ def test_forecasts_are_checked_in_the_clients_units_and_reported_whatever_was_ch
         for fold in evidence.trial.folds()
     ]
     assert errors.median_error.value == pytest.approx(pd.concat(misses).mean())
-    part = evidence_part(analysis.engagement(ranking), evidence)
+    part = evidence_part(study, evidence)
     assert part.card and len(part.charts) == 2 and f"held {errors.inside} of" in part.detail
 
 
@@ -167,16 +165,16 @@ def test_forecasts_are_checked_in_the_clients_units_and_reported_whatever_was_ch
 )
 def test_the_report_uses_the_outcome_wherever_the_page_was_left(left_on):
     ranking = from_ends(planted()[0])
-    analysis = analysed(ranking.sites, ranking.marks, truth=left_on)
-    best = analysis.with_findings(analysis.engagement(ranking)).findings.evidence
+    study = analysed(ranking.sites, ranking.marks, truth=left_on)
+    best = study.best_evidence()
     assert best.measures.auroc.value == ranking_evidence(ranking, {}).measures.auroc.value
 
 
 def test_the_report_gives_no_headline_figure_from_marks_alone(shops, clicks):
     ranking = rank_sites(shops.drop(columns="revenue"), **clicks)
-    analysis = analysed(ranking.sites, ranking.marks, truth=TruthChoice("footfall"))
-    evidence = analysis.best_evidence(ranking)
-    part = evidence_part(analysis.engagement(ranking), evidence)
+    study = analysed(ranking.sites, ranking.marks, truth=TruthChoice("footfall"))
+    evidence = study.best_evidence()
+    part = evidence_part(study, evidence)
     assert codes(evidence.warnings) == ["marks_only"]
     assert part.card is None and "%" not in part.verdict and "%" in part.detail
 
@@ -187,7 +185,7 @@ def test_each_row_and_equal_weights_have_the_figure_of_the_headline(monkeypatch)
     table = planted(known=12)[0].assign(status=["open"] * 6 + ["refit"] * 6 + ["plot"] * 188)
     sites = describe_sites(table)
     marks = collect_marks(sites, good=[0, 50], bad=[1, 60])
-    compared = analysed(sites, marks, options={"auto": REVENUE}).compare_methods(lambda *_: None)
+    compared = analysed(sites, marks, target={"column": "revenue"}).compare_methods(lambda *_: None)
     rows = {entry.key: entry for entry in compared.entries}
     for key in ("auto", RIDGE):
         adopted = analysed(sites, marks, method=key, options={key: rows[key].options})

@@ -3,12 +3,11 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from ordmetric_core import rank_sites
+from ordmetric_core import rank_sites, ranking_evidence
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation import comparison
 from ordmetric_core.evaluation import estimates as uncertainty
 from ordmetric_core.evaluation.comparison import compare_methods, contenders
-from ordmetric_core.evaluation.evidence import ranking_evidence
 from ordmetric_core.evaluation.pair_out import MOST_PAIRS, choose_pairs, leave_pair_out
 from ordmetric_core.evaluation.truth import TruthChoice, read_truth
 from ordmetric_core.ranking.methods import METHODS
@@ -16,8 +15,7 @@ from ordmetric_core.ranking.methods.base import Examples, Method
 from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.reporting.prose.evidence import lead, verdict
 from ordmetric_core.sites.describing import describe_sites
-from ordmetric_core.spec import Spec
-from ordmetric_core.study.study import Analysis
+from ordmetric_core.study.study import Study
 from tests.codes import codes, refused
 
 MARKS_ONLY = {"truth": {"column": None}}
@@ -53,7 +51,7 @@ def test_truth_columns_of_each_kind(shops, choice, rule, is_good):
         grade=["poor", "fair", "good", "good", "poor"],
     )
     truth = read_truth(
-        describe_sites(table, features=FEATURES), TruthChoice.from_settings(choice), {}
+        describe_sites(table, features=FEATURES), TruthChoice(**choice) if choice else None, None
     )
     assert truth.rule == f'"{choice["column"]}" is {rule}'
     assert truth.is_good.tolist() == is_good
@@ -158,9 +156,8 @@ def test_the_comparison_uses_saved_options_and_survives_a_failure(ranking, monke
     monkeypatch.setattr(comparison, "METHODS", methods)
     monkeypatch.setitem(METHODS, "broken", Broken)
     settings = truth | {"options": {"weighted_sum": {"weights": {"footfall": -1}}}}
-    read = Spec.from_stored(settings)
-    analysis = Analysis("Shops", lambda: ranking.sites, ranking.marks, read)
-    found = analysis.compare_methods(lambda share, doing: None)
+    study = Study(ranking.sites)._with_marks(ranking.marks).with_settings(**settings)
+    found = study.compare_methods(lambda share, doing: None)
     *_, backwards, broken = found.entries
     assert (broken.key, broken.problem.fact) == ("broken", "It needs more sites.")
     assert backwards.is_behind and backwards.measures.auroc.value < 0.1
@@ -173,14 +170,14 @@ def test_the_comparison_uses_saved_options_and_survives_a_failure(ranking, monke
 def test_every_row_learns_from_the_source_of_the_method_in_use():
     source = {"learn_from": "cost", "higher_is_better": False}
     saved = {
-        "auto": source | {"position": False},
-        "ordinal_lmnn": {"learn_from": "grade", "classes": ["poor", "good"], "n_bins": 4},
+        "auto": {"position": False},
+        "ordinal_lmnn": {"n_bins": 4},
     }
-    rows = {entry.key: entry.options for entry in contenders(saved, "auto")}
+    rows = {entry.key: entry.options for entry in contenders(saved, source)}
     peers = dict.fromkeys(("ridge_regression", "random_forest", "extra_trees"), source)
-    own = {"auto": saved["auto"], "ordinal_lmnn": source | {"n_bins": 4}}
+    own = {"auto": source | saved["auto"], "ordinal_lmnn": source | {"n_bins": 4}}
     assert rows == own | peers | {None: {}}
-    rows = {entry.key: entry.options for entry in contenders(saved, "pca")}
+    rows = {entry.key: entry.options for entry in contenders(saved, {})}
     assert rows.keys() == METHODS.keys() and rows["auto"] == {"position": False}
 
 
@@ -193,5 +190,5 @@ def test_cancelling_inside_a_method_ends_the_comparison(ranking):
             raise TimeoutError
 
     with pytest.raises(TimeoutError):
-        compare_methods(ranking.prepared, ranking.marks, None, {}, "auto", report)
+        compare_methods(ranking.prepared, ranking.marks, None, {}, {}, report)
     assert set(asked) == {"Trying Automatic"}

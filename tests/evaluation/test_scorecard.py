@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from ordmetric_core import rank_sites
-from ordmetric_core.evaluation.evidence import ranking_evidence
+from ordmetric_core import rank_sites, ranking_evidence
 from ordmetric_core.evaluation.importance import importance
 from ordmetric_core.evaluation.scorecard import check_scorecard, make_scorecard
 from ordmetric_core.ranking.methods import METHODS

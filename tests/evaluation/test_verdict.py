@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from ordmetric_core import rank_sites
-from ordmetric_core.evaluation.evidence import Evidence, ranking_evidence
+from ordmetric_core import rank_sites, ranking_evidence
+from ordmetric_core.evaluation.evidence import Evidence
 from ordmetric_core.evaluation.forecast_errors import forecast_errors
 from ordmetric_core.evaluation.holdout import HeldOut
 from ordmetric_core.reporting.prose.evidence import verdict

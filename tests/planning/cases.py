@@ -11,7 +11,7 @@ import pandas as pd
 from pyproj import Geod
 
 from ordmetric_core import rank_sites
-from ordmetric_core.planning.rules import Budget, Quota, Rules
+from ordmetric_core.planning.rules import Budget, Quota, Rules, Stores
 from ordmetric_core.planning.screening import Pin, SingleRule
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.sites.conditions import Condition
@@ -100,18 +100,18 @@ def case(seed, tables=10):
         budget=Budget("rent", limit) if random.random() < 0.6 else None,
         pins=ids(0.035),
         vetoes=ids(0.04),
-        stores=ids(0.04),
         seconds=600,
     )
+    stores = Stores(ids(0.04))
     scores = random.normal(size=SIZE).round(9) if seed % 3 else random.integers(0, 3, SIZE)
-    return rescored(ranking, scores, ids(0.05)), rules
+    return rescored(ranking, scores, ids(0.05)), rules, stores
 
 
 class Exhaustive:
     """Every list of the right length, with the rules that it breaks."""
 
-    def __init__(self, ranking, rules):
-        self.ranking, self.rules = ranking, rules
+    def __init__(self, ranking, rules, stores):
+        self.ranking, self.rules, self.stores = ranking, rules, stores.ids
         self.sites = ranking.sites.frame.to_dict("records")
         self.metres = [
             [EARTH.inv(a["lon"], a["lat"], b["lon"], b["lat"])[2] for b in self.sites]
@@ -130,7 +130,7 @@ class Exhaustive:
 
     def _broken_by_site(self, row):
         rules, site = self.rules, self.sites[row]
-        if site["id"] in rules.stores:
+        if site["id"] in self.stores:
             yield SingleRule.STORES
         if site["id"] in rules.vetoes:
             yield SingleRule.VETOES
@@ -142,7 +142,7 @@ class Exhaustive:
         unplaced = np.isnan(site["lat"])
         for store, metres in zip(self.sites, self.metres[row], strict=True):
             near = unplaced or metres < rules.from_stores
-            if rules.from_stores and store["id"] in rules.stores and near:
+            if rules.from_stores and store["id"] in self.stores and near:
                 yield SingleRule.FROM_STORES
         if rules.apart and unplaced:
             yield SingleRule.APART

@@ -1,7 +1,6 @@
 import itertools
 import re
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -36,18 +35,20 @@ def effort(request, monkeypatch):
     return request.param
 
 
-def check_case(ranking, rules):
-    everything = Exhaustive(ranking, rules)
+def check_case(ranking, rules, stores):
+    everything = Exhaustive(ranking, rules, stores)
     if not everything.valid:
         with pytest.raises(InputError) as refusal:
-            choose_shortlist(ranking, rules)
+            choose_shortlist(ranking, rules, stores)
         codes = ("rules_conflict", "too_many_pins", "pin_excluded", "pins_too_near")
         assert refusal.value.code in codes
-        named, needed = conflicting_rules(Screening(ranking, rules), Clock(600, lambda share: None))
+        named, needed = conflicting_rules(
+            Screening(ranking, rules, stores), Clock(600, lambda share: None)
+        )
         assert needed and not everything.can_keep(named)
         assert all(everything.can_keep(set(named) - {rule}) for rule in named)
         return "impossible"
-    shortlist = choose_shortlist(ranking, rules)
+    shortlist = choose_shortlist(ranking, rules, stores)
     picks = frozenset(shortlist.rows.tolist())
     assert shortlist.proven and picks in everything.valid
     assert everything.total(picks) == max(map(everything.total, everything.valid))
@@ -93,7 +94,7 @@ def check_sentences(everything, shortlist):
                 metres = everything.metres[row][int(other)]
                 assert round(float(figure) * (1000 if kilo else 1)) == int(metres)
                 assert metres < (rules.from_stores if store else rules.apart)
-                assert f"S{other}" in rules.stores if store else int(other) in picks
+                assert f"S{other}" in everything.stores if store else int(other) in picks
             if "swapping" in sentence:
                 assert quoted and quoted == swaps[int(other)]
         elif "taken by pins" in sentence:
@@ -135,14 +136,14 @@ def test_a_larger_table_agrees_with_one_programme_over_all_pairs(effort, seed):
     ]
     options = {"mip_rel_gap": 0}
     plain = milp(-ranking.values, integrality=1, bounds=(0, 1), constraints=rows, options=options)
-    shortlist = choose_shortlist(ranking, replace(rules, budget=Budget("rent", 27_000)))
+    shortlist = choose_shortlist(ranking, rules.changed(budget=Budget("rent", 27_000)))
     assert ranking.values[shortlist.rows].sum() == pytest.approx(-plain.fun, abs=1e-6)
 
 
 def test_shuffling_the_rows_changes_nothing():
-    def answer(ranking, rules):
+    def answer(ranking, rules, stores):
         try:
-            shortlist = choose_shortlist(ranking, rules)
+            shortlist = choose_shortlist(ranking, rules, stores)
         except InputError as error:
             return str(error)
         keys = ranking.sites.keys
@@ -151,9 +152,9 @@ def test_shuffling_the_rows_changes_nothing():
     order = np.random.default_rng(0).permutation(len(table(0).sites))
     shuffled = ranked(table(0).sites.frame.iloc[order].reset_index(drop=True))
     for seed in range(0, 36, 3):
-        ranking, rules = case(seed, tables=1)
+        ranking, rules, stores = case(seed, tables=1)
         other = rescored(shuffled, ranking.values[order], ranking.marks)
-        assert answer(other, rules) == answer(ranking, rules)
+        assert answer(other, rules, stores) == answer(ranking, rules, stores)
 
 
 @pytest.mark.parametrize("looks", [0, 3])
@@ -166,10 +167,10 @@ def test_a_search_cut_short_tells_the_truth(monkeypatch, looks):
     monkeypatch.setattr(choice, "Clock", CountingClock)
     unproven = 0
     for seed in range(20):
-        ranking, rules = case(seed)
-        everything = Exhaustive(ranking, rules)
+        ranking, rules, stores = case(seed)
+        everything = Exhaustive(ranking, rules, stores)
         try:
-            shortlist = choose_shortlist(ranking, rules)
+            shortlist = choose_shortlist(ranking, rules, stores)
         except InputError as error:
             assert error.code == "shortlist_timed_out" or not everything.valid
             continue

@@ -1,16 +1,17 @@
 import itertools
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import sparse
 
 from ordmetric_core import rank_sites
+from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.planning.solver import joint_search, search
 from ordmetric_core.planning.solver.gains import Gains
+from ordmetric_core.spec import Spec
 from tests.codes import refused
 from tests.markets import CHOICES, city, metres
 
@@ -45,7 +46,7 @@ def test_every_aim_agrees_with_exhaustive_search(seed, has_swaps, monkeypatch):
         monkeypatch.setattr(joint_search, "swapped", lambda problem, gains, picks, clock: picks)
         monkeypatch.setattr(joint_search, "greedy_list", lambda *_: None)
     town, rules = city(seed, candidates=10), RULES[seed]
-    ranking, choices = town.ranking(), replace(CHOICES, cover=900)
+    ranking, choices = town.ranking(), CHOICES.changed(cover=900)
     market, is_near = town.market(ranking, choices), metres(town.homes, town.sites) <= 900
     unserved = town.homes["people"].to_numpy() * ~is_near[:, :20].any(axis=1)
     totals = {
@@ -55,7 +56,7 @@ def test_every_aim_agrees_with_exhaustive_search(seed, has_swaps, monkeypatch):
     }
     lists = list(allowed(town, rules))
     for aim, total in totals.items():
-        found = choose_shortlist(ranking, town.rules(3, aim, choices, **rules), market=market)
+        found = choose_shortlist(ranking, Rules(3, aim=aim, **rules), town.existing, market=market)
         assert found.proven and sorted(found.rows) in [it.tolist() for it in lists]
         assert total(found.rows) == pytest.approx(max(map(total, lists)), rel=1e-6)
         assert found.outcome.total == pytest.approx(total(found.rows), rel=1e-5)
@@ -110,7 +111,7 @@ def test_a_model_error_is_no_proof_that_no_list_exists():
     assert error.status == 2 and not search.is_infeasible(error)
 
 
-def test_rules_with_a_market_survive_storage():
-    rules = city().rules(market=replace(CHOICES, closed=("S01",)))
-    assert Rules.from_settings(rules.to_settings()) == rules
-    assert rules.with_layers(["rivals"]).aim == "score"
+def test_a_joint_aim_goes_with_the_layer_of_demand():
+    spec = Spec(market=CHOICES, rules=Rules(3, aim="net_sales"))
+    assert spec.with_layers([Layer("homes")]).rules.aim == "net_sales"
+    assert spec.with_layers([Layer("rivals")]).rules.aim == "score"

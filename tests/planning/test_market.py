@@ -50,7 +50,7 @@ def test_planted_exponents_come_back_from_customers_homes():
     visits = town.homes.iloc[homes][["lat", "lon"]].assign(
         shop=town.stores["id"].to_numpy()[stores], cards=counts[homes, stores]
     )
-    choices = replace(CHOICES, visits="cards", visit_count="cards")
+    choices = CHOICES.changed(visits="cards", visit_count="cards")
     fit = town.market(town.ranking(), choices, cards=visits).calibration
     assert (fit.decay, fit.size_exponent) == pytest.approx((1.5, 0.7), abs=0.08)
     assert fit.basis == "visits" and fit.is_settled
@@ -82,7 +82,7 @@ def test_the_planted_transfers_come_back(town, ranking, monkeypatch):
 def test_a_closure_and_a_new_competitor_match_the_planted_market(town, ranking):
     stores, typical = town.stores, town.stores["sqm"].median()
     rival = NewCompetitor("New", 0.012, 10.003, 2)
-    market = town.market(ranking, replace(CHOICES, closed=("S03",), added=(rival,)))
+    market = town.market(ranking, CHOICES.changed(closed=("S03",), added=(rival,)))
     sales = NetSales(market, PICKS[:0])
     rivals = pd.concat(
         [town.rivals, pd.DataFrame([{"lat": 0.012, "lon": 10.003, "sqm": 2 * typical}])]
@@ -117,7 +117,7 @@ def test_expected_demand_is_what_a_typical_store_would_win(town, ranking):
 
 
 def test_unserved_demand_and_trade_areas(town, ranking):
-    market = town.market(ranking, replace(CHOICES, cover=700))
+    market = town.market(ranking, CHOICES.changed(cover=700))
     is_far = (metres(town.homes, town.sites.iloc[[*range(20), *PICKS]]) > 700).all(axis=1)
     assert market.inputs.unserved(PICKS).sum() == town.homes["people"][is_far].sum()
     picks, stores = NetSales(market, PICKS).trade_areas
@@ -139,7 +139,7 @@ def test_merging_keeps_the_total_across_the_date_line():
 
 def test_a_market_without_its_competitors_warns_of_the_overstated_transfers(town, ranking):
     whole = SalesStory(NetSales(town.market(ranking), PICKS))
-    bare = SalesStory(NetSales(town.market(ranking, replace(CHOICES, competitors="")), PICKS))
+    bare = SalesStory(NetSales(town.market(ranking, CHOICES.changed(competitors="")), PICKS))
     assert bare.sales.taken.sum() > whole.sales.taken.sum()
     assert "no competitors" in bare.warnings[0] and not whole.warnings
 
@@ -149,7 +149,7 @@ def test_net_sales_have_the_range_of_the_share_that_is_kept(town, ranking):
     kept, own = lone.net[0] / lone.gross[0], ranking.total(["C00"]).tolist()
     assert kept < 0.95 and astuple(lone.gross_total)[:3] == pytest.approx(own, rel=1e-3)
     assert astuple(lone.net_total)[:3] == pytest.approx(kept * np.array(own), rel=1e-3)
-    sales = NetSales(town.market(ranking, replace(CHOICES, closed=("S03",))), PICKS)
+    sales = NetSales(town.market(ranking, CHOICES.changed(closed=("S03",))), PICKS)
     net, change, story = sales.net_total, sales.change_total, SalesStory(sales)
     assert (net.expected, change.expected) == (sales.net.sum(), sales.change)
     assert change.low - net.low == pytest.approx(sales.store_shift.sum())
@@ -158,11 +158,11 @@ def test_net_sales_have_the_range_of_the_share_that_is_kept(town, ranking):
 
 def test_with_no_forecast_in_it_a_total_spans_the_exponents(town, ranking):
     marked = rank_sites(town.sites.drop(columns="revenue"), good=["S00"], bad=["S01"], id="id")
-    closing = replace(CHOICES, closed=("S03",), decay=2.0)
+    closing = CHOICES.changed(closed=("S03",), decay=2.0)
     for ranked, picks in ((marked, PICKS), (ranking, PICKS[:0])):
         sales = NetSales(town.market(ranked, closing), picks)
         changes = [
-            NetSales(town.market(ranked, replace(closing, decay=decay)), picks).change
+            NetSales(town.market(ranked, closing.changed(decay=decay)), picks).change
             for decay in (1.0, 2.0, 3.0)
         ]
         total, said = sales.change_total, SalesStory(sales).headline

@@ -1,25 +1,21 @@
 """Sites far outside the stores' experience: the flag, and the shortlist's rule."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from ordmetric_core import rank_sites
+from ordmetric_core import Study, rank_sites
 from ordmetric_core.cli import main
 from ordmetric_core.features.encoding import Features
-from ordmetric_core.planning.rules import Quota, Rules
+from ordmetric_core.planning.rules import Quota, Rules, Stores
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.ranking.experience import Experience
 from ordmetric_core.reporting.report.picks import presented
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.spec import Spec
-from ordmetric_core.study.study import Engagement
 from tests.codes import codes, refused
 
 STORES, GIANT = 30, 49
-RULES = Rules(3, stores=tuple(f"S{row}" for row in range(STORES)))
+RULES, OPEN = Rules(3), Stores(tuple(f"S{row}" for row in range(STORES)))
 
 
 def chain(far_north=0):
@@ -59,18 +55,18 @@ def test_the_leeway_shrinks_with_relevance_and_only_settled_categories_count():
 
 def test_a_giant_is_left_out_until_it_is_pinned_or_allowed():
     ranking = learn(chain())
-    found = choose_shortlist(ranking, RULES)
+    found = choose_shortlist(ranking, RULES, OPEN)
     assert GIANT not in found.rows and "footfall is far above" in dict(found.left_out)[GIANT]
     (notice,) = found.messages
     assert notice.code == "outside_experience" and "1 of the 20 candidates" in notice.fact
-    for rules in (replace(RULES, pins=("S49",)), replace(RULES, allow_outside=True)):
-        found = choose_shortlist(ranking, rules)
+    for rules in (RULES.changed(pins=("S49",)), RULES.changed(allow_outside=True)):
+        found = choose_shortlist(ranking, rules, OPEN)
         assert GIANT in found.rows and not found.messages
 
 
 def test_the_best_candidates_follow_the_rule_unless_none_would_be_left():
     def best(ranking, **rules):
-        return presented(Engagement(ranking, "Shops", {}, Spec(shortlist=Rules(**rules))))
+        return presented(Study(ranking.sites).learn_from("revenue").with_settings(rules=rules))
 
     found = best(ranking := learn(chain()))
     assert GIANT not in found.rows and len(found.rows) == 10
@@ -84,8 +80,8 @@ def test_the_best_candidates_follow_the_rule_unless_none_would_be_left():
 def test_candidates_in_another_city_get_the_cause_and_a_way_on(far_north):
     ranking = learn(chain(far_north))
     with refused("too_many_outside", f"{far_north} of the 20 .* far from all .* --allow-outside"):
-        choose_shortlist(ranking, RULES)
-    assert len(choose_shortlist(ranking, replace(RULES, allow_outside=True)).rows) == 3
+        choose_shortlist(ranking, RULES, OPEN)
+    assert len(choose_shortlist(ranking, RULES.changed(allow_outside=True), OPEN).rows) == 3
 
 
 def test_a_conflict_with_another_rule_names_both():
@@ -93,7 +89,7 @@ def test_a_conflict_with_another_rule_names_both():
     with refused(
         "rules_conflict", "experience are not picked; at least 1 where .* --allow-outside"
     ):
-        choose_shortlist(learn(table), replace(RULES, quotas=(Quota("region", "North", 1),)))
+        choose_shortlist(learn(table), RULES.changed(quotas=(Quota("region", "North", 1),)), OPEN)
 
 
 def test_both_commands_take_the_flag(tmp_path, capsys):
@@ -112,9 +108,8 @@ def test_both_commands_take_the_flag(tmp_path, capsys):
 
 def test_the_setting_counts_in_a_fingerprint():
     ranking = learn(chain())
-    assert Rules.from_settings({"count": 3}) == Rules(3, allow_outside=False)
     off, on = (
-        Engagement(ranking, "Shops", {}, Spec(shortlist=Rules(allow_outside=it))).record
+        Study(ranking.sites).learn_from("revenue").with_shortlist(0, allow_outside=it).record
         for it in (False, True)
     )
     assert on["fingerprint"] != off["fingerprint"]

@@ -2,7 +2,6 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +9,7 @@ import pytest
 from ordmetric_core.cli import muting
 from ordmetric_core.errors import InputError
 from ordmetric_core.planning import shortlist as choice
-from ordmetric_core.planning.rules import Budget, Quota, Rules
+from ordmetric_core.planning.rules import Budget, Quota, Rules, Stores
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.planning.solver import relaxation, search
 from ordmetric_core.planning.solver.search import Clock
@@ -28,13 +27,13 @@ def road():
     return ranked(table, [10, 9, 8, 3, 2, 1])
 
 
-def picks(ranking, rules):
-    return choose_shortlist(ranking, rules).rows.tolist()
+def picks(ranking, *rules):
+    return choose_shortlist(ranking, *rules).rows.tolist()
 
 
-def refusal(ranking, rules):
+def refusal(ranking, *rules):
     with pytest.raises(InputError) as caught:
-        choose_shortlist(ranking, rules)
+        choose_shortlist(ranking, *rules)
     return caught.value.message
 
 
@@ -51,7 +50,7 @@ def test_exactly_the_limit_apart_is_allowed(start, metres, bearing):
     away = along_a_road(0, metres - 0.001, metres, start=start, bearing=bearing)
     ranking = ranked(away, [5, 2, 1])
     assert picks(ranking, Rules(2, apart=metres)) == [0, 2]
-    assert picks(ranking, Rules(1, from_stores=metres, stores=["S00"])) == [2]
+    assert picks(ranking, Rules(1, from_stores=metres), Stores(["S00"])) == [2]
 
 
 @pytest.mark.parametrize(
@@ -86,12 +85,11 @@ def test_a_sentence_shows_the_digits_that_break_the_condition(road):
 
 def test_stores_do_not_crowd_out_the_other_sentences():
     ranking = ranked({"id": range(600), "kind": ["store"] * 300 + ["shut"] * 290 + ["free"] * 10})
-    rules = Rules(
-        1, [Condition("kind", "!=", ("shut",))], store_condition=Condition("kind", "=", ("store",))
-    )
-    rows = [row for row, _ in choose_shortlist(ranking, rules).left_out]
+    rules = Rules(1, [Condition("kind", "!=", ("shut",))])
+    stores = Stores(condition=Condition("kind", "=", ("store",)))
+    rows = [row for row, _ in choose_shortlist(ranking, rules, stores).left_out]
     assert rows == [*range(20), *range(300, 480)]
-    assert len(choose_shortlist(ranking, replace(rules, conditions=())).left_out) == 200
+    assert len(choose_shortlist(ranking, Rules(1), stores).left_out) == 200
 
 
 @pytest.mark.parametrize(
@@ -136,7 +134,6 @@ def test_a_conflict_that_needs_no_search(road, rules, code, words):
     [
         (Rules(2, pins=["S99"]), 'the pins. No site has the id "S99"'),
         (Rules(2, vetoes=["S99"]), 'the vetoes. No site has the id "S99"'),
-        (Rules(2, stores=["S99"]), 'the existing stores. No site has the id "S99"'),
         (Rules(2, [Condition("rnt", "<", ("1",))]), '"rnt is below 1". The table has no column'),
         (Rules(2, quotas=[Quota("zip", most=1)]), 'each zip". The table has no column "zip"'),
         (Rules(2, budget=Budget("region", 5)), 'at most 5". "region" holds no numbers'),
@@ -144,6 +141,12 @@ def test_a_conflict_that_needs_no_search(road, rules, code, words):
 )
 def test_a_rule_that_cannot_be_read_is_named_before_the_cause(road, rules, words):
     assert words in refusal(road, rules).fact
+
+
+def test_an_unknown_store_is_named(road):
+    assert (
+        'existing stores. No site has the id "S99"' in refusal(road, Rules(2), Stores(["S99"])).fact
+    )
 
 
 def test_a_distance_needs_positions():
@@ -156,7 +159,7 @@ def test_notices_say_where_a_rule_does_more_or_less_than_it_seems():
     table["lat"][:2] = np.nan, np.nan
     ranking = ranked(table)
     rules = Rules(1, [Condition("rent", "!=", ("77",))], from_stores=5, budget=Budget("rent", 9))
-    messages = choose_shortlist(ranking, replace(rules, stores=["S00"])).messages
+    messages = choose_shortlist(ranking, rules, Stores(["S00"])).messages
     assert [(message.code, message.column) for message in messages] == [
         ("candidates_without_position", None),
         ("candidates_without_cost", "rent"),

@@ -6,11 +6,10 @@ import pytest
 from scipy.stats import spearmanr
 
 from benchmarks import demo_chain
-from ordmetric_core.project.analysis import Analysis
 from ordmetric_core.demos import DEMOS
-from ordmetric_core.project.library import Library
 from ordmetric_core.reporting.prose.credits import data_credits
 from ordmetric_core.resources import ASSETS
+from ordmetric_core.study.demos import demo_study
 
 FOLDER = ASSETS / "demos"
 
@@ -85,17 +84,16 @@ def test_an_opening_takes_sales_from_its_neighbour(relative):
 
 def test_the_first_demo_picks_well_and_says_that_it_is_simulated(chain):
     demo = next(iter(DEMOS.values()))
-    project = demo.open(Library(), ranked=True)
-    analysis = Analysis.of(project, project.read())
-    ranking = analysis.rank()
-    assert analysis.evidence(ranking).forecasts.beats_median
+    study = demo_study(demo)
+    ranking = study.ranking
+    assert study.evidence().forecasts.beats_median
 
     truth = chain.settled_sales.filter(like="C")
     assert spearmanr(ranking.scores[truth.index], truth).statistic > 0.7
-    shortlist = analysis.shortlist(ranking)
-    picks = truth[analysis.sites.keys[shortlist.rows]]
+    shortlist = study.shortlist()
+    picks = truth[study.sites.keys[shortlist.rows]]
     assert len(picks) == 8 and picks.mean() > truth.quantile(0.8)
 
-    credit = dict(data_credits(analysis.engagement(ranking, shortlist)))["Sites"]
+    credit = dict(data_credits(study))["Sites"]
     for text in (demo.title, demo.summary, demo.credit, credit):
         assert "simulated" in text.lower()

@@ -4,11 +4,10 @@ import pytest
 from ordmetric_core import Study
 from ordmetric_core.demos import DEMOS
 from ordmetric_core.reporting.prose.credits import data_credits
-from ordmetric_core.study.demos import demo_study
 from ordmetric_core.reporting.prose.intervals import steps_findings
 from ordmetric_core.resources import ASSETS
 from ordmetric_core.sites.columns import Role
-from ordmetric_core.storage.library import Library
+from ordmetric_core.study.demos import demo_study
 
 FOLDER = ASSETS / "demos"
 

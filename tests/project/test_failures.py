@@ -53,7 +53,7 @@ SPOILERS = {
     "empty": (rewrite(lambda data: b""), "not_a_project"),
     "text": (rewrite(lambda data: b"id,rent\n1,2\n" * 99), "not_a_project"),
     "foreign": (sql("PRAGMA application_id = 0"), "not_a_project"),
-    "newer": (sql("PRAGMA user_version = 2"), "project_too_new"),
+    "newer": (sql("PRAGMA user_version = 3"), "project_too_new"),
     "cut short": (rewrite(lambda data: data[: len(data) // 2]), "project_damaged"),
     "zeroed page": (rewrite(lambda data: data[:-4096] + bytes(4096)), "project_damaged"),
     "changed table": (rewrite(lambda data: data.replace(b"PAR1", b"PAR2")), "project_damaged"),
@@ -157,7 +157,7 @@ def test_threads_and_a_process_write_at_once(project):
         Project(project.path).set_marks({f"s{row}": GOOD})
         Project(project.path).change_spec(lambda old: old.with_note(f"s{row}", "seen"))
         Project(project.path).change_spec(count)
-        Project(project.path).extend_setting("skipped", [f"s{row}"])
+        Project(project.path).remember_also("skipped", [f"s{row}"])
 
     with start_writer(project, 60) as writer, ThreadPoolExecutor(3) as threads:
         writer.stdout.readline()
@@ -168,7 +168,7 @@ def test_threads_and_a_process_write_at_once(project):
     assert set(state.marks) == {f"s{row}" for row in range(160)}
     assert len(state.spec.notes) == 40
     assert state.spec.options_of("auto") == {"count": 40}
-    assert len(state.spec.skipped) == 40
+    assert len(state.remembered.skipped) == 40
 
 
 def test_the_draft_of_a_killed_writer_is_removed_once_it_is_old(tmp_path, shops):

@@ -30,7 +30,7 @@ def with_roles(**roles):
 
 
 def test_everything_comes_back(tmp_path, shops):
-    settings = Spec("ssdml", {"ssdml": {"ridge": 0.5}}, hide_known=False)
+    settings = Spec(method="ssdml", options={"ssdml": {"ridge": 0.5}}, hide_marked=False)
     path = Project.create(tmp_path / "p.ordmetric", "Süd", shops, {"s9": BAD, "s1": GOOD}, settings)
     project = Project(path.path)
     state, sites = project.read(), project.load_sites()
@@ -75,7 +75,7 @@ def test_history_matches_a_plain_list_of_states(project):
             now = max(now - 1, 0) if action == "undo" else min(now + 1, len(states) - 1)
         state = project.read()
         assert list(state.marks.items()) == list(states[now].items())
-        assert (state.undoes, state.redoes) == (now > 0, now < len(states) - 1)
+        assert (bool(state.undoes), bool(state.redoes)) == (now > 0, now < len(states) - 1)
 
 
 def test_history_is_bounded(project, monkeypatch):
@@ -126,12 +126,12 @@ def test_two_tabs_keep_each_others_changes(project):
     project.change_columns(with_roles(view=Role.NOMINAL))
     other.change_columns(with_roles(größe=Role.OUTCOME))
     project.update_spec(method="ssdml")
-    other.update_spec(kind="mall")
+    other.update_spec(title="Malls")
     before = project.read().modified
     other.rename(" North ")
     state = project.read()
     assert [column.role for column in state.columns[2:]] == [Role.OUTCOME, Role.NOMINAL]
-    assert state.spec == Spec("ssdml", kind="mall")
+    assert state.spec == Spec(method="ssdml", title="Malls")
     assert state.name == "North" and state.modified > before
 
 
@@ -172,7 +172,10 @@ def test_a_file_of_format_1_opens_whole(tmp_path):
     project = Project(shutil.copy(sample, tmp_path))
     Project.from_bytes(tmp_path / "uploaded.ordmetric", project.to_bytes())
     state, sites = project.read(), project.load_sites()
-    assert (state.name, state.spec) == ("Köln shops", Spec("ssdml"))
+    assert (state.name, state.spec) == (
+        "Köln shops",
+        Spec(method="ssdml", recipe={"shares": False}),
+    )
     assert state.columns == (
         Column("id", Role.ID),
         Column("lat", Role.LATITUDE),

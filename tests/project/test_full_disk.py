@@ -7,10 +7,10 @@ import pytest
 
 from ordmetric_core.cli import main
 from ordmetric_core.demos import DEMOS
-from ordmetric_core.study.demos import demo_study
 from ordmetric_core.errors import explain
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.project import Project
+from ordmetric_core.study.demos import demo_study
 from tests.codes import refused
 
 resource = pytest.importorskip("resource")

@@ -5,19 +5,28 @@ from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.project import Project
-from ordmetric_core.storage.scenarios import save_scenario
-from ordmetric_core.study.improvements import improvement_notice
+from ordmetric_core.storage.scenarios import list_scenarios, save_scenario
+from ordmetric_core.study.improvements import improvement_notices
 from tests import conftest
 
 # The shops that have a revenue, not those of this folder.
 shops = conftest.shops
 
 
+def improvement_notice(project):
+    return next(iter(improvement_notices(project.read(), list_scenarios(project))), None)
+
+
+def record_revisions(project):
+    project.remember(revisions=project.read().remembered.present_revisions)
+
+
 def older(shops, marks, **settings):
     sites = describe_sites(shops)
     project = Project.create(Library().new_path(), "Shops", sites, collect_marks(sites, **marks))
     assert improvement_notice(project) is None
-    project.update_spec(revisions={}, **settings)
+    project.update_spec(**settings)
+    project.remember(revisions={})
     return project
 
 
@@ -26,7 +35,7 @@ def test_an_older_project_is_told_until_the_revisions_are_recorded(shops, clicks
     data, modified = project.path.read_bytes(), project.read().modified
     assert improvement_notice(project).code == "method_improved"
     assert project.path.read_bytes() == data
-    project.record_revisions()
+    record_revisions(project)
     assert improvement_notice(project) is None and project.read().modified == modified
 
 
@@ -35,7 +44,7 @@ def test_an_older_project_is_told_until_the_revisions_are_recorded(shops, clicks
     [
         (False, {}, False),
         (True, {"method": "ssdml"}, False),
-        (False, {"options": {"auto": {"learn_from": "revenue"}}}, True),
+        (False, {"target": {"column": "revenue"}}, True),
     ],
 )
 def test_only_an_affected_project_is_told(shops, clicks, has_marks, settings, is_told):
@@ -52,9 +61,9 @@ def test_a_scenario_alone_can_be_affected(shops, clicks):
 
 def test_a_later_releases_revision_is_kept(shops, clicks):
     project = older(shops, clicks)
-    project.update_spec(revisions={"auto": 99})
-    project.record_revisions()
-    assert project.read().spec.revisions["auto"] == 99
+    project.remember(revisions={"auto": 99})
+    record_revisions(project)
+    assert project.read().remembered.revisions["auto"] == 99
 
 
 def test_the_command_line_says_so_too(shops, clicks, tmp_path, capsys):

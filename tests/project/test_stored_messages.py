@@ -36,16 +36,20 @@ def saved(tmp_path):
     return Project.create(tmp_path / "a.ordmetric", "A", describe_sites(TABLE, crs="EPSG:3826"))
 
 
-def test_messages_are_stored_whole_and_as_sentences(saved):
+def as_format_1(project, sentences, has_codes):
+    with project.changing() as database:
+        coded = read_facts(database)["source_messages"] if has_codes else []
+        database.execute("DELETE FROM facts WHERE name IN ('spec', 'remembered')")
+        write_facts(database, settings={}, source_notices=sentences, source_messages=coded)
+        database.execute("PRAGMA user_version = 1")
+
+
+def test_messages_are_stored_whole(saved):
     assert saved.load_sites().messages == describe_sites(TABLE, crs="EPSG:3826").messages
-    with saved.changing() as database:
-        assert read_facts(database)["source_notices"] == [CONVERTED, OUTCOME]
 
 
 def test_sentences_alone_are_still_acted_on(saved):
-    with saved.changing() as database:
-        database.execute("DELETE FROM facts WHERE name = 'source_messages'")
-        write_facts(database, source_notices=[CONVERTED, OUTCOME, OUTSIDE])
+    as_format_1(saved, [CONVERTED, OUTCOME, OUTSIDE], has_codes=False)
     sites = saved.load_sites()
     assert sites.notices == (CONVERTED, OUTCOME, OUTSIDE)
     assert sites.source_crs == "EPSG:3826"
@@ -56,8 +60,7 @@ def test_sentences_alone_are_still_acted_on(saved):
 
 
 def test_a_notice_that_an_older_release_retracted_stays_away(saved):
-    with saved.changing() as database:
-        write_facts(database, source_notices=[CONVERTED])
+    as_format_1(saved, [CONVERTED], has_codes=True)
     assert [message.code for message in saved.load_sites().messages] == ["positions_converted"]
 
 

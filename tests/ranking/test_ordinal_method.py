@@ -57,7 +57,8 @@ def test_a_class_column_ranks_the_sites_that_lack_it_and_is_no_feature(tiered, c
     assert ranking.training_rows.tolist() == np.flatnonzero(tiered["tier"].notna()).tolist()
     assert spearmanr(ranking.values[::3], tiered["revenue"][::3]).statistic > 0.8
     assert ranking.score(tiered.drop(columns="tier")).equals(ranking.scores)
-    assert ranking.with_marks(**clicks).learned_from is None
+    with refused("marks_and_column"):
+        ranking.with_marks(**clicks)
     turned = rank_sites(
         tiered, method="ordinal_lmnn", options={"learn_from": "tier", "classes": TIERS[::-1]}
     )
@@ -167,7 +168,7 @@ def test_the_command_learns_from_a_column_and_saves_that_choice(tiered, tmp_path
     assert main(words) == 2
     assert main([*words, "--learn-from=tier", "--method=ordinal_lmnn"]) == 0
     settings = Project(saved).read().spec
-    again = rank_sites(tiered, method=settings.method, options=settings.options["ordinal_lmnn"])
+    again = rank_sites(tiered, method=settings.method, options=settings.target.options)
     assert pd.read_csv(out)["id"].tolist() == again.table["id"].tolist()
 
 

@@ -1,16 +1,19 @@
 """What only the user can say about a column: its levels' order, and whether it leaks."""
 
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
 
+from ordmetric_core.errors import InputError
+from ordmetric_core.messages import Message
+from ordmetric_core.ranking.copies import CLOSE, KEPT, SET_ASIDE
 from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.describing import outcome_copies, unordered_columns
+from ordmetric_core.sites.describing import unordered_columns
 from ordmetric_core.sites.levels import known_order
 from ordmetric_core.sites.roles import column_as
 from ordmetric_core.sites.table import Sites, own_order
-from ordmetric_core.spec import Spec
-from ordmetric_core.wording import counted, listed, quoted
+from ordmetric_core.wording import counted, listed
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import guarded, note, plain_errors, show_text
 from pages.components.widgets.web_parts import web_part
@@ -19,37 +22,33 @@ _MOST_ASKED_AT_ONCE = 4
 
 
 def column_questions(workspace: Workspace) -> None:
-    sites = workspace.sites
-    copies, unordered = workspace.study.cached(
-        "questions",
-        None,
-        lambda: (outcome_copies(sites), unordered_columns(sites)),
-        "Checking the columns…",
-    )
-    spec = workspace.spec
-    for place, copy in enumerate(copies):
-        if copy.column and copy.column not in spec.kept_features:
-            _warn_of_copy(workspace, copy.column, f"copy_{place}")
+    study = workspace.study
+    with suppress(InputError), st.spinner("Checking the columns…"):  # a table with no features
+        for place, copy in enumerate(study.prepared().outcome_copies(study.target)):
+            if copy.code != CLOSE or copy.column not in study.spec.kept_features:
+                _ask_about_copy(workspace, copy, f"copy_{place}")
+    unordered = study.cached("questions", None, partial(unordered_columns, study.sites))
     if asked := [name for name in unordered if name not in workspace.remembered.kept_categories]:
         _ask_about_orders(workspace, asked)
 
 
-def _warn_of_copy(workspace: Workspace, name: str, key: str) -> None:
-    def kept(old: Spec) -> Spec:
-        return old.changed(kept_features=(*old.kept_features, name))
+def _ask_about_copy(workspace: Workspace, copy: Message, key: str) -> None:
+    name = str(copy.column)
+
+    def keep() -> None:
+        workspace.project.change_spec(
+            lambda old: old.changed(kept_features=(*old.kept_features, name))
+        )
 
     def set_aside() -> None:
         workspace.change_columns(lambda sites: sites.with_role(name, Role.IGNORED))
 
     with st.container(horizontal=True, vertical_alignment="center", key=key):
-        note(
-            f"The feature {quoted(name)} looks like a copy of the outcome. If it is not known "
-            "before a site is chosen, it makes the ranking look better than it is.",
-            "warning",
-        )
-        st.button("Set it aside", key=f"{key}_aside", on_click=guarded(set_aside))
-        keep = guarded(partial(workspace.project.change_spec, kept))
-        st.button("Keep it", key=f"{key}_keep", type="tertiary", on_click=keep)
+        note(copy.fact if copy.code == SET_ASIDE else copy, "warning")
+        label = "Leave it out" if copy.code == SET_ASIDE else "Set it aside"
+        st.button(label, key=f"{key}_aside", on_click=guarded(set_aside))
+        if copy.code != KEPT:
+            st.button("Keep it", key=f"{key}_keep", type="tertiary", on_click=guarded(keep))
 
 
 def _ask_about_orders(workspace: Workspace, names: list[str]) -> None:
