@@ -19,8 +19,6 @@ from ordmetric_core.spec_part import SpecPart
 
 # The attachments whose names start with this are the user's files.
 FILE_PREFIX = "file "
-# What a scenario holds, beside its method's options.
-_OF_A_SCENARIO = ("target", "stores", "market", "method", "rules")
 
 
 class SourceTable(SpecPart):
@@ -162,8 +160,12 @@ class Spec(SpecPart):
     def with_scenario(self, other: "Spec") -> Self:
         """With what a scenario holds of the other spec. Other methods keep their options."""
         options = {**self.options, other.method: other.options_of(other.method)}
-        parts = {name: getattr(other, name) for name in _OF_A_SCENARIO}
-        return self.changed(options={key: own for key, own in options.items() if own}, **parts)
+        parts = {
+            name: getattr(other, name).model_copy(update=getattr(self, name).model_extra)
+            for name in ("stores", "market", "rules")
+        }
+        options = {key: own for key, own in options.items() if own}
+        return self.changed(target=other.target, method=other.method, options=options, **parts)
 
 
 class Remembered(SpecPart):

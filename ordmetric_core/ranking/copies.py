@@ -27,14 +27,15 @@ def outcome_copies(sites: Sites, outcome: str, results: Floats, by_id: Rows) -> 
     Those with the code ``SET_ASIDE`` are to be left out. ``by_id`` puts all rows in a fixed order.
     """
     rows = by_id[np.isfinite(results[by_id])]
-    rows = rows[:: len(rows) // _MOST_ROWS + 1]
+    step = len(rows) // _MOST_ROWS + 1
+    rows, ranks = rows[::step], _ranks(results[rows])[::step]
     others = [column for column in sites.feature_columns if column.name != outcome]
     for column, values in zip(sites.feature_columns, sites.feature_values[rows].T, strict=True):
         is_filled, is_ordered = np.isfinite(values), column.role is not Role.NOMINAL
-        pair = values[is_filled], results[rows[is_filled]]
-        if column.name == outcome or not (reason := _closeness(*pair, is_ordered)):
+        known = values[is_filled], results[rows[is_filled]], ranks[is_filled]
+        if column.name == outcome or not (reason := _closeness(*known, is_ordered)):
             continue
-        if not (is_ordered and _is_copy(*pair)):
+        if not (is_ordered and _is_copy(*known)):
             if is_filled.sum() >= _FEWEST_ROWS:
                 fact = f"follows {quoted(outcome)} very closely: {reason}."
                 hint = "If it is not known before a site opens, leave it out of the features."
@@ -56,7 +57,7 @@ def outcome_copies(sites: Sites, outcome: str, results: Floats, by_id: Rows) -> 
             )
 
 
-def _closeness(values: Floats, results: Floats, is_ordered: bool) -> str:
+def _closeness(values: Floats, results: Floats, ranks: Floats, is_ordered: bool) -> str:
     # Two columns that are nearly constant agree without saying anything.
     needed = _FEWEST_ROWS / 2 if len(values) >= _FEWEST_ROWS else _FEWEST_EXACT - 1
     if min(_varying(values), _varying(results)) < needed:
@@ -65,17 +66,17 @@ def _closeness(values: Floats, results: Floats, is_ordered: bool) -> str:
         correlation = np.corrcoef(_ranks(values), _ranks(results))[0, 1]
         if abs(correlation) >= _CLOSE_CORRELATION:
             return f"their rank correlation is {correlation:.2f}"
-        if abs(correlation) > 0.5 and _is_copy(values, results):
+        if abs(correlation) > 0.5 and _is_copy(values, results, ranks):
             return "most of their cells agree"
     if _are_bands(values, results) or (is_ordered and _are_bands(results, values)):
         return "one of the two is the other cut into bands"
     return ""
 
 
-def _is_copy(values: Floats, results: Floats) -> bool:
+def _is_copy(values: Floats, results: Floats, ranks: Floats) -> bool:
     """Whether nearly all values lie on a line over the results, their logarithms or their ranks."""
     own, theirs = _rounding(values), _rounding(results)
-    forms: list[tuple[Floats, Floats | float]] = [(results, theirs), (_ranks(results), 0.5)]
+    forms: list[tuple[Floats, Floats | float]] = [(results, theirs), (ranks, 0.5)]
     if (results > 0).all():
         forms.append((np.log(results), theirs / results))
     for form, doubt in forms:

@@ -113,11 +113,12 @@ def test_only_the_longest_silent_clients_are_forgotten(project, monkeypatch):
 def test_marks_and_history_follow_their_rows_to_a_new_id(project):
     project.set_marks({"s0": GOOD})
     project.set_marks({"s1": BAD})
-    project.undo()
     digest = project.read().table_digest
     project.change_columns(with_roles(id=Role.IGNORED, code=Role.ID))
-    project.redo()
     assert marks(project) == [("s1999", GOOD), ("s1998", BAD)]
+    project.undo()
+    project.undo()
+    assert marks(project) == [("s0", GOOD)]
     assert project.read().table_digest == digest
 
 

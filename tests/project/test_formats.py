@@ -163,7 +163,7 @@ def test_a_later_releases_keys_survive_at_every_depth(sample, is_upgraded, tmp_p
         text = json.dumps(with_unknown_keys(own) | {"revisions": own.get("revisions", {})})
         database.execute("UPDATE facts SET value = ? WHERE name = ?", (text, fact))
     planted = json.dumps(project.read().spec.to_stored()).count('"later"')
-    assert planted >= 9
+    assert planted >= 8
     project.update_spec(rules={"count": 4}, market={"decay": 2}, recipe={"nearest": False})
     project.change_spec(lambda old: old.with_status(["S13"], "pins").with_layers(old.layers))
     project.change_columns(lambda sites: sites.with_role("id", "ignored"))

@@ -76,9 +76,10 @@ def test_a_library_that_finds_no_room_is_no_fault_of_ours(tmp_path):
 def test_a_demo_that_half_fits_leaves_no_project(tmp_path):
     demo = next(demo for demo in DEMOS.values() if demo.hexagons)
     library = Library(tmp_path)
-    bare = Project.create(library.new_path(), demo.title, demo_study(demo).sites)
+    study = demo_study(demo, ranked=False)
+    bare = Project.create(library.new_path(), demo.title, study.sites)
     size = bare.path.stat().st_size
     library.delete(bare.id)
     with room_for(size + 8192), refused("cannot_write"):
-        demo.open(library, ranked=False)
+        study.save(library.new_path())
     assert list(tmp_path.iterdir()) == []

@@ -100,7 +100,7 @@ def monthly(table, months=12):
     """The months' mean is the store's result."""
     rows = table.loc[table.index.repeat(months)].reset_index(drop=True)
     month = np.tile(np.arange(months), len(table))
-    return rows.assign(revenue=rows["revenue"] * (1 + 0.1 * (-1) ** month), month=month + 1)
+    return rows.assign(revenue=rows["revenue"] + 9000 * (-1) ** month, month=month + 1)
 
 
 @pytest.mark.parametrize(
