@@ -1,6 +1,6 @@
 """Everything that a user should know about a study's results, as one list."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -33,10 +33,15 @@ def beside_results(messages: Iterable[Message], columns: Iterable[str | None]) -
     return [found for found in messages if not (found.column in names and found.code in _NO_FAULTS)]
 
 
-def layer_notices(layers: Layers) -> Iterator[Message]:
-    """A layer's categories matter only where its points are counted."""
-    for layer, data in layers:
-        yield from (it for it in data.messages if layer.counts or "categor" not in it.code)
+def layer_notices(layers: Layers) -> list[Message]:
+    """A layer's categories matter only where its points are counted. One file may be two layers."""
+    found = (
+        (layer.source, message)
+        for layer, data in layers
+        for message in data.messages
+        if layer.counts or "categor" not in message.code
+    )
+    return [message for _, message in dict.fromkeys(found)]
 
 
 def unused_marks(ranking: Ranking, marks: Mapping[str, Mark]) -> list[Message]:

@@ -20,7 +20,8 @@ from tests.pages.tab import Tab
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     workbook, census = client_folder(n_candidates=60)
-    stores, candidates, rivals = pd.read_excel(io.BytesIO(workbook), sheet_name=None).values()
+    sheets = pd.read_excel(io.BytesIO(workbook), sheet_name=None, engine="openpyxl")
+    stores, candidates, rivals = sheets.values()
     sites = pd.concat(
         [stores.rename(columns={"Store No": "Site ID"}), candidates], ignore_index=True
     )
@@ -34,10 +35,11 @@ def files(tmp_path, monkeypatch):
 
 def in_python(counts_rivals):
     study = Study("sites.csv").learn_from("Revenue")
-    study = study.with_layer("census.geojson", sum=["population"], mean=["median_income"])
+    competitors = "competitors.csv"
     if counts_rivals:
-        study = study.with_layer("competitors.csv")
-    return study.with_market(demand="population", competitors="competitors.csv")
+        study, competitors = study.with_layer("competitors.csv"), "competitors"
+    study = study.with_layer("census.geojson", sum=["population"], mean=["median_income"])
+    return study.with_market(demand="population", competitors=competitors)
 
 
 def on_the_command_line(counts_rivals):
@@ -53,9 +55,9 @@ def on_the_command_line(counts_rivals):
 
 def in_the_dashboard(counts_rivals):
     tab = Tab().upload(Path("sites.csv")).press("Use this table").press("Learn from it")
-    tab.go("data", "Layers").upload(Path("census.geojson")).press("Add the layer")
     if counts_rivals:
-        tab.run().upload(Path("competitors.csv")).press("Add the layer")
+        tab.go("data", "Layers").upload(Path("competitors.csv")).press("Add the layer")
+    tab.go("data", "Layers").upload(Path("census.geojson")).press("Add the layer")
     tab.go("ranking", "Net sales").press("Model the market")
     if not counts_rivals:
         tab.upload(Path("competitors.csv")).press("Use these competitors")
@@ -98,6 +100,6 @@ def test_features_forecasts_picks_and_notices_agree(counts_rivals, capsys, monke
         pd.read_csv(f"{way}.csv", index_col="Site ID") for way in ("python", "command", "page")
     )
     assert python["pick"].dropna().sort_values().index.tolist() == picks
-    assert {*study.sites.derived, "forecast", "low", "high"} <= set(python)
+    assert {*study.sites.derived, "forecast", "expected"} <= set(python)
     pd.testing.assert_frame_equal(command, python)
     pd.testing.assert_frame_equal(page, python)

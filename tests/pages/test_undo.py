@@ -45,10 +45,11 @@ def test_a_control_shows_what_undo_and_redo_restore(project, place, kind, label,
     tab, before = Tab(project).go(*place), held(project)
     old = tab.control(kind, label).value
     after = held(tab.set(kind, label, value).project)
-    tab.press(f"Undo {step}")
+    # A menu closes when its label changes, and the next run opens it again.
+    tab.press(f"Undo {step}").run()
     assert held(project) == before != after and tab.control(kind, label).value == old
     assert tab.control("button", "Undo").disabled
-    tab.press("Redo")
+    tab.press("Redo").run()
     assert held(project) == after and tab.control(kind, label).value == value
 
 

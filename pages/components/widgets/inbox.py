@@ -168,11 +168,13 @@ def place_by_hand(workspace: Workspace, row: int, lat: float, lon: float) -> Non
 def history_step(workspace: Workspace, step: Callable[[ProjectState], None]) -> Callable[..., None]:
     """The callback of a button for the project's ``undo`` or ``redo``."""
     st.session_state.seen_state = workspace.state
+    # The callback outlives the page, and must not keep its table in memory.
+    project = workspace.project
 
     def take() -> None:
         with st.spinner("Saving the change…"):
             step(st.session_state.seen_state)
-            st.session_state.seen_state = workspace.project.read()
+            st.session_state.seen_state = project.read()
         # It may tell of the very change that was taken back.
         forget_announcement()
 
