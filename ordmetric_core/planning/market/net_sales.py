@@ -130,7 +130,10 @@ class NetSales:
                 "stores than is shown here."
             )
             hint = "Add them as a layer, and name it in the market model."
-            found.append(Message(fact, hint, code="market_without_competitors"))
+            on_page = "Add them under Net sales, on the Ranking page."
+            found.append(
+                Message(fact, hint, code="market_without_competitors", dashboard_hint=on_page)
+            )
         if len(short := self.picks[self.unmet > 0.05 * self.gross]):
             fact = (
                 f"The demand within reach cannot supply the expected sales of "

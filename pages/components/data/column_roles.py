@@ -10,6 +10,7 @@ from ordmetric_core.reading.cells import as_text
 from ordmetric_core.reporting.prose.values import readable
 from ordmetric_core.results.notices import beside_results
 from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.study.learning import ResultsOffer
 from ordmetric_core.wording import counted
 from pages.components.data.column_questions import ask_for_order, has_known_order, order_dialog
 from pages.components.data.distribution import distribution
@@ -17,7 +18,6 @@ from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import page_of, stored
 from pages.components.widgets.messages import guarded, notes, show_text
 from pages.components.widgets.navigation import script
-from pages.components.widgets.results_offer import open_offers
 
 ROLE_LABELS = {
     Role.NUMERIC: "Feature: number",
@@ -34,9 +34,8 @@ ROLE_LABELS = {
 _PAGE_SIZE = 25
 
 
-def table_summary(workspace: Workspace) -> None:
+def table_summary(workspace: Workspace, offers: list[ResultsOffer]) -> None:
     sites, learned = workspace.sites, workspace.study.learned_column()
-    offers = open_offers(workspace)
     size = f"{counted(len(sites), 'site')}, {counted(len(sites.feature_columns), 'feature')}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(

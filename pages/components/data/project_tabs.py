@@ -41,8 +41,8 @@ def project_tabs() -> AbstractContextManager[object] | None:
             with st.container():
                 _point_to_sheets(workspace, key)
                 is_new = not (workspace.state.marks or workspace.spec.demo)
-                results_offer(workspace, even_if_full=is_new)
-            table_summary(workspace)
+                offers = results_offer(workspace, even_if_full=is_new)
+            table_summary(workspace, offers)
             column_questions(workspace)
             column_roles(workspace)
     if preview.open:

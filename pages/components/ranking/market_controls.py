@@ -37,7 +37,7 @@ def _save(workspace: Workspace, **values: Any) -> None:
 
 def competitors_file(workspace: Workspace) -> None:
     """For the market alone. A file that is added under Layers makes features too."""
-    with st.expander("Add a file of competitors", key="competitors_file"), plain_errors():
+    with st.expander("Add today's competitors", key="competitors_file"), plain_errors():
         upload = ask_for_sheet_or_file(workspace, "Their stores, as points", "competitors")
         if not (upload and (found := read_upload(upload, asks_category=False))):
             return
@@ -82,7 +82,7 @@ def scenario_controls(workspace: Workspace) -> None:
         _save(workspace, added=(*market.added, NewCompetitor(name, float(lat), float(lon), times)))
         state.market_place = state.market_name = state.market_times = ""
 
-    with st.expander("Add a competitor"), st.form("market_competitor", border=False):
+    with st.expander("Add a competitor that opens"), st.form("market_competitor", border=False):
         st.text_input("Name", key="market_name")
         st.text_input("Position", key="market_place", placeholder="52.37, 4.90, or a site's id")
         st.text_input("Attraction", key="market_times", placeholder="1, as a typical store")

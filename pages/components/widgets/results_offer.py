@@ -11,18 +11,19 @@ from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import announce, guarded, show_text
 
 
-def open_offers(workspace: Workspace, even_if_full: bool = False) -> list[ResultsOffer]:
+def results_offer(workspace: Workspace, even_if_full: bool = False) -> list[ResultsOffer]:
+    """Show the open offers, and return them. Usually only a column that some sites lack is one."""
     if workspace.spec.target:
         return []
     find = partial(results_offers, workspace.sites, even_if_full)
     offers = workspace.study.cached("offers", even_if_full, find)
-    return [offer for offer in offers if offer.column not in workspace.remembered.answered_offers]
+    answered = workspace.remembered.answered_offers
+    if offers := [offer for offer in offers if offer.column not in answered]:
+        _ask(workspace, offers)
+    return offers
 
 
-def results_offer(workspace: Workspace, even_if_full: bool = False) -> None:
-    """Usually only of a column that some sites lack, since those are then candidates."""
-    if not (offers := open_offers(workspace, even_if_full)):
-        return
+def _ask(workspace: Workspace, offers: list[ResultsOffer]) -> None:
     project, by_column = workspace.project, {offer.column: offer for offer in offers}
     with st.container(border=True, gap="xsmall", key="results_offer"):
         offer = offers[0]
