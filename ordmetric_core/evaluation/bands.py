@@ -49,4 +49,4 @@ def find_bands(column: Column, cells: Floats, thresholds: Sequence[float] = ()) 
 
 def _common(values: Floats, shares: Floats) -> Floats:
     kept = (values[shares >= least] for least in _RARE)
-    return next((it for it in kept if len(it) > 1), values[[shares.argmax()]])
+    return next((common for common in kept if len(common) > 1), values[[shares.argmax()]])

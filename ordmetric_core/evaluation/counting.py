@@ -47,7 +47,8 @@ class Counting:
 
     def __init__(self, features: Features, method: Method) -> None:
         self._copies = _near_copies(features)
-        stated = (method.settings[it.key] for it in method.options if it.editor != "choice")
+        keys = [option.key for option in method.options if option.editor != "choice"]
+        stated = (method.settings[key] for key in keys)
         self.stated = {name for own in stated for name, value in (own or {}).items() if value}
 
     def decide(self, spans: Mapping[str, float], steps: Mapping[str, Steps]) -> dict[str, Standing]:
@@ -70,9 +71,11 @@ class Counting:
     def _standing(self, name: str, steps: Mapping[str, Steps]) -> Standing:
         if _sureness(steps.get(name)) >= SURE:
             return Standing(Basis.SHOWN)
-        copies = {it: sign for it, sign in self._copies.get(name, {}).items() if it in steps}
-        if name in copies and max(_sureness(steps[it]) for it in copies) < _BEYOND_DOUBT:
-            rises = np.mean(sum(sign * steps[it].trend_draws for it, sign in copies.items()) > 0)
+        signs = self._copies.get(name, {})
+        copies = {other: sign for other, sign in signs.items() if other in steps}
+        if name in copies and max(_sureness(steps[other]) for other in copies) < _BEYOND_DOUBT:
+            trend = sum(sign * steps[other].trend_draws for other, sign in copies.items())
+            rises = np.mean(trend > 0)
             if len(copies) > 1 and max(rises, 1 - rises) >= _BEYOND_DOUBT:
                 return Standing(Basis.SHARED, tuple(sorted(copies.keys() - {name})))
         return Standing(Basis.STATED if name in self.stated else Basis.UNSURE)
@@ -91,6 +94,8 @@ def _near_copies(features: Features) -> dict[str, dict[str, float]]:
     products = (features.matrix.T @ features.matrix)[np.ix_(ordered, ordered)]
     sizes, names = np.sqrt(np.diag(products)), [columns[place].name for place in ordered]
     return {
-        name: {names[it]: np.sign(row[it]) for it in np.flatnonzero(np.abs(row) >= _NEAR_COPY)}
+        name: {
+            names[place]: np.sign(row[place]) for place in np.flatnonzero(abs(row) >= _NEAR_COPY)
+        }
         for name, row in zip(names, products / np.outer(sizes, sizes), strict=True)
     }

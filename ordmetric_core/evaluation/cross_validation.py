@@ -10,7 +10,7 @@ from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.folds import Fold, TrialPlan
 from ordmetric_core.messages import Message
-from ordmetric_core.progress import Monitor, Progress, no_progress
+from ordmetric_core.progress import Monitor, Progress, as_monitor, no_progress
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL
 from ordmetric_core.ranking.methods.base import Examples, Model
 from ordmetric_core.ranking.ranking import Ranker, Ranking
@@ -98,7 +98,7 @@ def _in_folds(
 ) -> Predictions:
     if not trial.parts:
         whole = Fold(np.empty(0, dtype=np.intp), trial.marks)
-        model = fit(whole, lambda share, _loss: progress(share))
+        model = fit(whole, as_monitor(progress))
         return Predictions(ranker.scores_of(model), messages=model.messages)
 
     truth, folds = trial.held.truth, trial.folds(ranker.method.is_slow_to_refit)
@@ -121,7 +121,7 @@ def _in_folds(
             forecasts[fold.rows, :3] = model.forecaster.forecast(hidden, found[own], USUAL_LEVEL)
             forecasts[fold.rows, 3] = np.median(truth.values[model.forecaster.rows])
     # What a fold says of its own results would be untrue of the ranking.
-    messages = tuple(it for it in model.messages if it.code != "learned_from_column")
+    messages = tuple(notice for notice in model.messages if notice.code != "learned_from_column")
     if len(folds) < len(trial.parts):
         fact = f"It is slow to train, so it was tested in {len(folds)} larger groups."
         messages += (Message(fact, code="fewer_folds"),)

@@ -118,7 +118,7 @@ def project_sites(ranking: Ranking, dimensions: int) -> Embedding:
     else:
         scored = int(np.ptp(ranking.values) > 0)
         rest = _principal_axes(known[:, 1:], np.abs(known).max())[:, : dimensions - scored]
-        axes = ["Learned score"] * scored
+        axes = ["Learned score"] if scored else []
         axes += [f"Remaining variation {number + 1} (not learned)" for number in range(len(rest.T))]
         reading = (
             "From its examples this method learns only one axis, the score. Any other "
@@ -237,6 +237,5 @@ def _shortage(count: int, dimensions: int) -> str:
         )
     if count == dimensions:
         return ""
-    return (
-        f" The sites differ along only {('one axis', 'two axes')[count - 1]}, so no more is drawn."
-    )
+    axes = "one axis" if count == 1 else "two axes"
+    return f" The sites differ along only {axes}, so no more is drawn."

@@ -129,8 +129,10 @@ def _without_giveaways(prepared: PreparedSites, target: Target | None) -> Prepar
     sites = prepared.sites
     if target is None:
         return prepared
-    own = [target.column] * sites.column(target.column).role.is_feature
-    unused = [Column(name, Role.IGNORED) for name in own + store_labels(sites, target)]
+    names = store_labels(sites, target)
+    if sites.column(target.column).role.is_feature:
+        names.append(target.column)
+    unused = [Column(name, Role.IGNORED) for name in names]
     return PreparedSites(sites.with_columns(unused)) if unused else prepared
 
 
@@ -154,7 +156,7 @@ def _even_parts(prepared: PreparedSites, values: Floats, is_known: Mask) -> list
 def _sparing_last_marks(prepared: PreparedSites, marks: Mapping[str, Mark], rows: Rows) -> Rows:
     """Without its last good or last bad marks it would be another ranking, so they stay."""
     for verdict in (Verdict.GOOD, Verdict.BAD):
-        marked = prepared.sites.rows([key for key, it in marks.items() if it.verdict is verdict])
+        marked = prepared.sites.rows([key for key in marks if marks[key].verdict is verdict])
         if np.isin(marked, rows).all():
             rows = rows[~np.isin(rows, marked)]
     return rows

@@ -84,20 +84,18 @@ class Weighing:
         """Heaviest first. A feature that counts weighs as its best band outscores its worst."""
         known, places = self._known, dict(sorted(factor_columns(self._ranking).items()))
         bands = {name: self._bands_of(place, steps.get(name)) for name, place in places.items()}
-        scores = {it: self.mean_scores(model, places[it], bands[it].values) for it in places}
+        scores = {name: self.mean_scores(model, places[name], bands[name].values) for name in bands}
         spans = {name: round(float(np.ptp(own)), 8) for name, own in scores.items()}
         spans |= self._by_steps(spans, bands, steps)
         standings = self._counting.decide(spans, steps)
-        kept = np.array([spans[it] * (standings[it].basis is not Basis.NONE) for it in places])
-        is_firm = np.array([standings[it].basis is not Basis.UNSURE for it in places])
-        points = _whole_points(kept, is_firm & (kept > 0))
-        weights = [
-            Weight(
-                known.columns[at], known.values[:, at], bands[it], scores[it], own, standings[it]
-            )
-            for (it, at), own in zip(places.items(), points, strict=True)
-        ]
-        return sorted(weights, key=lambda it: (-it.points, -spans[it.column.name]))
+        bases = np.array([standings[name].basis for name in places])
+        kept = np.where(bases == Basis.NONE, 0.0, [spans[name] for name in places])
+        points = _whole_points(kept, (bases != Basis.UNSURE) & (kept > 0))
+        weights = []
+        for (name, place), own in zip(places.items(), points, strict=True):
+            column, cells = known.columns[place], known.values[:, place]
+            weights.append(Weight(column, cells, bands[name], scores[name], own, standings[name]))
+        return sorted(weights, key=lambda weight: (-weight.points, -spans[weight.column.name]))
 
     def of_position(self, model: Model) -> float:
         """The span between the middles of the best and the worst fifth of the sites' places."""
@@ -112,16 +110,16 @@ class Weighing:
         A ranking shrinks light features more than heavy ones, and overshoots a long step.
         """
         learned = {
-            name: np.ptp(it.worth_draws.mean(axis=0)[bands[name].values.astype(np.intp)])
-            for name, it in steps.items()
-            if it.is_scale and it.outcome and it.sureness >= SURE
+            name: np.ptp(own.worth_draws.mean(axis=0)[bands[name].values.astype(np.intp)])
+            for name, own in steps.items()
+            if own.is_scale and own.outcome and own.sureness >= SURE
             if spans.get(name) and name not in self._counting.stated
         }
         stretch = sum(spans[name] for name in learned) / (sum(learned.values()) or 1.0)
         return {name: round(float(stretch * span), 8) for name, span in learned.items()}
 
     def _bands_of(self, place: int, steps: Steps | None) -> Bands:
-        key = (place, *(it.value for it in (steps.thresholds if steps else ())))
+        key = (place, *(threshold.value for threshold in (steps.thresholds if steps else ())))
         if key not in self._bands:
             known = self._known
             self._bands[key] = find_bands(known.columns[place], known.values[:, place], key[1:])
@@ -152,7 +150,7 @@ def importance(ranking: Ranking) -> "pd.Series[int]":
     points = {weight.column.name: weight.points for weight in weights}
     if position:
         span = Weighing(ranking).of_position(ranking.model)
-        total = sum(np.ptp(it.scores) for it in weights if it.points)
+        total = sum(np.ptp(weight.scores) for weight in weights if weight.points)
         points[position] = round(TOTAL * span / (total or span or 1.0))
     sizes = pd.Series(points, name="importance").sort_values(ascending=False, kind="stable")
     sizes.attrs["position"] = position

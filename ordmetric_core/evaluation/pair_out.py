@@ -79,11 +79,8 @@ def leave_pair_out(ranker: Ranker, pairs: Pairs, progress: Progress = no_progres
     weights = np.array(list(resample_weights(is_good)))[:, places.reshape(-1, 2)].prod(axis=2)
     weights = weights[weights.any(axis=1)]
     resampled = weights @ wins / weights.sum(axis=1)
-    auroc, pairs_a_site = (
-        float(wins.mean()),
-        len(wins) * (1 / is_good.sum() + 1 / (~is_good).sum()) / 2,
-    )
+    auroc = float(wins.mean())
+    pairs_a_site = len(wins) * (1 / is_good.sum() + 1 / (~is_good).sum()) / 2
     estimate = bootstrap_estimate(auroc, spread_out(auroc, resampled, _EXTRA_VARIANCE))
-    return Measures(
-        widened(estimate, *score_interval(auroc, len(wins) / _EXTRA_VARIANCE, pairs_a_site))
-    )
+    low, high = score_interval(auroc, len(wins) / _EXTRA_VARIANCE, pairs_a_site)
+    return Measures(widened(estimate, low, high))

@@ -6,7 +6,6 @@ from scipy.spatial import KDTree
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.geo.earth import arc, in_space
-from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.sites.table import display_names
 
@@ -20,18 +19,17 @@ def place_phrases(ranking: Ranking, rows: Rows, effects: Floats) -> NDArray[np.o
     places, sides = in_space(sites.positions), np.zeros(len(sites))
     nouns = np.full(len(sites), "", dtype=object)
     if ranking.results:
-        target, stores = ranking.results.target, ranking.results.rows
-        results = target.values[stores] * (1 if target.higher_is_better else -1)
+        stores = ranking.results.rows
+        results = ranking.results.merits(stores)
         # Where half of the stores share the best result, they are the strong ones.
         middle = np.median(results)
         sides[stores] = np.where((results > middle) | (results == results.max()), 1, -1)
         nouns[stores] = np.where(sides[stores] > 0, "the strong performer", "the weak performer")
     for row, mark in zip(sites.rows(list(ranking.marks)), ranking.marks.values(), strict=True):
-        sides[row] = (mark.verdict is Verdict.GOOD) - (mark.verdict is Verdict.BAD)
+        sides[row] = mark.verdict.target
         nouns[row] = f"the {mark.verdict.value} example"
-    phrases = np.where(effects > 0, "away from the weak sites", "far from the good sites").astype(
-        object
-    )
+    phrases = np.full(len(rows), "far from the good sites", dtype=object)
+    phrases[effects > 0] = "away from the weak sites"
     is_placed = np.isfinite(places[rows, 0])
     phrases[~is_placed] = "no known position"
     known = np.flatnonzero((sides != 0) & np.isfinite(places[:, 0]))
@@ -58,9 +56,8 @@ def place_phrases(ranking: Ranking, rows: Rows, effects: Floats) -> NDArray[np.o
         f"{_rough_distance(away)} from {noun} {name}"
         for away, noun, name in zip(arc(metres[named]), nouns[other[named]], names, strict=True)
     ]
-    phrases[(sides[rows] * effects > 0) & (metres > 0) & ~np.isin(np.arange(len(rows)), named)] = (
-        "its own place among the examples"
-    )
+    is_own = (sides[rows] * effects > 0) & (metres > 0)
+    phrases[np.setdiff1d(np.flatnonzero(is_own), named)] = "its own place among the examples"
     return phrases
 
 

@@ -60,7 +60,7 @@ class Scorecard(Model):
 
     def score(self, features: Features) -> Floats:
         cells = dict(zip(features.columns, features.values.T, strict=True))
-        return sum((it.score(cells[it.column]) for it in self.lines), np.zeros(len(features)))
+        return sum((line.score(cells[line.column]) for line in self.lines), np.zeros(len(features)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,8 @@ class _OnPaper(Ranker):
 
 
 def _scorecard(weights: list[Weight], steps: Mapping[str, Steps]) -> Scorecard:
-    return Scorecard(tuple(_line(it, steps.get(it.column.name)) for it in weights if it.points))
+    lines = (_line(weight, steps.get(weight.column.name)) for weight in weights if weight.points)
+    return Scorecard(tuple(lines))
 
 
 def _line(weight: Weight, steps: Steps | None) -> Criterion:

@@ -84,7 +84,7 @@ def outside(positions: Floats, box: Box, margin: float = 0) -> Mask:
     """Which positions lie beyond the box by more than about `margin` metres. NaN does not."""
     south, west, north, east = box
     latitude, longitude = positions.T
-    width = east - west + 360 * (east < west)
+    width = east - west if east >= west else east - west + 360
     past_west = (longitude - west) % 360
     sideways = np.minimum(past_west - width, 360 - past_west) * np.cos(np.radians(latitude))
     degrees = np.max([sideways, south - latitude, latitude - north], axis=0)

@@ -1,6 +1,6 @@
 """Walking and driving times along an extract's streets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -94,17 +94,10 @@ class Network:
     def locate(self, positions: Floats) -> Stops:
         """The nearest point on a street. A place with no position is infinitely far from it."""
         is_placed = np.isfinite(positions).all(axis=1)
-        stops = Stops(
-            np.zeros(len(positions), np.intp),
-            np.zeros(len(positions)),
-            np.full(len(positions), np.inf),
-        )
-        places = in_space(positions[is_placed])
-        near = np.asarray(
-            self._tree.query(places, _SAMPLES_TRIED, distance_upper_bound=2 * _OUT_OF_REACH_METRES)[
-                1
-            ]
-        )
+        count = len(positions)
+        stops = Stops(np.zeros(count, np.intp), np.zeros(count), np.full(count, np.inf))
+        places, reach = in_space(positions[is_placed]), 2 * _OUT_OF_REACH_METRES
+        _, near = self._tree.query(places, _SAMPLES_TRIED, distance_upper_bound=reach)
         segments = self._sampled[np.minimum(near, len(self._sampled) - 1)]
         start, end = (self._points[self._ends[segments, side]] for side in (0, 1))
         along, away = end - start, places[:, None] - start
@@ -114,15 +107,6 @@ class Network:
         stops.segments[is_placed], stops.shares[is_placed] = segments[best], shares[best]
         stops.gaps[is_placed] = gaps[best]
         return stops
-
-    def pairs(
-        self, origins: Stops, targets: Stops, limit: float, back: bool = False
-    ) -> Iterator[Pairs]:
-        """Batches of origins, targets and minutes, for all pairs within the limit.
-
-        With `back`, the times are those from the targets to the origins.
-        """
-        return Reach(self, targets, back).pairs(origins, limit)
 
     def outline(self, position: Floats, limit: float) -> Any:
         """A polygon around the streets that can be reached in time. Empty if there are none."""
@@ -155,11 +139,8 @@ class Network:
         return self._forward.T.tocsr()
 
     def _graph(self) -> sparse.csr_array:
-        starts, ends, minutes = (
-            self._ends.ravel(),
-            self._ends[:, ::-1].ravel(),
-            self._minutes.ravel(),
-        )
+        starts, ends = self._ends.ravel(), self._ends[:, ::-1].ravel()
+        minutes = self._minutes.ravel()
         # Of two ways between the same nodes, the quicker counts.
         order = np.argsort(minutes)[: np.isfinite(minutes).sum()]
         order = order[~pd.Index((starts.astype(np.int64) << 32 | ends)[order]).duplicated()]
@@ -173,22 +154,22 @@ class Network:
         east = east * np.cos(np.radians(np.median(self.positions[:, 0])))
         cells = pd.factorize(np.floor(north) * 1e6 + np.floor(east))[0]
         is_town = np.bincount(cells, metres)[cells] > _TOWN_DENSITY * (_CELL_METRES / 1000) ** 2
-        usual = table.loc[ways["kind"]].to_numpy()[owners, (~is_town).astype(int)]
+        own = table.index.get_indexer(pd.Index(ways["kind"]))[owners], np.where(is_town, 0, 1)
         # An edited speed scales the posted limits of its kind of street too.
-        edits = (
-            (table / speed_table(())).loc[ways["kind"]].to_numpy()[owners, (~is_town).astype(int)]
-        )
+        usual, edits = table.to_numpy()[own], (table / speed_table(())).to_numpy()[own]
         limits = ways["limit"].to_numpy(np.float64)[owners]
         speeds = np.where(np.isnan(limits), usual, limits * edits)
         is_junction = np.bincount(self._ends.ravel()) > 2
-        stops = (
-            is_junction[self._ends].mean(axis=1) * (ways["kind"] != "motorway").to_numpy()[owners]
-        )
+        has_stops = (ways["kind"] != "motorway").to_numpy()[owners]
+        stops = np.where(has_stops, is_junction[self._ends].mean(axis=1), 0)
         return np.asarray(0.06 * metres / speeds + stops * _JUNCTION_SECONDS / 60)
 
 
 class Reach:
-    """Targets on a network, ready to be searched for from any origins."""
+    """Targets on a network, ready to be searched for from any origins.
+
+    With `back`, the times are those from the targets to the origins.
+    """
 
     def __init__(self, network: Network, targets: Stops, back: bool = False) -> None:
         self._network, self._targets, self._back = network, targets, back
@@ -201,6 +182,7 @@ class Reach:
         self._by_segment = np.argsort(targets.segments, kind="stable")
 
     def pairs(self, origins: Stops, limit: float) -> Iterator[Pairs]:
+        """Batches of origins, targets and minutes, for all pairs within the limit."""
         from ordmetric_core.geo.street_search import search
 
         network, done = self._network, 0
@@ -268,12 +250,10 @@ def travel_times(
     ndarray of shape (n, m)
         Infinite where there is no way, as for a point over 1 km from any street.
     """
-    places: Sequence[Floats] = [checked_positions(it) for it in (origins, destinations)]
+    starts, ends = checked_positions(origins), checked_positions(destinations)
     network = Network(read_streets(streets), mode)
-    minutes = np.full((len(places[0]), len(places[1])), np.inf)
-    for rows, columns, found in network.pairs(
-        network.locate(places[0]), network.locate(places[1]), np.inf
-    ):
+    reach, minutes = Reach(network, network.locate(ends)), np.full((len(starts), len(ends)), np.inf)
+    for rows, columns, found in reach.pairs(network.locate(starts), np.inf):
         minutes[rows, columns] = found
     return minutes
 

@@ -210,9 +210,8 @@ def points_of(cells: pd.Series) -> CoordinatePairs:
 
 
 def _are_shapes(texts: pd.Series) -> Mask:
-    return (texts.str.match(_WKT) | texts.str.match(_GEOJSON) | texts.str.match(_WKB)).to_numpy(
-        bool
-    )
+    is_shape = texts.str.match(_WKT) | texts.str.match(_GEOJSON) | texts.str.match(_WKB)
+    return is_shape.to_numpy(bool)
 
 
 def shapes_of(cells: pd.Series) -> tuple[np.ndarray, str | None] | None:

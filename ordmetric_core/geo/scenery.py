@@ -42,13 +42,12 @@ def scenery_in(
     window, size = (west, south, east, north), max(north - south, east - west)
     shapes: dict[str, Shapes] = {}
     places, credits = [], []
-    has_streets = streets is not None and shapely.box(*window).intersects(_frame_of(streets.box))
-    is_covered = (
-        streets is not None
-        and has_streets
-        and _frame_of(streets.box).area > shapely.box(*window).area / 30
-    )
-    if not is_covered and size >= _LEAST_DEGREES_FOR_COASTS:
+    frame, covered = shapely.box(*window), 0.0
+    if streets is not None and frame.intersects(extract := _frame_of(streets.box)):
+        covered = extract.area
+    else:
+        streets = None
+    if covered <= frame.area / 30 and size >= _LEAST_DEGREES_FOR_COASTS:
         land, borders = (_clipped(part, window, around_the_world=True) for part in _outlines())
         # A continent's islands would take minutes to join and smooth, and most are under a pixel.
         tolerance = min(size / 2000, _tolerance(size, most_corners))
@@ -59,9 +58,9 @@ def scenery_in(
         dry = shapely.union_all(shapely.make_valid(land))
         if areas is not None and len(areas) <= 10_000:
             dry = dry.union(shapely.union_all(shapely.make_valid(_clipped(areas, window))))
-        shapes = {"sea": shapely.get_parts(shapely.box(*window).difference(dry)), "border": borders}
+        shapes = {"sea": shapely.get_parts(frame.difference(dry)), "border": borders}
         places, credits = [towns()], [NATURAL_EARTH]
-    if streets is not None and has_streets:
+    if streets is not None:
         kinds = streets.ways["kind"].map(_KIND_OF_WAY).fillna("path")
         for table, names in ((streets.grounds, streets.grounds["kind"]), (streets.ways, kinds)):
             for kind, part in table.groupby(names):
@@ -69,18 +68,12 @@ def scenery_in(
         places, credits = [*places, streets.places], [*credits, OPENSTREETMAP]
     if areas is not None:
         shapes["area"] = shapely.boundary(_clipped(areas, window))
-    labels = []
+    labels: list[tuple[str, float, float]] = []
     for table in places:
         lon = (table["lon"].to_numpy(float) - west) % 360 + west
         is_inside = (lon <= east) & table["lat"].between(south, north).to_numpy()
-        labels += list(
-            zip(
-                table["name"][is_inside],
-                table["lat"][is_inside],
-                lon[is_inside].tolist(),
-                strict=True,
-            )
-        )
+        named = table[is_inside]
+        labels += zip(named["name"], named["lat"], lon[is_inside].tolist(), strict=True)
     return Scenery(_thinned(shapes, size, most_corners), labels[:_MOST_LABELS], ". ".join(credits))
 
 
@@ -107,18 +100,15 @@ def towns() -> pd.DataFrame:
 def _outlines() -> tuple[Shapes, Shapes]:
     """Land and borders. They are stored as steps of a thousandth of a degree."""
     with np.load(ASSETS / "world" / "outlines.npz") as file:
-        kinds = {"land": shapely.GeometryType.POLYGON, "borders": shapely.GeometryType.LINESTRING}
-        land, borders = (
-            shapely.from_ragged_array(
-                kind,
-                np.ascontiguousarray(file[name].cumsum(axis=1).T / 1000),
-                tuple(
-                    file[key].astype(np.int64) for key in sorted(file) if key.startswith(f"{name}_")
-                ),
-            )
-            for name, kind in kinds.items()
-        )
-    return land, borders
+
+        def read(name: str, kind: shapely.GeometryType) -> Shapes:
+            corners = np.ascontiguousarray(file[name].cumsum(axis=1).T / 1000)
+            keys = [key for key in sorted(file) if key.startswith(f"{name}_")]
+            offsets = tuple(file[key].astype(np.int64) for key in keys)
+            return shapely.from_ragged_array(kind, corners, offsets)
+
+        kinds = shapely.GeometryType
+        return read("land", kinds.POLYGON), read("borders", kinds.LINESTRING)
 
 
 def _frame_of(box: Box) -> shapely.Geometry:
@@ -148,16 +138,14 @@ def _thinned(shapes: dict[str, Shapes], size: float, most: int) -> dict[str, Sha
     tolerance = _tolerance(size, most)
     shapes = {kind: shapely.simplify(shapes[kind], tolerance) for kind in KINDS if kind in shapes}
     for kind in ("path", "street", "area", "park", "main", "water", "sea"):
-        excess = sum(shapely.get_num_coordinates(it).sum() for it in shapes.values()) - most
+        excess = sum(shapely.get_num_coordinates(drawn).sum() for drawn in shapes.values()) - most
         if excess > 0 and kind in shapes:
             largest = shapes[kind][np.argsort(-shapely.length(shapes[kind]))]
             corners = np.cumsum(shapely.get_num_coordinates(largest))
-            is_optional = kind in ("path", "street", "area") or not len(corners)
-            shapes[kind] = (
-                largest[:0]
-                if is_optional
-                else largest[: max(1, np.searchsorted(corners, corners[-1] - excess))]
-            )
+            if kind in ("path", "street", "area") or not len(corners):
+                shapes[kind] = largest[:0]
+            else:
+                shapes[kind] = largest[: max(1, np.searchsorted(corners, corners[-1] - excess))]
     return {kind: found for kind, found in shapes.items() if len(found)}
 
 

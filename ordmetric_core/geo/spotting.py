@@ -36,7 +36,7 @@ def unnamed_pair(frame: pd.DataFrame, names: Sequence[str]) -> tuple[str, str] |
         is_country = (spreads < sizes / 2).any() and sizes.max() > 10
         if _is_hinted(north, east) or is_city or is_country:
             found.append((not _is_hinted(north, east), not is_city, north, east))
-    return min(found, key=lambda it: it[:2])[2:] if found else None
+    return min(found, key=lambda candidate: candidate[:2])[2:] if found else None
 
 
 def copies_of_positions(

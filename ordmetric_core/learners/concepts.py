@@ -1,8 +1,7 @@
 """What SSDML and SSKDML share: the axes that part labelled concepts in a smooth basis."""
 
 from abc import ABC, abstractmethod
-from numbers import Integral, Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.learners.parameters import check_count
 from ordmetric_core.learners.rows import distinct_rows
 from ordmetric_core.learners.smooth_basis import SmoothBasis
 
@@ -20,20 +20,6 @@ UNLABELLED = -1
 
 # An axis shorter than this share of the labelled rows' spread is rounding noise.
 _AXIS_FLOOR = 1e-8
-
-
-def check_count(name: str, value: Any) -> None:
-    if not isinstance(value, Integral) or int(value) < 1:
-        raise ValueError(f"{name} must be a whole number of at least 1; got {value!r}.")
-
-
-def check_setting(name: str, value: Any, *, zero_allowed: bool = False) -> None:
-    if isinstance(value, str) and value == "auto":
-        return
-    if isinstance(value, Real) and (0 < float(value) < np.inf or (zero_allowed and value == 0)):
-        return
-    bound = "of at least 0" if zero_allowed else "above 0"
-    raise ValueError(f'{name} must be "auto" or a number {bound}; got {value!r}.')
 
 
 class ConceptLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):

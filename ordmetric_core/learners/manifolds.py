@@ -11,7 +11,7 @@ from ordmetric_core.arrays import Floats
 from ordmetric_core.learners.projections import VARIANCE_FLOOR, Projection, heat_affinity, pca
 
 FEWEST_ROWS = 6
-_PLACING_NEIGHBOURS = 10
+_NEIGHBOURS, _PLACING_NEIGHBOURS = 20, 10
 # Shared among all of a row's pairs. It joins a broken graph, whose axes rounding would decide.
 _BACKGROUND_AFFINITY = 1e-4
 _LEAST_WANTED = 0.3
@@ -20,40 +20,40 @@ _LEAST_WANTED = 0.3
 _LLE_RIDGE = 0.1
 
 
-def laplacian_eigenmaps(X: Floats, n_axes: int, n_neighbors: int = 10) -> Projection:
+def laplacian_eigenmaps(X: Floats, n_axes: int) -> Projection:
     """The smoothest functions on the neighbour graph (Belkin and Niyogi, 2003)."""
     from sklearn.manifold import spectral_embedding
 
-    affinity = heat_affinity(X, n_neighbors).toarray() + _BACKGROUND_AFFINITY / len(X)
+    affinity = heat_affinity(X).toarray() + _BACKGROUND_AFFINITY / len(X)
     return _extend(X, spectral_embedding(affinity, n_components=n_axes, random_state=0))
 
 
-def lle(X: Floats, n_axes: int, n_neighbors: int = 20) -> Projection:
+def lle(X: Floats, n_axes: int) -> Projection:
     """Locally linear embedding (Roweis and Saul, 2000)."""
-    return _locally_linear(X, min(n_axes, _dimension(X)), n_neighbors, "standard")
+    return _locally_linear(X, min(n_axes, _dimension(X)), "standard")
 
 
-def ltsa(X: Floats, n_axes: int, n_neighbors: int = 20) -> Projection:
+def ltsa(X: Floats, n_axes: int) -> Projection:
     """Local tangent space alignment (Zhang and Zha, 2004)."""
     # scikit-learn aligns a row only as another's neighbour. A row that few others want is almost
     # free, and would take a whole axis for itself. It is placed afterwards, like an unseen one.
-    while len(X) > n_neighbors + 1:
-        wanted = np.bincount(kneighbors_graph(X, n_neighbors).indices, minlength=len(X))
-        kept = wanted >= _LEAST_WANTED * n_neighbors
+    while len(X) > _NEIGHBOURS + 1:
+        wanted = np.bincount(kneighbors_graph(X, _NEIGHBOURS).indices, minlength=len(X))
+        kept = wanted >= _LEAST_WANTED * _NEIGHBOURS
         if kept.all():
             break
         X = X[kept]
     # With tangents as wide as the space, every linear function aligns, and none comes first.
-    n_axes = max(min(n_axes, _dimension(X) - 1, n_neighbors - 2), 1)
-    return _locally_linear(X, n_axes, n_neighbors, "ltsa")
+    n_axes = max(min(n_axes, _dimension(X) - 1, _NEIGHBOURS - 2), 1)
+    return _locally_linear(X, n_axes, "ltsa")
 
 
-def _locally_linear(X: Floats, n_axes: int, n_neighbors: int, method: str) -> Projection:
+def _locally_linear(X: Floats, n_axes: int, method: str) -> Projection:
     from sklearn.manifold import locally_linear_embedding
 
     embedding, _ = locally_linear_embedding(
         X,
-        n_neighbors=min(n_neighbors, len(X) - 1),
+        n_neighbors=min(_NEIGHBOURS, len(X) - 1),
         n_components=n_axes,
         reg=_LLE_RIDGE,
         method=method,

@@ -40,8 +40,8 @@ class NumberScale:
         self._unit = float(np.median(values - self._origin)) or 1.0
         positive, wanted = (values - self._origin) / self._unit, normal_scores(values)
         powers = _POWERS if np.ptp(values) else _POWERS[:1]
-        tried = [_without_outliers(np.asarray(boxcox(positive, it), float)) for it in powers]
-        fits = [np.corrcoef(it, wanted)[0, 1] if np.ptp(it) else 0.0 for it in tried]
+        tried = [_without_outliers(np.asarray(boxcox(positive, power), float)) for power in powers]
+        fits = [np.corrcoef(powered, wanted)[0, 1] if np.ptp(powered) else 0.0 for powered in tried]
         best = int(np.argmax(np.round(fits, 9)))
         self._power, powered = powers[best], tried[best]
         self._mean, self._deviation = powered.mean(), powered.std() or 1.0
@@ -65,12 +65,12 @@ class ClassScale:
     """Ordered classes, given by their numbers, as slices of a normal distribution."""
 
     def __init__(self, values: Floats) -> None:
-        self._classes, counts = np.unique(values, return_counts=True)
+        self._classes = np.unique(values)
         scores = normal_scores(values)
         centre, deviation = scores.mean(), scores.std() or 1.0
         self.scores: Floats = (scores - centre) / deviation
         steps = np.unique(self.scores)
-        self._cuts = (steps[:-1] + steps[1:]) / 2 if len(counts) > 1 else np.empty(0)
+        self._cuts = (steps[:-1] + steps[1:]) / 2
 
     def in_units(self, scores: Floats) -> Floats:
         return np.asarray(self._classes[np.searchsorted(self._cuts, scores)])

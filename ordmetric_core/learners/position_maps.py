@@ -52,7 +52,7 @@ class PositionMaps:
         }
 
     def combine(self, positions: Floats, weights: Mapping[str, Floats]) -> Floats:
-        """The sum of each map times its weights, (n, k), without forming the maps."""
+        """The sum of each map times its weights, without forming the maps."""
         parts = [
             raw @ (weights[name] if mixing is None else mixing @ weights[name])
             for name, (raw, mixing) in self._factors(positions).items()

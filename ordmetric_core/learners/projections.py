@@ -6,8 +6,6 @@ Each function learns from some rows, and returns a function that projects any ro
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy import linalg, sparse
@@ -22,6 +20,7 @@ Projection = Callable[[Floats], Floats]
 # Below this share of the largest variance, a direction is rounding noise.
 VARIANCE_FLOOR = 1e-10
 _MOST_DENSE_ROWS = 1000
+_NEIGHBOURS = 10
 
 
 def pca(X: Floats, n_axes: int) -> Projection:
@@ -53,21 +52,17 @@ def lda(X: Floats, y: Rows, ridge: float = 1.0) -> Projection:
     """Fisher's discriminants for classes numbered from 0; one axis of zeros if their means agree.
 
     A few labelled rows have a singular scatter, so ``ridge`` times their mean variance is added.
+    scikit-learn's own shrinkage differs between the two scatters, which tilts the axes.
     """
-    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-
     centre = X.mean(axis=0)
     # The answer lies in the span of the rows, which is small when they are few.
     span = np.linalg.svd(X - centre, full_matrices=False)[2][: len(X) - 1].T
     points = (X - centre) @ span
-    n_axes = np.count_nonzero(concept_axes(points, y)[1])
-    if n_axes == 0:
-        return _linear(centre, np.zeros((X.shape[1], 1)))
-    covariance = _RidgedCovariance(ridge * float(points.var(axis=0).mean()))
-    model = LinearDiscriminantAnalysis(solver="eigen", covariance_estimator=covariance)
-    # scikit-learn refuses one row a class. Giving every row twice changes no mean or scatter.
-    model.fit(np.tile(points, (2, 1)), np.tile(y, 2))
-    return _linear(centre, span @ model.scalings_[:, :n_axes])
+    means = np.stack([points[y == label].mean(axis=0) for label in range(y.max() + 1)])
+    within_scatter = np.atleast_2d(np.cov((points - means[y]).T, bias=True))
+    spreads, axes = np.linalg.eigh(within_scatter)
+    whitening = axes / np.sqrt(spreads + (ridge * points.var(axis=0).mean() or 1.0))
+    return _linear(centre, span @ whitening @ concept_axes(points @ whitening, y)[0])
 
 
 def kernel_lda(X: Floats, y: Rows, kernel_features: Projection, ridge: float = 1.0) -> Projection:
@@ -76,21 +71,19 @@ def kernel_lda(X: Floats, y: Rows, kernel_features: Projection, ridge: float = 1
     return lambda rows: discriminants(kernel_features(rows))
 
 
-def lpp(X: Floats, n_axes: int, n_neighbors: int = 10, n_inputs: int | None = None) -> Projection:
+def lpp(X: Floats, n_axes: int, n_inputs: int | None = None) -> Projection:
     """Locality preserving projections (He and Niyogi, 2003) of distinct rows.
 
     They are sought among the first ``n_inputs`` principal components, or among all.
     """
-    return _locality_preserving(X, pca(X, n_inputs or X.shape[1]), n_axes, n_neighbors)
+    return _locality_preserving(X, pca(X, n_inputs or X.shape[1]), n_axes)
 
 
-def kernel_lpp(
-    X: Floats, n_axes: int, n_neighbors: int = 10, width: float = 1.0, n_landmarks: int = 300
-) -> Projection:
+def kernel_lpp(X: Floats, n_axes: int, width: float = 1.0, n_landmarks: int = 300) -> Projection:
     """LPP in the kernel's feature space, with the first rows as landmarks."""
     features = rbf_features(X[:n_landmarks], width * typical_distance(X))
     components = pca(features(X), n_landmarks)
-    return _locality_preserving(X, lambda rows: components(features(rows)), n_axes, n_neighbors)
+    return _locality_preserving(X, lambda rows: components(features(rows)), n_axes)
 
 
 def rbf_features(landmarks: Floats, length: float) -> Projection:
@@ -100,15 +93,15 @@ def rbf_features(landmarks: Floats, length: float) -> Projection:
     return lambda rows: kernel(rows) @ feature_map
 
 
-def heat_affinity(X: Floats, n_neighbors: int) -> sparse.csr_array:
+def heat_affinity(X: Floats) -> sparse.csr_array:
     """The neighbour graph of distinct rows, weighted by ``exp(-length² / mean length²)``."""
-    affinity = neighbour_graph(X, n_neighbors)
+    affinity = neighbour_graph(X, _NEIGHBOURS)
     affinity.data = np.exp(-(affinity.data**2) / np.mean(affinity.data**2))
     return affinity
 
 
-def _locality_preserving(X: Floats, inputs: Projection, n_axes: int, neighbors: int) -> Projection:
-    affinity = heat_affinity(X, neighbors)
+def _locality_preserving(X: Floats, inputs: Projection, n_axes: int) -> Projection:
+    affinity = heat_affinity(X)
     # The floor keeps a direction that only a far outlier spans from having no length.
     degrees = np.maximum(affinity.sum(axis=1), 1e-6)
     points = inputs(X)
@@ -122,15 +115,3 @@ def _locality_preserving(X: Floats, inputs: Projection, n_axes: int, neighbors: 
 
 def _linear(centre: Floats, axes: Floats) -> Projection:
     return lambda rows: (rows - centre) @ axes
-
-
-@dataclass
-class _RidgedCovariance:
-    """scikit-learn's own shrinkage differs between the two scatters, which tilts the axes."""
-
-    ridge: float
-
-    def fit(self, X: Floats) -> Self:
-        centred = X - X.mean(axis=0)
-        self.covariance_ = centred.T @ centred / len(X) + self.ridge * np.eye(X.shape[1])
-        return self

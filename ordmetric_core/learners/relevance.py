@@ -22,6 +22,8 @@ _MOST_SOLVED = 300
 # draws times that of targets is held to this.
 _MOST_WORK = 12_000
 _MOST_STEPS, _FARTHEST = 25, 4.0
+# Of the logarithms of a block's variance and the noise, and of a feature's relevance.
+_DEVIATIONS = (1.0, 1.3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,23 +83,13 @@ class Relevance:
         Where each column's variance, and the noise, start.
     blocks, features : ndarray of shape (width,)
         Each column's block, and its feature or -1.
-    deviations
-        Of the logarithms of a block's variance and the noise, and of a feature's relevance.
     """
 
-    def __init__(
-        self,
-        variances: Floats,
-        noise: float,
-        blocks: Rows,
-        features: Rows,
-        deviations: tuple[float, float] = (1.0, 1.3),
-    ) -> None:
+    def __init__(self, variances: Floats, noise: float, blocks: Rows, features: Rows) -> None:
         self._variances, self._noise = variances, noise
         self._blocks, self._features = blocks, features
         self._n_blocks, self._n_features = int(blocks.max()) + 1, int(features.max()) + 1
-        counts = [self._n_blocks + 1, self._n_features]
-        self._deviations = np.repeat(deviations, counts)
+        self._deviations = np.repeat(_DEVIATIONS, [self._n_blocks + 1, self._n_features])
 
     def fit(self, rows: Floats, targets: Floats) -> tuple[Floats, float]:
         """The columns' variances, and the noise."""

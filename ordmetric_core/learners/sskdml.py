@@ -1,8 +1,11 @@
 """Semi-supervised distance metric learning, in its kernel form."""
 
+from dataclasses import dataclass
+
 from ordmetric_core.arrays import Floats
-from ordmetric_core.learners.concepts import ConceptLearner, check_count, check_setting
+from ordmetric_core.learners.concepts import ConceptLearner
 from ordmetric_core.learners.kernels import KERNELS
+from ordmetric_core.learners.parameters import check_choice, check_count, check_number
 from ordmetric_core.learners.smooth_basis import SmoothBasis
 
 _LANDMARKS_PER_AXIS = 300
@@ -13,6 +16,7 @@ _SCALE_NEIGHBOURS = 10
 _CLASS_WIDTH, _CLASS_RIDGE, _CLASS_NEIGHBOURS = 0.75, 1e-5, 6
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class SSKDML(ConceptLearner):
     """Find curved axes that part the labelled concepts and change slowly between neighbours.
 
@@ -66,28 +70,16 @@ class SSKDML(ConceptLearner):
     True
     """
 
-    def __init__(
-        self,
-        *,
-        kernel: str = "rbf",
-        width: float | str = "auto",
-        ridge: float | str = "auto",
-        n_neighbors: int | None = None,
-        n_landmarks: int | None = None,
-        degree: int = 2,
-        n_components: int | None = None,
-    ) -> None:
-        self.kernel = kernel
-        self.width = width
-        self.ridge = ridge
-        self.n_neighbors = n_neighbors
-        self.n_landmarks = n_landmarks
-        self.degree = degree
-        self.n_components = n_components
+    kernel: str = "rbf"
+    width: float | str = "auto"
+    ridge: float | str = "auto"
+    n_neighbors: int | None = None
+    n_landmarks: int | None = None
+    degree: int = 2
+    n_components: int | None = None
 
     def _build_basis(self, X: Floats, n_concepts: int) -> SmoothBasis:
-        if self.kernel not in KERNELS:
-            raise ValueError(f"kernel must be one of {', '.join(KERNELS)}; got {self.kernel!r}.")
+        check_choice("kernel", self.kernel, KERNELS)
         width, ridge = self.width, self.ridge
         n_neighbors, n_landmarks = self.n_neighbors, self.n_landmarks
         if n_concepts > 2:
@@ -97,8 +89,8 @@ class SSKDML(ConceptLearner):
             n_neighbors = _CLASS_NEIGHBOURS if n_concepts > 2 else _SCALE_NEIGHBOURS
         if n_landmarks is None:
             n_landmarks = min(_LANDMARKS_PER_AXIS * (n_concepts - 1), _MOST_LANDMARKS)
-        check_setting("width", self.width)
-        check_setting("ridge", self.ridge, zero_allowed=True)
+        check_number("width", self.width, auto=True)
+        check_number("ridge", self.ridge, zero_allowed=True, auto=True)
         check_count("n_neighbors", n_neighbors)
         check_count("n_landmarks", n_landmarks)
         check_count("degree", self.degree)

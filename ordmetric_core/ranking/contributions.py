@@ -10,7 +10,6 @@ from typing import Protocol
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.utils import gen_batches
 
 from ordmetric_core.arrays import Floats, Rows
@@ -40,28 +39,17 @@ class Scored(Protocol):
 
 def explain_site(ranking: Scored, row: int) -> "pd.Series[float]":
     """Contributions that add up to the score less ``attrs["baseline"]``, the table's mean score."""
-    table = explain_sites(ranking, [row])
-    contributions = pd.Series(table.to_numpy()[0], index=table.columns, name="contribution")
-    contributions.attrs = table.attrs
+    contributions = _shapley(ranking, row, *background(ranking), orders_each=8)
+    contributions.attrs["baseline"] = float(ranking.values.mean())
     return contributions
-
-
-def explain_sites(ranking: Scored, rows: ArrayLike) -> pd.DataFrame:
-    """As :func:`explain_site`, with one line for each of these rows, by site id."""
-    rows = np.asarray(rows, dtype=np.intp)
-    parts = _shapley(ranking, rows, *background(ranking), orders_each=8)
-    table = pd.DataFrame(parts, index=ranking.sites.ids[rows], columns=factor_names(ranking))
-    table.attrs["baseline"] = float(ranking.values.mean())
-    return table
 
 
 def explain_difference(ranking: Scored, row: int, other: int) -> "pd.Series[float]":
     """Contributions that add up to one site's score less ``attrs["baseline"]``, the other's."""
     # Always walking the same way makes B against A the exact opposite of A against B.
     high, low = sorted((row, other), key=ranking.ranks.__getitem__)
-    (parts,) = _shapley(ranking, np.array([high]), np.array([low]), np.ones(1), _ORDERS_FOR_A_PAIR)
-    signed = parts if high == row else -parts
-    contributions = pd.Series(signed, index=factor_names(ranking), name="contribution")
+    parts = _shapley(ranking, high, np.array([low]), np.ones(1), _ORDERS_FOR_A_PAIR)
+    contributions = parts if high == row else -parts
     contributions.attrs["baseline"] = float(ranking.values[other])
     return contributions
 
@@ -119,18 +107,15 @@ def background(ranking: Scored) -> tuple[Rows, Floats]:
 
 
 def _shapley(
-    ranking: Scored, rows: Rows, origins: Rows, weights: Floats, orders_each: int
-) -> Floats:
-    """The weighted mean credit along paths from each origin to each row, (rows, factors)."""
-    count = len(factor_names(ranking))
-    turns = _turns(count, len(origins), orders_each)
+    ranking: Scored, row: int, origins: Rows, weights: Floats, orders_each: int
+) -> "pd.Series[float]":
+    """Each factor's weighted mean credit along paths from the origins to the row."""
+    names = factor_names(ranking)
+    turns = _turns(len(names), len(origins), orders_each)
     repeats = len(turns) // len(origins)
     origins, weights = np.repeat(origins, repeats), np.repeat(weights / repeats, repeats)
-    parts = np.empty((len(rows), count))
-    for line, row in zip(parts, rows, strict=True):
-        steps = np.diff(_scores_along(ranking, row, origins, turns), axis=1)
-        line[:] = weights @ np.take_along_axis(steps, turns, axis=1)
-    return parts
+    steps = np.diff(_scores_along(ranking, row, origins, turns), axis=1)
+    return pd.Series(weights @ np.take_along_axis(steps, turns, axis=1), names, name="contribution")
 
 
 def _turns(count: int, origins: int, orders_each: int) -> Rows:

@@ -25,7 +25,6 @@ def planted(count=240):
 @pytest.mark.parametrize("distribution", ["uniform", "beta_rectangular"])
 def test_steps_and_the_metric_are_those_of_the_models_own_distance(distribution):
     X, outcome = planted()
-    X[::17, 0] = np.nan
     model = OrdinalLMNN(distribution, levels=[3, 0, 0]).fit(X, outcome > 2)
     found = read_intervals(model, X, COLUMNS)
 

@@ -9,7 +9,6 @@ from ordmetric_core.ranking.contributions import (
     background,
     explain_difference,
     explain_site,
-    explain_sites,
 )
 from ordmetric_core.ranking.methods import METHODS
 from ordmetric_core.ranking.methods.base import Formula, Model
@@ -64,11 +63,10 @@ def test_reversed_paths_are_exact_for_features_that_act_in_pairs(shops, clicks):
     assert explain_site(ranking, 9).tolist() == pytest.approx(brute_force(ranking, 9), abs=1e-7)
 
 
-def test_neither_row_order_nor_company_changes_them(shops, clicks):
+def test_row_order_does_not_change_them(shops, clicks):
     alone = rank_sites(shops, **clicks).explain("S20")
     shuffled = rank_sites(shops.sample(frac=1, random_state=1), **clicks)
-    together = explain_sites(shuffled, shuffled.sites.rows(["S05", "S20"]))
-    assert together.loc["S20"].tolist() == pytest.approx(alone.tolist(), abs=1e-6)
+    assert shuffled.explain("S20").tolist() == pytest.approx(alone.tolist(), abs=1e-6)
 
 
 class Northerly(Model):

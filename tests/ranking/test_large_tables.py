@@ -39,7 +39,7 @@ def test_combining_equals_the_design_times_the_weights(position, shops, clicks, 
     shops.loc[[5, 40], "lat"] = np.nan
     method = rank_sites(shops, **clicks, options={"position": position}).ranker.method
     design = method.from_marks.table.design
-    weights = np.random.default_rng(0).normal(size=(design.width, 3))
+    weights = np.random.default_rng(0).normal(size=design.width)
     for features in (method.features, method.features.take([5])):
         expected = design.transform(features) @ weights
         assert design.combine(features, weights) == pytest.approx(expected, abs=1e-8)

@@ -36,7 +36,7 @@ def amounts(change: Iterable[float], is_share: bool, sign: str = "+") -> tuple[s
         digits = max(digits - 1, 0) if factor * abs(middle) < 10 else 0
     tens = factor * 10.0**digits
     whole = np.round(middle * tens), np.floor(round(low * tens, 6)), np.ceil(round(high * tens, 6))
-    shown = [f"{it / 10.0**digits:{sign}z,.{max(digits, 0)}f}{unit}" for it in whole]
+    shown = [f"{units / 10.0**digits:{sign}z,.{max(digits, 0)}f}{unit}" for units in whole]
     return shown[0], f"{shown[1]} to {shown[2]}"
 
 

@@ -110,14 +110,14 @@ def find_spacing(steps: Steps, written: Callable[[float], str] = in_full) -> Fin
 
 
 def _of_number(steps: Steps, curve: Curve, written: Callable[[float], str]) -> Finding:
-    if curve.thresholds:
+    if jumps := curve.thresholds:
         rises = [
-            f"From {written(it.value)}, {change_between(steps, it.before, it.after)}."
-            for it in curve.thresholds
+            f"From {written(jump.value)}, {change_between(steps, jump.before, jump.after)}."
+            for jump in jumps
         ]
-        places = [f"between {written(it.low)} and {written(it.high)}" for it in curve.thresholds]
+        places = [f"between {written(jump.low)} and {written(jump.high)}" for jump in jumps]
         lie = "The step lies" if len(places) == 1 else "The steps lie"
-        levels = np.searchsorted(curve.cuts, [it.value for it in curve.thresholds], side="right")
+        levels = np.searchsorted(curve.cuts, [jump.value for jump in jumps], side="right")
         fewest = min(steps.counts[: levels[0]].sum(), steps.counts[levels[-1] :].sum())
         thin = f"Only {fewest} examples lie on one side." if fewest < 2 * LEAST_LEVEL_ROWS else ""
         detail = _joined(f"{lie} {', and '.join(places)}.", thin)
@@ -126,7 +126,7 @@ def _of_number(steps: Steps, curve: Curve, written: Callable[[float], str]) -> F
         return _of_turn(steps, "")
     ends = curve.place(0.1), curve.place(0.9)
     first, last = ends if ends[0] < ends[1] else (0, len(curve.values) - 1)
-    low, high = (written(curve.round_value(it)) for it in (first, last))
+    low, high = (written(curve.round_value(place)) for place in (first, last))
     start, end = curve.draws[:, first], curve.draws[:, last]
     if steps.direction_sureness < SURE:
         return Finding(StepPattern.UNSETTLED, "It matters, but neither simply rises nor falls.")

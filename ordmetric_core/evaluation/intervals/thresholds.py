@@ -35,7 +35,8 @@ class Scale:
     @property
     def means(self) -> Floats:
         """Each level's latent mean. The distance between two levels is that between these."""
-        return _level_means(self.thresholds, self.shape)
+        offset = moments(self.shape[None])[0]
+        return np.asarray(self.thresholds[:-1] + offset * np.diff(self.thresholds))
 
     @property
     def steps(self) -> Floats:
@@ -78,18 +79,14 @@ def learn_thresholds(
 
 
 def read_intervals(estimator: LatentMetric, X: Floats, columns: Sequence[InputColumn]) -> Intervals:
-    """Describe a fitted estimator, whose ordinal columns in X hold level numbers from 0."""
-    latent, scales = np.zeros_like(X), {}
+    """Describe a fitted estimator. X has no gaps, and its levels are numbered from 0."""
+    latent, scales = X.copy(), {}
     for index, column in enumerate(columns):
-        cells = X[:, index]
-        known = cells[~np.isnan(cells)]
-        # The estimator reads a missing cell as its column's median.
-        median = np.quantile(known, 0.5, method="lower") if len(known) else 0.0
-        latent[:, index] = np.nan_to_num(cells, nan=float(median))
         if column.levels:
             edges, shape = estimator.thresholds_[index], estimator.shapes_[index]
-            latent[:, index] = _level_means(edges, shape)[latent[:, index].astype(np.intp)]
-            counts = np.bincount(known.astype(np.intp), minlength=len(column.levels))
+            levels = X[:, index].astype(np.intp)
+            latent[:, index] = estimator.positions_[index][levels]
+            counts = np.bincount(levels, minlength=len(column.levels))
             unit_edges = (edges - edges[0]) / (edges[-1] - edges[0])
             scales[column.feature] = Scale(column.levels, unit_edges, shape, counts)
 
@@ -100,7 +97,3 @@ def read_intervals(estimator: LatentMetric, X: Floats, columns: Sequence[InputCo
     names = tuple(column.name for column in columns)
     metric /= np.trace(metric) or 1.0
     return Intervals(scales, names, metric)
-
-
-def _level_means(thresholds: Floats, shape: Floats) -> Floats:
-    return np.asarray(thresholds[:-1] + moments(shape[None])[0] * np.diff(thresholds))

@@ -1,6 +1,8 @@
 """L-BFGS on the factor L, the logarithms of the widths, and the shapes, all at once."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
 
 import numpy as np
 from scipy.optimize import Bounds, OptimizeResult, minimize
@@ -90,6 +92,20 @@ def descend(
         options={"maxiter": steps, "ftol": tolerance / 10, "gtol": 1e-9},
     )
     return packing.unpack(result.x), float(result.fun * unit)
+
+
+def try_shapes(
+    problem: TrainingSet, parameters: Parameters, loss: Loss, guesses: Sequence[dict[int, float]]
+) -> Parameters:
+    """Keep each guess that lowers the loss, column by column. A guess sets parts of a shape."""
+    least, _ = problem.evaluate(parameters, loss)
+    for column, guess in product(range(len(parameters.shapes)), guesses):
+        trial = replace(parameters, shapes=parameters.shapes.copy())
+        trial.shapes[column, list(guess)] = list(guess.values())
+        value, _ = problem.evaluate(trial, loss)
+        if value < least:
+            parameters, least = trial, value
+    return parameters
 
 
 class _Packing:

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise, product
+from itertools import pairwise, permutations
 
 import numpy as np
 
-from ordmetric_core.learners.ordinal.descent import TrainingSet, descend
+from ordmetric_core.learners.ordinal.descent import TrainingSet, descend, try_shapes
 from ordmetric_core.learners.ordinal.latent import SHAPE_BOUNDS, Parameters
 from ordmetric_core.learners.ordinal.triplets import Triplets
 
@@ -16,6 +16,8 @@ _SHORT_ROUNDS, _LONG_STEPS = 4, 40
 # The hinge's rounded part, in margins: wide while the targets move, narrow for the finish.
 _ROUGH, _FINE, _FINEST = 0.2, 0.05, 0.02
 _SETTLED = 2e-3
+# A symmetric shape is often a local minimum, so the finish jumps to these in turn.
+_MOST_SKEWED = [dict(enumerate(shape)) for shape in permutations(SHAPE_BOUNDS[0])]
 
 
 def solve_fast(
@@ -40,7 +42,7 @@ def solve_fast(
         for _ in range(rounds - _SHORT_ROUNDS if polish else min(rounds, _SHORT_ROUNDS)):
             before, _ = problem.evaluate(parameters, loss)
             if polish and problem.n_shape_parameters:
-                parameters = _try_skewed_shapes(problem, triplets, parameters)
+                parameters = try_shapes(problem, parameters, triplets.loss, _MOST_SKEWED)
             steps = _LONG_STEPS if polish else _STEPS
             parameters, after = descend(problem, parameters, loss, steps, next(progress))
             missed = triplets.search(*problem.rows.embed(parameters), retarget=False)
@@ -49,21 +51,6 @@ def solve_fast(
                 if target_rounds and not problem.n_shape_parameters:
                     return parameters
                 break
-    return parameters
-
-
-def _try_skewed_shapes(
-    problem: TrainingSet, triplets: Triplets, parameters: Parameters
-) -> Parameters:
-    """A symmetric shape is often a local minimum, so jump to the two most skewed in turn."""
-    least, _ = problem.evaluate(parameters, triplets.loss)
-    low, high = SHAPE_BOUNDS[0]
-    for column, skewed in product(range(len(parameters.shapes)), [(low, high), (high, low)]):
-        trial = replace(parameters, shapes=parameters.shapes.copy())
-        trial.shapes[column, :2] = skewed
-        value, _ = problem.evaluate(trial, triplets.loss)
-        if value < least:
-            parameters, least = trial, value
     return parameters
 
 

@@ -1,7 +1,7 @@
 """Kernel regression on expected distances, trained on leave-one-out squared error."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Self
 
@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.learners.concepts import check_count
 from ordmetric_core.learners.ordinal.additive import fit_widths, prior_around
 from ordmetric_core.learners.ordinal.descent import TrainingSet, descend
 from ordmetric_core.learners.ordinal.latent import Loss, Parameters
 from ordmetric_core.learners.ordinal.latent_metric import LatentMetric, single_blas_thread
+from ordmetric_core.learners.parameters import check_choice, check_count
 from ordmetric_core.progress import Monitor
 
 # Weights are held for this many pairs at a time, which fits a processor's cache.
@@ -26,9 +26,9 @@ _FIRST_SIZES = (0.25, 2.0, 16.0, 128.0, 1024.0)
 # Smaller weights change no sum, and slow the arithmetic down as they near underflow.
 _LEAST_EXPONENT = -60.0
 _TOLERANCE = 1e-4
-_STARTS = ("additive", "equal")
 
 
+@dataclass(repr=False, eq=False)
 class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
     """Predict an outcome as the training outcomes' mean, weighted by exp(-expected distance).
 
@@ -66,26 +66,15 @@ class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
     array([10., 55.])
     """
 
-    def __init__(
-        self,
-        distribution: str = "skewed",
-        *,
-        levels: str | ArrayLike = "auto",
-        scales: ArrayLike | None = None,
-        n_bins: int | None = None,
-        shrinkage: float = 1.0,
-        learn_metric: bool = True,
-        max_steps: int = 60,
-        start: str = "additive",
-    ) -> None:
-        self.distribution = distribution
-        self.levels = levels
-        self.scales = scales
-        self.n_bins = n_bins
-        self.shrinkage = shrinkage
-        self.learn_metric = learn_metric
-        self.max_steps = max_steps
-        self.start = start
+    distribution: str = "skewed"
+    _: KW_ONLY
+    levels: str | ArrayLike = "auto"
+    scales: ArrayLike | None = None
+    n_bins: int | None = None
+    shrinkage: float = 1.0
+    learn_metric: bool = True
+    max_steps: int = 60
+    start: str = "additive"
 
     def fit(self, X: ArrayLike, y: ArrayLike, monitor: Monitor | None = None) -> Self:
         """Learn from X of shape (n_samples, n_features), with two rows or more, and the outcomes y.
@@ -93,8 +82,7 @@ class OrdinalKernelRegressor(RegressorMixin, LatentMetric):
         ``monitor(share_done, loss)`` is called after each step. If it raises, the fit ends.
         """
         check_count("max_steps", self.max_steps)
-        if self.start not in _STARTS:
-            raise ValueError(f"start must be one of {', '.join(_STARTS)}; got {self.start!r}.")
+        check_choice("start", self.start, ("additive", "equal"))
         rows, outcomes = self._validate(X, y, y_numeric=True, ensure_min_samples=2)
         outcomes = outcomes.astype(np.float64)
         problem, parameters, order = self._set_up(rows, outcomes, monitor)

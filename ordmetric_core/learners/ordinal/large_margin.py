@@ -10,15 +10,11 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.multiclass import check_classification_targets
 
 from ordmetric_core.arrays import Rows
-from ordmetric_core.learners.concepts import check_count
 from ordmetric_core.learners.ordinal.fast_solver import choose_first_triplets, solve_fast
-from ordmetric_core.learners.ordinal.latent_metric import (
-    LatentMetric,
-    check_number,
-    single_blas_thread,
-)
+from ordmetric_core.learners.ordinal.latent_metric import LatentMetric, single_blas_thread
 from ordmetric_core.learners.ordinal.paper_solver import solve_paper
 from ordmetric_core.learners.ordinal.triplets import Triplets
+from ordmetric_core.learners.parameters import check_choice, check_count, check_number
 from ordmetric_core.progress import Monitor
 
 _SOLVERS = {"fast": solve_fast, "paper": solve_paper}
@@ -86,14 +82,10 @@ class LargeMarginClassifier(ClassifierMixin, LatentMetric):
         return self.n_impostors
 
     def _check_settings(self) -> None:
-        if self.solver not in _SOLVERS:
-            raise ValueError(f"solver must be one of {', '.join(_SOLVERS)}; got {self.solver!r}.")
+        check_choice("solver", self.solver, _SOLVERS)
         check_number("push_weight", self.push_weight)
         check_number("margin", self.margin)
-        if not isinstance(self.target_rounds, int | np.integer) or self.target_rounds < 0:
-            raise ValueError(
-                f"target_rounds must be a whole number, 0 or more; got {self.target_rounds!r}."
-            )
+        check_count("target_rounds", self.target_rounds, least=0)
         check_count("n_neighbors", self.n_neighbors)
         if self.max_rounds is not None:
             check_count("max_rounds", self.max_rounds)

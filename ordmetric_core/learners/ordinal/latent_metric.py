@@ -15,7 +15,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
 from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.learners.concepts import check_count
 from ordmetric_core.learners.ordinal.descent import TrainingSet
 from ordmetric_core.learners.ordinal.latent import (
     DISTRIBUTIONS,
@@ -25,6 +24,7 @@ from ordmetric_core.learners.ordinal.latent import (
     moments,
 )
 from ordmetric_core.learners.ordinal.levels import LevelCoder
+from ordmetric_core.learners.parameters import check_choice, check_count, check_number
 from ordmetric_core.learners.rows import distinct_rows
 from ordmetric_core.progress import Monitor
 
@@ -61,11 +61,7 @@ class LatentMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _validate(self, X: ArrayLike, y: ArrayLike, **checks: Any) -> tuple[Floats, NDArray[Any]]:
         # A fit that fails or is cancelled must not leave the last one's metric on new levels.
         self.__dict__.pop("_parameters", None)
-        if self.distribution not in DISTRIBUTIONS:
-            raise ValueError(
-                f"distribution must be one of {', '.join(DISTRIBUTIONS)}; "
-                f"got {self.distribution!r}."
-            )
+        check_choice("distribution", self.distribution, DISTRIBUTIONS)
         check_number("shrinkage", self.shrinkage, zero_allowed=True)
         if self.n_bins is not None:
             check_count("n_bins", self.n_bins)
@@ -115,13 +111,6 @@ class LatentMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         tags.input_tags.allow_nan = True
         tags.target_tags.required = True
         return tags
-
-
-def check_number(name: str, value: object, zero_allowed: bool = False) -> None:
-    is_number = isinstance(value, int | float | np.number) and np.isfinite(value)
-    if not is_number or value < 0 or (value == 0 and not zero_allowed):  # type: ignore[operator]
-        least = "0 or more" if zero_allowed else "above 0"
-        raise ValueError(f"{name} must be a number {least}; got {value!r}.")
 
 
 class _SingleBlasThread:

@@ -1,10 +1,13 @@
 """Large-margin nearest neighbours on plain numbers."""
 
+from dataclasses import KW_ONLY, dataclass
+
 from numpy.typing import ArrayLike
 
 from ordmetric_core.learners.ordinal.large_margin import LargeMarginClassifier
 
 
+@dataclass(repr=False, eq=False)
 class LMNN(LargeMarginClassifier):
     """Learn a Mahalanobis metric under which a row's nearest neighbours share its class.
 
@@ -27,25 +30,13 @@ class LMNN(LargeMarginClassifier):
     levels = None
     n_bins = None
 
-    def __init__(
-        self,
-        push_weight: float = 1.0,
-        margin: float = 1.0,
-        n_neighbors: int = 3,
-        *,
-        n_targets: int | None = None,
-        scales: ArrayLike | None = None,
-        shrinkage: float = 1.0,
-        solver: str = "fast",
-        target_rounds: int = 4,
-        max_rounds: int = 10,
-    ) -> None:
-        self.push_weight = push_weight
-        self.margin = margin
-        self.n_neighbors = n_neighbors
-        self.n_targets = n_targets
-        self.scales = scales
-        self.shrinkage = shrinkage
-        self.solver = solver
-        self.target_rounds = target_rounds
-        self.max_rounds = max_rounds
+    push_weight: float = 1.0
+    margin: float = 1.0
+    n_neighbors: int = 3
+    _: KW_ONLY
+    n_targets: int | None = None
+    scales: ArrayLike | None = None
+    shrinkage: float = 1.0
+    solver: str = "fast"
+    target_rounds: int = 4
+    max_rounds: int = 10

@@ -1,10 +1,13 @@
 """Large-margin nearest neighbours that also learns how far apart ordinal levels lie."""
 
+from dataclasses import KW_ONLY, dataclass
+
 from numpy.typing import ArrayLike
 
 from ordmetric_core.learners.ordinal.large_margin import LargeMarginClassifier
 
 
+@dataclass(repr=False, eq=False)
 class OrdinalLMNN(LargeMarginClassifier):
     """Learn a metric together with the latent interval that each ordinal level stands for.
 
@@ -86,35 +89,18 @@ class OrdinalLMNN(LargeMarginClassifier):
     0
     """
 
-    def __init__(
-        self,
-        distribution: str = "skewed",
-        push_weight: float = 1.0,
-        margin: float = 1.0,
-        n_neighbors: int = 3,
-        *,
-        n_targets: int | None = None,
-        n_impostors: int | str | None = "auto",
-        levels: str | ArrayLike = "auto",
-        scales: ArrayLike | None = None,
-        n_bins: int | None = None,
-        shrinkage: float = 30.0,
-        learn_metric: bool = True,
-        solver: str = "fast",
-        target_rounds: int = 4,
-        max_rounds: int | None = None,
-    ) -> None:
-        self.distribution = distribution
-        self.push_weight = push_weight
-        self.margin = margin
-        self.n_neighbors = n_neighbors
-        self.n_targets = n_targets
-        self.n_impostors = n_impostors
-        self.levels = levels
-        self.scales = scales
-        self.n_bins = n_bins
-        self.shrinkage = shrinkage
-        self.learn_metric = learn_metric
-        self.solver = solver
-        self.target_rounds = target_rounds
-        self.max_rounds = max_rounds
+    distribution: str = "skewed"
+    push_weight: float = 1.0
+    margin: float = 1.0
+    n_neighbors: int = 3
+    _: KW_ONLY
+    n_targets: int | None = None
+    n_impostors: int | str | None = "auto"
+    levels: str | ArrayLike = "auto"
+    scales: ArrayLike | None = None
+    n_bins: int | None = None
+    shrinkage: float = 30.0
+    learn_metric: bool = True
+    solver: str = "fast"
+    target_rounds: int = 4
+    max_rounds: int | None = None

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +10,7 @@ from scipy.optimize import isotonic_regression
 from scipy.sparse import coo_array
 
 from ordmetric_core.arrays import Floats
-from ordmetric_core.learners.ordinal.descent import LEAST_WIDTH, TrainingSet
+from ordmetric_core.learners.ordinal.descent import LEAST_WIDTH, TrainingSet, try_shapes
 from ordmetric_core.learners.ordinal.latent import SHAPE_BOUNDS, Parameters
 from ordmetric_core.learners.ordinal.triplets import Triplets
 
@@ -45,7 +44,8 @@ def solve_paper(
     stages: list[Callable[[TrainingSet, Triplets, Parameters], Parameters]] = [_improve_metric]
     if len(parameters.widths):
         stages += [_improve_thresholds] * _LINEARISATIONS
-        stages += [_improve_shapes] if problem.n_shape_parameters else []
+        if problem.n_shape_parameters:
+            stages.append(_improve_shapes)
     n_stages = (target_rounds + rounds) * len(stages)
     for number in range(target_rounds + rounds):
         before, _ = problem.evaluate(parameters, triplets.loss)
@@ -156,15 +156,9 @@ def _improve_thresholds(problem: TrainingSet, triplets: Triplets, anchor: Parame
 
 
 def _improve_shapes(problem: TrainingSet, triplets: Triplets, parameters: Parameters) -> Parameters:
-    least, _ = problem.evaluate(parameters, triplets.loss)
-    for column, place in product(range(len(parameters.shapes)), range(problem.n_shape_parameters)):
-        for guess in _SHAPE_GRIDS[place]:
-            candidate = replace(parameters, shapes=parameters.shapes.copy())
-            candidate.shapes[column, place] = guess
-            value, _ = problem.evaluate(candidate, triplets.loss)
-            if value < least:
-                least, parameters = value, candidate
-    return parameters
+    grids = _SHAPE_GRIDS[: problem.n_shape_parameters]
+    guesses = [{place: value} for place, grid in enumerate(grids) for value in grid]
+    return try_shapes(problem, parameters, triplets.loss, guesses)
 
 
 def _subgradient(

@@ -141,7 +141,7 @@ def update_number(
             sums[codes[row]] += residuals[row]
     axes, jumped = _whitened(basis, counts, variances, noise), old_jumps.copy()
     for slot in range(len(places)):
-        variance = (_USUAL_SQUARE + sizes[slot] ** 2 / 2) / gamma(1 + (places[slot] >= 0) / 2)
+        variance = (_USUAL_SQUARE + sizes[slot] ** 2 / 2) / gamma(1.5 if places[slot] >= 0 else 1.0)
         _add_jump(jumped, counts, places[slot], -sizes[slot])
         places[slot] = -1
         apart = _odds_apart(odds, counts, places)

@@ -98,13 +98,16 @@ class _Chain:
     ) -> None:
         groups: list[Floats] = []
         self.columns = [slice(0)] * len(terms)
-        for number in sorted(range(len(terms)), key=lambda it: not terms[it].is_scale):
-            term, start = terms[number], sum(it.shape[1] for it in groups)
+        for number in sorted(range(len(terms)), key=lambda number: not terms[number].is_scale):
+            term, start = terms[number], sum(group.shape[1] for group in groups)
             groups += [term.at_rows(block) for block in term.blocks if block.size]
             self.columns[number] = slice(start, start + term.basis.shape[1])
         gaps = [(term.codes < 0)[:, None].astype(np.float64) for term in terms]
         groups += [block for block in map(scaled, (*others, *gaps)) if block.size]
-        self.X, self._widths = np.column_stack(groups), np.array([it.shape[1] for it in groups])
+        self.X, self._widths = (
+            np.column_stack(groups),
+            np.array([group.shape[1] for group in groups]),
+        )
         self._starts, self._variances = np.r_[0, self._widths.cumsum()], np.ones(len(groups))
         ridge = Ridge(self.X)
         self._gram, self._random = ridge.gram, np.random.default_rng(0)
@@ -119,13 +122,13 @@ class _Chain:
         self._turns = self._widths[: sum(term.is_scale for term in terms)].copy()
         self._kinds = np.ones(len(self._turns), dtype=np.intp)
         steps = np.split(np.abs(self.coefficients) + 0.01, self._starts[1 : len(self._turns) + 1])
-        self._shares = np.concatenate([np.empty(0), *(it / it.sum() for it in steps[:-1])])
+        self._shares = np.concatenate([np.empty(0), *(own / own.sum() for own in steps[:-1])])
 
-        jumping = [number for number, term in enumerate(terms) if len(term.jump_places)]
+        jumping = [(number, term) for number, term in enumerate(terms) if len(term.jump_places)]
         odds = min(_ODDS_OF_A_JUMP, _ODDS_IN_A_TABLE / max(len(jumping), 1))
         self._numbers = [
-            (it, terms[it], np.ascontiguousarray(terms[it].basis), odds * terms[it].jump_places)
-            for it in jumping
+            (number, term, np.ascontiguousarray(term.basis), odds * term.jump_places)
+            for number, term in jumping
         ]
         self.places = np.full((len(terms), _MOST_JUMPS), -1)
         self.sizes, self._jumps = np.zeros(self.places.shape), np.zeros(len(y))
@@ -146,7 +149,7 @@ class _Chain:
         shape, rate = _NOISE_OF_NUMBERS if self.scale else _NOISE_OF_CLASSES
         unexplained = self._products - self._gram @ self.coefficients
         residual = max(self._squares - self.coefficients @ (self._products + unexplained), 0)
-        freedom = len(self.latent) - bool(self.scale)
+        freedom = len(self.latent) - (1 if self.scale else 0)
         self._noise = (rate + residual / 2) / self._random.gamma(shape + freedom / 2)
         moves.update_effects(
             self._gram,

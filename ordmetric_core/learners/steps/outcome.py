@@ -69,11 +69,11 @@ class AdditiveScale:
     def __init__(self, y: Floats, ridge: Ridge) -> None:
         powers = [_Power()]
         if y.min() >= 0 and y.max() > 0:
-            offset = 0.05 * y.mean() * (y.min() == 0)
+            offset = 0.05 * y.mean() if y.min() == 0 else 0.0
             # Over their geometric mean, all powers are on one scale, and residuals can be compared.
             unit = np.exp(np.log(y + offset).mean())
             powers += [_Power(power, offset, unit) for power in _POWERS]
-        tried = [ridge.tamed(it.apply(y)) for it in powers]
+        tried = [ridge.tamed(power.apply(y)) for power in powers]
         fits = np.array([-len(y) * np.log(deviation + 1e-300) for _, deviation in tried])
         fits[0] += _BETTER_POWER
         self._power, (tamed, _) = powers[fits.argmax()], tried[fits.argmax()]
@@ -85,7 +85,7 @@ class AdditiveScale:
     def change(self, start: Floats, end: Floats) -> Floats:
         """What a typical row's outcome gains as one feature's centred worth goes between these."""
         before, after = (
-            np.maximum(self._power.undo(self._mean + self._deviation * it), self._least)
-            for it in (start, end)
+            np.maximum(self._power.undo(self._mean + self._deviation * worth), self._least)
+            for worth in (start, end)
         )
         return np.asarray(after / before - 1 if self.is_relative else after - before)

@@ -110,8 +110,8 @@ def number_term(cells: Floats, bins: Bins) -> Term:
     shifted = values - values.min()
     positive = values if values.min() > 0 else shifted + (0.1 * shifted.mean() or 1.0)
     value, logarithm = (
-        _standard(np.bincount(bins.codes[is_known], it) / counts, counts)
-        for it in (shifted, np.log(positive))
+        _standard(np.bincount(bins.codes[is_known], form) / counts, counts)
+        for form in (shifted, np.log(positive))
     )
     rank = _standard(below - counts / 2, counts)
     # Near-copies slow the chain down, so each block is turned to its principal axes.

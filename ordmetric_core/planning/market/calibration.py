@@ -1,6 +1,6 @@
 """The exponents that the stores' results, or their customers' homes, speak for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -108,8 +108,7 @@ def fit_results(
     error = _typical((left_out * misses).sum(axis=0) * apart)
     plain_error = _typical((logs - logs.mean()) * apart)
     if error >= plain_error:
-        usual_fit = plain.decay, plain.size_exponent, plain.half_way, USUAL_RANGE
-        return Calibration(*usual_fit, "results", count, error, plain_error)
+        return replace(plain, basis="results", count=count, error=error, plain_error=plain_error)
     fitted, half_way, power = (grid @ weights).tolist()
     shares = np.cumsum([0, *weights.reshape(len(decays), -1).sum(axis=1)])
     edges = np.clip([decays[0] - _STEP / 2, *(decays + _STEP / 2)], LEAST_DECAY, MOST_DECAY)

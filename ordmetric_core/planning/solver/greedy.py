@@ -41,7 +41,8 @@ class PartialList:
     def allowed(self, sites: Rows) -> Rows:
         """The sites that every rule allows next."""
         sites, spacing = self.fitting(sites), self.problem.spacing
-        return sites[~(spacing.near if spacing else np.isin)(sites, self.picks)]
+        is_barred = spacing.near(sites, self.picks) if spacing else np.isin(sites, self.picks)
+        return sites[~is_barred]
 
     def _count(self, site: int, step: int) -> None:
         self._room -= step * exact(self.problem.costs[site])

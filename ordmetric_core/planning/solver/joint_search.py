@@ -112,8 +112,9 @@ class _JointSearch:
 
     def _seconds(self) -> float:
         """The time left, or 0 once the search is done."""
+        seconds = self.clock.left()
         slack = _EXACT if len(self.problem) <= _MOST_SOLVED_EXACTLY else _NEAR_ENOUGH
-        return self.clock.left() * (self.bound > self.total * (1 + slack))
+        return 0.0 if self.bound <= self.total * (1 + slack) else seconds
 
     def _offer(self, picks: Rows | None) -> None:
         if picks is not None and self.gains.total(picks) > self.total * (1 - _NEAR_ENOUGH):

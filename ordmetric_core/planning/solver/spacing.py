@@ -100,9 +100,8 @@ class Journeys:
         """(rows, others), infinite beyond the limit."""
         if len(rows) > len(others):
             return self.minutes(others, rows).T
-        return np.array([self._from(row)[others] for row in rows.tolist()]).reshape(
-            len(rows), len(others)
-        )
+        times = [self._from(row)[others] for row in rows.tolist()]
+        return np.reshape(times, (len(rows), len(others)))
 
     def _from(self, row: int) -> Floats:
         if row not in self._found:

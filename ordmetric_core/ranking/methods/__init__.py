@@ -55,9 +55,12 @@ def method_for(key: str, options: Mapping[str, Any]) -> type[Method]:
         hint = f"Use one of: {', '.join(other.key for other in able)}."
         fact = f'The method "{key}" cannot learn from a column.'
         raise InputError(fact, hint, code="method_needs_marks")
-    named = options.keys() - TARGET_OPTIONS
-    fitting = (it for it in (method, *able) if named <= {option.key for option in it.options})
-    return next(fitting, method) if key == DEFAULT_METHOD else method
+    if key == DEFAULT_METHOD:
+        named = options.keys() - TARGET_OPTIONS
+        for other in (method, *able):
+            if named <= {option.key for option in other.options}:
+                return other
+    return method
 
 
 def interval_method() -> type[Method]:

@@ -69,6 +69,18 @@ class Results:
     rows: Rows
     marks: Examples
 
+    def merits(self, rows: Rows) -> Floats:
+        """These rows' results, turned so that higher is better."""
+        values = self.target.values[rows]
+        return values if self.target.higher_is_better else -values
+
+    def notice(self, n_learned: int, of_marks: str = ", not from marks") -> Message:
+        """What a model that learned from this many of the results says of that."""
+        column, count = self.target.column, np.count_nonzero(np.isfinite(self.target.values))
+        part = f"a sample of {n_learned:,} of " if n_learned < count else ""
+        fact = f'Learned from "{column}" on {part}the {count:,} sites that have it{of_marks}.'
+        return Message(f"{fact} {self.target.direction}", code="learned_from_column", column=column)
+
 
 @dataclass(frozen=True)
 class Option:

@@ -64,17 +64,9 @@ class _Regression(Method):
         """Fit the results' normal scores, so that one huge store does not decide everything."""
         from scipy.stats import rankdata
 
-        target, rows = results.target, results.rows[:_MOST_RESULTS]
-        merit = target.values[rows] * (1 if target.higher_is_better else -1)
-        count = np.count_nonzero(np.isfinite(target.values))
-        part = f"a sample of {len(rows):,} of " if len(rows) < count else ""
-        fact = (
-            f'Learned from "{target.column}" on {part}the {count:,} sites that have it, not from '
-            f"marks. {target.direction}"
-        )
-        model = self._fitted(rows, ndtri(rankdata(merit) / (len(rows) + 1)))
-        notice = Message(fact, code="learned_from_column", column=target.column)
-        return replace(model, notices=(notice,))
+        rows = results.rows[:_MOST_RESULTS]
+        model = self._fitted(rows, ndtri(rankdata(results.merits(rows)) / (len(rows) + 1)))
+        return replace(model, notices=(results.notice(len(rows)),))
 
     def _fitted(self, rows: Rows, y: Floats) -> _Regressed:
         model = _Regressed(self._regressor(len(rows)), self._centre)

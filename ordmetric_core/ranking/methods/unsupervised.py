@@ -41,10 +41,12 @@ class _SignedAxes(Model):
     notices: tuple[Message, ...]
 
     def score(self, features: Features) -> Floats:
-        return self._place(features)[:, 0] * self.has_direction
+        return self._place(features)[:, 0] if self.has_direction else np.zeros(len(features))
 
     def score_known(self, features: Features) -> Floats:
-        return np.asarray((self.first_axis - self.middle[0]) * self.factors[0] * self.has_direction)
+        if not self.has_direction:
+            return np.zeros(len(features))
+        return np.asarray((self.first_axis - self.middle[0]) * self.factors[0])
 
     def project(self, features: Features) -> Floats | None:
         return self._place(features) if len(self.factors) > 1 else None

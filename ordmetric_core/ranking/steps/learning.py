@@ -52,15 +52,18 @@ def learn_steps(
     from ordmetric_core.learners.steps.model import draw_worth
 
     # The chain's luck must not follow the order of the table's columns, rows or categories.
-    named = sorted(zip(features.columns, features.values[rows].T, strict=True), key=_name)
-    named = [_by_frequency(*it) if it[0].role is Role.NOMINAL else it for it in named]
+    named = [
+        _by_frequency(column, cells) if column.role is Role.NOMINAL else (column, cells)
+        for column, cells in zip(features.columns, features.values[rows].T, strict=True)
+    ]
+    named.sort(key=lambda feature: feature[0].name)
     order = np.lexsort([*features.positions[rows].T, *(cells for _, cells in named), y])
     order = np.random.default_rng(0).permutation(order)
     used = [(column, cells[order]) for column, cells in named if _has_steps(column, cells)]
     if not used:
         return {}
     drawn, scale = draw_worth(
-        [_term(*it) for it in used],
+        [_term(column, cells) for column, cells in used],
         _position_blocks(features.take(rows[order])),
         y[order],
         is_classes=is_classes,
@@ -74,7 +77,7 @@ def learn_steps(
         column.name: replace(_steps(column, cells, own.times(sign)), outcome=outcome)
         for (column, cells), own in zip(used, drawn, strict=True)
     }
-    return {it.name: found[it.name] for it in features.columns if it.name in found}
+    return {column.name: found[column.name] for column in features.columns if column.name in found}
 
 
 def example_count(known: Examples | Results) -> int:
@@ -90,19 +93,14 @@ def _outcome(known: Examples | Results) -> tuple[Rows, Floats, bool]:
     return rows, target.values[rows], bool(target.classes)
 
 
-def _name(feature: tuple[Column, Floats]) -> str:
-    return feature[0].name
-
-
 def _by_frequency(column: Column, cells: Floats) -> tuple[Column, Floats]:
     """With the examples' commonest categories as its levels. The rest count as missing."""
     seen, counts = np.unique(cells[np.isfinite(cells)].astype(np.intp), return_counts=True)
     common = seen[np.lexsort((np.array(column.levels)[seen], -counts))[:MOST_CATEGORIES]]
     renumbered = np.full(len(column.levels) + 1, np.nan)
     renumbered[common] = np.arange(len(common))
-    return replace(column, levels=tuple(column.levels[it] for it in common)), renumbered[
-        _codes(cells)
-    ]
+    levels = tuple(column.levels[level] for level in common)
+    return replace(column, levels=levels), renumbered[_codes(cells)]
 
 
 def _codes(cells: Floats) -> Rows:
@@ -128,7 +126,7 @@ def _steps(column: Column, cells: Floats, drawn: TermDraws) -> Steps:
     worth, order = drawn.worth, np.arange(len(column.levels))
     if column.role is Role.NOMINAL:
         order = np.argsort(worth.mean(axis=0), kind="stable")
-    names = tuple(column.levels[it] for it in order)
+    names = tuple(column.levels[level] for level in order)
     return Steps(names, drawn.term.counts[order], np.diff(worth[:, order]), column.role)
 
 

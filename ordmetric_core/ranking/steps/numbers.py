@@ -69,18 +69,19 @@ def read_number(
     is_known, worth, counts = bins.codes >= 0, drawn.worth, drawn.term.counts
     ordered = np.sort(cells[is_known])
     thresholds = _without_pockets(_thresholds(bins, drawn, worth), ordered)
+    jumps = [threshold.value for threshold in thresholds]
     count = int(np.clip(len(ordered) // LEAST_LEVEL_ROWS, 2, _MOST_LEVELS))
     if len(bins.lows) <= count:
         cuts, names = bins.lows[1:], tuple(map(in_full, bins.lows))
     else:
-        cuts = with_cuts_at(ordered, round_cuts(ordered, count), [it.value for it in thresholds])
+        cuts = with_cuts_at(ordered, round_cuts(ordered, count), jumps)
         ends, is_whole = [None, *cuts.tolist(), None], not (ordered % 1).any()
         names = tuple(band_name(*pair, is_whole) for pair in pairwise(ends))
     members = np.zeros((len(counts), len(names)), dtype=np.intp)
     np.add.at(members, (bins.codes[is_known], np.searchsorted(cuts, cells[is_known], "right")), 1)
 
     shown = np.searchsorted(counts.cumsum(), np.linspace(0.01, 0.99, _CURVE_POINTS) * len(ordered))
-    edges = np.searchsorted(bins.lows, [it.value for it in thresholds]).clip(1, len(counts) - 1)
+    edges = np.searchsorted(bins.lows, jumps).clip(1, len(counts) - 1)
     shown = np.unique(np.r_[shown, edges - 1, edges])
     shown = shown if len(shown) > 1 else np.arange(len(counts))
     shares = np.add.reduceat(counts, np.r_[0, shown[:-1] + 1]) / len(ordered)
@@ -93,7 +94,7 @@ def _thresholds(bins: Bins, drawn: TermDraws, worth: Floats) -> tuple[Threshold,
     below, rows = drawn.term.counts.cumsum() / drawn.term.counts.sum(), np.arange(len(worth))
     first, last = np.searchsorted(below, [0.05, 0.95])
     least = max(_LEAST_SHARE * np.ptp(worth.mean(axis=0)[first : last + 1]), _LEAST_SIZE)
-    shares, smooth, found = below[drawn.places], drawn.smooth, []
+    shares, smooth, found = below[drawn.places], drawn.smooth, {}
     is_near = np.abs(shares[:, :, None] - shares[:, None, :]) <= _NEAR
     sizes = (is_near * drawn.sizes[:, None, :]).sum(axis=2) * (drawn.places >= 0)
     for direction in (1, -1):
@@ -110,10 +111,9 @@ def _thresholds(bins: Bins, drawn: TermDraws, worth: Floats) -> tuple[Threshold,
             if below[ends[-1]] - below[ends[0]] <= _WIDEST:
                 before = worth[own, places]
                 rise = sizes[own, slots] + smooth[own, places + 1] - smooth[own, places]
-                found.append(
-                    Threshold(*_place(bins, ends, drawn.term.jump_places), before, before + rise)
-                )
-    return tuple(sorted({it.value: it for it in found}.values(), key=lambda it: it.value))
+                value, low, high = _place(bins, ends, drawn.term.jump_places)
+                found[value] = Threshold(value, low, high, before, before + rise)
+    return tuple(found[value] for value in sorted(found))
 
 
 def _without_pockets(found: tuple[Threshold, ...], ordered: Floats) -> tuple[Threshold, ...]:
@@ -123,7 +123,7 @@ def _without_pockets(found: tuple[Threshold, ...], ordered: Floats) -> tuple[Thr
         between = np.ptp(np.searchsorted(ordered, [one.value, other.value]))
         if between < fewest and one.rises != other.rises:
             odd |= {one, other}
-    return tuple(it for it in found if it not in odd)
+    return tuple(threshold for threshold in found if threshold not in odd)
 
 
 def _place(bins: Bins, quantiles: Rows, allowed: Floats) -> tuple[float, float, float]:

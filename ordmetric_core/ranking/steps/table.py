@@ -14,23 +14,21 @@ _COLUMNS = [
 _NONE = (np.nan,) * 3
 
 
-def steps_table(steps: Mapping[str, Steps]) -> pd.DataFrame:
-    rows = [(name, *row) for name, it in steps.items() for row in _rows(it)]
+def steps_table(features: Mapping[str, Steps]) -> pd.DataFrame:
+    named = features.items()
+    rows = [(name, *row) for name, steps in named for row in _rows(steps)]
     table = pd.DataFrame(rows, columns=_COLUMNS)
-    table.attrs["best_level"] = {name: it.levels[it.worth.argmax()] for name, it in steps.items()}
-    table.attrs["turns"] = [name for name, it in steps.items() if it.turns]
-    outcome = next((it.outcome for it in steps.values()), None)
+    table.attrs["best_level"] = {name: steps.levels[steps.worth.argmax()] for name, steps in named}
+    table.attrs["turns"] = [name for name, steps in named if steps.turns]
+    outcome = next((steps.outcome for steps in features.values()), None)
     table.attrs["effect_unit"] = outcome and ("share" if outcome.is_relative else outcome.name)
     return table
 
 
 def _rows(steps: Steps) -> Iterator[tuple[object, ...]]:
     outcome, worth, curve = steps.outcome, steps.worth_draws, steps.curve
-    at_step = (
-        {int(np.searchsorted(curve.cuts, it.value, "right")) - 1: it for it in curve.thresholds}
-        if curve
-        else {}
-    )
+    cuts = curve.cuts if curve else np.empty(0)
+    at_step = {int(np.sum(cuts <= jump.value)) - 1: jump for jump in steps.thresholds}
     for step, share in enumerate(zip(steps.shares, *steps.share_ranges, strict=True)):
         effect = outcome.change(worth[:, step], worth[:, step + 1]) if outcome else _NONE
         found = at_step.get(step)

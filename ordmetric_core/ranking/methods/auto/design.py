@@ -60,9 +60,7 @@ class Design:
         self, features: Features, fair_order: Rows, with_position: bool, extrapolates: bool = False
     ) -> None:
         anchors = features.take(fair_order[:_ANCHORS])
-        spreads = np.linalg.eigvalsh(
-            np.atleast_2d(np.cov(anchors.matrix.T, bias=True)).astype(np.float64)
-        )
+        spreads = np.linalg.eigvalsh(np.atleast_2d(np.cov(anchors.matrix.T, bias=True)))
         self.dimension = float(spreads.sum() ** 2 / max((spreads**2).sum(), 1e-300)) or 1.0
         self.n_anchors, self.is_sampled = len(anchors), len(anchors) < len(fair_order)
         used, owners = features.used, np.r_[0, np.diff(features.sources) != 0].cumsum()
@@ -73,12 +71,12 @@ class Design:
         self._numbers = features.sources[self._is_ordered]
         # The places of words on a scale depend on which of them a table happens to hold.
         levels = [features.columns[index].levels for index in self._numbers]
-        self._is_number = np.array([all(map(str.isdigit, it)) for it in levels], dtype=bool)
+        self._is_number = np.array([all(map(str.isdigit, names)) for names in levels], dtype=bool)
         self._amounts = Amounts(anchors.values[:, self._numbers])
         # A column of few values varies less as ranks, and is to weigh as little here.
         self._amount_sizes = anchors.matrix[:, self._is_ordered].std(axis=0)
         ends = np.fmin.reduce(features.values), np.fmax.reduce(features.values)
-        self._ends = (-np.inf, np.inf) if extrapolates else tuple(it[self._numbers] for it in ends)
+        self._ends = (-np.inf, np.inf) if extrapolates else np.array(ends)[:, self._numbers]
         self.places: PositionMaps | None = None
         self.clustering = 0.0
         is_placed = np.isfinite(features.positions.sum(axis=1))
@@ -104,9 +102,8 @@ class Design:
         for number, (name, part) in enumerate(self.blocks.items()):
             self.block_of[part] = number
             if name in _BY_FEATURE:
-                self.feature_of[part] = own = (
-                    owners[self._is_ordered] if name == "amounts" else owners
-                )
+                own = owners[self._is_ordered] if name == "amounts" else owners
+                self.feature_of[part] = own
                 totals = np.bincount(own, self.sizes[part])[own]
                 least = _LEAST_VARIANCE * totals.max(initial=1e-12)
                 self._units[part] = 1 / np.maximum(totals, least)
@@ -152,13 +149,13 @@ class Design:
         return design
 
     def combine(self, features: Features, weights: Floats) -> Floats:
-        """``transform(features) @ weights`` for weights of shape (width, k), but much quicker."""
+        """``transform(features) @ weights``, but much quicker."""
         raw = {
             name: np.dot(scale, weights[self.blocks[name]])
             for name, (_, scale) in self._scalings.items()
         }
         offset = sum(mean @ raw[name] for name, (mean, _) in self._scalings.items())
-        scores = self.basis.transform(features.matrix * self._stretch, raw["smooth"])
+        scores = self.basis.transform(features.matrix * self._stretch, raw["smooth"][:, None])[:, 0]
         scores += self._amounts_of(features) @ raw["amounts"] + weights[0] - offset
         if self.places is None:
             return np.asarray(scores + features.matrix @ raw["plain"])

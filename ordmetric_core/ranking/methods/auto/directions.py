@@ -25,7 +25,11 @@ class Directions:
     def __init__(self, design: Design, features: Features, signs: Mapping[str, int]) -> None:
         """``features`` are those that the design was learned from, in a fair order."""
         columns = [features.columns[source] for source in features.sources]
-        places = {it.name: place for place, it in enumerate(columns) if it.role is not Role.NOMINAL}
+        places = {
+            column.name: place
+            for place, column in enumerate(columns)
+            if column.role is not Role.NOMINAL
+        }
         # No error, because a saved direction outlives a change of the column's role.
         self.notices = tuple(_unused(name) for name in sorted(signs) if name not in places)
         stated = [name for name in sorted(signs) if name in places]

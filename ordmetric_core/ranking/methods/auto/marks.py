@@ -50,8 +50,7 @@ class DesignModel(Model):
         return replace(self, middle=middle, unit=unit, error=self.error * self.unit / unit)
 
     def score(self, features: Features) -> Floats:
-        scores = self.table.design.combine(features, self.weights[:, None])[:, 0]
-        return (scores - self.middle) / self.unit
+        return (self.table.design.combine(features, self.weights) - self.middle) / self.unit
 
     def score_known(self, features: Features) -> Floats:
         return (self.table.times(self.weights) - self.middle) / self.unit
@@ -77,7 +76,7 @@ class MarksLearner:
         return self.on_one_scale([model], examples)[0]
 
     def posterior(self, examples: Examples) -> LinearPosterior:
-        examples = self.table.in_fair_order(examples)
+        examples = examples.take(np.lexsort((examples.targets, self.table.copy_of[examples.rows])))
         rows, targets = self.table.of(examples.rows), _EXTREME * examples.targets
         if len(rows) <= _MOST_AVERAGED:
             posterior = self._prior.posterior(rows, targets)

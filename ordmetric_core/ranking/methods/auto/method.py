@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.messages import Message
 from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.methods.auto.marks import ANSWER_NOISE, DesignModel, MarksLearner
@@ -76,17 +75,12 @@ class Auto(Method):
         return self.from_marks.directions.tilt(model)
 
     def fit_results(self, results: Results, monitor: Monitor | None) -> ResultsModel:
-        target, marks = results.target, results.marks
+        marks = results.marks
         fit, table, known_trees = self._fitted(results)
         posterior = fit.with_marks(self.features.take(marks.rows), marks.targets)
-        count = np.count_nonzero(np.isfinite(target.values))
-        part = f"{len(fit.rows):,} of " if len(fit.rows) < count else ""
         also = f", and from {counted(len(marks.rows), 'mark')} on others" if len(marks.rows) else ""
-        fact = f'Learned from "{target.column}" on {part}the {count:,} sites that have it{also}.'
-        learned = Message(
-            f"{fact} {target.direction}", code="learned_from_column", column=target.column
-        )
-        return ResultsModel(fit, posterior, (learned, *fit.directions.notices), table, known_trees)
+        notices = (results.notice(len(fit.rows), also), *fit.directions.notices)
+        return ResultsModel(fit, posterior, notices, table, known_trees)
 
     def _fitted(self, results: Results) -> tuple[ResultsFit, TableRows | None, Floats | None]:
         """The fit on all results is kept for later clicks, with its work on the table's rows."""
@@ -123,5 +117,7 @@ class Auto(Method):
         return np.concatenate([allowed[best], np.delete(allowed, best)])[:count]
 
     def describe(self) -> list[str]:
-        told = "For some features, it was told beforehand whether more is better."
-        return super().describe() + [told] * bool(self.settings[DIRECTIONS.key])
+        sentences = super().describe()
+        if self.settings[DIRECTIONS.key]:
+            sentences.append("For some features, it was told beforehand whether more is better.")
+        return sentences

@@ -68,7 +68,7 @@ def prior_for_marks(design: Design) -> PriorMixture:
     variances /= np.maximum(np.bincount(owners, variances * design.sizes[columns]), 1e-12)[owners]
     own = csr_array((variances, (owners, columns)), shape=(count, design.width))
     weights = {name: w / sum(_POSITION_WEIGHTS.values()) for name, w in _POSITION_WEIGHTS.items()}
-    shared = [design.variances(it) for it in ({"smooth": 1}, weights, {"level": 1})]
+    shared = [design.variances(blocks) for blocks in ({"smooth": 1}, weights, {"level": 1})]
     shares = np.column_stack(
         [
             relevances * (features * (1 - curved))[:, None],

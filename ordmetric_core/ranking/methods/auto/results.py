@@ -47,9 +47,6 @@ class ResultsFit(Forecaster):
 
     Attributes
     ----------
-    design : Design
-    directions : Directions
-    errors : ErrorModel
     process_weight : float
         What the process counts in a score. It is large where it predicts better than the trees.
     """
@@ -88,7 +85,7 @@ class ResultsFit(Forecaster):
 
         by_process, deviations = self._posterior.left_out()
         by_trees = self._trees.oob_prediction_
-        process, trees = (np.mean((it - targets) ** 2) + 1e-12 for it in (by_process, by_trees))
+        process, trees = np.square([by_process - targets, by_trees - targets]).mean(axis=1) + 1e-12
         odds = _TREE_ODDS * min(process / trees, 1.4) ** 2
         share = round(float(odds / (1 + odds)), 3)
         blend = (1 - share) * by_process + share * by_trees
@@ -188,7 +185,7 @@ class ResultsModel(Model):
 
     def score(self, features: Features) -> Floats:
         fit, encoded = self.forecaster, self.forecaster.encode(features)
-        return fit.design.combine(encoded, self._weights[:, None])[:, 0] + fit.tree_scores(encoded)
+        return fit.design.combine(encoded, self._weights) + fit.tree_scores(encoded)
 
     def score_known(self, features: Features) -> Floats:
         if self.table is None or self.known_trees is None:

@@ -9,7 +9,7 @@ from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.rows import distinct_rows
 from ordmetric_core.ranking.methods.auto.design import Design
-from ordmetric_core.ranking.methods.base import MOST_KEPT_ROWS, Examples, landmark_shortcut
+from ordmetric_core.ranking.methods.base import MOST_KEPT_ROWS, landmark_shortcut
 
 SAMPLE = 2000
 _SINGLE_PRECISION_ROWS = 50_000
@@ -56,21 +56,14 @@ class TableRows:
             return self.design.transform(self.features.take(rows))
         return np.asarray(self._kept[self.copy_of[rows]], dtype=np.float64)
 
-    def in_fair_order(self, examples: Examples) -> Examples:
-        return examples.take(np.lexsort((examples.targets, self.copy_of[examples.rows])))
-
     def times(self, weights: Floats) -> Floats:
-        """All rows times weights of shape (width,) or (width, k)."""
+        """The score of each of the table's rows."""
         if self.keeps_all:
             scores = self._kept @ weights.astype(self._kept.dtype)
         else:
-            columns = weights.reshape(len(weights), -1)
-            scores = np.empty((len(self.distinct), columns.shape[1]))
-            for batch in gen_batches(len(scores), _BATCH):
-                scores[batch] = self.design.combine(
-                    self.features.take(self.distinct[batch]), columns
-                )
-            scores = scores.reshape(len(scores), *weights.shape[1:])
+            batches = gen_batches(len(self.distinct), _BATCH)
+            parts = (self.features.take(self.distinct[batch]) for batch in batches)
+            scores = np.concatenate([self.design.combine(part, weights) for part in parts])
         return np.asarray(scores[self.copy_of], dtype=np.float64)
 
     @cached_property

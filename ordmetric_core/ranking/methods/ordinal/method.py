@@ -95,29 +95,20 @@ class OrdinalMetric(Method):
         X, kinds = self.coder.code(self.features.take(examples.rows)), examples.good_kinds
         classes = np.searchsorted(kinds, examples.kinds) + 1.0
         y = np.where(examples.targets > 0, classes, examples.targets)
-        return KindsModel(
-            kinds, self.coder, self._classifier(X, y, _MARKS_SHRINKAGE, monitor), X, y
-        )
+        estimator = self._classifier(X, y, _MARKS_SHRINKAGE, monitor)
+        return KindsModel(kinds, self.coder, estimator, X, y)
 
     def fit_results(self, results: Results, monitor: Monitor | None) -> OrdinalModel:
         target, rows = results.target, results.rows
 
         def data(part: Rows) -> tuple[Floats, Floats]:
-            y = target.values[part] * (1 if target.higher_is_better else -1)
-            return self.coder.code(self.features.take(part)), y
+            return self.coder.code(self.features.take(part)), results.merits(part)
 
         sample = target.sample(rows)
         X, y = data(sample if len(sample) < len(rows) else rows)
         fit = self._classifier if target.classes else self._regressor
         estimator = fit(X, y, _COLUMN_SHRINKAGE, monitor)
-        filled = np.count_nonzero(np.isfinite(target.values))
-        part = f"a sample of {len(rows):,} of " if len(rows) < filled else ""
-        fact = (
-            f'Learned from "{target.column}" on {part}the {filled:,} sites that have it, not '
-            f"from marks. {target.direction}"
-        )
-        notices = [Message(fact, code="learned_from_column", column=target.column)]
-        pools = None
+        notices, pools = [results.notice(len(rows))], None
         if len(sample) < len(rows):
             seeds = data(target.sample(rows, _POOLS_A_SAMPLED_ROW))
             batches = (data(rows[batch]) for batch in gen_batches(len(rows), _POOLED_AT_ONCE))

@@ -42,10 +42,10 @@ def pool_sites(
 ) -> Pools:
     """Pool each row of the batches of (X, y) with the nearest seed, of its own class if asked."""
     centres = estimator.transform(seeds[0])
-    seed_groups = seeds[1] * by_class
+    seed_groups = seeds[1] if by_class else np.zeros(len(centres))
     sums = np.zeros((len(centres), centres.shape[1] + 3))
     for X, y in batches:
-        points, groups = estimator.transform(X), y * by_class
+        points, groups = estimator.transform(X), y if by_class else np.zeros(len(y))
         cells = np.column_stack([points, estimator.spread(X), y, np.ones(len(y))])
         for group in np.unique(groups):
             members, own = groups == group, np.flatnonzero(seed_groups == group)
