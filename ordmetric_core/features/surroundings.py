@@ -19,7 +19,7 @@ from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.points_of_interest import PointsOfInterest
 from ordmetric_core.features.recipe import NEAREST, Recipe
-from ordmetric_core.geo.catchments import Catchment, Circle, Given, Journey, OwnHexagon, Shapes
+from ordmetric_core.geo.catchments import Catchment, Circle, Isochrones, Journey, OwnHexagon, Shapes
 from ordmetric_core.geo.earth import arc, checked_positions, in_space
 from ordmetric_core.geo.network import Network
 from ordmetric_core.geo.point_index import PointIndex
@@ -81,7 +81,7 @@ class Surroundings:
                 found[within(minutes, mode)] = Journey(self.network(mode), minutes, reach)
         for layer, data in self.layers:
             if layer.is_catchments and data.areas is not None:
-                found[f"in {layer.name}"] = Given(data.areas, _owners(data, known))
+                found[f"in {layer.name}"] = Isochrones(data.areas, _owners(data, known))
         return found
 
     def features(self, positions: ArrayLike, keys: pd.Index | None = None) -> pd.DataFrame:
@@ -255,7 +255,7 @@ def _totals(catchment: Catchment, sites: Floats, data: LayerData, parts: Floats)
                 (shares, (rows - first, items)), shape=(last - first, len(parts))
             )
             totals[first:last] += held @ parts
-    if isinstance(catchment, Given):
+    if isinstance(catchment, Isochrones):
         totals[shapely.is_missing(catchment.shapes(sites))] = np.nan
     if isinstance(catchment, Journey):
         totals[~catchment.network.locate(sites).are_in_reach] = np.nan

@@ -168,8 +168,8 @@ class OwnHexagon:
 
 
 @dataclass(frozen=True, eq=False)
-class Given:
-    """Catchments that were made elsewhere, such as isochrones. `owners` are their sites' positions.
+class Isochrones:
+    """Catchments that were made elsewhere. `owners` are their sites' positions.
 
     A site that owns none takes, of those that it lies in, the one whose middle is nearest.
     """
@@ -195,4 +195,4 @@ class Given:
         return found
 
 
-Catchment = Circle | Journey | OwnHexagon | Given
+Catchment = Circle | Journey | OwnHexagon | Isochrones

@@ -6,8 +6,8 @@ import numpy as np
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.planning.market.ground import with_cells
 from ordmetric_core.planning.market.market import Market
+from ordmetric_core.planning.market.trip_costs import with_cells
 from ordmetric_core.planning.rules import AIMS
 from ordmetric_core.planning.screening import Screening
 from ordmetric_core.planning.solver.gains import Gains

@@ -14,7 +14,7 @@ from ordmetric_core.messages import Message, worded
 from ordmetric_core.notebook import notebook_view
 from ordmetric_core.progress import Monitor, Progress, no_progress
 from ordmetric_core.ranking import DEFAULT_METHOD
-from ordmetric_core.ranking.advice import advised_uncertainty
+from ordmetric_core.ranking.chance_calibration import calibrated_uncertainty
 from ordmetric_core.ranking.chances import USUAL_SHARE, Chances, Uncertainty
 from ordmetric_core.ranking.contributions import explain_site
 from ordmetric_core.ranking.copies import SET_ASIDE
@@ -311,7 +311,7 @@ class Ranking:
         """The one error behind chances, tiers and rank ranges."""
         if self.model.error is not None:
             return Uncertainty.of_scores(self.values, self.model.error)
-        return advised_uncertainty(self.prepared, self.values, self.examples)
+        return calibrated_uncertainty(self.prepared, self.values, self.examples)
 
     @property
     def examples(self) -> Examples | Results:

@@ -1,5 +1,8 @@
+import pickle
+
 import numpy as np
 import pytest
+from sklearn.base import clone
 
 from ordmetric_core import HuffModel
 from tests.codes import refused
@@ -28,6 +31,37 @@ def test_planted_exponents_come_back(planted):
         model = HuffModel()
         assert model.fit(distances, sizes, seen) is model
         assert (model.size_exponent, model.distance_exponent) == pytest.approx(planted, abs=slack)
+
+
+DISTANCES, SIZES = [[1.0, 2.0, 4.0], [3.0, 1.0, 2.0]], [400, 900, 1600]
+SHARES = HuffModel(0.8, 1.5).shares(DISTANCES, SIZES)
+
+
+def test_a_clone_has_the_same_exponents_and_can_be_changed_alone():
+    model = HuffModel(0.8, 3)
+    copy = clone(model)
+    assert copy.get_params() == {"size_exponent": 0.8, "distance_exponent": 3}
+    assert copy.set_params(distance_exponent=1.5) is copy
+    assert copy.shares(DISTANCES, SIZES) == pytest.approx(SHARES)
+    assert model.get_params()["distance_exponent"] == model.distance_exponent == 3
+    with refused("unknown_option", "decay"):
+        model.set_params(decay=1)
+
+
+def test_the_clone_of_a_fitted_model_is_unfitted_and_fits_alike():
+    fitted = pickle.loads(pickle.dumps(HuffModel(0.5, 3).fit(DISTANCES, SIZES, SHARES)))
+    assert fitted.distance_exponent == pytest.approx(1.5, abs=1e-5)
+    assert fitted.get_params() == {"size_exponent": 0.5, "distance_exponent": 3}
+    copy = clone(fitted)
+    assert (copy.size_exponent, copy.distance_exponent) == (0.5, 3)
+    assert copy.fit(DISTANCES, SIZES, SHARES).distance_exponent == fitted.distance_exponent
+
+
+def test_an_exponent_that_is_set_after_a_fit_is_used_and_cloned():
+    model = HuffModel().fit(DISTANCES, SIZES, SHARES).set_params(size_exponent=0)
+    model.distance_exponent = 1
+    for each in (model, clone(model)):
+        assert each.shares([[1, 3]], [1, 9]) == pytest.approx(np.array([[0.75, 0.25]]))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 import shapely
 
 from ordmetric_core import rank_sites
-from ordmetric_core.planning.market import ground
+from ordmetric_core.planning.market import trip_costs
 from ordmetric_core.planning.market.choices import NewCompetitor
 from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.reporting.prose.market import SalesStory
@@ -126,14 +126,14 @@ def test_unserved_demand_and_trade_areas(town, ranking):
 
 
 def test_too_many_pairs_are_refused(town, ranking, monkeypatch):
-    monkeypatch.setattr(ground, "MOST_PAIRS", 100)
+    monkeypatch.setattr(trip_costs, "MOST_PAIRS", 100)
     with refused("over_limit"):
         town.shortlist(ranking)
 
 
 def test_merging_keeps_the_total_across_the_date_line():
     positions = np.array([[10, 179.99999], [10, -179.99999], [11, 179.0]])
-    demand = ground.Demand.of("people", positions, np.array([1.0, 2, 4]), 5000)
+    demand = trip_costs.Demand.of("people", positions, np.array([1.0, 2, 4]), 5000)
     assert demand.amounts.sum() == 7 and (np.abs(demand.positions[:, 1]) > 178).all()
 
 

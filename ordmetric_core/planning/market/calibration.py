@@ -8,8 +8,8 @@ from scipy.special import softmax
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.planning.market.choices import LEAST_DECAY, MOST_DECAY
-from ordmetric_core.planning.market.ground import Ground
 from ordmetric_core.planning.market.huff import HuffModel
+from ordmetric_core.planning.market.trip_costs import TripCosts
 
 USUAL_DECAY, USUAL_HALF_WAY = 2.0, 0.2
 # Where the data are silent, answers are shown over this range of distance exponents.
@@ -67,7 +67,7 @@ class Calibration:
 
 
 def fit_results(
-    ground: Ground,
+    trip_costs: TripCosts,
     distances: sparse.csc_array,
     sizes: Floats,
     results: Floats,
@@ -88,10 +88,10 @@ def fit_results(
     powers = _SIZE_EXPONENTS if is_fitted else np.array([plain.size_exponent])
     attractions, won = sizes[:, None] ** powers, []
     for each in decays:
-        pulls = ground.pulls(distances, each).astype(np.float64)
+        pulls = trip_costs.pulls(distances, each).astype(np.float64)
         totals, own = pulls @ attractions, pulls[:, known].T
         for elsewhere in _HALF_WAYS**-each:
-            won.append(own @ (ground.demand.amounts[:, None] / (totals + elsewhere)))
+            won.append(own @ (trip_costs.demand.amounts[:, None] / (totals + elsewhere)))
     modelled = (np.array(won) * attractions[known]).transpose(0, 2, 1).reshape(-1, len(known))
     grid = np.array(np.meshgrid(decays, np.log(_HALF_WAYS), powers, indexing="ij")).reshape(3, -1)
     usual = np.array([USUAL_DECAY, np.log(USUAL_HALF_WAY), 1.0])[:, None]

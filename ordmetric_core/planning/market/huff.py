@@ -1,6 +1,6 @@
 """Huff's (1964) model of the choice among stores."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,18 +10,40 @@ from scipy.special import log_softmax, softmax
 from ordmetric_core.arrays import Floats
 from ordmetric_core.errors import InputError
 
+_EXPONENTS = ("size_exponent", "distance_exponent")
+
 
 class HuffModel:
     """A store's pull on an origin is ``size ** size_exponent / distance ** distance_exponent``.
 
     Distances may be travel times. An infinite one puts the store out of the origin's reach.
 
+    ``fit`` puts the fitted exponents in place of the given ones. ``get_params`` still tells the
+    given ones, so that scikit-learn's ``clone`` makes an unfitted copy.
+
     >>> HuffModel().shares([[1.0, 2.0]], [100, 100]).round(2).tolist()
     [[0.8, 0.2]]
     """
 
     def __init__(self, size_exponent: float = 1, distance_exponent: float = 2) -> None:
+        self._given: dict[str, float] = {}
         self.size_exponent, self.distance_exponent = size_exponent, distance_exponent
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name in _EXPONENTS:
+            self._given = self._given | {name: value}
+
+    def get_params(self, deep: bool = True) -> dict[str, float]:
+        return dict(self._given)
+
+    def set_params(self, **exponents: float) -> Self:
+        if unknown := exponents.keys() - _EXPONENTS:
+            fact = f'HuffModel has no parameter "{min(unknown)}".'
+            raise InputError(fact, f"Give {' or '.join(_EXPONENTS)}.", code="unknown_option")
+        for name, value in exponents.items():
+            setattr(self, name, value)
+        return self
 
     def __repr__(self) -> str:
         return f"HuffModel({self.size_exponent:g}, {self.distance_exponent:g})"
@@ -69,7 +91,8 @@ class HuffModel:
 
         start = np.array([self.size_exponent, self.distance_exponent], dtype=np.float64)
         found = minimize(loss, start, jac=True, method="BFGS", options={"gtol": 1e-9})
-        self.size_exponent, self.distance_exponent = map(float, found.x)
+        # Not by assignment, which would count as giving them.
+        vars(self).update(zip(_EXPONENTS, found.x.tolist(), strict=True))
         return self
 
 

@@ -15,7 +15,13 @@ from ordmetric_core.features.surroundings import Surroundings, layer_numbers
 from ordmetric_core.geo.speeds import METRES_A_MINUTE, journey
 from ordmetric_core.planning.market.calibration import Calibration, fit_visits
 from ordmetric_core.planning.market.choices import MarketChoices
-from ordmetric_core.planning.market.ground import Demand, Ground, merged, usual_reach, with_cells
+from ordmetric_core.planning.market.trip_costs import (
+    Demand,
+    TripCosts,
+    merged,
+    usual_reach,
+    with_cells,
+)
 from ordmetric_core.planning.rules import distance
 from ordmetric_core.reading.cells import rows_named
 from ordmetric_core.sites.conditions import costs_in
@@ -37,7 +43,7 @@ class MarketInputs:
 
     choices: MarketChoices
     sites: Sites
-    ground: Ground
+    trip_costs: TripCosts
     stores: Rows
     site_sizes: Floats
     competitors: Floats
@@ -56,7 +62,9 @@ class MarketInputs:
             _CELL * min(reach, 2 * choices.cover or reach) * METRES_A_MINUTE.get(choices.travel, 1)
         )
         demand = _demand(_layer(around, choices.demand), choices, cell)
-        ground = Ground(demand, reach, around.network(choices.travel) if choices.travel else None)
+        trip_costs = TripCosts(
+            demand, reach, around.network(choices.travel) if choices.travel else None
+        )
         own = costs_in(sites, choices.size) if choices.size else np.full(len(sites), np.nan)
         places, theirs = np.empty((0, 2)), np.empty(0)
         if choices.competitors:
@@ -65,11 +73,11 @@ class MarketInputs:
         typical = _median(own[stores]) or _median(own) or _median(theirs) or 1.0
         own, theirs = (np.where(it > 0, it / typical, 1.0) for it in (own, theirs))
         visits = _layer(around, choices.visits) if choices.visits else None
-        return cls(choices, sites, ground, stores, own, places, theirs, visits)
+        return cls(choices, sites, trip_costs, stores, own, places, theirs, visits)
 
     @property
     def cover(self) -> float:
-        return self.choices.cover or self.ground.reach / 4
+        return self.choices.cover or self.trip_costs.reach / 4
 
     @property
     def sizes(self) -> Floats:
@@ -78,7 +86,7 @@ class MarketInputs:
     @cached_property
     def distances(self) -> sparse.csc_array:
         """To the outlets."""
-        return self.ground.distances(
+        return self.trip_costs.distances(
             np.vstack([self.sites.positions[self.stores], self.competitors])
         )
 
@@ -93,21 +101,21 @@ class MarketInputs:
 
     def within_cover(self, rows: Rows) -> sparse.csc_array:
         """(points, rows): 1 where the site covers the point."""
-        near = self.ground.distances(self.sites.positions[rows], self.cover)
+        near = self.trip_costs.distances(self.sites.positions[rows], self.cover)
         return with_cells(near, np.ones_like(near.data))
 
     def unserved(self, picks: Rows) -> Floats:
         """Each point's demand, or 0 if a pick or a store that stays open covers it."""
         near = self.within_cover(np.append(self.stores[~self.closed], picks))
-        return np.where(near.sum(axis=1) > 0, 0, self.ground.demand.amounts)
+        return np.where(near.sum(axis=1) > 0, 0, self.trip_costs.demand.amounts)
 
     def expected_demand(self, positions: Floats, keys: pd.Index | None) -> Floats:
         """What a typical store would win at each place. An own store is not its own rival.
 
         Nothing here is fitted to results, so as a feature it gives none of them away.
         """
-        usual, ground = Calibration(self.choices.decay or Calibration.decay), self.ground
-        outlets = ground.pulls(self.distances, usual.decay).astype(np.float64)
+        usual, trip_costs = Calibration(self.choices.decay or Calibration.decay), self.trip_costs
+        outlets = trip_costs.pulls(self.distances, usual.decay).astype(np.float64)
         totals = usual.elsewhere + outlets @ self.sizes
         stores = dict(zip(map(tuple, self.sites.positions[self.stores]), self.stores, strict=True))
         own = np.array([stores.get(tuple(place), -1) for place in positions], dtype=np.intp)
@@ -116,9 +124,9 @@ class MarketInputs:
         found = np.empty(len(positions))
         for start in range(0, len(positions), 1000):
             part = slice(start, start + 1000)
-            pulls = ground.pulls(ground.distances(positions[part]), usual.decay).tocoo()
+            pulls = trip_costs.pulls(trip_costs.distances(positions[part]), usual.decay).tocoo()
             shares = pulls.data / (totals[pulls.row] + pulls.data * extra[part][pulls.col])
-            won = ground.demand.amounts[pulls.row] * shares
+            won = trip_costs.demand.amounts[pulls.row] * shares
             found[part] = np.bincount(pulls.col, won, pulls.shape[1])
         return found
 
@@ -136,14 +144,14 @@ class MarketInputs:
         homes, used, counts = self.visits.items.positions[is_kept], used[is_kept], counts[is_kept]
         if not len(homes):
             return None
-        cell = self.ground.reach * METRES_A_MINUTE.get(self.choices.travel, 1) / 100
+        cell = self.trip_costs.reach * METRES_A_MINUTE.get(self.choices.travel, 1) / 100
         while len((gathered := merged(homes, counts, cell))[0]) * len(keys) > _MOST_VISIT_CELLS:
             cell *= 1.5
         homes, cells = gathered
-        ground = replace(self.ground, demand=Demand("", homes, np.ones(len(homes))))
-        lengths = ground.distances(self.sites.positions[self.stores]).toarray()
+        trip_costs = replace(self.trip_costs, demand=Demand("", homes, np.ones(len(homes))))
+        lengths = trip_costs.distances(self.sites.positions[self.stores]).toarray()
         visits = sparse.coo_array((counts, (cells, used)), shape=lengths.shape).toarray()
-        softened = np.where(lengths > 0, ground.softened(lengths), np.inf).astype(np.float64)
+        softened = np.where(lengths > 0, trip_costs.softened(lengths), np.inf).astype(np.float64)
         return fit_visits(softened, self.site_sizes[self.stores], visits)
 
 

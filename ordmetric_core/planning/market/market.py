@@ -11,8 +11,8 @@ from scipy import sparse
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.planning.market.calibration import USUAL_RANGE, Calibration, fit_results
-from ordmetric_core.planning.market.ground import by_column, with_cells
 from ordmetric_core.planning.market.inputs import MarketInputs
+from ordmetric_core.planning.market.trip_costs import by_column, with_cells
 from ordmetric_core.planning.totals import expected_values
 from ordmetric_core.ranking.ranking import Ranking
 
@@ -61,7 +61,7 @@ class Market:
     def calibration(self) -> Calibration:
         inputs, decay = self.inputs, self.decay or self.inputs.choices.decay
         results = np.append(self.results, np.full(len(inputs.competitors), np.nan))
-        known = inputs.ground, inputs.distances, inputs.sizes, results
+        known = inputs.trip_costs, inputs.distances, inputs.sizes, results
         if (seen := inputs.from_visits) is None or not seen.is_useful:
             return fit_results(*known, decay)
         fit = fit_results(*known, decay or seen.decay, seen.size_exponent)
@@ -78,7 +78,7 @@ class Market:
     @cached_property
     def worth(self) -> Floats:
         """The sales that each point of demand holds."""
-        amounts, results = self.inputs.ground.demand.amounts, self.results
+        amounts, results = self.inputs.trip_costs.demand.amounts, self.results
         if not self.is_in_sales:
             return amounts
         pulls = self._pulls(self._attractions(self.inputs.stores))
@@ -115,8 +115,8 @@ class Market:
         stores = today.stores @ sparse.diags_array(1.0 - inputs.closed)
         total = today.total - today.stores @ inputs.closed.astype(np.float64)
         if added := inputs.choices.added:
-            near = inputs.ground.distances(np.array([(it.lat, it.lon) for it in added]))
-            pulls = inputs.ground.pulls(near, self.calibration.decay)
+            near = inputs.trip_costs.distances(np.array([(it.lat, it.lon) for it in added]))
+            pulls = inputs.trip_costs.pulls(near, self.calibration.decay)
             total = total + pulls @ np.array([it.times for it in added])
         return Pulls(total, sparse.csc_array(stores))
 
@@ -154,9 +154,9 @@ class Market:
         return np.asarray(2 ** (1 - 2 * (self.ranking.ranks[rows] - 0.5) / len(self.ranking.ranks)))
 
     def _plain_pulls(self, rows: Rows) -> sparse.csc_array:
-        ground = self.inputs.ground
-        near = ground.distances(self.inputs.sites.positions[rows])
-        pulls = ground.pulls(near, self.calibration.decay)
+        trip_costs = self.inputs.trip_costs
+        near = trip_costs.distances(self.inputs.sites.positions[rows])
+        pulls = trip_costs.pulls(near, self.calibration.decay)
         pulls.data *= by_column(pulls, self._attractions(rows))
         return pulls
 
@@ -169,7 +169,7 @@ class Market:
     def _outlets(self) -> tuple[sparse.csc_array, Floats]:
         """Typical stores' pulls, and the total pull of competitors and of everything else."""
         inputs, fit, count = self.inputs, self.calibration, len(self.inputs.stores)
-        pulls = inputs.ground.pulls(inputs.distances, fit.decay).astype(np.float64)
+        pulls = inputs.trip_costs.pulls(inputs.distances, fit.decay).astype(np.float64)
         rivals = pulls[:, count:] @ inputs.competitor_sizes**fit.size_exponent
         return pulls[:, :count], fit.elsewhere + rivals
 

@@ -184,7 +184,10 @@ class NetSales:
             if not won.any():
                 continue
             homes = points[order[np.cumsum(won) - won < TRADE_SHARE * won.sum()]]
-            corners = [inputs.ground.demand.positions[homes, ::-1], circles(place[None], 30, 8)[0]]
+            corners = [
+                inputs.trip_costs.demand.positions[homes, ::-1],
+                circles(place[None], 30, 8)[0],
+            ]
             found.append(shapely.convex_hull(shapely.multipoints(np.vstack(corners))))
         return np.array(found, dtype=object)
 

@@ -53,7 +53,7 @@ class SalesStory:
         market = self.sales.market
         if market.is_in_sales:
             return str(market.ranking.learned_from)
-        return market.inputs.ground.demand.name
+        return market.inputs.trip_costs.demand.name
 
     @property
     def headline(self) -> str:
@@ -182,10 +182,10 @@ class SalesStory:
             pull = f"Attraction follows {quoted(inputs.choices.size)}."
         else:
             pull = "Attraction follows the ranking, from half to twice a typical store's."
-        reach = inputs.ground.reach
+        reach = inputs.trip_costs.reach
         half_way = float(f"{market.calibration.half_way * reach:.2g}")
         return (
-            f"A Huff model shares the demand ({inputs.ground.demand.name}) among {outlets}, "
+            f"A Huff model shares the demand ({inputs.trip_costs.demand.name}) among {outlets}, "
             f"within {inputs.length(reach)}. {pull} A typical store with no rival wins half of "
             f"the demand at {inputs.length(half_way)}, and the rest goes elsewhere."
         )
@@ -278,10 +278,10 @@ def aim_in_words(ranking: Ranking, shortlist: Shortlist) -> str:
     said = ""
     if aim == "coverage" and shortlist.sales:
         inputs = shortlist.sales.market.inputs
-        whole = inputs.ground.demand.amounts.sum()
+        whole = inputs.trip_costs.demand.amounts.sum()
         before = 1 - inputs.unserved(shortlist.rows[:0]).sum() / whole
         said = (
-            f"They bring {say(outcome.total)} more ({inputs.ground.demand.name}) within "
+            f"They bring {say(outcome.total)} more ({inputs.trip_costs.demand.name}) within "
             f"{inputs.length(inputs.cover)} of a store: {before + outcome.total / whole:.1%} of "
             f"all, from {before:.1%}. "
         )

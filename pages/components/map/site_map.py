@@ -160,7 +160,7 @@ def _market_layers(workspace: Workspace, shortlist: Shortlist | None) -> dict[st
     if has_unserved and (amounts := market.inputs.unserved(sales.picks)).any():
         points = np.argsort(-amounts)[: min(np.count_nonzero(amounts), _MOST_UNSERVED)]
         sizes = np.minimum(amounts[points] / np.quantile(amounts[points], 0.95), 1)
-        places = market.inputs.ground.demand.positions[points]
+        places = market.inputs.trip_costs.demand.positions[points]
         found["unserved"] = packed(np.column_stack([places, sizes]), "<f4")
     return found
 

@@ -55,7 +55,7 @@ def merged(positions: Floats, weights: Floats, cell: float) -> tuple[Floats, Row
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
+class TripCosts:
     """Lengths are metres in a straight line, or minutes along the ``network``."""
 
     demand: Demand
