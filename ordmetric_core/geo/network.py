@@ -82,7 +82,8 @@ class Network:
         sizes = np.bincount(parts)
         first, second = parts[self._ends.T]
         is_kept = (first == second) & (sizes[first] >= min(sizes.max(), _LEAST_NODES))
-        is_kept |= not is_kept.any()
+        if not is_kept.any():
+            is_kept[:] = True
         self._ends, self._minutes = self._ends[is_kept], self._minutes[is_kept]
         counts = np.ceil(metres[is_kept] / _SAMPLE_METRES).astype(np.intp)
         self._sampled = np.repeat(np.arange(len(counts)), counts)
@@ -226,8 +227,9 @@ class Reach:
         rivals = pd.Series(found[2][is_rival], found[0][is_rival] * len(stops) + found[1][is_rival])
         minutes = np.fmin(minutes, rivals.reindex(rows * len(stops) + targets).to_numpy())
         direct = (part[minutes <= limit] for part in (rows, targets, minutes))
-        a, b, c = (np.append(old[~is_rival], new) for old, new in zip(found, direct, strict=True))
-        return a, b, c
+        joined = (np.append(old[~is_rival], new) for old, new in zip(found, direct, strict=True))
+        rows, targets, minutes = joined
+        return rows, targets, minutes
 
 
 def travel_times(

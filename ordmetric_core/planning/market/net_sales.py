@@ -184,10 +184,8 @@ class NetSales:
             if not won.any():
                 continue
             homes = points[order[np.cumsum(won) - won < TRADE_SHARE * won.sum()]]
-            corners = [
-                inputs.trip_costs.demand.positions[homes, ::-1],
-                circles(place[None], 30, 8)[0],
-            ]
+            places = inputs.trip_costs.demand.positions[homes, ::-1]
+            corners = [places, circles(place[None], 30, 8)[0]]
             found.append(shapely.convex_hull(shapely.multipoints(np.vstack(corners))))
         return np.array(found, dtype=object)
 
