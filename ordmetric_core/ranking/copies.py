@@ -100,7 +100,7 @@ def _with_ones(form: Floats) -> Floats:
 
 
 def _ranks(values: Floats) -> Floats:
-    return pd.Series(values).rank().to_numpy()
+    return np.asarray(pd.Series(values).rank(), dtype=np.float64)
 
 
 def _rounding(values: Floats) -> float:

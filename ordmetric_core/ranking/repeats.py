@@ -45,7 +45,7 @@ def _groupings(sites: Sites, values: Floats, rows: Rows) -> Iterator[Rows]:
     is_placed = np.isfinite(places[:, 0])
     if is_placed.all() and not _repeats(_numbered(places)):
         return
-    features = sites.feature_values[np.ix_(rows, own)]
+    features = sites.feature_values[rows][:, own]
     for name in _labels(sites):
         cells = sites.frame[name].iloc[rows]
         stores = _numbered(

@@ -165,7 +165,7 @@ def test_forecasts_are_checked_in_the_clients_units_and_reported_whatever_was_ch
 )
 def test_the_report_uses_the_outcome_wherever_the_page_was_left(left_on):
     ranking = from_ends(planted()[0])
-    study = analysed(ranking.sites, ranking.marks, truth=left_on)
+    study = analysed(ranking.sites, ranking.marks, truth=left_on, method="lda")
     best = study.best_evidence()
     assert best.measures.auroc.value == ranking_evidence(ranking, {}).measures.auroc.value
 
@@ -188,8 +188,8 @@ def test_each_row_and_equal_weights_have_the_figure_of_the_headline(monkeypatch)
     compared = analysed(sites, marks, target={"column": "revenue"}).compare_methods(lambda *_: None)
     rows = {entry.key: entry for entry in compared.entries}
     for key in ("auto", RIDGE):
-        adopted = analysed(sites, marks, method=key, options={key: rows[key].options})
-        evidence = adopted.evidence(adopted.rank())
+        adopted = analysed(sites, marks, method=key, target={"column": "revenue"})
+        evidence = adopted.evidence()
         assert f"{evidence.measures.spearman:.9f}" == f"{rows[key].figure:.9f}"
         assert f"{evidence.baseline.spearman:.9f}" == f"{rows[None].figure:.9f}"
 

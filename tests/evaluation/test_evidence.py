@@ -61,6 +61,7 @@ def test_a_few_marked_sites_among_many_and_unfilled_ones_are_left_out(shops, cli
     noise = np.random.default_rng(0).normal(size=(2, 360))
     many = pd.concat([shops] * 6, ignore_index=True)
     many = many.assign(id=[f"S{row:02}" for row in range(360)], frontage=noise[0])
+    many = many.drop(columns="name")
     many["revenue"] += noise[1]
     many.loc[10:14, "revenue"] = np.nan
     ranking = rank_sites(many, **clicks, neutral=["S30"], features=FEATURES)

@@ -141,7 +141,7 @@ def test_a_market_without_its_competitors_warns_of_the_overstated_transfers(town
     whole = SalesStory(NetSales(town.market(ranking), PICKS))
     bare = SalesStory(NetSales(town.market(ranking, CHOICES.changed(competitors="")), PICKS))
     assert bare.sales.taken.sum() > whole.sales.taken.sum()
-    assert "no competitors" in bare.warnings[0] and not whole.warnings
+    assert bare.sales.messages[0].code == "market_without_competitors" and not whole.sales.messages
 
 
 def test_net_sales_have_the_range_of_the_share_that_is_kept(town, ranking):

@@ -210,7 +210,7 @@ def test_the_progress_callback_can_cancel(road):
         raise KeyError
 
     with pytest.raises(KeyError):
-        choose_shortlist(road, Rules(2, apart=2000), cancel)
+        choose_shortlist(road, Rules(2, apart=2000), progress=cancel)
 
 
 def test_another_threads_output_survives_a_search(road, monkeypatch, capfd):

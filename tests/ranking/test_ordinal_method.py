@@ -96,6 +96,7 @@ def test_sites_outside_the_sample_count_as_if_each_voted(shops, column, monkeypa
     monkeypatch.setattr(target, "MOST_ROWS", 30)
     # Each site comes three times, so that pooling equal sites loses nothing.
     table = shops.iloc[np.r_[0:60:4, 0:60:4, 0:60:4, 0:60:8]].assign(id=range(53))
+    table["lat"] += table["id"] / 1e4
     ranking = rank_sites(
         table, method="ordinal_lmnn", options={"learn_from": column, "margin": 1, "push_weight": 1}
     )
@@ -106,7 +107,7 @@ def test_sites_outside_the_sample_count_as_if_each_voted(shops, column, monkeypa
         naive = np.exp(-distances) @ y / np.exp(-distances).sum(axis=1)
     else:
         naive = type(model)(ranker.method.coder, model.estimator, X, y)._raw(X)
-    assert "in 15 groups" in ranking.notices[1]
+    assert "in 15 groups" in model.messages[1].fact
     assert model._raw(X) == pytest.approx(naive)
 
 
