@@ -48,9 +48,9 @@ def test_no_label_moves_or_crowds_the_maps_toolbar(page, visit, shops, clicks):
     places = [part.bounding_box() for part in parts]
     assert places[-1]["x"] + places[-1]["width"] <= 1280
 
-    project.update_spec(truth={"column": "footfall"})
+    project.update_spec(method="logistic_regression")
     chart.click(*chart.clear_rows(range(10, 50), 1))
-    for label in ("Undo marking 1 site good", "Undo setting what is judged against"):
+    for label in ("Undo marking 1 site good", "Undo changing the method"):
         button = page.get_by_role("button", name=label)
         expect(button).to_be_visible()
         settle(page)

@@ -154,7 +154,7 @@ def _market_layers(workspace: Workspace) -> dict[str, Any]:
     if has_unserved and (amounts := inputs.unserved(sales.picks)).any():
         points = np.argsort(-amounts)[: min(np.count_nonzero(amounts), _MOST_UNSERVED)]
         sizes = np.minimum(amounts[points] / np.quantile(amounts[points], 0.95), 1)
-        places = inputs.ground.demand.positions[points]
+        places = inputs.trip_costs.demand.positions[points]
         found["unserved"] = packed(np.column_stack([places, sizes]), "<f4")
     return found
 

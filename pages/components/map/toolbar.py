@@ -25,7 +25,10 @@ def map_toolbar(workspace: Workspace) -> AbstractContextManager[object] | None:
         show_text(workspace.state.name, "project-name")
         history_buttons(workspace)
         label = f"Method: {workspace.method.label}"
-        method = st.popover(label, icon=":material/tune:", key="method_menu", on_change="rerun")
+        # With a width of its own, undoing a change of method leaves Undo under the pointer.
+        method = st.popover(
+            label, icon=":material/tune:", key="method_menu", on_change="rerun", width=225
+        )
         colour_control()
         more = st.popover("More", icon=":material/layers:", key="more_menu", on_change="rerun")
         next_step("ranking", "shortlist")

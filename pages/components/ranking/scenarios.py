@@ -130,7 +130,8 @@ def _result(sites: Sites, found: ScenarioComparison, before: str, after: str) ->
         if result.forecasts and result.total:
             said.append(total_in_words(result.forecasts, sites, result.total))
         if sales := result.sales:
-            change = SalesStory(sales).units.total(sales.change_total)
+            story = SalesStory(sales)
+            change = story.units.total(sales.change_total, story.what)
             said.append(f"The whole network changes by {change}.")
         if said:
             show_text(f"{name}: {' '.join(said)}", "plain")
