@@ -189,7 +189,8 @@ class StudyResults:
     def hidden(self) -> Mask:
         """The sites that top lists and zones leave out: stores, and perhaps the marked ones."""
         found = self.is_store.copy()
-        found[self.sites.rows(list(self.marks) if self.hides_marked else [])] = True
+        if self.hides_marked:
+            found[self.sites.rows(list(self.marks))] = True
         return found
 
     @property

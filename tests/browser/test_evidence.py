@@ -80,7 +80,8 @@ def test_every_method_on_king_county(page, server, library):
         library.new_path(), demo.title, sites, collect_marks(sites, demo.good, demo.bad)
     )
     page.goto(f"{server.url}/evidence?project={project.id}")
-    expect(page.locator(".st-key-evidence")).to_contain_text("21,605 held-out sites")
+    # Of 21,613 rows, eight are marked and five repeat another.
+    expect(page.locator(".st-key-evidence")).to_contain_text("21,600 held-out sites")
     compare_every_method(page)
     expect(page.locator(".st-key-method_ltsa")).to_contain_text("sample")
     adopt(page, project, "logistic_regression")

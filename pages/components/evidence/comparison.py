@@ -84,7 +84,8 @@ def _version(workspace: Workspace, truth: Truth | None, entries: list[MethodResu
     """The comparison's inputs. Adopting a row changes none of them, and so keeps it fresh."""
     options = repr([(entry.key, entry.options) for entry in entries])
     marks = frozenset(workspace.state.marks.items())
-    return workspace.study.sites_version, marks, truth and truth.rule, options
+    table = workspace.study.sites_version, workspace.spec.kept_features, workspace.spec.target
+    return table, marks, truth and truth.rule, options
 
 
 def _result(workspace: Workspace, comparison: Comparison, is_fresh: bool) -> None:
