@@ -101,5 +101,7 @@ def test_features_forecasts_picks_and_notices_agree(counts_rivals, capsys, monke
     )
     assert python["pick"].dropna().sort_values().index.tolist() == picks
     assert {*study.sites.derived, "forecast", "expected"} <= set(python)
-    pd.testing.assert_frame_equal(command, python)
     pd.testing.assert_frame_equal(page, python)
+    # Two flags make two layers of one file, and the fingerprint holds the second one's name.
+    apart = ["made_with"] if counts_rivals else []
+    pd.testing.assert_frame_equal(command.drop(columns=apart), python.drop(columns=apart))
