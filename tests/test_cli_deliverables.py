@@ -4,7 +4,6 @@ import io
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
@@ -13,9 +12,9 @@ import pytest
 
 from ordmetric_core import rank_sites, read_sites
 from ordmetric_core.cli import main
-from ordmetric_core.planning.rules import Budget, Quota, Rules
+from ordmetric_core.planning.rules import Budget, Quota, Rules, Stores
 from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.ranking import api
+from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.reporting.documents import DOCUMENTS, Document
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.conditions import Condition
@@ -62,15 +61,13 @@ def test_every_rule_reaches_the_shortlist_and_the_project(printed):
         budget=Budget("footfall", 25_000),
         pins=("S08",),
         vetoes=("S01", "S02"),
-        stores=("S00",),
-        store_condition=Condition("name", "~", ("Shop 5",)),
         seconds=30,
     )
-    settings = Project("p").read().spec
-    assert settings.shortlist == rules
-    assert (settings.report_title, settings.report_client) == ("Eight", "Acme")
+    stores, spec = Stores(("S00",), Condition("name", "~", ("Shop 5",))), Project("p").read().spec
+    assert (spec.rules, spec.stores) == (rules, stores)
+    assert (spec.title, spec.client) == ("Eight", "Acme")
     ranking = rank_sites(read_sites("shops.csv"), ["S00", "S01"], ["S58", "S59"])
-    rows = choose_shortlist(ranking, rules).rows
+    rows = choose_shortlist(ranking, rules, stores).rows
     assert picks["id"].tolist() == list(ranking.sites.keys[rows])
     assert list(picks) == list(ranking.table) and list(picks["rank"]) == list(ranking.ranks[rows])
     assert printed("export", "p").equals(picks)
@@ -81,7 +78,7 @@ def test_every_rule_reaches_the_shortlist_and_the_project(printed):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ([*RANK, "--apart=500"], "Add --shortlist"),
+        ([*RANK, "--apart=500"], "needs --shortlist"),
         ([*RANK, "--shortlist=0"], "--shortlist"),
         ([*PICK, "--where=vacancy"], "cannot be read"),
         ([*PICK, "--where=vacancy<="], "needs one value"),
@@ -90,7 +87,7 @@ def test_every_rule_reaches_the_shortlist_and_the_project(printed):
         ([*PICK, "--quota=format=2"], "cannot be read"),
         ([*PICK, "--quota=region<=2"], '"region"'),
         ([*PICK, "--budget=footfall=lots"], "cannot be read"),
-        ([*PICK, "--apart=nan"], "distance"),
+        ([*PICK, "--apart=nan"], '"nan" is not a number'),
         ([*PICK, "--time-limit=0"], "time limit"),
         ([*PICK, "--from-stores=500"], "needs existing stores"),
         ([*PICK, "--stores-where=format=kiosk"], "No site meets"),
@@ -106,7 +103,7 @@ def test_every_rule_reaches_the_shortlist_and_the_project(printed):
 )
 def test_bad_options_are_refused_before_ranking(words, cause, capsys, monkeypatch):
     Path("flat.csv").write_text("id,size\na,1\nb,2\n")
-    monkeypatch.setattr(api, "rank_sites", lambda *_, **__: pytest.fail("It ranked."))
+    monkeypatch.setattr(Ranker, "rank", lambda *_, **__: pytest.fail("It ranked."))
     assert main(words) == 2
     (message,) = capsys.readouterr().err.splitlines()
     assert cause in message and "unexpected" not in message
@@ -122,9 +119,9 @@ def test_bad_options_are_refused_before_ranking(words, cause, capsys, monkeypatc
     ],
 )
 def test_the_ending_picks_the_document(name, ending, monkeypatch):
-    def make(document, analysis, engagement, progress):
+    def make(document, study, progress):
         assert document is DOCUMENTS[ending]
-        return f"{engagement.title}, {engagement.client}, {len(engagement.shortlist.rows)}".encode()
+        return f"{study.title}, {study.spec.client}, {len(study.picks.rows)}".encode()
 
     monkeypatch.setattr(Document, "make", make)
     assert main([*PICK, "--method=lda", "--title=Eight", "--client=Acme", f"--out={name}"]) == 0
@@ -157,7 +154,7 @@ def test_a_scenario_is_exported_as_it_was_saved(printed, capsys):
     project = Project("p")
     save_scenario(project, "First")
     project.set_marks({"S00": None})
-    project.change_rules(lambda rules: replace(rules, apart=10**6))
+    project.update_spec(rules={"apart": 10**6})
     before = Path("p").read_bytes()
     assert printed("export", "p", "--scenario=first").equals(picks)
     assert main(["export", "p", "--scenario=first", "--title=New", "--out=a.xlsx"]) == 0

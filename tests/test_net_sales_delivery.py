@@ -1,20 +1,17 @@
 """From the command line to the project, its scenarios, the workbook and the report."""
 
 import io
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from ordmetric_core.cache import Cache
 from ordmetric_core.cli import main
 from ordmetric_core.storage.project import Project
 from ordmetric_core.storage.scenarios import Scenario
-from ordmetric_core.study.layers import are_outdated, change_layers
 from ordmetric_core.study.scenario_comparison import compare_scenarios, differences
-from ordmetric_core.study.study import Analysis
+from tests.layers import change, study_of
 from tests.markets import city
 
 MARKET = (
@@ -62,9 +59,9 @@ def test_scenarios_differ_by_their_market(rank):
     rank("--aim net-sales --save a.ordmetric")
     project = Project("a.ordmetric")
     before = Scenario.of(project.read(), "Today")
-    project.change_rules(lambda it: replace(it, market=replace(it.market, closed=("S03",))))
+    project.update_spec(market={"closed": ("S03",)})
     after = Scenario.of(project.read(), "Closure")
-    found = compare_scenarios(Analysis.of(project, project.read()), before, after)
+    found = compare_scenarios(study_of(project), before, after)
     assert differences(before, after) == ["Market: closed stores: S03 in place of none."]
     assert found.after.sales.change < found.before.sales.change
 
@@ -76,11 +73,11 @@ def test_expected_demand_is_a_feature_that_follows_the_market(rank):
     assert (
         np.corrcoef(sites.values("expected demand")[:20], sites.values("revenue")[:20])[0, 1] > 0.3
     )
-    assert not are_outdated(sites, project.read().spec)
-    project.change_rules(lambda it: replace(it, market=replace(it.market, decay=1.0)))
-    assert are_outdated(sites, project.read().spec)
-    change_layers(project, Cache(), lambda it: replace(it, layers=it.layers[1:]))
-    assert not project.read().spec.rules.market
+    assert sites.features_version == project.read().spec.features_version
+    project.update_spec(market={"decay": 1.0})
+    assert sites.features_version != project.read().spec.features_version
+    change(project, lambda spec: spec.with_layers(spec.layers[1:]))
+    assert not project.read().spec.market
     assert "expected demand" not in project.load_sites().frame
 
 

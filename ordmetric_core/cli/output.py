@@ -114,7 +114,7 @@ def _with_picks(study: "Study") -> "Study":
         study = study.holding_picks(picks := study.pick(advance))
     print_messages(filter(None, [*study.plan_messages, totals_in_words(study)]))
     if picks and picks.rules.aim != "score":
-        print_messages([aim_in_words(study.ranking, picks)])
+        print_messages([aim_in_words(picks)])
     if story := story_of(study):
         print_messages([story.fit])
     return study

@@ -23,8 +23,10 @@ from ordmetric_core.evaluation.comparison import (
     contenders,
 )
 from ordmetric_core.evaluation.evidence import Evidence, best_evidence, find_evidence, truth_for
+from ordmetric_core.evaluation.importance import Response, importance, responses
 from ordmetric_core.evaluation.intervals.thresholds import Intervals, learn_thresholds
-from ordmetric_core.evaluation.scorecard import Accuracy, check_scorecard
+from ordmetric_core.evaluation.scorecard import Accuracy, Scorecard, check_scorecard, make_scorecard
+from ordmetric_core.evaluation.stability import Stability, rank_stability
 from ordmetric_core.evaluation.truth import Truth, read_truth, truth_column
 from ordmetric_core.features.hexagons import resolution_of
 from ordmetric_core.features.layer_use import Layer
@@ -54,6 +56,7 @@ from ordmetric_core.results.layers import (
     without_derived,
     without_repeats,
 )
+from ordmetric_core.results.presented import best_sites
 from ordmetric_core.results.record import record_of
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import conform
@@ -331,6 +334,13 @@ class StudyResults:
         sales = NetSales(self.market, rows) if self.market else None
         return Shortlist(self.ranking, self.stores, rows, self.spec.rules, sales=sales)
 
+    @cached_property
+    def presented(self) -> Shortlist:
+        """What documents show: the shortlist or, without one, the best candidates."""
+        return self.picks or best_sites(
+            self.ranking, self.spec.rules, self.stores, self.hidden, self.zones
+        )
+
     def enrich(self, sites: Sites) -> Sites:
         """New sites with the study's features from layers, if it has any."""
         if not (derived := self.sites.derived):
@@ -362,6 +372,22 @@ class StudyResults:
             (self.ranking, choices, self.marks_version),
             lambda: best_evidence(self.ranking, *choices, self.marks, progress),
         )
+
+    def importance(self) -> "pd.Series[int]":
+        ranking = self.ranking
+        doing = "Working out what matters…"
+        return self.cached("importance", ranking, lambda: importance(ranking), doing)
+
+    def responses(self, names: list[str]) -> list[Response]:
+        ranking, doing = self.ranking, "Tracing the curves…"
+        return self.cached("responses", (ranking, *names), lambda: responses(ranking, names), doing)
+
+    def stability(self, top: int = 10) -> Stability:
+        return rank_stability(self.ranking, top)
+
+    def scorecard(self, progress: Progress = no_progress) -> Scorecard:
+        ranking = self.ranking
+        return self.cached("scorecard", ranking, lambda: make_scorecard(ranking, progress))
 
     def scorecard_accuracy(self, progress: Progress = no_progress) -> Accuracy:
         evidence = self.best_evidence(lambda share: progress(0.4 * share))
@@ -396,6 +422,7 @@ class StudyResults:
             return (*of_layers, *self.sites.messages)
         ranking = self.ranking
         return (
+            *([notices.STALE] if self.is_stale else []),
             *of_layers,
             *notices.table_notices(self.sites.messages, ranking),
             *ranking.messages,

@@ -26,6 +26,7 @@ _DISTINCTIVE = {
     "why_left_out",
     "similar_sites",
     "made_with",
+    "warnings_for_all_rows",
     "chance_in_top",
     "similar_stores",
     "shared_with_picks",

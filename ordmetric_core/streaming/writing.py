@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ordmetric_core.ranking.ranking import free_name
 from ordmetric_core.reading.frames import frame_from_arrow, plain_frame
-from ordmetric_core.reporting.lists.delimited import csv_chunks
+from ordmetric_core.reporting.lists.delimited import csv_chunks, with_origin
 from ordmetric_core.reporting.lists.typed_columns import RECORD_KEY
+from ordmetric_core.results.notices import warning_record
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.streaming.scoring import ScoredStream
 
@@ -27,7 +27,7 @@ BatchWriter = Callable[[ScoredStream, Iterable[pa.Table], StudyResults], Iterato
 def parquet_chunks(
     stream: ScoredStream, tables: Iterable[pa.Table], study: StudyResults
 ) -> Iterator[bytes]:
-    record = json.dumps(study.record | {"units": {}})
+    record = json.dumps(study.record | warning_record(study.ranking_messages) | {"units": {}})
     file = io.BytesIO()
 
     def written() -> bytes:
@@ -52,9 +52,14 @@ def parquet_chunks(
 def excel_csv_chunks(
     stream: ScoredStream, tables: Iterable[pa.Table], study: StudyResults
 ) -> Iterator[bytes]:
-    credit = {free_name(stream.layout.sites, "made_with"): study.made_with}
+    frames = (
+        with_origin(
+            frame, stream.layout.sites, study.made_with, study.ranking_messages, number == 0
+        )
+        for number, frame in enumerate(_frames(stream, tables))
+    )
     yield codecs.BOM_UTF8
-    yield from _csv((frame.assign(**credit) for frame in _frames(stream, tables)), "\r\n")
+    yield from _csv(frames, "\r\n")
 
 
 def plain_csv_chunks(stream: ScoredStream, tables: Iterable[pa.Table]) -> Iterator[bytes]:

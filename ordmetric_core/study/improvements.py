@@ -30,5 +30,6 @@ def improvement_notices(state: ProjectState, scenarios: Iterable[Scenario]) -> l
         "differ from those that you saw before.",
         "Your marks and settings are unchanged.",
         code="method_improved",
+        report_fact="",
     )
     return [notice]

@@ -12,11 +12,7 @@ from PIL import Image
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from ordmetric_core import __version__, rank_sites
-from ordmetric_core.planning.rules import Rules
-from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.spec import Spec
-from ordmetric_core.study.study import Engagement
+from ordmetric_core import Study, __version__
 from tests.browser.driver import offline_context
 from tests.documents import make
 from tests.markets import city
@@ -29,18 +25,16 @@ TITLE = '</title></style>"{{ 7*7 }}\\'
 
 
 @pytest.fixture
-def engagement(shops, clicks):
+def study(shops, clicks):
     table = shops[["id", "name", "lat", "lon", "footfall"]].rename(columns={"footfall": COLUMN})
     table["format"] = np.where(shops.index < 30, LEVEL, "street")
     table.loc[10, "name"], table.loc[0, "name"] = NAME, ODD
-    ranking = rank_sites(table, **clicks)
-    settings = Spec(report_title=TITLE, report_client=ODD, notes={"S10": ODD})
-    shortlist = choose_shortlist(ranking, Rules(1, pins=("S10",)))
-    return Engagement(ranking, ODD, ranking.marks, settings, shortlist)
+    study = Study(table, name=ODD).with_marks(**clicks).with_shortlist(1, pin=["S10"])
+    return study.with_settings(title=TITLE, client=ODD, notes={"S10": ODD})
 
 
 @pytest.fixture
-def opened(browser, engagement, tmp_path):
+def opened(browser, study, tmp_path):
     """Open a document from disk. Its test fails on any error, and on any request but the file's."""
     context, faults = offline_context(browser), []
     page = context.new_page()
@@ -50,14 +44,14 @@ def opened(browser, engagement, tmp_path):
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda line: line.type == "error" and faults.append(line.text))
 
-    def open_document(ending, engagement=engagement):
+    def open_document(ending, study=study):
         path = tmp_path / f"shops.{ending}"
-        path.write_bytes(make(ending, engagement))
+        path.write_bytes(make(ending, study))
         page.goto(path.as_uri())
         page.locator("body[data-drawn]").wait_for()
         expect(page.locator("h1")).to_have_text(TITLE)
         record = json.loads(page.locator("#record").text_content())
-        assert record == engagement.record | {"made": record["made"]}
+        assert record == study.record | {"made": record["made"], "warnings": record["warnings"]}
         return page
 
     yield open_document
@@ -98,8 +92,8 @@ def test_the_report_is_drawn_offline_keeps_text_plain_and_prints(opened):
         assert "Save as image" not in sheet
 
 
-def test_the_map_shows_the_clicked_site_as_plain_text(opened, engagement):
-    page, ranking = opened("map.html"), engagement.ranking
+def test_the_map_shows_the_clicked_site_as_plain_text(opened, study):
+    page, ranking = opened("map.html"), study.ranking
     page.locator("#picks button").click()
     card = page.locator(".site")
     expect(card.locator("b")).to_have_text(NAME)
@@ -119,12 +113,10 @@ def test_forecasts_fit_a_picks_sheet_and_stand_on_the_maps_card(opened, shops):
     table = shops.assign(name=shops["name"].replace({"Shop 1": ODD}))
     table[COLUMN] = table.pop("revenue").map("€{:.0f}".format).where(shops.index > 0)
     table.loc[0, "footfall"] = 20_000
-    ranking = rank_sites(table, options={"learn_from": COLUMN})
-    settings = Spec(report_title=TITLE, notes={"S00": "Visit first."})
-    shortlist = choose_shortlist(ranking, Rules(1, pins=("S00",)))
-    engagement = Engagement(ranking, "Shops", {}, settings, shortlist)
+    study = Study(table).learn_from(COLUMN).with_shortlist(1, pin=["S00"])
+    study = study.with_settings(title=TITLE, notes={"S00": "Visit first."})
 
-    page = opened("html", engagement)
+    page = opened("html", study)
     assert page.locator(".plot:has(svg .trace)").count() == page.locator(".plot").count()
     expect(page.locator("#pick-1 .stores")).to_contain_text(ODD)
     expect(page.locator("#figure-forecasts .xtitle")).to_have_text(f"{COLUMN} (€)")
@@ -133,7 +125,7 @@ def test_forecasts_fit_a_picks_sheet_and_stand_on_the_maps_card(opened, shops):
     assert "The shortlist among all sites" in sheets[0]
     assert any("footfall is far above" in it and "Where it lies" in it for it in sheets)
 
-    page = opened("map.html", engagement)
+    page = opened("map.html", study)
     page.locator("#picks button").click()
     for text in (f"Forecast {COLUMN}: {value}", "80% range: €", "Strong", "footfall is far above"):
         expect(page.locator(".site")).to_contain_text(text)
@@ -141,9 +133,11 @@ def test_forecasts_fit_a_picks_sheet_and_stand_on_the_maps_card(opened, shops):
 
 def test_the_map_draws_trade_areas_until_they_are_turned_off(opened):
     town = city()
-    ranking = town.ranking()
-    settings = Spec(report_title=TITLE)
-    page = opened("map.html", Engagement(ranking, "Town", {}, settings, town.shortlist(ranking)))
+    study = Study(town.sites, id="id", features=["sqm", "footfall"]).learn_from("revenue")
+    study = study.with_layer(town.homes, sum=["people"]).with_market(
+        "people", town.rivals, reach=4000
+    )
+    page = opened("map.html", study.with_shortlist(3, aim="net-sales").with_settings(title=TITLE))
     expect(page.locator("#legend")).to_contain_text("Trade area of a pick")
     painted = """(canvas) => {
       const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
@@ -154,13 +148,13 @@ def test_the_map_draws_trade_areas_until_they_are_turned_off(opened):
     assert 0 < page.locator("canvas.sites").evaluate(painted) < with_areas / 3
 
 
-def test_every_figure_becomes_a_slide_with_its_record(engagement, browser, monkeypatch):
+def test_every_figure_becomes_a_slide_with_its_record(study, browser, monkeypatch):
     if not (os.environ.get("ORDMETRIC_CHROMIUM") or Chromium.find_browser(skip_local=False)):
         monkeypatch.setenv("ORDMETRIC_CHROMIUM", browser.browser_type.executable_path)
-    archive = ZipFile(io.BytesIO(make("zip", engagement)))
+    archive = ZipFile(io.BytesIO(make("zip", study)))
     record = json.loads(archive.read("settings.json"))
     titles = record.pop("figures")
-    assert record == engagement.record | {"made": record["made"]}
+    assert record == study.record | {"made": record["made"], "warnings": record["warnings"]}
     assert [*titles, "settings.json"] == archive.namelist()
     assert titles["2-pick-1-reasons.png"] == f"Why {NAME} ranks where it does"
     for name, title in titles.items():

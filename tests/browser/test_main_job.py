@@ -7,7 +7,7 @@ from playwright.sync_api import Error, expect
 
 from ordmetric_core import rank_sites
 from ordmetric_core.demos import DEMOS
-from ordmetric_core.reporting.figures.palette import UNRANKED, colour_by_rank
+from ordmetric_core.reporting.figures.palette import MUTED, colour_by_rank
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.project import Project
@@ -22,7 +22,7 @@ def test_king_county_is_marked_recoloured_kept_and_exported(page, server, librar
     page.locator(".st-key-blank_king_county button").click()
     chart = MapPage(page)
     assert chart.look("siteMap.layer.visible.length") == 21_613
-    assert chart.pixels(UNRANKED) > 10_000
+    assert chart.pixels(MUTED) > 10_000
     view = chart.view()
 
     cheapest_first = np.argsort(sites.values("price"))
@@ -39,7 +39,7 @@ def test_king_county_is_marked_recoloured_kept_and_exported(page, server, librar
 
     expected = rank_sites(sites, good=sites.keys[good], bad=sites.keys[bad])
     colouring = colour_by_rank(expected.ranks)
-    assert chart.pixels(UNRANKED) < 100
+    assert chart.pixels(MUTED) < 100
     assert all(chart.pixels(colour) > 500 for colour in colouring.colours)
     assert read(chart.root, "() => Array.from(siteMap.bands)") == colouring.bands.tolist()
     expect(chart.frame.locator(".legend")).to_contain_text("Best 5%")

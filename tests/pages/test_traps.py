@@ -12,7 +12,8 @@ from ordmetric_core.geo.earth import metres_between
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.ranking.steps import Steps
-from ordmetric_core.reporting.figures.style import ACCENT, axis_label, new_figure
+from ordmetric_core.reporting.figures.palette import ACCENT
+from ordmetric_core.reporting.figures.style import axis_label, new_figure
 from ordmetric_core.reporting.prose.values import feature_text, readable
 from ordmetric_core.sites.browsing import find_sites
 from ordmetric_core.sites.conditions import Condition

@@ -10,7 +10,6 @@ from ordmetric_core.features.encoding import Features
 from ordmetric_core.planning.rules import Quota, Rules, Stores
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.ranking.experience import Experience
-from ordmetric_core.reporting.report.picks import presented
 from ordmetric_core.sites.columns import Column, Role
 from tests.codes import codes, refused
 
@@ -66,7 +65,7 @@ def test_a_giant_is_left_out_until_it_is_pinned_or_allowed():
 
 def test_the_best_candidates_follow_the_rule_unless_none_would_be_left():
     def best(ranking, **rules):
-        return presented(Study(ranking.sites).learn_from("revenue").with_settings(rules=rules))
+        return Study(ranking.sites).learn_from("revenue").with_settings(rules=rules).presented
 
     found = best(ranking := learn(chain()))
     assert GIANT not in found.rows and len(found.rows) == 10

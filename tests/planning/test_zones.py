@@ -1,13 +1,9 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from ordmetric_core.demos import DEMOS
 from ordmetric_core.planning.zones import find_zones, has_zones
-from ordmetric_core.reporting.report.picks import presented
-from ordmetric_core.storage.library import Library
-from ordmetric_core.study.study import Analysis
+from ordmetric_core.study.demos import demo_study
 from tests.planning.cases import ranked
 
 PEAKS = [(8, 8), (30, 12), (20, 32)]
@@ -36,14 +32,9 @@ def test_no_zone_touches_a_known_site(hills):
     assert np.abs(np.column_stack(np.divmod(rows, 40)) - PEAKS[0]).max(axis=1).min() == 2
 
 
-def test_hexagons_are_presented_by_zone_and_without_the_marks(tmp_path):
-    project = DEMOS["helsinki"].open(Library(tmp_path), ranked=True)
-    analysis = Analysis.of(project, project.read())
-    engagement, marked = (
-        analysis.engagement(analysis.rank()),
-        analysis.sites.rows(list(analysis.marks)),
-    )
-    assert presented(engagement).rows.tolist() == [zone.best for zone in engagement.zones] != []
-    assert not any(np.isin(zone.rows, marked).any() for zone in engagement.zones)
-    shown = replace(engagement, settings=replace(engagement.settings, hide_known=False))
-    assert shown.zones[0].best == engagement.ranking.order[0]
+def test_hexagons_are_presented_by_zone_and_without_the_marks():
+    study = demo_study(DEMOS["helsinki"])
+    marked = study.sites.rows(list(study.marks))
+    assert study.presented.rows.tolist() == [zone.best for zone in study.zones] != []
+    assert not any(np.isin(zone.rows, marked).any() for zone in study.zones)
+    assert study.with_settings(hide_marked=False).zones[0].best == study.ranking.order[0]

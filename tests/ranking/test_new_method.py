@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from ordmetric_core import METHODS, Formula, Method, rank_sites, ranking_evidence
-from ordmetric_core.study.study import Engagement
+from ordmetric_core import METHODS, Formula, Method, Study, rank_sites, ranking_evidence
 from tests.documents import make
 
 
@@ -36,7 +35,7 @@ def test_it_learns_from_a_column_and_is_judged_and_reported(shops):
         ("A plain text serves as a notice.",),
     )
     assert ranking_evidence(ranking, {}).measures.auroc.value > 0.9
-    page = make("html", Engagement(ranking, "Shops", {})).decode()
+    page = make("html", Study(table).with_method("least_squares").learn_from("revenue")).decode()
     assert "The method is Least squares. One weight for each feature." in page
 
 

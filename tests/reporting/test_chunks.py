@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ordmetric_core import rank_sites
+from ordmetric_core import Study
 from ordmetric_core.reporting.lists import columnar, listings
 from ordmetric_core.reporting.lists.delimited import csv_chunks, is_formula
 from ordmetric_core.reporting.lists.formats import FORMATS, export
@@ -70,21 +70,22 @@ def test_small_chunks_give_the_same_file(ending, shops, clicks, tmp_path, monkey
         return json.loads(path.read_bytes())["features"] if ending != "csv" else path.read_bytes()
 
     shops.loc[7, "lat"] = np.nan
-    ranking = rank_sites(shops, **clicks, method="ssdml")
+    listing = listings.DeliveredList(Study(shops).with_marks(**clicks).with_method("ssdml"))
     whole, cut, shares = tmp_path / f"whole.{ending}", tmp_path / f"cut.{ending}", []
-    whole.write_bytes(FORMATS[ending].write(ranking))
+    whole.write_bytes(FORMATS[ending].write(listing))
     monkeypatch.setattr(listings, "_CELLS_AT_ONCE", 100)
     monkeypatch.setattr(columnar, "_MOST_CELLS_IN_MEMORY", 100)
-    export(ranking, cut, shares.append)
+    export(listing, cut, shares.append)
     assert read(cut) == read(whole)
-    assert len(shares) == 9 and shares == sorted(shares)
+    assert len(set(shares)) >= 12 and shares == sorted(shares)
 
 
 def test_a_write_that_is_stopped_midway_keeps_the_earlier_file(shops, clicks, tmp_path):
     def stop(share):
-        raise KeyboardInterrupt
+        if share >= 0.6:  # the rows are being written
+            raise KeyboardInterrupt
 
     (path := tmp_path / "list.csv").write_text("earlier")
     with pytest.raises(KeyboardInterrupt):
-        export(rank_sites(shops, **clicks, method="ssdml"), path, stop)
+        Study(shops).with_marks(**clicks).with_method("ssdml").export(path, progress=stop)
     assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "earlier")]

@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 
 from ordmetric_core import rank_sites
-from ordmetric_core.evaluation.evidence import ranking_evidence
 from ordmetric_core.reporting.figures.evidence import (
     MOST_POINTS,
     forecast_figure,
     outcome_figure,
     roc_figure,
 )
+from ordmetric_core.study.evidence import ranking_evidence
 
 
 def test_a_large_table_is_thinned_without_changing_the_picture():

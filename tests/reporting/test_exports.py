@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ordmetric_core import InputError, rank_sites
+from ordmetric_core import InputError, Study
 from ordmetric_core.reporting.lists.delimited import csv_chunks
 from ordmetric_core.reporting.lists.formats import FORMATS, export
+from ordmetric_core.reporting.lists.listings import DeliveredList
 from tests.codes import refused
 
 
@@ -24,12 +25,13 @@ HARMLESS = ["-5", "-0.25", "+3", "-1,5", "-1e-3", "-12%", "-", "a=b", "Köln 東
 
 
 def ranked(count=4, **columns):
-    """A ranking by the column size, which puts the last row first."""
+    """A list ranked by the column size, which puts the last row first."""
     table = pd.DataFrame(
         {"id": [f"00{row}" for row in range(count)], "size": np.arange(count) - 1.5, **columns}
     )
     ids = table["id"].tolist()
-    return rank_sites(table, good=ids[-1:], bad=ids[:1], id="id", features=["size"], method="ssdml")
+    study = Study(table, id="id", features=["size"]).with_marks(ids[-1:], ids[:1])
+    return DeliveredList(study.with_method("ssdml"))
 
 
 def records(data):
@@ -37,8 +39,8 @@ def records(data):
 
 
 def test_csv_holds_the_users_columns_best_first():
-    ranking = ranked(town=["A", None, "C", "D"])
-    data = FORMATS["csv"].write(ranking)
+    listing = ranked(town=["A", None, "C", "D"])
+    data = FORMATS["csv"].write(listing)
     rows = records(data)
     assert data.startswith(b"\xef\xbb\xbf")
     assert [(row["rank"], row["id"], row["size"], row["town"]) for row in rows] == [
@@ -47,22 +49,23 @@ def test_csv_holds_the_users_columns_best_first():
         ("3", "001", "-0.5", ""),
         ("4", "000", "-1.5", "A"),
     ]
-    assert [float(row["score"]) for row in rows] == ranking.table["score"].tolist()
-    assert plain_csv(ranking) == data[3:].replace(b"\r\n", b"\n")
+    assert [float(row["score"]) for row in rows] == listing.table["score"].tolist()
+    assert records(plain_csv(listing)) == [dict(list(row.items())[:-1]) for row in rows]
+    assert b"\r" not in plain_csv(listing) and data.count(b"\r\n") == 5
 
 
 @pytest.mark.parametrize("write", [FORMATS["csv"].write, plain_csv])
 @pytest.mark.parametrize("dtype", ["str", "object", "category"])
 def test_formulas_become_text_and_nothing_else_changes(write, dtype):
     cells = FORMULAS + HARMLESS
-    ranking = ranked(len(cells), **{"=note": pd.Series(cells, dtype=dtype)})
-    rows = sorted(records(write(ranking)), key=lambda row: int(row["id"]))
+    listing = ranked(len(cells), **{"=note": pd.Series(cells, dtype=dtype)})
+    rows = sorted(records(write(listing)), key=lambda row: int(row["id"]))
     assert [row["'=note"] for row in rows] == [f"'{cell}" for cell in FORMULAS] + HARMLESS
-    assert set(ranking.table["=note"]) == set(cells)
+    assert set(listing.table["=note"]) == set(cells)
 
 
 def test_geojson_is_strict_json_with_longitude_first():
-    ranking = ranked(
+    listing = ranked(
         lat=[47.1, np.nan, 47.3, 47.4],
         lon=[-122.1, -122.2, -122.3, -122.4],
         ratio=[np.nan, np.inf, 1.0, 0.1 + 0.2],
@@ -71,12 +74,12 @@ def test_geojson_is_strict_json_with_longitude_first():
         rent=[None, None, None, Decimal("1.10")],
         note=[None, "", "", "=Köln"],
     )
-    collection = json.loads(FORMATS["geojson"].write(ranking), parse_constant=pytest.fail)
+    collection = json.loads(FORMATS["geojson"].write(listing), parse_constant=pytest.fail)
     best, _, unplaced, worst = collection["features"]
     assert collection["type"] == "FeatureCollection"
     assert (best["type"], best["id"]) == ("Feature", "003")
     assert best["geometry"] == {"type": "Point", "coordinates": [-122.4, 47.4]}
-    assert best["properties"] == {
+    assert dict(list(best["properties"].items())[:11]) == {
         "id": "003",
         "size": 1.5,
         "lat": 47.4,
@@ -87,19 +90,19 @@ def test_geojson_is_strict_json_with_longitude_first():
         "rent": "1.10",
         "note": "=Köln",
         "rank": 1,
-        "score": ranking.table["score"].iloc[0],
+        "score": listing.table["score"].iloc[0],
     }
     assert unplaced["geometry"] is None and unplaced["properties"]["ratio"] is None
     assert {worst["properties"][name] for name in ("ratio", "parcel", "opened", "note")} == {None}
 
 
 def test_the_ending_picks_the_format(tmp_path):
-    ranking = ranked()
-    export(ranking, tmp_path / "list.CSV")
-    assert (tmp_path / "list.CSV").read_bytes() == FORMATS["csv"].write(ranking)
+    listing = ranked()
+    export(listing, tmp_path / "list.CSV")
+    assert (tmp_path / "list.CSV").read_bytes() == FORMATS["csv"].write(listing)
     for name, message in [("a.doc", r"\.csv"), ("a.geojson", "latitude"), ("no/a.csv", "folder")]:
         with pytest.raises(InputError, match=message):
-            export(ranking, tmp_path / name)
+            export(listing, tmp_path / name)
     assert [path.name for path in tmp_path.iterdir()] == ["list.CSV"]
 
 

@@ -2,28 +2,21 @@
 
 import io
 import re
-from dataclasses import replace
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
-from ordmetric_core import rank_sites, read_sites
-from ordmetric_core.messages import Message
+from ordmetric_core import Study, rank_sites, read_sites
 from ordmetric_core.planning.rules import Rules
-from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.reporting.lists import added_columns
-from ordmetric_core.reporting.lists.formats import FORMATS, export
+from ordmetric_core.reporting.lists.formats import FORMATS
 from ordmetric_core.reporting.lists.listings import DeliveredList
 from ordmetric_core.reporting.prose.forecasts import Units
-from ordmetric_core.reporting.report.page import write_report
 from ordmetric_core.sites.guessing import added_by_export
-from ordmetric_core.spec import Spec
-from ordmetric_core.study.study import Engagement, Findings
-from tests.reporting.test_report import part, words
+from tests.documents import part, report_of, words
 
 FORECASTS = ["forecast", "forecast_low", "forecast_high", "expected", "similar_stores", "warning"]
 STORES, STAR, FLOP, GIANT = 50, 7, 8, 79
@@ -43,26 +36,17 @@ CANDIDATES = slice(STORES, GIANT)
 
 
 def learn(results, table=TABLE, **options):
-    return rank_sites(table.assign(revenue=results), options={"learn_from": "revenue", **options})
+    return Study(table.assign(revenue=results)).learn_from("revenue", **options)
 
 
-def engaged(ranking, rules=None):
-    shortlist = choose_shortlist(ranking, rules) if rules else None
-    return Engagement(ranking, "Shops", ranking.marks, shortlist=shortlist)
-
-
-def report(engagement):
-    absent = Message("Left out.", code="absent")
-    page = write_report(
-        replace(engagement, findings=Findings(absent, absent, None, absent, absent))
-    ).decode()
-    page = page[page.index("<main>") : page.index("</main>")]
+def report(study):
+    page = report_of(study)
     assert not re.search(r"\bnan\b|None|nor a forecast|\b(0|100)% chance|rank range", words(page))
     return page
 
 
-def workbook(engagement):
-    file = io.BytesIO(FORMATS["xlsx"].write(DeliveredList(engagement)))
+def workbook(study):
+    file = io.BytesIO(FORMATS["xlsx"].write(DeliveredList(study)))
     return pd.read_excel(file, None, engine="openpyxl"), openpyxl.load_workbook(file)
 
 
@@ -76,7 +60,7 @@ def test_a_list_holds_the_truth_and_teaches_nothing_when_read_again(
     euros, ending, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(added_columns, "BATCH_ROWS", 32)
-    export(DeliveredList(engaged(euros)), path := tmp_path / f"list.{ending}")
+    euros.export(path := tmp_path / f"list.{ending}")
     again = read_sites(path)
     assert [column.name for column in again.feature_columns] == ["footfall", "rivals"]
     assert again.column("revenue").role == "outcome"
@@ -84,7 +68,7 @@ def test_a_list_holds_the_truth_and_teaches_nothing_when_read_again(
     table = again.frame.drop(columns="made_with", errors="ignore")
     table = table.sort_values("id", ignore_index=True)
     added = ["rank", "score", "chance_in_top", "tier", "rank_from", "rank_to", "main_reasons"]
-    assert list(table.columns[5:]) == [*added, *FORECASTS]
+    assert list(table.columns[5:]) == [*added, "existing_store", *FORECASTS]
     np.testing.assert_array_equal(table[FORECASTS[:4]], euros.forecast())
     np.testing.assert_allclose(table["forecast"][CANDIDATES], TRUTH[CANDIDATES], rtol=0.1)
     assert TRUTH.between(table["forecast_low"], table["forecast_high"])[CANDIDATES].mean() > 0.8
@@ -101,11 +85,11 @@ def test_a_list_holds_the_truth_and_teaches_nothing_when_read_again(
 
 def test_added_columns_give_way_to_the_clients_and_only_ours_are_set_aside(tmp_path):
     own = ["tier", "forecast", "forecast_low", "forecast_high"]
-    ranking = learn(REVENUE, TABLE.assign(**dict.fromkeys(own, 1)))
-    export(ranking, tmp_path / "bare.csv")
+    study = learn(REVENUE, TABLE.assign(**dict.fromkeys(own, 1)))
+    study.export(tmp_path / "bare.csv")
     bare = pd.read_csv(tmp_path / "bare.csv")
     assert bare["ordmetric_forecast"].nunique() > 70 and (bare[own] == 1).all(axis=None)
-    for table in (bare, DeliveredList(engaged(ranking)).table):
+    for table in (bare, DeliveredList(study).table):
         assert added_by_export(list(table.columns)) == list(table.columns[9:])
     older = [*FORECASTS[:3], "similar_stores"]
     for ours in (FORECASTS[:5], older, ["gross", "shared_with_picks", "taken_from_stores", "net"]):
@@ -115,7 +99,7 @@ def test_added_columns_give_way_to_the_clients_and_only_ours_are_set_aside(tmp_p
 
 
 def test_the_workbook_has_units_and_the_stores_that_defy_their_forecast(euros):
-    sheets, book = workbook(engaged(euros))
+    sheets, book = workbook(euros)
     assert list(sheets) == ["Ranking", "Scorecard", "Surprises", "Method"]
     formats = {
         top.value: cell.number_format for top, cell in zip(*book["Ranking"][1:2], strict=True)
@@ -132,10 +116,10 @@ def test_the_workbook_has_units_and_the_stores_that_defy_their_forecast(euros):
 
 
 def test_the_report_presents_candidates_with_their_forecasts(euros):
-    summary = part(page := report(engaged(euros)), "summary")
+    summary = part(page := report(euros), "summary")
     assert "within the stores' experience" in summary and "lies outside" not in summary
     assert f"Shop {GIANT} Outside the stores' experience" in part(page, "left-out")
-    page = report(replace(engaged(euros), settings=Spec(shortlist=Rules(allow_outside=True))))
+    page = report(euros.with_settings(rules=Rules(allow_outside=True)))
     picks = re.findall(r"Shop (\d+) \d+ €(\d+),000", part(page, "picks"))
     assert len(picks) == 10 and all(int(row) >= STORES for row, _ in picks)
     for row, thousands in picks:
@@ -152,64 +136,65 @@ def test_the_report_presents_candidates_with_their_forecasts(euros):
 
 
 def test_the_report_says_which_marks_counted_and_which_picks_are_stores(euros):
-    marks = {"S60": Mark(Verdict.GOOD, "mall"), "S61": Mark(Verdict.GOOD), "S01": Mark(Verdict.BAD)}
-    ranking = euros.ranker.rank(marks)
-    page = report(replace(engaged(ranking, Rules(1, pins=("S02",))), marks=marks))
-    assert "50 + 2 results and marks learned from" in part(report(engaged(ranking)), "summary")
+    study = euros.with_marks({"mall": ["S60"], "": ["S61"]}, ["S01"])
+    page = report(
+        study.with_settings(stores={"from_results": False}).with_shortlist(1, pin=["S02"])
+    )
+    assert "50 + 2 results and marks learned from" in part(report(study), "summary")
     method = part(page, "method")
     assert "also learned from examples marked by judgement: 2 good sites" in method
-    assert "1 marked site has a result" in method and "not told apart" in method
+    assert "1 marked site has a result" in part(page, "caveats") and "not told apart" in method
     assert f"€{REVENUE[2]:,.0f} This site's own result" in part(page, "pick-1")
     assert "already known for Shop 2," in part(page, "caveats")
 
 
 @pytest.mark.parametrize("aim", ["score", "forecast"])
 def test_a_shortlist_states_its_expected_total_with_a_range_everywhere(euros, aim):
-    engagement = engaged(euros, Rules(4, stores=tuple(TABLE["id"][:STORES]), aim=aim))
-    rows, units = engagement.shortlist.rows, Units.of(euros.sites, euros.forecasts)
-    expected, low, high = map(units.rough, total := euros.total(TABLE["id"][rows]))
+    study = euros.with_shortlist(4, aim=aim)
+    rows, units = study.picks.rows, Units.of(euros.sites, euros.ranking.forecasts)
+    expected, low, high = map(units.rough, total := euros.ranking.total(TABLE["id"][rows]))
     assert total["expected"] == pytest.approx(TRUTH[rows].sum(), rel=0.1)
-    stated, page = f'{expected} in "revenue" (80% range: {low} to {high})', report(engagement)
+    stated, page = f'{expected} in "revenue" (80% range: {low} to {high})', report(study)
     assert stated in part(page, "summary") and f"{expected} revenue expected" in part(
         page, "summary"
     )
     assert f"Expected total {expected} 80% range: {low} to {high}" in part(page, "picks")
-    sheet = workbook(engagement)[0]["Shortlist"]
+    sheet = workbook(study)[0]["Shortlist"]
     assert stated in sheet.columns[-1]
     assert sheet["expected"].sum() == pytest.approx(total["expected"], rel=1e-3)
-    assert all(units.rough(it) in part(page, "picks") for it in sheet["expected"])
+    assert all(units.rough(mean) in part(page, "picks") for mean in sheet["expected"])
     if aim == "forecast":
         assert stated.replace(' in "revenue"', "") in part(page, "gains")
-        assert engagement.shortlist.outcome.gains.tolist() == sheet["expected"].tolist()
+        assert study.picks.outcome.gains.tolist() == sheet["expected"].tolist()
 
 
 def test_losses_where_lower_is_better():
     costs = (REVENUE - 400_000) / 1e5
-    engagement = engaged(learn(costs.where(costs.abs() > 0.1, costs * 0), higher_is_better=False))
-    sheets, _ = workbook(engagement)
+    study = learn(costs.where(costs.abs() > 0.1, costs * 0), higher_is_better=False)
+    sheets, _ = workbook(study)
     table = sheets["Ranking"]
     assert table["forecast"].is_monotonic_increasing and table["forecast_high"][0] < 0
     assert (table["forecast_low"] < table["forecast_high"]).all() and table["tier"][0] == "Strong"
     assert sheets["Surprises"].set_index("id")["does"][f"S{STAR:02}"] == "Worse than expected"
     first = r"forecast of -\d\.\d{2,3} \(-\d\.\d{2,3} to -\d\.\d{2,3}\)"
-    assert re.search(first, part(report(engagement), "summary"))
+    assert re.search(first, part(report(study), "summary"))
 
 
 def test_classes_are_forecast_by_name():
     grades = pd.qcut(REVENUE, 3, ["poor", "fair", "good"]).astype(object)
-    engagement = engaged(learn(grades))
-    table = workbook(engagement)[0]["Ranking"]
+    study = learn(grades)
+    table = workbook(study)[0]["Ranking"]
     assert list(table["forecast"].iloc[[0, -1]]) == ["good", "poor"]
     assert "(good); " in table["similar_stores"][0]
-    page = report(engagement)
+    page = report(study)
     assert "with a forecast of good" in part(page, "summary")
     assert "the true class at least 8 times" in part(page, "forecasts")
 
 
 def test_new_sites_have_forecasts_only_from_results(euros):
     offers = pd.DataFrame({"footfall": [1500, 4500, 20_000], "rivals": [3, 0, 1]})
-    scored = NewSites(euros, offers)
-    np.testing.assert_array_equal(scored.forecast, euros.forecast(offers))
+    scored = euros.score_new(offers)
+    np.testing.assert_array_equal(scored.forecast, euros.ranking.forecast(offers))
     np.testing.assert_allclose(scored.forecast["forecast"][:2], [290_000, 650_000], rtol=0.1)
     assert scored.chances[0] < 0.01 < 0.6 < scored.chances[1]
     assert (scored.similar_stores < STORES).all() and scored.similar_stores.shape == (3, 3)

@@ -6,7 +6,7 @@ from pyproj import Geod
 
 from ordmetric_core import rank_sites
 from ordmetric_core.errors import InputError
-from ordmetric_core.planning.rules import Rules
+from ordmetric_core.planning.rules import Stores
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.reporting.figures.map_frame import Frame
 from ordmetric_core.reporting.figures.maps import locator_figure, shortlist_map_figure
@@ -18,8 +18,8 @@ def metres(*ends):
 
 def drawn(shops, clicks, picks=(4, 5, 6)):
     ranking = rank_sites(shops, **clicks, lat="lat", lon="lon", method="weighted_sum")
-    shortlist = Shortlist(Rules(len(picks), stores=("S20",)), np.array(picks), True, (), ())
-    return ranking, shortlist_map_figure(ranking, shortlist)
+    shortlist = Shortlist(ranking, Stores(("S20",)), np.array(picks))
+    return ranking, shortlist_map_figure(shortlist)
 
 
 def labels(figure):
@@ -81,4 +81,4 @@ def test_thinning_keeps_a_lone_site_and_favours_no_end_of_the_ranking():
 def test_a_table_without_positions_is_refused(shops, clicks):
     ranking = rank_sites(shops.drop(columns=["lat", "lon"]), **clicks, method="weighted_sum")
     with pytest.raises(InputError, match="latitude and longitude"):
-        shortlist_map_figure(ranking, None)
+        shortlist_map_figure(Shortlist(ranking, Stores(), np.arange(2)))

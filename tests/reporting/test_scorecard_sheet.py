@@ -9,18 +9,16 @@ import numpy as np
 import openpyxl
 import pytest
 
-from ordmetric_core.evaluation.scorecard import make_scorecard
+from ordmetric_core import Study
 from ordmetric_core.reporting.lists import workbook
 from ordmetric_core.reporting.lists.listings import DeliveredList
-from ordmetric_core.spec import Spec
-from ordmetric_core.study.study import Engagement
-from tests.surveys import ranked, survey
+from tests.surveys import survey, surveyed
 
 KINDS = ["=1+1", "m*", "mall", "1-2", 'say "a"']
 
 
-def made_for(ranking):
-    return workbook.write_workbook(DeliveredList(Engagement(ranking, "Survey", {}, Spec())))
+def made_for(study):
+    return workbook.write_workbook(DeliveredList(study))
 
 
 def recalculated(book, folder):
@@ -41,12 +39,12 @@ def test_typed_sites_get_the_products_points(tmp_path):
     table["=kind"], table["area"] = np.array(KINDS)[kinds], area
     table.loc[0, ["area", "view", "=kind"]] = np.nan
     table.loc[1:4, "area"] = [160, 220, 0, 1e4]
-    ranking = ranked(table)
-    card = make_scorecard(ranking)
+    study = Study(surveyed(table)).learn_from("result")
+    ranking, card = study.ranking, study.scorecard()
     points = card.score(ranking.prepared.features)
     assert {"=kind", "area", "view"} <= {line.column.name for line in card.lines}
 
-    made = made_for(ranking)
+    made = made_for(study)
     stored = openpyxl.load_workbook(io.BytesIO(made), data_only=True)["Scorecard"]
     assert stored["C3"].value == points[ranking.order[0]]
     book = openpyxl.load_workbook(io.BytesIO(made))
@@ -69,10 +67,10 @@ def test_typed_sites_get_the_products_points(tmp_path):
 
 def test_a_long_workbook_has_the_same_sheet(monkeypatch):
     def cells():
-        sheet = openpyxl.load_workbook(io.BytesIO(made_for(ranking)))["Scorecard"]
+        sheet = openpyxl.load_workbook(io.BytesIO(made_for(study)))["Scorecard"]
         return list(sheet.values)
 
-    ranking = ranked(survey(60))
+    study = Study(surveyed(survey(60))).learn_from("result")
     usual = cells()
     monkeypatch.setattr(workbook, "_MOST_CELLS_IN_MEMORY", 0)
     assert cells() == usual

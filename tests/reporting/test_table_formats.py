@@ -16,18 +16,13 @@ import pyarrow.parquet
 import pytest
 from python_calamine import CalamineWorkbook
 
-from ordmetric_core import InputError, __version__, rank_sites, read_sites
+from ordmetric_core import InputError, Study, __version__, read_sites
 from ordmetric_core.evaluation.reasons import main_reasons
 from ordmetric_core.evaluation.stability import rank_stability
-from ordmetric_core.planning.rules import Rules
-from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.reporting.lists import workbook
 from ordmetric_core.reporting.lists.formats import FORMATS
-from ordmetric_core.reporting.lists.listings import DeliveredList, Unranked
+from ordmetric_core.reporting.lists.listings import DeliveredList, ScoredList, Unranked
 from ordmetric_core.sites.columns import Role
-from ordmetric_core.spec import Spec
-from ordmetric_core.study.study import Analysis, Engagement
 
 ODD_NAMES = [
     *("=1+1", "<b>Mall</b>", "O'Neil `Corner`", "{% raw", "{# unit", "</script>", "信義店"),
@@ -98,7 +93,7 @@ def numbers(cells):
 
 
 @pytest.fixture(scope="module")
-def engagement():
+def study():
     random, count = np.random.default_rng(0), len(ODD_NAMES)
     table = pd.DataFrame(
         {
@@ -112,12 +107,11 @@ def engagement():
         }
     )
     features = ["growth", "footfall"]
-    ranking = rank_sites(table, {"mall": ["00000", "00001"]}, ["00002", "00003"], features=features)
-    best, second = ranking.sites.keys[ranking.order[:2]]
-    shortlist = choose_shortlist(ranking, Rules(3, stores=(best,), vetoes=(second,)))
-    settings = Spec(notes={"00001": "Lease ends in May"}, report_client="B&G\x07")
-    analysis = Analysis("=Taipei", lambda: ranking.sites, ranking.marks, settings)
-    return analysis.engagement(ranking, shortlist)
+    study = Study(table, name="=Taipei", features=features)
+    study = study.with_marks({"mall": ["00000", "00001"]}, ["00002", "00003"])
+    best, second = study.sites.keys[study.ranking.order[:2]]
+    study = study.with_stores([best]).with_shortlist(3, veto=[second])
+    return study.with_settings(notes={"00001": "Lease ends in May"}, client="B&G\x07")
 
 
 def listed(features=("size",), **columns):
@@ -128,8 +122,8 @@ def listed(features=("size",), **columns):
         "lat": [47.1, None, 47.3],
         "lon": [8.1, 8.2, 8.3],
     }
-    ranking = rank_sites(pd.DataFrame(table | columns), "a", "c", features=features, method="lda")
-    return DeliveredList(Engagement(ranking, "Three", ranking.marks))
+    study = Study(pd.DataFrame(table | columns), features=features)
+    return DeliveredList(study.with_marks("a", "c").with_method("lda"))
 
 
 def sheet_cells(listing):
@@ -138,9 +132,9 @@ def sheet_cells(listing):
 
 
 @EVERY_FORMAT
-def test_the_list_matches_the_screen(engagement, ending):
-    ranking, ranges = engagement.ranking, rank_stability(engagement.ranking)
-    columns, record = read_back(ending, DeliveredList(engagement))
+def test_the_list_matches_the_screen(study, ending):
+    ranking, ranges = study.ranking, rank_stability(study.ranking)
+    columns, record = read_back(ending, DeliveredList(study))
     own, order = ranking.sites.frame.iloc[ranking.order], ranking.order
     assert [name for name in columns if name not in ("fid", "geom", "made_with")] == [
         *own.columns,
@@ -177,34 +171,34 @@ def test_the_list_matches_the_screen(engagement, ending):
     assert (said["00002"], said["00004"]) == (("Bad", None), (None, None))
     assert numbers(columns["pick"][:6]) == [None, None, 1, 2, 3, None]
     assert columns["existing_store"][:2] == ["yes", "no"]
-    assert columns["why_left_out"][1] == dict(engagement.shortlist.left_out)[order[1]]
-    assert __version__ in record and engagement.record["fingerprint"] in record
+    assert columns["why_left_out"][1] == dict(study.picks.left_out)[order[1]]
+    assert __version__ in record and study.record["fingerprint"] in record
 
 
 @EVERY_FORMAT
-def test_the_shortlist_alone(engagement, ending):
-    columns, _ = read_back(ending, DeliveredList(engagement, only_shortlist=True))
-    assert columns["site_id"] == list(engagement.ranking.sites.keys[engagement.shortlist.rows])
+def test_the_shortlist_alone(study, ending):
+    columns, _ = read_back(ending, DeliveredList(study, only_shortlist=True))
+    assert columns["site_id"] == list(study.ranking.sites.keys[study.picks.rows])
     assert (numbers(columns["rank"]), numbers(columns["pick"])) == ([3, 4, 5], [1, 2, 3])
 
 
 def test_a_shortlist_that_is_not_there_is_refused():
     with pytest.raises(InputError, match="no shortlist"):
-        DeliveredList(listed().engagement, only_shortlist=True)
+        DeliveredList(listed().study, only_shortlist=True)
 
 
 @EVERY_FORMAT
-def test_plain_listings_can_be_written_too(engagement, ending):
-    ranking = engagement.ranking
-    for listing in (ranking, NewSites(ranking, ranking.sites.frame[3:6]), Unranked(ranking.sites)):
+def test_plain_listings_can_be_written_too(study, ending):
+    scored = ScoredList(study.score_new(study.sites.frame[3:6]), study)
+    for listing in (scored, Unranked(study.sites)):
         columns, _ = read_back(ending, listing)
         assert columns["site_id"] == listing.table["site_id"].tolist()
-        assert set(listing.table) == set(columns) - {"fid", "geom"}
+        assert set(listing.table) == set(columns) - {"fid", "geom", "made_with"}
 
 
 @EVERY_FORMAT
-def test_an_export_read_again_has_the_same_features(engagement, ending):
-    data = FORMATS[ending].write(DeliveredList(engagement))
+def test_an_export_read_again_has_the_same_features(study, ending):
+    data = FORMATS[ending].write(DeliveredList(study))
     sites = read_sites(data, sheet="Ranking" if ending == "xlsx" else None)
     assert [column.name for column in sites.feature_columns] == ["growth", "footfall"]
     assert sites.column_for(Role.OUTCOME) is None
@@ -284,10 +278,10 @@ def test_geopackage_points_and_clashing_names():
 
 @pytest.mark.parametrize("cells_in_memory", [10**6, 0])
 def test_the_workbook_is_formatted_and_only_the_scorecard_has_formulas(
-    engagement, monkeypatch, cells_in_memory
+    study, monkeypatch, cells_in_memory
 ):
     monkeypatch.setattr(workbook, "_MOST_CELLS_IN_MEMORY", cells_in_memory)
-    data = FORMATS["xlsx"].write(DeliveredList(engagement))
+    data = FORMATS["xlsx"].write(DeliveredList(study))
     with zipfile.ZipFile(io.BytesIO(data)) as parts:
         names = {name for name in parts.namelist() if "sheets/" in name}
         sheets = b"".join(map(parts.read, names - {"xl/worksheets/sheet4.xml"}))

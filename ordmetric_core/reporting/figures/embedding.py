@@ -14,8 +14,8 @@ from ordmetric_core.evaluation.embedding import Embedding
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.ranking.target import guess_classes
-from ordmetric_core.reporting.figures.palette import MARK_COLOURS, UNRANKED, colour_by_rank
-from ordmetric_core.reporting.figures.style import MUTED, axis_label, faded, new_figure, plain
+from ordmetric_core.reporting.figures.palette import MARK_COLOURS, MUTED, colour_by_rank
+from ordmetric_core.reporting.figures.style import axis_label, faded, new_figure, plain
 from ordmetric_core.reporting.prose.values import readable
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import level_positions
@@ -45,7 +45,7 @@ def shade_by_score(ranking: Ranking) -> Shading:
 
 def shade_plainly(sites: Sites) -> Shading:
     """One colour, against which only the marks show."""
-    return Shading("", np.zeros(len(sites)), ("Not marked",), (UNRANKED,))
+    return Shading("", np.zeros(len(sites)), ("Not marked",), (MUTED,))
 
 
 def shade_by_column(sites: Sites, name: str, classes: tuple[str, ...] = ()) -> Shading:
@@ -65,7 +65,7 @@ def shade_by_column(sites: Sites, name: str, classes: tuple[str, ...] = ()) -> S
     values = np.full(len(sites), np.nan)
     values[filled] = np.minimum(np.argsort(commonest), len(_DISTINCT))[codes]
     labels = (*(levels[code] for code in commonest[: len(_DISTINCT)]), "All others")
-    return Shading(name, values, labels, (*_DISTINCT, UNRANKED))
+    return Shading(name, values, labels, (*_DISTINCT, MUTED))
 
 
 _SELECTED = "#c2188f"

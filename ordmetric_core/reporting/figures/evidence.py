@@ -6,19 +6,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ordmetric_core.arrays import Floats
+from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.evaluation.comparison import Comparison
 from ordmetric_core.evaluation.cross_validation import BASELINE_LABEL
 from ordmetric_core.evaluation.evidence import Evidence
-from ordmetric_core.reporting.figures.style import (
-    ACCENT,
-    CONTRAST,
-    MUTED,
-    axis_label,
-    faded,
-    new_figure,
-    plain,
-)
+from ordmetric_core.reporting.figures.palette import ACCENT, CONTRAST, MUTED
+from ordmetric_core.reporting.figures.style import axis_label, faded, new_figure, plain
 from ordmetric_core.reporting.prose.evidence import RANGES
 from ordmetric_core.sites.table import Sites, display_names
 
@@ -57,47 +50,29 @@ def comparison_figure(comparison: Comparison, highlighted: Sequence[str]) -> go.
         if roc := measures.roc:
             colour, dash = styles.get(entry.label, (faded(MUTED, 0.4), "solid"))
             stands_out = entry.label in styles
+            line = {"color": colour, "dash": dash, "width": 2.6 if stands_out else 1}
+            name = entry.label
+            if not comparison.is_by_order:
+                name += f" {measures.auroc.value:.3f}"
             _add_curve(
-                figure,
-                roc.false_rates,
-                roc.true_rates,
-                entry.label
-                if comparison.is_by_order
-                else f"{entry.label} {measures.auroc.value:.3f}",
-                line={"color": colour, "dash": dash, "width": 2.6 if stands_out else 1},
-                showlegend=stands_out,
+                figure, roc.false_rates, roc.true_rates, name, line=line, showlegend=stands_out
             )
     return figure
 
 
 def outcome_figure(evidence: Evidence, sites: Sites) -> go.Figure:
     """Score against truth for the held-out sites, or for ``MOST_POINTS`` of them."""
-    figure = new_figure(400)
-    if evidence.held is None or evidence.scores is None:
-        return figure
-    truth, random = evidence.held.truth, np.random.default_rng(0)
+    assert evidence.held and evidence.scores is not None
+    figure, truth, random = new_figure(400), evidence.held.truth, np.random.default_rng(0)
     rows = random.permutation(evidence.held.rows)[:MOST_POINTS]
-    is_crowded = len(rows) > 300
-    for name, shown, colour, symbol in (
-        ("Good", rows[truth.is_good[rows]], ACCENT, "circle"),
-        ("Bad", rows[~truth.is_good[rows]], CONTRAST, "diamond"),
-    ):
+    hover = "Score %{x:.3g}" if truth.classes else "Score %{x:.3g}<br>Outcome %{y:,}"
+    for name, is_good in (("Good", True), ("Bad", False)):
+        shown = rows[truth.is_good[rows] == is_good]
         # Sites of one class are spread out, so that they do not hide one another.
         spread = random.uniform(-0.25, 0.25, len(shown)) if truth.classes else 0
+        dots = _site_dots(sites, shown, len(rows), is_good, hover)
         figure.add_scatter(
-            x=evidence.scores[shown],
-            y=truth.values[shown] + spread,
-            name=name,
-            mode="markers",
-            text=[plain(site) for site in display_names(sites, shown.tolist())],
-            marker={
-                "color": faded(colour, 0.5 if is_crowded else 0.9),
-                "size": 5 if is_crowded else 9,
-                "symbol": symbol,
-            },
-            hovertemplate="%{text}<br>Score %{x:.3g}"
-            + ("" if truth.classes else "<br>Outcome %{y:,}")
-            + "<extra></extra>",
+            x=evidence.scores[shown], y=truth.values[shown] + spread, name=name, **dots
         )
     figure.update_xaxes(title="Score").update_yaxes(title=axis_label(truth.column, 40))
     values = truth.values[rows]
@@ -114,31 +89,21 @@ def outcome_figure(evidence: Evidence, sites: Sites) -> go.Figure:
 def forecast_figure(evidence: Evidence, sites: Sites) -> go.Figure:
     """Forecast against actual for the tested sites, or for ``MOST_POINTS`` of them."""
     figure, errors, held = new_figure(400), evidence.forecasts, evidence.held
-    if errors is None or held is None:
-        return figure
+    assert errors and held
     places = np.random.default_rng(0).permutation(len(held.rows))[:MOST_POINTS]
-    has_bars, is_crowded = len(places) <= _MOST_RANGES, len(places) > 300
-    for name, shown, colour, symbol in (
-        ("Within its range", places[errors.is_inside[places]], ACCENT, "circle"),
-        ("Outside its range", places[~errors.is_inside[places]], CONTRAST, "diamond"),
-    ):
+    hover = "Actual %{x:,}<br>Forecast %{y:,.3r} (%{customdata[0]:,.3r} to %{customdata[1]:,.3r})"
+    for name, is_inside in (("Within its range", True), ("Outside its range", False)):
+        shown = places[errors.is_inside[places] == is_inside]
         forecast, low, high = errors.forecast[shown], errors.low[shown], errors.high[shown]
         bars = {"array": high - forecast, "arrayminus": forecast - low, "width": 0, "thickness": 1}
+        bars["color"] = faded(ACCENT if is_inside else CONTRAST, 0.45)
         figure.add_scatter(
             x=errors.actual[shown],
             y=forecast,
-            error_y=bars | {"color": faded(colour, 0.45)} if has_bars else None,
+            error_y=bars if len(places) <= _MOST_RANGES else None,
             name=name,
-            mode="markers",
-            text=[plain(site) for site in display_names(sites, held.rows[shown].tolist())],
             customdata=np.column_stack([low, high]),
-            marker={
-                "color": faded(colour, 0.5 if is_crowded else 0.9),
-                "size": 5 if is_crowded else 8,
-                "symbol": symbol,
-            },
-            hovertemplate="%{text}<br>Actual %{x:,}<br>Forecast %{y:,.3r} "
-            "(%{customdata[0]:,.3r} to %{customdata[1]:,.3r})<extra></extra>",
+            **_site_dots(sites, held.rows[shown], len(places), is_inside, hover),
         )
     values = np.r_[errors.actual[places], errors.forecast[places]]
     ends, line = [values.min(), values.max()], {"color": MUTED, "width": 1.2, "dash": "dot"}
@@ -163,6 +128,18 @@ def forecast_caption(evidence: Evidence) -> str:
     has_bars = evidence.held is not None and len(evidence.held.rows) <= _MOST_RANGES
     bars = f" The upright lines are their {RANGES}." if has_bars else ""
     return f"{sites_shown(evidence)}, each forecast without its own result.{bars}"
+
+
+def _site_dots(sites: Sites, rows: Rows, total: int, is_good: bool, hover: str) -> dict[str, Any]:
+    """A trace's look for these rows, among ``total`` dots in all."""
+    colour, symbol = (ACCENT, "circle") if is_good else (CONTRAST, "diamond")
+    opacity, size = (0.5, 5) if total > 300 else (0.9, 8)
+    return {
+        "mode": "markers",
+        "text": [plain(name) for name in display_names(sites, rows.tolist())],
+        "marker": {"color": faded(colour, opacity), "size": size, "symbol": symbol},
+        "hovertemplate": f"%{{text}}<br>{hover}<extra></extra>",
+    }
 
 
 def _is_skewed(values: Floats) -> bool:

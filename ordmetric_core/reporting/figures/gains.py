@@ -5,32 +5,29 @@ import plotly.graph_objects as go
 
 from ordmetric_core.planning.rules import AIMS
 from ordmetric_core.planning.shortlist import Shortlist
-from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.reporting.figures.style import ACCENT, MUTED, faded, new_figure, plain
+from ordmetric_core.reporting.figures.palette import ACCENT, MUTED
+from ordmetric_core.reporting.figures.style import faded, new_figure, plain
 from ordmetric_core.reporting.prose.market import aim_units
 
 _MOST_LABELLED = 14
 
 
-def gains_caption(ranking: Ranking, shortlist: Shortlist) -> str:
+def gains_caption(shortlist: Shortlist) -> str:
     aim, sales = shortlist.rules.aim, shortlist.sales
     total = {"forecast": shortlist.gross, "net_sales": sales and sales.net_total}.get(aim)
     adds = "is expected to add" if total and total.exponents is None else "adds"
-    whole = (
-        f" The blue ones add up to {aim_units(ranking, shortlist).total(total)}." if total else ""
-    )
+    whole = f" The blue ones add up to {aim_units(shortlist).total(total)}." if total else ""
     return (
         f"Each bar is what a pick {adds} to those before it.{whole} The grey ones would come next, "
         "if no quota or budget stood in their way. Stop where a bar no longer pays for a store."
     )
 
 
-def gains_figure(ranking: Ranking, shortlist: Shortlist, height: int = 240) -> go.Figure:
-    outcome, aim, units = shortlist.outcome, shortlist.rules.aim, aim_units(ranking, shortlist)
+def gains_figure(shortlist: Shortlist, height: int = 240) -> go.Figure:
+    outcome, aim, units = shortlist.outcome, shortlist.rules.aim, aim_units(shortlist)
     assert outcome
-    is_turned = (
-        aim == "forecast" and ranking.forecasts and not ranking.forecasts.target.higher_is_better
-    )
+    forecasts = shortlist.ranking.forecasts
+    is_turned = aim == "forecast" and forecasts and not forecasts.target.higher_is_better
     figure, count = new_figure(height), len(outcome.gains) + len(outcome.further)
     bars = (
         ("On the shortlist", outcome.gains, 1, ACCENT),

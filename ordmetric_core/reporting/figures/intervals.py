@@ -15,16 +15,15 @@ from ordmetric_core.learners.steps.terms import LEAST_LEVEL_ROWS
 from ordmetric_core.ranking.steps import Steps
 from ordmetric_core.ranking.steps.numbers import Curve
 from ordmetric_core.ranking.steps.worth import ENDS
+from ordmetric_core.reporting.figures.palette import ACCENT, CONTRAST, MUTED
 from ordmetric_core.reporting.figures.style import (
-    ACCENT,
-    CONTRAST,
     DIVERGING,
-    MUTED,
     axis_label,
     faded,
     new_figure,
     plain,
     row_height,
+    rows_figure,
 )
 from ordmetric_core.wording import counted
 
@@ -56,10 +55,10 @@ def _number_figure(steps: Steps, curve: Curve, name: str) -> go.Figure:
         hovertemplate="%{x:,}: %{text}<extra></extra>",
     )
     is_crowded = x[0] > 0 and x[curve.place(0.5)] - x[0] < _CROWDED * np.ptp(x)
-    for it in curve.thresholds:
-        start, end = max(it.low, x[0]), min(it.high, x[-1])
+    for threshold in curve.thresholds:
+        start, end = max(threshold.low, x[0]), min(threshold.high, x[-1])
         figure.add_vrect(start, end, fillcolor=faded(CONTRAST, 0.2), line_width=0, layer="below")
-        figure.add_vline(it.value, line={"color": CONTRAST, "width": 1.5, "dash": "dot"})
+        figure.add_vline(threshold.value, line={"color": CONTRAST, "width": 1.5, "dash": "dot"})
     figure.update_xaxes(title_text=axis_label(name), showgrid=False, fixedrange=True)
     if is_crowded:
         tens = 10.0 ** np.arange(np.floor(np.log10(x[0])), np.log10(x[-1]))
@@ -72,24 +71,19 @@ def _category_figure(steps: Steps) -> go.Figure:
     """One row for each of the commonest levels."""
     shown = np.sort(np.argsort(-steps.counts, kind="stable")[:_MOST_CATEGORIES])
     (middle, low, high), hover, axis = _beside_average(steps, steps.worth_draws[:, shown])
-    labels = [f"{axis_label(steps.levels[it], 24)} ({steps.counts[it]:,})" for it in shown]
-    figure = new_figure(max(70 + row_height(labels, 20) * len(shown), 180))
+    labels = [f"{axis_label(steps.levels[level], 24)} ({steps.counts[level]:,})" for level in shown]
+    figure = rows_figure(labels, max(70 + row_height(labels, 20) * len(shown), 180))
+    bars = {"color": faded(ACCENT, 0.5), "thickness": 4, "width": 0}
     figure.add_scatter(
         x=middle,
         y=np.arange(len(shown)),
         mode="markers",
         marker={"color": ACCENT, "size": 10},
-        error_x={
-            "array": high - middle,
-            "arrayminus": middle - low,
-            "color": faded(ACCENT, 0.5),
-            "thickness": 4,
-            "width": 0,
-        },
+        error_x=bars | {"array": high - middle, "arrayminus": middle - low},
         hovertext=hover,
         hoverinfo="text",
     )
-    figure.update_yaxes(tickvals=np.arange(len(shown)), ticktext=labels, showgrid=False)
+    # As on a scale, the first level is the lowest.
     figure.update_yaxes(range=[-0.6, len(shown) - 0.4], fixedrange=True)
     return figure.update_xaxes(axis)
 
@@ -100,10 +94,10 @@ def _beside_average(steps: Steps, draws: Floats) -> tuple[Floats, list[str], dic
     if not (outcome := steps.outcome):
         # Marks and classes have no unit.
         found = np.quantile(draws, [0.5, *ENDS], axis=0)
-        hover = ["better" if it > 0 else "worse" for it in found[0]]
+        hover = ["better" if worth > 0 else "worse" for worth in found[0]]
         return found, hover, axis | {"title_text": "Worth", "showticklabels": False}
     found = outcome.change(np.zeros_like(draws), draws)
-    hover = ["{} ({})".format(*amounts(it, outcome.is_relative)) for it in found.T]
+    hover = ["{} ({})".format(*amounts(change, outcome.is_relative)) for change in found.T]
     axis |= {
         "title_text": axis_label(outcome.name, 24),
         "tickformat": "+~%" if outcome.is_relative else "+,~r",
@@ -161,7 +155,7 @@ def band_figure(intervals: Intervals, feature: str) -> go.Figure:
     """One row a level: its interval, the density fitted inside it, and its mean."""
     scale = intervals.scales[feature]
     rows = np.arange(len(scale.levels))
-    figure = new_figure(_scale_height(len(rows)))
+    figure = new_figure(max(300, 90 + 26 * len(rows)))
     inside = np.linspace(0, 1, 51)
     # A Beta density can be infinite at its ends.
     heights = density(scale.shape, inside.clip(0.01, 0.99))
@@ -237,10 +231,6 @@ def metric_figure(intervals: Intervals, most: int | None = None) -> go.Figure:
     axis["tickfont_size"] = 12 if len(names) <= 30 else 10
     figure.update_xaxes(**axis, range=[-0.5, len(names) - 0.5])
     return figure.update_yaxes(**axis, range=[len(names) - 0.5, -0.5])
-
-
-def _scale_height(n_levels: int) -> int:
-    return max(300, 90 + 26 * n_levels)
 
 
 def _named_ticks(names: Sequence[str], places: Any) -> dict[str, Any]:

@@ -26,29 +26,16 @@ def packed(values: ArrayLike, dtype: str) -> str:
     return base64.b64encode(np.asarray(values, dtype=dtype).tobytes()).decode("ascii")
 
 
-def drawn_positions(sites: Sites) -> Floats:
-    """Positions for drawing: a table across the date line stays in one chunk."""
-    positions = sites.positions.copy()
-    longitudes = positions[:, 1]
-    eastward = longitudes % 360
-    if (
-        np.nanmax(eastward) - np.nanmin(eastward)
-        < np.nanmax(longitudes) - np.nanmin(longitudes) - 1
-    ):
-        positions[:, 1] = eastward
-    return positions
-
-
 def site_arrays(sites: Sites, around: Surroundings | None = None) -> dict[str, Any]:
     """Positions and names, which stay the same from click to click."""
-    positions = drawn_positions(sites)
+    # Through the frame, a table across the date line stays in one piece.
+    positions = Frame.around(sites.positions).points(sites.positions)[:, ::-1]
     origin = np.nanmean(positions, axis=0)
     corners = corner_offsets(sites) if len(sites) <= _MOST_OUTLINES else None
-    shown = (
-        [it.points for layer, it in around.layers if layer.is_shown and it.points] if around else []
-    )
+    layers = around.layers if around else ()
+    shown = [data.points for layer, data in layers if layer.is_shown and data.points]
     return {
-        "scenery": scenery_arrays(sites, around, _MOST_CORNERS),
+        "scenery": scenery_arrays(sites, around),
         "corners": None if corners is None else packed(corners, "<f4"),
         "points": _point_arrays(shown, origin) if shown else None,
         "origin": origin.tolist(),
@@ -57,18 +44,16 @@ def site_arrays(sites: Sites, around: Surroundings | None = None) -> dict[str, A
     }
 
 
-def scenery_arrays(sites: Sites, around: Surroundings | None, most_corners: int) -> dict[str, Any]:
+def scenery_arrays(sites: Sites, around: Surroundings | None) -> dict[str, Any]:
     """For assets/web/scenery.js, with room to pan and zoom out a little."""
     frame = Frame.around(sites.positions)
-    wide = Frame(
-        frame.low - 1.2 * frame.size.max() / frame.stretch,
-        frame.high + 1.2 * frame.size.max() / frame.stretch,
-    )
-    scenery = scenery_of(wide, around, most_corners)
+    room = 1.2 * frame.size.max() / frame.stretch
+    scenery = scenery_of(Frame(frame.low - room, frame.high + room), around, _MOST_CORNERS)
     return {
         "origin": frame.centre.tolist(),
         "paths": {
-            kind: packed(paths_of(it) - frame.centre, "<f4") for kind, it in scenery.shapes.items()
+            kind: packed(paths_of(shapes) - frame.centre, "<f4")
+            for kind, shapes in scenery.shapes.items()
         },
         "labels": scenery.labels,
         "credit": scenery.credit,

@@ -12,18 +12,24 @@ from ordmetric_core.geo.scenery import paths_of
 from ordmetric_core.planning.rules import distance
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.marks import Verdict
-from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.map_frame import Frame, label_offsets
-from ordmetric_core.reporting.figures.palette import MARK_COLOURS, colour_by_rank
+from ordmetric_core.reporting.figures.palette import (
+    ACCENT,
+    CONTRAST,
+    INK,
+    MARK_COLOURS,
+    MUTED,
+    STORE_COLOUR,
+    colour_by_rank,
+)
 from ordmetric_core.reporting.figures.scenery import add_scenery
-from ordmetric_core.reporting.figures.style import ACCENT, CONTRAST, MUTED, faded, new_figure, plain
+from ordmetric_core.reporting.figures.style import faded, new_figure, plain
 from ordmetric_core.results.notices import has_result
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted, no_positions
 
-INK, STORE_COLOUR = "#1c2733", "#7b3fa0"
 MOST_DOTS, MOST_LABELS = 6000, 100
-_LOCATOR_DOTS = 500
+_LOCATOR_DOTS, _LOCATOR_SIDE = 500, 230
 _MOST_CORNERS, _LOCATOR_CORNERS = 40_000, 5_000
 # In degrees of latitude: about 600 m each way.
 _STREET_VIEW = 0.0055
@@ -32,8 +38,7 @@ _MARGIN = {"l": 64, "r": 160, "t": 6, "b": 44}
 
 
 def shortlist_map_figure(
-    ranking: Ranking,
-    shortlist: Shortlist | None,
+    shortlist: Shortlist,
     height: int = 480,
     width: int = 660,
     pick_label: str = "Shortlisted",
@@ -44,7 +49,7 @@ def shortlist_map_figure(
 
     The figure fills whatever width it gets: ``width`` is the one that labels are spaced for.
     """
-    sites = ranking.sites
+    ranking, sites, picks = shortlist.ranking, shortlist.ranking.sites, shortlist.rows
     frame = frame_of(sites)
     points = frame.points(sites.positions)
     is_shown = frame.holds(points)
@@ -52,16 +57,10 @@ def shortlist_map_figure(
     view = frame.filling(room)
     figure = _blank_map(view, height)
     add_scenery(figure, view, around, _MOST_CORNERS, spare=0.4)
-    if has_trade_areas and shortlist and shortlist.sales:
+    if has_trade_areas and shortlist.sales:
         picked, own = shortlist.sales.trade_areas
-        _add_areas(
-            figure,
-            frame,
-            own,
-            "Stores that lose" if len(picked) else "Stores' trade areas",
-            STORE_COLOUR,
-            0.04,
-        )
+        label = "Stores that lose" if len(picked) else "Stores' trade areas"
+        _add_areas(figure, frame, own, label, STORE_COLOUR, 0.04)
         _add_areas(figure, frame, picked, "Picks' trade areas", CONTRAST, 0.14)
 
     def add(rows: Rows, name: str, marker: dict[str, Any], **options: Any) -> None:
@@ -73,37 +72,32 @@ def shortlist_map_figure(
             ]
             _add_dots(figure, points[rows], marker, name=name, text=text, **options)
 
+    def thinned(rows: Rows) -> Rows:
+        return frame.thinned(points, rows[is_shown[rows]], MOST_DOTS // 4)
+
     visible = ranking.order[is_shown[ranking.order]]
     rows = frame.thinned(points, visible, MOST_DOTS)
     colouring = colour_by_rank(ranking.ranks)
     size = float(np.clip(210 / np.sqrt(len(rows)), 3.5, 9))
     for band in reversed(range(len(colouring.labels))):
         marker = {"color": colouring.colours[band], "size": size}
-        add(
-            rows[colouring.bands[rows] == band], colouring.labels[band], marker, legendrank=band + 1
-        )
+        own = rows[colouring.bands[rows] == band]
+        add(own, colouring.labels[band], marker, legendrank=band + 1)
 
-    stores = shortlist.stores.among(sites) if shortlist else np.zeros(len(sites), bool)
+    stores = shortlist.stores.among(sites)
     # Where every site has a result, rings would tell nothing.
     if not (is_known := has_result(ranking)).all():
-        ringed = frame.thinned(
-            points, np.flatnonzero(is_known & ~stores & is_shown), MOST_DOTS // 4
-        )
-        add(
-            ringed,
-            "Known result",
-            {"color": STORE_COLOUR, "size": size + 1, "symbol": "circle-open"},
-        )
+        ring = {"color": STORE_COLOUR, "size": size + 1, "symbol": "circle-open"}
+        add(thinned(np.flatnonzero(is_known & ~stores)), "Known result", ring)
     # Stores are often examples too, so their squares are large enough to frame a mark.
     shapes = [(np.flatnonzero(stores), "Existing store", STORE_COLOUR, "square", 14)]
     for verdict, symbol in _SYMBOLS.items():
         marked = sites.rows(key for key, mark in ranking.marks.items() if mark.verdict is verdict)
         shapes.append((marked, f"{verdict.label} example", MARK_COLOURS[verdict], symbol, 12))
     for own, name, colour, symbol, size in shapes:
-        own = frame.thinned(points, own[is_shown[own]], MOST_DOTS // 4)
+        own = thinned(own)
         add(own, name, _outlined(colour, size if len(own) < 100 else 0.6 * size, symbol))
 
-    picks = shortlist.rows if shortlist else np.empty(0, dtype=np.intp)
     add(picks[is_shown[picks]], pick_label, _outlined(INK, 8), legendrank=0)
     beyond = int(np.isfinite(points[:, 0]).sum()) - len(visible)
     remarks = [
@@ -112,17 +106,14 @@ def shortlist_map_figure(
         *([f"The first {MOST_LABELS} are numbered"] if len(picks) > MOST_LABELS else []),
     ]
     figure.layout.annotations += tuple(_pick_labels(view, points[picks[:MOST_LABELS]], room))
-    for axis, update in enumerate((figure.update_xaxes, figure.update_yaxes)):
-        values, labels = view.grid(axis)
-        update(visible=True, tickvals=values, ticktext=labels, tickfont_size=10)
-        update(tickangle=0, ticklabelstandoff=4)
+    _show_degrees(figure, view, every=1)
     figure.update_xaxes(title={"text": ". ".join(remarks), "font_size": 10, "standoff": 6})
     legend = {"orientation": "v", "x": 1.01, "yanchor": "top", "itemsizing": "constant"}
     return figure.update_layout(margin=_MARGIN, legend=legend, showlegend=True)
 
 
 def locator_figure(
-    sites: Sites, picks: Rows, row: int, around: Surroundings | None = None, side: int = 230
+    sites: Sites, picks: Rows, row: int, around: Surroundings | None = None
 ) -> go.Figure | None:
     """One site in its streets, or else among all sites. None if it has no position."""
     if np.isnan(sites.positions[row]).any():
@@ -138,7 +129,7 @@ def locator_figure(
         frame = Frame.around(np.repeat(ends, 2, axis=0))
     points = frame.points(sites.positions)
     rows = frame.thinned(points, np.flatnonzero(frame.holds(points)), _LOCATOR_DOTS)
-    figure = _blank_map(view := frame.filling(np.array([side, side])), side)
+    figure = _blank_map(view := frame.filling(np.full(2, _LOCATOR_SIDE)), _LOCATOR_SIDE)
     add_scenery(figure, view, around, _LOCATOR_CORNERS, spare=0.2)
     _add_dots(figure, points[rows], {"color": faded(MUTED, 0.35), "size": 5})
     _add_dots(figure, points[picks], _outlined(ACCENT, 9))
@@ -155,9 +146,7 @@ def positions_figure(sites: Sites, height: int) -> go.Figure:
     add_scenery(figure, view, None, _LOCATOR_CORNERS, spare=0.5)
     rows = frame.thinned(points, np.flatnonzero(frame.holds(points)), _LOCATOR_DOTS)
     _add_dots(figure, points[rows], {"color": ACCENT, "size": 6})
-    for axis, update in enumerate((figure.update_xaxes, figure.update_yaxes)):
-        values, labels = view.grid(axis)
-        update(visible=True, tickvals=values[::2], ticktext=labels[::2], tickfont_size=10)
+    _show_degrees(figure, view, every=2)
     margin = {"l": 52, "r": 2, "t": 2, "b": 28}
     return figure.update_layout(margin=margin, showlegend=False, hovermode=False)
 
@@ -182,11 +171,18 @@ def _blank_map(view: Frame, height: int) -> go.Figure:
         type="line", x0=x, x1=x + degrees, y0=y, y1=y, line={"color": MUTED, "width": 3}
     )
     # East to west, the scale changes with latitude.
-    where = f" at {abs(view.centre[1]):.0f}°{'NS'[int(view.centre[1] < 0)]}"
+    where = f" at {abs(view.centre[1]):.0f}°{'S' if view.centre[1] < 0 else 'N'}"
     text = distance(metres) + (where if view.size[1] > 5 else "")
     return figure.add_annotation(
         x=x, y=y, text=text, showarrow=False, xanchor="left", yanchor="bottom", font_size=11
     )
+
+
+def _show_degrees(figure: go.Figure, view: Frame, every: int) -> None:
+    for axis, update in enumerate((figure.update_xaxes, figure.update_yaxes)):
+        values, labels = view.grid(axis)
+        update(visible=True, tickvals=values[::every], ticktext=labels[::every], tickfont_size=10)
+        update(tickangle=0, ticklabelstandoff=4)
 
 
 def _add_dots(figure: go.Figure, points: Floats, marker: dict[str, Any], **options: Any) -> None:

@@ -1,24 +1,25 @@
-"""Some sites' chances of being in the top fifth, and their forecasts."""
+"""Some sites' chances of being in the top fifth, their forecasts and their rank ranges."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from numpy.typing import NDArray
 
+from ordmetric_core.arrays import Rows
+from ordmetric_core.evaluation.stability import Stability
 from ordmetric_core.ranking.chances import USUAL_SHARE
-from ordmetric_core.reporting.figures.style import (
-    ACCENT,
-    CONTRAST,
-    MUTED,
-    axis_label,
-    faded,
-    new_figure,
-    plain,
-)
+from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.figures.palette import ACCENT, CONTRAST, MUTED
+from ordmetric_core.reporting.figures.style import axis_label, faded, plain, rows_figure
 from ordmetric_core.reporting.prose.chances import chance_text
 from ordmetric_core.reporting.prose.forecasts import RANGE_NAME, Units
+from ordmetric_core.sites.table import display_names
 
 _REFERENCE = {"color": MUTED, "width": 1.5, "dash": "dash"}
+_RANK_TICKS = [step * 10**power for power in range(7) for step in (1, 3)]
 
 
 def chance_figure(
@@ -31,7 +32,9 @@ def chance_figure(
         y=list(range(len(names))),
         orientation="h",
         marker_color=ACCENT,
-        text=[f"{chance_text(it)}, {tier}" for it, tier in zip(chances, tiers, strict=True)],
+        text=[
+            f"{chance_text(chance)}, {tier}" for chance, tier in zip(chances, tiers, strict=True)
+        ],
         textposition="outside",
         cliponaxis=False,
         constraintext="none",
@@ -46,29 +49,16 @@ def chance_figure(
 def forecast_figure(
     names: Sequence[str], forecasts: pd.DataFrame, column: str, units: Units, median: float
 ) -> go.Figure:
-    """Each site's forecast on its range, and a line at the stores' median. Numbers only."""
-    figure, places = _one_row_each(names), range(len(names))
-    middle, low, high = forecasts[["forecast", "low", "high"]].to_numpy().T
-    figure.add_scatter(
-        x=[end for ends in zip(low, high, strict=True) for end in (*ends, None)],
-        y=[end for place in places for end in (place, place, None)],
-        mode="lines",
-        line={"color": faded(ACCENT, 0.4), "width": 8},
-        name=RANGE_NAME,
-        hoverinfo="skip",
-    )
-    figure.add_scatter(
-        x=middle,
-        y=list(places),
-        mode="markers",
-        marker={"color": ACCENT, "size": 11},
-        name="Forecast",
-        text=[
-            plain(f"{name}: {units.rough(forecast)} ({units.span(*ends)})")
-            for name, forecast, *ends in zip(names, middle, low, high, strict=True)
-        ],
-        hoverinfo="text",
-    )
+    """Each site's forecast on its range, and a line at the stores' median.
+
+    ``forecasts`` has three columns of numbers: the forecast, and the range's two ends.
+    """
+    figure, amounts = _one_row_each(names), forecasts.to_numpy(np.float64)
+    hover = [
+        plain(f"{name}: {units.rough(forecast)} ({units.span(*ends)})")
+        for name, (forecast, *ends) in zip(names, amounts, strict=True)
+    ]
+    _add_ranges(figure, amounts, hover, "Forecast", RANGE_NAME)
     figure.add_scatter(
         x=[median, median],
         y=[-1, len(names)],
@@ -79,16 +69,49 @@ def forecast_figure(
     )
     unit = (units.before + units.after).strip()
     title = axis_label(column, 60) + (plain(f" ({unit})") if unit else "")
-    least, most = min(low.min(), median), max(high.max(), median)
+    least, most = min(amounts.min(), median), max(amounts.max(), median)
     edge = 0.05 * (most - least or 1)
     return figure.update_xaxes(title=title, tickformat=",~r", range=[least - edge, most + edge])
 
 
+def range_figure(ranking: Ranking, stability: Stability, rows: Rows) -> go.Figure:
+    """These sites' rank ranges. The scale is logarithmic, so the first ranks show."""
+    names = display_names(ranking.sites, rows.tolist())
+    ranks = np.column_stack([ranking.ranks[rows], stability.low[rows], stability.high[rows]])
+    figure = rows_figure(list(map(axis_label, names)), 90 + 30 * len(rows))
+    hover = [
+        f"{plain(name)}<br>Ranks {low:,} to {high:,}"
+        for name, (_, low, high) in zip(names, ranks, strict=True)
+    ]
+    _add_ranges(figure, ranks, hover, "Rank", "Rank range")
+    title = f"Rank among {len(ranking.sites):,}"
+    return figure.update_xaxes(type="log", tickvals=_RANK_TICKS, tickformat=",d", title=title)
+
+
 def _one_row_each(names: Sequence[str]) -> go.Figure:
-    return new_figure(70 + min(26 * len(names), 270)).update_yaxes(
-        tickvals=list(range(len(names))),
-        ticktext=[axis_label(name) for name in names],
-        range=[len(names) - 0.4, -0.6],
-        showgrid=False,
-        ticklabelstandoff=6,
+    return rows_figure(list(map(axis_label, names)), 70 + min(26 * len(names), 270))
+
+
+def _add_ranges(
+    figure: go.Figure, values: NDArray[Any], hover: list[str], name: str, range_name: str
+) -> None:
+    """Each row of ``values`` is a dot, and the two ends of the line that it stands on."""
+    places = list(range(len(values)))
+    figure.add_scatter(
+        x=[end for _, low, high in values for end in (low, high, None)],
+        y=[end for place in places for end in (place, place, None)],
+        mode="lines",
+        line={"color": faded(ACCENT, 0.4), "width": 8},
+        name=range_name,
+        hoverinfo="skip",
+    )
+    dot = {"color": ACCENT, "size": 11}
+    figure.add_scatter(
+        x=values[:, 0],
+        y=places,
+        mode="markers",
+        marker=dot,
+        name=name,
+        text=hover,
+        hoverinfo="text",
     )

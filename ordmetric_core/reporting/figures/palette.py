@@ -13,19 +13,18 @@ from ordmetric_core.ranking.marks import Verdict
 MARK_COLOURS = {Verdict.GOOD: "#0b4f9e", Verdict.BAD: "#c2410c", Verdict.NEUTRAL: "#5f6b7a"}
 # For points of interest, which are drawn as small squares over the ranks' blue and orange.
 CATEGORY_COLOURS = ("#aa3377", "#117733", "#222222", "#ddcc00", "#00b3a4", "#8866ee", "#888888")
-UNRANKED = "#7f93a8"
-# Both stand out on white and on dark.
-BLUE, ORANGE = "#3b8bd0", "#dd7318"
+# Blue, orange and grey, which all stand out on white and on dark.
+ACCENT, CONTRAST, MUTED = "#3b8bd0", "#dd7318", "#7f93a8"
+INK, STORE_COLOUR = "#1c2733", "#7b3fa0"
 
-_Bands = tuple[tuple[float, str, str], ...]
 # The share of the ranking at which each band ends, its name and its colour.
-_RANK_BANDS: _Bands = (
+_RANK_BANDS = (
     (0.05, "Best 5%", "#14509b"),
-    (0.15, "Next 10%", BLUE),
+    (0.15, "Next 10%", ACCENT),
     (0.35, "Next 20%", "#94c4e6"),
     (0.65, "Middle 30%", "#d3cfc4"),
     (0.85, "Next 20%", "#f6b667"),
-    (1.00, "Worst 15%", ORANGE),
+    (1.00, "Worst 15%", CONTRAST),
 )
 # For the tiers of the chance of being in the top fifth, the best first.
 TIER_COLOURS = dict(zip(TIERS, ("#4b1d7e", "#9668c4", "#cdb8e4", "#d3cfc4"), strict=True))
@@ -42,7 +41,9 @@ class Colouring:
 
 
 def colour_by_rank(ranks: Rows) -> Colouring:
-    return _banded("Rank", (ranks - 1) / len(ranks), _RANK_BANDS)
+    ends, labels, colours = zip(*_RANK_BANDS, strict=True)
+    bands = np.searchsorted(ends, (ranks - 1) / len(ranks), side="right")
+    return Colouring("Rank", bands.astype(np.uint8), labels, colours)
 
 
 def colour_by_chance(chances: Floats) -> Colouring:
@@ -54,11 +55,5 @@ def colour_by_chance(chances: Floats) -> Colouring:
     return Colouring("Chance of the top fifth", bands, labels, tuple(TIER_COLOURS.values()))
 
 
-def _banded(title: str, shares: Floats, bands: _Bands) -> Colouring:
-    ends, labels, colours = zip(*bands, strict=True)
-    places = np.searchsorted(ends, shares, side="right")
-    return Colouring(title, places.astype(np.uint8), labels, colours)
-
-
 def colour_unranked(count: int, label: str = "Not ranked yet") -> Colouring:
-    return Colouring("Sites", np.zeros(count, dtype=np.uint8), (label,), (UNRANKED,))
+    return Colouring("Sites", np.zeros(count, dtype=np.uint8), (label,), (MUTED,))

@@ -9,14 +9,13 @@ import plotly.graph_objects as go
 from ordmetric_core.evaluation.importance import Response
 from ordmetric_core.ranking.contributions import position_name
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.figures.palette import ACCENT, CONTRAST, MUTED
 from ordmetric_core.reporting.figures.style import (
-    ACCENT,
-    CONTRAST,
-    MUTED,
     axis_label,
     new_figure,
     plain,
     row_height,
+    rows_figure,
 )
 from ordmetric_core.reporting.prose.reasons import value_text
 from ordmetric_core.sites.columns import Role
@@ -102,12 +101,10 @@ def _bars(
         others = f"{len(rest):,} others"
         values, names = [*values, rest.sum()], [*names, others]
         labels, colours = [*labels, others], [*colours, MUTED]
-    # Bars stand at numbers, since Plotly would merge two labels that are alike.
-    places = list(range(len(values)))
-    figure = new_figure(40 + row_height(labels, 27) * len(values))
+    figure = rows_figure(labels, 40 + row_height(labels, 27) * len(values))
     figure.add_bar(
         x=values,
-        y=places,
+        y=list(range(len(values))),
         orientation="h",
         marker_color=colours,
         text=[format(value, number_format) for value in values],
@@ -118,8 +115,6 @@ def _bars(
     )
     low, high = min(0, *values), max(0, *values)
     room = 0.35 * (high - low) or 1.0
-    figure.update_xaxes(range=[low - room * (low < 0), high + room * (high > 0 or low == 0)])
-    figure.update_xaxes(showticklabels=False, showgrid=False, zeroline=True, zerolinecolor=MUTED)
-    return figure.update_yaxes(
-        tickvals=places, ticktext=labels, autorange="reversed", showgrid=False, ticklabelstandoff=6
-    )
+    span = [low - room if low < 0 else low, high + room if high > 0 or low == 0 else high]
+    figure.update_xaxes(range=span, showticklabels=False, showgrid=False)
+    return figure.update_xaxes(zeroline=True, zerolinecolor=MUTED)

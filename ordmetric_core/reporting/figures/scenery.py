@@ -7,7 +7,8 @@ import shapely
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.geo.scenery import FILLED, Scenery, paths_of, scenery_in
 from ordmetric_core.reporting.figures.map_frame import Frame
-from ordmetric_core.reporting.figures.style import MUTED, faded, plain
+from ordmetric_core.reporting.figures.palette import MUTED
+from ordmetric_core.reporting.figures.style import faded, plain
 
 _WATER = faded("#5b9bd5", 0.24)
 # Each kind's colour, and the width of its lines. They let a light or a dark page show through.
@@ -21,18 +22,19 @@ _LOOKS = {
     "street": (faded(MUTED, 0.5), 0.9),
     "main": (faded(MUTED, 0.7), 1.8),
 }
+_PLACE_NAME = {
+    "showarrow": False,
+    "font": {"size": 11, "color": "#5f6b7a"},
+    "bgcolor": faded("#ffffff", 0.6),
+}
 _MOST_LABELS = 8
 
 
 def scenery_of(view: Frame, around: Surroundings | None, most_corners: int) -> Scenery:
     (west, south), (east, north) = view.low.tolist(), view.high.tolist()
     box = max(south, -85), max(west, east - 360), min(north, 85), east
-    return scenery_in(
-        box,
-        around.streets if around else None,
-        around.shown_areas if around else None,
-        most_corners,
-    )
+    streets, areas = (around.streets, around.shown_areas) if around else (None, None)
+    return scenery_in(box, streets, areas, most_corners)
 
 
 def add_scenery(
@@ -54,15 +56,7 @@ def add_scenery(
         is_free = all((np.abs(share - other) > [0.25, 0.08]).any() for other in taken)
         if is_free and (np.abs(share - 0.5) < [0.4, 0.46]).all() and len(taken) < _MOST_LABELS:
             taken.append(share)
-            font = {"size": 11, "color": "#5f6b7a"}
-            figure.add_annotation(
-                x=lon,
-                y=lat,
-                text=f"<i>{plain(name)}</i>",
-                showarrow=False,
-                font=font,
-                bgcolor=faded("#ffffff", 0.6),
-            )
+            figure.add_annotation(x=lon, y=lat, text=f"<i>{plain(name)}</i>", **_PLACE_NAME)
     if scenery.shapes:
         corner = {"x": 1, "y": 0, "xref": "x domain", "yref": "y domain"}
         figure.add_annotation(

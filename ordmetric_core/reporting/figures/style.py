@@ -4,14 +4,13 @@ Backgrounds are clear, text takes the page's colour, and the rest is readable on
 """
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
 import plotly.graph_objects as go
 
-from ordmetric_core.reporting.figures.palette import BLUE, ORANGE, UNRANKED
+from ordmetric_core.reporting.figures.palette import ACCENT, CONTRAST, MUTED
 
-ACCENT, CONTRAST, MUTED = BLUE, ORANGE, UNRANKED
 # Only a text that is no label at all, such as a whole paragraph, is cut.
 _LABEL_WIDTH, _MOST_LINES = 36, 5
 
@@ -53,6 +52,17 @@ def axis_label(text: str, width: int = _LABEL_WIDTH) -> str:
 def row_height(labels: Iterable[str], least: int) -> int:
     """In pixels, for a chart with a row for each of these labels."""
     return max([least, *(14 * label.count("<br>") + 16 for label in labels)])
+
+
+def rows_figure(labels: Sequence[str], height: int) -> go.Figure:
+    """A row for each label, from 0 at the top. Plotly would merge categories that are alike."""
+    return new_figure(height).update_yaxes(
+        tickvals=list(range(len(labels))),
+        ticktext=list(labels),
+        range=[len(labels) - 0.4, -0.6],
+        showgrid=False,
+        ticklabelstandoff=6,
+    )
 
 
 def new_figure(height: int) -> go.Figure:

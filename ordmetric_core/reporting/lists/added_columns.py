@@ -38,7 +38,7 @@ class ForecastColumns:
     def __init__(self, sites: Sites, forecasts: Forecasts) -> None:
         units, self._stores = Units.of(sites, forecasts), forecasts.stores
         pairs = zip(store_names(sites, forecasts), forecasts.results(self._stores), strict=True)
-        self._labels = pa.array([f"{name} ({units.exact(it)})" for name, it in pairs], _TEXT)
+        self._labels = pa.array([f"{name} ({units.exact(own)})" for name, own in pairs], _TEXT)
         self.types = (
             dict.fromkeys(AMOUNT_COLUMNS, _TEXT)
             if forecasts.target.classes

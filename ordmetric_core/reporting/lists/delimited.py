@@ -6,7 +6,7 @@ Cells are spelt as pandas spells them, but a column at a time, which takes a thi
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,10 +15,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordmetric_core.arrays import Floats
+from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.ranking import free_name
-from ordmetric_core.reporting.lists.listings import DeliveredList, Listing, ScoredList, row_chunks
+from ordmetric_core.reporting.lists.listings import Listing, row_chunks
 from ordmetric_core.reporting.lists.typed_columns import written_numbers
+from ordmetric_core.results.notices import warning_texts
+from ordmetric_core.sites.table import Sites
 
 # Spreadsheets skip leading blanks, and East Asian editions accept the full-width signs too.
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -104,17 +107,33 @@ def _decimals(numbers: Floats) -> pa.Array:
     return pc.replace_with_mask(texts, pa.array(is_odd), spelt)
 
 
+def with_origin(
+    table: pd.DataFrame,
+    sites: Sites,
+    made_with: str,
+    messages: Iterable[Message],
+    is_top: bool = True,
+) -> pd.DataFrame:
+    """With what other formats keep as metadata.
+
+    Warnings stand once, in the file's top row: a line of comment would break other programs, and a
+    second file would get lost.
+    """
+    added = pd.DataFrame({free_name(sites, "made_with"): made_with}, table.index)
+    if texts := warning_texts(messages):
+        cells = pd.Series(" ".join(texts) if is_top else "", table.index[:1], dtype="str")
+        added[free_name(sites, "warnings_for_all_rows")] = cells
+    return pd.concat([table, added], axis=1)
+
+
 def excel_csv_chunks(listing: Listing, progress: Progress = no_progress) -> Iterator[bytes]:
     table = listing.table.copy(deep=False)
     for name, numbers in written_numbers(listing).items():
         # Beside a score of 0.25, Excel would misread 1,250. And "-€5" would be taken for a formula.
         if numbers.has_decimal_comma or any(map(is_formula, listing.sites.frame[name].unique())):
             table[name] = numbers.cells.astype(object).where(numbers.cells.notna(), table[name])
-    if isinstance(listing, DeliveredList | ScoredList):
-        name = free_name(listing.sites, "made_with")
-        table = pd.concat(
-            [table, pd.Series(listing.study.made_with, table.index, name=name)], axis=1
-        )
+    if listing.study:
+        table = with_origin(table, listing.sites, listing.study.made_with, listing.messages)
     # Without the byte order mark, Excel reads UTF-8 as the system's older encoding.
     yield codecs.BOM_UTF8
     yield from csv_chunks(table, "\r\n", progress)

@@ -71,9 +71,9 @@ def write_file(path: str | Path, data: bytes | Iterable[bytes]) -> None:
         ) from error
 
 
-def check_positions(sites: Sites, label: str, other_cure: str = "export CSV") -> None:
+def check_positions(sites: Sites, label: str) -> None:
     if not sites.has_positions:
-        raise no_positions(label, other_cure)
+        raise no_positions(label, "export CSV")
 
 
 FORMATS = {

@@ -12,8 +12,8 @@ import pandas as pd
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.reporting.lists.listings import Listing, row_chunks
-from ordmetric_core.reporting.lists.typed_columns import RECORD_KEY, record_of
+from ordmetric_core.reporting.lists.listings import Listing, record_of, row_chunks
+from ordmetric_core.reporting.lists.typed_columns import RECORD_KEY
 from ordmetric_core.sites.table import Sites
 
 

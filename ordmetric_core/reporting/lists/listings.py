@@ -1,4 +1,7 @@
-"""The lists that table formats write. Row ``i`` of a ``table`` is row ``order[i]`` of ``sites``."""
+"""The lists that table formats write. Row ``i`` of a ``table`` is row ``order[i]`` of ``sites``.
+
+A list's ``messages`` are those that bear on what it holds.
+"""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -10,7 +13,7 @@ import pandas as pd
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.evaluation.reasons import main_reasons
-from ordmetric_core.evaluation.stability import rank_stability
+from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.new_sites import NewSites
@@ -21,6 +24,8 @@ from ordmetric_core.reporting.lists.added_columns import (
     known_forecasts,
 )
 from ordmetric_core.reporting.prose.market import SalesStory
+from ordmetric_core.results.notices import table_notices, warning_record
+from ordmetric_core.results.record import MADE_BY
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.table import Sites
 
@@ -39,7 +44,7 @@ class DeliveredList:
 
     def __init__(self, study: StudyResults, only_shortlist: bool = False) -> None:
         self.study, self.only_shortlist = study, only_shortlist
-        self.sites = study.ranking.sites
+        self.sites, self.messages = study.ranking.sites, study.messages
         self.order: Rows = study.ranking.order
         self._reasons: pd.Series | None = None
         self._forecasts: pd.DataFrame | None = None
@@ -65,7 +70,7 @@ class DeliveredList:
         """The client's columns, then ours. Those with nothing to say for any site are left out."""
         study, rows, added = self.study, self.order, self._scores()
         added |= chance_columns(study.ranking.chances()(added["score"]))
-        ranges = rank_stability(study.ranking)
+        ranges = study.stability()
         added |= {"rank_from": ranges.low[rows], "rank_to": ranges.high[rows]}
         added["main_reasons"] = self.find_reasons()
         marks = {key: mark_text(mark) for key, mark in study.marks.items()}
@@ -124,6 +129,12 @@ class ScoredList:
         self.study, self._scored = study, scored
 
     @cached_property
+    def messages(self) -> tuple[Message, ...]:
+        own = table_notices(self.sites.messages, self.study.ranking)
+        placed = (message.after("Among the new sites:") for message in own)
+        return (*self.study.ranking_messages, *placed, *self._scored.messages)
+
+    @cached_property
     def table(self) -> pd.DataFrame:
         return self._with(self.brief_table, chance_columns(self._scored.chances))
 
@@ -137,7 +148,7 @@ class ScoredList:
         return self._with(scored.table, columns.cells(scored.forecast, scored.similar_stores))
 
     def _with(self, table: pd.DataFrame, added: Mapping[str, Any]) -> pd.DataFrame:
-        return table.assign(**{free_name(self.sites, name): it for name, it in added.items()})
+        return table.assign(**{free_name(self.sites, name): cells for name, cells in added.items()})
 
 
 class Unranked:
@@ -147,9 +158,14 @@ class Unranked:
 
     def __init__(self, sites: Sites) -> None:
         self.sites, self.table, self.order = sites, sites.frame, np.arange(len(sites))
+        self.messages = sites.messages
 
 
 Listing: TypeAlias = DeliveredList | ScoredList | Unranked
+
+
+def record_of(listing: Listing) -> dict[str, Any]:
+    return (listing.study.record if listing.study else MADE_BY) | warning_record(listing.messages)
 
 
 def mark_text(mark: Mark) -> str:

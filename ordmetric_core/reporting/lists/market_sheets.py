@@ -36,7 +36,7 @@ def add_market(sheets: Sheets, study: StudyResults) -> None:
     if shortlist and shortlist.outcome and shortlist.rules.is_joint:
         gains, count = [*shortlist.outcome.gains, *shortlist.outcome.further], len(shortlist.rows)
         table = pd.DataFrame({"Pick": range(1, len(gains) + 1), "Adds": gains})
-        table["On the shortlist"] = ["yes" if it <= count else "no" for it in table["Pick"]]
-        remark = f"{shortlist_headline(ranking, shortlist)} {aim_in_words(ranking, shortlist)}"
-        add("Gain per pick", table, aim_units(ranking, shortlist), remark)
+        table["On the shortlist"] = ["yes" if number <= count else "no" for number in table["Pick"]]
+        remark = f"{shortlist_headline(shortlist)} {aim_in_words(shortlist)}"
+        add("Gain per pick", table, aim_units(shortlist), remark)
     add("White space", zone_table(ranking, study.zones))

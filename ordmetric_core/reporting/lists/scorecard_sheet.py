@@ -14,6 +14,7 @@ from ordmetric_core.reporting.prose.scorecard import band_points, otherwise_labe
 from ordmetric_core.sites.columns import Role
 
 _NAME = "Scorecard"
+_HEADINGS = ("Feature", "This site", "Points", "Out of", "", "Feature", "Level", "From", "Points")
 _WIDTHS = (30, 20, 9, 9, 3, 30, 24, 12, 9)
 _FIRST_ROW = 5
 _TYPED_IN = "#fff6d5"
@@ -59,18 +60,7 @@ def add_scorecard(sheets: Sheets, card: Scorecard, use: str, example: list[float
     added = f"C{_FIRST_ROW + 1}:C{last}"
     total = f'=IF(COUNT({added})=ROWS({added}),SUM({added}),"{_UNREAD}")'
     sheet.write_formula(2, 2, total, large, sum(earned))
-    headings = (
-        "Feature",
-        "This site",
-        "Points",
-        "Out of",
-        "",
-        "Feature",
-        "Level",
-        "From",
-        "Points",
-    )
-    for place, heading in enumerate(headings):
+    for place, heading in enumerate(_HEADINGS):
         if heading:
             side = "right" if place in (2, 3, 7, 8) else "left"
             sheet.write_string(_FIRST_ROW - 1, place, heading, style(HEADING, align=side))

@@ -121,7 +121,7 @@ def _date_column(heading: str, cells: pd.Series) -> SheetColumn:
     """Excel knows no time zones, so a time is the local one, and its zone is part of the format."""
     zone = f' "{cells.dt.tz}"' if cells.dt.tz else ""
     cells = cells.dt.tz_localize(None)
-    number_format = "yyyy-mm-dd" + " hh:mm:ss" * has_times(cells) + zone
+    number_format = ("yyyy-mm-dd hh:mm:ss" if has_times(cells) else "yyyy-mm-dd") + zone
     return SheetColumn(heading, cells, number_format, len(number_format))
 
 
@@ -137,7 +137,7 @@ def _number_format(cells: pd.Series, is_amount: bool) -> tuple[str, int]:
     # Whole numbers of four digits may be years.
     grouped = is_amount and largest >= (1_000 if decimals else 10_000)
     number_format = ("#,##0" if grouped else "0") + ("." + "0" * decimals if decimals else "")
-    return number_format, len(f"{-largest:{',' * int(grouped)}.{decimals}f}")
+    return number_format, len(f"{-largest:{',' if grouped else ''}.{decimals}f}")
 
 
 def _longest(cells: pd.Series) -> int:

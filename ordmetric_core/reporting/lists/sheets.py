@@ -40,11 +40,7 @@ class Sheets:
     """
 
     def __init__(
-        self,
-        book: Any,
-        title: str,
-        footer: str,
-        on_rows: Callable[[int], object] = lambda rows: None,
+        self, book: Any, title: str, footer: str, on_rows: Callable[[int], object]
     ) -> None:
         self._book, self._title, self._footer, self._on_rows = book, title, footer, on_rows
 
@@ -85,22 +81,20 @@ class Sheets:
         sheet.autofilter(0, 0, len(columns[0].cells), len(columns) - 1)
         _set_up_printing(sheet, widths, frozen, first_added)
 
-    def text(self, name: str, sections: Mapping[str, Sequence[str | tuple[str, str]]]) -> None:
-        """Under each heading, paragraphs, or rows of a label and its text."""
+    def text(self, name: str, sections: Mapping[str, Sequence[str | tuple[str, str]]]) -> Any:
+        """A sheet with, under each heading, paragraphs, or rows of a label and its text."""
         sheet = self.new_sheet(name)
         sheet.set_column(0, 0, _LABEL_WIDTH)
         sheet.set_column(1, 1, _TEXT_WIDTH)
         sheet.fit_to_pages(1, 0)
         sheet.write_string(0, 0, self._title, self.style({}, bold=True, font_size=16))
         body = CELL | {"text_wrap": True, "num_format": TEXT}
-        heading, label, plain = (
-            self.style(HEADING),
-            self.style(body, bold=True),
-            self.style(body),
-        )
+        heading, label, plain = self.style(HEADING), self.style(body, bold=True), self.style(body)
         sheet.set_row(0, 2 * _LINE_HEIGHT)
         row = 0
         for title, lines in sections.items():
+            if not lines:
+                continue
             row += 2
             sheet.write_string(row, 0, title, heading)
             sheet.write_blank(row, 1, None, heading)
@@ -114,6 +108,7 @@ class Sheets:
                     sheet.set_row(row, _height(line, [_LABEL_WIDTH, _TEXT_WIDTH]) + _PADDING)
                     sheet.write_string(row, 0, storable_text(line[0], name), label)
                     sheet.write_string(row, 1, storable_text(line[1], name), plain)
+        return sheet
 
     def new_sheet(self, name: str) -> Any:
         sheet = self._book.add_worksheet(name)

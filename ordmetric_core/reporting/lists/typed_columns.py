@@ -9,9 +9,8 @@ import pandas as pd
 
 from ordmetric_core.reading.cells import distinct, filled, says_missing
 from ordmetric_core.reading.numbers import decimal_mark, units_of
-from ordmetric_core.reporting.lists.listings import Listing
+from ordmetric_core.reporting.lists.listings import Listing, record_of
 from ordmetric_core.reporting.prose.values import is_unit_first
-from ordmetric_core.results.record import MADE_BY
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.conditions import numbers_in
 from ordmetric_core.sites.roles import guess_column
@@ -90,10 +89,6 @@ def typed_table(listing: Listing) -> tuple[pd.DataFrame, dict[str, Any]]:
     for name, dates in written_dates(listing).items():
         table[name] = dates if has_times(dates) else dates.dt.date.where(dates.notna(), None)
     return table, record_of(listing) | {"units": units}
-
-
-def record_of(listing: Listing) -> dict[str, Any]:
-    return listing.study.record if listing.study else MADE_BY
 
 
 def _text_columns(listing: Listing) -> list[Column]:

@@ -10,17 +10,15 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.arrays import Rows
-from ordmetric_core.errors import InputError
-from ordmetric_core.evaluation.scorecard import make_scorecard
+from ordmetric_core.errors import InputError, or_why_not
+from ordmetric_core.messages import Message
 from ordmetric_core.planning.market.net_sales import SALES_COLUMNS
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking, free_name
+from ordmetric_core.reporting.figures.palette import CONTRAST
 from ordmetric_core.reporting.lists.added_columns import AMOUNT_COLUMNS
-from ordmetric_core.reporting.lists.listings import (
-    DeliveredList,
-    Listing,
-)
+from ordmetric_core.reporting.lists.listings import DeliveredList, Listing
 from ordmetric_core.reporting.lists.market_sheets import add_market
 from ordmetric_core.reporting.lists.scorecard_sheet import add_scorecard
 from ordmetric_core.reporting.lists.sheet_columns import (
@@ -39,17 +37,28 @@ from ordmetric_core.reporting.prose.market import shortlist_headline, story_of
 from ordmetric_core.reporting.prose.method import (
     feature_in_words,
     method_in_words,
+    rules_in_words,
     settings_in_words,
 )
 from ordmetric_core.reporting.prose.scorecard import how_to_use
+from ordmetric_core.results.notices import Bearing, for_client, headline_in_brief
 from ordmetric_core.results.record import MADE_BY
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites
 
+_IN_UNITS = (*AMOUNT_COLUMNS, "expected", *SALES_COLUMNS)
+_SURPRISE_HEADINGS = {
+    "actual": "actual",
+    "forecast": "expected",
+    "low": "expected_low",
+    "high": "expected_high",
+}
 _MOST_ROWS = 1_048_575
 # Up to here a workbook is built in memory. A larger one goes through scratch files row by row.
 _MOST_CELLS_IN_MEMORY = 200_000
+# Beside the headings, which stay in view and must leave room for the rows.
+_LONGEST_WARNING = 300
 
 
 def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
@@ -74,15 +83,17 @@ def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
         sheets = Sheets(book, title, made_with, lambda rows: progress(rows / len(listing.order)))
         if isinstance(listing, DeliveredList):
             _add_delivered(sheets, listing)
-            add_market(sheets, listing.study)
         else:
             _add_list(sheets, "New sites" if study else "Sites", listing)
+        _add_warnings(sheets, listing)
+        if isinstance(listing, DeliveredList):
+            add_market(sheets, listing.study)
         if study:
-            _add_scorecard(sheets, study.ranking)
+            _add_scorecard(sheets, study)
             _add_surprises(sheets, study.ranking)
             if study.marks or not study.ranking.forecasts:
                 _add_marks(sheets, study)
-            _add_method(sheets, study)
+            _add_method(sheets, study, listing.messages)
     return file.getvalue()
 
 
@@ -91,7 +102,7 @@ def _add_delivered(sheets: Sheets, listing: DeliveredList) -> None:
     if shortlist is None:
         return _add_list(sheets, "Ranking", listing)
     picks = DeliveredList(listing.study, only_shortlist=True)
-    _add_list(sheets, "Shortlist", picks, remark=shortlist_headline(ranking, shortlist))
+    _add_list(sheets, "Shortlist", picks, remark=shortlist_headline(shortlist))
     if not listing.only_shortlist:
         _add_list(sheets, "Ranking", listing, set((ranking.ranks[shortlist.rows] - 1).tolist()))
     if shortlist.left_out:
@@ -109,10 +120,8 @@ def _add_list(
     study, units = listing.study, None
     if study and (forecasts := study.ranking.forecasts):
         units = Units.of(study.ranking.sites, forecasts)
-    forecast_headings, columns = (
-        {free_name(sites, name) for name in (*AMOUNT_COLUMNS, "expected", *SALES_COLUMNS)},
-        [],
-    )
+    forecast_headings = {free_name(sites, name) for name in _IN_UNITS}
+    columns = []
     for heading in table.columns:
         if units and heading in forecast_headings:
             column = result_column(heading, table[heading], units)
@@ -128,17 +137,27 @@ def _add_list(
             column = replace(column, number_format="0.000", longest=min(column.longest, 8))
         columns.append(column)
     labels = [place for place, c in enumerate(sites.columns) if c.role in (Role.ID, Role.NAME)]
+    if study:
+        warning = headline_in_brief(listing.messages, _LONGEST_WARNING, "the sheet Warnings")
+        remark = f"{remark} {warning}".strip()
     sheets.table(name, columns, max(labels, default=0) + 1, picks or (), len(sites.columns), remark)
 
 
-def _add_scorecard(sheets: Sheets, ranking: Ranking) -> None:
-    try:
-        card = make_scorecard(ranking)
-    except InputError:
+def _add_warnings(sheets: Sheets, listing: Listing) -> None:
+    sections = {
+        "About the whole result": for_client(listing.messages, Bearing.HEADLINE),
+        "About some figures": for_client(listing.messages, Bearing.DETAIL),
+    }
+    if any(sections.values()):
+        sheets.text("Warnings", sections).set_tab_color(CONTRAST)
+
+
+def _add_scorecard(sheets: Sheets, study: StudyResults) -> None:
+    if isinstance(card := or_why_not(study.scorecard), Message):
         return
-    features = ranking.prepared.features
+    ranking, features = study.ranking, study.ranking.prepared.features
     best = dict(zip(features.columns, features.values[ranking.order[0]].tolist(), strict=True))
-    add_scorecard(sheets, card, how_to_use(ranking), [best[it.column] for it in card.lines])
+    add_scorecard(sheets, card, how_to_use(ranking), [best[line.column] for line in card.lines])
 
 
 def _add_surprises(sheets: Sheets, ranking: Ranking) -> None:
@@ -147,13 +166,8 @@ def _add_surprises(sheets: Sheets, ranking: Ranking) -> None:
     found, units = forecasts.surprises, Units.of(ranking.sites, forecasts)
     sides = {"does": np.where(found["is_better"], "Better than expected", "Worse than expected")}
     columns = _about_sites(ranking.sites, found.index.to_numpy(), sides)
-    names = {
-        "actual": "actual",
-        "forecast": "expected",
-        "low": "expected_low",
-        "high": "expected_high",
-    }
-    columns += [result_column(heading, found[name], units) for name, heading in names.items()]
+    for name, heading in _SURPRISE_HEADINGS.items():
+        columns.append(result_column(heading, found[name], units))
     sheets.table("Surprises", columns, remark=surprises_meaning(forecasts))
 
 
@@ -179,7 +193,7 @@ def _about_sites(sites: Sites, rows: Rows, added: Mapping[str, Any]) -> list[She
     return [sheet_column(heading, pd.Series(values)) for heading, values in columns]
 
 
-def _add_method(sheets: Sheets, study: StudyResults) -> None:
+def _add_method(sheets: Sheets, study: StudyResults, messages: Sequence[Message]) -> None:
     ranking, story = study.ranking, story_of(study)
     sections: dict[str, Sequence[str | tuple[str, str]]] = {
         "How the ranking was made": [
@@ -189,8 +203,9 @@ def _add_method(sheets: Sheets, study: StudyResults) -> None:
         "Surprises": [surprises_meaning(ranking.forecasts)] if ranking.forecasts else [],
         "The market model": [story.model, story.fit] if story else [],
         "Version and settings": settings_in_words(study),
+        "The rules": rules_in_words(study.picks) if study.picks else [],
         "Features": [(c.name, feature_in_words(c)) for c in ranking.sites.feature_columns],
-        "Notices": study.notices,
+        "Notices": for_client(messages, *Bearing),
         "Data and credits": data_credits(study),
     }
-    sheets.text("Method", {title: rows for title, rows in sections.items() if rows})
+    sheets.text("Method", sections)

@@ -33,7 +33,7 @@ def data_credits(study: StudyResults) -> list[tuple[str, str]]:
     if _uses_openstreetmap(study):
         licence = "under the Open Database Licence (https://www.openstreetmap.org/copyright)"
         found.append(("Surroundings", f"{_OPENSTREETMAP}, {licence}."))
-    if others := [it.source for it in study.spec.layers if not _is_extract(it.source)]:
+    if others := [layer.source for layer in study.spec.layers if not _is_extract(layer.source)]:
         found.append(("Layers", f"From {listed(others)}."))
     if study.ranking.sites.has_positions:
         found.append(("Coasts and towns", "Natural Earth, in the public domain."))

@@ -54,7 +54,8 @@ def after_verdict(evidence: Evidence) -> str:
 def _forecasts(errors: ForecastErrors, column: str) -> str:
     start = f"Forecasts of {quoted(column)}"
     own, simple = (
-        typical_miss(errors, it.value) for it in (errors.typical_error, errors.typical_median_error)
+        typical_miss(errors, miss.value)
+        for miss in (errors.typical_error, errors.typical_median_error)
     )
     if errors.beats_median and own != simple:
         return f"{start} are typically off by {own}, against {simple} for guessing the median."

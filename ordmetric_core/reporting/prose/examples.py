@@ -3,10 +3,8 @@
 from collections import Counter
 
 from ordmetric_core.demos import DEMOS
-from ordmetric_core.messages import worded
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.results.notices import unused_marks
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.wording import counted, listed, quoted
 
@@ -39,10 +37,10 @@ def origins(study: StudyResults) -> Counter[str]:
     for key, mark in study.ranking.marks.items():
         if given.get(key) is mark.verdict:
             found["supplied with the demonstration table"] += 1
+        elif mark.source:
+            found[f"taken from the column {quoted(mark.source)}"] += 1
         else:
-            found[
-                f"taken from the column {quoted(mark.source)}" if mark.source else BY_JUDGEMENT
-            ] += 1
+            found[BY_JUDGEMENT] += 1
     return found
 
 
@@ -62,7 +60,7 @@ def source_in_words(study: StudyResults) -> str:
     ]
     if found:
         sentences.append(f"Where there is no result, it also learned from {marks}.")
-    return " ".join([*sentences, *worded(unused_marks(ranking, study.marks))])
+    return " ".join(sentences)
 
 
 def _marks(ranking: Ranking, noun: str) -> str:
@@ -70,4 +68,4 @@ def _marks(ranking: Ranking, noun: str) -> str:
     parts = [
         f"{counts[verdict]:,} {verdict.label.lower()}" for verdict in Verdict if counts[verdict]
     ]
-    return f"{listed(parts)} {noun}{'s' * (len(ranking.marks) > 1)}"
+    return f"{listed(parts)} {noun}{'s' if len(ranking.marks) > 1 else ''}"

@@ -98,7 +98,7 @@ class Units:
         return np.asarray(np.clip(wanted, self.fewest_decimals, self.most_decimals))
 
     def _written(self, value: float, decimals: int) -> str:
-        sign = "-" * (round(float(value), decimals) < 0)
+        sign = "-" if round(float(value), decimals) < 0 else ""
         return f"{sign}{self.before}{abs(value):,.{decimals}f}{self.after}"
 
 
@@ -116,11 +116,12 @@ def forecast_meaning(forecasts: Forecasts) -> str:
     target, times = forecasts.target, round(10 * USUAL_LEVEL)
     # A range of classes takes in whole classes, so it tends to hold more than it must.
     what, often = ("class", "at least") if target.classes else ("value", "about")
-    return (
+    text = (
         f"A forecast is the typical {what} of {quoted(target.column)} for a site, judging by the "
         f"{counted(len(forecasts.stores), 'store')}: the sites whose results were learned from. "
         f"Its range is meant to hold the true {what} {often} {times} times in 10."
-    ) + f" {EXPECTED_MEANING}" * (not target.classes)
+    )
+    return text if target.classes else f"{text} {EXPECTED_MEANING}"
 
 
 def surprises_meaning(forecasts: Forecasts) -> str:

@@ -66,7 +66,9 @@ class SalesStory:
                 "is lost to customers that the picks share": sales.shared.sum(),
                 "is beyond the demand within reach": sales.unmet.sum(),
             }
-            less = [f"{say(it)} {words}" for words, it in parts.items() if say(it) != say(0.0)]
+            less = [
+                f"{say(part)} {words}" for words, part in parts.items() if say(part) != say(0.0)
+            ]
             gross = self.units.total(sales.gross_total, self.what)
             found.append(f"One by one, the picks {lone} {gross}.")
             found += [f"Of that, {listed(less)}."] if less else []
@@ -91,7 +93,7 @@ class SalesStory:
     def events(self) -> list[str]:
         inputs = self.sales.market.inputs
         closed = display_names(inputs.sites, inputs.stores[inputs.closed].tolist())
-        opened = [it.name for it in inputs.choices.added]
+        opened = [rival.name for rival in inputs.choices.added]
         return [f"{name} closed" for name in closed] + [f"{name} open" for name in opened]
 
     @cached_property
@@ -128,7 +130,7 @@ class SalesStory:
                 **shift,
                 "Lost to picks": sales.lost,
                 "After": sales.after,
-                "Change": [f"{it:+z.1%}" for it in change],
+                "Change": [f"{share:+z.1%}" for share in change],
                 "Mostly to": [self._takers(store) for store in range(len(change))],
             }
         )
@@ -153,14 +155,17 @@ class SalesStory:
         used, trials = self.sales.market.calibration.decay, self.trials
         columns: dict[str, object] = {
             "Distance exponent": [
-                f"{it.decay:.1f}{' (used)' * (it.decay == used)}" for it in trials
+                f"{used:.1f} (used)" if trial.decay == used else f"{trial.decay:.1f}"
+                for trial in trials
             ],
-            "Taken from own stores": [it.taken for it in trials],
-            "Net": [it.net for it in trials],
+            "Taken from own stores": [trial.taken for trial in trials],
+            "Net": [trial.net for trial in trials],
         }
         if trials and trials[0].kept is not None:
-            columns["Picks that stay"] = [f"{it.kept} of {len(self.sales.picks)}" for it in trials]
-            columns["Other picks would add"] = [it.regret for it in trials]
+            columns["Picks that stay"] = [
+                f"{trial.kept} of {len(self.sales.picks)}" for trial in trials
+            ]
+            columns["Other picks would add"] = [trial.regret for trial in trials]
         return pd.DataFrame(columns)
 
     def written(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -212,11 +217,9 @@ class SalesStory:
             return f"The distance exponent was set to {fit.decay:g}. {check}"
         if fit.is_settled:
             return f"The data give a distance exponent of {fit.decay:.1f} ({span}). {check}"
-        used = (
-            f"{fit.decay:.1f} is used, and {span} fits too"
-            if fit.is_useful
-            else (f"the usual {fit.decay:g} is used")
-        )
+        used = f"the usual {fit.decay:g} is used"
+        if fit.is_useful:
+            used = f"{fit.decay:.1f} is used, and {span} fits too"
         return (
             "The data do not settle how fast custom falls with distance. As the exponent, "
             f"{used}. {check}"
@@ -236,8 +239,8 @@ def story_of(study: StudyResults) -> SalesStory | None:
     return SalesStory(study.sales, trials) if study.sales else None
 
 
-def aim_units(ranking: Ranking, shortlist: Shortlist) -> Units:
-    aim = shortlist.rules.aim
+def aim_units(shortlist: Shortlist) -> Units:
+    ranking, aim = shortlist.ranking, shortlist.rules.aim
     assert shortlist.outcome
     if aim == "net_sales" and shortlist.sales:
         return SalesStory(shortlist.sales).units
@@ -261,9 +264,9 @@ def totals_in_words(study: StudyResults) -> str:
     return " ".join(found)
 
 
-def shortlist_headline(ranking: Ranking, shortlist: Shortlist) -> str:
+def shortlist_headline(shortlist: Shortlist) -> str:
     """The picks' totals in brief. It is empty if there are none."""
-    found = []
+    ranking, found = shortlist.ranking, []
     if shortlist.gross and ranking.forecasts:
         found.append(total_in_words(ranking.forecasts, ranking.sites, shortlist.gross))
     if sales := shortlist.sales:
@@ -271,9 +274,9 @@ def shortlist_headline(ranking: Ranking, shortlist: Shortlist) -> str:
     return " ".join(found)
 
 
-def aim_in_words(ranking: Ranking, shortlist: Shortlist) -> str:
+def aim_in_words(shortlist: Shortlist) -> str:
     """What the list achieves, and how far from the best that can be."""
-    aim, outcome, say = shortlist.rules.aim, shortlist.outcome, aim_units(ranking, shortlist).rough
+    aim, outcome, say = shortlist.rules.aim, shortlist.outcome, aim_units(shortlist).rough
     assert outcome
     said = ""
     if aim == "coverage" and shortlist.sales:
@@ -304,10 +307,10 @@ def aim_in_words(ranking: Ranking, shortlist: Shortlist) -> str:
 def zone_table(ranking: Ranking, zones: Sequence[Zone]) -> pd.DataFrame:
     best = [zone.best for zone in zones]
     sizes = [
-        counted(len(it.rows), "site")
-        if it.square_km is None
-        else f"{counted(len(it.rows), 'cell')}, {float(f'{it.square_km:.2g}'):g} sq km"
-        for it in zones
+        counted(len(zone.rows), "site")
+        if zone.square_km is None
+        else f"{counted(len(zone.rows), 'cell')}, {float(f'{zone.square_km:.2g}'):g} sq km"
+        for zone in zones
     ]
     return pd.DataFrame(
         {

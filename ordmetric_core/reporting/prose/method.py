@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from textwrap import shorten
 from typing import Any
 
-from ordmetric_core.planning.rules import AIMS, Rules, Stores
+import numpy as np
+
+from ordmetric_core.planning.rules import AIMS, amount
+from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.marks import Verdict, kind_names
 from ordmetric_core.ranking.methods.base import ORDMETRIC, Option
 from ordmetric_core.ranking.ranking import Ranking, has_good_and_bad
@@ -13,7 +16,8 @@ from ordmetric_core.reporting.prose.examples import examples_in_words, source_in
 from ordmetric_core.reporting.prose.forecasts import forecast_meaning
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.table import Sites, display_names
+from ordmetric_core.sites.conditions import numbers_in
+from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted, listed, quoted
 
 _LONGEST_ROW = 2000
@@ -37,24 +41,21 @@ def method_in_words(study: StudyResults) -> list[str]:
         f"{CHANCE_MEANING} {tiers_in_words()}",
     ]
     if ranking.forecasts:
-        paragraphs.append(
+        text = (
             f"{forecast_meaning(ranking.forecasts)} A store's own forecast has seen its result. "
             "A site is flagged if it lies far outside the stores' experience, where the range may "
             "be too narrow."
-            + " Such a site is picked only by choice."
-            * (not study.spec.rules.allow_outside)
         )
+        if not study.spec.rules.allow_outside:
+            text += " Such a site is picked only by choice."
+        paragraphs.append(text)
     if shortlist := study.picks:
-        aim = AIMS[shortlist.rules.aim].lower()
-        best = "best expected total" if shortlist.rules.aim == "forecast" else f"highest {aim}"
-        found = f"the {best}" + " found" * (not shortlist.proven)
-        caveat = (
-            "" if shortlist.proven else " The search could not prove that no better set exists."
-        )
-        paragraphs.append(
-            f"The shortlist is the set of {counted(len(shortlist.rows), 'site')} with {found} "
-            f"among those that keep every rule.{caveat}"
-        )
+        aim, size = shortlist.rules.aim, counted(len(shortlist.rows), "site")
+        best = "best expected total" if aim == "forecast" else f"highest {AIMS[aim].lower()}"
+        ending = "among those that keep every rule."
+        if not shortlist.proven:
+            ending = f"found {ending} The search could not prove that no better set exists."
+        paragraphs.append(f"The shortlist is the set of {size} with the {best} {ending}")
     return paragraphs
 
 
@@ -81,7 +82,23 @@ def settings_in_words(study: StudyResults) -> list[tuple[str, str]]:
     rows += [(o.report_label or o.label, _choice(o, method.settings[o.key])) for o in options]
     if study.picks:
         rows.append(("Shortlist", counted(study.spec.rules.count, "site")))
-        rows += _rule_rows(study.spec.rules, study.stores, sites)
+    return rows
+
+
+def rules_in_words(shortlist: Shortlist) -> list[tuple[str, str]]:
+    """Rows of a label and its text."""
+    sites, rules, existing = shortlist.ranking.sites, shortlist.rules, shortlist.stores
+    phrases = rules.in_words()
+    if rules.budget:
+        total = np.nansum(numbers_in(sites, rules.budget.column)[shortlist.rows])
+        phrases[phrases.index(str(rules.budget))] += f" (the picks add up to {amount(total)})"
+    rows = [("Rule", phrase) for phrase in phrases]
+    if stores := int(existing.among(sites).sum()):
+        where = f", including all where {existing.condition}" if existing.condition else ""
+        rows.append(("Existing stores", f"{counted(stores, 'site')} set apart{where}"))
+    for label, keys in (("Included by choice", rules.pins), ("Ruled out by choice", rules.vetoes)):
+        if keys:
+            rows.append((label, listed(display_names(sites, sites.rows(keys).tolist()))))
     return rows
 
 
@@ -105,9 +122,9 @@ def _compared(ranking: Ranking) -> str:
     names = [column.name for column in sites.feature_columns]
     compared = f"All {len(sites):,} sites were compared on {counted(len(names), 'feature')}"
     outcome = sites.column_for(Role.OUTCOME)
-    is_unused = outcome and outcome.name != ranking.learned_from
-    unused = f" {quoted(outcome.name)} is not among them." if outcome and is_unused else ""
-    return f"{compared}: {listed(names)}.{unused}"
+    if outcome and outcome.name != ranking.learned_from:
+        return f"{compared}: {listed(names)}. {quoted(outcome.name)} is not among them."
+    return f"{compared}: {listed(names)}."
 
 
 def _unused_middling(ranking: Ranking) -> str:
@@ -140,7 +157,7 @@ def _learning(ranking: Ranking) -> str:
     if len(good) > 1 and ranking.learned_from:
         sentences.append("Beside results, the kinds of good example are not told apart.")
     elif len(good) > 1:
-        named = [*map(quoted, kinds), *["one with no name"] * ("" in good)]
+        named = [*map(quoted, kinds), *(["one with no name"] if "" in good else [])]
         sentences.append(
             f"The good sites are of {len(good)} kinds, {listed(named)}. This is done for each "
             "kind, and a site ranks high if it does well on any one of them."
@@ -159,14 +176,3 @@ def _choice(option: Option, value: Any) -> str:
     else:
         parts = [f"{name} {weight:g}" for name, weight in value.items()]
     return "; ".join(sorted(parts)) or _choice(option, option.default)
-
-
-def _rule_rows(rules: Rules, existing: Stores, sites: Sites) -> list[tuple[str, str]]:
-    rows = [("Rule", phrase) for phrase in rules.in_words()]
-    if stores := int(existing.among(sites).sum()):
-        where = f", including all where {existing.condition}" if existing.condition else ""
-        rows.append(("Existing stores", f"{counted(stores, 'site')} set apart{where}"))
-    for label, keys in (("Pinned", rules.pins), ("Vetoed", rules.vetoes)):
-        if keys:
-            rows.append((label, listed(display_names(sites, sites.rows(keys).tolist()))))
-    return rows

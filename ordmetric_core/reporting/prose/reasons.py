@@ -11,10 +11,10 @@ from ordmetric_core.evaluation.reasons import NO_EFFECT, leading, thirds
 from ordmetric_core.ranking.contributions import position_name
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.reporting.prose.values import feature_text, readable
+from ordmetric_core.reporting.prose.values import level_or_number, readable
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import display_names
-from ordmetric_core.wording import counted
+from ordmetric_core.wording import counted, listed
 
 
 def nth(number: int) -> str:
@@ -33,9 +33,7 @@ def value_text(ranking: Ranking, name: str, row: int) -> str:
         return ""
     column = ranking.sites.column(name)
     value = ranking.sites.feature_values[row, ranking.sites.feature_columns.index(column)]
-    if np.isnan(value):
-        return "missing"
-    return column.levels[int(value)] if column.levels else feature_text(ranking.sites, name, value)
+    return "missing" if np.isnan(value) else level_or_number(ranking.sites, name, value)
 
 
 def site_sentence(ranking: Ranking, row: int, contributions: "pd.Series[float]") -> str:
@@ -93,7 +91,7 @@ def importance_sentence(sizes: "pd.Series[int]") -> str:
     extra = sizes[position] if position else 0
     if main.empty:
         return "Only position changes the score." if extra else "No feature changes the score."
-    named = _listed([f"{name} ({points})" for name, points in main.items()])
+    named = listed([f"{name} ({points})" for name, points in main.items()])
     said = f"Of the features' 100 points of weight, most go to {named}."
     if idle := int(((sizes == 0) & (sizes.index != position)).sum()):
         said += f" {counted(idle, 'feature')} {'gets' if idle == 1 else 'get'} none."
@@ -119,10 +117,6 @@ def response_sentence(response: Response) -> str:
 def _reasons(effects: "pd.Series[float]", detail: Callable[[str], str]) -> list[str]:
     """The main reasons, and the main one to the contrary."""
     return [
-        _listed([f"{name} ({text})" if (text := detail(name)) else name for name in names])
+        listed([f"{name} ({text})" if (text := detail(name)) else name for name in names])
         for names in (effects.index[places] for places in leading(np.asarray(effects, np.float64)))
     ]
-
-
-def _listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -44,7 +44,15 @@ def feature_text(sites: Sites, name: str, value: float) -> str:
         return readable(value)
     before, after = around_number(units[0], is_unit_first(units[0], cells.head(200)))
     digits = f"{abs(value):,.0f}" if abs(value) >= 1000 else readable(abs(value))
-    return f"{'-' * bool(value < 0)}{before}{digits}{after}"
+    return f"{'-' if value < 0 else ''}{before}{digits}{after}"
+
+
+def level_or_number(sites: Sites, name: str, value: float) -> str:
+    """One of ``sites.values(name)``."""
+    levels = sites.column(name).levels
+    return (
+        levels[int(value)] if levels and not np.isnan(value) else feature_text(sites, name, value)
+    )
 
 
 def is_unit_first(unit: str, texts: pd.Series) -> bool:

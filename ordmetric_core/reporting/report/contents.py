@@ -2,137 +2,145 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
 from ordmetric_core.errors import or_why_not
-from ordmetric_core.evaluation.importance import importance, responses
-from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.planning.market.net_sales import TRADE_SHARE
 from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.contributions import position_name
-from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.reporting.figures.gains import gains_caption, gains_figure
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
-from ordmetric_core.reporting.figures.outlook import chance_figure
+from ordmetric_core.reporting.figures.outlook import chance_figure, forecast_figure
 from ordmetric_core.reporting.figures.reasons import importance_figure, response_figure
-from ordmetric_core.reporting.prose.reasons import importance_sentence, response_sentence
-from ordmetric_core.reporting.report.charts import (
-    MOST_ROWS,
-    SLIDE_HEAD,
-    SLIDE_HEIGHT,
-    SLIDE_WIDTH,
-    Chart,
-    of_the_first,
-)
+from ordmetric_core.reporting.lists.added_columns import AMOUNT_COLUMNS
+from ordmetric_core.reporting.prose.forecasts import Units, median_result
+from ordmetric_core.reporting.prose.reasons import response_sentence
+from ordmetric_core.reporting.report.charts import SLIDE_HEAD, SLIDE_HEIGHT, SLIDE_WIDTH, Chart
 from ordmetric_core.reporting.report.evidence import EvidencePart, evidence_part
-from ordmetric_core.reporting.report.forecasts import ForecastsPart, forecasts_part
-from ordmetric_core.reporting.report.intervals import (
-    IntervalsPart,
-    ScorecardPart,
-    intervals_part,
-    scorecard_part,
-)
-from ordmetric_core.reporting.report.market import MarketPart, market_part
-from ordmetric_core.reporting.report.picks import Line, Profile, lines, presented, profiles
+from ordmetric_core.reporting.report.intervals import IntervalsPart, intervals_part
+from ordmetric_core.reporting.report.picks import Pick, picks_of
+from ordmetric_core.results.notices import Bearing, for_client
 from ordmetric_core.results.results import StudyResults
 
 MOST_PROFILES = 200
+# The picks that a chart with a row for each has room for.
+_MOST_ROWS = 15
 _MOST_CURVES, _MOST_LEVELS = 4, 13
 
 
 @dataclass(frozen=True)
 class Contents:
-    """``matters`` is the chart of all features' importance, and then one for each main feature."""
+    """``charts`` holds those of each section, in the order of the slides."""
 
-    shortlist: Shortlist
-    picks: list[Line]
-    map: Chart | None
-    chances: Chart | None
-    forecasts: ForecastsPart | None
-    profiles: list[Profile]
-    main_features: str
-    matters: list[Chart]
+    picks: list[Pick]
     evidence: EvidencePart
     intervals: IntervalsPart
-    scorecard: ScorecardPart
-    market: MarketPart
+    charts: dict[str, list[Chart]]
 
     @property
-    def charts(self) -> list[Chart]:
-        return [
-            *filter(None, [self.map]),
-            *filter(None, [self.market.gains, self.market.trade_areas]),
-            *(profile.chart for profile in self.profiles),
-            *self.matters,
-            *self.evidence.charts,
-            *filter(None, [self.chances, self.forecasts.chart if self.forecasts else None]),
-            *self.intervals.charts,
-        ]
+    def all_charts(self) -> list[Chart]:
+        return [chart for section in self.charts.values() for chart in section]
 
 
 def gather(study: StudyResults, progress: Progress) -> Contents:
     def part(number: int) -> Progress:
-        return lambda share: progress((number + share) / 4)
+        return lambda share: progress((number + share) / 3)
 
-    shortlist = presented(study)
-    picks = lines(study, shortlist)
-    pages = []
-    for profile in profiles(study, shortlist, picks[:MOST_PROFILES]):
-        pages.append(profile)
-        part(0)(len(pages) / min(len(picks), MOST_PROFILES))
+    picks, reasons = picks_of(study), []
+    for pick in picks[:MOST_PROFILES]:
+        reasons.append(pick.chart())
+        part(0)(len(reasons) / min(len(picks), MOST_PROFILES))
     evidence = evidence_part(study, or_why_not(lambda: study.best_evidence(part(1))))
-    return Contents(
-        shortlist,
-        picks,
-        _map(study, shortlist, evidence),
-        _chances(picks),
-        forecasts_part(study.ranking, shortlist),
-        pages,
-        *_what_matters(study.ranking),
-        evidence,
-        intervals_part(study, part(2)),
-        scorecard_part(study, part(3)),
-        market_part(study),
+    intervals = intervals_part(study, part(2))
+    charts = {
+        "map": _map(study),
+        "gains": _gains(study),
+        "trade_areas": _trade_areas(study),
+        "picks": reasons,
+        "matters": _what_matters(study),
+        "evidence": evidence.charts,
+        "chances": _chances(picks),
+        "forecasts": _forecasts(study, picks),
+        "intervals": intervals.charts,
+    }
+    return Contents(picks, evidence, intervals, charts)
+
+
+def _map(study: StudyResults) -> list[Chart]:
+    if not study.sites.has_positions:
+        return []
+    shortlist, around = study.presented, study.surroundings
+    what, label = (
+        ("shortlist", "Shortlisted") if study.picks else ("best candidates", "Best candidates")
     )
-
-
-def _map(study: StudyResults, shortlist: Shortlist, evidence: EvidencePart) -> Chart | None:
-    ranking = study.ranking
-    if not ranking.sites.has_positions:
-        return None
-    # What is left of the first sheet, below a title of several lines and the summary's warnings.
-    height = 455 - 34 * (len(study.title) // 36) - 55 * len(evidence.warnings)
-    height -= 36 * bool(ranking.forecasts) + 45 * study.is_stale + 55
-    height -= 70 if study.sales else 30 * bool(shortlist.gross)
-    label = "Shortlisted" if study.picks else "Best candidates"
-    return Chart(
-        "map",
-        f"The {'shortlist' if study.picks else 'best candidates'} among all sites",
-        shortlist_map_figure(
-            ranking, shortlist, max(height, 300), pick_label=label, around=study.surroundings
-        ),
-        "Sites are coloured by rank, and north is up. The numbers are those of the next table.",
-        shortlist_map_figure(
-            ranking,
-            shortlist,
-            SLIDE_HEIGHT - SLIDE_HEAD - 6,
-            SLIDE_WIDTH - 72,
-            label,
-            study.surroundings,
-        ),
+    figure = shortlist_map_figure(shortlist, _room_for_map(study), pick_label=label, around=around)
+    wide = shortlist_map_figure(
+        shortlist, SLIDE_HEIGHT - SLIDE_HEAD - 6, SLIDE_WIDTH - 72, label, around
     )
-
-
-def _chances(picks: list[Line]) -> Chart | None:
-    if not (shown := picks[:MOST_ROWS]):
-        return None
-    names, chances, tiers = zip(*((it.name, it.chance, it.tier) for it in shown), strict=True)
-    return Chart(
-        "chances",
-        f"How sure the picks are{of_the_first(len(picks))}",
-        chance_figure(names, chances, tiers),
-        "The dashed line is the chance of a site picked at random.",
+    caption = (
+        "Sites are coloured by rank, and north is up. The numbers are those of the next table."
     )
+    return [Chart("map", f"The {what} among all sites", figure, caption, wide, shows_picks=True)]
 
 
-def _what_matters(ranking: Ranking) -> tuple[str, list[Chart]]:
-    sizes = importance(ranking)
+def _room_for_map(study: StudyResults) -> int:
+    """In pixels: what is left of the first sheet, below the title, the warnings and the totals."""
+    height = 400 - 34 * (len(study.title) // 36)
+    for text in for_client(study.messages, Bearing.HEADLINE):
+        height -= 38 + 18 * (len(text) // 105)
+    if study.ranking.forecasts:
+        height -= 36
+    if study.sales or study.presented.gross:
+        height -= 70 if study.sales else 30
+    return max(height, 300)
+
+
+def _gains(study: StudyResults) -> list[Chart]:
+    if not (picks := study.picks) or picks.rules.aim == "score":
+        return []
+    title, figure = "What each further pick adds", gains_figure(picks, 200)
+    return [Chart("gains", title, figure, gains_caption(picks), shows_picks=True)]
+
+
+def _trade_areas(study: StudyResults) -> list[Chart]:
+    if not (study.picks and study.sales):
+        return []
+    figure = shortlist_map_figure(study.picks, 340, around=study.surroundings, has_trade_areas=True)
+    caption = f"Each holds the homes of {TRADE_SHARE:.0%} of a store's customers."
+    return [Chart("trade-areas", "Trade areas", figure, caption, shows_picks=True)]
+
+
+def _chances(picks: list[Pick]) -> list[Chart]:
+    if not (shown := picks[:_MOST_ROWS]):
+        return []
+    figure = chance_figure(
+        *zip(*((pick.name, pick.chance, pick.tier) for pick in shown), strict=True)
+    )
+    title = _of_the_first("How sure the picks are", picks)
+    caption = "The dashed line is the chance of a site picked at random."
+    return [Chart("chances", title, figure, caption, shows_picks=True)]
+
+
+def _forecasts(study: StudyResults, picks: list[Pick]) -> list[Chart]:
+    forecasts, shown = study.ranking.forecasts, picks[:_MOST_ROWS]
+    if not (forecasts and shown) or forecasts.target.classes:
+        return []
+    target, units = forecasts.target, Units.of(study.ranking.sites, forecasts)
+    names = [pick.name for pick in shown]
+    table = pd.DataFrame([pick.forecast for pick in shown])[list(AMOUNT_COLUMNS)]
+    figure = forecast_figure(names, table, target.column, units, median_result(forecasts))
+    title = _of_the_first(f"Forecasts of {target.column}", picks)
+    caption = f"{target.direction} Sites whose ranges overlap may well change places."
+    return [Chart("forecasts", title, figure, caption, shows_picks=True)]
+
+
+def _of_the_first(title: str, picks: list[Pick]) -> str:
+    return f"{title} (the first {_MOST_ROWS})" if len(picks) > _MOST_ROWS else title
+
+
+def _what_matters(study: StudyResults) -> list[Chart]:
+    """The chart of all features' importance, and then one for each main feature."""
+    ranking, sizes = study.ranking, study.importance()
     figure = importance_figure(sizes)
     overall = Chart(
         "importance",
@@ -145,8 +153,8 @@ def _what_matters(ranking: Ranking) -> tuple[str, list[Chart]]:
         name
         for name in sizes.index[sizes > 0]
         if name != position_name(ranking) and len(ranking.sites.column(name).levels) <= _MOST_LEVELS
-    ][:_MOST_CURVES]
-    found = responses(ranking, names)
+    ]
+    found = study.responses(names[:_MOST_CURVES])
     curves = [
         Chart(
             f"response-{number}",
@@ -156,4 +164,4 @@ def _what_matters(ranking: Ranking) -> tuple[str, list[Chart]]:
         )
         for number, response in enumerate(found, start=1)
     ]
-    return importance_sentence(sizes), [overall, *curves]
+    return [overall, *curves]

@@ -36,7 +36,6 @@ class EvidencePart:
     basis: str = ""
     card: tuple[str, str] | None = None
     detail: str = ""
-    warnings: tuple[str, ...] = ()
     measures: list[tuple[str, str, str, str]] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
 
@@ -46,7 +45,6 @@ def evidence_part(study: StudyResults, evidence: Evidence | Message) -> Evidence
         return EvidencePart(verdict(None), reason := evidence.text(Audience.REPORT), None, reason)
     held, warnings = evidence.held, worded(evidence.warnings, Audience.REPORT)
     if held is None:
-        # The summary repeats warnings, where one about a figure that it lacks would only puzzle.
         check = "Only the examples' agreement with each other could be checked."
         detail = " ".join([check, marks_check(evidence, "example"), *warnings])
         return EvidencePart(
@@ -57,8 +55,7 @@ def evidence_part(study: StudyResults, evidence: Evidence | Message) -> Evidence
         verdict(evidence),
         f"The ranking was tested on {evidence.sample}.",
         _card(evidence),
-        f"{after_verdict(evidence)} {how}",
-        warnings,
+        " ".join([after_verdict(evidence), how, *warnings]),
         _measures(evidence),
         _charts(evidence, study),
     )
@@ -74,7 +71,7 @@ def _card(evidence: Evidence) -> tuple[str, str]:
 
 
 def _misses(errors: ForecastErrors, estimate: Estimate) -> list[str]:
-    return [typical_miss(errors, it) for it in (estimate.value, estimate.low, estimate.high)]
+    return [typical_miss(errors, end) for end in (estimate.value, estimate.low, estimate.high)]
 
 
 def _measures(evidence: Evidence) -> list[tuple[str, str, str, str]]:
@@ -96,8 +93,8 @@ def _forecast_measures(evidence: Evidence) -> list[tuple[str, str, str, str]]:
     if (errors := evidence.forecasts) is None:
         return []
     own, simple = (
-        "{} ({} to {})".format(*_misses(errors, it))
-        for it in (errors.typical_error, errors.typical_median_error)
+        "{} ({} to {})".format(*_misses(errors, miss))
+        for miss in (errors.typical_error, errors.typical_median_error)
     )
     meaning = f"Half of the misses are smaller. Guessing the median misses by {simple}"
     return [
@@ -109,6 +106,13 @@ def _forecast_measures(evidence: Evidence) -> list[tuple[str, str, str, str]]:
 def _charts(evidence: Evidence, study: StudyResults) -> list[Chart]:
     assert evidence.held
     sites, column = study.ranking.sites, evidence.held.truth.column
+    if evidence.forecasts:
+        key, title = "forecast-against-actual", f"Forecast against actual {column}"
+        figure, caption = forecast_figure(evidence, sites), forecast_caption(evidence)
+    else:
+        key, title, figure = "outcome", f"Score against {column}", outcome_figure(evidence, sites)
+        caption = f"{sites_shown(evidence)}. A good ranking rises to the right."
+    dots = Chart(key, title, figure.update_layout(height=320), caption)
     roc = Chart(
         "roc",
         f"ROC curve on {len(evidence.held.rows):,} tested sites",
@@ -116,18 +120,4 @@ def _charts(evidence: Evidence, study: StudyResults) -> list[Chart]:
         "Going down the ranking, each good site moves the curve up and each bad one moves it "
         "right. The nearer the top left corner, the better.",
     )
-    if evidence.forecasts:
-        forecasts = Chart(
-            "forecast-against-actual",
-            f"Forecast against actual {column}",
-            forecast_figure(evidence, sites).update_layout(height=320),
-            forecast_caption(evidence),
-        )
-        return [forecasts, roc]
-    scores = Chart(
-        "outcome",
-        f"Score against {column}",
-        outcome_figure(evidence, sites).update_layout(height=320),
-        f"{sites_shown(evidence)}. A good ranking rises to the right.",
-    )
-    return [roc, scores]
+    return [dots, roc] if evidence.forecasts else [roc, dots]

@@ -12,10 +12,10 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.reporting.prose.credits import credit_line
 from ordmetric_core.reporting.report.browser import OfflineChromium, find_browser, finish
-from ordmetric_core.reporting.report.charts import SLIDE_HEIGHT, SLIDE_SCALE, SLIDE_WIDTH
+from ordmetric_core.reporting.report.charts import SLIDE_HEIGHT, SLIDE_SCALE, SLIDE_WIDTH, Chart
 from ordmetric_core.reporting.report.contents import gather
+from ordmetric_core.results.notices import warning_record, warning_texts
 from ordmetric_core.results.results import StudyResults
 
 _RECORD = "settings.json"
@@ -25,17 +25,19 @@ _OTHER_WAY = 'Or open the report, and use "Save as image" beside each figure.'
 
 def write_images(study: StudyResults, progress: Progress = no_progress) -> bytes:
     """A zip of every figure, with the version, the settings and the titles in one JSON file."""
-    browser, credit = find_browser(_OTHER_WAY), credit_line(study)
-    charts = gather(study, lambda share: progress(0.3 * share)).charts
-    slides = [chart.slide(credit) for chart in charts]
+    browser = find_browser(_OTHER_WAY)
+    charts = gather(study, lambda share: progress(0.3 * share)).all_charts
+    slides = [chart.slide(study) for chart in charts]
     pictures = _draw(slides, browser, lambda share: progress(0.3 + 0.7 * share))
     file, titles = io.BytesIO(), {}
     with ZipFile(file, "w") as archive:
         for number, (chart, picture) in enumerate(zip(charts, pictures, strict=True), start=1):
             name = f"{number:0{len(str(len(charts)))}}-{chart.key}.png"
             titles[name] = chart.title
-            archive.writestr(name, _labelled(picture, chart.title, study.made_with))
-        record = study.record | {"figures": titles}
+            archive.writestr(name, _labelled(picture, chart, study))
+        if texts := warning_texts(study.messages):
+            archive.writestr("warnings.txt", "".join(f"{text}\n" for text in texts))
+        record = study.record | warning_record(study.messages) | {"figures": titles}
         archive.writestr(_RECORD, json.dumps(record, indent=2, ensure_ascii=False))
     return file.getvalue()
 
@@ -70,9 +72,11 @@ def _draw(figures: list[go.Figure], browser: str, progress: Progress) -> list[by
     return finish(draw(), browser, _OTHER_WAY)
 
 
-def _labelled(picture: bytes, title: str, software: str) -> bytes:
+def _labelled(picture: bytes, chart: Chart, study: StudyResults) -> bytes:
     labels, file = PngInfo(), io.BytesIO()
-    labels.add_itxt("Title", title)
-    labels.add_itxt("Software", software)
+    labels.add_itxt("Title", chart.title)
+    labels.add_itxt("Software", study.made_with)
+    if texts := warning_texts(chart.messages(study)):
+        labels.add_itxt("Warning", "\n".join(texts))
     Image.open(io.BytesIO(picture)).convert("RGB").save(file, "PNG", pnginfo=labels)
     return file.getvalue()

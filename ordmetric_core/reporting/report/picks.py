@@ -1,182 +1,176 @@
-"""What the report says about each shortlisted site."""
+"""What the report says about each site that it presents."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
+import pandas as pd
 
-from ordmetric_core.arrays import Rows
 from ordmetric_core.evaluation.reasons import main_reasons, nearest_examples
-from ordmetric_core.features.hexagons import resolution_of
 from ordmetric_core.geo.earth import metres_between
-from ordmetric_core.planning.outside import outside_notice, outside_sites, why_outside
 from ordmetric_core.planning.rules import distance
-from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.chances import tiers
 from ordmetric_core.ranking.contributions import explain_site, position_name
-from ordmetric_core.reporting.figures.maps import locator_figure
 from ordmetric_core.reporting.figures.reasons import contribution_figure
+from ordmetric_core.reporting.lists.added_columns import known_forecasts, store_names
 from ordmetric_core.reporting.prose.reasons import site_sentence
-from ordmetric_core.reporting.prose.values import feature_text, readable
+from ordmetric_core.reporting.prose.values import level_or_number, readable
 from ordmetric_core.reporting.report.charts import Chart
-from ordmetric_core.reporting.report.forecasts import SiteForecast, site_forecasts
-from ordmetric_core.results.notices import has_result
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites, display_names
 
-BEST_WITHOUT_RULES = 10
 # The rows of a pick's chart and of its table that fit on one sheet.
 _MOST_BARS, _MOST_VALUES = 9, 9
 
 
-@dataclass(frozen=True)
-class Line:
-    """A site in a table. ``chance`` is of the top fifth, and ``mark`` the word for its mark."""
+@dataclass(frozen=True, eq=False)
+class Pick:
+    """A row of the table of picks. What only its own page needs is worked out on request.
 
+    ``chance`` is of the top fifth. ``forecast`` holds a list's forecast columns, if there are any.
+    """
+
+    study: StudyResults
+    number: int
     row: int
-    key: str
     name: str
-    rank: int
     chance: float
     tier: str
-    forecast: SiteForecast | None
-    score: float
     reasons: str
-    mark: str
-    note: str
-    is_pinned: bool
+    forecast: dict[Any, Any]
 
+    @property
+    def key(self) -> str:
+        return str(self.study.sites.keys[self.row])
 
-@dataclass(frozen=True)
-class Profile:
-    """A pick's page. ``values`` holds a column, the site's value and the typical site's."""
+    @property
+    def rank(self) -> int:
+        return int(self.study.ranking.ranks[self.row])
 
-    line: Line
-    sentence: str
-    chart: Chart
-    values: list[tuple[str, str, str]]
-    examples: list[tuple[str, list[str]]]
-    position: str
-    distances: list[tuple[str, str]]
-    locator: go.Figure | None
+    @property
+    def note(self) -> str:
+        return self.study.spec.notes.get(self.key, "")
 
+    @property
+    def warning(self) -> str:
+        return str(self.forecast.get("warning", ""))
 
-def presented(study: StudyResults) -> Shortlist:
-    """The shortlist or, without one, the best sites that are no existing stores.
+    @cached_property
+    def contributions(self) -> "pd.Series[float]":
+        return explain_site(self.study.ranking, self.row)
 
-    The sites with a result count as stores, and those far outside their experience are left out,
-    unless either would leave none. Of hexagons, the best of each zone is presented.
-    """
-    if study.picks:
-        return study.picks
-    ranking = study.ranking
-    is_store = study.hidden
-    if not (with_results := is_store | has_result(ranking)).all():
-        is_store = with_results
-    rows = ranking.order[~is_store[ranking.order]]
-    if study.zones and resolution_of(ranking.sites) is not None:
-        rows = np.array([zone.best for zone in study.zones])
-    outside = outside_sites(ranking, study.spec.rules)
-    if outside[rows].all():
-        return Shortlist(ranking, study.stores, rows[:BEST_WITHOUT_RULES])
-    best = rows[~outside[rows]][:BEST_WITHOUT_RULES]
-    passed = rows[outside[rows] & (ranking.ranks[rows] < ranking.ranks[best[-1]])]
-    left_out = tuple(zip(passed.tolist(), why_outside(ranking, passed), strict=True))
-    messages = tuple(outside_notice(ranking, ~is_store, outside))
-    return Shortlist(ranking, study.stores, best, left_out=left_out, messages=messages)
+    def sentence(self) -> str:
+        return site_sentence(self.study.ranking, self.row, self.contributions)
 
+    def facts(self) -> list[str]:
+        """For the line under its name."""
+        found, (north, east) = [f"Id {self.key}"], self.study.sites.positions[self.row]
+        if not np.isnan(north):
+            side, way = "S" if north < 0 else "N", "W" if east < 0 else "E"
+            found.append(f"{abs(north):.5f}°{side}, {abs(east):.5f}°{way}")
+        if self.key in self.study.presented.rules.pins:
+            found.append("included by choice")
+        if mark := self.study.ranking.marks.get(self.key):
+            found.append(f"one of the {mark.verdict.label.lower()} examples")
+        return found
 
-def lines(study: StudyResults, shortlist: Shortlist) -> list[Line]:
-    ranking, rows = study.ranking, shortlist.rows.tolist()
-    names, reasons = display_names(ranking.sites, rows), main_reasons(ranking, rows)
-    chances = ranking.chances()(ranking.values[shortlist.rows])
-    forecasts = site_forecasts(ranking, shortlist.rows)
-    return [
-        Line(
-            row,
-            key,
-            name,
-            int(ranking.ranks[row]),
-            float(chance),
-            str(tier),
-            forecast,
-            float(ranking.values[row]),
-            reason,
-            ranking.marks[key].verdict.label.lower() if key in ranking.marks else "",
-            study.spec.notes.get(key, ""),
-            key in shortlist.rules.pins,
-        )
-        for row, key, name, chance, tier, forecast, reason in zip(
-            rows,
-            ranking.sites.keys[rows],
-            names,
-            chances,
-            tiers(chances),
-            forecasts,
-            reasons,
-            strict=True,
-        )
-    ]
-
-
-def profiles(study: StudyResults, shortlist: Shortlist, picks: list[Line]) -> Iterator[Profile]:
-    ranking, rules = study.ranking, shortlist.rules
-    sites, stores = ranking.sites, np.flatnonzero(study.is_store)
-    # Only a few rows fit, and the cost should be among them.
-    ruled = ([rules.budget.column] if rules.budget else []) + rules.columns
-    # A forecast stands in for the outcome.
-    outcome = sites.column_for(Role.OUTCOME)
-    if outcome and not (ranking.forecasts and outcome.name == ranking.learned_from):
-        ruled.append(outcome.name)
-    typical: dict[str, str] = {}
-    for number, line in enumerate(picks, start=1):
-        row, parts = line.row, explain_site(ranking, line.row)
-        strongest = parts.abs().sort_values(ascending=False, kind="stable").index
-        features = [name for name in strongest if name != position_name(ranking)]
-        columns = list(dict.fromkeys([*features[:5], *ruled, *features]))[:_MOST_VALUES]
-        typical |= {name: _typical(sites, name) for name in columns if name not in typical}
-        others = shortlist.rows[shortlist.rows != row]
-        neighbours = (("to the nearest pick", others), ("to the nearest store", stores))
+    def chart(self) -> Chart:
+        parts = self.contributions
         # A note, the similar stores and a flag each take room from the chart.
-        extras = [line.note, line.forecast, line.forecast and line.forecast.warning]
-        height = max(310 - 50 * sum(map(bool, extras)), 190)
-        figure = contribution_figure(ranking, [row], parts, most=min(_MOST_BARS, height // 27))
-        yield Profile(
-            line,
-            site_sentence(ranking, row, parts),
-            Chart(
-                f"pick-{number}-reasons",
-                f"Why {line.name} ranks where it does",
-                figure.update_layout(
-                    height=max(
-                        min(50 + 44 * len(parts), height), min(figure.layout.height, height + 30)
-                    )
-                ),
-                f"Blue raises the score and orange lowers it. The bars add up to "
-                f"{parts.sum():+z.2f}: this site's score less the mean score of all sites.",
-            ),
-            [(name, _cell(sites, name, row), typical[name]) for name in columns],
-            [
-                (verdict.value, display_names(sites, rows).tolist())
-                for verdict, rows in nearest_examples(ranking, row).items()
-                if rows and not line.forecast
-            ],
-            _position(*sites.positions[row]),
-            [(label, text) for label, rows in neighbours if (text := _nearest(sites, row, rows))],
-            locator_figure(sites, shortlist.rows, row, study.surroundings),
+        room = max(310 - 50 * sum(map(bool, [self.note, self.forecast, self.warning])), 190)
+        most = min(_MOST_BARS, room // 27)
+        figure = contribution_figure(self.study.ranking, [self.row], parts, most=most)
+        height = max(min(50 + 44 * len(parts), room), min(figure.layout.height, room + 30))
+        return Chart(
+            f"pick-{self.number}-reasons",
+            f"Why {self.name} ranks where it does",
+            figure.update_layout(height=height),
+            f"Blue raises the score and orange lowers it. The bars add up to "
+            f"{parts.sum():+z.2f}: this site's score less the mean score of all sites.",
         )
+
+    def values(self) -> list[tuple[str, str, str]]:
+        """The main columns, each with the site's value and the typical site's."""
+        ranking, rules = self.study.ranking, self.study.presented.rules
+        strongest = self.contributions.abs().sort_values(ascending=False, kind="stable").index
+        features = [name for name in strongest if name != position_name(ranking)]
+        # Only a few rows fit, and the cost should be among them.
+        ruled = ([rules.budget.column] if rules.budget else []) + rules.columns
+        # A forecast stands in for the outcome.
+        outcome = ranking.sites.column_for(Role.OUTCOME)
+        if outcome and not (ranking.forecasts and outcome.name == ranking.learned_from):
+            ruled.append(outcome.name)
+        names = list(dict.fromkeys([*features[:5], *ruled, *features]))[:_MOST_VALUES]
+        return [(name, _cell(ranking.sites, name, self.row), self._typical(name)) for name in names]
+
+    def examples(self) -> dict[str, list[str]]:
+        """The names of the most similar ones, by their verdict."""
+        nearest = nearest_examples(self.study.ranking, self.row)
+        return {
+            verdict.value: display_names(self.study.sites, rows).tolist()
+            for verdict, rows in nearest.items()
+            if rows
+        }
+
+    def similar_stores(self) -> list[tuple[str, Any]]:
+        """Their names and their results."""
+        ranking, rows = self.study.ranking, np.array([self.row])
+        forecasts = ranking.forecasts
+        assert forecasts
+        (stores,) = forecasts.similar_stores(ranking.prepared.features.take(rows), rows)
+        names = pd.Series(store_names(ranking.sites, forecasts), forecasts.stores)
+        return list(zip(names[stores], forecasts.results(stores), strict=True))
+
+    def result(self) -> Any:
+        """Its own, or None."""
+        forecasts = self.study.ranking.forecasts
+        if not forecasts or np.isnan(forecasts.target.values[self.row]):
+            return None
+        return forecasts.results(np.array([self.row])).iloc[0]
+
+    def distances(self) -> list[tuple[str, str]]:
+        """Each with the words that follow it."""
+        study, found = self.study, []
+        others = study.presented.rows[study.presented.rows != self.row]
+        for what, rows in (("pick", others), ("store", np.flatnonzero(study.is_store))):
+            positions = study.sites.positions
+            metres = metres_between(positions[np.full(len(rows), self.row)], positions[rows])
+            if np.isfinite(metres).any():
+                least = float(np.nanmin(metres))
+                rounded = least if least < 1000 else round(least, -1 if least < 10_000 else -2)
+                found.append((distance(rounded), f"to the nearest {what}"))
+        return found
+
+    def _typical(self, name: str) -> str:
+        sites = self.study.ranking.sites
+        find = partial(_typical, sites, name)
+        return self.study.cached("typical values", sites.column(name), find, most=100)
+
+
+def picks_of(study: StudyResults) -> list[Pick]:
+    ranking, rows = study.ranking, study.presented.rows
+    if not len(rows):
+        return []
+    chances = ranking.chances()(ranking.values[rows])
+    columns = zip(
+        rows.tolist(),
+        display_names(ranking.sites, rows.tolist()),
+        chances.tolist(),
+        map(str, tiers(chances)),
+        main_reasons(ranking, rows),
+        known_forecasts(ranking, rows).to_dict("records") or [{}] * len(rows),
+        strict=True,
+    )
+    return [Pick(study, number, *cells) for number, cells in enumerate(columns, start=1)]
 
 
 def _cell(sites: Sites, name: str, row: int) -> str:
-    column = sites.column(name)
-    if not (column.role.is_feature or column.role is Role.OUTCOME):
-        return readable(sites.frame[name].iloc[row])
-    value = sites.values(name)[row]
-    if column.levels and not np.isnan(value):
-        return column.levels[int(value)]
-    return feature_text(sites, name, value)
+    role = sites.column(name).role
+    if role.is_feature or role is Role.OUTCOME:
+        return level_or_number(sites, name, sites.values(name)[row])
+    return readable(sites.frame[name].iloc[row])
 
 
 def _typical(sites: Sites, name: str) -> str:
@@ -186,21 +180,7 @@ def _typical(sites: Sites, name: str) -> str:
     if not len(values):
         return readable(None)
     if not column.levels:
-        return feature_text(sites, name, np.median(values))
+        return level_or_number(sites, name, np.median(values))
     if column.role is Role.ORDINAL:
         return column.levels[int(np.quantile(values, 0.5, method="lower"))]
     return column.levels[np.bincount(values.astype(np.intp)).argmax()]
-
-
-def _position(north: float, east: float) -> str:
-    if np.isnan(north):
-        return ""
-    return f"{abs(north):.5f}°{'NS'[int(north < 0)]}, {abs(east):.5f}°{'EW'[int(east < 0)]}"
-
-
-def _nearest(sites: Sites, row: int, others: Rows) -> str:
-    metres = metres_between(sites.positions[np.full(len(others), row)], sites.positions[others])
-    if not np.isfinite(metres).any():
-        return ""
-    least = float(np.nanmin(metres))
-    return distance(least if least < 1000 else round(least, -1 if least < 10_000 else -2))

@@ -13,15 +13,14 @@ from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.chances import tiers
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.map_layer import outline_arrays, packed, scenery_arrays
-from ordmetric_core.reporting.figures.maps import STORE_COLOUR, frame_of
-from ordmetric_core.reporting.figures.palette import MARK_COLOURS, colour_by_rank
+from ordmetric_core.reporting.figures.maps import frame_of
+from ordmetric_core.reporting.figures.palette import MARK_COLOURS, STORE_COLOUR, colour_by_rank
 from ordmetric_core.reporting.lists.added_columns import AMOUNT_COLUMNS, known_forecasts
 from ordmetric_core.reporting.lists.listings import mark_text
 from ordmetric_core.reporting.prose.chances import chance_text
 from ordmetric_core.reporting.prose.credits import credit_line, data_credits
 from ordmetric_core.reporting.prose.forecasts import RANGE_NAME, Units
-from ordmetric_core.reporting.prose.method import settings_in_words
-from ordmetric_core.reporting.report.picks import presented
+from ordmetric_core.reporting.prose.method import rules_in_words, settings_in_words
 from ordmetric_core.reporting.report.web_page import asset, render_page
 from ordmetric_core.results.notices import has_result
 from ordmetric_core.results.results import StudyResults
@@ -30,7 +29,6 @@ from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.preferences import Preferences
 
 _TILE_HOST = re.compile(r"(https?://(?:\{s\}\.)?[A-Za-z0-9.-]+(?::\d+)?)/")
-_MOST_CORNERS = 120_000
 
 
 def write_map(study: StudyResults, progress: Progress = no_progress) -> bytes:
@@ -52,20 +50,20 @@ def write_map(study: StudyResults, progress: Progress = no_progress) -> bytes:
     shared = ("web/leaflet/leaflet.js", "web/dom.js", "web/scenery.js", "web/outlines.js")
     return render_page(
         "map.html",
+        study,
         [*map(asset, shared), asset("report/map.js"), script],
         [asset("web/leaflet/leaflet.css"), asset("report/map.css")],
         image_source=host[1].replace("{s}", "*") if host else "",
-        study=study,
         map_id=base.get_name(),
         drawing=drawing | {"tiles": tiles if host else None},
-        facts=[*settings_in_words(study), *data_credits(study)],
+        facts=[*settings_in_words(study), *rules_in_words(study.presented), *data_credits(study)],
         licence=asset("web/leaflet/LICENSE"),
     )
 
 
 def _drawing(study: StudyResults, progress: Progress) -> dict[str, Any]:
     """Sites go best first, so a site is known by its rank less one."""
-    ranking, shortlist = study.ranking, presented(study)
+    ranking, shortlist = study.ranking, study.presented
     sites, order, places = ranking.sites, ranking.order, ranking.ranks - 1
     frame, colouring = frame_of(sites), colour_by_rank(ranking.ranks)
     progress(0.1)
@@ -84,7 +82,7 @@ def _drawing(study: StudyResults, progress: Progress) -> dict[str, Any]:
     return {
         "bounds": [frame.low[::-1].tolist(), frame.high[::-1].tolist()],
         "points": packed(frame.points(sites.positions)[order], "<f8"),
-        "scenery": scenery_arrays(sites, study.surroundings, _MOST_CORNERS),
+        "scenery": scenery_arrays(sites, study.surroundings),
         "names": display_names(sites)[order].tolist(),
         "scores": packed(ranking.values[order], "<f8"),
         "chances": _coded(list(map(chance_text, chances))),

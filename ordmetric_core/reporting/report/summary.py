@@ -2,12 +2,9 @@
 
 from collections import Counter
 
-import numpy as np
-
-from ordmetric_core.messages import Audience, worded
 from ordmetric_core.planning.rules import AIMS
-from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.chances import TIERS
+from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.prose.chances import chance_text
 from ordmetric_core.reporting.prose.examples import (
@@ -19,8 +16,8 @@ from ordmetric_core.reporting.prose.examples import (
 from ordmetric_core.reporting.prose.forecasts import Units
 from ordmetric_core.reporting.prose.market import story_of
 from ordmetric_core.reporting.prose.reasons import nth
-from ordmetric_core.reporting.report.picks import Line
-from ordmetric_core.results.notices import has_result
+from ordmetric_core.reporting.report.picks import Pick
+from ordmetric_core.results.notices import Bearing, for_client, has_result
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.wording import counted, listed, quoted
 
@@ -45,12 +42,13 @@ def examples_card(ranking: Ranking) -> tuple[str, str]:
     results, marks = result_count(ranking), len(ranking.marks)
     if results and marks:
         return f"{results:,} + {marks:,}", "results and marks learned from"
-    what = "results" if results else f"example{'s' * (marks > 1)}"
-    return f"{results or marks:,}", f"{what} learned from"
+    if results:
+        return f"{results:,}", "results learned from"
+    return f"{marks:,}", "examples learned from" if marks > 1 else "example learned from"
 
 
-def outcome_in_words(study: StudyResults, shortlist: Shortlist, picks: list[Line]) -> str:
-    sites = study.ranking.sites
+def outcome_in_words(study: StudyResults, picks: list[Pick]) -> str:
+    sites, shortlist = study.ranking.sites, study.presented
     opening = (
         f"{counted(len(sites), 'site')} were ranked on "
         f"{counted(len(sites.feature_columns), 'feature')}, learning from "
@@ -68,20 +66,24 @@ def outcome_in_words(study: StudyResults, shortlist: Shortlist, picks: list[Line
         choice = f"No shortlist was drawn up, so this report presents {best}"
         choice += " within the stores' experience." if shortlist.messages else ", under no rules."
     elif not (rules.in_words() or rules.pins or rules.vetoes):
-        is_cut = any(it.code == "outside_experience" for it in shortlist.messages)
-        choice = f"The shortlist holds {best}" + " within the stores' experience" * is_cut + "."
+        if any(message.code == "outside_experience" for message in shortlist.messages):
+            best += " within the stores' experience"
+        choice = f"The shortlist holds {best}."
     else:
         count, found = counted(len(picks), "site"), "" if shortlist.proven else " found"
-        aim = f" for {AIMS[rules.aim].lower()}" * (rules.aim != "score")
+        aim = "" if rules.aim == "score" else f" for {AIMS[rules.aim].lower()}"
         choice = f"The shortlist is the best set of {count}{found}{aim} under the rules."
     first = f"First is {picks[0].name}, which ranks {nth(picks[0].rank)} overall"
-    if forecast := picks[0].forecast:
-        span = f" ({forecast.span})" * (forecast.span != forecast.value)
-        first += f", with a forecast of {forecast.value}{span}"
+    if forecasts := study.ranking.forecasts:
+        units, own = Units.of(sites, forecasts), picks[0].forecast
+        value = units.rough(own["forecast"])
+        first += f", with a forecast of {value}"
+        if (span := units.span(own["forecast_low"], own["forecast_high"])) != value:
+            first += f" ({span})"
     return f"{opening} {choice} {first}."
 
 
-def uncertainty_in_words(picks: list[Line]) -> str:
+def uncertainty_in_words(picks: list[Pick]) -> str:
     """The picks' chances and tiers, and how many are flagged."""
     if not picks:
         return ""
@@ -98,14 +100,15 @@ def uncertainty_in_words(picks: list[Line]) -> str:
             if (count := counts[tier])
         ]
         text = f"The picks' chances of being in the top fifth are {span}: {listed(parts)}."
-    if flagged := sum(bool(pick.forecast and pick.forecast.warning) for pick in picks):
+    if flagged := sum(bool(pick.warning) for pick in picks):
         lie = "lie" if flagged > 1 else "lies"
         text += f" {counted(flagged, 'pick')} {lie} outside the stores' experience."
     return text
 
 
-def caveats(study: StudyResults, picks: list[Line]) -> list[str]:
-    ranking, sites = study.ranking, study.ranking.sites
+def caveats(study: StudyResults, picks: list[Pick]) -> list[str]:
+    """Those of any such ranking, and then the notices that the report shows nowhere else."""
+    ranking = study.ranking
     found = [
         "A forecast assumes that a new site is run like the stores, in the same market. The "
         "stores' sites were once chosen, so they may say little about very different ones."
@@ -133,20 +136,11 @@ def caveats(study: StudyResults, picks: list[Line]) -> list[str]:
             f"The ranking follows {what} {counted(len(ranking.marks), 'example')}, "
             f"with any bias in it.{few}"
         )
-    if taught := [pick.name for pick in picks if pick.mark == "good"]:
+    good = {key for key, mark in ranking.marks.items() if mark.verdict is Verdict.GOOD}
+    if taught := [pick.name for pick in picks if pick.key in good]:
         found.append(
             f"The ranking was taught that {listed(taught)} {'are' if len(taught) > 1 else 'is'} "
             "good, so a high rank there is no independent finding."
         )
-    if gaps := int(np.isnan(sites.feature_values).any(axis=1).sum()):
-        found.append(
-            f"Some values are missing at {counted(gaps, 'site')}, whose ranks are less certain."
-        )
-    if sites.has_positions and (unplaced := int(np.isnan(sites.positions[:, 0]).sum())):
-        found.append(f"The map leaves out {counted(unplaced, 'site')} with no position.")
-    # The method's section says what was learned from. That is a caveat only if it was a sample.
-    is_whole = result_count(ranking) == has_result(ranking).sum()
-    messages = [
-        it for it in ranking.messages if not (is_whole and it.code == "learned_from_column")
-    ]
-    return [*found, *worded(messages, Audience.REPORT)]
+    others = [message for message in study.messages if message not in study.presented.messages]
+    return [*found, *for_client(others, Bearing.DETAIL)]

@@ -9,6 +9,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ordmetric_core.resources import ASSETS
+from ordmetric_core.results.notices import Bearing, for_client, warning_record
+from ordmetric_core.results.results import StudyResults
 
 
 def asset(name: str) -> str:
@@ -17,6 +19,7 @@ def asset(name: str) -> str:
 
 def render_page(
     template: str,
+    study: StudyResults,
     scripts: Sequence[str],
     styles: Sequence[str],
     image_source: str = "",
@@ -41,8 +44,11 @@ def render_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(css_text=_css_text, commas="{:,}".format)
+    environment.filters.update(css_text=_css_text, commas="{:,}".format, for_client=for_client)
     page = environment.get_template(template).render(
+        study=study,
+        record=study.record | warning_record(study.messages),
+        Bearing=Bearing,
         policy=policy,
         scripts=list(map(Markup, scripts)),
         styles=list(map(Markup, styles)),

@@ -15,7 +15,8 @@ from ordmetric_core.ranking.methods.base import PAPER_BASELINES
 from ordmetric_core.ranking.ranking import has_good_and_bad
 from ordmetric_core.ranking.target import TARGET_OPTIONS
 from ordmetric_core.reporting.figures.evidence import MOST_HIGHLIGHTS, comparison_figure
-from ordmetric_core.reporting.figures.style import ACCENT, GRID, MUTED
+from ordmetric_core.reporting.figures.palette import ACCENT, MUTED
+from ordmetric_core.reporting.figures.style import GRID
 from ordmetric_core.reporting.prose.evidence import lead
 from ordmetric_core.spec import Spec
 from ordmetric_core.wording import listed

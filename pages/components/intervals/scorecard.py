@@ -1,6 +1,5 @@
 """The scorecard, and how well it ranks."""
 
-from functools import partial
 from html import escape
 
 import streamlit as st
@@ -8,7 +7,6 @@ import streamlit as st
 from ordmetric_core.evaluation.scorecard import (
     Criterion,
     Scorecard,
-    make_scorecard,
 )
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.prose.scorecard import (
@@ -25,7 +23,7 @@ from pages.components.widgets.navigation import link_to
 
 
 def scorecard_panel(workspace: Workspace, ranking: Ranking) -> None:
-    make = partial(make_scorecard, ranking)
+    make = workspace.study.scorecard
     if (card := in_background(workspace, "scorecard", "Making the scorecard", make)) is None:
         return
     points, accuracy = st.columns([5, 2], gap="large")

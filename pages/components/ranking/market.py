@@ -34,7 +34,7 @@ def market_panel(workspace: Workspace) -> None:
 
 
 def _result(workspace: Workspace) -> None:
-    if not (ranking := workspace.ranking):
+    if not workspace.ranking:
         st.caption("Net sales follow from the ranking, and nothing is ranked yet.")
         return
     shortlist = current_shortlist(workspace)
@@ -52,9 +52,7 @@ def _result(workspace: Workspace) -> None:
     if len(story.stores):
         show_text("What each store loses", "strong")
         _table(story, story.stores)
-    figure = shortlist_map_figure(
-        ranking, shown, around=workspace.study.surroundings, has_trade_areas=True
-    )
+    figure = shortlist_map_figure(shown, around=workspace.study.surroundings, has_trade_areas=True)
     show_figure(figure, "trade_areas", alt="A map of the trade areas of picks and stores")
     st.caption(f"A trade area holds the homes of {TRADE_SHARE:.0%} of a store's customers.")
     show_text("How sure", "strong")

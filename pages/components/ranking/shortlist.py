@@ -78,12 +78,12 @@ def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None
     }
     _table_with_actions(workspace, rows, columns, "picks")
     if sites.has_positions:
-        figure = shortlist_map_figure(ranking, shortlist, around=workspace.study.surroundings)
+        figure = shortlist_map_figure(shortlist, around=workspace.study.surroundings)
         show_figure(figure, "shortlist_map", alt="A map of all sites with the picks numbered")
     if rules.aim != "score":
         show_text("What each further pick adds", "strong")
-        show_figure(gains_figure(ranking, shortlist), "gains", alt="The gain from each pick")
-        show_text(gains_caption(ranking, shortlist), "quiet")
+        show_figure(gains_figure(shortlist), "gains", alt="The gain from each pick")
+        show_text(gains_caption(shortlist), "quiet")
 
 
 def _net_column(shortlist: Shortlist) -> Columns:
@@ -96,11 +96,7 @@ def _net_column(shortlist: Shortlist) -> Columns:
 
 def _summary(workspace: Workspace, shortlist: Shortlist) -> str:
     picks, budget = counted(len(shortlist.rows), "pick"), shortlist.rules.budget
-    assert workspace.ranking
-    said = (
-        shortlist_headline(workspace.ranking, shortlist),
-        aim_in_words(workspace.ranking, shortlist),
-    )
+    said = shortlist_headline(shortlist), aim_in_words(shortlist)
     text = " ".join(filter(None, [f"{picks}.", *said]))
     if not budget:
         return text

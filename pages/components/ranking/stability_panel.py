@@ -4,10 +4,10 @@ import numpy as np
 import streamlit as st
 
 from ordmetric_core.evaluation.influence import Influence, contradicting_marks, top_size
-from ordmetric_core.evaluation.stability import Stability, rank_stability
+from ordmetric_core.evaluation.stability import Stability
 from ordmetric_core.ranking.chances import TIERS, Chances, tiers
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.reporting.figures.stability import range_figure
+from ordmetric_core.reporting.figures.outlook import range_figure
 from ordmetric_core.reporting.prose.chances import (
     CHANCE_MEANING,
     RANGE_MEANING,
@@ -57,7 +57,7 @@ def stability_panel(workspace: Workspace) -> None:
     ranges = st.expander("Rank ranges", key="rank_ranges_open", on_change="rerun")
     if ranges.open and chances:
         with ranges:
-            _ranges(workspace, ranking, rank_stability(ranking, top))
+            _ranges(workspace, ranking, workspace.study.stability(top))
     with st.container():
         surprising_stores(workspace, ranking)
     # Beside results, a lone mark has no others to be weighed against.
@@ -85,7 +85,7 @@ def _ranges(workspace: Workspace, ranking: Ranking, stability: Stability) -> Non
     st.caption(RANGE_MEANING)
     chart, numbers = st.columns(2)
     with chart:
-        figure = range_figure(ranking, stability, len(rows), rows)
+        figure = range_figure(ranking, stability, rows)
         show_figure(figure, "rank_ranges", alt="The rank range of each of the best sites")
     how_often = st.column_config.TextColumn(
         f"In top {stability.top}",

@@ -1,10 +1,8 @@
 """Which features matter, and the score's response to each."""
 
-from functools import partial
-
 import streamlit as st
 
-from ordmetric_core.evaluation.importance import Response, importance, responses
+from ordmetric_core.evaluation.importance import Response
 from ordmetric_core.ranking.contributions import position_name
 from ordmetric_core.reporting.figures.reasons import importance_figure, response_figure
 from ordmetric_core.reporting.prose.reasons import importance_sentence, response_sentence
@@ -14,16 +12,14 @@ from pages.components.widgets.messages import note, plain_errors, show_text
 from pages.components.widgets.why_site import NO_REASONS
 
 _CURVES_AT_FIRST = 4
-_WEIGHING = "Working out what matters…"
 
 
 def what_matters_panel(workspace: Workspace) -> None:
     if not (ranking := workspace.ranking):
         st.caption(NO_REASONS)
         return
-    cached, version = workspace.study.cached, workspace.ranking_version
     with plain_errors():
-        sizes = cached("importance", version, lambda: importance(ranking), _WEIGHING, most=8)
+        sizes = workspace.study.importance()
         note(importance_sentence(sizes))
         overall, curves = st.columns([2, 3], gap="large")
         with overall:
@@ -38,8 +34,7 @@ def what_matters_panel(workspace: Workspace) -> None:
             chosen = st.multiselect(
                 "The mean score if every site had the same…", names, counting[:_CURVES_AT_FIRST]
             )
-            trace = partial(responses, ranking, chosen)
-            _curves(cached("responses", (version, *chosen), trace, "Tracing the curves…", most=16))
+            _curves(workspace.study.responses(chosen))
 
 
 def _curves(found: list[Response]) -> None:

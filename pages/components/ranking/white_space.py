@@ -42,5 +42,5 @@ def white_space_panel(workspace: Workspace) -> None:
             Shortlist(ranking, workspace.study.stores, best),
             workspace.study.surroundings,
         )
-        figure = shortlist_map_figure(ranking, shown, pick_label="Best of a zone", around=around)
+        figure = shortlist_map_figure(shown, pick_label="Best of a zone", around=around)
         show_figure(figure, "map_of_zones", alt="A map of all sites with the zones numbered")

@@ -10,7 +10,7 @@ from ordmetric_core.arrays import Rows
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.chances import Chances
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.reporting.figures.palette import BLUE
+from ordmetric_core.reporting.figures.palette import ACCENT
 from ordmetric_core.reporting.lists.listings import mark_text
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import display_names
@@ -53,7 +53,7 @@ def outlook_columns(workspace: Workspace, rows: Rows, chances: Chances | None) -
         columns |= chance_columns(chances(ranking.values[rows]))
     low, high = float(ranking.values.min()), float(ranking.values.max())
     score = st.column_config.ProgressColumn(
-        "Score", format="%.2f", min_value=low, max_value=max(high, low + 1e-9), color=BLUE
+        "Score", format="%.2f", min_value=low, max_value=max(high, low + 1e-9), color=ACCENT
     )
     return columns | outside | {"score": (ranking.values[rows], score)}
 

@@ -7,26 +7,23 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ordmetric_core import rank_sites
+from ordmetric_core import Study
 from ordmetric_core.demos import DEMOS
 from ordmetric_core.planning.rules import Rules
-from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.ranking.marks import Mark, Verdict, marks_from_extremes
 from ordmetric_core.ranking.methods import METHODS
-from ordmetric_core.reporting.prose.method import method_in_words, settings_in_words
-from ordmetric_core.spec import Spec
-from ordmetric_core.storage.project import Project
-from ordmetric_core.study.study import Analysis
+from ordmetric_core.reporting.prose.method import method_in_words, rules_in_words, settings_in_words
+from ordmetric_core.study.demos import demo_study
 
 
-def engaged(ranking, settings=Spec(), shortlist=None):
-    analysis = Analysis("Shops", lambda: ranking.sites, ranking.marks, settings)
-    return analysis.engagement(ranking, shortlist)
+def studied(table, marks, method="weighted_sum", options=None, **roles):
+    return (
+        Study(table, name="Shops", **roles).with_marks(**marks).with_method(method, **options or {})
+    )
 
 
-def fingerprint(table, clicks, settings=None, **choices):
-    ranking = rank_sites(table, **clicks, **{"method": "weighted_sum"} | choices)
-    return engaged(ranking, Spec.from_stored(settings or {})).record["fingerprint"]
+def fingerprint(table, marks, settings=None, **choices):
+    return studied(table, marks, **choices).with_settings(**settings or {}).record["fingerprint"]
 
 
 def test_a_saved_table_of_any_types_keeps_its_fingerprint(shops, clicks, tmp_path):
@@ -43,13 +40,10 @@ def test_a_saved_table_of_any_types_keeps_its_fingerprint(shops, clicks, tmp_pat
         empty=None,
         day=pd.array([date(2024, 3, 31)] * 60, dtype="date32[pyarrow]"),
     )
-    ranking = rank_sites(table, **clicks, features=["footfall"], method="lda")
-    settings = Spec("lda", shortlist=Rules(3, apart=500, pins=("S04",)))
-    project = Project.create(
-        tmp_path / "p.ordmetric", "Shops", ranking.sites, ranking.marks, settings
-    )
-    again = engaged(Analysis.of(project, project.read()).rank(), settings=project.read().spec)
-    assert again.record["fingerprint"] == engaged(ranking, settings=settings).record["fingerprint"]
+    study = studied(table, clicks, "lda", features=["footfall"])
+    study = study.with_shortlist(3, apart=500, pin=["S04"])
+    study.save(path := tmp_path / "p.ordmetric")
+    assert Study.open(path).record["fingerprint"] == study.record["fingerprint"]
 
 
 def test_the_fingerprint_follows_all_that_shapes_the_result(shops, clicks):
@@ -68,7 +62,7 @@ def test_the_fingerprint_follows_all_that_shapes_the_result(shops, clicks):
         fingerprint(shops, clicks, ordinal={"view": ["good", "fair", "poor"]}),
         fingerprint(shops, clicks, method="lda"),
         fingerprint(shops, clicks, options={"weights": {"footfall": np.int64(2)}}),
-        fingerprint(shops, clicks, {"shortlist": Rules(3).to_settings()}),
+        fingerprint(shops, clicks, {"rules": Rules(3)}),
     ]
     assert len({usual, *changed}) == 1 + len(changed)
 
@@ -80,19 +74,16 @@ def test_the_fingerprint_follows_a_methods_revision(shops, clicks, monkeypatch):
 
 
 def test_the_words_say_where_the_marks_came_from(shops, clicks):
-    ranker = rank_sites(shops, **clicks, method="weighted_sum").ranker
+    def source(marks):
+        return method_in_words(study._with_marks(marks))[0]
 
-    def source(marks, **settings):
-        return method_in_words(engaged(ranker.rank(marks), Spec(**settings)))[0]
-
-    taken = marks_from_extremes(ranker.prepared.sites, "revenue", 3)
+    study = studied(shops, clicks)
+    taken = marks_from_extremes(study.sites, "revenue", 3)
     assert 'examples taken from the column "revenue": 3 good and 3 bad sites.' in source(taken)
     mixed = source(taken | {"S30": Mark(Verdict.BAD)})
     assert '1 marked by judgement and 6 taken from the column "revenue"' in mixed
 
-    demo = DEMOS["athens"]
-    ranking = rank_sites(demo.load(), demo.good, demo.bad, method="weighted_sum")
-    text = method_in_words(engaged(ranking, Spec(demo="athens")))[0]
+    text = method_in_words(demo_study(DEMOS["athens"]).with_method("weighted_sum"))[0]
     assert "supplied with the demonstration table" in text and "judgement" not in text
 
 
@@ -111,7 +102,7 @@ def test_every_method_has_its_words():
         ({"method": "weighted_sum"}, ["weigh the same"], "beforehand"),
         ({"method": "lda", "neutral": ["S30"]}, ["middling marks were not used"], "curved"),
         (
-            {"good": [], "bad": [], "options": {"learn_from": "revenue"}},
+            {"good": [], "bad": [], "target": "revenue"},
             ['"revenue" at 60 sites. Higher is better.', "Automatic", "8 times in 10"],
             "mark",
         ),
@@ -119,22 +110,24 @@ def test_every_method_has_its_words():
     ],
 )
 def test_the_words_say_what_was_done(shops, clicks, choices, said, unsaid):
-    ranking = rank_sites(shops, **clicks | choices)
-    analysis = Analysis("Shops", lambda: ranking.sites, ranking.marks)
-    text = " ".join(method_in_words(analysis.engagement(ranking)))
+    marks = clicks | {name: choices[name] for name in ("good", "bad", "neutral") if name in choices}
+    study = studied(shops, marks, choices.get("method", "auto"), choices.get("options"))
+    if "target" in choices:
+        study = study.learn_from(choices["target"])
+    text = " ".join(method_in_words(study))
     assert [phrase for phrase in said if phrase not in text] == [] and unsaid not in text
 
 
 def test_settings_and_rules_in_words(shops, clicks):
-    ranking = rank_sites(shops, **clicks, options={"directions": {"vacancy": -1}})
-    shortlist = choose_shortlist(ranking, Rules(3, apart=2000, pins=("S20",), stores=("S00",)))
+    study = studied(shops, clicks, "auto", {"directions": {"vacancy": -1}}).with_stores(["S00"])
+    study = study.with_shortlist(3, apart=2000, pin=["S20"])
     assert {
         ("Method", "Automatic (auto)"),
         ("Directions set beforehand", "less vacancy is better"),
         ("Rule", "picks at least 2 km apart"),
         ("Existing stores", "1 site set apart"),
-        ("Pinned", "Shop 20"),
-    } <= set(settings_in_words(engaged(ranking, shortlist=shortlist)))
+        ("Included by choice", "Shop 20"),
+    } <= {*settings_in_words(study), *rules_in_words(study.picks)}
     for proven in (True, False):
-        last = method_in_words(engaged(ranking, shortlist=replace(shortlist, proven=proven)))[-1]
+        last = method_in_words(study.holding_picks(replace(study.picks, proven=proven)))[-1]
         assert ("could not prove" in last) != proven
