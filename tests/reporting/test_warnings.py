@@ -40,7 +40,7 @@ def study():
         rent=[f"{'$' if row == 3 else '€'}{rent}" for row, rent in town.sites["rent"].items()],
         sqm=town.sites["sqm"].astype(str).mask(town.sites.index == 25, "on request"),
         footfall=town.sites["footfall"].mask(town.sites.index == 26),
-        turnover=town.sites["revenue"] / 1000,
+        turnover=(town.sites["revenue"] / 1000).fillna(town.sites["sqm"] * 2),
     )
     table.loc[31, "lat"] += 0.5
     features = ["rent", "sqm", "footfall", "turnover"]
@@ -149,10 +149,12 @@ def test_a_csv_has_them_once_and_is_read_again_without_them(study):
 
 
 def test_the_workbook_warns_beside_the_total_and_gives_no_instruction(study):
-    book = openpyxl.load_workbook(io.BytesIO(FORMATS["xlsx"].write(DeliveredList(study))))
+    book = openpyxl.load_workbook(io.BytesIO(data := FORMATS["xlsx"].write(DeliveredList(study))))
     assert book.sheetnames[:2] == ["Shortlist", "Ranking"]
     assert re.search("expected total .* is stale", book["Shortlist"][1][-1].value)
     assert NEW.hint not in str(list(book["Method"].values))
+    again = read_sites(data, sheet="Ranking")
+    assert len(again) == 32 and not any("stale" in column.name for column in again.feature_columns)
 
 
 def test_new_sites_have_their_own_warnings_and_the_models_but_not_the_shortlists(study):
