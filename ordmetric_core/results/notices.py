@@ -60,6 +60,8 @@ _NOTES = {
     *("outcome_guessed", "labels", "likely_codes", "exported_columns", "constant_feature"),
     *("store_label", "column_renamed", "learned_from_column", "shortcuts", "method_improved"),
 }
+# These change what every figure means, so they lead, and are the last to be cut for want of room.
+_LEADING = {"stale_ranking", "outcome_copy", "outcome_copy_set_aside", "repeated_stores"}
 
 
 def bearing(message: Message) -> Bearing:
@@ -68,10 +70,14 @@ def bearing(message: Message) -> Bearing:
     return Bearing.DETAIL if message.code in _DETAILS else Bearing.HEADLINE
 
 
+def _gravity(message: Message) -> tuple[Bearing, bool]:
+    return bearing(message), message.code not in _LEADING
+
+
 def for_client(messages: Iterable[Message], *bearings: Bearing) -> list[str]:
-    """The report's words for the messages with these bearings, in their order, each once."""
+    """The report's words for the messages with these bearings, the gravest first, each once."""
     chosen = [message for message in messages if bearing(message) in bearings]
-    texts = (message.text(Audience.REPORT) for message in sorted(chosen, key=bearing))
+    texts = (message.text(Audience.REPORT) for message in sorted(chosen, key=_gravity))
     return list(dict.fromkeys(filter(None, texts)))
 
 
@@ -88,7 +94,7 @@ def warning_record(messages: Iterable[Message]) -> dict[str, list[dict[str, str 
             "column": message.column,
             "text": message.text(Audience.REPORT),
         }
-        for message in sorted(messages, key=bearing)
+        for message in sorted(messages, key=_gravity)
         if bearing(message) is not Bearing.NOTE
     ]
     return {"warnings": entries}

@@ -117,8 +117,9 @@ def test_the_report_sorts_notices_by_their_bearing(study):
 
 
 @pytest.mark.parametrize("code", ["outcome_copy", "outcome_copy_set_aside", "repeated_stores"])
-def test_what_flatters_the_test_bears_on_the_headline(code):
-    assert bearing(Message("", code=code)) is Bearing.HEADLINE
+def test_what_changes_every_figure_leads_the_headline(code):
+    messages = [*[NEW.after(f"{number}.") for number in range(9)], Message("Grave.", code=code)]
+    assert headline_in_brief(messages, 70, "the report").startswith("Grave.")
 
 
 def test_a_slide_shows_the_warnings_about_what_it_draws(shops, clicks):

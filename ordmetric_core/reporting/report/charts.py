@@ -19,7 +19,7 @@ SLIDE_WIDTH, SLIDE_HEIGHT, SLIDE_SCALE = 960, 540, 2
 SLIDE_HEAD = 90
 FONT = '"Segoe UI", "Helvetica Neue", Helvetica, Arial, "Liberation Sans", sans-serif'
 _EDGE = 36
-_LONGEST_TITLE, _LONGEST_WARNING, _LINE = 80, 720, 160
+_LONGEST_TITLE, _LONGEST_WARNING, _LINE = 80, 720, 150
 
 
 @dataclass(frozen=True)
