@@ -54,7 +54,7 @@ def shortlist_panel(workspace: Workspace) -> None:
 def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None:
     sites, rules, rows = workspace.sites, shortlist.rules, shortlist.rows
     with st.container(gap="xsmall"):
-        show_text(_summary(ranking, shortlist), "strong")
+        show_text(_summary(shortlist), "strong")
         for message in workspace.study.plan_messages:
             is_plain = shortlist.proven and message in shortlist.messages
             note(message, "info" if is_plain else "warning")
@@ -77,12 +77,12 @@ def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None
     }
     table_with_actions(workspace, rows, columns, "picks")
     if sites.has_positions:
-        figure = shortlist_map_figure(ranking, shortlist, around=workspace.study.surroundings)
+        figure = shortlist_map_figure(shortlist, around=workspace.study.surroundings)
         show_figure(figure, "shortlist_map", alt="A map of all sites with the picks numbered")
     if rules.aim != "score":
         show_text("What each further pick adds", "strong")
-        show_figure(gains_figure(ranking, shortlist), "gains", alt="The gain from each pick")
-        show_text(gains_caption(ranking, shortlist), "quiet")
+        show_figure(gains_figure(shortlist), "gains", alt="The gain from each pick")
+        show_text(gains_caption(shortlist), "quiet")
 
 
 def _net_column(shortlist: Shortlist) -> Columns:
@@ -93,9 +93,9 @@ def _net_column(shortlist: Shortlist) -> Columns:
     return {"net": (list(map(SalesStory(sales).units.rough, sales.net)), look)}
 
 
-def _summary(ranking: Ranking, shortlist: Shortlist) -> str:
+def _summary(shortlist: Shortlist) -> str:
     said = [f"{counted(len(shortlist.rows), 'pick')}."]
-    said += [shortlist_headline(ranking, shortlist), aim_in_words(ranking, shortlist)]
+    said += [shortlist_headline(shortlist), aim_in_words(shortlist)]
     if budget := shortlist.rules.budget:
         said += [f"Total {budget.column}: {amount(shortlist.spent)} of {amount(budget.limit)}."]
     return " ".join(filter(None, said))
