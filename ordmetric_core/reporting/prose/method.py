@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from textwrap import shorten
 from typing import Any
 
-import numpy as np
-
 from ordmetric_core.planning.rules import AIMS, amount
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.marks import Verdict, kind_names
@@ -16,7 +14,6 @@ from ordmetric_core.reporting.prose.examples import examples_in_words, source_in
 from ordmetric_core.reporting.prose.forecasts import forecast_meaning
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.conditions import numbers_in
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted, listed, quoted
 
@@ -90,8 +87,9 @@ def rules_in_words(shortlist: Shortlist) -> list[tuple[str, str]]:
     sites, rules, existing = shortlist.ranking.sites, shortlist.rules, shortlist.stores
     phrases = rules.in_words()
     if rules.budget:
-        total = np.nansum(numbers_in(sites, rules.budget.column)[shortlist.rows])
-        phrases[phrases.index(str(rules.budget))] += f" (the picks add up to {amount(total)})"
+        phrases[phrases.index(str(rules.budget))] += (
+            f" (the picks add up to {amount(shortlist.spent)})"
+        )
     rows = [("Rule", phrase) for phrase in phrases]
     if stores := int(existing.among(sites).sum()):
         where = f", including all where {existing.condition}" if existing.condition else ""
