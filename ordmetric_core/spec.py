@@ -13,6 +13,7 @@ from ordmetric_core.planning.market.choices import LAYER_COLUMNS, MarketChoices
 from ordmetric_core.planning.rules import Rules, Stores
 from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.target import TargetChoice
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.sites.conditions import Check, Condition
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec_part import SpecPart
@@ -22,11 +23,14 @@ FILE_PREFIX = "file "
 
 
 class SourceTable(SpecPart):
-    """A file that the sites came from. It is kept under its digest, to be read in other ways."""
+    """A file that the sites came from. It is kept under its digest, to be read in other ways.
+
+    One that is too large to keep has no digest, and ``reading`` is then for its revisions.
+    """
 
     file: str
     digest: str
-    choices: dict[str, Any]
+    reading: Schema
     name: str = ""
     kind: str = ""
     matches: dict[str, str] = Field(default_factory=dict)
@@ -134,7 +138,14 @@ class Spec(SpecPart):
 
     @property
     def attachments(self) -> list[str]:
-        return [*(it.attachment for it in self.layers), *(it.attachment for it in self.tables)]
+        return [
+            *(layer.attachment for layer in self.layers),
+            *(table.attachment for table in self.kept_tables),
+        ]
+
+    @property
+    def kept_tables(self) -> list[SourceTable]:
+        return [table for table in self.tables if table.digest]
 
     @property
     def makes_features(self) -> bool:

@@ -16,8 +16,8 @@ from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.project import Project
-from ordmetric_core.study.study import Analysis
-from tests.layers import add_layer, remove_layers
+from ordmetric_core.study.demos import demo_study
+from tests.layers import add_layer, remove_layers, study_of
 
 
 @pytest.fixture
@@ -57,10 +57,7 @@ def test_later_sites_are_enriched_before_they_are_scored(points, shops, clicks, 
     add_layer(project, points, Recipe())
     copy = Library().add_file(project.to_bytes())
     assert main(["score", str(copy.path), "shops.csv"]) == 0
-    assert (
-        printed(capsys)["score"].tolist()
-        == Analysis.of(project, project.read()).rank().values.tolist()
-    )
+    assert printed(capsys)["score"].tolist() == study_of(project).rank().values.tolist()
 
 
 def test_the_command_adds_columns_to_sites_or_to_hexagons(points, shops, capsys):
@@ -71,7 +68,7 @@ def test_the_command_adds_columns_to_sites_or_to_hexagons(points, shops, capsys)
     assert main(["enrich", "--pois", "points.csv", "--hexagons", "8"]) == 0
     assert printed(capsys)["hexagon"].tolist() == cover(points.bounds, 8).keys.tolist()
     assert main(["enrich", "shops.csv", "--pois", "points.csv", "--radius", "far"]) == 2
-    assert "metres" in capsys.readouterr().err
+    assert '"far" is not a number' in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("box", [(52.3, 4.8, 52.4, 5.0), (-16.9, 179.9, -16.8, -179.9)])
@@ -90,8 +87,7 @@ def test_too_many_hexagons_are_refused_at_once():
 
 def test_helsinkis_marks_follow_the_declared_rule():
     demo = DEMOS["helsinki"]
-    project = demo.open(Library(), ranked=True)
-    sites = project.load_sites()
+    sites = demo_study(demo).sites
     name = next(name for name in sites.frame if name.startswith("food") and "150" in name)
     order = sites.keys[np.argsort(sites.values(name), kind="stable")]
     random, tenth = np.random.default_rng(0), len(order) // 10

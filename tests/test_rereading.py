@@ -8,29 +8,29 @@ import pytest
 from ordmetric_core import rank_sites, read_sites
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.ranking.new_sites import NewSites
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.reporting.lists.formats import write_file
-from ordmetric_core.sites.doubts import doubts_about, merged
+from ordmetric_core.sites.questions import merged, questions_about
 from ordmetric_core.spec import Spec
 from ordmetric_core.storage.database import transaction
 from ordmetric_core.storage.project import Project
-from ordmetric_core.study.study import Analysis
-from ordmetric_core.study.tables import (
-    SiteFile,
+from ordmetric_core.study.files import SiteFile, keeping
+from ordmetric_core.study.revising import (
     apply_revision,
-    keeping,
     losses,
     rearranged,
     stored_files,
 )
 from tests.codes import refused
+from tests.layers import study_of
 
 
 def read_again(project, **changes):
-    analysis = Analysis.of(project, project.read())
-    [before] = stored_files(project, analysis)
-    after = replace(before, choices=merged(before.choices, changes))
-    apply_revision(project, revision := rearranged(analysis, [before], [after]))
-    return list(losses(analysis, revision.rows))
+    study = study_of(project)
+    [before] = stored_files(study)
+    after = replace(before, schema=Schema(**merged(before.schema.choices, changes)))
+    apply_revision(project, revision := rearranged(study, [before], [after]))
+    return list(losses(study, revision.rows))
 
 
 @pytest.mark.parametrize("is_kept", [True, False])
@@ -40,7 +40,7 @@ def test_rows_go_and_come_back_and_marks_stay_on_their_sites(tmp_path, shops, is
     sites = file.sites.with_role("frontage", "ignored")
     first, _, third = sites.keys[:3]
     settings = Spec(notes={first: "Corner"})
-    settings = replace(settings, shortlist=replace(settings.shortlist, pins=(first, third)))
+    settings = settings.changed(rules={"pins": (first, third)})
     kept = keeping([file], settings) if is_kept else (settings,)
     project = Project.create(tmp_path / "p", "P", sites, collect_marks(sites, [third]), *kept)
 
@@ -54,20 +54,20 @@ def test_rows_go_and_come_back_and_marks_stay_on_their_sites(tmp_path, shops, is
     assert project.load_sites().column("frontage").missing == ("0",)
 
 
-def test_each_answer_settles_its_doubt(shops):
+def test_each_answer_settles_its_question(shops):
     table = shops.rename(columns={"lat": "p", "lon": "q"}).assign(
         town="León", z=range(41003, 47003, 100)
     )
     table.loc[:1, "frontage"] = -9999
     file = SiteFile("shops.csv", table.to_csv(index=False).encode("cp1252"))
-    doubts = doubts_about(file.table, file.sites)
-    assert {it.message.code for it in doubts} == {
+    questions = questions_about(file.table, file.sites)
+    assert {it.message.code for it in questions} == {
         *("encoding_guessed", "positions_guessed", "no_data_code", "likely_amounts")
     }
-    for doubt in doubts:
-        for place, answer in enumerate(list(doubt.answers.values())[:3]):
-            other = replace(file, choices=merged({}, answer))
-            assert doubt.key not in [it.key for it in doubts_about(other.table, other.sites)]
+    for question in questions:
+        for place, answer in enumerate(list(question.answers.values())[:3]):
+            other = replace(file, schema=Schema(**merged({}, answer)))
+            assert question.key not in [it.key for it in questions_about(other.table, other.sites)]
             is_same = other.sites.columns == file.sites.columns
             assert is_same == (place == 0)
 

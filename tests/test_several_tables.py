@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ordmetric_core.cache import Cache
 from ordmetric_core.cli import main
 from ordmetric_core.features.layers import read_layer
 from ordmetric_core.features.recipe import Recipe
@@ -15,47 +14,44 @@ from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.sites.found_positions import with_positions
 from ordmetric_core.spec import Spec
 from ordmetric_core.storage.project import Project
-from ordmetric_core.study.layers import are_outdated, change_layers
-from ordmetric_core.study.study import Analysis
-from ordmetric_core.study.tables import (
-    SiteFile,
+from ordmetric_core.study.files import SiteFile, keeping
+from ordmetric_core.study.revising import (
     apply_revision,
-    keeping,
     rearranged,
     revised,
     stored_files,
 )
 from tests.clients import client_folder
 from tests.codes import codes
-from tests.layers import add_layer
+from tests.layers import add_layer, change, study_of
 
 STORES = b"Store No,lat,lon,Rent,View,Sales\n1,52.31,4.9,1200,good,90\n2,52.32,4.9,900,poor,40\n"
 OFFERS = b'Site ID;y;x;Miete;view\n2;52,33;4,91;"1.250,50";Fair\n7;;;700;poor\n'
 
 
 def now(project):
-    analysis = Analysis.of(project, project.read())
-    return analysis, stored_files(project, analysis)
+    study = study_of(project)
+    return study, stored_files(study)
 
 
 @pytest.fixture
 def project(tmp_path):
     first = SiteFile("stores.csv", STORES)
     project = Project.create(tmp_path / "p", "P", first.sites, {}, *keeping([first], Spec()))
-    analysis, [first] = now(project)
+    study, [first] = now(project)
     offers = SiteFile("offers.csv", OFFERS, kind="candidates", matches={"Miete": "Rent"})
-    apply_revision(project, rearranged(analysis, [first], [replace(first, kind="stores"), offers]))
+    apply_revision(project, rearranged(study, [first], [replace(first, kind="stores"), offers]))
     return project
 
 
 def test_columns_are_matched_and_clashing_ids_renamed(project):
-    sites, rules = project.load_sites(), project.read().spec.rules
+    sites = project.load_sites()
     assert list(sites.keys) == ["1", "2", "offers 2", "7"]
     assert "ids_renamed" in codes(sites.messages)
     assert sites.values("Rent").tolist() == [1200, 900, 1250.5, 700]
     assert sites.values("View").tolist() == [2, 0, 1, 0]
     assert sites.positions[2].tolist() == [52.33, 4.91]
-    assert rules.existing_stores(sites).tolist() == [True, True, False, False]
+    assert study_of(project).is_store.tolist() == [True, True, False, False]
 
 
 def test_one_table_is_revised_or_removed_and_the_other_keeps_all(project):
@@ -63,16 +59,16 @@ def test_one_table_is_revised_or_removed_and_the_other_keeps_all(project):
     project.change_columns(
         lambda it: with_positions(it, np.array([3]), np.array([[52.4, 4.8]]), ["by hand"], [""])
     )
-    analysis, files = now(project)
+    study, files = now(project)
     fewer = replace(files[0], data=STORES.replace(b"\n2,", b"\n3,"))
-    apply_revision(project, revised(analysis, files, [fewer, files[1]]))
+    apply_revision(project, revised(study, files, [fewer, files[1]]))
     sites = project.load_sites()
     assert (list(sites.keys), list(project.read().marks)) == (["1", "3", "2", "7"], ["2"])
     assert sites.positions[3].tolist() == [52.4, 4.8]
-    analysis, files = now(project)
-    apply_revision(project, rearranged(analysis, files, files[:1]))
+    study, files = now(project)
+    apply_revision(project, rearranged(study, files, files[:1]))
     assert list(project.load_sites().keys) == ["1", "3"]
-    assert project.read().spec.rules.store_condition is None
+    assert project.read().spec.stores.condition is None
 
 
 def test_layers_stand_side_by_side_keep_roles_and_follow_positions(project):
@@ -89,12 +85,12 @@ def test_layers_stand_side_by_side_keep_roles_and_follow_positions(project):
         2,
     )
     assert sites.column("metres to nearest cafe").role == "ignored"
-    assert not are_outdated(sites, project.read().spec)
+    assert not project.read().has_outdated_features
     project.change_columns(
         lambda it: with_positions(it, np.array([3]), np.array([[52.31, 4.9]]), ["by hand"], [""])
     )
-    assert are_outdated(project.load_sites(), project.read().spec)
-    change_layers(project, Cache(), lambda same: same)
+    assert project.read().has_outdated_features
+    change(project, lambda same: same)
     sites = project.load_sites()
     assert (sites.values("cafe in 1 sq km")[3], sites.values("metres to nearest own store")[3]) == (
         3,

@@ -98,14 +98,14 @@ class Inputs:
     def study(self, file: Path | None) -> "Study":
         """Of the tables or else of hexagons, with the layers."""
         from ordmetric_core.features.hexagons import cover
-        from ordmetric_core.sites.combining import combine
+        from ordmetric_core.study.combining import combine
         from ordmetric_core.study.study import Study
 
         held = [data for _, data in self.layers]
         with show_progress(f"Reading {file.name}" if file else "Laying out hexagons"):
             if file:
                 files = self.files(file)
-                study = Study.of_files(files, self.placed(combine([it.part for it in files])))
+                study = Study.of_files(files, self.placed(combine(files)))
             else:
                 study = Study(cover(held[0].bounds, self.given["hexagons"], held))
         for layer, data in self.layers:
@@ -115,8 +115,8 @@ class Inputs:
         return study.with_settings(recipe=self.recipe)
 
     def files(self, file: Path) -> "list[SiteFile]":
-        from ordmetric_core.sites.combining import CANDIDATES, STORES
-        from ordmetric_core.study.files import read_file
+        from ordmetric_core.reading.schema import Schema
+        from ordmetric_core.study.files import CANDIDATES, STORES, read_file
 
         first = read_file(file, self.choices)
         shared: dict[str, Any] = {
@@ -126,8 +126,9 @@ class Inputs:
         files = [first]
         for text in self.given.get("candidates", ()):
             is_sheet = not Path(text).exists() and len(first.table.parts) > 1
+            shared["earlier"] = first.schema.fitted(first.sites.schema)
             more = (
-                replace(first, choices=shared | {"sheet": text})
+                replace(first, schema=Schema(sheet=text, **shared))
                 if is_sheet
                 else read_file(Path(text), shared)
             )

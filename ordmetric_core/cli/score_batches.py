@@ -18,9 +18,11 @@ from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
 from ordmetric_core.reporting.lists.formats import write_file
 from ordmetric_core.results.notices import table_notices
+from ordmetric_core.results.results import StudyResults
+from ordmetric_core.sites.found_positions import has_found_positions
 from ordmetric_core.streaming.cluster import connect
 from ordmetric_core.streaming.dataset import DataSet
-from ordmetric_core.streaming.memory import fits_in_memory, passes_limits
+from ordmetric_core.streaming.memory import are_batches_better, fits_in_memory, passes_limits
 from ordmetric_core.streaming.parts import is_parquet
 from ordmetric_core.streaming.scoring import Mapper, ScoredStream
 from ordmetric_core.streaming.writing import WRITERS, plain_csv_chunks
@@ -28,8 +30,8 @@ from ordmetric_core.wording import counted
 
 
 def data_to_stream(file: Path, out: Path | None, flag: str | None) -> DataSet | None:
-    """The data set, or None if the file is to be read whole. `flag` is the one that asks for it."""
-    can_write = out is None or out.suffix.lower() in WRITERS
+    """The data set, if it cannot be read whole, or if this `flag` asks for batches."""
+    can_write = _can_write(out)
     try:
         file = file.expanduser()
         is_folder = file.is_dir()
@@ -58,8 +60,10 @@ def data_to_stream(file: Path, out: Path | None, flag: str | None) -> DataSet | 
 def score_in_batches(
     project: Path, data: DataSet, choices: dict[str, Any], out: Path | None, address: str | None
 ) -> None:
+    if "leave_out" in choices:
+        fact = "--leave-out does not work on Parquet in batches."
+        raise InputError(fact, "Take those rows out of the data set, or out of the result.")
     with ExitStack() as stack:
-        stack.enter_context(_clean_up_if_terminated())
         mapper: Mapper = map
         where = ""
         if address is not None:
@@ -67,22 +71,58 @@ def score_in_batches(
                 cluster = stack.enter_context(connect(address))
             mapper, where = cluster.map, f" on {counted(cluster.workers, 'worker')}"
         study = ranked_project(project)
-        with show_progress(f"Checking {data.path.name}") as advance:
-            stream = ScoredStream(study, data, choices, advance, with_chances=out is not None)
+        stream = _checked(study, data, choices, out)
         manner = (
             f"Scoring {counted(data.rows, 'site')} in batches{where}. They keep their order, their "
             "cells are written as stored, and their ids are not checked for gaps or repeats."
         )
+        if has_found_positions(study.sites):
+            manner += " They are not placed by their addresses."
         print_messages([*data.messages, manner])
-        with progress_beside_rows("Scoring", out) as advance:
-            tables = stream.tables(mapper, advance)
-            if out is None:
-                print_chunks(plain_csv_chunks(stream, tables))
-            else:
-                write_file(out, WRITERS[out.suffix.lower()](stream, tables, study))
+        _write(study, stream, mapper, out)
+
+
+def score_if_quicker(
+    study: StudyResults, file: Path, choices: dict[str, Any], out: Path | None
+) -> bool:
+    """Score a file that could be read whole in batches, if those do the same job better."""
+    needs_whole = "leave_out" in choices or has_found_positions(study.sites)
+    try:
+        if needs_whole or not _can_write(out) or not is_parquet(file := file.expanduser()):
+            return False
+        if (data := DataSet(file)).has_shapes or not are_batches_better(data):
+            return False
+        if not (stream := _checked(study, data, choices, out)).has_sound_ids():
+            return False
+    except (InputError, RuntimeError):
+        return False  # The reader of whole files says what is wrong.
+    size = counted(data.rows, "site")
+    print_messages([f"Scoring {size} in batches. Their cells are written as stored."])
+    _write(study, stream, map, out)
+    return True
+
+
+def _checked(
+    study: StudyResults, data: DataSet, choices: dict[str, Any], out: Path | None
+) -> ScoredStream:
+    with show_progress(f"Checking {data.path.name}") as advance:
+        return ScoredStream(study, data, choices, advance, with_chances=out is not None)
+
+
+def _write(study: StudyResults, stream: ScoredStream, mapper: Mapper, out: Path | None) -> None:
+    with _clean_up_if_terminated(), progress_beside_rows("Scoring", out) as advance:
+        tables = stream.tables(mapper, advance)
+        if out is None:
+            print_chunks(plain_csv_chunks(stream, tables))
+        else:
+            write_file(out, WRITERS[out.suffix.lower()](stream, tables, study))
     print_messages(table_notices(stream.messages, study.ranking))
     if out is not None:
-        report_written(data.rows, out)
+        report_written(stream.data.rows, out)
+
+
+def _can_write(out: Path | None) -> bool:
+    return out is None or out.suffix.lower() in WRITERS
 
 
 def _is_too_large(file: Path, can_write: bool) -> bool:

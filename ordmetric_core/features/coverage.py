@@ -67,7 +67,7 @@ def coverage(
             fact = f"A catchment reaches past the area that {name}: …. "
             fact += "Unless that is water, the totals there are too low."
             found[Message(fact, code=_PAST_EDGE)] = is_cut
-    if networks := {it.network for it in catchments if isinstance(it, Journey)}:
+    if networks := {way.network for way in catchments if isinstance(way, Journey)}:
         gaps = np.max([network.locate(positions).gaps for network in networks], axis=0)
         fact = f"Over {FAR_METRES} m from any street: …. Travel times there are rough or missing."
         found[Message(fact, "Check their positions.", code=_OFF_STREET)] = is_placed & (

@@ -37,7 +37,7 @@ def with_cuts_at(ordered: Floats, cuts: Floats, wanted: Sequence[float]) -> Floa
 def roundest(value: float, low: float, high: float) -> float:
     """The value with as few digits as keep it from ``low`` to ``high``."""
     rounded = (float(f"{value:.{digits}g}") for digits in range(1, 18))
-    return next((it for it in rounded if low <= it <= high), float(value))
+    return next((near for near in rounded if low <= near <= high), float(value))
 
 
 def _filled(ordered: Floats, cuts: Floats) -> Floats:

@@ -106,7 +106,9 @@ class Encoder:
         """
         grades = {index: code.grades(values[:, index]) for index, code in self._codes.items()}
         weights = np.square(sum(grades.values(), np.zeros(len(values), dtype=np.int64)))
-        return sorted(grades, key=lambda it: (int(weights @ grades[it]), self._columns[it].name))
+        return sorted(
+            grades, key=lambda index: (int(weights @ grades[index]), self._columns[index].name)
+        )
 
     def encode(self, values: ArrayLike, positions: ArrayLike) -> Features:
         """Encode rows that have the table's feature columns, whether seen before or not.

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +15,7 @@ import pandas as pd
 import shapely
 
 from ordmetric_core.errors import InputError, OpenQuestionError
-from ordmetric_core.features.categories import category_name
+from ordmetric_core.features.categories import CategoryChoice, category_name
 from ordmetric_core.features.osm import Groups
 from ordmetric_core.features.points_of_interest import PointsOfInterest, from_table, read_points
 from ordmetric_core.geo.catchments import Items, Shapes
@@ -24,9 +25,10 @@ from ordmetric_core.geo.street_map import StreetMap, is_extract, read_street_map
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import texts_of
 from ordmetric_core.reading.files import naming_errors, read_file
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.conditions import numbers_in
-from ordmetric_core.sites.loading import Choices, options_from, sites_from
+from ordmetric_core.sites.loading import sites_from
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted
 
@@ -72,6 +74,20 @@ class LayerData:
         """The columns that hold numbers."""
         return list(self.table.select_dtypes("number").columns)
 
+    @property
+    def category(self) -> CategoryChoice:
+        """The column that the points' categories came from, or False if none did."""
+        for name, cells in self.table.items():
+            kinds = map(category_name, texts_of(cells))
+            pairs = zip(kinds, self.points.categories if self.points else (), strict=False)
+            if 2 * sum(own == kind for own, kind in pairs) > len(cells):
+                return str(name)
+        return False
+
+    def holds_the_same(self, other: Self) -> bool:
+        is_in_place = np.array_equal(self.items.positions, other.items.positions)
+        return is_in_place and self.table.equals(other.table)
+
     def to_bytes(self) -> bytes:
         """A zip archive of Parquet files."""
         tables = {"table": self.table}
@@ -108,7 +124,7 @@ class LayerData:
             return frame
 
         ways, grounds, addresses, places = (
-            table(it) if about["box"] else pd.DataFrame() for it in _STREET_TABLES
+            table(name) if about["box"] else pd.DataFrame() for name in _STREET_TABLES
         )
         return cls(
             table("table"),
@@ -124,23 +140,24 @@ class LayerData:
 
 
 def read_layer(
-    data: bytes, name: str, choices: Choices = MappingProxyType({}), groups: Groups = None
+    data: bytes, name: str, choices: Mapping[str, Any] = MappingProxyType({}), groups: Groups = None
 ) -> LayerData:
     """`choices` are those of `read_sites`, and the points' `category`."""
     if is_extract(data) or name.lower().endswith((".pbf", ".osm")):
         return _from_extract(data, name, groups)
-    own: dict[str, Any] = {key: value for key, value in choices.items() if key != "category"} | {
-        "id": False
-    }
-    table, areas = read_file(data, name, options_from(own)), None
+    own = {key: value for key, value in choices.items() if key != "category"}
+    schema = Schema(**own).changed(id=False)
+    table = read_file(data, name, schema)
     with naming_errors(name):
-        areas, repairs = areas_of(table, own.get("crs"))
+        areas, repairs = areas_of(table, schema.crs)
         if table.shapes is not None:
-            table = with_positions(table, own.get("crs"))
-    sites = sites_from(table, own)
+            table = with_positions(table, schema.crs)
+    sites = sites_from(table, schema)
     if areas is not None:
         is_area = ~shapely.is_missing(areas)
-        notices = [it for it in sites.source_messages if it.code in ("no_data_code", "total_rows")]
+        notices = [
+            note for note in sites.source_messages if note.code in ("no_data_code", "total_rows")
+        ]
         return LayerData(_figures(sites, is_area), areas[is_area], messages=(*repairs, *notices))
     try:
         points = from_table(sites, choices.get("category"), name)

@@ -87,7 +87,8 @@ class _Rules:
             if rows := self.rows.get(key.lower()):
                 values = [value.strip() for value in text.lower().split(";")]
                 # shop=no says that something is not a shop.
-                values += ["*"] * (values != ["no"])
+                if values != ["no"]:
+                    values.append("*")
                 matches += [rows[value] for value in values if value in rows]
         return min(matches) if matches and self.groups[min(matches)] else None
 

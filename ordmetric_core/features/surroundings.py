@@ -55,7 +55,9 @@ class Surroundings:
 
     @property
     def shown_areas(self) -> Shapes | None:
-        found = [it.areas for layer, it in self.layers if layer.is_shown and it.areas is not None]
+        found = [
+            data.areas for layer, data in self.layers if layer.is_shown and data.areas is not None
+        ]
         return np.concatenate(found) if found else None
 
     def network(self, mode: str) -> Network:
@@ -100,7 +102,9 @@ class Surroundings:
             )
             hint = "Rename or remove those columns, or start from the table without them."
             raise InputError(fact, hint, code="columns_exist")
-        notices = [it for it in sites.source_messages_without(dropped) if it.code not in CODES]
+        notices = [
+            note for note in sites.source_messages_without(dropped) if note.code not in CODES
+        ]
         own = sites.frame[[column.name for column in kept]]
         return Sites(
             pd.concat([own, added.set_axis(own.index)], axis=1),

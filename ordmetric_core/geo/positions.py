@@ -54,6 +54,7 @@ class CoordinatePairs:
     pairs: Floats
     east_first: bool | None
     crs: str | None = None
+    are_shapes: bool = False
 
 
 def _standard_spelling(texts: pd.Series, heading: str = "") -> pd.Series:
@@ -118,9 +119,12 @@ def run_to_360(longitudes: Floats) -> bool:
     return bool(((longitudes > 180) & (longitudes <= 360)).any() and not (longitudes < 0).any())
 
 
-def positions_of(latitudes: pd.Series, longitudes: pd.Series) -> Floats:
-    """(n, 2) positions with longitudes from -180 to 180. Unknown and impossible ones are NaN."""
-    positions = _pairs(latitudes, longitudes)
+def positions_of(latitudes: pd.Series, longitudes: pd.Series, wraps: bool | None = None) -> Floats:
+    """(n, 2) positions with longitudes from -180 to 180. Unknown and impossible ones are NaN.
+
+    `wraps` says whether the longitudes run to 360, where these cells alone should not decide.
+    """
+    positions = _pairs(latitudes, longitudes, wraps)
     positions[~(are_given(positions) & (np.abs(positions) <= _LIMITS).all(axis=1))] = np.nan
     return positions
 
@@ -144,9 +148,9 @@ def are_exchanged(latitudes: pd.Series, longitudes: pd.Series) -> bool:
     return share_on_earth(latitudes, longitudes) < 0.5 <= share_on_earth(longitudes, latitudes)
 
 
-def _pairs(latitudes: pd.Series, longitudes: pd.Series) -> Floats:
+def _pairs(latitudes: pd.Series, longitudes: pd.Series, wraps: bool | None = None) -> Floats:
     east = degrees_of(longitudes)
-    if run_to_360(east):
+    if run_to_360(east) if wraps is None else wraps:
         east = np.where((east > 180) & (east <= 360), np.round(east - 360, 10), east)
     return np.column_stack([degrees_of(latitudes), east])
 
@@ -193,16 +197,16 @@ def holds_points(cells: pd.Series) -> bool:
     return bool(((in_degrees & is_fine) | in_metres).mean() > 0.5)
 
 
-def points_of(cells: pd.Series) -> CoordinatePairs:
+def points_of(cells: pd.Series, are_shapes: bool = False) -> CoordinatePairs:
     """The cells' positions, NaN where there is none. A line or an area gives a point on it."""
     codes, texts = distinct(cells)
-    if _are_shapes(texts).any():
+    if are_shapes or _are_shapes(texts).any():
         import shapely
 
         shapes, crs = _shapes(texts)
         with np.errstate(invalid="ignore", over="ignore"):
             pairs = shapely.bounds(shapely.point_on_surface(shapes))[:, :2]
-        return CoordinatePairs(pairs[codes], True, crs)
+        return CoordinatePairs(pairs[codes], True, crs, are_shapes=True)
     texts = _standard_spelling(texts, str(cells.name))
     has_letters = _name_hemisphere(texts, "NSEW").sum() > len(texts) / 2
     east_first = False if has_letters else headings.puts_east_first(str(cells.name))

@@ -1,7 +1,5 @@
 """New sites under a frozen model: their scores, forecasts, similar sites and warnings."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,10 +8,8 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from ordmetric_core.arrays import Floats, Mask, Rows
-from ordmetric_core.errors import InputError, OpenQuestionError
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.geo.earth import arc, in_space
-from ordmetric_core.geo.systems import NO_MAP
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.neighbours import Neighbours
@@ -34,7 +30,10 @@ class Novelty:
         known = prepared.features
         self._low, self._high = np.fmin.reduce(known.values), np.fmax.reduce(known.values)
         self._is_number = np.array(
-            [it.role is Role.NUMERIC or level_numbers(it) is not None for it in known.columns]
+            [
+                column.role is Role.NUMERIC or level_numbers(column) is not None
+                for column in known.columns
+            ]
         )
         distinct = prepared.duplicates.distinct_rows
         self._matrix, self._search = known.matrix, Neighbours(known.matrix[distinct], 2)
@@ -83,9 +82,9 @@ class PositionCheck:
 
     def warnings(self, positions: Floats) -> list[str]:
         away = self._away(positions)
-        warnings = [
-            "It has no position, which the ranking uses" * bool(it) for it in np.isnan(away)
-        ]
+        warnings = [""] * len(away)
+        for row in np.flatnonzero(np.isnan(away)):
+            warnings[row] = "It has no position, which the ranking uses"
         far = np.flatnonzero(away > self._limit)
         for row, exchanged in zip(far, self._away(positions[far, ::-1]), strict=True):
             warnings[row] = f"It lies {away[row] / 1000:,.0f} km from the nearest known site"
@@ -220,18 +219,3 @@ def guess_messages(unusual: int, total: int, warning_column: str) -> list[Messag
     fact = f"The score is a guess for {unusual:,} of the {total:,} new sites."
     hint = f'The "{warning_column}" column says why.'
     return [Message(fact, hint, code="unusual_new_sites")] if unusual else []
-
-
-def read_beside(known: Sites, read: Callable[..., Sites], **choices: Any) -> Sites:
-    """What ``read(**choices)`` gives. Projected coordinates default to `known`'s system."""
-    try:
-        return read(**choices)
-    except OpenQuestionError as question:
-        system = known.source_crs if known.has_positions else NO_MAP
-        if question.argument != "crs" or "crs" in choices or system is None:
-            raise
-        if known.source_axes and not choices.keys() & {"lat", "lon"}:
-            with suppress(InputError):  # the new file may have other headings
-                north, east = known.source_axes
-                return read(crs=system, lat=north, lon=east, **choices)
-        return read(crs=system, **choices)

@@ -1,5 +1,6 @@
 """Cells as text. A column is interpreted through its distinct values, each of them once."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -27,6 +28,16 @@ def as_text(value: object) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return unicodedata.normalize("NFC", str(value).strip())
+
+
+def level_key(text: str) -> str:
+    """What is left of a level or a heading without its case and spacing. 3 and 3.0 share a key."""
+    key = unicodedata.normalize("NFKC", text).casefold()
+    key = re.sub("[\u2010-\u2015\u2212]", "-", key)
+    key = re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])|(?<=[^\W\d])\.$", "", key) or key
+    if re.fullmatch(r"-?[0-9]+(\.[0-9]+|,[0-9]{1,2})", key):
+        return key.replace(",", ".").rstrip("0").rstrip(".")
+    return key
 
 
 def distinct(cells: pd.Series) -> tuple[Rows, pd.Series]:

@@ -21,14 +21,14 @@ from ordmetric_core.reading import limits
 from ordmetric_core.reading.frames import Table
 from ordmetric_core.reading.grid import table_from_grid
 from ordmetric_core.reading.header import SAMPLE_ROWS_FOR_HEADER, find_header
-from ordmetric_core.reading.options import Options
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.wording import listed
 
 _SEPARATORS = ("\t", ";", "|", ",")
 _SAMPLE_BYTES = 500_000
 
 
-def read_delimited(data: bytes, options: Options) -> Table:
+def read_delimited(data: bytes, schema: Schema) -> Table:
     """The table in a CSV file in UTF-8, and notices about what was left out."""
     if data.startswith(b"```"):  # pasted with its Markdown fence
         data = re.sub(rb"(?m)^```\w*\r?$", b"", data)
@@ -43,7 +43,7 @@ def read_delimited(data: bytes, options: Options) -> Table:
     except csv.Error:
         hint = "Check it for a quotation mark that is not closed."
         raise InputError("The file has a cell with no end.", hint, code="unclosed_quote") from None
-    header = find_header([row for row, _ in records], options.headings)
+    header = find_header([row for row, _ in records], schema)
     width, header_lines = len(header.names), records[header.last][1]
     limits.check_shape(max(data.count(b"\n"), data.count(b"\r")) - header_lines, width)
     start = len("".join(lines[:header_lines]).encode())
@@ -54,7 +54,7 @@ def read_delimited(data: bytes, options: Options) -> Table:
     header = replace(header, messages=header.messages + repairs)
     columns = [cells for _, cells in body.items()]
     del body
-    return table_from_grid(header, columns, options, point_is_usual=separator == ",")
+    return table_from_grid(header, columns, schema, point_is_usual=separator == ",")
 
 
 def _separator(lines: list[str]) -> str:
@@ -139,7 +139,7 @@ def _irregular_body(
         fact = f"The file stops in the middle of line {last_line}, so it seems to be cut off."
         hint = "Save or copy it again; if it is whole, end that line with a line break."
         raise InputError(fact, hint, code="cut_off")
-    where = f"line{'s' * (len(short_lines) > 1)} {listed(short_lines)} of the file"
+    where = f"{'lines' if len(short_lines) > 1 else 'line'} {listed(short_lines)} of the file"
     fact = f"There are fewer cells than headings in {where}. The last columns count as empty there."
     notices = [Message(fact, code="short_lines")] if short_lines else []
     return pd.DataFrame(rows, columns=range(width), dtype="str"), notices

@@ -8,8 +8,6 @@ from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 
-import numpy as np
-
 from ordmetric_core.errors import InputError, OpenQuestionError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import containers, limits
@@ -17,7 +15,8 @@ from ordmetric_core.reading.delimited import read_delimited
 from ordmetric_core.reading.frames import Table, first_words
 from ordmetric_core.reading.grid import settle_decimals
 from ordmetric_core.reading.limits import ENDINGS
-from ordmetric_core.reading.options import Options, decimal_marks
+from ordmetric_core.reading.rows import chosen_rows
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.reading.text import as_utf8, telling_words
 from ordmetric_core.reading.workbooks import is_workbook, read_workbook
 from ordmetric_core.wording import listed, quoted
@@ -47,26 +46,25 @@ def naming_errors(name: str) -> Iterator[None]:
         raise
 
 
-def read_file(source: Source, name: str, options: Options) -> Table:
+def read_file(source: Source, name: str, schema: Schema) -> Table:
     with naming_errors(name):
-        decimal_marks(options.decimal)
-        table = _read_bytes(load_bytes(source), options)
+        table = _read_bytes(load_bytes(source), schema)
         if table.rows is None:
-            settle_decimals(table.frame, options.id, options.decimal)
-            table = _without(table, options.leave_out)
-    if unknown := sorted(set(options.leave_out) - table.left_out.keys()):
+            settle_decimals(table.frame, schema)
+            table = _without(table, schema)
+    if unknown := sorted(set(schema.leave_out) - table.left_out.keys()):
         fact = f"There is no site in row {listed(unknown)} of {name}."
         raise InputError(fact, "Count the rows as a spreadsheet does.", code="unknown_rows")
-    if options.leave_out:
-        rows = listed(f"{quoted(table.left_out[row])} (row {row})" for row in options.leave_out)
+    if chosen := [row for row in table.chosen.index if row in table.left_out]:
+        rows = listed(f"{quoted(table.left_out[row])} (row {row})" for row in chosen)
         table.messages.append(Message(f"Left out by choice: {rows}.", code="rows_left_out"))
     return table
 
 
-def _without(table: Table, numbers: tuple[int, ...]) -> Table:
-    if not numbers:
+def _without(table: Table, schema: Schema) -> Table:
+    keep = ~chosen_rows(table.frame, table.row_numbers, schema)[0]
+    if keep.all():
         return table
-    keep = ~np.isin(table.row_numbers, numbers)
     starts = map(first_words, table.frame[~keep].to_numpy())
     return replace(
         table,
@@ -74,6 +72,7 @@ def _without(table: Table, numbers: tuple[int, ...]) -> Table:
         shapes=None if table.shapes is None else table.shapes[keep],
         rows=table.row_numbers[keep],
         left_out=dict(zip(table.row_numbers[~keep].tolist(), starts, strict=True)),
+        chosen=table.frame[~keep].set_axis(table.row_numbers[~keep]),
     )
 
 
@@ -100,7 +99,7 @@ def load_bytes(source: Source) -> bytes:
         raise InputError(f"{reason}.", hint, code="cannot_open") from None
 
 
-def _read_bytes(data: bytes, options: Options, *, is_packed: bool = False) -> Table:
+def _read_bytes(data: bytes, schema: Schema, *, is_packed: bool = False) -> Table:
     if not is_packed:
         limits.check_bytes(len(data))
         data = containers.gunzipped(data) if data.startswith(b"\x1f\x8b") else data
@@ -109,9 +108,9 @@ def _read_bytes(data: bytes, options: Options, *, is_packed: bool = False) -> Ta
         if is_packed and not containers.members(archive, "kml"):
             fact = "The archive holds another archive."
             raise InputError(fact, "Unpack it, and give that one.", code="nested_archive")
-        return _read_archive(archive, options, is_packed)
+        return _read_archive(archive, schema, is_packed)
     if archive or data.startswith(b"\xd0\xcf\x11\xe0"):
-        return read_workbook(data, archive, options)
+        return read_workbook(data, archive, schema)
     if starts_as_parquet(data):
         from ordmetric_core.reading.parquet import read_parquet
 
@@ -119,24 +118,24 @@ def _read_bytes(data: bytes, options: Options, *, is_packed: bool = False) -> Ta
     if data.startswith(b"SQLite format 3\0") and data[68:70] == b"GP":
         from ordmetric_core.reading.gis_binary import read_geopackage
 
-        return read_geopackage(data, options.sheet)
+        return read_geopackage(data, schema)
     for start, refusal in _REFUSED.items():
         if data.startswith(start):
             raise InputError(*refusal, code="unsupported_format")
     undecoded = telling_words(data)
-    data, notices = as_utf8(data, options.encoding)
+    data, notices = as_utf8(data, schema.encoding, schema.earlier)
     # Fixed-width exports pad a text with NULs; anywhere else they mean a binary or damaged file.
     if b"\0" in data:
         data = re.sub(rb'\0{1,255}(?=["\t;|,\r\n])', b"", data)
     with suppress(UnicodeError):
         if b"\0" not in data:
-            table = _read_text(data.removesuffix(b"\x1a"), options)
+            table = _read_text(data.removesuffix(b"\x1a"), schema)
             return table.after(notices, undecoded=undecoded)
     fact = "The file is not a table of text, or is damaged."
     raise InputError(fact, "Save it again as CSV (UTF-8).", code="not_text")
 
 
-def _read_text(text: bytes, options: Options) -> Table:
+def _read_text(text: bytes, schema: Schema) -> Table:
     if re.match(rb'[\s\x1e]*(\[\s*)?\{\s*"', text):
         from ordmetric_core.reading.gis_text import read_geojson
 
@@ -146,26 +145,26 @@ def _read_text(text: bytes, options: Options) -> Table:
 
         if not re.search(rb"<(\w+:)?kml\b", text[:5000]):
             raise InputError("The file is XML or a web page.", _SAVE_AS, code="unsupported_format")
-        return read_kml(text, options)
-    return read_delimited(text, options)
+        return read_kml(text, schema)
+    return read_delimited(text, schema)
 
 
-def _read_archive(archive: zipfile.ZipFile, options: Options, is_packed: bool) -> Table:
+def _read_archive(archive: zipfile.ZipFile, schema: Schema, is_packed: bool) -> Table:
     endings = {"kml"} if is_packed else {*ENDINGS, "shp"} - {"zip", "gz"}
     names = containers.members(archive, *endings)
     if not names:
         raise InputError("The archive or document holds no table.", _SAVE_AS, code="no_table")
     likely = [name for name in names if not name.lower().endswith((".txt", ".json"))]
     # With one table in the archive, `sheet` can only mean a part of that table.
-    is_for_member = len(likely or names) == 1 and options.sheet not in names
-    wanted = None if is_for_member else options.sheet
-    name, notices = containers.choose_part(names, likely, wanted, "file")
+    wanted = schema.part_among(names)
+    is_for_member = len(likely or names) == 1 and wanted not in names
+    name, notices = containers.choose_part(names, likely, None if is_for_member else wanted, "file")
     if name.lower().endswith(".shp"):
         from ordmetric_core.reading.gis_binary import read_shapefile
 
-        table = read_shapefile(archive, name, options.encoding)
+        table = read_shapefile(archive, name, schema)
     else:
-        inner = options if is_for_member else replace(options, sheet=None)
+        inner = schema if is_for_member else schema.changed(sheet=None)
         try:
             table = _read_bytes(containers.member_bytes(archive, name), inner, is_packed=True)
         except OpenQuestionError as error:

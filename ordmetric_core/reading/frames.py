@@ -31,6 +31,8 @@ class Table:
         The rows that held the headings, if the file is a grid.
     left_out : dict
         By row number, the first words of each row that is no site.
+    chosen : DataFrame
+        By row number, the cells of the rows that the user left out or kept.
     parts : list of str
         The file's sheets, layers or members. `part` is the one that was read.
     undecoded : bytes
@@ -44,6 +46,7 @@ class Table:
     rows: Rows | None = None
     headings: tuple[int, ...] = ()
     left_out: dict[int, str] = field(default_factory=dict)
+    chosen: pd.DataFrame = field(default_factory=pd.DataFrame)
     parts: list[str] = field(default_factory=list)
     part: str | None = None
     undecoded: bytes = b""

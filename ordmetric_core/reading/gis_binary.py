@@ -22,24 +22,26 @@ from ordmetric_core.errors import DISK_FULL, InputError, is_disk_full
 from ordmetric_core.reading import limits
 from ordmetric_core.reading.containers import choose_part, member_bytes, members
 from ordmetric_core.reading.frames import Table, frame_from_arrow
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.reading.text import as_utf8, telling_words
 from ordmetric_core.wording import quoted
 
 _SHAPEFILE_START = b"\0\0\x27\x0a"
 
 
-def read_geopackage(data: bytes, sheet: str | None) -> Table:
+def read_geopackage(data: bytes, schema: Schema) -> Table:
     with _scratch_folder("GeoPackage") as folder:
         path = folder / "sites.gpkg"
         path.write_bytes(data)
         kinds = dict(pyogrio.list_layers(path))
         drawn = [name for name, kind in kinds.items() if kind]
-        name, notices = choose_part(kinds, drawn, sheet, "layer")
+        name, notices = choose_part(kinds, drawn, schema.part_among(kinds), "layer")
         layer = _read_layer(path, name, None)
     return layer.after(notices, parts=list(kinds), part=name)
 
 
-def read_shapefile(archive: zipfile.ZipFile, name: str, encoding: str | None) -> Table:
+def read_shapefile(archive: zipfile.ZipFile, name: str, schema: Schema) -> Table:
+    encoding = schema.encoding
     parts = {
         part[-3:].lower(): member_bytes(archive, part)
         for part in members(archive, "shp", "shx", "dbf", "prj", "cpg")
@@ -62,10 +64,10 @@ def read_shapefile(archive: zipfile.ZipFile, name: str, encoding: str | None) ->
         for ending, content in parts.items():
             (folder / f"sites.{ending}").write_bytes(content)
         layer = _read_layer(folder / "sites.shp", None, "ISO-8859-1" if is_ours_to_decode else None)
-        return _decoded(layer, encoding) if is_ours_to_decode else layer
+        return _decoded(layer, encoding, schema.earlier) if is_ours_to_decode else layer
 
 
-def _decoded(layer: Table, encoding: str | None) -> Table:
+def _decoded(layer: Table, encoding: str | None, earlier: Schema | None) -> Table:
     """A table that was read byte for byte, with its text in the right encoding."""
     frame = layer.frame
     names: list[str] = list(frame.select_dtypes("str").columns)
@@ -73,7 +75,7 @@ def _decoded(layer: Table, encoding: str | None) -> Table:
     # With a break at each end, no text passes for a file's signature or for a cut-off letter.
     foreign = ["", *sorted(text for text in texts if not text.isascii()), ""]
     data = "\f\n".join(foreign).encode("latin-1")
-    joined, notices = as_utf8(data, encoding)
+    joined, notices = as_utf8(data, encoding, earlier)
     right = dict(zip(foreign, joined.decode().split("\f\n"), strict=False))
     for name in names:
         frame[name] = frame[name].map(lambda text: right.get(text, text)).astype("str")

@@ -21,7 +21,7 @@ from ordmetric_core.reading import limits
 from ordmetric_core.reading.balloons import with_balloons
 from ordmetric_core.reading.frames import Table, plain_cells
 from ordmetric_core.reading.grid import typed_columns
-from ordmetric_core.reading.options import Options
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.wording import counted
 
 _MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, ShapelyError)
@@ -60,7 +60,9 @@ def _json_document(text: str) -> Any:
     while start := _NEXT_RECORD.search(text, place):
         part, place = decoder.raw_decode(text, start.start())
         parts.append(part)
-    is_sequence = len(parts) > 1 and all(isinstance(it, dict) and "geometry" in it for it in parts)
+    is_sequence = len(parts) > 1 and all(
+        isinstance(own, dict) and "geometry" in own for own in parts
+    )
     return {"type": "", "features": parts} if is_sequence else parts[0] if len(parts) == 1 else None
 
 
@@ -80,7 +82,7 @@ def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
     )
 
 
-def read_kml(text: bytes, options: Options) -> Table:
+def read_kml(text: bytes, schema: Schema) -> Table:
     """Every placemark, from all folders. `text` is UTF-8, whatever it declares."""
     if b"<!ENTITY" in text:
         fact = "The KML defines XML entities, which are not read."
@@ -103,7 +105,7 @@ def read_kml(text: bytes, options: Options) -> Table:
         rows = [{"folder": folder_of.get(m), **row} for m, row in zip(marks, rows, strict=True)]
         fact = f'Read the places of all {len(folders)} folders; see the column "folder".'
         notices.append(Message(fact, code="folders_joined"))
-    table = typed_columns(dict(_table(rows)), options, point_is_usual=True)
+    table = typed_columns(dict(_table(rows)), schema, point_is_usual=True)
     shapes = np.array([_kml_shape(mark) for mark in marks], dtype=object)
     return Table(table.reindex(range(len(rows))), notices, shapes)
 

@@ -21,7 +21,8 @@ from ordmetric_core.reading.numbers import (
     settled,
     with_first_mark,
 )
-from ordmetric_core.reading.options import Decimals, Options, decimal_marks
+from ordmetric_core.reading.rows import chosen_rows
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.reading.totals import find_totals
 from ordmetric_core.wording import counted, listed, quoted, unknown_column
 
@@ -31,7 +32,7 @@ _SAMPLE_ROWS = 2_000
 
 
 def table_from_grid(
-    header: Header, texts: list[pd.Series], options: Options, point_is_usual: bool
+    header: Header, texts: list[pd.Series], schema: Schema, point_is_usual: bool
 ) -> Table:
     """The sites below the headings, with plain numbers stored as numbers, and notices.
 
@@ -44,10 +45,11 @@ def table_from_grid(
     numbers = np.arange(len(body)) + header.last + 2
     is_filled = np.column_stack([cells.str.strip().str.len() > 0 for _, cells in body.items()])
     is_written = is_filled.any(axis=1)
-    keep = is_written & ~np.isin(numbers, options.leave_out)
+    is_dropped, is_kept = chosen_rows(body, numbers, schema)
+    keep = is_written & ~is_dropped
     notices = list(header.messages)
     for kind, is_kind in _other_rows(header.names, body, is_filled, keep).items():
-        if len(rows := np.flatnonzero(is_kind & ~np.isin(numbers, options.keep))):
+        if len(rows := np.flatnonzero(is_kind & ~is_kept)):
             starts = (quoted(body.iat[row, is_filled[row].argmax()]) for row in rows.tolist())
             verb = "was" if len(rows) == 1 else "were"
             fact = f"{counted(len(rows), f'{kind} row')} {verb} left out: {listed(starts)}."
@@ -63,45 +65,54 @@ def table_from_grid(
     is_out = is_written & ~keep
     starts_of_rows = map(first_words, body.iloc[np.flatnonzero(is_out), :12].to_numpy())
     left_out = dict(zip(numbers[is_out].tolist(), starts_of_rows, strict=True))
+    is_chosen = is_written & (is_dropped | is_kept)
+    chosen = body[is_chosen].set_axis(numbers[is_chosen])
     del body
     for place, name in enumerate(names):
         if not (header.names[place] or is_filled[keep, place].any()):
             del columns[name]
         elif not keep.all():
             columns[name] = columns[name][keep].reset_index(drop=True)
-    frame = typed_columns(columns, options, point_is_usual)
+    frame = typed_columns(columns, schema, point_is_usual)
     headings = tuple(range(header.first + 1, header.last + 2))
-    return Table(frame, notices, rows=numbers[keep], headings=headings, left_out=left_out)
+    return Table(
+        frame, notices, rows=numbers[keep], headings=headings, left_out=left_out, chosen=chosen
+    )
 
 
 def typed_columns(
-    columns: dict[str, pd.Series], options: Options, point_is_usual: bool
+    columns: dict[str, pd.Series], schema: Schema, point_is_usual: bool
 ) -> pd.DataFrame:
     """The columns of text, which are replaced one by one, with plain numbers stored as numbers.
 
     With `point_is_usual`, 1.234 has a decimal point unless other cells show a decimal comma.
     """
-    columns |= _settled(columns, options.id, options.decimal)
-    marks = {decimal_mark(it.iloc[:: max(1, len(it) // _SAMPLE_ROWS)]) for it in columns.values()}
+    columns |= _settled(columns, schema)
+    samples = (cells.iloc[:: max(1, len(cells) // _SAMPLE_ROWS)] for cells in columns.values())
+    marks, earlier = set(map(decimal_mark, samples)), schema.replayed(columns)
+    has_points = "," not in marks and (point_is_usual or "." in marks)
     for name in columns:
         columns[name] = numbers_if_lossless(
             columns[name],
-            whole_only=holds_ids(name, options.id),
-            point_is_decimal="," not in marks and (point_is_usual or "." in marks),
+            whole_only=holds_ids(name, schema.id or earlier.id),
+            point_is_decimal=has_points and earlier.mark_of(name) != ",",
         )
     return pd.DataFrame(columns, copy=False)
 
 
-def settle_decimals(frame: pd.DataFrame, id: object, decimal: Decimals) -> None:
+def settle_decimals(frame: pd.DataFrame, schema: Schema) -> None:
     """Respell cells like 1,234 in place. A mark for the whole file spares ids and degrees."""
-    for name, cells in _settled(dict(frame) if decimal else {}, id, decimal).items():
+    for name, cells in _settled(dict(frame), schema).items():
         frame[name] = cells
 
 
-def _settled(columns: dict[str, pd.Series], id: object, decimal: Decimals) -> dict[str, pd.Series]:
-    if not (marks := decimal_marks(decimal)):
-        return {}
+def _settled(columns: dict[str, pd.Series], schema: Schema) -> dict[str, pd.Series]:
     headings = list(map(str, columns))
+    # Degrees that lost their mark in an earlier file are likely to have lost it again.
+    earlier = schema.replayed(headings).decimal
+    marks = {name: mark for name, mark in earlier.items() if names_degrees(name)} | schema.decimal
+    if not marks:
+        return {}
     for name in sorted(marks.keys() - {"", *headings}):
         raise unknown_column(name, headings)
     coordinates = {name for pair in coordinate_pairs(headings) for name in pair}
@@ -110,10 +121,9 @@ def _settled(columns: dict[str, pd.Series], id: object, decimal: Decimals) -> di
         if not isinstance(cells.dtype, pd.StringDtype):
             continue
         if name in marks:
-            changed[name] = (with_first_mark if names_degrees(name) else settled)(
-                cells, marks[name]
-            )
-        elif "" in marks and name not in coordinates and not holds_ids(str(name), id):
+            respell = with_first_mark if names_degrees(name) else settled
+            changed[name] = respell(cells, marks[name])
+        elif "" in marks and name not in coordinates and not holds_ids(str(name), schema.id):
             changed[name] = settled(cells, marks[""])
     return changed
 

@@ -8,9 +8,12 @@ import numpy as np
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
+from ordmetric_core.reading.cells import level_key
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.wording import counted, listed, quoted
 
 SAMPLE_ROWS_FOR_HEADER = 200
+_MOST_ROWS_MOVED = 30
 Grid = Sequence[Sequence[str]]
 
 
@@ -24,12 +27,11 @@ class Header:
     messages: list[Message]
 
 
-def find_header(rows: Grid, chosen: Sequence[int] = ()) -> Header:
-    """`chosen` holds the user's row numbers, from 1."""
+def find_header(rows: Grid, schema: Schema) -> Header:
     if not any(map(_filled, rows)):
         hint = "Give it a row of headings and one row for each site."
         raise InputError("The file is empty.", hint, code="empty_file")
-    if chosen:
+    if chosen := schema.headings or _rows_as_earlier(rows, schema.earlier):
         first, last = chosen[0] - 1, chosen[-1] - 1
         if last >= len(rows) or not any(map(_filled, rows[first : last + 1])):
             fact = f"There are no headings in row {last + 1}."
@@ -49,6 +51,22 @@ def find_header(rows: Grid, chosen: Sequence[int] = ()) -> Header:
     if last > first and not chosen:
         notices.append(Message("The headings take two rows, and were joined.", code="two_headings"))
     return Header(first, last, _joined(rows[first : last + 1]), notices)
+
+
+def _rows_as_earlier(rows: Grid, earlier: Schema | None) -> tuple[int, ...]:
+    """Where the user chose the heading rows, those that give the same headings now, from 1."""
+    if not (earlier and earlier.headings):
+        return ()
+    known, depth = set(map(level_key, earlier.roles)), earlier.headings[-1] - earlier.headings[0]
+    top = min(len(rows), earlier.headings[-1] + _MOST_ROWS_MOVED)
+    names = {
+        (first + 1, first + more + 1): _filled(_joined(rows[first : first + more + 1]))
+        for more in sorted({0, depth})
+        for first in range(top - more)
+    }
+    hits = {span: len(known.intersection(map(level_key, own))) for span, own in names.items()}
+    best = max(hits, key=hits.__getitem__)
+    return best if 2 * hits[best] > max(len(names[best]), 2) else ()
 
 
 def _filled(row: Sequence[str]) -> list[str]:
@@ -103,7 +121,10 @@ def _needs_the_row_above(rows: Grid, place: int) -> bool:
     top, low = _padded(rows[place - 1 : place + 1])
     has_repeats = len(set(_filled(low))) < len(_filled(low))
     has_gaps = any(above and not below for above, below in zip(top, low, strict=True))
-    return len(_filled(top)) > 1 and (has_repeats or has_gaps) and _is_under_gaps(rows, place)
+    # A heading that is merged down both rows stands in each of them.
+    has_merged = any(above and above == below for above, below in zip(top, low, strict=True))
+    is_incomplete = has_repeats or has_gaps or has_merged
+    return len(_filled(top)) > 1 and is_incomplete and _is_under_gaps(rows, place)
 
 
 def _is_second_row(rows: Grid, place: int, fits_above: bool) -> bool:

@@ -130,7 +130,7 @@ def capped_texts(cells: pd.Series) -> list[str]:
     """The cells such as "250,000+" and "<5", which count as the number that they name."""
     texts = distinct(cells)[1]
     has_top = _matches(texts, ".*[0-9]\\+").any()
-    capped = texts[_matches(texts, r"[<>≤≥].*|.*\+" + "|.*0-" * bool(has_top))]
+    capped = texts[_matches(texts, r"[<>≤≥].*|.*\+" + ("|.*0-" if has_top else ""))]
     return sorted(capped[np.isfinite(parse_numbers(capped))])
 
 
@@ -218,7 +218,7 @@ def ambiguous_example(cells: pd.Series) -> str | None:
 
 
 def ambiguity(name: str, example: str, mark: str) -> Message:
-    """The doubt about a column that holds cells like `example`, and is read by this mark."""
+    """The question about a column that holds cells like `example`, and is read by this mark."""
     reading = "is a decimal point" if mark in example else "separates thousands"
     return Message(
         f'Column "{name}" holds numbers like {example}, read as if the mark {reading}.',

@@ -40,7 +40,9 @@ def _with_shapes(table: pa.Table, geo: dict[str, Any]) -> Table:
     else:
         shapes = np.array([_nested_shape(about["encoding"], cell) for cell in cells.to_pylist()])
     boxes = {path[0] for path in about.get("covering", {}).get("bbox", {}).values()}
-    table = table.drop_columns([it for it in table.column_names if it in {*geo["columns"], *boxes}])
+    table = table.drop_columns(
+        [own for own in table.column_names if own in {*geo["columns"], *boxes}]
+    )
     # With no entry the system is WGS84, and with an empty one it is not known.
     crs = about.get("crs", "EPSG:4326")
     frame = frame_from_arrow(table).reset_index(drop=True).reindex(range(len(shapes)))

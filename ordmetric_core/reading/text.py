@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 
@@ -9,6 +10,7 @@ import chardet
 
 from ordmetric_core.errors import OpenQuestionError
 from ordmetric_core.messages import Message
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.wording import quoted
 
 _CERTAIN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
@@ -21,9 +23,15 @@ OFFERED = (
 )
 
 
-def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, list[Message]]:
+def as_utf8(
+    data: bytes, encoding: str | None, earlier: Schema | None = None
+) -> tuple[bytes, list[Message]]:
     """Text in UTF-8 with no byte-order mark, and a notice if its encoding is a guess."""
     name = encoding or _detect(data, max_bytes=len(data) or 1)["encoding"]
+    if not encoding and earlier and earlier.encoding and name and name not in _CERTAIN:
+        with suppress(LookupError, ValueError):
+            data.decode(earlier.encoding)
+            name = earlier.encoding
     try:
         # Recoding a large file that is in UTF-8 already would only cost time and memory.
         is_kept = not encoding and name in ("ascii", "utf-8", "utf-8-sig")
@@ -45,4 +53,4 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, list[Message]]:
 def telling_words(data: bytes) -> bytes:
     """A few words that are not plain ASCII, by which a person can judge an encoding."""
     cells = re.split(rb'[\x00-\x20,;"]+', data[:200_000])
-    return b" ".join(islice(dict.fromkeys(it[:24] for it in cells if not it.isascii()), 3))
+    return b" ".join(islice(dict.fromkeys(cell[:24] for cell in cells if not cell.isascii()), 3))

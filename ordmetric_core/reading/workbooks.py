@@ -20,13 +20,20 @@ from python_calamine import (
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import limits
+from ordmetric_core.reading.cells import holds_numbers
 from ordmetric_core.reading.containers import choose_part, member_bytes, members
-from ordmetric_core.reading.frames import Table
+from ordmetric_core.reading.frames import Table, unique_headings
 from ordmetric_core.reading.grid import holds_ids, table_from_grid
 from ordmetric_core.reading.header import SAMPLE_ROWS_FOR_HEADER, find_header
 from ordmetric_core.reading.headings import coordinate_pairs
-from ordmetric_core.reading.numbers import ambiguity, ambiguous_example, decimal_mark, likely_mark
-from ordmetric_core.reading.options import Options, decimal_marks
+from ordmetric_core.reading.numbers import (
+    ambiguity,
+    ambiguous_example,
+    decimal_mark,
+    likely_mark,
+    table_decimal_mark,
+)
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.wording import column_notice
 
 _PASSWORD = Message(
@@ -41,7 +48,7 @@ def is_workbook(archive: zipfile.ZipFile) -> bool:
     return bool({"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(archive.namelist()))
 
 
-def read_workbook(data: bytes, archive: zipfile.ZipFile | None, options: Options) -> Table:
+def read_workbook(data: bytes, archive: zipfile.ZipFile | None, schema: Schema) -> Table:
     """The table in a workbook, and notices. `archive` is the same file, if it is a zip archive."""
     if archive is None and "EncryptedPackage".encode("utf-16-le") in data:
         raise InputError(_PASSWORD)
@@ -49,7 +56,7 @@ def read_workbook(data: bytes, archive: zipfile.ZipFile | None, options: Options
         if archive:
             _check_extents(archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        chosen, parts, notices = _chosen_sheet(book, options.sheet)
+        chosen, parts, notices = _chosen_sheet(book, schema)
         limits.check_shape(chosen.height, chosen.width)
         rows: list[list[Any]] = chosen.to_python(skip_empty_area=False)
         if archive and _has_zero_formats(archive):
@@ -67,19 +74,27 @@ def read_workbook(data: bytes, archive: zipfile.ZipFile | None, options: Options
             row[left : left + 1] = rows[top][left : left + 1]
     top = (chosen.start or (0, 0))[0]
     sample = [list(map(_text, row)) for row in rows[: top + SAMPLE_ROWS_FOR_HEADER]]
-    header = find_header(sample, options.headings)
-    rows, marks = rows[header.last + 1 :], decimal_marks(options.decimal)
-    body, doubts = [], []
-    for column, heading in enumerate(header.names):
+    header = find_header(sample, schema)
+    rows, earlier = rows[header.last + 1 :], schema.replayed(header.names)
+    body, remarks, examples = [], [], {}
+    for column, heading in enumerate(unique_headings(header.names)):
         cells = [row[column] for row in rows]
-        is_id = holds_ids(heading, options.id)
+        is_id = holds_ids(heading, schema.id or earlier.id)
         write = _text if is_id else _unambiguous_text
         body.append(pd.Series([write(cell) or None for cell in cells], dtype="str"))
-        doubts += _cut_digits(heading, cells)
-        doubts += [] if {"", heading} & marks.keys() or is_id else _ambiguous_text(heading, cells)
+        remarks += _cut_digits(heading, cells)
+        is_settled = is_id or schema.mark_of(heading) or heading in earlier.roles
+        if not is_settled and (example := _ambiguous_text(cells)):
+            examples[heading] = example
     del rows
-    table = table_from_grid(header, body, options, point_is_usual=True)
-    table.messages += doubts
+    table = table_from_grid(header, body, schema, point_is_usual=True)
+    table.messages += remarks
+    table_mark = table_decimal_mark(table.frame) if examples else None
+    for heading, example in examples.items():
+        if heading in table.frame:
+            own = table.frame[heading]
+            mark = "." if holds_numbers(own) else likely_mark(own, table_mark)
+            table.messages.append(ambiguity(heading, example, mark))
     return table.after(notices, parts=parts, part=chosen.name)
 
 
@@ -109,17 +124,15 @@ def _unambiguous_text(cell: object) -> str:
     return f"{text}0" if is_like_thousands else text
 
 
-def _ambiguous_text(heading: str, cells: list[object]) -> list[Message]:
+def _ambiguous_text(cells: list[object]) -> str | None:
     """True numbers have no decimal mark, so they say nothing about numbers that are text."""
     texts = pd.Series([cell for cell in cells if isinstance(cell, str)], dtype="str")
     example = ambiguous_example(texts)
-    if not example or decimal_mark(texts):
-        return []
-    return [ambiguity(heading, example, likely_mark(texts, None))]
+    return example if example and not decimal_mark(texts) else None
 
 
 def _chosen_sheet(
-    book: CalamineWorkbook, wanted: str | None
+    book: CalamineWorkbook, schema: Schema
 ) -> tuple[CalamineSheet, list[str], list[Message]]:
     """Plainly the table is the only visible sheet with positions, or else by far the largest."""
     listing = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
@@ -135,7 +148,7 @@ def _chosen_sheet(
     likely = placed if set(placed) & set(large) else placed + large
     if {"Ranking", "Scorecard", "Method"} <= sheets.keys():  # one of Ordmetric's own
         likely = ["Ranking"]
-    name, notices = choose_part(sheets, likely, wanted, "sheet")
+    name, notices = choose_part(sheets, likely, schema.part_among(sheets), "sheet")
     return sheets[name], list(sheets), notices
 
 

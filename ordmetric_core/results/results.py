@@ -60,6 +60,7 @@ from ordmetric_core.results.presented import best_sites
 from ordmetric_core.results.record import record_of
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import conform
+from ordmetric_core.sites.found_positions import has_found_positions, placed_like
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec import Remembered, Spec
 from ordmetric_core.storage.scenarios import Scenario
@@ -348,9 +349,10 @@ class StudyResults:
         return self.surroundings.enrich(sites, drop=derived)
 
     def score_new(self, table: pd.DataFrame | Sites, progress: Progress = no_progress) -> NewSites:
-        """New sites under the ranking's model. Their positions are read as the table's are."""
-        if self.sites.derived:
-            table = self.enrich(conform(without_derived(self.ranking.sites), table))
+        """New sites under the ranking's model. They are placed as the table's sites were."""
+        if self.sites.derived or has_found_positions(self.sites):
+            new = conform(without_derived(self.ranking.sites), table)
+            table = self.enrich(placed_like(self.sites, new, self.surroundings.streets))
         return NewSites(self.ranking, table, progress=progress)
 
     def truth_column(self) -> str | None:

@@ -8,7 +8,7 @@ import pandas as pd
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.geo.positions import degrees_of, run_to_360
 from ordmetric_core.messages import Message
-from ordmetric_core.reading.cells import texts_of
+from ordmetric_core.reading.cells import level_key, texts_of
 from ordmetric_core.reading.numbers import (
     ambiguity,
     ambiguous_example,
@@ -18,7 +18,7 @@ from ordmetric_core.reading.numbers import (
     units_of,
 )
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.levels import level_key, level_positions
+from ordmetric_core.sites.levels import level_positions
 from ordmetric_core.wording import MOST_LISTED, column_notice, counted, listed, quoted
 
 
@@ -47,7 +47,7 @@ class FoundRows:
         return FoundRows(self.count + later.count, (self.first + later.first)[:MOST_LISTED])
 
     def __str__(self) -> str:
-        return f"row{'s' * (self.count > 1)} {listed(self.first, self.count)}"
+        return f"{'rows' if self.count > 1 else 'row'} {listed(self.first, self.count)}"
 
 
 def missing_rows(cells: pd.Series, values: Floats) -> tuple[Rows, Rows]:

@@ -12,10 +12,10 @@ from pydantic import ValidationInfo, field_validator
 
 from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.reading.cells import distinct, filled, holds_numbers, says_missing
+from ordmetric_core.reading.cells import distinct, filled, holds_numbers, level_key, says_missing
 from ordmetric_core.reading.numbers import parse_numbers
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.levels import found_levels, level_key, level_positions
+from ordmetric_core.sites.levels import found_levels, level_positions
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec_part import SpecPart
 from ordmetric_core.wording import listed, quoted

@@ -1,4 +1,4 @@
-"""From a DataFrame to sites: the user's choices first, and guesses for the rest."""
+"""From a DataFrame to sites: the user's choices, then an earlier table's, and then guesses."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -9,23 +9,23 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.geo.positions import holds_coordinates
 from ordmetric_core.geo.systems import NO_MAP
 from ordmetric_core.reading import headings
-from ordmetric_core.reading.cells import as_text
 from ordmetric_core.reading.frames import geometry_of, plain_cells, plain_frame, unique_headings
-from ordmetric_core.reading.numbers import ambiguous_example, decimal_mark, numbers_of
+from ordmetric_core.reading.numbers import (
+    ambiguous_example,
+    decimal_mark,
+    likely_mark,
+    settled,
+    table_decimal_mark,
+)
+from ordmetric_core.reading.schema import Schema, own_headings
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.guessing import Guesses
-from ordmetric_core.sites.levels import (
-    level_key,
-    level_numbers,
-    off_scale,
-    plain_numbers,
-    unknown_levels,
-)
-from ordmetric_core.sites.no_data import code_notice, find_codes, without
-from ordmetric_core.sites.placing import Placed, place_sites
+from ordmetric_core.sites.levels import level_numbers, off_scale, plain_numbers, unknown_levels
+from ordmetric_core.sites.no_data import code_notice, find_codes, known_code_notice, without
+from ordmetric_core.sites.placing import Placed, earlier_source, place_sites
+from ordmetric_core.sites.revision import carried_column
 from ordmetric_core.sites.roles import column_as, column_with_levels, feature_column
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import listed, quoted, unknown_column
@@ -35,155 +35,189 @@ MissingValues = Mapping[str, object]
 LevelOrders = Mapping[str, Iterable[object]]
 
 
-def describe_sites(
-    table: pd.DataFrame | Sites,
-    *,
-    id: IdChoice = None,
-    lat: str | None = None,
-    lon: str | None = None,
-    features: Iterable[str] | None = None,
-    ordinal: LevelOrders | None = None,
-    outcome: str | None = None,
-    crs: str | None = None,
-    roles: Mapping[str, str] | None = None,
-    missing: MissingValues | None = None,
-    by_content: bool = False,
-) -> Sites:
+def describe_sites(table: pd.DataFrame | Sites, **choices: Any) -> Sites:
     """Give each column a role. What is not chosen here is guessed, or kept if `table` is a Sites.
 
     ``id=False`` numbers the rows from 1. `ordinal` maps columns to their levels, lowest first.
-    `crs` is the system of projected coordinates, or "none" to go on without them. `roles`,
-    `missing` and `by_content` are for a table that has just been read: see `read_sites`.
+    `crs` is the system of projected coordinates, or "none" to go on without them.
     """
-    if isinstance(table, Sites) and all(
-        choice is None for choice in (id, lat, lon, features, ordinal, outcome, crs)
-    ):
-        return table
+    if not isinstance(table, Sites):
+        return describe(table, Schema(**choices))
+    is_chosen = any(choice is not None for choice in choices.values())
+    return _described_again(table, Schema(**choices)) if is_chosen else table
+
+
+def describe(
+    table: pd.DataFrame, schema: Schema, *, by_content: bool = False, is_frozen: bool = False
+) -> Sites:
+    """The table as the schema reads it. `by_content` is for a file's table: see `Guesses`.
+
+    An earlier table's columns take on any new levels, and new columns may be features, unless
+    `is_frozen`, as it is for the sites that a fitted model scores.
+    """
     if (shapes := geometry_of(table)) is not None:
         from ordmetric_core.geo.layers import with_geometry_as_positions
 
-        choices: dict[str, Any] = {
-            "id": id,
-            "lat": lat,
-            "lon": lon,
-            "features": features,
-            "ordinal": ordinal,
-        }
-        placed_table, repairs = with_geometry_as_positions(table, shapes, crs)
-        sites = describe_sites(
-            placed_table, **choices, outcome=outcome, crs=NO_MAP, roles=roles, missing=missing
-        )
+        placed_table, repairs = with_geometry_as_positions(table, shapes, schema.crs)
+        sites = describe(placed_table, schema.changed(crs=NO_MAP))
         return replace(sites, source_messages=(*repairs, *sites.source_messages), shapes=shapes)
-    frame = table.frame if isinstance(table, Sites) else plain_frame(table)
-    codes = {} if isinstance(table, Sites) else _no_data_codes(frame, missing or {})
-    given, frame = frame, _with_cells(frame, {n: without(frame[n], codes[n]) for n in codes})
-    singles = {Role.OUTCOME: outcome, Role.ID: None if id is False else id}
-    named = None
-    if lat is not None and lon is not None:
-        named = _find(frame, lat), _find(frame, lon)
-    else:
-        singles |= {Role.LATITUDE: lat, Role.LONGITUDE: lon}
-    chosen = _chosen_columns(table, frame, singles, features, ordinal or {})
-    own = {_find(frame, name): _role_named(role) for name, role in (roles or {}).items()}
-    taken = {*(named or ()), *(column.name for column in chosen)}
-    chosen += [_in_role(frame[name], role) for name, role in own.items() if name not in taken]
-    asked_for = frozenset(column.name for column in chosen)
-    is_open = not isinstance(table, Sites) or (crs is not None and not table.has_positions)
+    given = plain_frame(table)
+    earlier = schema.replayed(given.columns)
+    given = _with_cells(given, _settled_as_earlier(given, earlier))
+    codes = _no_data_codes(given, earlier.missing | schema.missing, may_guess=not is_frozen)
+    frame = _with_cells(given, {name: without(given[name], codes[name]) for name in codes})
+    chosen = _chosen_columns(frame, schema, {})
+    known = _earlier_columns(frame, schema, earlier, chosen, is_frozen)
+
+    named, crs = earlier_source(frame, earlier)
+    if {column.name for column in chosen}.intersection(named or ()):
+        named = None
     placed = Placed(frame)
-    if named or (is_open and lat is None and lon is None):
-        placed = _placed_around(chosen, frame, named, crs, by_content)
-    frame, notices = placed.frame, placed.notices
-    chosen += placed.columns
+    if (said := _named_axes(frame, schema, chosen)) or (schema.lat is None and schema.lon is None):
+        # An earlier table's spare columns may be this one's positions.
+        taken = chosen + [column for column in known if column.role is not Role.IGNORED]
+        crs = schema.crs or (earlier.crs if said else crs) or (NO_MAP if is_frozen else None)
+        placed = place_sites(frame, said or named, crs, [c.name for c in taken], by_content)
 
-    if isinstance(table, Sites):
-        dropped = list(table.feature_columns) if features is not None else []
-        dropped += [column for column in table.columns if id is False and column.role is Role.ID]
-        added = [Column(name, Role.IGNORED) for name in frame.columns[len(table.columns) :]]
-        is_converted = any(column.role is Role.LATITUDE for column in placed.columns)
-        answered = [column.name for column in placed.columns if is_converted]
-        notes = table.source_messages_without(answered)
-        table = Sites(
-            frame, (*table.columns, *added), notes, shapes=table.shapes, kept=table.kept | asked_for
-        )
-        sites = table.with_columns([*(Column(c.name, Role.IGNORED) for c in dropped), *chosen])
-        # A notice from an old project has only its words in common with the same one made anew.
-        unique = {str(message): message for message in (*sites.source_messages, *notices)}
-        return replace(sites, source_messages=tuple(unique.values()))
-
-    guesses = Guesses(frame, chosen, by_content)
-    guesses.earlier_results(announce=features is None)
+    guesses = Guesses(placed.frame, [*known, *chosen, *placed.columns], by_content)
+    is_open = schema.features is None and not is_frozen
+    guesses.earlier_results(announce=is_open)
     guesses.coordinates()
-    guesses.outcome(announce=features is None)
-    if id is None:
+    if not is_frozen:
+        guesses.outcome(announce=is_open)
+    if schema.id is None:
         guesses.id(None if table.index.name is None else str(table.index.name))
     guesses.name()
-    columns = guesses.rest(as_features=features is None)
-    used = {it.name for it in columns if it.role.is_feature or it.role is Role.OUTCOME}
-    guessed = [name for name in codes if name in used and name not in (missing or {})]
-    notices += (*guesses.notices, *(code_notice(given[name], codes[name]) for name in guessed))
-    columns = tuple(replace(column, missing=codes.get(column.name, ())) for column in columns)
-    sites = Sites(_with_cells(frame, {name: given[name] for name in codes}), columns, notices)
-    return replace(sites if id is False else _with_index_as_id(sites, table.index), kept=asked_for)
+    columns = guesses.rest(as_features=is_open)
+    notices = [*placed.notices, *guesses.notices]
+    for column in () if is_frozen else columns:
+        is_used = column.role.is_feature or column.role is Role.OUTCOME
+        if is_used and (name := column.name) in codes and name not in schema.missing:
+            say = known_code_notice if name in earlier.missing else code_notice
+            notices += say(given[name], codes[name])
+    sites = Sites(
+        _with_cells(placed.frame, {name: given[name] for name in codes}),
+        tuple(replace(column, missing=codes.get(column.name, ())) for column in columns),
+        tuple(notices),
+        kept=frozenset(column.name for column in chosen),
+        axes=placed.axes,
+    )
+    return sites if schema.id is False else _with_index_as_id(sites, table.index)
 
 
 def conform(known: Sites, table: pd.DataFrame | Sites) -> Sites:
-    """New rows with the roles, levels and coordinate system of `known`, and its features' order."""
+    """New rows as the schema of `known` reads them, with its headings and its features' order."""
     if (shapes := geometry_of(table)) is not None:
         from ordmetric_core.geo.layers import with_geometry_as_positions
 
         table, _ = with_geometry_as_positions(table, shapes, None)
-    frame = _with_known_headings(known, table)
-    for column in known.feature_columns:
-        if column.role in (Role.ORDINAL, Role.YES_NO):
-            _check_levels(frame[column.name], column)
-
-    is_numbered = isinstance(table, Sites) and not table.column_for(Role.ID)
-    placed_anew = (Role.LATITUDE, Role.LONGITUDE, *([Role.ID] if is_numbered else []))
-    shared = [column for column in known.columns if column.name in frame.columns]
-    chosen = [column for column in shared if column.role not in placed_anew]
+    frame = table.frame if isinstance(table, Sites) else plain_frame(table)
+    names = {own: name for name, own in own_headings(known.frame.columns, frame.columns).items()}
+    frame = _in_known_order(known, frame.rename(columns=names))
+    said = _said_of(table, names) if isinstance(table, Sites) else {}
+    sites = describe(frame, Schema(**said, earlier=known.schema), is_frozen=True)
     # What was guessed about the new table's columns no longer holds.
     notices = table.source_messages_without(table.frame.columns) if isinstance(table, Sites) else ()
-    north, east = known.column_for(Role.LATITUDE), known.column_for(Role.LONGITUDE)
-    named = (north.name, east.name) if north and east and {north, east} <= set(shared) else None
-    if named and not holds_coordinates(frame[named[0]], frame[named[1]]):
-        named = None
-    # Degrees that a table holds as `known` does have been converted already.
-    crs = None if named else known.source_crs
-    if not named and (axes := known.source_axes) and set(axes) <= set(frame.columns):
-        named = axes if holds_coordinates(*(frame[name] for name in axes)) else None
-    taken = [column.name for column in chosen if column.role is not Role.IGNORED]
-    placed = place_sites(frame, named, crs or NO_MAP, taken)
-    frame = placed.frame
-    notices += placed.notices
-    unplaced = [Column(c.name, Role.IGNORED) for c in (north, east) if c and c in shared]
-
-    guesses = Guesses(frame, [*chosen, *unplaced, *placed.columns])
-    guesses.coordinates()
-    if not is_numbered:
-        guesses.id(None)
-    guesses.name()
-    sites = Sites(frame, guesses.rest(as_features=False), (*notices, *guesses.notices))
-    sites = _with_known_decimal_marks(known, sites)
+    features = {column.name: column for column in known.feature_columns}
+    columns = [replace(features.get(c.name, c), missing=c.missing) for c in sites.columns]
+    sites = replace(sites, columns=tuple(columns), source_messages=notices + sites.source_messages)
+    for column in sites.feature_columns:
+        check_levels(sites.frame[column.name], column)
     return sites if isinstance(table, Sites) else _with_index_as_id(sites, table.index)
 
 
-def _find(frame: pd.DataFrame, name: object) -> str:
-    if str(name) not in frame.columns:
-        raise unknown_column(str(name), list(frame.columns))
-    return str(name)
+def _said_of(sites: Sites, names: Mapping[str, str]) -> dict[str, Any]:
+    """What stands of the way in which new sites were read, under these other headings."""
+    guessed = {note.column for note in sites.source_messages if note.code == "no_data_code"}
+    codes = {c.name: c.missing for c in sites.columns if c.missing and c.name not in guessed}
+    said: dict[str, Any] = {"missing": {names.get(name, name): codes[name] for name in codes}}
+    if not sites.column_for(Role.ID):
+        said["id"] = False
+    if sites.axes and sites.has_positions:
+        lat, lon = (names.get(name, name) for name in sites.coordinates)
+        said |= {"lat": lat, "lon": lon, "crs": NO_MAP}
+    return said
 
 
-def _no_data_codes(frame: pd.DataFrame, missing: MissingValues) -> dict[str, tuple[str, ...]]:
-    axes = {name for pair in headings.coordinate_pairs(list(frame.columns)) for name in pair}
-    codes = {
-        str(name): find_codes(cells)
-        for name, cells in frame.items()
-        if name not in missing and name not in axes and not headings.id_likeness(str(name))
+def _described_again(sites: Sites, schema: Schema) -> Sites:
+    ready = {column.name: column for column in sites.feature_columns}
+    chosen, placed = _chosen_columns(sites.frame, schema, ready), Placed(sites.frame)
+    is_open = schema.crs is not None and not sites.has_positions
+    named = _named_axes(sites.frame, schema, chosen)
+    if named or (is_open and schema.lat is None and schema.lon is None):
+        placed = place_sites(sites.frame, named, schema.crs, [column.name for column in chosen])
+    dropped = list(ready) if schema.features is not None else []
+    dropped += [c.name for c in sites.columns if schema.id is False and c.role is Role.ID]
+    added = [Column(name, Role.IGNORED) for name in placed.frame.columns[len(sites.columns) :]]
+    is_converted = any(column.role is Role.LATITUDE for column in placed.columns)
+    notes = sites.source_messages_without([c.name for c in placed.columns if is_converted])
+    kept = sites.kept | {column.name for column in chosen}
+    sites = Sites(placed.frame, (*sites.columns, *added), notes, shapes=sites.shapes, kept=kept)
+    sites = sites.with_columns(
+        [*(Column(name, Role.IGNORED) for name in dropped), *chosen, *placed.columns]
+    )
+    # A notice from an old project has only its words in common with the same one made anew.
+    unique = {str(message): message for message in (*sites.source_messages, *placed.notices)}
+    return replace(sites, source_messages=tuple(unique.values()))
+
+
+def _earlier_columns(
+    frame: pd.DataFrame, schema: Schema, earlier: Schema, chosen: list[Column], is_frozen: bool
+) -> list[Column]:
+    """The earlier roles that the cells and the user's choices allow. Positions are placed anew."""
+    taken = {column.role for column in chosen if not column.role.is_feature}
+    taken |= {Role.LATITUDE, Role.LONGITUDE, *([Role.ID] if schema.id is False else [])}
+    columns = []
+    for name, role in earlier.roles.items():
+        column: Column | None = Column(name, Role.IGNORED)
+        if role not in taken:
+            column = Column(name, Role(role), earlier.levels.get(name, ()))
+            column = column if is_frozen else carried_column(column, frame[name])
+        columns += [column] if column else []
+    return columns
+
+
+def _settled_as_earlier(frame: pd.DataFrame, earlier: Schema) -> dict[str, pd.Series]:
+    """A few rows may not show what 1,234 means. Where so, the earlier table decides."""
+    amounts = [name for name, role in earlier.roles.items() if role in (Role.NUMERIC, Role.OUTCOME)]
+    unsure = [
+        name
+        for name in amounts
+        if name not in earlier.levels
+        and ambiguous_example(frame[name])
+        and not decimal_mark(frame[name])
+    ]
+    if not unsure:
+        return {}
+    # A column that shows another mark than it used to means a file from another locale.
+    pairs = {
+        (mark, "." if frame[name].dtype.kind == "f" else decimal_mark(frame[name]))
+        for name, mark in earlier.found_decimal.items()
+        if name
     }
-    for name, given in missing.items():
-        values = given if isinstance(given, list | tuple | set) else [given]
-        texts = (as_text(value) for value in values if value is not None)
-        codes[_find(frame, name)] = tuple(filter(None, texts))
+    changed = "," if (".", ",") in pairs else "." if (",", ".") in pairs else None
+    marks = {name: changed or earlier.mark_of(name) or "." for name in unsure}
+    table_mark = table_decimal_mark(frame)
+    if all(mark == likely_mark(frame[name], table_mark) for name, mark in marks.items()):
+        return {}
+    return {name: settled(frame[name].astype("str"), mark) for name, mark in marks.items()}
+
+
+def _find(frame: pd.DataFrame, name: str) -> str:
+    if name not in frame.columns:
+        raise unknown_column(name, list(frame.columns))
+    return name
+
+
+def _no_data_codes(
+    frame: pd.DataFrame, settled: Mapping[str, tuple[str, ...]], may_guess: bool
+) -> dict[str, tuple[str, ...]]:
+    codes = {_find(frame, name): given for name, given in settled.items()}
+    if may_guess:
+        axes = {name for pair in headings.coordinate_pairs(list(frame.columns)) for name in pair}
+        for name in frame.columns:
+            if name not in settled and name not in axes and not headings.id_likeness(name):
+                codes[name] = find_codes(frame[name])
     return {name: found for name, found in codes.items() if found}
 
 
@@ -191,30 +225,22 @@ def _with_cells(frame: pd.DataFrame, columns: Mapping[str, pd.Series]) -> pd.Dat
     return pd.DataFrame(dict(frame) | dict(columns), copy=False) if columns else frame
 
 
-def _role_named(name: str) -> Role | None:
-    """None stands for a feature of the fitting kind."""
-    if name != "feature" and name not in list(Role):
+def _in_role(cells: pd.Series, role: str) -> Column:
+    if role != "feature" and role not in list(Role):
         hint = f"Give one of {listed(['feature', *Role])}."
-        raise InputError(f"{quoted(name)} is no role.", hint, code="unknown_role")
-    return None if name == "feature" else Role(name)
+        raise InputError(f"{quoted(role)} is no role.", hint, code="unknown_role")
+    return feature_column(cells) if role == "feature" else column_as(cells, Role(role))
 
 
-def _in_role(cells: pd.Series, role: Role | None) -> Column:
-    return column_as(cells, role) if role else feature_column(cells)
-
-
-def _placed_around(
-    chosen: list[Column],
-    frame: pd.DataFrame,
-    named: tuple[str, str] | None,
-    crs: str | None,
-    by_content: bool,
-) -> Placed:
+def _named_axes(
+    frame: pd.DataFrame, schema: Schema, chosen: list[Column]
+) -> tuple[str, str] | None:
+    if schema.lat is None or schema.lon is None:
+        return None
     for column in chosen:
-        if named and column.name in named:
-            role = Role.LATITUDE if column.name == named[0] else Role.LONGITUDE
-            raise _two_roles(column, role)
-    return place_sites(frame, named, crs, {column.name for column in chosen}, by_content)
+        if column.name in (schema.lat, schema.lon):
+            raise _two_roles(column, Role.LATITUDE if column.name == schema.lat else Role.LONGITUDE)
+    return _find(frame, schema.lat), _find(frame, schema.lon)
 
 
 def _two_roles(column: Column, role: Role) -> InputError:
@@ -223,29 +249,30 @@ def _two_roles(column: Column, role: Role) -> InputError:
     return InputError(fact, "Choose one of the two.", code="two_roles", column=column.name)
 
 
-def _chosen_columns(
-    table: pd.DataFrame | Sites,
-    frame: pd.DataFrame,
-    singles: Mapping[Role, str | None],
-    features: Iterable[str] | None,
-    ordinal: LevelOrders,
-) -> list[Column]:
-    ready = {c.name: c for c in table.feature_columns} if isinstance(table, Sites) else {}
-    orders = {_find(frame, name): levels for name, levels in ordinal.items()}
-    ready |= {name: column_with_levels(frame[name], Role.ORDINAL, orders[name]) for name in orders}
-    wanted = orders if features is None else [features] if isinstance(features, str) else features
-    names = [_find(frame, name) for name in wanted]
+def _chosen_columns(frame: pd.DataFrame, schema: Schema, ready: dict[str, Column]) -> list[Column]:
+    """The columns that the user has spoken of, but for a whole pair of coordinates."""
+    ready = ready | {
+        name: column_with_levels(frame[_find(frame, name)], Role.ORDINAL, levels)
+        for name, levels in schema.ordinal.items()
+    }
+    features = schema.features
+    names = [_find(frame, name) for name in (schema.ordinal if features is None else features)]
     chosen = {name: ready.get(name) or feature_column(frame[name]) for name in names}
-    for role, choice in singles.items():
-        if choice is None:
+    singles = {Role.OUTCOME: schema.outcome, Role.ID: None if schema.id is False else schema.id}
+    if schema.lat is None or schema.lon is None:
+        singles |= {Role.LATITUDE: schema.lat, Role.LONGITUDE: schema.lon}
+    for role, name in singles.items():
+        if name is None:
             continue
-        name = _find(frame, choice)
-        if role is Role.OUTCOME and name in orders and (features is None or name not in names):
+        if role is Role.OUTCOME and name in schema.ordinal and name not in (features or ()):
             chosen[name] = replace(ready[name], role=role)
         elif name in chosen:
             raise _two_roles(chosen[name], role)
         else:
-            chosen[name] = column_as(frame[name], role)
+            chosen[name] = column_as(frame[_find(frame, name)], role)
+    for name, wanted in schema.roles.items():
+        if name not in (*chosen, schema.lat, schema.lon):
+            chosen[name] = _in_role(frame[_find(frame, name)], wanted)
     return list(chosen.values())
 
 
@@ -261,18 +288,13 @@ def _with_index_as_id(sites: Sites, index: pd.Index) -> Sites:
     name = unique_headings([*sites.frame.columns, "id"])[-1]
     frame = sites.frame.copy(deep=False)
     frame.insert(0, name, plain_cells(pd.Series(index)))
-    return Sites(frame, (Column(name, Role.ID), *sites.columns), sites.source_messages)
+    return replace(sites, frame=frame, columns=(Column(name, Role.ID), *sites.columns))
 
 
-def _with_known_headings(known: Sites, table: pd.DataFrame | Sites) -> pd.DataFrame:
-    """The new table with headings spelt as in `known`, and its features in that order."""
-    frame = table.frame if isinstance(table, Sites) else plain_frame(table)
-    spare = {level_key(name): name for name in frame.columns if name not in known.frame.columns}
-    absent = [name for name in known.frame.columns if name not in frame.columns]
-    frame = frame.rename(columns={spare[key]: n for n in absent if (key := level_key(n)) in spare})
+def _in_known_order(known: Sites, frame: pd.DataFrame) -> pd.DataFrame:
     features = [column.name for column in known.feature_columns]
     if missing := [name for name in features if name not in frame.columns]:
-        columns = f"column{'s' * (len(missing) > 1)} {listed(map(quoted, missing))}"
+        columns = f"{'columns' if len(missing) > 1 else 'column'} {listed(map(quoted, missing))}"
         fact = f"The new sites lack the {columns}, which the ranking uses."
         hint = "Add what is missing; cells may be left empty."
         raise InputError(fact, hint, code="missing_features")
@@ -280,7 +302,10 @@ def _with_known_headings(known: Sites, table: pd.DataFrame | Sites) -> pd.DataFr
     return frame[[next(in_order) if name in features else name for name in frame.columns]]
 
 
-def _check_levels(cells: pd.Series, column: Column) -> None:
+def check_levels(cells: pd.Series, column: Column) -> None:
+    """Refuse new sites with a level whose place on the scale is not known."""
+    if column.role not in (Role.ORDINAL, Role.YES_NO):
+        return
     unknown, takes_numbers = unknown_levels(cells, column), level_numbers(column) is not None
     if takes_numbers:
         unknown = list(compress(unknown, np.isnan(plain_numbers(unknown))))
@@ -291,31 +316,6 @@ def _check_levels(cells: pd.Series, column: Column) -> None:
         )
         hint = f"Use {'a number' if takes_numbers else 'one of those'}, or leave the cell empty."
         raise InputError(fact, hint, code="unknown_levels", column=column.name)
-
-
-def _with_known_decimal_marks(known: Sites, sites: Sites) -> Sites:
-    """A few new rows may not show what 1,234 means. Where so, the known table decides."""
-    numeric = [column.name for column in sites.feature_columns if column.role is Role.NUMERIC]
-    unsure = [
-        n for n in numeric if not _shown_mark(sites.frame[n]) and ambiguous_example(sites.frame[n])
-    ]
-    if not unsure:
-        return sites
-    # A column that shows another mark than it used to means a file from another locale.
-    shared = [name for name in sites.frame.columns if name in known.frame.columns]
-    pairs = {(_shown_mark(known.frame[name]), _shown_mark(sites.frame[name])) for name in shared}
-    changed = "," if (".", ",") in pairs else "." if (",", ".") in pairs else None
-    frame = sites.frame.copy(deep=False)
-    for name in unsure:
-        mark = changed or decimal_mark(known.frame[name]) or known.decimal_mark or "."
-        values = numbers_of(frame[name], mark)
-        if not np.array_equal(values, sites.values(name), equal_nan=True):
-            frame[name] = values
-    return replace(sites, frame=frame)
-
-
-def _shown_mark(cells: pd.Series) -> str | None:
-    return "." if cells.dtype.kind == "f" else decimal_mark(cells)
 
 
 _SCALE_LENGTHS = range(3, 11)

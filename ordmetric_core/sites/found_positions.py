@@ -1,17 +1,20 @@
 """Positions that a table did not come with: matched by address, or placed by hand."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.geo.addresses import Matches, match_places
+from ordmetric_core.geo.addresses import Matches, match_places, match_streets
+from ordmetric_core.geo.street_map import StreetMap
 from ordmetric_core.reading import containers
 from ordmetric_core.reading.cells import texts_of
 from ordmetric_core.reading.frames import unique_headings
+from ordmetric_core.reading.words import english_words
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.loading import read_sites
 from ordmetric_core.sites.table import Sites
@@ -19,6 +22,11 @@ from ordmetric_core.wording import no_positions
 
 HOW, TEXT = "position found", "position found for"
 BY_HAND = "by hand"
+STREET_WORDS = frozenset({"address", "street"})
+POSTCODE_WORDS = frozenset({"postcode", "zip", "zipcode", "postal", "plz"})
+_MOST_WAYS = 10
+# By site id: the latitude, the longitude, and the cells of `HOW` and `TEXT`. None is no position.
+Placements = Mapping[str, Sequence[float | str] | None]
 _GEONAMES = {
     12: b"country\tpostcode\tplace\ta\tb\tc\td\te\tf\tlat\tlon\tg\n",
     19: b"a\tplace\tb\tc\tlat\tlon\t" + b"\t".join(b"z%d" % place for place in range(13)) + b"\n",
@@ -27,6 +35,18 @@ _GEONAMES = {
 
 def unplaced_rows(sites: Sites) -> Rows:
     return np.flatnonzero(np.isnan(sites.positions[:, 0]))
+
+
+def found_rows(sites: Sites) -> Rows:
+    return np.flatnonzero(texts_of(sites.frame[HOW]) != "") if HOW in sites.frame else np.arange(0)
+
+
+def has_found_positions(sites: Sites) -> bool:
+    return HOW in sites.frame and TEXT in sites.frame
+
+
+def columns_naming(sites: Sites, words: frozenset[str]) -> list[str]:
+    return [name for name in sites.frame.columns if words.intersection(english_words(name))]
 
 
 def address_texts(sites: Sites, columns: Sequence[str], rows: Rows) -> list[str]:
@@ -38,7 +58,9 @@ def match_in_file(texts: list[str], data: bytes, name: str, crs: str | None = No
     """The file is any table with positions, or one of GeoNames', which have no headings."""
     if data.startswith(b"PK\x03\x04"):
         archive = containers.open_zip(data)
-        inner = [it for it in containers.members(archive, "txt") if "readme" not in it.lower()]
+        inner = [
+            file for file in containers.members(archive, "txt") if "readme" not in file.lower()
+        ]
         data = containers.member_bytes(archive, inner[0]) if len(inner) == 1 else data
     first = data[:5000].split(b"\n")[0]
     headings = _GEONAMES.get(first.count(b"\t") + 1)
@@ -62,11 +84,11 @@ def match_in_file(texts: list[str], data: bytes, name: str, crs: str | None = No
         name: known.isin(cells.str.lower().str.lstrip("0")).sum() for name, cells in columns.items()
     }
     worded = [
-        it
-        for it in names
-        if table.frame[it].dtype.kind not in "iu"
+        name
+        for name in names
+        if table.frame[name].dtype.kind not in "iu"
         or is_geonames
-        or 0 < hits[it] == max(hits.values())
+        or 0 < hits[name] == max(hits.values())
     ]
     return match_places(
         texts, columns[sorted(worded, key=lambda name: -hits[name])], table.positions[is_placed]
@@ -91,7 +113,7 @@ def with_positions(
         old[rows] = list(cells)
         columns += [] if name in frame else [Column(name, Role.IGNORED)]
         frame[name] = pd.Series(old, frame.index, dtype="str")
-    return Sites(frame, tuple(columns), sites.source_messages)
+    return Sites(frame, tuple(columns), sites.source_messages, kept=sites.kept)
 
 
 def with_matches(sites: Sites, rows: Rows, texts: list[str], matches: Matches) -> Sites:
@@ -105,17 +127,96 @@ def with_matches(sites: Sites, rows: Rows, texts: list[str], matches: Matches) -
     return with_positions(sites, rows[found], matches.positions[found], how, matched)
 
 
-def with_earlier_positions(old: Sites, new: Sites, rows: Rows) -> Sites:
-    """A revised table keeps a found position, unless it brings its own or another address."""
-    if HOW not in old.frame or HOW in new.frame:
+def placements(sites: Sites) -> Placements:
+    if not has_found_positions(sites):
+        return {}
+    rows = found_rows(sites)
+    how, texts = (texts_of(sites.frame[name].iloc[rows]) for name in (HOW, TEXT))
+    found = zip(sites.keys[rows], sites.positions[rows].tolist(), how, texts, strict=True)
+    return {key: [*position, way, text] for key, position, way, text in found}
+
+
+def with_placements(sites: Sites, wanted: Placements) -> Sites:
+    """A site that has a position of its own by now keeps it."""
+    is_open = np.isnan(sites.positions[:, 0])
+    is_open[found_rows(sites)] = True
+    if not len(rows := np.flatnonzero(is_open & sites.keys.isin(list(wanted)))):
+        return sites
+    cells = [wanted[key] or (np.nan, np.nan, None, None) for key in sites.keys[rows]]
+    found = np.array(cells, dtype=object)
+    sites = with_positions(sites, rows, found[:, :2].astype(float), [*found[:, 2]], [*found[:, 3]])
+    if len(found_rows(sites)):
+        return sites
+    spare = [HOW, TEXT] if sites.has_positions else [HOW, TEXT, *sites.coordinates]
+    columns = tuple(column for column in sites.columns if column.name not in spare)
+    return replace(sites, frame=sites.frame.drop(columns=spare), columns=columns)
+
+
+def placed_like(known: Sites, new: Sites, streets: StreetMap | None) -> Sites:
+    """Positions for the sites with none, from the columns that placed the known ones.
+
+    An address gets the position that was found for it before, or else the one on these streets.
+    """
+    earlier = {found[3]: found for found in placements(known).values() if found and found[3]}
+    for columns in _address_columns(known):
+        if set(columns) <= set(new.frame.columns) and len(rows := unplaced_rows(new)):
+            texts = address_texts(new, columns, rows)
+            found = {text: earlier[text] for text in texts if text in earlier}
+            if streets and (unknown := sorted(set(texts) - {"", *found})):
+                matches = match_streets(unknown, streets)
+                for text, position, how in zip(
+                    unknown, matches.positions, matches.how, strict=True
+                ):
+                    if np.isfinite(position).all():
+                        found[text] = [*position, how, text]
+            by_id = zip(new.keys[rows], texts, strict=True)
+            new = with_placements(new, {key: found[text] for key, text in by_id if text in found})
+    return new
+
+
+def with_earlier_positions(old: Sites, new: Sites, rows: Rows, streets: StreetMap | None) -> Sites:
+    """A site keeps a found position, unless it now brings its own or has another address."""
+    if not has_found_positions(old):
         return new
-    how, texts = texts_of(old.frame[HOW]), texts_of(old.frame[TEXT])
-    kept = []
-    for row in np.flatnonzero(
-        (how != "") & (rows >= 0) & np.isnan(new.positions[rows, 0])
-    ).tolist():
-        cells = " ".join(texts_of(new.frame.iloc[rows[row]].astype(object)))
-        kept += [row] if all(part in cells for part in texts[row].split(", ")) else []
-    if not kept:
-        return new
-    return with_positions(new, rows[kept], old.positions[kept], list(how[kept]), list(texts[kept]))
+    was = found_rows(old)
+    was = was[rows[was] >= 0]
+    names = {name for columns in _address_columns(old) for name in columns}
+    names.update(columns_naming(old, STREET_WORDS | POSTCODE_WORDS))
+    for name in names.intersection(new.frame.columns):
+        was = was[texts_of(old.frame[name])[was] == texts_of(new.frame[name])[rows[was]]]
+    found, keys = placements(old), zip(old.keys[was], new.keys[rows[was]], strict=True)
+    new = with_placements(new, {new_key: found[old_key] for old_key, new_key in keys})
+    return placed_like(old, new, streets)
+
+
+def _address_columns(sites: Sites) -> list[tuple[str, ...]]:
+    """Each set of columns that spells some of the found addresses, the usual one first."""
+    if not has_found_positions(sites):
+        return []
+    texts = texts_of(sites.frame[TEXT])
+    rows = left = np.flatnonzero(texts != "")
+    counts: dict[tuple[str, ...], int] = {}
+    while len(left) and len(counts) < _MOST_WAYS:
+        cells = sites.frame.iloc[left[0]].drop([HOW, TEXT])
+        columns = _spelling(texts[left[0]], dict(zip(cells.index, texts_of(cells), strict=True)))
+        if not columns:
+            break
+        is_spelt = texts[rows] == pd.Index(address_texts(sites, columns, rows))
+        counts[columns], left = int(is_spelt.sum()), np.setdiff1d(left[1:], rows[is_spelt])
+    return sorted(counts, key=lambda columns: -counts[columns])
+
+
+def _spelling(address: str, cells: dict[str, str]) -> tuple[str, ...]:
+    """The columns whose cells make up this address, or none.
+
+    >>> _spelling("5 High St, Rear, N1", {"zip": "N1", "floor": "5", "street": "5 High St, Rear"})
+    ('street', 'zip')
+    """
+    columns, rest = list[str](), f"{address}, "
+    while rest:
+        fitting = [name for name, cell in cells.items() if cell and rest.startswith(f"{cell}, ")]
+        if not fitting:
+            return ()
+        columns.append(max(fitting, key=lambda name: len(cells[name])))
+        rest = rest.removeprefix(f"{cells[columns[-1]]}, ")
+    return tuple(columns)

@@ -52,7 +52,7 @@ _GROUPS = (
 class Guesses:
     """Fills in roles around the chosen ones, those for a single column first.
 
-    A program's own DataFrame gets the benefit of the doubt. With ``by_content``, as for a file,
+    A program's own DataFrame is taken at its word. With ``by_content``, as for a file,
     columns that only look like codes are set aside too.
     """
 

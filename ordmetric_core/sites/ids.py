@@ -21,7 +21,7 @@ class IdError(InputError):
 
 def check_ids(column: str, keys: pd.Index) -> None:
     if len(blank := np.flatnonzero(keys == "") + 1):
-        rows = f"row{'s' * (len(blank) > 1)} {listed(blank)}"
+        rows = f"{'rows' if len(blank) > 1 else 'row'} {listed(blank)}"
         fact = f"The id column {quoted(column)} is empty in {rows}, counting from the first site."
         raise IdError(fact, _HINT, code="blank_ids", column=column)
     if not keys.is_unique:

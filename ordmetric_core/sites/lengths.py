@@ -36,4 +36,4 @@ def typed_length(sites: Sites | None, text: str, unit: str) -> float:
 
 
 def _size(word: str, sizes: dict[str, float]) -> float:
-    return next((it for names, it in sizes.items() if re.fullmatch(names, word.lower())), 0.0)
+    return next((size for names, size in sizes.items() if re.fullmatch(names, word.lower())), 0.0)

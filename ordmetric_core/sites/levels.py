@@ -1,14 +1,12 @@
 """The levels of ordinal, yes/no and nominal columns: matching them, and knowing their order."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from ordmetric_core.arrays import Floats
-from ordmetric_core.reading.cells import distinct, filled, says_missing
+from ordmetric_core.reading.cells import distinct, filled, level_key, says_missing
 from ordmetric_core.reading.numbers import parse_numbers
 from ordmetric_core.reading.words import spellings
 from ordmetric_core.sites.bands import band_order
@@ -47,16 +45,6 @@ _SCALES = (
     "none/no partial/partly/limited full/yes",
     "bronze silver gold platinum",
 )
-
-
-def level_key(text: str) -> str:
-    """What is left of a level without its case and spacing. 3 and 3.0 share a key."""
-    key = unicodedata.normalize("NFKC", text).casefold()
-    key = re.sub("[\u2010-\u2015\u2212]", "-", key)
-    key = re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])|(?<=[^\W\d])\.$", "", key) or key
-    if re.fullmatch(r"-?[0-9]+(\.[0-9]+|,[0-9]{1,2})", key):
-        return key.replace(",", ".").rstrip("0").rstrip(".")
-    return key
 
 
 def level_positions(cells: pd.Series, column: Column) -> Floats:

@@ -10,7 +10,7 @@ from ordmetric_core.arrays import Floats
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import as_text, distinct, holds_numbers
 from ordmetric_core.reading.numbers import likely_mark, numbers_of, parse_numbers
-from ordmetric_core.wording import counted, listed
+from ordmetric_core.wording import column_notice, counted, listed
 
 # Runs of one digit, the US census's codes, and the ends of what a raster's cell can hold.
 _CODE = re.compile(
@@ -50,7 +50,7 @@ def find_codes(cells: pd.Series) -> tuple[str, ...]:
     return tuple(f"{code:.17g}" if abs(code) >= _HUGE else as_text(code) for code in codes)
 
 
-def code_notice(cells: pd.Series, codes: tuple[str, ...]) -> Message:
+def code_notice(cells: pd.Series, codes: tuple[str, ...]) -> list[Message]:
     count = counted(cells.count() - without(cells, codes).count(), "cell")
     fact = (
         f'Column "{cells.name}" holds {listed(codes)} in {count}, far from its other values. '
@@ -58,7 +58,13 @@ def code_notice(cells: pd.Series, codes: tuple[str, ...]) -> Message:
     )
     hint = f'If it is a true value, say --missing "{cells.name}=".'
     name, value = str(cells.name), "; ".join(codes)
-    return Message(fact, hint, code="no_data_code", column=name, value=value, dashboard_hint="")
+    return [Message(fact, hint, code="no_data_code", column=name, value=value, dashboard_hint="")]
+
+
+def known_code_notice(cells: pd.Series, codes: tuple[str, ...]) -> list[Message]:
+    count = cells.count() - without(cells, codes).count()
+    fact = f"holds {listed(codes)} in {counted(count, 'cell')}. As before, that means missing."
+    return [column_notice(str(cells.name), fact, code="known_code")] if count else []
 
 
 def _is_code(value: float) -> bool:

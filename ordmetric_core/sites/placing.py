@@ -12,6 +12,7 @@ from ordmetric_core.geo import spotting, systems
 from ordmetric_core.geo.positions import (
     are_exchanged,
     are_given,
+    degrees_of,
     guessed_o,
     holds_coordinates,
     holds_points,
@@ -28,6 +29,7 @@ from ordmetric_core.reading.numbers import (
     table_decimal_mark,
     with_first_mark,
 )
+from ordmetric_core.reading.schema import Axes, Schema
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.wording import column_notice, listed, quoted
 
@@ -44,6 +46,7 @@ class Placed:
     frame: pd.DataFrame
     columns: tuple[Column, ...] = ()
     notices: tuple[Message, ...] = ()
+    axes: Axes | None = None
 
 
 def place_sites(
@@ -87,19 +90,52 @@ def place_sites(
         notices.append(Message(fact, code="position_copies"))
         spare += copies
     columns = (*placed.columns, *(Column(name, Role.IGNORED) for name in spare))
-    return Placed(placed.frame, columns, (*placed.notices, *notices))
+    return Placed(placed.frame, columns, (*placed.notices, *notices), placed.axes)
 
 
-def source_axes(frame: pd.DataFrame, positions: Floats, crs: str | None) -> tuple[str, str] | None:
+def earlier_source(
+    frame: pd.DataFrame, earlier: Schema
+) -> tuple[tuple[str, str] | None, str | None]:
+    """The north and east columns of a replayed schema, if they hold positions, and their system."""
+    if earlier.lat and earlier.lon and holds_coordinates(frame[earlier.lat], frame[earlier.lon]):
+        # Degrees under these headings have been converted already.
+        return (earlier.lat, earlier.lon), None if _is_other_datum(earlier.crs) else earlier.crs
+    if earlier.axes and len(earlier.axes.columns) == 2:
+        north, east = earlier.axes.columns
+        if holds_coordinates(frame[north], frame[east]):
+            return (north, east), earlier.crs
+    return None, earlier.crs
+
+
+def positions_by(axes: Axes, frame: pd.DataFrame) -> Floats:
+    """Latitudes and longitudes, with nothing left for these rows to decide."""
+    cells = [frame[name] for name in axes.columns]
+    if len(cells) == 1:
+        points = points_of(cells[0], axes.are_shapes).pairs
+        cells = list(map(pd.Series, points.T[::-1] if axes.east_first else points.T))
+    if axes.mark:
+        pairs = np.column_stack([numbers_of(own, axes.mark) for own in cells])
+    else:
+        pairs = positions_of(cells[0], cells[1], axes.wraps)
+    if axes.crs is None:
+        return pairs
+    pairs[~are_given(pairs)] = np.nan
+    return systems.converted(pairs[:, ::-1], systems.system_named(axes.crs))
+
+
+def may_wrap(longitudes: pd.Series) -> bool:
+    """Longitudes are taken to run to 360 unless one is negative."""
+    return not (degrees_of(longitudes) < 0).any()
+
+
+def source_axes(frame: pd.DataFrame, positions: Floats, crs: str) -> Axes | None:
     """The northing and the easting that these positions were converted from."""
-    if crs is None:
-        return None
     rows = np.flatnonzero(np.isfinite(positions[:, 0]))[:20]
     for pair in headings.coordinate_pairs(list(frame.columns)):
         for north, east in (pair, pair[::-1]):
-            pairs = _projected(frame.iloc[rows], north, east)
-            if np.allclose(systems.converted(pairs, systems.system_named(crs)), positions[rows]):
-                return None if _are_degrees(frame[north], frame[east]) else (north, east)
+            axes = Axes((north, east), crs, _projected_mark(frame.iloc[rows], north, east))
+            if len(rows) and np.allclose(positions_by(axes, frame.iloc[rows]), positions[rows]):
+                return None if _are_degrees(frame[north], frame[east]) else axes
     return None
 
 
@@ -133,8 +169,9 @@ def _from_projected(frame: pd.DataFrame, y: str, x: str, crs: str | None) -> Pla
     """Surveyors in some countries call the northing x, while GIS programs never do."""
     if crs is None or crs == systems.NO_MAP or not headings.is_bare_x(x):
         return _from_pair(frame, y, x, crs)
-    system, pairs = systems.system_named(crs), _projected(frame, x, y)
-    if not (systems.calls_northing_x(system) and systems.fits(pairs, system)):
+    system = systems.system_named(crs)
+    pairs = positions_by(Axes((x, y), mark=_projected_mark(frame, x, y)), frame)
+    if not (systems.calls_northing_x(system) and systems.fits(pairs[:, ::-1], system)):
         return _from_pair(frame, y, x, crs)
     placed = _from_pair(frame, x, y, crs)
     guess = Message(
@@ -148,10 +185,9 @@ def _from_projected(frame: pd.DataFrame, y: str, x: str, crs: str | None) -> Pla
     return replace(placed, notices=(*placed.notices, guess))
 
 
-def _projected(frame: pd.DataFrame, north: str, east: str) -> Floats:
+def _projected_mark(frame: pd.DataFrame, north: str, east: str) -> str:
     marks = (decimal_mark(frame[name]) for name in (east, north))
-    mark = next(filter(None, marks), None) or table_decimal_mark(frame) or "."
-    return np.column_stack([numbers_of(frame[name], mark) for name in (east, north)])
+    return next(filter(None, marks), None) or table_decimal_mark(frame) or "."
 
 
 def _lost_decimals(frame: pd.DataFrame, north: str, east: str) -> OpenQuestionError | None:
@@ -220,15 +256,14 @@ def _from_pair(frame: pd.DataFrame, north: str, east: str, crs: str | None) -> P
     if not _are_degrees(frame[north], frame[east]):
         if crs is None and (question := _lost_decimals(frame, north, east)):
             raise question
-        return _converted(frame, [east, north], _projected(frame, north, east), crs)
+        return _converted(frame, Axes((north, east), mark=_projected_mark(frame, north, east)), crs)
     notices: tuple[Message, ...] = ()
     if are_exchanged(frame[north], frame[east]):
         fact = f"holds longitudes and {quoted(east)} latitudes, {_EXCHANGED}"
         notices = (column_notice(north, fact, code="coordinates_exchanged"),)
         north, east = east, north
     if _is_other_datum(crs):
-        pairs = positions_of(frame[north], frame[east])[:, ::-1]
-        placed = _converted(frame, [east, north], pairs, crs)
+        placed = _converted(frame, Axes((north, east), wraps=may_wrap(frame[east])), crs)
         return replace(placed, notices=(*notices, *placed.notices))
     return Placed(frame, (Column(north, Role.LATITUDE), Column(east, Role.LONGITUDE)), notices)
 
@@ -237,36 +272,40 @@ def _from_points(frame: pd.DataFrame, name: str, crs: str | None) -> Placed:
     points = points_of(frame[name])
     crs = points.crs or crs if crs in (None, systems.NO_MAP) else crs
     first, second = map(pd.Series, points.pairs.T)
+    axes = Axes((name,), east_first=bool(points.east_first), are_shapes=points.are_shapes)
     if not _are_degrees(first, second):
-        pairs = points.pairs[:, ::-1] if points.east_first is False else points.pairs
-        return _converted(frame, [name], pairs, crs)
+        return _converted(
+            frame, axes.changed(mark=".", east_first=points.east_first is not False), crs
+        )
     north, east = (second, first) if points.east_first else (first, second)
     notices = []
     if are_exchanged(north, east):
-        north, east = east, north
+        north, east, axes = east, north, axes.changed(east_first=not axes.east_first)
         fact = f"is possible only the other way round, {_EXCHANGED}"
         notices.append(column_notice(name, fact, code="coordinates_exchanged"))
-    positions = positions_of(north, east)
+    axes = axes.changed(wraps=may_wrap(east))
     if _is_other_datum(crs):
-        return _converted(frame, [name], positions[:, ::-1], crs)
+        return _converted(frame, axes, crs)
     read = Message("Positions were read", code="positions_read")
-    return _with_added(frame, [name], positions, read, notices)
+    return _with_added(frame, axes, positions_of(north, east), read, notices)
 
 
 def _is_other_datum(crs: str | None) -> bool:
-    if crs is None or crs == systems.NO_MAP:
+    if not crs or crs.strip().lower() == systems.NO_MAP:
         return False
     system = systems.system_named(crs)
     return system.is_geographic and not systems.is_wgs84(system)
 
 
-def _converted(frame: pd.DataFrame, sources: list[str], pairs: Floats, crs: str | None) -> Placed:
+def _converted(frame: pd.DataFrame, axes: Axes, crs: str | None) -> Placed:
+    sources = axes.columns[::-1]
     verb = f"and column {quoted(sources[1])} look" if sources[1:] else "looks"
     problem = f'Column "{sources[0]}" {verb} like projected coordinates, not degrees'
     if crs is None:
         if all(map(headings.names_degrees, sources)):
             problem += ", or like degrees that have lost their decimal mark"
         raise systems.ask_for_system(f"{problem}.", "crs_needed")
+    pairs = positions_by(axes, frame)[:, ::-1]
     if crs == systems.NO_MAP or not are_given(pairs).any():
         fact = f"{problem}, so they are neither drawn nor used as features."
         hint = "To see the sites on a map, read the table again with its coordinate system (crs)."
@@ -275,16 +314,19 @@ def _converted(frame: pd.DataFrame, sources: list[str], pairs: Floats, crs: str 
     system = systems.system_named(crs)
     positions, exchanged = systems.to_degrees(pairs, system)
     notices = [systems.exchange_notice(system)] if exchanged else []
+    if exchanged:
+        axes = axes.changed(columns=sources, east_first=not axes.east_first)
     start = f'Positions were converted from the coordinate system "{crs}" ({system.name}), read'
     return _with_added(
-        frame, sources, positions, Message(start, code=CONVERTED, value=crs), notices
+        frame, axes.changed(crs=crs), positions, Message(start, code=CONVERTED, value=crs), notices
     )
 
 
 def _with_added(
-    frame: pd.DataFrame, sources: list[str], positions: Floats, how: Message, more: list[Message]
+    frame: pd.DataFrame, axes: Axes, positions: Floats, how: Message, more: list[Message]
 ) -> Placed:
     """`how` begins the notice about the two columns that are added."""
+    sources = axes.columns[::-1]
     # Spreadsheets and GIS programs take "Latitude" and "latitude" for the same heading.
     lower_case = dict.fromkeys(name.lower() for name in frame.columns)
     north, east = unique_headings([*lower_case, "latitude", "longitude"])[-2:]
@@ -293,4 +335,4 @@ def _with_added(
     columns = [Column(name, Role.IGNORED) for name in sources]
     columns += [Column(north, Role.LATITUDE), Column(east, Role.LONGITUDE)]
     frame = pd.concat([frame, pd.DataFrame(positions, frame.index, [north, east])], axis=1)
-    return Placed(frame, tuple(columns), (notice, *more))
+    return Placed(frame, tuple(columns), (notice, *more), axes)

@@ -8,12 +8,12 @@ import pandas as pd
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.reading.cells import holds_numbers, texts_of
+from ordmetric_core.reading.cells import holds_numbers, level_key, texts_of
+from ordmetric_core.reading.schema import own_headings
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import (
     found_levels,
     known_order,
-    level_key,
     level_numbers,
     plain_numbers,
     unknown_levels,
@@ -119,10 +119,8 @@ def _some_ids(sites: Sites) -> str:
 
 
 def _with_old_headings(old: Sites, new: Sites) -> Sites:
-    absent = {level_key(n): n for n in old.frame.columns if n not in new.frame.columns}
-    names = [
-        n if n in old.frame.columns else absent.pop(level_key(n), n) for n in new.frame.columns
-    ]
+    known = {own: name for name, own in own_headings(old.frame.columns, new.frame.columns).items()}
+    names = [known.get(name, name) for name in new.frame.columns]
     columns = tuple(replace(c, name=name) for c, name in zip(new.columns, names, strict=True))
     return Sites(new.frame.set_axis(names, axis="columns"), columns, new.source_messages)
 
@@ -159,7 +157,9 @@ def _counted_on(column: Column, fresh: Floats) -> Column | None:
         return replace(column, role=Role.NUMERIC, levels=())
     spelt = dict(zip(line.tolist(), column.levels, strict=True))
     steps = range(int(numbers.min()), int(numbers.max()) + 1)
-    return replace(column, role=Role.ORDINAL, levels=tuple(spelt.get(it, str(it)) for it in steps))
+    return replace(
+        column, role=Role.ORDINAL, levels=tuple(spelt.get(step, str(step)) for step in steps)
+    )
 
 
 def _fresh_levels(column: Column, levels: tuple[str, ...]) -> list[str]:

@@ -8,18 +8,13 @@ import pandas as pd
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.positions import degrees_of
 from ordmetric_core.reading import headings
-from ordmetric_core.reading.cells import as_text, distinct, filled, holds_numbers
+from ordmetric_core.reading.cells import as_text, distinct, filled, holds_numbers, level_key
 from ordmetric_core.reading.numbers import MONTH_AND_YEAR, numbers_of, parse_numbers
+from ordmetric_core.reading.schema import level_texts
 from ordmetric_core.sites.bands import is_open_or_range
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.levels import (
-    found_levels,
-    known_order,
-    level_key,
-    unknown_levels,
-    yes_no_levels,
-)
-from ordmetric_core.wording import column_notice, listed, quoted
+from ordmetric_core.sites.levels import found_levels, known_order, unknown_levels, yes_no_levels
+from ordmetric_core.wording import listed, quoted
 
 TOP_RATING = 10
 _MOST_GUESSED_LEVELS = 100
@@ -77,11 +72,8 @@ def column_as(cells: pd.Series, role: Role) -> Column:
 
 def column_with_levels(cells: pd.Series, role: Role, levels: Iterable[object]) -> Column:
     """The column with the given levels, which must cover all of its values."""
-    column = Column(str(cells.name), role, tuple(as_text(level) for level in levels))
+    column = Column(str(cells.name), role, level_texts(cells.name, levels))
     name, shown = column.name, listed(map(quoted, column.levels))
-    if isinstance(levels, str | set | frozenset) or not column.levels:
-        fact = "needs its levels as a list, from lowest to highest."
-        raise InputError(column_notice(name, fact, code="levels_not_a_list"))
     if len({level_key(level) for level in column.levels}) < len(column.levels):
         fact = f'Column "{name}" is given the same level twice in {shown}.'
         raise InputError(fact, "List each once.", code="repeated_level", column=name)

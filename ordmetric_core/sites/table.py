@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,19 +14,44 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.geo.positions import degrees_of, positions_of
 from ordmetric_core.messages import Message, worded
 from ordmetric_core.notebook import notebook_view
-from ordmetric_core.reading.cells import holds_numbers, texts_of
+from ordmetric_core.reading.cells import holds_numbers, level_key, texts_of
 from ordmetric_core.reading.numbers import likely_mark, numbers_of, table_decimal_mark
+from ordmetric_core.reading.schema import Axes, Schema
 from ordmetric_core.sites import cell_checks
 from ordmetric_core.sites.cell_checks import FoundRows
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.ids import check_ids, find_rows
-from ordmetric_core.sites.levels import known_order, level_key, level_values
+from ordmetric_core.sites.levels import known_order, level_values
 from ordmetric_core.sites.no_data import without
 from ordmetric_core.sites.placing import CONVERTED, source_axes
 from ordmetric_core.sites.roles import column_as, column_with_levels
 from ordmetric_core.wording import counted, unknown_column
 
 _ORDERED = (Role.ORDINAL, Role.OUTCOME)
+_NUMBERS = (Role.NUMERIC, Role.OUTCOME, Role.LATITUDE, Role.LONGITUDE)
+
+
+def values_of(cells: pd.Series, column: Column, mark: str) -> Floats:
+    """The cells' numbers, or their positions among the column's levels; NaN where missing."""
+    if column.levels:
+        return level_values(cells, column)
+    if column.role in (Role.LATITUDE, Role.LONGITUDE):
+        return degrees_of(cells)
+    return numbers_of(cells, mark)
+
+
+class _Parsed:
+    """What a frame's text was read as. Tables that differ only in their roles share it."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.frame = frame
+        self.cells: dict[tuple[str, tuple[str, ...]], pd.Series] = {}
+        self.marks: dict[tuple[str, tuple[str, ...]], str] = {}
+        self.values: dict[Column, Floats] = {}
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        return table_decimal_mark(self.frame)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +60,8 @@ class Sites:
 
     ``source_messages`` says what was left out or guessed when the table was read.
     ``features_version`` is that of the spec by which features were last made from layers.
-    ``shapes`` is the geometry of a table that came as a GeoDataFrame. It is not saved.
+    ``shapes`` is the geometry of a table that came as a GeoDataFrame, and ``axes`` the way to
+    any columns of degrees that reading added. Neither is saved.
     ``kept`` names the features that the user asked for, which stay even if they copy the outcome.
     """
 
@@ -45,8 +71,12 @@ class Sites:
     features_version: str = ""
     shapes: "pd.Series[Any] | None" = None
     kept: frozenset[str] = frozenset()
+    axes: Axes | None = None
+    _parsed: _Parsed = field(default_factory=lambda: _Parsed(pd.DataFrame()))
 
     def __post_init__(self) -> None:
+        if self._parsed.frame is not self.frame:
+            object.__setattr__(self, "_parsed", _Parsed(self.frame))
         object.__setattr__(self, "columns", tuple(self.columns))
         object.__setattr__(self, "source_messages", tuple(self.source_messages))
         if [column.name for column in self.columns] != list(self.frame.columns):
@@ -79,7 +109,11 @@ class Sites:
 
     def cells(self, name: str) -> pd.Series:
         """A column's cells, without those that stand for "no data"."""
-        return without(self.frame[name], self.column(name).missing)
+        if not (missing := self.column(name).missing):
+            return self.frame[name]
+        if (name, missing) not in self._parsed.cells:
+            self._parsed.cells[name, missing] = without(self.frame[name], missing)
+        return self._parsed.cells[name, missing]
 
     def column_for(self, role: Role) -> Column | None:
         """The first column with this role."""
@@ -114,7 +148,8 @@ class Sites:
         """(n, 2) latitudes and longitudes, NaN for a site that cannot be drawn."""
         if not self.coordinates:
             return _read_only(np.full((len(self), 2), np.nan))
-        return _read_only(positions_of(*(self.frame[name] for name in self.coordinates)))
+        north, east = self.coordinates
+        return _read_only(positions_of(self.frame[north], self.frame[east]))
 
     @cached_property
     def has_positions(self) -> bool:
@@ -135,23 +170,53 @@ class Sites:
     def values(self, name: str) -> Floats:
         """A column's numbers, or its cells' positions among its levels; NaN where missing."""
         column, cells = self.column(name), self.cells(name)
-        if column.levels:
-            return level_values(cells, column)
-        if column.role in (Role.LATITUDE, Role.LONGITUDE):
-            return degrees_of(cells)
-        if holds_numbers(cells):
+        if holds_numbers(cells) and not column.levels:
             return numbers_of(cells)
-        return numbers_of(cells, likely_mark(cells, self.decimal_mark))
+        if column not in self._parsed.values:
+            mark = "." if column.levels or name in self.coordinates else self._mark(name)
+            self._parsed.values[column] = values_of(cells, column, mark)
+        return self._parsed.values[column].copy()
 
-    @cached_property
+    def _mark(self, name: str) -> str:
+        """The decimal mark that a column of text is read by."""
+        if (key := (name, self.column(name).missing)) not in self._parsed.marks:
+            self._parsed.marks[key] = likely_mark(self.cells(name), self.decimal_mark)
+        return self._parsed.marks[key]
+
+    @property
     def decimal_mark(self) -> str | None:
         """The decimal mark that the table's numbers show, if they do."""
-        return table_decimal_mark(self.frame)
+        return self._parsed.decimal_mark
+
+    @cached_property
+    def schema(self) -> Schema:
+        """The fitted schema, by which other tables are read as this one is."""
+        marks = {}
+        for column in self.columns:
+            if column.role in _NUMBERS and not column.levels:
+                if self.frame[column.name].dtype.kind == "f":
+                    marks[column.name] = "."
+                elif not holds_numbers(self.frame[column.name]):
+                    marks |= {column.name: self._mark(column.name), "": self.decimal_mark or "."}
+        crs, ids = self.source_crs, self.column_for(Role.ID)
+        lat, lon = self.coordinates or (None, None)
+        return Schema(
+            id=ids.name if ids else None,
+            lat=lat,
+            lon=lon,
+            crs=crs,
+            axes=self.axes or (source_axes(self.frame, self.positions, crs) if crs else None),
+            roles={column.name: column.role for column in self.columns},
+            levels={column.name: column.levels for column in self.columns if column.levels},
+            missing={column.name: column.missing for column in self.columns if column.missing},
+            found_decimal=marks,
+        )
 
     @cached_property
     def messages(self) -> tuple[Message, ...]:
         """Everything that was guessed, repaired or skipped."""
         found = list(self.source_messages)
+        asked = {message.column for message in found if message.code == "ambiguous_numbers"}
         features = list(zip(self.feature_columns, self.feature_values.T, strict=True))
         outcome = self.column_for(Role.OUTCOME)
         results = [(outcome, self.values(outcome.name))] if outcome else []
@@ -172,7 +237,11 @@ class Sites:
             if column.levels:
                 found += cell_checks.respelt_levels(column, cells)
             elif not holds_numbers(cells):
-                found += cell_checks.ambiguous_numbers(cells, self.decimal_mark)
+                found += [
+                    message
+                    for message in cell_checks.ambiguous_numbers(cells, self.decimal_mark)
+                    if message.code != "ambiguous_numbers" or column.name not in asked
+                ]
         if names := self.coordinates:
             rows = np.flatnonzero(np.isnan(self.positions[:, 0]))
             unmapped = FoundRows.of(rows, self.frame[names], self.keys)
@@ -188,13 +257,6 @@ class Sites:
     def source_crs(self) -> str | None:
         """The coordinate system that the positions were converted from, if they were."""
         return next((m.value for m in self.source_messages if m.code == CONVERTED), None)
-
-    @cached_property
-    def source_axes(self) -> tuple[str, str] | None:
-        """The columns of northings and eastings that they were converted from."""
-        return source_axes(
-            self.frame, self.positions, self.source_crs if self.has_positions else None
-        )
 
     def source_messages_without(self, names: Collection[str]) -> tuple[Message, ...]:
         """The source messages, less those about these columns."""
@@ -230,7 +292,7 @@ class Sites:
         stale = {column.name for column in set(columns) - set(self.columns)}
         sites = replace(self, columns=columns, source_messages=self.source_messages_without(stale))
         is_moved = sites.coordinates != self.coordinates
-        return replace(sites, features_version="") if is_moved else sites
+        return replace(sites, features_version="", axes=None) if is_moved else sites
 
     @property
     def derived(self) -> list[str]:

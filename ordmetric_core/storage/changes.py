@@ -1,4 +1,4 @@
-"""Changes of a project's spec and roles, each as one undo step, and taking such a step."""
+"""Changes of the spec, roles and found positions, each as one undo step, and taking a step."""
 
 import sqlite3
 from collections.abc import Mapping
@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ordmetric_core.sites.found_positions import placements, with_placements
 from ordmetric_core.sites.revision import with_roles_of, with_saved_roles
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec import Spec
@@ -28,6 +29,7 @@ from ordmetric_core.storage.stored_sites import (
     write_facts,
     write_sites,
 )
+from ordmetric_core.wording import counted
 
 
 def read_spec(database: sqlite3.Connection) -> Spec:
@@ -46,6 +48,11 @@ def put_columns(database: sqlite3.Connection, old: Sites, new: Sites) -> Stored:
     write_sites(database, new, old)
     if not new.keys.equals(old.keys):
         follow_sites(database, renaming_of(old, new, np.arange(len(old))))
+    elif new.frame is not old.frame and (was := placements(old)) != (now := placements(new)):
+        keys = [key for key in {**was, **now} if was.get(key) != now.get(key)]
+        sides = [{"positions": {key: side.get(key) for key in keys}} for side in (was, now)]
+        label = f"placing {counted(len(keys), 'site')}"
+        return {"label": label, "before": sides[0], "after": sides[1]}
     names = [it.name for it in old.columns if it.name in new.frame and it != new.column(it.name)]
     if not names:
         return {}
@@ -81,6 +88,9 @@ def _enter(database: sqlite3.Connection, side: Mapping[str, Any]) -> None:
         old = load_sites(database)
         columns = [it for it in columns_from(side["columns"]) if it.name in old.frame]
         put_columns(database, old, with_roles_of(columns, old))
+    if "positions" in side:
+        old = load_sites(database)
+        write_sites(database, with_placements(old, side["positions"]), old)
     if "only_columns" in side:
         old = load_sites(database)
         put_columns(database, old, with_saved_roles(columns_from(side["only_columns"]), old))

@@ -55,12 +55,17 @@ def spec(stored: Mapping[str, Any]) -> Stored:
         {"attachment" if name == "digest" else name: value for name, value in layer.items()}
         for layer in settings.get("layers", ())
     ]
+    tables = [
+        {"reading" if name == "choices" else name: value for name, value in table.items()}
+        for table in settings.get("tables", ())
+    ]
     truth = settings.get("truth") or {}
     others = settings.keys() - {*_OF_THE_TABLE, *Remembered.model_fields}
     return {_RENAMED.get(name, name): settings[name] for name in others} | {
         "target": target,
         "stores": stores,
         "layers": layers,
+        "tables": tables,
         "recipe": settings.get("recipe", {"shares": False}),
         "market": rules.pop("market", None) or {},
         "options": {key: own for key, own in options.items() if own},

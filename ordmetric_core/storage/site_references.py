@@ -26,6 +26,7 @@ _NAMING_SITES = (
     "notes",
     "skipped",
     "marks",
+    "positions",
 )
 
 
@@ -49,6 +50,7 @@ def follow_sites(database: sqlite3.Connection, renaming: Renaming) -> None:
         write_facts(database, **{it: renamed(facts[it], renaming) for it in ("spec", "remembered")})
         for step, sides in all_sides(database):
             for side in filter(None, (sides.get("before"), sides.get("after"))):
+                side |= _renamed_paths(side, renaming)
                 side["spec"] = _renamed_paths(side.get("spec", {}), renaming)
             write_sides(database, step, sides)
         scenarios = [

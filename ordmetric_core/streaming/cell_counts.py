@@ -11,9 +11,8 @@ from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import distinct, holds_numbers
 from ordmetric_core.sites import cell_checks
 from ordmetric_core.sites.cell_checks import FoundRows
-from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.describing import conform
-from ordmetric_core.sites.levels import unknown_levels
+from ordmetric_core.sites.describing import check_levels
+from ordmetric_core.sites.no_data import without
 from ordmetric_core.streaming.layout import Batch, Layout
 
 _MOST_SPELLINGS = 2000
@@ -47,7 +46,10 @@ class CellCounts:
             cells = frame[column.name]
             if np.isnan(values).any():
                 unread, empty = cell_checks.missing_rows(cells, values)
-                _check_levels(layout, frame.iloc[unread], column)
+                # The sample may not have shown every level.
+                check_levels(cells.iloc[unread], column)
+                if column.missing:
+                    unread = unread[without(cells.iloc[unread], column.missing).notna().to_numpy()]
                 note("unread", column.name, unread, [column.name])
                 note("empty", column.name, empty, [])
             if not holds_numbers(cells):
@@ -69,9 +71,9 @@ class CellCounts:
 
     def messages(self, layout: Layout) -> list[Message]:
         found = [
-            at(it, str(rows))
-            for (_, it), rows in self._found_rows.items()
-            if isinstance(it, Message)
+            at(notice, str(rows))
+            for (_, notice), rows in self._found_rows.items()
+            if isinstance(notice, Message)
         ]
         found.sort(key=str)
         for column in layout.sites.feature_columns:
@@ -89,9 +91,3 @@ class CellCounts:
     def _keep_spellings(self, name: str, pairs: list[tuple[str, str]]) -> None:
         least = dict(sorted(pairs, reverse=True))
         self._spellings[name] = dict(sorted(least.items())[:_MOST_SPELLINGS])
-
-
-def _check_levels(layout: Layout, rows: pd.DataFrame, column: Column) -> None:
-    """Refuse a level that the sample did not show, as it is refused in any new table."""
-    if column.role in (Role.ORDINAL, Role.YES_NO) and unknown_levels(rows[column.name], column):
-        conform(layout.sites, rows)

@@ -1,7 +1,7 @@
 """A Parquet file, or a folder of them, as one table that is never in memory at once."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -43,13 +43,15 @@ class DataSet:
     schema : pyarrow.Schema
         That of every batch: types that hold the cells of all parts.
     rows, unpacked_bytes : int
+    has_shapes : bool
+        Whether it is GeoParquet.
     messages : list of Message
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.messages: list[Message] = []
-        self.unpacked_bytes = 0
+        self.unpacked_bytes, self.has_shapes = 0, False
         self._parts: list[_Part] = []
         self._stored = pa.schema([])
         indexes: list[str] | None = None
@@ -58,6 +60,7 @@ class DataSet:
                 about = file.metadata
                 if not about.num_rows:
                     continue
+                self.has_shapes |= b"geo" in (about.metadata or {})
                 part = _Part(file_path, about.num_rows, keys)
                 empty = _completed(file.schema_arrow.empty_table(), file, part, 0)
                 groups = map(about.row_group, range(about.num_row_groups))
@@ -82,11 +85,11 @@ class DataSet:
         first = next(self.batches(_PREVIEW_ROWS))
         return float(max(self.unpacked_bytes / self.rows, first.nbytes / len(first)))
 
-    def batches(self, size: int) -> Iterator[pa.Table]:
+    def batches(self, size: int, names: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """All rows in order, `size` at a time, however they are cut into files and row groups."""
         held: list[pa.Table] = []
         count = 0
-        for chunk in (chunk for part in self._parts for chunk in self._chunks(part, size)):
+        for chunk in (chunk for part in self._parts for chunk in self._chunks(part, size, names)):
             held.append(chunk)
             count += len(chunk)
             if count >= size:
@@ -121,7 +124,7 @@ class DataSet:
         so_far = {field.name: field.type for field in self._stored} if self._parts else own
         self._parts.append(part)
         if odd := [name for name in so_far | own if (name in own) != (name in so_far)]:
-            columns = f"column{'s' * (len(odd) > 1)} {listed(map(quoted, odd))}"
+            columns = f"{'columns' if len(odd) > 1 else 'column'} {listed(map(quoted, odd))}"
             paths = f"{self._name(self._parts[0].path)} and {self._name(part.path)}"
             fact = f"Only one of {paths} has the {columns}."
             raise self._error(fact, _SAME_COLUMNS, "parts_differ")
@@ -135,17 +138,20 @@ class DataSet:
                 raise self._error(fact, _SAME_COLUMNS, "parts_differ", name) from None
         self._stored = pa.schema(so_far)
 
-    def _chunks(self, part: _Part, size: int) -> Iterator[pa.Table]:
-        start = 0
+    def _chunks(self, part: _Part, size: int, names: Sequence[str] | None) -> Iterator[pa.Table]:
+        start, own = 0, names or self.schema.names
+        fields = [self._stored.field(self.schema.get_field_index(name)) for name in own]
         with self._opened(part.path) as file:
+            # An index or a folder's key is not stored, and takes its length from the others.
+            only = names if set(own) <= set(file.schema_arrow.names) else None
             # Asked for several row groups, Arrow keeps the buffers of those that it has read.
             for group in range(file.num_row_groups):
-                for batch in file.iter_batches(size, [group], use_threads=False):
+                for batch in file.iter_batches(size, [group], only, use_threads=False):
                     chunk = _completed(pa.table(batch), file, part, start)
                     # Text that is not UTF-8 would otherwise fail far from here.
                     chunk.validate(full=True)
-                    columns = [self._cast(chunk, field, part) for field in self._stored]
-                    yield pa.Table.from_arrays(columns, schema=self.schema)
+                    columns = [self._cast(chunk, field, part) for field in fields]
+                    yield pa.Table.from_arrays(columns, names=own)
                     start += len(chunk)
         if start != part.rows:
             fact = f"{self._name(part.path)} is damaged, or changed while it was read."

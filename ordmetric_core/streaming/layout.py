@@ -1,32 +1,27 @@
-"""How a data set's columns become features, settled once so that no batch is guessed at."""
+"""A schema that is fitted on a data set's sample, so that no batch is guessed at."""
 
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ordmetric_core.arrays import Floats
-from ordmetric_core.ranking.new_sites import read_beside
 from ordmetric_core.reading.cells import holds_numbers, texts_of
-from ordmetric_core.reading.frames import frame_from_arrow, plain_frame
+from ordmetric_core.reading.frames import Table, frame_from_arrow, plain_frame
 from ordmetric_core.reading.grid import settle_decimals
 from ordmetric_core.reading.numbers import numbers_of
+from ordmetric_core.reading.schema import Axes, Schema, own_headings
 from ordmetric_core.results.layers import without_derived
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.cell_checks import wrapped_longitudes
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.guessing import Guesses
-from ordmetric_core.sites.levels import level_key, level_values
-from ordmetric_core.sites.loading import read_sites
+from ordmetric_core.sites.loading import sites_from
 from ordmetric_core.sites.no_data import without
-from ordmetric_core.sites.placing import CONVERTED
-from ordmetric_core.sites.table import Sites
-from ordmetric_core.streaming.positions import PositionReader, find_reader, likely_sources
+from ordmetric_core.sites.placing import may_wrap, positions_by
+from ordmetric_core.sites.table import Sites, values_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,89 +48,66 @@ class Layout:
         The columns of the data set that `read` needs.
     """
 
-    def __init__(
-        self,
-        study: StudyResults,
-        known: Sites,
-        sample: pa.Table,
-        name: str,
-        choices: dict[str, Any],
-    ) -> None:
-        file = pa.BufferOutputStream()
-        # GeoParquet's shapes are then a column like any other, which each batch can read.
-        about = {key: text for key, text in (sample.schema.metadata or {}).items() if key != b"geo"}
-        pq.write_table(sample.replace_schema_metadata(about), file)
-        read = partial(read_sites, file.getvalue().to_pybytes(), name=name)
+    def __init__(self, study: StudyResults, sample: pa.Table, schema: Schema) -> None:
+        known, around = study.ranking.sites, study.sites.derived
+        self._schema, self.surroundings = schema, study.surroundings if around else None
         # Ids decide nothing, and a sample could not show that they are all different.
-        sites = read_beside(known, read, **choices | {"id": False})
-        around = study.sites.derived
-        self.surroundings = study.surroundings if around else None
-        plain = conform(without_derived(known), sites)
-        self.messages = plain.source_messages
-        sites = conform(known, study.enrich(plain)) if self.surroundings else plain
+        read = sites_from(Table(self._frame(sample), []), schema.changed(id=False))
+        plain = conform(without_derived(known), read)
+        sites = conform(known, study.enrich(plain)) if around else plain
+        self.messages, self.decimal_mark = plain.source_messages, sites.decimal_mark
         self.sites = Sites(pd.DataFrame(columns=sites.frame.columns), sites.columns)
-        self.decimal_mark = sites.decimal_mark
-        self._decimal = choices.get("decimal")
-
-        own = [name for name in sites.frame.columns if name not in around]
-        self.sources = _sources(own, sample.column_names)
+        own = own_headings([n for n in sites.frame.columns if n not in around], read.frame.columns)
+        self.sources = {
+            name: source for name, source in own.items() if source in sample.schema.names
+        }
         self.made = [name for name in sites.frame.columns if name not in self.sources]
-        frame = self._frame(sample)
+        self.coordinates = sites.coordinates
+        self._conversion = read.axes
+        self._converted = [name for name in own if own[name] in read.coordinates]
+        self._axes = None
+        if self.coordinates:
+            longitudes = sites.frame[self.coordinates[1]]
+            self._axes = Axes(tuple(self.coordinates), wraps=may_wrap(longitudes))
+            self.messages += (*wrapped_longitudes(longitudes),)
+
+        frame = self._renamed(self._frame(sample))
         self._marks = {
             column.name: _mark_used(frame[column.name], sites.values(column.name))
             for column in sites.feature_columns
             if column.name in self.sources and not column.levels
         }
-        self.coordinates = sites.coordinates
-        self._conversions: list[tuple[list[str], PositionReader]] = []
-        converted = [name for name in self.made if name not in around]
-        systems = [m.value for m in self.messages if m.code == CONVERTED and m.value]
-        for pair in zip(converted[::2], converted[1::2], strict=True):
-            positions = sites.frame[list(pair)].to_numpy()
-            reader = find_reader(frame, positions, likely_sources(frame), systems)
-            self._conversions.append((list(pair), reader))
-        self._reader = None
-        if self.coordinates:
-            self._reader = find_reader(sites.frame, sites.positions, [self.coordinates], ())
-            self.messages += (*wrapped_longitudes(sites.frame[self.coordinates[1]]),)
-
-        self.id = None if choices.get("id") is False else _id_column(known, frame)
+        self.id = None if schema.id is False else _id_column(known, frame)
         used = {self.id, *self.coordinates, *(column.name for column in sites.feature_columns)}
-        used.update(name for _, reader in self._conversions for name in reader.sources)
-        self.needed = [source for name, source in self.sources.items() if name in used]
+        more = {*schema.decimal, *(read.axes.columns if read.axes else ())}
+        self.needed = [
+            source for name, source in self.sources.items() if name in used or source in more
+        ]
 
     def read(self, table: pa.Table) -> Batch:
-        frame = self._frame(table)
-        for names, reader in self._conversions:
-            frame[names] = reader.positions(frame)
+        stored = self._frame(table)
+        frame = self._renamed(stored)
+        if self._conversion:
+            frame[self._converted] = positions_by(self._conversion, stored)
         nowhere = np.full((len(frame), 2), np.nan)
-        positions = self._reader.positions(frame) if self._reader else nowhere
+        positions = positions_by(self._axes, frame) if self._axes else nowhere
         if self.surroundings:
-            around = self.surroundings.features(
-                positions, texts_of(frame[self.id]) if self.id else None
-            )
-            frame = pd.concat([frame, around], axis=1)
+            keys = texts_of(frame[self.id]) if self.id else None
+            frame = pd.concat([frame, self.surroundings.features(positions, keys)], axis=1)
         values = np.empty((len(frame), len(self.sites.feature_columns)), order="F")
         for place, column in enumerate(self.sites.feature_columns):
-            cells, mark = frame[column.name], self._marks.get(column.name, ".")
-            cells = without(cells, column.missing)
-            values[:, place] = (
-                level_values(cells, column) if column.levels else numbers_of(cells, mark)
-            )
+            cells = without(frame[column.name], column.missing)
+            values[:, place] = values_of(cells, column, self._marks.get(column.name, "."))
         return Batch(frame, values, positions)
 
     def _frame(self, table: pa.Table) -> pd.DataFrame:
-        held = {name: table[s] for name, s in self.sources.items() if s in table.column_names}
-        frame = frame_from_arrow(pa.table(held))
-        settle_decimals(frame, None, self._decimal)
+        frame = frame_from_arrow(table)
+        settle_decimals(frame, self._schema)
         return plain_frame(frame)
 
-
-def _sources(names: list[str], stored: list[str]) -> dict[str, str]:
-    """A heading that differs from the project's only in spelling has taken the project's."""
-    spare = {level_key(name): name for name in stored if name not in names}
-    found = {name: name if name in stored else spare.get(level_key(name)) for name in names}
-    return {name: source for name, source in found.items() if source is not None}
+    def _renamed(self, frame: pd.DataFrame) -> pd.DataFrame:
+        held = {name: frame[source] for name, source in self.sources.items() if source in frame}
+        return pd.DataFrame(held, copy=False)
 
 
 def _mark_used(cells: pd.Series, values: Floats) -> str:

@@ -1,4 +1,4 @@
-"""Whether a data set can be read whole."""
+"""Whether a data set can be read whole, and whether it should be."""
 
 import os
 import re
@@ -11,6 +11,8 @@ from ordmetric_core.streaming.dataset import DataSet
 
 # What reading, scoring and writing a table at once take, measured on benchmarks/national_grid.py.
 _BYTES_A_CELL, _COPIES, _BYTES_A_BATCH = 24, 4, 3 * 10**8
+# From here on, batches take less memory and no more time, on the same table.
+_FEWEST_ROWS_FOR_BATCHES = 100_000
 # A container's own limit, under each of Linux's two interfaces.
 _GROUP_LIMITS = ("/sys/fs/cgroup{}/memory.max", "/sys/fs/cgroup/memory{}/memory.limit_in_bytes")
 
@@ -24,6 +26,10 @@ def passes_limits(data: DataSet) -> bool:
     except InputError:
         return True
     return False
+
+
+def are_batches_better(data: DataSet) -> bool:
+    return data.rows >= _FEWEST_ROWS_FOR_BATCHES
 
 
 def fits_in_memory(data: DataSet) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from ordmetric_core.messages import Message
@@ -16,12 +18,16 @@ from ordmetric_core.ranking.new_sites import (
     guess_messages,
 )
 from ordmetric_core.ranking.ranking import free_name
+from ordmetric_core.reading.cells import texts_of
+from ordmetric_core.reading.frames import frame_from_arrow, plain_cells
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.reporting.lists.added_columns import ForecastColumns, chance_columns
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.streaming.cell_counts import CellCounts
 from ordmetric_core.streaming.dataset import DataSet
 from ordmetric_core.streaming.layout import Layout
 from ordmetric_core.streaming.sample import draw_sample
+from ordmetric_core.study.files import schema_for_scoring
 
 _BATCH_BYTES, _FEWEST_ROWS = 2**24, 256
 _ADDED_TYPES = (pa.int64(), pa.float64(), pa.large_string(), pa.large_string())
@@ -75,9 +81,10 @@ class ScoredStream:
         progress: Progress = no_progress,
         with_chances: bool = True,
     ) -> None:
-        self._data, self._size, ranking = data, _batch_rows(data), study.ranking
+        self.data, self._size, ranking = data, _batch_rows(data), study.ranking
         self.sample = draw_sample(data.batches(self._size), data.rows, self._size, progress)
-        self.layout = layout = Layout(study, ranking.sites, self.sample, str(data.path), choices)
+        reading = Schema(**choices, earlier=schema_for_scoring(study))
+        self.layout = layout = Layout(study, self.sample, reading)
         types, forecasts = dict(zip(ADDED_COLUMNS, _ADDED_TYPES, strict=True)), ranking.forecasts
         forecast_columns = ForecastColumns(ranking.sites, forecasts) if forecasts else None
         types |= forecast_columns.types if forecast_columns else {}
@@ -102,7 +109,7 @@ class ScoredStream:
         self._counts, self._done, waiting = CellCounts(), 0, deque[pa.Table]()
 
         def batches() -> Iterator[tuple[int, pa.Table]]:
-            for number, table in enumerate(self._data.batches(self._size)):
+            for number, table in enumerate(self.data.batches(self._size)):
                 waiting.append(table)
                 yield number * self._size, table.select(self.layout.needed)
 
@@ -115,8 +122,20 @@ class ScoredStream:
             table, sources = waiting.popleft(), self.layout.sources
             columns = [table[sources[n]] if n in sources else added[n] for n in self.schema.names]
             self._done += len(table)
-            progress(self._done / self._data.rows)
+            progress(self._done / self.data.rows)
             yield pa.Table.from_arrays(columns, schema=self.schema)
+
+    def has_sound_ids(self) -> bool:
+        """Whether no id is blank or repeated. Only each one's hash is held."""
+        if self.layout.id is None:
+            return True
+        name, hashes = self.layout.sources[self.layout.id], []
+        for table in self.data.batches(self._size, [name]):
+            keys = texts_of(plain_cells(frame_from_arrow(table)[name]))
+            if (keys == "").any():
+                return False
+            hashes.append(pd.util.hash_array(keys.to_numpy(object), categorize=False))
+        return bool(np.diff(np.sort(np.concatenate(hashes))).all())
 
     @property
     def messages(self) -> list[Message]:

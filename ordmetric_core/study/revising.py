@@ -2,24 +2,27 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.features.layer_use import Layer
-from ordmetric_core.features.layers import LayerData
+from ordmetric_core.features.layers import LayerData, read_layer
+from ordmetric_core.geo.systems import NO_MAP
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.results.layers import packed, with_features, without_derived
 from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.combining import combine
-from ordmetric_core.sites.found_positions import with_earlier_positions
-from ordmetric_core.sites.revision import carry_over, new_rows, with_roles_of
+from ordmetric_core.sites.found_positions import found_rows, with_earlier_positions
+from ordmetric_core.sites.revision import carry_over, id_column, new_rows, with_roles_of
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec import Spec
 from ordmetric_core.storage.project import Attachments, Project
 from ordmetric_core.storage.site_references import renamed, renaming_of
 from ordmetric_core.storage.state import ProjectState
 from ordmetric_core.storage.stored_sites import to_parquet
+from ordmetric_core.study.combining import combine
 from ordmetric_core.study.files import SiteFile, keeping
 from ordmetric_core.study.study import Study
 from ordmetric_core.wording import counted, listed
@@ -27,30 +30,83 @@ from ordmetric_core.wording import counted, listed
 
 @dataclass(frozen=True, eq=False)
 class Revision:
-    """A project's next table, with the new row of each old site or -1, and the files behind it."""
+    """A project's next table, with the new row of each old site or -1, and the files behind it.
+
+    ``layers`` are those that were revised with it.
+    """
 
     files: Sequence[SiteFile]
     sites: Sites
     rows: Rows
+    layers: Sequence[tuple[Layer, LayerData]] = ()
 
 
 def stored_files(study: Study) -> list[SiteFile]:
     """The study's files, or where none was kept, its table as a file."""
-    if tables := study.spec.tables:
+    if tables := study.spec.kept_tables:
         return [
             SiteFile(
-                it.file, study.sources.read(it.attachment), it.choices, it.name, it.kind, it.matches
+                table.file,
+                study.sources.read(table.attachment),
+                table.reading,
+                table.name,
+                table.kind,
+                table.matches,
             )
-            for it in tables
+            for table in tables
         ]
     sites = without_derived(study.sites)
-    ids = sites.column_for(Role.ID)
-    choices = {"id": ids.name if ids else False, "crs": "none"}
-    choices |= dict(zip(("lat", "lon"), sites.coordinates, strict=False))
-    missing = {column.name: list(column.missing) for column in sites.columns if column.missing}
-    return [
-        SiteFile(study.name, to_parquet(sites.frame), choices | {"missing": missing}, study.name)
-    ]
+    own, earlier = sites.schema, next((table.reading.earlier for table in study.spec.tables), None)
+    schema = Schema(
+        id=own.id or False,
+        lat=own.lat,
+        lon=own.lon,
+        crs=NO_MAP,
+        missing=own.missing,
+        earlier=earlier,
+    )
+    return [SiteFile(study.name, to_parquet(sites.frame), schema, study.name)]
+
+
+def schema_for_revising(study: Study, files: Sequence[SiteFile], file: SiteFile) -> Schema:
+    """The roles of a project's only table may have been corrected since it was read."""
+    sites = without_derived(study.sites) if len(files) == 1 else file.sites
+    id_column(sites)
+    return file.fitted(sites)
+
+
+def revised_sheets(
+    files: Sequence[SiteFile], old: SiteFile, new: SiteFile
+) -> Iterator[tuple[SiteFile, SiteFile]]:
+    """The project's tables from the other sheets of a revised workbook that differ, with those."""
+    for file in files:
+        if file.table.parts == old.table.parts and _is_other_sheet(file.table.part, old, new):
+            schema = Schema(earlier=file.fitted(file.sites))
+            other = SiteFile(new.name, new.data, schema)
+            if not other.table.frame.equals(file.table.frame):
+                yield file, other
+
+
+def revised_layers(study: Study, old: SiteFile, new: SiteFile) -> Iterator[tuple[Layer, LayerData]]:
+    """Likewise its layers. One that came from a sheet has that sheet's name."""
+    for layer in study.spec.layers:
+        is_from_book = Path(layer.source).suffix == Path(old.name).suffix
+        if is_from_book and _is_other_sheet(layer.name, old, new):
+            before = study.layer_data(layer)
+            choices = {"sheet": layer.name, "category": before.category, "crs": old.schema.crs}
+            data = read_layer(new.data, new.name, choices)
+            if not data.holds_the_same(before):
+                yield layer.changed(source=Path(new.name).name), data
+
+
+def _is_other_sheet(name: str | None, old: SiteFile, new: SiteFile) -> bool:
+    return name != old.table.part and name in old.table.parts and name in new.table.parts
+
+
+def with_file(files: Sequence[SiteFile], old: SiteFile, new: SiteFile) -> list[SiteFile]:
+    """The files with `new` in the place of `old`."""
+    matches = {own: theirs for own, theirs in old.matches.items() if own in new.sites.frame}
+    return [new.placed(old.title, old.kind, matches) if file is old else file for file in files]
 
 
 def rearranged(study: Study, before: Sequence[SiteFile], after: Sequence[SiteFile]) -> Revision:
@@ -58,19 +114,16 @@ def rearranged(study: Study, before: Sequence[SiteFile], after: Sequence[SiteFil
 
     A column keeps the role that the user gave it, unless another reading changes what it is.
     """
-    old, new = study.sites, combine([file.part for file in after])
-    is_reread = [it.title for it in before] == [it.title for it in after]
+    old, new = study.sites, combine(after)
     same = set(new.frame.columns)
-    if is_reread:
-        guessed = {
-            (it.name, it.role, it.levels) for it in combine([file.part for file in before]).columns
-        }
-        same = {it.name for it in new.columns if (it.name, it.role, it.levels) in guessed}
-    taken = {it.role for it in new.columns if it.name not in same and not it.role.is_feature} - {
-        Role.IGNORED
-    }
+    if [file.title for file in before] == [file.title for file in after]:
+        guessed = {(c.name, c.role, c.levels) for c in combine(before).columns}
+        same = {c.name for c in new.columns if (c.name, c.role, c.levels) in guessed}
+    taken = {c.role for c in new.columns if c.name not in same and not c.role.is_feature}
     kept = [
-        replace(it, missing=()) for it in old.columns if it.name in same and it.role not in taken
+        replace(column, missing=())
+        for column in old.columns
+        if column.name in same and column.role not in taken - {Role.IGNORED}
     ]
     sites, origins = with_roles_of(kept, new), _origins(before, by_id=False)
     if len(origins) == len(old):
@@ -82,22 +135,30 @@ def rearranged(study: Study, before: Sequence[SiteFile], after: Sequence[SiteFil
     return _finished(study, after, sites, rows)
 
 
-def revised(study: Study, before: Sequence[SiteFile], after: Sequence[SiteFile]) -> Revision:
-    """After one file was replaced by a revised one. Its sites are matched by id."""
+def revised(
+    study: Study,
+    before: Sequence[SiteFile],
+    after: Sequence[SiteFile],
+    layers: Sequence[tuple[Layer, LayerData]] = (),
+) -> Revision:
+    """After files, and perhaps layers, were replaced by revised ones. Sites are matched by id."""
     old = study.sites
-    sites = carry_over(old, combine([file.part for file in after]))
+    sites = carry_over(old, combine(after))
     origins = _origins(before, by_id=True) if len(before) > 1 else pd.Index([])
     rows = (
         _origins(after, by_id=True).get_indexer(origins)
         if len(origins) == len(old)
         else new_rows(old, sites)
     )
-    return _finished(study, after, sites, rows)
+    return _finished(study, after, sites, rows, layers)
 
 
 def apply_revision(project: Project, revision: Revision) -> None:
     def change(old: Spec) -> tuple[Spec, Attachments]:
         new, attachments = keeping(revision.files, old)
+        for layer, data in revision.layers:
+            new = new.with_layers([*new.layers, layer])
+            attachments[layer.attachment] = packed(layer, data)
         return new, {**{table.attachment: None for table in old.tables}, **attachments}
 
     project.replace_table(revision.sites, revision.rows, change)
@@ -126,7 +187,9 @@ def change_layers(
         return spec
 
     sites = draft.with_spec(changed(study.spec)).sites
-    project.change_spec(changed, {it.attachment: packed(it, draft.layer_data(it)) for it in added})
+    project.change_spec(
+        changed, {layer.attachment: packed(layer, draft.layer_data(layer)) for layer in added}
+    )
     project.store_features(sites, state)
 
 
@@ -145,6 +208,20 @@ def losses(study: Study, rows: Rows) -> Iterator[str]:
             yield f"{counted(len(lost), noun)} would go with the sites removed: {listed(lost)}."
 
 
+def moved_sites(old: Sites, revision: Revision) -> Iterator[str]:
+    """What becomes of the found positions of sites that now have another address."""
+    was = found_rows(old)
+    was = was[revision.rows[was] >= 0]
+    before, after = old.positions[was], revision.sites.positions[revision.rows[was]]
+    is_lost = np.isnan(after[:, 0])
+    for fact, rows in (
+        ("Placed anew: {}.", was[~is_lost & (before != after).any(axis=1)]),
+        ("With another address, and to be placed again under Positions: {}.", was[is_lost]),
+    ):
+        if len(rows):
+            yield fact.format(f"{counted(len(rows), 'site')} ({listed(old.keys[rows])})")
+
+
 def _origins(files: Sequence[SiteFile], by_id: bool) -> pd.Index:
     """For each site, its table, and its id or its sheet and row there."""
     return pd.Index(
@@ -156,10 +233,18 @@ def _origins(files: Sequence[SiteFile], by_id: bool) -> pd.Index:
     )
 
 
-def _finished(study: Study, files: Sequence[SiteFile], sites: Sites, rows: Rows) -> Revision:
-    old = study.sites
-    sites = with_earlier_positions(old, sites, rows)
-    spec = Spec.from_stored(renamed(study.spec.to_stored(), renaming_of(old, sites, rows)))
-    return Revision(
-        files, with_features(sites, keeping(files, spec)[0], study.layer_data, old), rows
-    )
+def _finished(
+    study: Study,
+    files: Sequence[SiteFile],
+    sites: Sites,
+    rows: Rows,
+    layers: Sequence[tuple[Layer, LayerData]] = (),
+) -> Revision:
+    old, draft = study.sites, study
+    for layer, data in layers:
+        draft = draft.with_layer_data(layer, data)
+    sites = with_earlier_positions(old, sites, rows, study.surroundings.streets)
+    spec = Spec.from_stored(renamed(draft.spec.to_stored(), renaming_of(old, sites, rows)))
+    sites = with_features(sites, keeping(files, spec)[0], draft.layer_data, old)
+    fresh = [layer for layer in draft.spec.layers if layer not in study.spec.layers]
+    return Revision(files, sites, rows, [(layer, draft.layer_data(layer)) for layer in fresh])

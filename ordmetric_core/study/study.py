@@ -5,7 +5,6 @@ import json
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from types import MappingProxyType
@@ -26,14 +25,12 @@ from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL
 from ordmetric_core.ranking.marks import GoodIds, Mark, SiteIds, as_list, collect_marks
 from ordmetric_core.ranking.methods import find_method, method_for
-from ordmetric_core.ranking.new_sites import read_beside
 from ordmetric_core.ranking.ranking import free_name
 from ordmetric_core.ranking.target import TargetChoice, read_target
 from ordmetric_core.reading.files import Source
 from ordmetric_core.reporting.documents import write_deliverable
 from ordmetric_core.results.layers import LayerSource, layer_from, packed
 from ordmetric_core.results.results import Sources, StudyResults
-from ordmetric_core.sites.combining import combine
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.sites.ids import by_id
 from ordmetric_core.sites.loading import read_sites
@@ -46,7 +43,8 @@ from ordmetric_core.storage.project import Project
 from ordmetric_core.storage.scenarios import Scenario, encoded, list_scenarios
 from ordmetric_core.storage.state import ProjectState
 from ordmetric_core.study import choosing
-from ordmetric_core.study.files import SiteFile, keeping, read_file
+from ordmetric_core.study.combining import combine
+from ordmetric_core.study.files import SiteFile, keeping, read_file, read_new_sites
 from ordmetric_core.study.improvements import improvement_notices
 from ordmetric_core.wording import counted, quoted, unknown_column
 
@@ -91,7 +89,7 @@ class Study(StudyResults):
     @classmethod
     def of_files(cls, files: Sequence[SiteFile], sites: Sites | None = None) -> Self:
         """``sites`` stands in for what the files hold together."""
-        table = combine([file.part for file in files]) if sites is None else sites
+        table = combine(files) if sites is None else sites
         # Features that came with the table are the user's own.
         table = replace(table, columns=tuple(replace(it, origin=()) for it in table.columns))
         spec, attachments = keeping(files, Spec()) if files else (Spec(), {})
@@ -130,7 +128,7 @@ class Study(StudyResults):
         """Write a new project file, which the dashboard opens. It never replaces a file."""
         spec, sources = self.spec, self.sources
         attachments = {it.attachment: self._packed(it) for it in spec.layers}
-        attachments |= {it.attachment: sources.read(it.attachment) for it in spec.tables}
+        attachments |= {it.attachment: sources.read(it.attachment) for it in spec.kept_tables}
         attachments["scenarios"] = json.dumps(list(map(encoded, sources.scenarios))).encode()
         path = Path(path).expanduser()
         Project.create(
@@ -201,7 +199,8 @@ class Study(StudyResults):
 
     def with_layer_data(self, layer: Layer, data: LayerData) -> Self:
         """The layer takes the place of any of the same name."""
-        check_placed(self._table)
+        if not data.streets:  # which may be what the sites are placed by
+            check_placed(self._table)
         layer_numbers(data, [*layer.sums, *layer.means, *layer.values])
         layer = layer.changed(attachment=f"layer {secrets.token_hex(16)}")
         sources = replace(self.sources, layers={**self.sources.layers, layer.attachment: data})
@@ -282,7 +281,7 @@ class Study(StudyResults):
     def score(self, new_sites: Source | pd.DataFrame | Sites) -> pd.DataFrame:
         """New sites by id, with features from the layers, a rank, a score and any forecasts."""
         if isinstance(new_sites, str | PathLike | bytes):
-            new_sites = read_beside(self.sites, partial(read_sites, new_sites))
+            new_sites = read_new_sites(self, new_sites, {})
         scored = self.score_new(new_sites)
         found = {} if scored.forecast is None else dict(scored.forecast)
         named = {free_name(scored.sites, name): cells for name, cells in found.items()}

@@ -52,3 +52,13 @@ def test_sites_get_positions_by_postcode_and_by_a_click(page, visit, shops):
     frame.locator("#map_div").click(position={"x": 600, "y": 200})
     expect(page.get_by_text("0 sites with no position")).to_be_visible()
     assert project.load_sites().positions[1] == pytest.approx([52.35, 4.9], abs=0.1)
+
+    first, second = project.load_sites().positions[:2].tolist()
+    come_to_rest(page)
+    frame.locator("#map_div").click(position={"x": 400, "y": 300})
+    come_to_rest(page)
+    moved = project.load_sites().positions[:2].tolist()
+    assert moved[0] == first and moved[1] != second
+    page.get_by_role("button", name="Undo").first.click()
+    come_to_rest(page)
+    assert project.load_sites().positions[:2].tolist() == [first, second]

@@ -11,7 +11,7 @@ GOOD, BAD = Mark(Verdict.GOOD, "mall"), Mark(Verdict.BAD)
 
 
 def test_marks_and_history_follow_their_sites(project, shops, tmp_path):
-    project.update_spec(kind="mall")
+    project.update_spec(title="Malls")
     for step in ({"s1999": GOOD, "s5": GOOD}, {"s1998": BAD}, {"s2": BAD}, {"s7": BAD}):
         project.set_marks(step)
     project.undo()
@@ -19,13 +19,13 @@ def test_marks_and_history_follow_their_sites(project, shops, tmp_path):
 
     state = Project.from_bytes(tmp_path / "copy.ordmetric", project.to_bytes()).read()
     assert list(state.marks.items()) == [("s5", GOOD), ("s2", BAD)]
-    assert (state.site_count, state.spec) == (10, Spec(kind="mall"))
+    assert (state.site_count, state.spec) == (10, Spec(title="Malls"))
     project.redo()
     assert list(project.read().marks) == ["s5", "s2", "s7"]
     for left in (["s5", "s2"], ["s5"], []):
         project.undo()
         assert list(project.read().marks) == left
-    assert not project.read().undoes
+    assert project.read().undoes == "setting the title"
 
 
 def test_a_refused_table_changes_nothing(project, shops):

@@ -131,7 +131,7 @@ def test_a_far_stray_cell_is_refused_before_the_sheet_is_built():
     ],
     ids=["csv", "xlsx"],
 )
-def test_a_doubtful_mark_is_noticed_and_can_be_settled(data):
+def test_an_ambiguous_mark_is_noticed_and_can_be_settled(data):
     assert [(m.code, m.column) for m in read_sites(data).messages] == [
         ("ambiguous_numbers", "rent")
     ]

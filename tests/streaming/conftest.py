@@ -47,7 +47,7 @@ def save(shops, clicks, described):
 def from_results(shops):
     """A project that learns from the revenue of two shops in three."""
     sites = describe_sites(shops.assign(revenue=shops["revenue"].where(shops.index % 3 > 0)))
-    settings = Spec(options={"auto": {"learn_from": "revenue"}})
+    settings = Spec(target={"column": "revenue"})
     return Project.create(Library().new_path(), "Shops", sites, {}, settings)
 
 

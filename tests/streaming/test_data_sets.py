@@ -118,7 +118,7 @@ def test_what_cannot_be_streamed_is_refused(save, offers, write_parts, refusal):
     assert "no such file" in refusal(project, "absent", "--stream")
 
 
-def test_a_file_is_streamed_only_if_it_must_be(save, offers, capsys, monkeypatch):
+def test_a_file_that_is_too_large_is_streamed(save, offers, capsys, monkeypatch):
     offers.to_parquet("offers.parquet")
     command = ["score", str(save().path), "offers.parquet"]
 
@@ -133,6 +133,28 @@ def test_a_file_is_streamed_only_if_it_must_be(save, offers, capsys, monkeypatch
     monkeypatch.setattr(memory, "_BYTES_A_CELL", 10**13)
     assert is_streamed()
     assert not is_streamed("--out=out.geojson")
+
+
+def test_a_large_file_is_streamed_unasked_with_the_same_checks(
+    save, offers, capsys, monkeypatch, refusal
+):
+    offers.to_parquet("offers.parquet")
+    project = save()
+
+    def run(*words):
+        assert main(["score", str(project.path), "offers.parquet", *words]) == 0
+        printed = capsys.readouterr()
+        return printed.out, "in batches" in printed.err
+
+    whole, missing = run()[0], run("--missing=frontage=500")[0]
+    monkeypatch.setattr(memory, "_FEWEST_ROWS_FOR_BATCHES", 600)
+    assert run() == (whole, True)
+    assert run("--missing=frontage=500") == (missing, True) and missing != whole
+    assert not run("--leave-out=3")[1] and not run("--out=out.geojson")[1]
+    for key, words in (("N0", "repeats"), (None, "is empty in row 600")):
+        offers.loc[599, "id"] = key
+        offers.to_parquet("offers.parquet")
+        assert words in refusal(project, "offers.parquet")
 
 
 def test_free_memory_is_the_least_that_any_limit_leaves(monkeypatch):

@@ -5,29 +5,34 @@ from functools import partial
 
 import streamlit as st
 
-from ordmetric_core.errors import InputError
+from ordmetric_core.errors import or_why_not
+from ordmetric_core.messages import Message
+from ordmetric_core.reading.schema import Schema
 from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.combining import CANDIDATES, STORES, TABLE, combine, matched
 from ordmetric_core.sites.revision import id_column
-from ordmetric_core.study.files import SiteFile
+from ordmetric_core.study.combining import combine, matched
+from ordmetric_core.study.files import CANDIDATES, STORES, TABLE, SiteFile, fitted_schema
 from ordmetric_core.study.revising import (
     apply_revision,
     rearranged,
     revised,
+    revised_layers,
+    revised_sheets,
+    schema_for_revising,
     stored_files,
+    with_file,
 )
-from ordmetric_core.wording import counted
+from ordmetric_core.wording import counted, quoted
 from pages.components.data.replacing import confirm
 from pages.components.data.review import review
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
 from pages.components.widgets.messages import note, plain_errors, show_text
-from pages.components.widgets.reading import attempt, reading_controls
+from pages.components.widgets.reading import reading_controls
 from pages.components.widgets.uploading import Upload, ask_for_file, held_upload
 
 _KINDS = {STORES: "Existing stores", CANDIDATES: "Candidates", "": "Both, or neither"}
 _ACTIONS = ("Reading", "Revise", "Remove")
-_MISFITS = ("unknown_column", "unknown_sheet", "crs_does_not_fit")
 
 
 def project_files(workspace: Workspace) -> list[SiteFile]:
@@ -39,17 +44,21 @@ def project_files(workspace: Workspace) -> list[SiteFile]:
 def other_sheets(workspace: Workspace) -> dict[str, SiteFile]:
     """The sheets of the project's workbooks that are not in use."""
     if not any(
-        "sheet" in it.choices or it.name != it.file.rpartition(".")[0]
-        for it in workspace.spec.tables
+        table.reading.sheet or table.name != table.file.rpartition(".")[0]
+        for table in workspace.spec.kept_tables
     ):
         return {}
     files = project_files(workspace)
-    used = {*(file.table.part for file in files), *(it.name for it in workspace.spec.layers)}
+    used = {*(file.table.part for file in files), *(layer.name for layer in workspace.spec.layers)}
     return {part: file for file in files for part in file.table.parts if part not in used}
 
 
 def ask_for_sheet_or_file(
-    workspace: Workspace, label: str, key: str, other_endings: Sequence[str] = ()
+    workspace: Workspace,
+    label: str,
+    key: str,
+    other_endings: Sequence[str] = (),
+    earlier: Schema | None = None,
 ) -> Upload | None:
     sheets, round = other_sheets(workspace), st.session_state.get(f"{key}_round", 0)
     sheet = None
@@ -62,10 +71,10 @@ def ask_for_sheet_or_file(
             key=f"{key}_sheet_{round}",
         )
     if not sheet:
-        return ask_for_file(label, key, other_endings)
+        return ask_for_file(label, key, other_endings, earlier)
     file, file_id = sheets[sheet], f"{workspace.project.id} {sheet}"
     if (upload := held_upload(key)) is None or upload.file_id != file_id:
-        upload = Upload(key, file_id, file.name, file.data, {"sheet": sheet})
+        upload = Upload(key, file_id, file.name, file.data, {"sheet": sheet}, earlier)
         st.session_state[f"{key}_upload"] = upload
     return upload
 
@@ -85,22 +94,8 @@ def files_panel(workspace: Workspace) -> None:
 def _file_line(workspace: Workspace, files: list[SiteFile], place: int) -> str | None:
     file = files[place]
 
-    def instead(new: SiteFile | None) -> list[SiteFile]:
-        own = (
-            [
-                new.placed(
-                    file.title,
-                    file.kind,
-                    {n: it for n, it in file.matches.items() if n in new.sites.frame},
-                )
-            ]
-            if new
-            else []
-        )
-        return [*files[:place], *own, *files[place + 1 :]]
-
     def declare(kind: str) -> None:
-        after = [it.placed(it.title, kind, it.matches) if it is file else it for it in files]
+        after = [*files[:place], file.placed(file.title, kind, file.matches), *files[place + 1 :]]
         apply_revision(workspace.project, rearranged(workspace.study, files, after))
 
     with st.container(border=True, key=f"file_{place}"):
@@ -123,74 +118,88 @@ def _file_line(workspace: Workspace, files: list[SiteFile], place: int) -> str |
                 label_visibility="collapsed",
                 key=f"action_{place}_{workspace.state.table_digest}",
             )
-        study, upload = workspace.study, None
         with plain_errors():
             if action == "Reading":
                 upload = _held(workspace, file, f"reading_{place}")
-                if (new := review(upload, with_roles=False)) and new.choices != file.choices:
-                    confirm(
-                        workspace,
-                        upload,
-                        lambda: rearranged(study, files, instead(new)),
-                        "Read it this way",
-                    )
+                if (new := review(upload, with_roles=False)) and new.schema != file.schema:
+                    again = partial(rearranged, workspace.study, files, with_file(files, file, new))
+                    confirm(workspace, upload, again, "Read it this way")
             elif action == "Revise":
-                upload = _revised_upload(workspace, file, len(files) == 1)
-                if upload and (new := reading_controls(upload, may_number_rows=False)):
-                    confirm(
-                        workspace,
-                        upload,
-                        lambda: revised(study, files, instead(new)),
-                        "Replace the table",
-                    )
+                _revise(workspace, files, file)
             elif action == "Remove":
                 upload = _held(workspace, file, f"removed_{place}")
-                confirm(
-                    workspace,
-                    upload,
-                    lambda: rearranged(study, files, instead(None)),
-                    "Remove the table",
-                )
+                others = [*files[:place], *files[place + 1 :]]
+                remove = partial(rearranged, workspace.study, files, others)
+                confirm(workspace, upload, remove, "Remove the table")
     return action
 
 
 def _held(workspace: Workspace, file: SiteFile, key: str) -> Upload:
-    file_id = f"{key} {workspace.project.id} {workspace.state.table_digest} {file.choices}"
+    file_id = f"{key} {workspace.project.id} {workspace.state.table_digest} {file.schema.choices}"
     if (upload := held_upload(key)) is None or upload.file_id != file_id:
-        upload = Upload(key, file_id, file.name, file.data, dict(file.choices))
+        upload = Upload(
+            key, file_id, file.name, file.data, file.schema.choices, file.schema.earlier
+        )
         st.session_state[f"{key}_upload"] = upload
     return upload
 
 
-def _revised_upload(workspace: Workspace, file: SiteFile, is_alone: bool) -> Upload | None:
-    ids = {"id": id_column(workspace.sites if is_alone else file.sites)}
-    st.caption("Sites are matched by id. Marks, roles, level orders and settings carry over.")
+def _revise(workspace: Workspace, files: list[SiteFile], file: SiteFile) -> None:
+    study = workspace.study
+    fit = partial(schema_for_revising, study, files, file)
+    schema = study.cached("revised schema", file.record.model_dump_json(), fit)
+    st.caption(
+        "Sites are matched by id. Marks, roles, level orders, settings and your corrections to "
+        "the reading carry over."
+    )
     with st.container(key="revised"):
-        upload = ask_for_file("The revised table", f"revised {file.title}")
-    if upload and upload.read is None:
-        kept = {
-            it: file.choices[it]
-            for it in ("sheet", "crs", "lat", "lon", "decimal")
-            if it in file.choices
-        }
-        # The id column may be spelt differently, or be missing, which `carry_over` explains.
-        for upload.choices in (ids | kept, ids, {"id": False} if is_alone else {}):
-            error = attempt(upload).error
-            if not isinstance(error, InputError) or error.code not in _MISFITS:
-                break
-    return upload
+        upload = ask_for_file("The revised table", f"revised {file.title}", earlier=schema)
+    if not (upload and (new := reading_controls(upload, may_number_rows=False))):
+        return
+    found = study.cached(
+        "revised sheets",
+        upload.version,
+        lambda: or_why_not(
+            lambda: (list(revised_sheets(files, file, new)), list(revised_layers(study, file, new)))
+        ),
+        "Reading the other sheets…",
+    )
+    if isinstance(found, Message):
+        note(found.after("The workbook's other sheets stay as they were."), "warning")
+        found = [], []
+    after, layers, taken = with_file(files, file, new), [], []
+    for place, (old, other) in enumerate(found[0]):
+        if _is_wanted(f"The table {quoted(old.title)} has changed too.", f"table_{place}"):
+            id_column(old.sites)
+            after = with_file(after, old, other)
+            taken.append(old.title)
+    for place, (layer, data) in enumerate(found[1]):
+        size = f"It had {study.layer_data(layer)}, and now has {data}."
+        if _is_wanted(f"The layer {quoted(layer.name)} has changed too. {size}", f"layer_{place}"):
+            layers.append((layer, data))
+            taken.append(f"layer {layer.name}")
+    revise = partial(revised, study, files, after, layers)
+    confirm(workspace, upload, revise, "Replace the table", repr(taken))
+
+
+def _is_wanted(change: str, key: str) -> bool:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        note(change)
+        return st.checkbox("Replace it as well", True, key=f"also_{key}")
 
 
 def _add(workspace: Workspace, files: list[SiteFile]) -> None:
     show_text("Add a table of sites", "strong")
-    upload = ask_for_sheet_or_file(workspace, "A file of stores or candidates", "added")
+    label, schema = "A file of stores or candidates", fitted_schema(workspace.study)
+    upload = ask_for_sheet_or_file(workspace, label, "added", earlier=schema)
     if not upload:
         return
     top = st.container()
     if not (new := review(upload)):
         return
     with top, plain_errors():
-        has_results = new.sites.column_for(Role.OUTCOME) is not None
+        outcome = new.sites.column_for(Role.OUTCOME)
+        has_results = outcome is not None and new.sites.frame[outcome.name].notna().any()
         with st.container(horizontal=True, vertical_alignment="bottom"):
             kind = st.selectbox(
                 "These are",
@@ -211,7 +220,9 @@ def _add(workspace: Workspace, files: list[SiteFile]) -> None:
                 first = first.placed(
                     first.title, STORES if has_stores else CANDIDATES if kind == STORES else "", {}
                 )
-            title = new.title + f" {len(files) + 1}" * (new.title in [it.title for it in files])
+            title = new.title
+            if title in [file.title for file in files]:
+                title += f" {len(files) + 1}"
             after = [first, *files[1:], new.placed(title, kind, matches)]
             with st.spinner("Adding the table…", show_time=True):
                 apply_revision(workspace.project, rearranged(workspace.study, files, after))
@@ -226,10 +237,10 @@ def _settle_columns(
     earlier = workspace.study.cached(
         "combined",
         repr(workspace.spec.tables),
-        lambda: combine([it.part for it in files]).columns,
+        lambda: combine(files).columns,
     )
-    found = matched(earlier, new.part)
-    free = [it.name for it in earlier if found.get(it.name) != it.name and it.name != TABLE]
+    found = matched(earlier, new)
+    free = [c.name for c in earlier if found.get(c.name) != c.name and c.name != TABLE]
     asked = [name for name in new.sites.frame.columns if found.get(name) != name]
     matches = {}
     for place, name in enumerate(asked if free else ()):
@@ -240,7 +251,7 @@ def _settle_columns(
                 f"Match {place + 1}",
                 options,
                 options.index(found.get(name, "")),
-                lambda it: it or "No other column",
+                lambda heading: heading or "No other column",
                 label_visibility="collapsed",
                 key=f"match_{key}_{place}",
             )

@@ -9,13 +9,13 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.geo.addresses import Matches, match_streets
 from ordmetric_core.geo.positions import points_of
 from ordmetric_core.reading.cells import texts_of
-from ordmetric_core.reading.words import english_words
 from ordmetric_core.sites import found_positions as found
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted, quoted
 from pages.components.map.site_map import show_map
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.inbox import place_by_hand
+from pages.components.widgets.controls import stored
+from pages.components.widgets.inbox import PLACING, place_by_hand
 from pages.components.widgets.messages import plain_errors, show_text
 from pages.components.widgets.site_table import plain_table
 from pages.components.widgets.uploading import ask_for_file
@@ -38,7 +38,7 @@ def positions_panel(workspace: Workspace) -> None:
     )
     with plain_errors():
         if way == _WAYS[2] or not len(rows):
-            _by_hand(workspace, np.append(rows, np.flatnonzero(how != "")))
+            _by_hand(workspace, np.append(rows, found.found_rows(sites)))
         else:
             _by_address(workspace, rows, way == _WAYS[1])
 
@@ -46,8 +46,7 @@ def positions_panel(workspace: Workspace) -> None:
 def _by_address(workspace: Workspace, rows: Rows, by_street: bool) -> None:
     sites, streets = workspace.sites, workspace.study.surroundings.streets
     left, right = st.columns([1, 2], gap="medium")
-    hints = {"address", "street"} if by_street else {"postcode", "zip", "zipcode", "postal", "plz"}
-    likely = [name for name in sites.frame.columns if hints & set(english_words(name))]
+    likely = found.columns_naming(sites, found.STREET_WORDS if by_street else found.POSTCODE_WORDS)
     with left:
         columns = st.multiselect(
             "The address is in", list(sites.frame.columns), likely[:1], key=f"address_{by_street}"
@@ -101,12 +100,19 @@ def _by_address(workspace: Workspace, rows: Rows, by_street: bool) -> None:
 def _by_hand(workspace: Workspace, rows: Rows) -> None:
     sites, offered = workspace.sites, rows[:_MOST_LISTED].tolist()
     names = dict(zip(offered, display_names(sites, offered), strict=True))
+    project, last = st.session_state.get(PLACING, (None, None))
+    is_offered = project == workspace.project.id and last in names
+
+    def choose(row: int) -> None:
+        st.session_state[PLACING] = workspace.project.id, row
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
         row = st.selectbox(
             "Click the map to place",
             names,
             format_func=lambda row: f"{names[row]} ({sites.keys[row]})",
             width=320,
+            **stored("site_to_place", last if is_offered else next(iter(names), None), choose),
         )
         text = st.text_input(
             "Or type its latitude and longitude",

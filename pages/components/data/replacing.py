@@ -9,7 +9,7 @@ from ordmetric_core.sites.columns import Column
 from ordmetric_core.sites.revision import Changes, changes_between
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.storage.library import Library
-from ordmetric_core.study.revising import Revision, apply_revision, losses
+from ordmetric_core.study.revising import Revision, apply_revision, losses, moved_sites
 from ordmetric_core.wording import counted, listed, quoted
 from pages.components.data.column_roles import ROLE_LABELS
 from pages.components.runtime.workspace import Workspace
@@ -18,16 +18,20 @@ from pages.components.widgets.uploading import Upload
 
 
 def confirm(
-    workspace: Workspace, upload: Upload, revise: Callable[[], Revision], label: str
+    workspace: Workspace, upload: Upload, revise: Callable[[], Revision], label: str, more: str = ""
 ) -> None:
+    """`more` stands for whatever the revision depends on beside the upload."""
+
     def compare() -> tuple[Revision, Changes]:
         revision = revise()
         return revision, changes_between(workspace.sites, revision.sites, revision.rows)
 
     cached = workspace.study.cached
-    revision, changes = cached("revised", upload.version, compare, "Comparing the tables…", 1)
+    revision, changes = cached(
+        "revised", (upload.version, more), compare, "Comparing the tables…", 1
+    )
     _list_changes(revision.sites, changes)
-    for loss in losses(workspace.study, revision.rows):
+    for loss in (*losses(workspace.study, revision.rows), *moved_sites(workspace.sites, revision)):
         note(loss, "warning")
     placed = _place_levels(revision.sites, changes)
     st.caption("The project as it is now will be kept as a copy, under Open other sites.")

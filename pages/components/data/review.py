@@ -9,7 +9,7 @@ from ordmetric_core.errors import OpenQuestionError
 from ordmetric_core.reporting.figures.maps import positions_figure
 from ordmetric_core.reporting.prose.values import readable
 from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.loading import Choices
+from ordmetric_core.sites.questions import Choices
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.study.files import SiteFile
 from ordmetric_core.wording import counted, listed
@@ -48,10 +48,10 @@ def review(upload: Upload, with_roles: bool = True) -> SiteFile | None:
         features = [column.name for column in read.sites.feature_columns]
         show_text(f"{counted(len(features), 'feature')}: {listed(features)}", "quiet")
     messages = read.sites.messages if read.sites else ()
-    others = [it for it in messages if (it.code, it.column) not in upload.doubts]
-    notes(it for it in others if it.code in _WEIGHTY)
+    others = [note for note in messages if (note.code, note.column) not in upload.questions]
+    notes(note for note in others if note.code in _WEIGHTY)
     file = reading_controls(upload, may_number_rows=with_roles)
-    if others := [it for it in others if it.code not in _WEIGHTY]:
+    if others := [note for note in others if note.code not in _WEIGHTY]:
         with st.expander(f"{counted(len(others), 'note')} on repairs and gaps"):
             notes(others)
     return file
@@ -95,7 +95,7 @@ def _role_changes(argument: str, held: dict[str, str], names: list[str], name: s
         return {"id": name or False}
     if argument == "outcome":
         return {"outcome": name or None, "roles": {old: "feature"} if old and not name else {}}
-    pair = [it for it in (held["lat"], held["lon"]) if it in names]
+    pair = [own for own in (held["lat"], held["lon"]) if own in names]
     if not name:
         return {"lat": None, "lon": None, "roles": dict.fromkeys(pair, "ignored")}
     other = "lon" if argument == "lat" else "lat"

@@ -19,6 +19,7 @@ from ordmetric_core.sites.conditions import typed_number
 from ordmetric_core.sites.levels import level_numbers
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.spec import Spec, TypedSite
+from ordmetric_core.study.files import schema_for_scoring
 from ordmetric_core.wording import counted
 from pages.components.runtime.workspace import Workspace, require_ranking
 from pages.components.widgets.chances import chance_columns, chances_for
@@ -53,7 +54,8 @@ def new_sites_panel(workspace: Workspace) -> None:
             label_visibility="collapsed",
         )
         if source == "Upload":
-            upload = ask_for_file("A table with the same feature columns", "new_sites")
+            schema = schema_for_scoring(workspace.study)
+            upload = ask_for_file("A table with the same feature columns", "new_sites", (), schema)
             file = reading_controls(upload) if upload else None
             table = file.sites if file else None
         else:

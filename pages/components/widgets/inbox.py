@@ -15,13 +15,15 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.geo.earth import checked_positions
 from ordmetric_core.messages import Message
 from ordmetric_core.ranking.marks import Mark, Verdict, clean_kind, kind_names
-from ordmetric_core.sites.found_positions import BY_HAND, with_positions
+from ordmetric_core.sites.found_positions import BY_HAND, unplaced_rows, with_positions
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.storage.state import ProjectState
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import guarded, unsaved_marks
 
 TYPED_KIND = "kind"
+# The project and the row that a click on the map places.
+PLACING = "placing"
 _MOST_SENDERS = 50
 _TABLE_CHANGED = Message(
     "The table changed just before that click.", "Please click again.", code="table_changed"
@@ -163,6 +165,10 @@ def place_by_hand(workspace: Workspace, row: int, lat: float, lon: float) -> Non
     workspace.change_columns(
         lambda sites: with_positions(sites, np.array([row]), position, [BY_HAND], [""])
     )
+    # The next click is for the next site that waits. After the last, or a correction, it corrects.
+    waiting = unplaced_rows(workspace.sites).tolist()
+    others = [other for other in waiting if other != row] if row in waiting else []
+    st.session_state[PLACING] = workspace.project.id, next(iter(others), row)
 
 
 def history_step(workspace: Workspace, step: Callable[[ProjectState], None]) -> Callable[..., None]:

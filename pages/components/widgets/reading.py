@@ -1,6 +1,6 @@
-"""How a file was read: its doubts with their answers, and the controls that change it."""
+"""How a file was read: its questions with their answers, and the controls that change it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +8,15 @@ import streamlit as st
 
 from ordmetric_core.errors import OpenQuestionError, explain
 from ordmetric_core.reading.frames import Table, first_words
-from ordmetric_core.reading.options import decimal_marks, row_numbers
-from ordmetric_core.sites.doubts import DECIMAL_LABELS, doubts_about, encoding_labels, merged
+from ordmetric_core.reading.schema import Schema, decimal_marks, row_numbers
 from ordmetric_core.sites.ids import IdError
-from ordmetric_core.sites.loading import Choices
+from ordmetric_core.sites.questions import (
+    DECIMAL_LABELS,
+    Choices,
+    encoding_labels,
+    merged,
+    questions_about,
+)
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.study.files import SiteFile
 from pages.components.widgets.controls import stored
@@ -29,7 +34,7 @@ class Attempt:
     """As much as could be read."""
 
     version: str
-    file: SiteFile
+    file: SiteFile | None
     table: Table | None
     sites: Sites | None
     error: Exception | None
@@ -38,13 +43,15 @@ class Attempt:
 def attempt(upload: Upload) -> Attempt:
     last: Attempt | None = upload.read
     if last is None or last.version != upload.version:
-        file = SiteFile(upload.name, upload.data, dict(upload.choices))
-        table = sites = error = None
+        file = table = sites = error = None
         with st.spinner("Reading the file…", show_time=True):
             try:
+                schema = Schema(**upload.choices, earlier=upload.earlier)
+                file = SiteFile(upload.name, upload.data, schema)
                 table = file.table
                 sites = file.sites
-                upload.doubts = {it.key: it for it in doubts_about(table, sites)} | upload.doubts
+                asked = {question.key: question for question in questions_about(table, sites)}
+                upload.questions = asked | upload.questions
             except Exception as problem:
                 error = problem
         last = upload.read = Attempt(upload.version, file, table, sites, error)
@@ -54,10 +61,14 @@ def attempt(upload: Upload) -> Attempt:
 def choose(upload: Upload, changes: Choices) -> None:
     part = upload.read and upload.read.table and upload.read.table.part
     if changes.get("sheet", part) != part:
-        upload.choices = {name: it for name, it in upload.choices.items() if name in _OF_ANY_SHEET}
+        upload.choices = {
+            name: upload.choices[name] for name in _OF_ANY_SHEET if name in upload.choices
+        }
     if changes.get("sheet", part) != part or changes.keys() & {"encoding", "headings"}:
         # Headings may change with these, and a choice that names one would no longer fit.
-        upload.doubts = {key: it for key, it in upload.doubts.items() if not it.message.column}
+        upload.questions = {
+            key: asked for key, asked in upload.questions.items() if not asked.message.column
+        }
         named = ("decimal", "missing", "roles", "lat", "lon", "outcome", "features", "ordinal")
         mark = decimal_marks(upload.choices.get("decimal")).get("")
         upload.choices = merged(merged(upload.choices, dict.fromkeys(named)), {"decimal": mark})
@@ -74,23 +85,25 @@ def reading_controls(upload: Upload, may_number_rows: bool = True) -> SiteFile |
     read = attempt(upload)
     if read.error:
         show_failure(upload, read.error, may_number_rows)
-    for place, doubt in enumerate(sorted(upload.doubts.values(), key=lambda it: str(it.key))):
+    for place, question in enumerate(
+        sorted(upload.questions.values(), key=lambda asked: str(asked.key))
+    ):
         now = merged(upload.choices, {})
-        fitting = (label for label, it in doubt.answers.items() if merged(now, it) == now)
+        fitting = (label for label, own in question.answers.items() if merged(now, own) == now)
         with st.container(
-            horizontal=True, vertical_alignment="center", key=f"{upload.key}_doubt_{place}"
+            horizontal=True, vertical_alignment="center", key=f"{upload.key}_question_{place}"
         ):
-            note(doubt.message.fact, "warning")
+            note(question.message.fact, "warning")
             st.selectbox(
                 "Answer",
-                list(doubt.answers),
+                list(question.answers),
                 label_visibility="collapsed",
                 width=280,
                 **chosen(
                     upload,
                     f"answer_{place}",
-                    next(fitting, next(iter(doubt.answers))),
-                    doubt.answers.__getitem__,
+                    next(fitting, next(iter(question.answers))),
+                    question.answers.__getitem__,
                 ),
             )
     with st.expander("Change how the file is read", key=f"{upload.key}_more"):
@@ -136,17 +149,13 @@ def _file_controls(upload: Upload, read: Attempt) -> None:
         if table and len(table.parts) > 1:
             st.selectbox("Sheet or layer", table.parts, **look, **given("sheet", table.part))
         if not table or table.headings:
-            found = (
-                "-".join(map(str, sorted({*table.headings[:1], *table.headings[-1:]})))
-                if table
-                else ""
-            )
+            found = _as_typed(table.headings) if table else ""
             help = "As a spreadsheet numbers them, such as 4 or 4-5."
             st.text_input(
                 "Heading rows",
                 help=help,
                 **look,
-                **given("headings", str(choices.get("headings", found))),
+                **given("headings", found or _as_typed(choices.get("headings", ""))),
             )
         if not table or table.undecoded or "encoding" in choices:
             labels = encoding_labels(table.undecoded if table else b"", choices.get("encoding"))
@@ -167,6 +176,10 @@ def _file_controls(upload: Upload, read: Attempt) -> None:
         st.text_input(
             "Coordinate system", help=help, **look, **given("crs", choices.get("crs", ""))
         )
+
+
+def _as_typed(rows: str | Sequence[int]) -> str:
+    return rows if isinstance(rows, str) else "-".join(map(str, sorted({*rows[:1], *rows[-1:]})))
 
 
 def _mark_control(upload: Upload, label: str, column: str) -> None:
@@ -220,7 +233,7 @@ def _row_control(upload: Upload, table: Table) -> None:
 
     def changes(texts: list[str]) -> Choices:
         now = {row for text in texts for row in row_numbers(rows.get(text, text))}
-        own, kept = (set(row_numbers(upload.choices.get(it))) for it in ("leave_out", "keep"))
+        own, kept = (set(row_numbers(upload.choices.get(name))) for name in ("leave_out", "keep"))
         before = table.left_out.keys()
         return {
             "leave_out": sorted((own & now) | (now - before - kept)) or None,

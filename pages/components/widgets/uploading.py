@@ -8,26 +8,31 @@ from typing import Any
 
 import streamlit as st
 
+from ordmetric_core.cache import digest
 from ordmetric_core.reading.limits import ENDINGS
 from pages.components.runtime.streamlit_internals import forget_upload
 
 
 @dataclass
 class Upload:
-    """A file under review. ``read`` holds its last reading, and ``doubts`` all so far."""
+    """A file under review. ``read`` holds its last reading, and ``questions`` all so far.
+
+    ``choices`` and ``earlier`` make its `Schema`, which is too heavy to import on the first screen.
+    """
 
     key: str
     file_id: str
     name: str
     data: bytes
     choices: dict[str, Any] = field(default_factory=dict)
+    earlier: Any = None
     read: Any = None
-    doubts: dict[Any, Any] = field(default_factory=dict)
+    questions: dict[Any, Any] = field(default_factory=dict)
 
     @property
     def version(self) -> str:
         """Changes whenever the file, or the way to read it, does."""
-        return repr((self.file_id, self.choices))
+        return digest(self.file_id, repr(self.choices), repr(self.earlier))
 
     def clear(self) -> None:
         """Empty the control by giving it a new key, or the file would be used on every run."""
@@ -42,9 +47,9 @@ def held_upload(key: str) -> Upload | None:
 
 
 def ask_for_file(
-    label: str, key: str, other_endings: Sequence[str] = (), choices: dict[str, Any] | None = None
+    label: str, key: str, other_endings: Sequence[str] = (), earlier: Any = None
 ) -> Upload | None:
-    """An upload control. A new file starts from ``choices``, which last as long as it stays."""
+    """An upload control. ``earlier`` is the fitted schema that its file is read by."""
     control = f"{key}_{st.session_state.get(f'{key}_round', 0)}"
     file = st.file_uploader(label, type=[*ENDINGS, *other_endings], key=f"{control}_file")
     if file is None:
@@ -52,6 +57,7 @@ def ask_for_file(
         return None
     upload = held_upload(key)
     if upload is None or upload.file_id != file.file_id:
-        upload = Upload(key, file.file_id, file.name, file.getvalue(), dict(choices or {}))
+        upload = Upload(key, file.file_id, file.name, file.getvalue())
         st.session_state[f"{key}_upload"] = upload
+    upload.earlier = earlier
     return upload

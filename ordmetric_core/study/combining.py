@@ -1,77 +1,63 @@
 """Several tables of sites as one."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
-from ordmetric_core.reading.cells import holds_numbers, texts_of
+from ordmetric_core.reading.cells import holds_numbers, level_key, texts_of
 from ordmetric_core.reading.frames import unique_headings
 from ordmetric_core.sites.columns import Column, Role
-from ordmetric_core.sites.conditions import Check, Condition
-from ordmetric_core.sites.levels import level_key
 from ordmetric_core.sites.revision import with_roles_of
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.study.files import TABLE, SiteFile
 from ordmetric_core.wording import counted, listed, quoted, unknown_column
 
-TABLE = "site table"
-STORES, CANDIDATES = "stores", "candidates"
 _SINGLE = (Role.ID, Role.NAME, Role.LATITUDE, Role.LONGITUDE)
 
 
-@dataclass(frozen=True, eq=False)
-class Part:
-    """`matches` gives the earlier tables' heading for one of its own, or "" for none."""
-
-    name: str
-    sites: Sites
-    kind: str = ""
-    matches: Mapping[str, str] = field(default_factory=dict)
-
-
-def matched(earlier: Sequence[Column], part: Part) -> dict[str, str]:
-    """Each of the part's headings that stands for an earlier one: as chosen, spelt or used."""
+def matched(earlier: Sequence[Column], file: SiteFile) -> dict[str, str]:
+    """Each of the file's headings that stands for an earlier one: as chosen, spelt or used."""
     names = [column.name for column in earlier]
-    for own, theirs in part.matches.items():
+    for own, theirs in file.matches.items():
         if theirs and theirs not in names:
             raise unknown_column(theirs, names)
-        part.sites.column(own)
-    found = dict(part.matches)
+        file.sites.column(own)
+    found = dict(file.matches)
     if len(taken := list(filter(None, found.values()))) > len(set(taken)):
         fact = "Two columns are matched to the same one."
         raise InputError(fact, "Change one of them.", code="matched_twice")
     by_spelling = {level_key(name): name for name in names}
     by_role = {column.role: column.name for column in earlier if column.role in _SINGLE}
     # Coordinates go by their role first, since a table's may have been exchanged or converted.
-    for column in part.sites.columns:
+    for column in file.sites.columns:
         if (
             column.role in _SINGLE
             and column.role in by_role
             and by_role[column.role] not in found.values()
         ):
             found.setdefault(column.name, by_role[column.role])
-    for column in part.sites.columns:
+    for column in file.sites.columns:
         if (name := by_spelling.get(level_key(column.name))) and name not in found.values():
             found.setdefault(column.name, name)
     return {own: theirs for own, theirs in found.items() if theirs}
 
 
-def combine(parts: Sequence[Part]) -> Sites:
-    if len(parts) == 1:
-        return parts[0].sites
+def combine(files: Sequence[SiteFile]) -> Sites:
+    if len(files) == 1:
+        return files[0].sites
     columns: dict[str, Column] = {}
     sources: list[dict[str, str]] = []
-    for part in parts:
-        names = matched(list(columns.values()), part)
-        for column in part.sites.columns:
+    for file in files:
+        names = matched(list(columns.values()), file)
+        for column in file.sites.columns:
             if column.name not in names:
                 name = names[column.name] = unique_headings([*columns, TABLE, column.name])[-1]
-                is_taken = not column.role.is_feature and any(
-                    it.role is column.role for it in columns.values()
-                )
+                roles = [other.role for other in columns.values()]
+                is_taken = not column.role.is_feature and column.role in roles
                 columns[name] = (
                     Column(name, Role.IGNORED) if is_taken else replace(column, name=name)
                 )
@@ -81,17 +67,19 @@ def combine(parts: Sequence[Part]) -> Sites:
             )
         sources.append({theirs: own for own, theirs in names.items()})
     cells = {
-        name: _stacked(column, parts, [it.get(name) for it in sources])
+        name: _stacked(column, files, [source.get(name) for source in sources])
         for name, column in columns.items()
     }
     cells[TABLE] = pd.Series(
-        np.repeat([it.name for it in parts], [len(it.sites) for it in parts]), dtype="str"
+        np.repeat([file.title for file in files], [len(file.sites) for file in files]), dtype="str"
     )
-    said = [{str(it): it for it in part.sites.source_messages} for part in parts]
-    notices = [it for text, it in said[0].items() if all(text in own for own in said)]
+    said = [{str(note): note for note in file.sites.source_messages} for file in files]
+    notices = [note for text, note in said[0].items() if all(text in own for own in said)]
     shared = set(map(str, notices))
-    for part, own in zip(parts, said, strict=True):
-        notices += [it.after(f"{part.name}:") for text, it in own.items() if text not in shared]
+    for file, own in zip(files, said, strict=True):
+        notices += [
+            note.after(f"{file.title}:") for text, note in own.items() if text not in shared
+        ]
     ids = next((column.name for column in columns.values() if column.role is Role.ID), None)
     if ids:
         notices += _settle_ids(cells, ids)
@@ -102,27 +90,22 @@ def combine(parts: Sequence[Part]) -> Sites:
     return with_roles_of(columns.values(), Sites(pd.DataFrame(cells), tuple(blank), tuple(notices)))
 
 
-def store_condition(parts: Sequence[Part]) -> Condition | None:
-    names = tuple(part.name for part in parts if part.kind == STORES)
-    return Condition(TABLE, Check("="), names) if names and len(parts) > 1 else None
-
-
-def _stacked(column: Column, parts: Sequence[Part], names: list[str | None]) -> pd.Series:
+def _stacked(column: Column, files: Sequence[SiteFile], names: list[str | None]) -> pd.Series:
     """Numbers that are written in different ways become plain ones."""
-    given = [part.sites.frame[name] for part, name in zip(parts, names, strict=True) if name]
+    given = [file.sites.frame[name] for file, name in zip(files, names, strict=True) if name]
     is_amount = not column.levels and column.role in (Role.NUMERIC, Role.OUTCOME, *_SINGLE[2:])
-    are_alike = len({it.dtype for it in given}) == 1 or all(map(holds_numbers, given))
+    are_alike = len({own.dtype for own in given}) == 1 or all(map(holds_numbers, given))
     pieces = []
-    for part, name in zip(parts, names, strict=True):
+    for file, name in zip(files, names, strict=True):
         if name is None:
-            cells = given[0].iloc[:0].reindex(range(len(part.sites)))
+            cells = given[0].iloc[:0].reindex(range(len(file.sites)))
             cells = cells.astype("float64" if is_amount else cells.dtype if are_alike else "str")
         elif (
-            is_amount and not all(map(holds_numbers, given)) and not part.sites.column(name).levels
+            is_amount and not all(map(holds_numbers, given)) and not file.sites.column(name).levels
         ):
-            cells = pd.Series(part.sites.values(name))
+            cells = pd.Series(file.sites.values(name))
         else:
-            cells = part.sites.frame[name]
+            cells = file.sites.frame[name]
             cells = (
                 cells if are_alike or is_amount else pd.Series(texts_of(cells)).replace("", None)
             )

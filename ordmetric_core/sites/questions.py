@@ -7,10 +7,11 @@ from typing import Any
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.frames import Table
 from ordmetric_core.reading.text import OFFERED
-from ordmetric_core.sites.loading import Choices
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import quoted
 
+# Arguments of a `Schema`, by name.
+Choices = Mapping[str, Any]
 DECIMAL_LABELS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 _BY_COLUMN = ("decimal", "missing", "roles")
 
@@ -27,9 +28,9 @@ class ReadingQuestion:
         return self.message.code, self.message.column
 
 
-def doubts_about(table: Table, sites: Sites) -> list[ReadingQuestion]:
-    found = (ReadingQuestion(it, dict(_answers(it, table))) for it in sites.messages)
-    return list({doubt.key: doubt for doubt in found if doubt.answers}.values())
+def questions_about(table: Table, sites: Sites) -> list[ReadingQuestion]:
+    found = (ReadingQuestion(message, dict(_answers(message, table))) for message in sites.messages)
+    return list({question.key: question for question in found if question.answers}.values())
 
 
 def merged(choices: Choices, changes: Choices) -> dict[str, Any]:
@@ -38,8 +39,8 @@ def merged(choices: Choices, changes: Choices) -> dict[str, Any]:
     for name, value in changes.items():
         if name in _BY_COLUMN and value is not None:
             parts = (result.get(name), value)
-            old, new = ({"": it} if isinstance(it, str) else dict(it or {}) for it in parts)
-            value = {column: it for column, it in (old | new).items() if it is not None} or None
+            old, new = ({"": part} if isinstance(part, str) else dict(part or {}) for part in parts)
+            value = {column: own for column, own in (old | new).items() if own is not None} or None
         result[name] = value
     return {name: value for name, value in result.items() if value is not None}
 
