@@ -140,7 +140,7 @@ def test_an_added_table_is_read_by_the_same_corrections():
     assert sites.keys[np.isnan(sites.values("Metro m"))].tolist() == ["0003", "0100"]
     assert sites.keys[sites.values("Spaces") == 999].tolist() == ["0004", "0101"]
     assert sites.values("Rent charge")[-1] == 1511
-    assert "known_code" in codes(sites.messages)
+    assert codes(sites.messages).count("known_code") == 2
 
 
 @pytest.mark.parametrize("form", ["csv", "parquet"])

@@ -118,9 +118,9 @@ class NewScores(NamedTuple):
 class NewSiteScorer:
     """A ranking, ready for any new rows. What it finds for one does not depend on the others."""
 
-    def __init__(self, ranking: Ranking, novelty: Novelty | None = None) -> None:
+    def __init__(self, ranking: Ranking) -> None:
         self.ranking = ranking
-        self._novelty = novelty or Novelty(ranking.prepared)
+        self._novelty = Novelty(ranking.prepared)
         self._search = Neighbours(ranking.geometry.points(slice(None)), _SIMILAR)
         self._places = PositionCheck(ranking.sites.positions) if ranking.uses_position else None
         self._negated_scores = np.sort(-ranking.values)
@@ -178,16 +178,12 @@ class NewSites:
     """
 
     def __init__(
-        self,
-        ranking: Ranking,
-        table: pd.DataFrame | Sites,
-        novelty: Novelty | None = None,
-        progress: Progress = no_progress,
+        self, ranking: Ranking, table: pd.DataFrame | Sites, progress: Progress = no_progress
     ) -> None:
         self.ranking = ranking
         self.sites, features = ranking.prepared.encode_new(table)
         self.order: Rows = np.arange(len(self.sites))
-        scorer = NewSiteScorer(ranking, novelty)
+        scorer = NewSiteScorer(ranking)
         found = scorer.score(features, progress)
         self.ranks, self.values, self.similar = found.ranks, found.values, found.similar
         self.warnings = found.warnings

@@ -64,10 +64,6 @@ _KINDS = _set(
 )
 
 
-def words_of(heading: str) -> list[str]:
-    return list(english_words(heading))
-
-
 def _stems(heading: str) -> set[str]:
     """The words, also without a counter or a year: "fax1" and "GEOID20"."""
     words = english_words(heading)
@@ -76,7 +72,7 @@ def _stems(heading: str) -> set[str]:
 
 def id_likeness(heading: str) -> int:
     """3 for the site's own id, 2 for any id, 1 for what may be one, and 0 for other headings."""
-    words = words_of(heading)
+    words = english_words(heading)
     joined = "".join(words)
     if joined == "id" or (joined.endswith("id") and joined[:-2] in _SITE):
         return 3
@@ -90,13 +86,13 @@ def id_likeness(heading: str) -> int:
 
 
 def ends_like_a_code(heading: str) -> bool:
-    return bool(set(words_of(heading)[-1:]) & _NUMBER - {"index", "num"})
+    return bool(set(english_words(heading)[-1:]) & _NUMBER - {"index", "num"})
 
 
 def name_likeness(heading: str) -> int:
     """3 for the site's own name, 2 for "store" and the like, 1 for other names and addresses."""
-    words = set(words_of(heading))
-    joined = "".join(words_of(heading))
+    words = set(english_words(heading))
+    joined = "".join(english_words(heading))
     if (words & _NAME and words <= _NAME | _SITE) or joined.removesuffix("name") in _SITE - words:
         return 3
     return 2 if joined in _SITE else int(bool(words & (_NAME | {"address", "label"})))
@@ -104,7 +100,7 @@ def name_likeness(heading: str) -> int:
 
 def is_label(heading: str) -> bool:
     """Whether the column holds postcodes, telephone numbers, dates, notes or the like."""
-    words, joined = _stems(heading), "".join(words_of(heading))
+    words, joined = _stems(heading), "".join(english_words(heading))
     named = bool(words & _LABEL) or joined in _LABEL or joined in _WHOLE_LABELS
     return named and not words & (_MEASURE | _OF_AN_AREA)
 
@@ -116,17 +112,17 @@ def names_an_amount(heading: str) -> bool:
 
 
 def names_degrees(heading: str) -> bool:
-    return bool(set(words_of(heading)) & (_AXES[0][0] | _AXES[0][1]))
+    return bool(set(english_words(heading)) & (_AXES[0][0] | _AXES[0][1]))
 
 
 def is_bare_x(heading: str) -> bool:
     """Whether the heading says x, which is the easting in some countries and not in others."""
-    return any("x" in word and word in _AXES[1][1] for word in words_of(heading))
+    return any("x" in word and word in _AXES[1][1] for word in english_words(heading))
 
 
 def outcome_likeness(heading: str) -> int:
     """2 for a result in money, 1 for a verdict such as "class" or "score", and otherwise 0."""
-    words = words_of(heading)
+    words = english_words(heading)
     measured = set(words[: words.index("per")] if "per" in words else words)
     if measured & _RESULT and not measured & _NOT_RESULT:
         return 2
@@ -138,25 +134,25 @@ def outcome_likeness(heading: str) -> int:
 
 def is_count(heading: str) -> bool:
     """Whether the column counts things, so that a larger number may always turn up."""
-    words = words_of(heading)
+    words = english_words(heading)
     plural = any(re.search(r"[^sui]s$", word) and word != "stars" for word in words)
     return plural or bool(set(words) & _COUNT)
 
 
 def names_a_kind(heading: str) -> bool:
     """Whether the column holds places, brands or types, which have no order."""
-    return bool(set(words_of(heading)[-1:]) & _KINDS)
+    return bool(set(english_words(heading)[-1:]) & _KINDS)
 
 
 def names_a_position(heading: str) -> bool:
     """Whether the column may hold both of a site's coordinates."""
-    words = set(words_of(heading))
+    words = set(english_words(heading))
     return bool(words & (_POSITION | {"location", "point"})) or puts_east_first(heading) is not None
 
 
 def puts_east_first(heading: str) -> bool | None:
     """True for "lon, lat" or "XY", False for "latlng", and None if the heading gives no order."""
-    text = " ".join(words_of(heading))
+    text = " ".join(english_words(heading))
     north, east = r"(?:lat(?:itude)?|northing|y)", r"(?:lo?ng?(?:itude)?|easting|x)"
     if re.search(rf"\b{east} ?(?:and )?{north}\b", text):
         return True
@@ -166,7 +162,7 @@ def puts_east_first(heading: str) -> bool | None:
 def coordinate_pairs(headings: Sequence[str]) -> list[tuple[str, str]]:
     """Pairs of headings like (lat, lon) or (y, x), the likeliest first."""
     pairs = []
-    words = {heading: set(words_of(heading)) for heading in headings}
+    words = {heading: set(english_words(heading)) for heading in headings}
     for place, (north_words, east_words) in enumerate(_AXES):
         norths = [heading for heading in headings if words[heading] & north_words]
         easts = [heading for heading in headings if words[heading] & east_words]

@@ -29,6 +29,7 @@ _MOST_NEW_LEVELS = 100
 class Changes:
     """How a revised table differs. Sites are given by id, and cells are counted in kept sites.
 
+    The cells of features from layers only follow from the others, and are not counted.
     ``unplaced`` holds those new levels of ordinal columns whose place in the order is not known.
     """
 
@@ -83,7 +84,7 @@ def changes_between(old: Sites, new: Sites, rows: Rows | None = None) -> Changes
     """What differs between a table and the result of `carry_over`."""
     rows = new_rows(old, new) if rows is None else rows
     pairs = [(old.column(c.name), c) for c in new.columns if c.name in old.frame.columns]
-    counts = {c.name: _changed_cells(old, new, c.name, rows) for _, c in pairs}
+    counts = {c.name: _changed_cells(old, new, c.name, rows) for _, c in pairs if not c.origin}
     levels = {
         after.name: fresh
         for before, after in pairs

@@ -11,6 +11,7 @@ from ordmetric_core.reading import headings
 from ordmetric_core.reading.cells import as_text, distinct, filled, holds_numbers, level_key
 from ordmetric_core.reading.numbers import MONTH_AND_YEAR, numbers_of, parse_numbers
 from ordmetric_core.reading.schema import level_texts
+from ordmetric_core.reading.words import english_words
 from ordmetric_core.sites.bands import is_open_or_range
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import found_levels, known_order, unknown_levels, yes_no_levels
@@ -184,7 +185,7 @@ def _name_things(cells: pd.Series) -> bool:
     """Whether numbers are no amounts: they are declared categories, codes, or dates."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return not cells.dtype.ordered
-    if headings.words_of(str(cells.name))[-1:] == ["code"]:
+    if english_words(str(cells.name))[-1:] == ("code",):
         return True
     if headings.ends_like_a_code(str(cells.name)) and cells.nunique() > cells.count() / 2:
         return True

@@ -16,6 +16,7 @@ from ordmetric_core.sites.table import Sites
 from ordmetric_core.study.files import TABLE, SiteFile
 from ordmetric_core.wording import counted, listed, quoted, unknown_column
 
+_OF_CELLS = ("no_data_code", "known_code", "ambiguous_numbers", "digits_cut")
 _SINGLE = (Role.ID, Role.NAME, Role.LATITUDE, Role.LONGITUDE)
 
 
@@ -87,7 +88,12 @@ def combine(files: Sequence[SiteFile]) -> Sites:
         Column(name, Role.IGNORED, missing=columns.get(name, Column("", Role.IGNORED)).missing)
         for name in cells
     ]
-    return with_roles_of(columns.values(), Sites(pd.DataFrame(cells), tuple(blank), tuple(notices)))
+    sites = with_roles_of(
+        columns.values(), Sites(pd.DataFrame(cells), tuple(blank), tuple(notices))
+    )
+    # What was guessed of a column's role may no longer hold, but what became of its cells does.
+    lasting = [note for note in notices if note in sites.source_messages or note.code in _OF_CELLS]
+    return replace(sites, source_messages=tuple(lasting))
 
 
 def _stacked(column: Column, files: Sequence[SiteFile], names: list[str | None]) -> pd.Series:

@@ -11,6 +11,7 @@ from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.conditions import Check, Condition, groups_in
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.sites.table import Sites
+from ordmetric_core.spec import Spec
 
 CELLS = {
     Column("id", Role.ID): ["007", "7", "b", "B", "10"],
@@ -122,10 +123,9 @@ def test_rules_survive_json_and_a_site_has_one_standing():
         quotas=(Quota("region", most=2), Quota("region", "South", 1)),
         budget=Budget("cost", 1500.5),
         pins=("7", "b"),
-        store_condition=Condition("id", "=", ["10"]),
     )
-    stored = json.loads(json.dumps(rules.to_settings()))
-    assert Rules.from_settings(stored | {"from_a_later_release": 1}) == rules
+    spec = Spec(rules=rules, stores={"condition": Condition("id", "=", ["10"])})
+    assert Spec.from_stored(json.loads(json.dumps(spec.to_stored()))) == spec
     assert rules.in_words() == [
         "view is at least fair",
         "picks at least 2 km apart",
@@ -133,10 +133,10 @@ def test_rules_survive_json_and_a_site_has_one_standing():
         "at least 1 where region is South",
         "total cost at most 1,500.5",
     ]
-    moved = rules.with_status(["b", "B"], "stores")
-    assert (moved.pins, moved.stores) == (("7",), ("b", "B"))
-    assert np.flatnonzero(moved.existing_stores(SITES)).tolist() == [2, 3, 4]
-    assert moved.with_status(["7", "b", "B"], None).pins == ()
+    moved = spec.with_status(["b", "B"], "stores")
+    assert (moved.rules.pins, moved.stores.ids) == (("7",), ("b", "B"))
+    assert np.flatnonzero(moved.stores.among(SITES)).tolist() == [2, 3, 4]
+    assert moved.with_status(["7", "b", "B"], None).rules.pins == ()
 
 
 def test_is_filled_takes_no_value_and_passes_over_remarks(shops):

@@ -103,6 +103,9 @@ def _by_hand(workspace: Workspace, rows: Rows) -> None:
     project, last = st.session_state.get(PLACING, (None, None))
     is_offered = project == workspace.project.id and last in names
 
+    # Under its old key, the control would take the browser's late value for the user's choice.
+    key = f"site_to_place_{workspace.state.table_digest}"
+
     def choose(row: int) -> None:
         st.session_state[PLACING] = workspace.project.id, row
 
@@ -112,7 +115,7 @@ def _by_hand(workspace: Workspace, rows: Rows) -> None:
             names,
             format_func=lambda row: f"{names[row]} ({sites.keys[row]})",
             width=320,
-            **stored("site_to_place", last if is_offered else next(iter(names), None), choose),
+            **stored(key, last if is_offered else next(iter(names), None), choose),
         )
         text = st.text_input(
             "Or type its latitude and longitude",

@@ -162,11 +162,11 @@ def _handle(workspace: Workspace, client: str, event: Mapping[str, Any]) -> None
 
 def place_by_hand(workspace: Workspace, row: int, lat: float, lon: float) -> None:
     position = checked_positions([[round(lat, 6), round(lon, 6)]])
+    waiting = unplaced_rows(workspace.sites).tolist()
     workspace.change_columns(
         lambda sites: with_positions(sites, np.array([row]), position, [BY_HAND], [""])
     )
     # The next click is for the next site that waits. After the last, or a correction, it corrects.
-    waiting = unplaced_rows(workspace.sites).tolist()
     others = [other for other in waiting if other != row] if row in waiting else []
     st.session_state[PLACING] = workspace.project.id, next(iter(others), row)
 
