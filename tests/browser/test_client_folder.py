@@ -40,25 +40,28 @@ def test_from_a_workbook_and_a_census_to_forecasts(page, server, library):
 
 def test_sites_get_positions_by_postcode_and_by_a_click(page, visit, shops):
     shops["postcode"] = [f"10{row:02} AB" for row in range(60)]
-    shops.loc[:1, ["lat", "lon"]] = None
+    shops.loc[:2, ["lat", "lon"]] = None
     project = visit(shops, "data")
     page.get_by_role("tab", name="Positions").click()
     upload(page, "codes.csv", b"code,lat,lon\n1000 AB,52.35,4.9\n")
     page.get_by_role("button", name="Use these 1 position").click()
-    expect(page.get_by_text("1 site with no position, 1 found by code")).to_be_visible()
+    expect(page.get_by_text("2 sites with no position, 1 found by code")).to_be_visible()
     page.get_by_text("By hand").click()
     frame = page.frame_locator(".st-key-map_frame iframe")
     frame.locator(".placing canvas.sites").wait_for()
     frame.locator("#map_div").click(position={"x": 600, "y": 200})
+    expect(page.get_by_text("1 site with no position")).to_be_visible()
+    come_to_rest(page)
+    frame.locator("#map_div").click(position={"x": 500, "y": 250})
     expect(page.get_by_text("0 sites with no position")).to_be_visible()
     assert project.load_sites().positions[1] == pytest.approx([52.35, 4.9], abs=0.1)
 
-    first, second = project.load_sites().positions[:2].tolist()
+    first, second = project.load_sites().positions[1:3].tolist()
     come_to_rest(page)
     frame.locator("#map_div").click(position={"x": 400, "y": 300})
     come_to_rest(page)
-    moved = project.load_sites().positions[:2].tolist()
+    moved = project.load_sites().positions[1:3].tolist()
     assert moved[0] == first and moved[1] != second
     page.get_by_role("button", name="Undo").first.click()
     come_to_rest(page)
-    assert project.load_sites().positions[:2].tolist() == [first, second]
+    assert project.load_sites().positions[1:3].tolist() == [first, second]

@@ -1,5 +1,4 @@
 import json
-from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -99,7 +98,7 @@ def test_no_position_gives_gaps_and_no_neighbours_gives_zeros():
 def test_a_recipe_survives_json():
     recipe = Recipe(radii=(500, 250, 500), shares=False)
     assert recipe.radii == (250, 500)
-    assert Recipe.from_settings(json.loads(json.dumps(asdict(recipe)))) == recipe
+    assert Recipe.from_stored(json.loads(json.dumps(recipe.to_stored()))) == recipe
 
 
 @pytest.mark.parametrize(
@@ -113,7 +112,7 @@ def test_a_recipe_survives_json():
 )
 def test_a_bad_recipe_is_refused(settings):
     with pytest.raises(InputError):
-        Recipe.from_settings(settings)
+        Recipe(**settings)
 
 
 def test_enriching_again_replaces_columns_and_the_notice():

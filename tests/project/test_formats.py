@@ -144,10 +144,11 @@ def test_its_features_keep_their_roles_when_a_layer_goes(sample):
 
 
 def with_unknown_keys(value, path="spec"):
-    """In every part, at every depth. Options, notes, cells and choices are plain dicts."""
+    """In every part, at every depth. What goes by method, site or column is a plain dict."""
     if isinstance(value, list):
         return [with_unknown_keys(item, path) for item in value]
-    if not isinstance(value, dict) or path in ("options", "notes", "cells", "choices", "matches"):
+    by_column = ("decimal", "missing", "ordinal", "roles", "levels", "found_decimal", "matches")
+    if not isinstance(value, dict) or path in ("options", "notes", "cells", "choices", *by_column):
         return value
     return {name: with_unknown_keys(part, name) for name, part in value.items()} | {"later": [path]}
 
