@@ -15,7 +15,7 @@ from ordmetric_core.wording import counted, quoted
 from pages.components.map.site_map import show_map
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
-from pages.components.widgets.inbox import PLACING, place_by_hand
+from pages.components.widgets.inbox import LAST_PLACED, place_by_hand
 from pages.components.widgets.messages import plain_errors, show_text
 from pages.components.widgets.site_table import plain_table
 from pages.components.widgets.uploading import ask_for_file
@@ -100,14 +100,15 @@ def _by_address(workspace: Workspace, rows: Rows, by_street: bool) -> None:
 def _by_hand(workspace: Workspace, rows: Rows) -> None:
     sites, offered = workspace.sites, rows[:_MOST_LISTED].tolist()
     names = dict(zip(offered, display_names(sites, offered), strict=True))
-    project, last = st.session_state.get(PLACING, (None, None))
-    is_offered = project == workspace.project.id and last in names
-
-    # Under its old key, the control would take the browser's late value for the user's choice.
-    key = f"site_to_place_{workspace.state.table_digest}"
+    waiting, choice = found.unplaced_rows(sites).tolist(), f"to_place_{workspace.project.id}"
+    # A site that waits gives way to the next once it is placed. After the last, clicks correct it.
+    chosen, was_waiting = st.session_state.get(choice, (None, False))
+    last = st.session_state.get(LAST_PLACED + workspace.project.id)
+    is_done = was_waiting and chosen not in waiting
+    likely = (None if is_done else chosen, *waiting[:1], last, *offered[:1])
 
     def choose(row: int) -> None:
-        st.session_state[PLACING] = workspace.project.id, row
+        st.session_state[choice] = row, row in waiting
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         row = st.selectbox(
@@ -115,7 +116,11 @@ def _by_hand(workspace: Workspace, rows: Rows) -> None:
             names,
             format_func=lambda row: f"{names[row]} ({sites.keys[row]})",
             width=320,
-            **stored(key, last if is_offered else next(iter(names), None), choose),
+            **stored(
+                f"site_to_place_{workspace.state.table_digest}",
+                next((row for row in likely if row in names), None),
+                choose,
+            ),
         )
         text = st.text_input(
             "Or type its latitude and longitude",

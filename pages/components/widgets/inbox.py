@@ -15,15 +15,15 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.geo.earth import checked_positions
 from ordmetric_core.messages import Message
 from ordmetric_core.ranking.marks import Mark, Verdict, clean_kind, kind_names
-from ordmetric_core.sites.found_positions import BY_HAND, unplaced_rows, with_positions
+from ordmetric_core.sites.found_positions import BY_HAND, with_positions
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.storage.state import ProjectState
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import guarded, unsaved_marks
 
 TYPED_KIND = "kind"
-# The project and the row that a click on the map places.
-PLACING = "placing"
+# With a project's id, the key of the row that was last placed by hand.
+LAST_PLACED = "last_placed_"
 _MOST_SENDERS = 50
 _TABLE_CHANGED = Message(
     "The table changed just before that click.", "Please click again.", code="table_changed"
@@ -162,13 +162,10 @@ def _handle(workspace: Workspace, client: str, event: Mapping[str, Any]) -> None
 
 def place_by_hand(workspace: Workspace, row: int, lat: float, lon: float) -> None:
     position = checked_positions([[round(lat, 6), round(lon, 6)]])
-    waiting = unplaced_rows(workspace.sites).tolist()
+    st.session_state[LAST_PLACED + workspace.project.id] = row
     workspace.change_columns(
         lambda sites: with_positions(sites, np.array([row]), position, [BY_HAND], [""])
     )
-    # The next click is for the next site that waits. After the last, or a correction, it corrects.
-    others = [other for other in waiting if other != row] if row in waiting else []
-    st.session_state[PLACING] = workspace.project.id, next(iter(others), row)
 
 
 def history_step(workspace: Workspace, step: Callable[[ProjectState], None]) -> Callable[..., None]:
