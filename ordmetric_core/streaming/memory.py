@@ -11,7 +11,7 @@ from ordmetric_core.streaming.dataset import DataSet
 
 # What reading, scoring and writing a table at once take, measured on benchmarks/national_grid.py.
 _BYTES_A_CELL, _COPIES, _BYTES_A_BATCH = 24, 4, 3 * 10**8
-# From here on, batches take less memory and no more time, on the same table.
+# From here on, batches take less memory on the same table, and about as long.
 _FEWEST_ROWS_FOR_BATCHES = 100_000
 # A container's own limit, under each of Linux's two interfaces.
 _GROUP_LIMITS = ("/sys/fs/cgroup{}/memory.max", "/sys/fs/cgroup/memory{}/memory.limit_in_bytes")
