@@ -131,6 +131,14 @@ def test_headings_that_only_the_user_could_find_are_found_again():
     assert not any(vars(changes).values())
 
 
+def test_a_project_that_took_only_the_lower_headings_keeps_them():
+    schema = Schema(headings=4, missing={"m": 0}, decimal={"charge": ","})
+    project = saved(Study.of_files([SiteFile("a.xlsx", workbook(offers()), schema)]))
+    [table] = project.read().spec.tables
+    project.update_spec(tables=[table.changed(reading={"headings": ()})])
+    assert not any(vars(revise(project, workbook(offers()[::-1]))[0]).values())
+
+
 def test_an_added_table_is_read_by_the_same_corrections():
     project = saved(Study(workbook(offers()), **CORRECTIONS))
     revise(project, workbook(offers()[::-1]))

@@ -1,6 +1,7 @@
 """Changing the tables and the layers of a project."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.arrays import Rows
+from ordmetric_core.errors import InputError
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData, read_layer
 from ordmetric_core.geo.systems import NO_MAP
@@ -27,6 +29,8 @@ from ordmetric_core.study.files import SiteFile, keeping
 from ordmetric_core.study.study import Study
 from ordmetric_core.wording import counted, listed
 
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
 
 @dataclass(frozen=True, eq=False)
 class Revision:
@@ -44,7 +48,7 @@ class Revision:
 def stored_files(study: Study) -> list[SiteFile]:
     """The study's files, or where none was kept, its table as a file."""
     if tables := study.spec.kept_tables:
-        return [
+        files = [
             SiteFile(
                 table.file,
                 study.sources.read(table.attachment),
@@ -55,6 +59,7 @@ def stored_files(study: Study) -> list[SiteFile]:
             )
             for table in tables
         ]
+        return [_with_first_headings(file, study.sites) for file in files]
     sites = without_derived(study.sites)
     own, earlier = sites.schema, next((table.reading.earlier for table in study.spec.tables), None)
     schema = Schema(
@@ -66,6 +71,23 @@ def stored_files(study: Study) -> list[SiteFile]:
         earlier=earlier,
     )
     return [SiteFile(study.name, to_parquet(sites.frame), schema, study.name)]
+
+
+def _with_first_headings(file: SiteFile, sites: Sites) -> SiteFile:
+    """Projects of format 1 took only the lower row of a workbook's merged headings."""
+    if file.schema.headings or file.schema.earlier or not file.name.lower().endswith(_WORKBOOKS):
+        return file
+    joined = (
+        replace(file, schema=Schema(sheet=file.schema.sheet)) if file.schema.decimal else file
+    ).table
+    known = {*sites.frame.columns, *file.matches}
+    if len(joined.headings) < 2 or known.issuperset(joined.frame.columns):
+        return file
+    lower = replace(file, schema=file.schema.changed(headings=joined.headings[-1]))
+    with suppress(InputError):
+        if known.issuperset(lower.table.frame.columns):
+            return lower
+    return file
 
 
 def schema_for_revising(study: Study, files: Sequence[SiteFile], file: SiteFile) -> Schema:

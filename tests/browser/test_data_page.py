@@ -100,7 +100,9 @@ def test_the_reading_is_corrected_before_and_after_it_counts(page, server, libra
     shops.loc[:1, "frontage"] = -9999
     page.goto(server.url)
     upload(page, "St. Petersburg sites.csv", shops.to_csv(index=False).encode("mac_roman"))
-    select(page.locator(".st-key-open_question_0").get_by_role("combobox"), "León Mérida (mac_roman)")
+    select(
+        page.locator(".st-key-open_question_0").get_by_role("combobox"), "León Mérida (mac_roman)"
+    )
     select(page.locator(".st-key-open_question_1").get_by_role("combobox"), "It is a true value")
     page.get_by_text("Change how the file is read").click()
     select(page.get_by_role("combobox", name="Rows left out"), f"4: S02, {shops['name'][2]}")
