@@ -8,12 +8,12 @@ import pandas as pd
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.reading.cells import holds_numbers, texts_of
+from ordmetric_core.reading.cells import holds_numbers, level_key, texts_of
+from ordmetric_core.reading.schema import own_headings
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import (
     found_levels,
     known_order,
-    level_key,
     level_numbers,
     plain_numbers,
     unknown_levels,
@@ -29,6 +29,7 @@ _MOST_NEW_LEVELS = 100
 class Changes:
     """How a revised table differs. Sites are given by id, and cells are counted in kept sites.
 
+    The cells of features from layers only follow from the others, and are not counted.
     ``unplaced`` holds those new levels of ordinal columns whose place in the order is not known.
     """
 
@@ -83,7 +84,7 @@ def changes_between(old: Sites, new: Sites, rows: Rows | None = None) -> Changes
     """What differs between a table and the result of `carry_over`."""
     rows = new_rows(old, new) if rows is None else rows
     pairs = [(old.column(c.name), c) for c in new.columns if c.name in old.frame.columns]
-    counts = {c.name: _changed_cells(old, new, c.name, rows) for _, c in pairs}
+    counts = {c.name: _changed_cells(old, new, c.name, rows) for _, c in pairs if not c.origin}
     levels = {
         after.name: fresh
         for before, after in pairs
@@ -119,10 +120,8 @@ def _some_ids(sites: Sites) -> str:
 
 
 def _with_old_headings(old: Sites, new: Sites) -> Sites:
-    absent = {level_key(n): n for n in old.frame.columns if n not in new.frame.columns}
-    names = [
-        n if n in old.frame.columns else absent.pop(level_key(n), n) for n in new.frame.columns
-    ]
+    known = {own: name for name, own in own_headings(old.frame.columns, new.frame.columns).items()}
+    names = [known.get(name, name) for name in new.frame.columns]
     columns = tuple(replace(c, name=name) for c, name in zip(new.columns, names, strict=True))
     return Sites(new.frame.set_axis(names, axis="columns"), columns, new.source_messages)
 
@@ -159,7 +158,9 @@ def _counted_on(column: Column, fresh: Floats) -> Column | None:
         return replace(column, role=Role.NUMERIC, levels=())
     spelt = dict(zip(line.tolist(), column.levels, strict=True))
     steps = range(int(numbers.min()), int(numbers.max()) + 1)
-    return replace(column, role=Role.ORDINAL, levels=tuple(spelt.get(it, str(it)) for it in steps))
+    return replace(
+        column, role=Role.ORDINAL, levels=tuple(spelt.get(step, str(step)) for step in steps)
+    )
 
 
 def _fresh_levels(column: Column, levels: tuple[str, ...]) -> list[str]:

@@ -22,6 +22,8 @@ from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import forget_announcement, guarded, unsaved_marks
 
 TYPED_KIND = "kind"
+# With a project's id, the key of the row that was last placed by hand.
+LAST_PLACED = "last_placed_"
 _MOST_SENDERS = 50
 _TABLE_CHANGED = Message(
     "The table changed just before that click.", "Please click again.", code="table_changed"
@@ -160,6 +162,7 @@ def _handle(workspace: Workspace, client: str, event: Mapping[str, Any]) -> None
 
 def place_by_hand(workspace: Workspace, row: int, lat: float, lon: float) -> None:
     position = checked_positions([[round(lat, 6), round(lon, 6)]])
+    st.session_state[LAST_PLACED + workspace.project.id] = row
     workspace.change_columns(
         lambda sites: with_positions(sites, np.array([row]), position, [BY_HAND], [""])
     )
