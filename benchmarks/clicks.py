@@ -1,4 +1,12 @@
-"""How well a few clicks rank 31 real tables. Exits with status 1 if a target is missed."""
+"""How well a few clicks rank 31 real tables. Exits with status 1 if a target is missed.
+
+Four good marks are drawn from the top tenth by outcome and four bad ones from the bottom tenth, 20
+times. For eight of those draws, 22 more sites are added, at random or as ``auto`` suggests them,
+and answered good, middling or bad by their third of the outcomes. "Top ten" is the mean true
+percentile of the ten ranked best. The best peer is the one with the best mean on that measure.
+The floors on the first twelve tables are what the Gaussian process reaches there on ranks alone,
+without the papers' axes.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,8 @@
-"""Seconds from a click to a recoloured map, model included, against plain folium markers."""
+"""Seconds from a click to a recoloured map, model included, against plain folium markers.
+
+The clock runs in headless Chromium from the mouse button to the frame with the new colours. The
+sites are King County's, cut down or repeated with noise.
+"""
 
 import argparse
 import statistics

@@ -1,4 +1,13 @@
-"""Tables 1 and 2 of Shi, Li and Sha (2016). An interrupted run resumes from its results file."""
+"""Tables 1 and 2 of Shi, Li and Sha (2016). An interrupted run resumes from its results file.
+
+There are 20 random 60/20/20 splits, but 5 for Nursery and Magic. Settings are tuned on the middle
+part. The defaults were chosen on other splits, and are judged on 100 in place of 20. Numeric
+features are cut into eight equally full levels.
+
+Ex-Gower* gains little here: Podani's formula puts neighbouring levels almost no distance apart, so
+the targets hardly pull on the weights. Nursery shows only weakly that "not_recom" lies far off:
+once that level is a margin away, the objective has no reason to move it.
+"""
 
 import argparse
 import json

@@ -1,4 +1,9 @@
-"""How well known results rank and forecast 31 real tables. Exits with status 1 on a miss."""
+"""How well known results rank and forecast 31 real tables. Exits with status 1 on a miss.
+
+The outcome is shown for 35 or 150 random sites, 10 times, and the rest are judged. The six smallest
+tables have no run with 150. The peers are scikit-learn's, fitted to normal scores. The index of the
+Russian ATMs can be negative, so it gives no ratios.
+"""
 
 import time
 from collections.abc import Iterator

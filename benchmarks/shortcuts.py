@@ -1,6 +1,10 @@
 """What sampling and approximating cost in AUROC, on all of King County. Exits 1 on a miss.
 
 python -m benchmarks.shortcuts --data FOLDER
+
+The reference uses every site for the graph and the neighbourhoods, and has 2,000 kernel landmarks
+and 1,000 for position. "As for a million" builds the graph on 3% of the sites, and keeps no numbers
+for each site. Ordinal LMNN learns from three quarters of the sites and is judged on the rest.
 """
 
 import sys

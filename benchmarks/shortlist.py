@@ -1,4 +1,9 @@
-"""What the shortlist's search gains on greedy picking, and its time against one plain programme."""
+"""What the shortlist's search gains on greedy picking, and its time against one plain programme.
+
+The table is King County, and the larger ones are copies of its sites with noise. The plain
+programme has a row for each pair of sites that are too near, so it gets a sample of 1,500 sites:
+the whole county would give millions of rows.
+"""
 
 import time
 from collections.abc import Callable

@@ -1,4 +1,8 @@
-"""The 31 tables with a known outcome on which rankings are measured."""
+"""The 31 tables with a known outcome on which rankings are measured.
+
+In the data folder, five of house prices are in sites/ and poi/, seven of business results in
+business/, and nineteen more in more/. The form of ``auto`` was designed on the first twelve.
+"""
 
 import argparse
 import json

@@ -2,6 +2,9 @@
 
 Exits with status 1 unless the ranges hold 85% to 95% of the true ranks, and in each fifth of the
 scale, chances are within 0.1 of what happens: on all tables, and on the ten weakest alone.
+
+The weakest tables are those with the lowest Spearman's correlation from 35 results. Each table
+counts the same, and a fifth of the scale needs 200 sites.
 """
 
 from collections.abc import Iterator

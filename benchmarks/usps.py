@@ -2,6 +2,11 @@
 
 Exits with status 1 unless SSKDML, with its defaults and ten labels a class, reaches 89% in the
 top 20 and is ahead of kernel PCA and kernel LDA.
+
+Each trial draws 3,000 seen and 3,000 unseen digits, and labels a few seen ones of each class. SSDML
+and SSKDML have their defaults. Each baseline has the best of a small grid of settings, at ten
+labels and the top 20, on one further draw. LDA and SSDML take the pixels with a ridge, where the
+paper first applies PCA.
 """
 
 import argparse

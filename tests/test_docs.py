@@ -1,4 +1,8 @@
-"""The manual's examples run. docs/architecture.md lists the labels."""
+"""The manual's examples run: each page's blocks in order, in a folder that holds assets/demos.
+
+Blocks labelled "python" or "sh" are run, and "csv NAME" is saved as that file. "text output" is
+what the block before it prints, where "..." stands for any text. "text" is no example.
+"""
 
 import argparse
 import ast

@@ -26,7 +26,8 @@ def open_dashboard(
         Path | None, typer.Argument(metavar="FILE", help="A table of sites or a project file.")
     ] = None,
     port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="By default, the first free from 8501.")
+        int | None,
+        typer.Option(min=1, max=65535, help="The port; by default the first free from 8501."),
     ] = None,
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Only print the address.")

@@ -32,7 +32,7 @@ TABLES = {
     "candidates": option(
         list[str], "FILE", "A table of candidates, or a sheet of FILE, which then holds the stores."
     ),
-    "match": option(list[str], "THEIRS=FIRST", "A heading of the candidates, and its match."),
+    "match": option(list[str], "THEIRS=FIRST", "A candidates' heading, and FILE's for the same."),
     "address": option(list[str], "COLUMN", "Find missing positions from this column."),
     "places": option(Path, "FILE", "A table of postcodes or places, for --address."),
 }
@@ -45,7 +45,7 @@ LAYERS = {
     "sum": option(list[str], "COLUMN", "Add this column up in each catchment."),
     "mean": option(list[str], "COLUMN", "Average it there, weighted by the first --sum."),
     "value": option(list[str], "COLUMN", "Take it from the area that the site lies in."),
-    "radius": option(list[str], "METRES", "Catchments; by default a square kilometre."),
+    "radius": option(list[str], "METRES", "Radii of catchments, in place of the square kilometre."),
     "streets": option(Path, "FILE", "An .osm.pbf extract, for travel times and maps."),
     "walk": option(list[str], "MINUTES", "A catchment on foot."),
     "drive": option(list[str], "MINUTES", "A catchment by car."),

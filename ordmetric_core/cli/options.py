@@ -27,8 +27,8 @@ def switch(flag: str, help: str) -> Any:
 
 DELIVERY = {
     "all_sites": switch("--all-sites", "List every site, not only the shortlist's picks."),
-    "title": option(str, "TEXT", "The deliverables' title."),
-    "client": option(str, "NAME", "Whom they are for."),
+    "title": option(str, "TEXT", "The title of the report, the map and the workbook."),
+    "client": option(str, "NAME", "The client whom they are for."),
 }
 Levels = option(list[str], "COLUMN=A,B,C", "A column's levels, lowest first. Can be repeated.")
 COLUMNS = {
@@ -43,7 +43,7 @@ READING = {
     "crs": option(
         str, "CODE", 'The system of projected coordinates, such as EPSG:27700, or "none".'
     ),
-    "sheet": option(str, "NAME", "The sheet or layer to read."),
+    "sheet": option(str, "NAME", "The sheet, the layer, or the file in an archive."),
     "decimal": option(list[str], "[COLUMN=]MARK", 'The decimal mark, "." or ",". Can be repeated.'),
     "encoding": option(str, "NAME", "A text file's encoding, such as cp1252."),
     "headings": option(str, "ROWS", "The heading rows, such as 4 or 4-5."),

@@ -31,7 +31,7 @@ RULES = {
     "budget": option(str, "COLUMN=AMOUNT", "The most that picks may add up to."),
     "pin": option(list[str], "ID,ID", "Sites that must be picked."),
     "veto": option(list[str], "ID,ID", "Sites that must not be picked."),
-    "time_limit": option(float, "SECONDS", "For the search; by default 10."),
+    "time_limit": option(float, "SECONDS", "How long the search may take; by default 10."),
 }
 SHORTLIST = {
     "shortlist": Annotated[
@@ -43,8 +43,8 @@ SHORTLIST = {
 MARKET = {
     "demand": option(str, "COLUMN", "The demand in a layer. It turns the market model on."),
     "competitors": option(Path, "FILE", "The competitors' stores, as points."),
-    "competitor_size": option(str, "COLUMN", "Their attraction, in the unit of --size."),
-    "size": option(str, "COLUMN", "The sites' attraction; by default from the learned model."),
+    "competitor_size": option(str, "COLUMN", "Their size, in the unit of --size."),
+    "size": option(str, "COLUMN", "The sites' size; without it, the ranking sets their pull."),
     "visits": option(Path, "FILE", "Customers' homes, each with the id of the store it uses."),
     "visit_count": option(str, "COLUMN", "The customers in each row of --visits."),
     "trips": option(str, "MODE", '"walk" or "drive": --reach and --cover are then minutes.'),
@@ -52,7 +52,11 @@ MARKET = {
     "cover": option(str, "METRES", "Demand this near to a store counts as covered."),
     "decay": option(float, "NUMBER", "The distance exponent; by default it is fitted."),
     "close": option(list[str], "ID,ID", "Existing stores that close."),
-    "add_competitor": option(list[str], "NAME=LAT,LON[,TIMES]", "A competitor that opens."),
+    "add_competitor": option(
+        list[str],
+        "NAME=LAT,LON[,TIMES]",
+        "A rival that opens, TIMES as attractive as a typical store.",
+    ),
     "expected_demand": switch("--expected-demand", "Add the market's demand as a feature."),
 }
 _AS_GIVEN = (

@@ -34,12 +34,12 @@ LEARNING = {
     "bad": option(list[str], "ID,ID", "Sites that are certainly bad."),
     "neutral": option(list[str], "ID,ID", "Middling sites."),
     "learn_from": option(str, "COLUMN", "Learn from these classes or numbers, beside any marks."),
-    "classes": option(list[str], "A,B", "That column's classes, worst first."),
+    "classes": option(list[str], "A,B", "Its classes, worst first, unless they are a known scale."),
     "lower_is_better": switch("--lower-is-better", "That column's low values are the best."),
     "method": option(str, "NAME", f"The ranking method; by default {DEFAULT_METHOD}."),
-    "no_position": switch("--no-position", "Do not let position shape the ranking."),
-    "more_is_better": option(list[str], "A,B", "Features of which more is better."),
-    "less_is_better": option(list[str], "A,B", "Features of which less is better."),
+    "no_position": switch("--no-position", "With auto: rank by the features alone."),
+    "more_is_better": option(list[str], "A,B", "With auto: features of which more is better."),
+    "less_is_better": option(list[str], "A,B", "With auto: features of which less is better."),
 }
 
 

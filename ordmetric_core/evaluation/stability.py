@@ -40,6 +40,7 @@ class Stability:
 
 
 def rank_stability(ranking: Ranking, top: int = 10, progress: Progress = no_progress) -> Stability:
+    """Each site's 90% range of ranks, and its chance of truly being among the best ``top``."""
     if top < 1:
         raise InputError(
             f"The top list cannot have {top} sites.", "Ask for 1 or more.", code="bad_count"

@@ -62,7 +62,7 @@ class Study(StudyResults):
     ----------
     sites : path, DataFrame, GeoDataFrame or Sites
     name : str
-        What deliverables call it, by default the file's name.
+        What deliverables call the study, by default the file's name.
     **choices
         The roles of :func:`rank_sites` and, for a path, the other arguments of :func:`read_sites`.
 
@@ -148,11 +148,11 @@ class Study(StudyResults):
         return self._changed(sources=replace(self.sources, remembered=remembered))
 
     def with_settings(self, **changes: Any) -> Self:
-        """With these fields of the spec changed, such as ``title`` or ``recipe``."""
+        """Change fields of the spec, such as ``title`` or ``recipe``."""
         return self.with_spec(self.spec.changed(**changes))
 
     def with_marks(self, good: GoodIds = (), bad: SiteIds = (), neutral: SiteIds = ()) -> Self:
-        """With these marks, in place of any earlier ones. Known results still count."""
+        """Use these marks, in place of any earlier ones. Known results still count."""
         return self._with_marks(collect_marks(self._table, good, bad, neutral))
 
     def _with_marks(self, marks: Mapping[str, Mark]) -> Self:
@@ -171,11 +171,12 @@ class Study(StudyResults):
         )
 
     def with_method(self, method: str, **options: Any) -> Self:
+        """Rank by the method with this key, and these of its options."""
         check_names(options, [option.key for option in find_method(method).options])
         return self.with_spec(self.spec.with_options(method, **options).changed(method=method))
 
     def with_stores(self, ids: SiteIds = (), where: str | None = None) -> Self:
-        """With these existing stores. A condition takes the place of "has a result"."""
+        """Name the existing stores. A condition takes the place of "has a result"."""
         stores = choosing.chosen_stores(self._table, self.spec.stores, ids, where)
         return self.with_settings(stores=stores)
 
@@ -190,7 +191,7 @@ class Study(StudyResults):
         name: str | None = None,
         **choices: Any,
     ) -> Self:
-        """With features from points, areas or streets. What to take is guessed if none is named."""
+        """Add features from points, areas or streets. If no column is named, they are guessed."""
         check_names(choices, [*_READING, "category", "groups"])
         file, data = layer_from(source, name or "layer", choices)
         layer = Layer.guessed(name or self.free_layer_name(project_name(file)), file, data.amounts)
@@ -245,7 +246,7 @@ class Study(StudyResults):
         return study.with_settings(market=MarketChoices(**lengths, **market))
 
     def with_shortlist(self, count: int, *, close: SiteIds = None, **rules: Any) -> Self:
-        """With the shortlist that deliverables show. ``close`` names stores that close."""
+        """Set the shortlist that deliverables show. ``close`` names stores that close."""
         study = self.with_settings(
             rules=choosing.chosen_rules(self.sites, self.spec.rules, rules | {"count": count})
         )
@@ -280,7 +281,7 @@ class Study(StudyResults):
         return self.ranking.forecast(level=level)
 
     def score(self, new_sites: Source | pd.DataFrame | Sites) -> pd.DataFrame:
-        """New sites by id, with features from the layers, a rank, a score and any forecasts."""
+        """A table of new sites by id, with the layers' features, rank, score and forecasts."""
         if isinstance(new_sites, str | PathLike | bytes):
             new_sites = read_beside(self.sites, partial(read_sites, new_sites))
         scored = self.score_new(new_sites)

@@ -27,7 +27,7 @@ class HuffModel:
         return f"HuffModel({self.size_exponent:g}, {self.distance_exponent:g})"
 
     def shares(self, distances: ArrayLike, sizes: ArrayLike) -> Floats:
-        """(origins, stores): each origin's shares, which sum to 1.
+        """A row for each origin, with the stores' shares, which sum to 1.
 
         Stores at distance 0 share all of an origin's demand, by their sizes.
         """
