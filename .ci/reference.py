@@ -74,15 +74,17 @@ def flags(name: str) -> str:
 
 
 def signature(function: Callable[..., Any]) -> str:
-    """Without types, and with the defaults that are plain values."""
+    """Without types. A default that is no plain value is shown as "..."."""
     words = []
     for parameter in inspect.signature(function).parameters.values():
         if parameter.kind is parameter.KEYWORD_ONLY and "*" not in words:
             words.append("*")
         if parameter.kind is parameter.VAR_KEYWORD:
             words.append(f"**{parameter.name}")
-        elif isinstance(parameter.default, str | int | float):
+        elif isinstance(parameter.default, str | int | float | tuple | None):
             words.append(f"{parameter.name}={parameter.default!r}")
+        elif parameter.default is not parameter.empty:
+            words.append(f"{parameter.name}=...")
         elif parameter.name != "self":
             words.append(parameter.name)
     return f"({', '.join(words)})"
@@ -115,8 +117,12 @@ def parameters(name: str) -> str:
     rows = []
     for heading, meaning in re.findall(r"^(\S.*)((?:\n .*)*)", section, re.MULTILINE):
         names, _, kind = heading.partition(" : ")
-        choices = re.match(r"\{(.*)\}", kind)
-        text = f"One of {choices[1]}. {meaning}" if choices else meaning or f"{kind}."
+        if choices := re.match(r"\{(.*)\}", kind):
+            text = f"One of {choices[1]}. {meaning}"
+        elif " " in kind and "default=" not in kind:
+            text = f"{kind[0].upper()}{kind[1:]}. {meaning}"
+        else:
+            text = meaning
         rows.append((f"`{names}`", as_markdown(text)))
     return f"`{name}{signature(documented)}`\n\n{table(('Parameter', 'Meaning'), rows)}"
 

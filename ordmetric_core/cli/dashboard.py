@@ -27,7 +27,7 @@ def open_dashboard(
     ] = None,
     port: Annotated[
         int | None,
-        typer.Option(min=1, max=65535, help="The port; by default the first free from 8501."),
+        typer.Option(min=1, max=65535, metavar="N", help="By default, the first free from 8501."),
     ] = None,
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Only print the address.")

@@ -30,9 +30,11 @@ if TYPE_CHECKING:
 
 TABLES = {
     "candidates": option(
-        list[str], "FILE", "A table of candidates, or a sheet of FILE, which then holds the stores."
+        list[str], "FILE", "A file or sheet of candidates. The first table then holds the stores."
     ),
-    "match": option(list[str], "THEIRS=FIRST", "A candidates' heading, and FILE's for the same."),
+    "match": option(
+        list[str], "THEIRS=FIRST", "A heading of the candidates, and the stores' for it."
+    ),
     "address": option(list[str], "COLUMN", "Find missing positions from this column."),
     "places": option(Path, "FILE", "A table of postcodes or places, for --address."),
 }

@@ -26,7 +26,7 @@ RULES = {
     "from_stores": option(str, "METRES", "The least distance from existing stores."),
     "travel": option(str, "MODE", '"walk" or "drive": --apart and --from-stores are then minutes.'),
     "quota": option(
-        list[str], "LIMIT", 'Picks for each value, "region<=2", or for one, "region=North>=1".'
+        list[str], "LIMIT", 'Limit picks per region, "region<=2", or in one, "region=North>=1".'
     ),
     "budget": option(str, "COLUMN=AMOUNT", "The most that picks may add up to."),
     "pin": option(list[str], "ID,ID", "Sites that must be picked."),

@@ -37,7 +37,7 @@ def read_sites(
     missing: MissingValues | None = None,
     roles: Mapping[str, str] | None = None,
 ) -> Sites:
-    """Read a file of sites, given by its path or as its bytes. See `describe_sites` for the roles.
+    """Read a file of sites, given by its path or as its bytes. The roles are as in `rank_sites`.
 
     `name` is what messages call the file. `sheet` names a sheet, a layer or a file in an archive.
     The shapes of a GIS file become the columns latitude and longitude, with `crs` as their system
