@@ -131,7 +131,7 @@ def options(name: str) -> str:
     """The options of each method in the registry that has any."""
     rows = [
         (f"`{key}`", ", ".join(f"`{option.key}`" for option in method.options))
-        for key, method in getattr(ordmetric_core, name).items()
+        for key, method in sorted(getattr(ordmetric_core, name).items())
         if method.options
     ]
     return table(("Method", "Options"), rows)

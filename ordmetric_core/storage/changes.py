@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ordmetric_core.sites.found_positions import placements, with_placements
 from ordmetric_core.sites.revision import with_roles_of, with_saved_roles
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec import Spec
@@ -45,6 +44,9 @@ def put_spec(database: sqlite3.Connection, old: Spec, new: Spec) -> Stored:
 
 def put_columns(database: sqlite3.Connection, old: Sites, new: Sites) -> Stored:
     """Store the same rows with other columns, and give the sides of that step."""
+    # It imports libraries that the list of saved projects must not wait for.
+    from ordmetric_core.sites.found_positions import placements
+
     write_sites(database, new, old)
     if not new.keys.equals(old.keys):
         follow_sites(database, renaming_of(old, new, np.arange(len(old))))
@@ -89,6 +91,8 @@ def _enter(database: sqlite3.Connection, side: Mapping[str, Any]) -> None:
         columns = [it for it in columns_from(side["columns"]) if it.name in old.frame]
         put_columns(database, old, with_roles_of(columns, old))
     if "positions" in side:
+        from ordmetric_core.sites.found_positions import with_placements
+
         old = load_sites(database)
         write_sites(database, with_placements(old, side["positions"]), old)
     if "only_columns" in side:

@@ -130,9 +130,10 @@ class ScoredList:
 
     @cached_property
     def messages(self) -> tuple[Message, ...]:
+        """Not that some scores are guesses: those rows say so themselves."""
         own = table_notices(self.sites.messages, self.study.ranking)
         placed = (message.after("Among the new sites:") for message in own)
-        return (*self.study.ranking_messages, *placed, *self._scored.messages)
+        return (*self.study.ranking_messages, *placed)
 
     @cached_property
     def table(self) -> pd.DataFrame:
