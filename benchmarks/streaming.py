@@ -24,7 +24,7 @@ from benchmarks.national_grid import mark_options, national_grid
 
 KNOWN, SMALL, LARGE = 5_000, 300_000, 1_200_000
 LIMIT = 750 * 10**6
-LEAST_TIMES_LIMIT, MOST_GROWTH, MOST_SLOWDOWN = 3.0, 1.1, 1.25
+LEAST_TIMES_LIMIT, MOST_GROWTH = 3.0, 1.1
 _PART_ROWS, _OUTLINE_LETTERS = 50_000, 1600
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
@@ -82,7 +82,7 @@ def main() -> int:
     with TemporaryDirectory() as name:
         folder = Path(name)
         sizes = prepare(folder)
-        whole = run(folder, "small.parquet", "whole.parquet")
+        free = run(folder, "small.parquet", "free.parquet")
         small = run(folder, "small.parquet", "small-out.parquet", limit=LIMIT)
         large = run(folder, "large", "large-out.parquet", limit=LIMIT)
         with LocalCluster(
@@ -94,11 +94,11 @@ def main() -> int:
         ) as cluster:
             remote = run(folder, "large", "cluster.parquet", "--cluster", cluster.scheduler_address)
         differing = [
-            differing_rows(*pair) for pair in ((small, whole), (large, whole), (remote, large))
+            differing_rows(*pair) for pair in ((small, free), (large, free), (remote, large))
         ]
 
     runs = {
-        "One file, read whole": whole,
+        "One file, with no limit": free,
         "The same file, under the limit": small,
         "A folder, under the limit": large,
         "The same folder, on the cluster": remote,
@@ -116,17 +116,13 @@ def main() -> int:
     )
     print(markdown_table(table, f"Limit: {LIMIT / 1e6:.0f} MB", decimals=1))
     times, growth = sizes[LARGE] / LIMIT, large.peak / small.peak
-    slowdown = small.seconds / whole.seconds
     checks = {
         f"The folder is {times:.1f} times the limit (at least {LEAST_TIMES_LIMIT})": (
             times >= LEAST_TIMES_LIMIT and large.peak < LIMIT
         ),
         f"{LARGE // SMALL} times the sites take {growth:.2f} times the memory "
         f"(at most {MOST_GROWTH})": growth <= MOST_GROWTH,
-        f"Batches take {slowdown:.2f} times as long as the whole file (at most {MOST_SLOWDOWN})": (
-            slowdown <= MOST_SLOWDOWN
-        ),
-        "The file is streamed only under the limit": small.is_streamed and not whole.is_streamed,
+        "A large file goes in batches unasked": free.is_streamed,
         "All results are equal": not any(differing),
     }
     print()
