@@ -9,6 +9,7 @@ from ordmetric_core.cache import digest
 from ordmetric_core.evaluation.truth import TruthChoice
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.recipe import Recipe
+from ordmetric_core.history.choices import HistoryChoices
 from ordmetric_core.planning.market.choices import LAYER_COLUMNS, MarketChoices
 from ordmetric_core.planning.rules import Rules, Stores
 from ordmetric_core.ranking import DEFAULT_METHOD
@@ -69,6 +70,7 @@ class Spec(SpecPart):
     stores: Stores = Stores()
     layers: tuple[Layer, ...] = ()
     recipe: Recipe = Recipe()
+    history: HistoryChoices | None = None
     market: MarketChoices = MarketChoices()
     method: str = DEFAULT_METHOD
     options: dict[str, dict[str, Any]] = Field(default_factory=dict)
@@ -123,6 +125,15 @@ class Spec(SpecPart):
         has_result = Condition(str(column), Check.FILLED)
         return stores if has_result.holds(sites).all() else stores.changed(condition=has_result)
 
+    def with_history(self, history: HistoryChoices | None) -> Self:
+        """Learning from its levels. Without it, they are no longer learned from."""
+        target = self.target
+        if history:
+            target = TargetChoice(history.column)
+        elif target and self.history and target.column == self.history.column:
+            target = None
+        return self.changed(history=history, target=target)
+
     def with_layers(self, layers: Iterable[Layer]) -> Self:
         """With these layers alone. Of two with one name, the later takes the earlier's place."""
         by_name = {layer.name: layer for layer in layers}
@@ -141,6 +152,7 @@ class Spec(SpecPart):
         return [
             *(layer.attachment for layer in self.layers),
             *(table.attachment for table in self.kept_tables),
+            *filter(None, [self.history and self.history.attachment]),
         ]
 
     @property
@@ -149,7 +161,7 @@ class Spec(SpecPart):
 
     @property
     def makes_features(self) -> bool:
-        return bool(self.layers or self.recipe.own_stores)
+        return bool(self.layers or self.recipe.own_stores or self.history)
 
     @property
     def feature_market(self) -> MarketChoices | None:
@@ -160,13 +172,13 @@ class Spec(SpecPart):
 
     @property
     def features_version(self) -> str:
-        """Changes whenever the features from layers would."""
+        """Changes whenever the columns from layers and from the history would."""
         if not self.makes_features:
             return ""
         layers = [layer.model_dump(exclude={"is_shown"}) for layer in self.layers]
         uses_stores = self.recipe.own_stores or self.feature_market
         stores = (self.stores, self.target and self.target.column) if uses_stores else None
-        return digest(layers, self.recipe, self.feature_market, stores)
+        return digest(layers, self.recipe, self.feature_market, stores, self.history)
 
     def with_scenario(self, other: "Spec") -> Self:
         """With what a scenario holds of the other spec. Other methods keep their options."""

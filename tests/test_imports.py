@@ -17,7 +17,7 @@ PACKAGE = ROOT / "ordmetric_core"
 LAYERS = [
     *("__version__", "arrays", "messages", "errors", "wording", "progress", "resources"),
     *("cache", "jobs", "compiling", "notebook", "spec_part", "demos"),
-    *("reading", "geo", "sites", "features", "learners", "ranking", "evaluation"),
+    *("reading", "geo", "sites", "features", "learners", "ranking", "history", "evaluation"),
     *(
         "planning",
         "spec",

@@ -118,7 +118,9 @@ def _in_folds(
             if forecasts is None:
                 forecasts = np.full((len(scores), 4), np.nan)
             hidden = features.take(own)
-            forecasts[fold.rows, :3] = model.forecaster.forecast(hidden, found[own], USUAL_LEVEL)
+            forecasts[fold.rows, :3] = model.forecaster.forecast_stores(
+                hidden, found[own], fold.rows, USUAL_LEVEL
+            )
             forecasts[fold.rows, 3] = np.median(truth.values[model.forecaster.rows])
     # What a fold says of its own results would be untrue of the ranking.
     messages = tuple(notice for notice in model.messages if notice.code != "learned_from_column")

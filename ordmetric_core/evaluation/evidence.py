@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from ordmetric_core.evaluation.forecast_errors import ForecastErrors, forecast_e
 from ordmetric_core.evaluation.holdout import HeldOut, Measures, measure_all
 from ordmetric_core.evaluation.pair_out import choose_pairs, leave_pair_out
 from ordmetric_core.evaluation.truth import Truth, TruthChoice, read_truth, usual_columns
+from ordmetric_core.history.backtest import FIGURES, Backtest
 from ordmetric_core.messages import Message, worded
 from ordmetric_core.notebook import notebook_view
 from ordmetric_core.progress import Progress
@@ -30,6 +32,7 @@ MARKS_ONLY = Message(
     report_fact="This figure comes from the marked examples alone. Examples tend to be clear-cut, "
     "which flatters it: ordinary sites are harder to tell apart.",
 )
+FEWEST_OPENINGS = 8
 _USUAL_TOP = 20
 _SHOWN = {"auroc": "AUROC", "spearman": "Spearman", "precision": "Precision at the top"}
 
@@ -51,6 +54,16 @@ class Evidence:
     top: int = 0
     forecasts: ForecastErrors | None = None
     folds: int = 0
+    backtest: Backtest | None = None
+
+    @cached_property
+    def openings(self) -> ForecastErrors | None:
+        """How the backtest went, if it has enough openings for the verdict to rest on."""
+        if self.backtest is None or self.backtest.is_judged.sum() < FEWEST_OPENINGS:
+            return None
+        table = self.backtest.table[self.backtest.is_judged]
+        actual = table["actual"].to_numpy()
+        return forecast_errors(actual, table[FIGURES].to_numpy(), actual > np.median(actual))
 
     @property
     def held(self) -> HeldOut | None:
@@ -108,7 +121,9 @@ def find_evidence(
     usual_top = min(_USUAL_TOP, math.ceil(len(held.rows) / 4))
     top = int(np.clip(usual_top if top is None else top, 1, len(held.rows) // 2))
     own, other = measure_all(held, [found.scores, simple.scores], top, lambda: progress(0.9))
-    errors = None if found.forecasts is None else forecast_errors(held, found.forecasts)
+    errors = None
+    if found.forecasts is not None:
+        errors = forecast_errors(truth.values[held.rows], found.forecasts[held.rows], held.is_good)
     warnings = leak_warnings(truth, trial.prepared.sites)
     return Evidence(
         label, held.sample, own, other, warnings, trial, found.scores, top, errors, found.folds

@@ -13,7 +13,6 @@ from ordmetric_core.evaluation.estimates import (
     resample_weights,
     score_interval,
 )
-from ordmetric_core.evaluation.holdout import HeldOut
 
 _MOST_ZEROS = 0.1
 
@@ -61,10 +60,9 @@ class ForecastErrors:
         return Estimate(share, *score_interval(share, len(self.actual)))
 
 
-def forecast_errors(held: HeldOut, forecasts: Floats) -> ForecastErrors:
-    """``forecasts`` is by row: the forecast, the ends of its range, and the median as a guess."""
-    actual = held.truth.values[held.rows]
-    forecast, low, high, median = forecasts[held.rows].T
+def forecast_errors(actual: Floats, forecasts: Floats, is_good: Mask) -> ForecastErrors:
+    """``forecasts`` is (n, 4): the forecast, the ends of its range, and a median as a guess."""
+    forecast, low, high, median = forecasts.T
     errors = np.abs(np.array([forecast, median]) - actual)
     is_relative = bool(actual.min() >= 0 and np.mean(actual == 0) <= _MOST_ZEROS)
     # A result of 0 is measured against the smallest other one.
@@ -76,7 +74,7 @@ def forecast_errors(held: HeldOut, forecasts: Floats) -> ForecastErrors:
         typical = np.median(np.repeat(misses, weights.astype(np.intp), axis=1), axis=1)
         return np.r_[errors @ weights / len(actual), typical, ranks @ weights / len(actual)]
 
-    resampled = np.array([figures(weights) for weights in resample_weights(held.is_good)])
+    resampled = np.array([figures(weights) for weights in resample_weights(is_good)])
     own, simple, typical, typical_simple, own_rank, simple_rank = (
         bootstrap_estimate(float(value), values, highest=np.inf)
         for value, values in zip(figures(np.ones(len(actual))), resampled.T, strict=True)

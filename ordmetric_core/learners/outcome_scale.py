@@ -31,7 +31,7 @@ def _without_outliers(values: Floats) -> Floats:
 class NumberScale:
     """The Box-Cox power under which these values look most normal, standardised."""
 
-    def __init__(self, values: Floats) -> None:
+    def __init__(self, values: Floats, powers: tuple[float, ...] = _POWERS) -> None:
         least = float(values.min())
         self._floor = 0.0 if least >= 0 else -np.inf
         # A power needs numbers above zero. Profits and the like are moved there, with room to fall.
@@ -39,7 +39,7 @@ class NumberScale:
         self._origin = 0.0 if least > 0 else least - room
         self._unit = float(np.median(values - self._origin)) or 1.0
         positive, wanted = (values - self._origin) / self._unit, normal_scores(values)
-        powers = _POWERS if np.ptp(values) else _POWERS[:1]
+        powers = powers if np.ptp(values) else powers[:1]
         tried = [_without_outliers(np.asarray(boxcox(positive, power), float)) for power in powers]
         fits = [np.corrcoef(powered, wanted)[0, 1] if np.ptp(powered) else 0.0 for powered in tried]
         best = int(np.argmax(np.round(fits, 9)))

@@ -2,11 +2,10 @@
 
 import math
 
-import numpy as np
-
 from ordmetric_core.arrays import Mask
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.speeds import check_travel, journey
+from ordmetric_core.sites.columns import CLOSED, OPEN
 from ordmetric_core.sites.conditions import Condition
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec_part import Distinct, SpecPart
@@ -68,7 +67,8 @@ class Budget(SpecPart):
 class Stores(SpecPart):
     """The existing stores: these ``ids``, and the sites that meet the ``condition``.
 
-    With ``from_results`` and no condition, they are also the sites that have a result.
+    With ``from_results`` and no condition, they are also the sites that have a result. A history
+    adds its open stores, and takes away those that have closed.
     """
 
     ids: Distinct[str] = ()
@@ -76,9 +76,10 @@ class Stores(SpecPart):
     from_results: bool = True
 
     def among(self, sites: Sites) -> Mask:
-        found = np.zeros(len(sites), dtype=bool)
+        found = sites.has_status(OPEN) | (self.condition.holds(sites) if self.condition else False)
+        found &= ~sites.has_status(CLOSED)
         found[sites.rows(self.ids)] = True
-        return found | self.condition.holds(sites) if self.condition else found
+        return found
 
 
 class Rules(SpecPart):

@@ -18,6 +18,7 @@ from ordmetric_core.planning.solver.problem import GroupLimits, Problem, exact
 from ordmetric_core.planning.solver.spacing import spacing_of
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.sites.columns import CLOSED
 from ordmetric_core.sites.conditions import Condition, costs_in, groups_in, matching
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted, quoted
@@ -55,13 +56,12 @@ class Screening:
     ) -> None:
         self.ranking, self.rules, self.sites, self.stores = ranking, rules, ranking.sites, existing
         self.pins = self._by_rank(self._listed("pins", rules.pins))
-        stores = self._listed("existing stores", existing.ids)
-        if existing.condition:
-            with _naming(f'the rule for existing stores, "{existing.condition}"'):
-                stores = existing.among(self.sites)
+        self._listed("existing stores", existing.ids)
+        with _naming(f'the rule for existing stores, "{existing.condition}"'):
+            stores = existing.among(self.sites)
         bad = [key for key, mark in ranking.marks.items() if mark.verdict is Verdict.BAD]
         self.barred: dict[Rule, Mask] = {
-            SingleRule.STORES: stores,
+            SingleRule.STORES: stores | self.sites.has_status(CLOSED),
             SingleRule.VETOES: self._listed("vetoes", rules.vetoes),
             SingleRule.BAD_MARKS: self._listed("marks", bad),
         }

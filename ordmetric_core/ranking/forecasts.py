@@ -4,6 +4,7 @@ A store, here, is any site whose result the model learned from.
 """
 
 import math
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.features.encoding import Features
 from ordmetric_core.learners.position_maps import on_sphere
 from ordmetric_core.ranking.chances import check_share
+from ordmetric_core.ranking.cohorts import Growth
 from ordmetric_core.ranking.experience import Experience
 from ordmetric_core.ranking.methods.base import Forecaster
 from ordmetric_core.ranking.neighbours import Neighbours
@@ -52,6 +54,24 @@ class Forecasts:
         placed = on_sphere(known.positions)
         self._places = placed[np.isfinite(placed[:, 0])] if uses_position else placed[:0]
 
+    @property
+    def growth(self) -> Growth | None:
+        return self._forecaster.growth
+
+    def in_year(self, year: int | None) -> "Forecasts":
+        """For a new store's first, second or later full year. None is a settled store."""
+        if year is None:
+            return self
+        if not isinstance(year, int | np.integer) or year < 1:
+            hint = "Give 1 for the first full year of trading, 2 for the next, and so on."
+            raise InputError(f"There is no year {year!r}.", hint, code="bad_year")
+        if self.growth is None:
+            fact = "A forecast for a year of trading needs the stores' results over time."
+            raise InputError(fact, "Add a history, or leave the year out.", code="no_history")
+        other = copy(self)
+        other._forecaster = self._forecaster.in_year(int(year))
+        return other
+
     def table(self, features: Features, scores: Floats, level: float = USUAL_LEVEL) -> pd.DataFrame:
         """The columns forecast, low and high, and unless they name classes, expected."""
         check_share(level, "A range cannot hold {} of the results.", "0.8")
@@ -71,10 +91,7 @@ class Forecasts:
     ) -> "pd.Series[float]":
         """Expected, low and high, for the sum of these rows' results times their weights."""
         check_share(level, "A range cannot hold {} of the results.", "0.8")
-        if self.target.classes:
-            fact = f'Column "{self.target.column}" holds classes, which cannot be added up.'
-            hint = "Learn from a column of numbers."
-            raise InputError(fact, hint, code="total_of_classes", column=self.target.column)
+        self.check_amounts()
         weights = np.ones(len(scores)) if weights is None else weights
         low = high = expected = math.fsum(weights * self.expected(scores))
         if len(scores):
@@ -82,6 +99,12 @@ class Forecasts:
             low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2])
         found = pd.Series({"expected": expected, "low": low, "high": high}, name="total")
         return found.round(self._decimals) + 0.0
+
+    def check_amounts(self) -> None:
+        if self.target.classes:
+            fact = f'Column "{self.target.column}" holds classes, which cannot be added up.'
+            hint = "Learn from a column of numbers."
+            raise InputError(fact, hint, code="total_of_classes", column=self.target.column)
 
     def similar_stores(self, features: Features, own_rows: Rows | None = None) -> Rows:
         """For each row, the rows of the most similar stores, (n, 3), nearest first.
@@ -104,22 +127,27 @@ class Forecasts:
         return self.experience.warnings(features)
 
     @cached_property
-    def surprises(self) -> pd.DataFrame:
-        """The stores that do much better or worse than the others predict, by row, most first.
+    def left_out(self) -> pd.DataFrame:
+        """Each store's forecast without its own result, by row.
 
-        The columns are actual, forecast, low, high, and is_better. Each forecast is made without
-        the store's own result.
+        The columns are actual, forecast, low, high, and is_better.
         """
-        rows = self._forecaster.rows
-        found, actual = self._forecaster.left_out(SURPRISE_LEVEL), self.target.values[rows]
-        middle, low, high = found.T
-        reach = np.where(actual > middle, high - middle, middle - low)
-        size = np.abs(actual - middle) / np.maximum(reach, 1e-12)
+        rows, found = self._forecaster.rows, self._forecaster.left_out(SURPRISE_LEVEL)
         table = self._named(found).set_index(rows)
         table.insert(0, "actual", self.results(rows).to_numpy())
-        table["is_better"] = (actual > middle) == self.target.higher_is_better
+        is_higher = self.target.values[rows] > found[:, 0]
+        return table.assign(is_better=is_higher == self.target.higher_is_better).sort_index()
+
+    @cached_property
+    def surprises(self) -> pd.DataFrame:
+        """The stores of ``left_out`` that lie outside their range, the farthest first."""
+        rows = self._forecaster.rows
+        middle, low, high = self._forecaster.left_out(SURPRISE_LEVEL).T
+        actual = self.target.values[rows]
+        reach = np.where(actual > middle, high - middle, middle - low)
+        size = np.abs(actual - middle) / np.maximum(reach, 1e-12)
         order = np.lexsort((rows, -size.round(9)))
-        return table.iloc[order[((actual < low) | (actual > high))[order]]]
+        return self.left_out.loc[rows[order[((actual < low) | (actual > high))[order]]]]
 
     def _named(self, values: Floats) -> pd.DataFrame:
         classes = np.array(self.target.classes)
@@ -128,7 +156,8 @@ class Forecasts:
 
     @cached_property
     def experience(self) -> Experience:
-        return Experience(self._known, self._forecaster.relevance, self._places)
+        relevance = self._forecaster.relevance[: len(self._known.columns)]
+        return Experience(self._known, relevance, self._places)
 
     @cached_property
     def _search(self) -> Neighbours:

@@ -264,14 +264,18 @@ class Ranking:
         return Forecasts(self.model.forecaster, self.prepared, target, self.uses_position)
 
     def forecast(
-        self, new_table: pd.DataFrame | Sites | None = None, level: float = USUAL_LEVEL
+        self,
+        new_table: pd.DataFrame | Sites | None = None,
+        level: float = USUAL_LEVEL,
+        *,
+        year: int | None = None,
     ) -> pd.DataFrame:
         """Each site's ``forecast`` in the outcome's units, by site id, in input order.
 
         ``low`` to ``high`` should hold ``level`` of the true results. The forecast is a median, and
         ``expected``, which classes lack, is the mean: add that one up.
         """
-        forecasts = self._require_forecasts()
+        forecasts = self.require_forecasts().in_year(year)
         if new_table is None:
             sites, features, scores = self.sites, self.prepared.features, self.values
         else:
@@ -284,11 +288,11 @@ class Ranking:
 
         The range allows for errors that the sites share, and holds for sites picked as the best.
         """
-        forecasts = self._require_forecasts()
+        forecasts = self.require_forecasts()
         rows = np.unique(self.sites.rows(as_list(ids)))
         return forecasts.total(self.prepared.features.take(rows), self.values[rows], level)
 
-    def _require_forecasts(self) -> Forecasts:
+    def require_forecasts(self) -> Forecasts:
         if self.forecasts is None:
             raise InputError(
                 "This ranking gives no forecasts: they take known results, and the default method.",

@@ -9,6 +9,7 @@ import numpy as np
 from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
+from ordmetric_core.ranking.cohorts import Cohorts
 from ordmetric_core.ranking.repeats import counted_once
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.levels import found_levels, known_order, level_positions, yes_no_levels
@@ -18,7 +19,7 @@ from ordmetric_core.spec_part import SpecPart
 from ordmetric_core.wording import counted, listed, quoted
 
 # The options that describe the column, beside the method's own.
-TARGET_OPTIONS = ("learn_from", "classes", "higher_is_better")
+TARGET_OPTIONS = ("learn_from", "classes", "higher_is_better", "cohorts")
 MOST_CLASSES = 20
 # Training time grows with the square of the rows, and intervals settle long before this many.
 MOST_ROWS = 2000
@@ -41,7 +42,7 @@ class TargetChoice(SpecPart):
     def options(self) -> dict[str, Any]:
         """As a method is given it."""
         values = self.column, list(self.classes) or None, self.higher_is_better
-        return dict(zip(TARGET_OPTIONS, values, strict=True))
+        return dict(zip(TARGET_OPTIONS, values, strict=False))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,7 @@ class Target:
     """Each row's number, or its class's position from worst to best; NaN where it has none.
 
     Of a store's several rows, one has its result, and the others are listed in ``repeats``.
+    Levels from a history come with their ``cohorts``.
     """
 
     column: str
@@ -56,6 +58,7 @@ class Target:
     classes: tuple[str, ...] = ()
     higher_is_better: bool = True
     repeats: Rows = field(default_factory=lambda: np.arange(0))
+    cohorts: Cohorts | None = None
 
     @property
     def has_result(self) -> Mask:
@@ -185,7 +188,9 @@ def read_target(sites: Sites, options: Mapping[str, Any]) -> Target | None:
         values, names = level_positions(sites.frame[name], column), column.levels
     else:
         values, names = sites.values(name), ()
-    is_filled, values = np.isfinite(values), counted_once(sites, values, bool(names))
+    is_filled = np.isfinite(values)
+    if not sites.column(name).is_of_history:
+        values = counted_once(sites, values, bool(names))
     filled, repeats = values[np.isfinite(values)], np.flatnonzero(is_filled & np.isnan(values))
     if len(np.unique(filled)) < 2:
         fact = "has fewer than two different values, so there is nothing to learn from it."
@@ -195,4 +200,5 @@ def read_target(sites: Sites, options: Mapping[str, Any]) -> Target | None:
         raise refuse(
             "too_few_results", f"has a number for only {counted(len(filled), 'site')}.", hint
         )
-    return Target(name, values, names, bool(options.get("higher_is_better", True)), repeats)
+    is_higher = bool(options.get("higher_is_better", True))
+    return Target(name, values, names, is_higher, repeats, options.get("cohorts"))

@@ -14,6 +14,7 @@ from ordmetric_core.wording import counted, listed, quoted
 
 SAMPLE_ROWS_FOR_HEADER = 200
 _MOST_ROWS_MOVED = 30
+_PERIOD = re.compile(r"([0-3]?[0-9]\.){0,2}20[0-9]{2}(\.[01][0-9])?")
 Grid = Sequence[Sequence[str]]
 
 
@@ -92,6 +93,8 @@ def _likeliest_row(rows: Grid) -> int:
 
 def _check_words(row: Sequence[str]) -> None:
     numbers = _numbers(row)
+    if all(map(_PERIOD.fullmatch, numbers)) and len(set(numbers)) == len(numbers):
+        return
     are_years_or_counts = all(map(str.isdigit, numbers)) and numbers == sorted(numbers, key=int)
     if len(numbers) >= max(2, len(_filled(row)) / 3) and not are_years_or_counts:
         fact = (

@@ -19,6 +19,8 @@ from ordmetric_core.features.coverage import CODES
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData, read_layer
 from ordmetric_core.features.surroundings import Surroundings
+from ordmetric_core.history.levels import History
+from ordmetric_core.history.status import with_levels
 from ordmetric_core.planning.market.inputs import MarketInputs
 from ordmetric_core.ranking.target import read_target
 from ordmetric_core.reading.files import Source, load_bytes, naming_errors
@@ -61,9 +63,11 @@ def unpacked(content: bytes) -> LayerData:
             raise damaged() from error
 
 
-def surroundings_for(sites: Sites, spec: Spec, load: LayerLoader) -> Surroundings:
+def surroundings_for(
+    sites: Sites, spec: Spec, load: LayerLoader, stores: Mask | None = None
+) -> Surroundings:
     layers: Sequence[tuple[Layer, LayerData]] = [(layer, load(layer)) for layer in spec.layers]
-    stores, market = known_stores(sites, spec), spec.feature_market
+    stores, market = known_stores(sites, spec) if stores is None else stores, spec.feature_market
     if market or spec.recipe.own_stores:
         stores = without_repeats(stores, sites, spec)
     headings = {column.origin: column.name for column in sites.columns if column.origin}
@@ -74,8 +78,20 @@ def surroundings_for(sites: Sites, spec: Spec, load: LayerLoader) -> Surrounding
     return replace(around, expected_demand=lambda *where: inputs().expected_demand(*where))
 
 
+def store_features(sites: Sites, spec: Spec, load: LayerLoader, stores: Mask) -> pd.DataFrame:
+    """The features that depend on where the stores are, as they would be with these."""
+    if not (spec.recipe.own_stores or spec.feature_market):
+        return pd.DataFrame()
+    around = replace(surroundings_for(sites, spec, load, stores), layers=())
+    return around.features(sites.positions, sites.keys)
+
+
 def with_features(
-    sites: Sites, spec: Spec, load: LayerLoader, earlier: Sites | None = None
+    sites: Sites,
+    spec: Spec,
+    load: LayerLoader,
+    history: Callable[[Sites], History | None],
+    earlier: Sites | None = None,
 ) -> Sites:
     """The table with the spec's features. They keep the headings and roles that they had."""
     if not spec.makes_features:
@@ -84,19 +100,24 @@ def with_features(
         return sites
     known = [column for column in (earlier or sites).columns if column.origin]
     headings = {column.origin: column.name for column in known}
-    around = replace(surroundings_for(sites, spec, load), headings=headings)
-    enriched = around.enrich(without_derived(sites))
+    enriched = without_derived(sites)
+    if found := history(enriched):
+        enriched = with_levels(enriched, found)
+    if spec.layers or spec.recipe.own_stores:
+        around = replace(surroundings_for(enriched, spec, load), headings=headings)
+        enriched = around.enrich(enriched)
     enriched = with_roles_of([it for it in known if it.name in enriched.derived], enriched)
     return replace(enriched, features_version=spec.features_version)
 
 
 def without_derived(sites: Sites) -> Sites:
     """The sites with only the columns that new sites must bring."""
-    if not sites.derived:
+    if not any(column.origin for column in sites.columns):
         return sites
     kept = tuple(column for column in sites.columns if not column.origin)
     notices = tuple(it for it in sites.source_messages if it.code not in CODES)
-    return Sites(sites.frame[[column.name for column in kept]], kept, notices, shapes=sites.shapes)
+    frame = sites.frame[[column.name for column in kept]]
+    return Sites(frame, kept, notices, shapes=sites.shapes, kept=sites.kept)
 
 
 def without_repeats(stores: Mask, sites: Sites, spec: Spec) -> Mask:

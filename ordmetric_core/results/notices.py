@@ -43,6 +43,9 @@ _DETAILS = {
     # Layers
     *("past_edge", "far_from_streets", "areas_left_out", "objects_left_out"),
     *("points_without_position", "points_without_category"),
+    # The history
+    *("history_gaps", "history_shock", "part_years", "usual_ramp", "history_rows_repeated"),
+    *("history_cells_unread", "history_rows_left_out"),
     # The ranking and the shortlist
     *("sampled_sites", "sampled_marks", "sampled_results", "marks_unused", "marks_outweighed"),
     *("direction_unused", "weight_unused", "outside_experience"),
@@ -59,6 +62,7 @@ _NOTES = {
     # Which columns the ranking uses, and how
     *("outcome_guessed", "labels", "likely_codes", "exported_columns", "constant_feature"),
     *("store_label", "column_renamed", "learned_from_column", "shortcuts", "method_improved"),
+    *("history_read", "closed_ids_unknown"),
 }
 # These change what every figure means, so they lead, and are the last to be cut for want of room.
 _LEADING = {"stale_ranking", "outcome_copy", "outcome_copy_set_aside", "repeated_stores"}

@@ -28,7 +28,7 @@ def record_of(name: str, ranking: Ranking, spec: Spec) -> dict[str, Any]:
     options = dict(ranker.method.settings)
     if ranking.learned_from and (target := ranker.target):
         column = (target.column, target.classes, target.higher_is_better)
-        options |= dict(zip(TARGET_OPTIONS, column, strict=True))
+        options |= dict(zip(TARGET_OPTIONS, column, strict=False))
     inputs: dict[str, Any] = {
         "table": {"sites": len(sites), "digest": _table_digest(sites.frame)},
         "method": ranking.method,
@@ -41,6 +41,8 @@ def record_of(name: str, ranking: Ranking, spec: Spec) -> dict[str, Any]:
         },
         **spec.model_dump(mode="json", include={"rules", "stores", "market"}),
     }
+    if history := spec.history:
+        inputs["history"] = history.model_dump(mode="json", exclude={"attachment", "source"})
     text = json.dumps(inputs, sort_keys=True, default=_plain)
     return {
         **MADE_BY,

@@ -6,7 +6,7 @@ background job. Slow steps are methods that take a callback, and the dashboard r
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -32,6 +32,12 @@ from ordmetric_core.features.hexagons import resolution_of
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.surroundings import Surroundings
+from ordmetric_core.history.backtest import Backtest, backtest
+from ordmetric_core.history.levels import History
+from ordmetric_core.history.notices import history_notices
+from ordmetric_core.history.status import cohorts_of
+from ordmetric_core.history.trading import Trading
+from ordmetric_core.history.transfers import Transfers, measure_transfers
 from ordmetric_core.messages import Message, worded
 from ordmetric_core.planning.market.inputs import MarketInputs
 from ordmetric_core.planning.market.market import Market
@@ -48,8 +54,10 @@ from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking, can_rank, has_good_and_bad
 from ordmetric_core.ranking.target import Target, read_target
 from ordmetric_core.results import notices
+from ordmetric_core.results.history import performance, trading_of
 from ordmetric_core.results.layers import (
     known_stores,
+    store_features,
     surroundings_for,
     unpacked,
     with_features,
@@ -58,7 +66,7 @@ from ordmetric_core.results.layers import (
 )
 from ordmetric_core.results.presented import best_sites
 from ordmetric_core.results.record import record_of
-from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.columns import CLOSED, Column, Role
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.found_positions import has_found_positions, placed_like
 from ordmetric_core.sites.table import Sites
@@ -73,6 +81,7 @@ class Sources:
     """Where the large parts come from. ``version`` changes whenever the table or a role does.
 
     ``read`` gives a project's attachment by name, and ``layers`` holds those of no project.
+    ``history`` is likewise an attachment's name and what it holds.
     ``scenarios`` and ``remembered`` are only handed on, from opening a project to saving one.
     """
 
@@ -80,6 +89,7 @@ class Sources:
     load_sites: Callable[[], Sites]
     read: Callable[[str], bytes]
     layers: Mapping[str, LayerData] = field(default_factory=dict)
+    history: tuple[str, Trading] | None = None
     scenarios: tuple[Scenario, ...] = ()
     remembered: Remembered = Remembered()
 
@@ -140,9 +150,9 @@ class StudyResults:
 
         def load() -> Sites:
             sites = self.sources.load_sites()
-            return (
-                sites if self.keeps_features else with_features(sites, self.spec, self.layer_data)
-            )
+            if self.keeps_features:
+                return sites
+            return with_features(sites, self.spec, self.layer_data, self.history_of)
 
         return self.cached("sites", None, load, "Opening the table…")
 
@@ -156,6 +166,32 @@ class StudyResults:
             return unpacked(self.sources.read(layer.attachment))
 
         return self.cache.get("layers", (None, key), load, "Opening a layer…", most=8)
+
+    def history_of(self, sites: Sites) -> History | None:
+        """The sites count only if their own columns are the history."""
+        if (choices := self.spec.history) is None:
+            return None
+        if not choices.attachment:
+            return History(trading_of(choices, sites, self.sources.read), choices)
+
+        def make() -> History:
+            name, held = self.sources.history or ("", None)
+            trading = held if name == choices.attachment else None
+            return History(trading or trading_of(choices, sites, self.sources.read), choices)
+
+        return self.cache.get("histories", (None, digest(choices)), make, "Reading the history…")
+
+    @cached_property
+    def history(self) -> History | None:
+        """None too if the table lacks its levels, because they could not be worked out."""
+        choices = self.spec.history
+        if choices is None or choices.column not in self.sites.frame:
+            return None
+        return self.cached("history", None, lambda: self.history_of(self.sites))
+
+    @property
+    def learns_from_history(self) -> bool:
+        return bool(self.history and self.learned_column() == self.history.choices.column)
 
     @cached_property
     def surroundings(self) -> Surroundings:
@@ -192,7 +228,7 @@ class StudyResults:
     @cached_property
     def hidden(self) -> Mask:
         """The sites that top lists and zones leave out: stores, and perhaps the marked ones."""
-        found = self.is_store.copy()
+        found = self.is_store | self.sites.has_status(CLOSED)
         if self.hides_marked:
             found[self.sites.rows(list(self.marks))] = True
         return found
@@ -208,11 +244,17 @@ class StudyResults:
 
     def learned_column(self, method: str | None = None) -> str | None:
         """The column that the method learns from, if it does not learn from the marks alone."""
-        return self._target_options(method).get("learn_from")
+        can_learn = find_method(method or self.spec.method).learns_from_results
+        return self.spec.target.column if self.spec.target and can_learn else None
 
     def _target_options(self, method: str | None = None) -> dict[str, Any]:
-        can_learn = find_method(method or self.spec.method).learns_from_results
-        return self.spec.target.options if self.spec.target and can_learn else {}
+        target, history = self.spec.target, self.history
+        if not (target and self.learned_column(method)):
+            return {}
+        if not (history and target.column == history.choices.column):
+            return target.options
+        cohorts = self.cached("cohorts", None, lambda: cohorts_of(history, self.sites))
+        return target.options | {"cohorts": cohorts}
 
     @cached_property
     def target(self) -> Target | None:
@@ -235,13 +277,15 @@ class StudyResults:
         return self.has_examples(method) or can_rank(self.marks)
 
     def prepared(self, method: str | None = None) -> PreparedSites:
-        """The target is no feature, also for a method that learns from the marks alone."""
-        name = self.spec.target.column if self.spec.target else ""
-        is_feature = any(column.name == name for column in self.sites.feature_columns)
-        unused = (name,) if is_feature and not self.learned_column(method) else ()
+        """No result is a feature, also for a method that learns from the marks alone."""
+        spec = self.spec
+        names = {*(spec.history.own_columns if spec.history else ())}
+        names |= {spec.target.column} if spec.target and not self.learned_column(method) else set()
+        unused = tuple(it.name for it in self.sites.feature_columns if it.name in names)
 
         def make() -> PreparedSites:
-            sites = self.sites.with_role(name, Role.IGNORED) if unused else self.sites
+            ignored = [Column(name, Role.IGNORED) for name in unused]
+            sites = self.sites.with_columns(ignored) if unused else self.sites
             kept = frozenset(self.spec.kept_features)
             return PreparedSites(sites if kept == sites.kept else replace(sites, kept=kept))
 
@@ -365,7 +409,45 @@ class StudyResults:
     def evidence(self, progress: Progress = no_progress) -> Evidence:
         """The ranking, tested against the chosen truth on sites that it did not learn from."""
         truth = truth_for(self.ranking, self.spec.truth, self.spec.target, self.marks)
-        return find_evidence(self.ranking, truth, self.spec.evidence_top, self.marks, progress)
+        top = self.spec.evidence_top
+        return self._with_backtest(
+            lambda step: find_evidence(self.ranking, truth, top, self.marks, step), progress
+        )
+
+    def _with_backtest(self, find: Callable[[Progress], Evidence], progress: Progress) -> Evidence:
+        if not (self.learns_from_history and self.ranking.forecasts):
+            return find(progress)
+        found = find(lambda share: progress(0.6 * share))
+        return replace(found, backtest=self.past_openings(lambda it: progress(0.6 + 0.4 * it)))
+
+    def require_history(self) -> History:
+        if not (self.history and self.learns_from_history):
+            fact = "This needs a ranking that learns from the stores' results over time."
+            raise InputError(fact, "Add a history.", code="no_history")
+        return self.history
+
+    def past_openings(self, progress: Progress = no_progress) -> Backtest:
+        history, ranking = self.require_history(), self.ranking
+        ranking.require_forecasts()
+        features = partial(store_features, self.sites, self.spec, self.layer_data)
+        return self.cached(
+            "backtest", ranking.ranker, lambda: backtest(ranking, history, features, progress)
+        )
+
+    @cached_property
+    def measured_transfers(self) -> Transfers | None:
+        if (history := self.history) is None:
+            return None
+        places = np.vstack([self.sites.positions, [np.nan, np.nan]])
+        return self.cached(
+            "transfers",
+            None,
+            lambda: measure_transfers(history, places[history.trading.site_rows(self.sites)]),
+        )
+
+    @cached_property
+    def store_performance(self) -> pd.DataFrame:
+        return performance(self.ranking, self.history if self.learns_from_history else None)
 
     def best_evidence(self, progress: Progress = no_progress) -> Evidence:
         """The firmest that there is, for the report."""
@@ -373,7 +455,9 @@ class StudyResults:
         return self.cached(
             "best evidence",
             (self.ranking, choices, self.marks_version),
-            lambda: best_evidence(self.ranking, *choices, self.marks, progress),
+            lambda: self._with_backtest(
+                partial(best_evidence, self.ranking, *choices, self.marks), progress
+            ),
         )
 
     def importance(self) -> "pd.Series[int]":
@@ -421,6 +505,10 @@ class StudyResults:
     def ranking_messages(self) -> tuple[Message, ...]:
         """On the layers, the table and the ranking."""
         of_layers = (*self.opening_messages, *notices.layer_notices(self.surroundings.layers))
+        if history := self.history:
+            of_layers += self.cached(
+                "history notices", None, lambda: tuple(history_notices(history, self.sites))
+            )
         if not self.can_rank():
             return (*of_layers, *self.sites.messages)
         ranking = self.ranking

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+# The origins of the columns that a history adds, and what the second says of a store.
+LEVEL_ORIGIN, STATUS_ORIGIN = ("", "history", "level"), ("", "history", "status")
+OPEN, CLOSED = "open", "closed"
+
 
 class Role(StrEnum):
     """A column's job. The values are stored in project files, so they never change."""
@@ -40,3 +44,7 @@ class Column:
     missing: tuple[str, ...] = ()
     order: tuple[str, ...] = ()
     origin: tuple[str, ...] = ()
+
+    @property
+    def is_of_history(self) -> bool:
+        return self.origin in (LEVEL_ORIGIN, STATUS_ORIGIN)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.positions import degrees_of, positions_of
 from ordmetric_core.messages import Message, worded
@@ -19,7 +19,7 @@ from ordmetric_core.reading.numbers import likely_mark, numbers_of, table_decima
 from ordmetric_core.reading.schema import Axes, Schema
 from ordmetric_core.sites import cell_checks
 from ordmetric_core.sites.cell_checks import FoundRows
-from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.columns import STATUS_ORIGIN, Column, Role
 from ordmetric_core.sites.ids import check_ids, find_rows
 from ordmetric_core.sites.levels import known_order, level_values
 from ordmetric_core.sites.no_data import without
@@ -297,7 +297,12 @@ class Sites:
     @property
     def derived(self) -> list[str]:
         """The headings of the features that were made from layers."""
-        return [column.name for column in self.columns if column.origin]
+        return [it.name for it in self.columns if it.origin and not it.is_of_history]
+
+    def has_status(self, status: str) -> Mask:
+        """Which sites are open stores, or closed ones, by the history."""
+        name = next((it.name for it in self.columns if it.origin == STATUS_ORIGIN), None)
+        return np.asarray(self.frame[name] == status) if name else np.zeros(len(self), dtype=bool)
 
     @property
     def coordinates(self) -> list[str]:

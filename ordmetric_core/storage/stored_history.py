@@ -28,6 +28,7 @@ _LISTS = {
     "notes": "note",
 }
 _SINGLES = {
+    "history": "the history",
     "target": "the column to learn from",
     "method": "the method",
     "options": "the method's options",
@@ -120,10 +121,10 @@ def forget_spare_attachments(database: sqlite3.Connection) -> None:
 
 
 def removed_layers(database: sqlite3.Connection) -> list[str]:
-    """The attachments of layers that are kept only so that Undo can bring them back."""
+    """The attachments of layers and histories that are kept only for Undo."""
     query = (
         "SELECT a.name FROM attachments a, facts f WHERE f.name = 'spec' "
-        "AND (a.name GLOB 'layer *' OR a.name = 'surroundings') "
+        "AND (a.name GLOB 'layer *' OR a.name GLOB 'history *' OR a.name = 'surroundings') "
         """AND NOT instr(f.value, '"' || a.name || '"')"""
     )
     return [name for (name,) in database.execute(query).fetchall()]

@@ -267,6 +267,6 @@ def _finished(
         draft = draft.with_layer_data(layer, data)
     sites = with_earlier_positions(old, sites, rows, study.surroundings.streets)
     spec = Spec.from_stored(renamed(draft.spec.to_stored(), renaming_of(old, sites, rows)))
-    sites = with_features(sites, keeping(files, spec)[0], draft.layer_data, old)
+    sites = with_features(sites, keeping(files, spec)[0], draft.layer_data, draft.history_of, old)
     fresh = [layer for layer in draft.spec.layers if layer not in study.spec.layers]
     return Revision(files, sites, rows, [(layer, draft.layer_data(layer)) for layer in fresh])

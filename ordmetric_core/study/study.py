@@ -18,6 +18,9 @@ from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.surroundings import check_placed, layer_numbers
 from ordmetric_core.geo.systems import NO_MAP
+from ordmetric_core.history.choices import HistoryChoices
+from ordmetric_core.history.status import with_levels
+from ordmetric_core.history.trading import Trading
 from ordmetric_core.notebook import notebook_view
 from ordmetric_core.planning.market.choices import MarketChoices
 from ordmetric_core.planning.shortlist import Shortlist
@@ -29,7 +32,7 @@ from ordmetric_core.ranking.ranking import free_name
 from ordmetric_core.ranking.target import TargetChoice, read_target
 from ordmetric_core.reading.files import Source
 from ordmetric_core.reporting.documents import write_deliverable
-from ordmetric_core.results.layers import LayerSource, layer_from, packed
+from ordmetric_core.results.layers import LayerSource, layer_from, packed, without_derived
 from ordmetric_core.results.results import Sources, StudyResults
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.sites.ids import by_id
@@ -45,6 +48,13 @@ from ordmetric_core.storage.state import ProjectState
 from ordmetric_core.study import choosing
 from ordmetric_core.study.combining import combine
 from ordmetric_core.study.files import SiteFile, keeping, read_file, read_new_sites
+from ordmetric_core.study.histories import (
+    CORRECTIONS,
+    corrected,
+    history_choices,
+    learning_from,
+    read_history,
+)
 from ordmetric_core.study.improvements import improvement_notices
 from ordmetric_core.wording import counted, quoted, unknown_column
 
@@ -129,6 +139,8 @@ class Study(StudyResults):
         spec, sources = self.spec, self.sources
         attachments = {it.attachment: self._packed(it) for it in spec.layers}
         attachments |= {it.attachment: sources.read(it.attachment) for it in spec.kept_tables}
+        if self.history and (name := self.history.choices.attachment):
+            attachments[name] = self.history.trading.to_bytes()
         attachments["scenarios"] = json.dumps(list(map(encoded, sources.scenarios))).encode()
         path = Path(path).expanduser()
         Project.create(
@@ -164,9 +176,38 @@ class Study(StudyResults):
         method_for(self.spec.method, given)
         target = read_target(self._table, given)
         assert target
-        return self.with_settings(
-            target=TargetChoice(target.column, target.classes, higher_is_better)
-        )
+        choice = TargetChoice(target.column, target.classes, higher_is_better)
+        return self.with_spec(learning_from(choice, self._table, self.spec))
+
+    def with_history(
+        self,
+        table: Source | pd.DataFrame,
+        id: str | None = None,
+        period: str | Sequence[str] | None = None,
+        result: str | None = None,
+        months: str | None = None,
+        **choices: Any,
+    ) -> Self:
+        """Learn from the stores' results over time. Sites with none are the candidates.
+
+        The table has a row for each store and period, or a column for each period. ``months`` names
+        a column of the months traded in the period. Columns that are not named are guessed.
+        """
+        check_names(choices, [*_READING, "opened", *CORRECTIONS])
+        corrections = {name: choices.pop(name) for name in CORRECTIONS if name in choices}
+        named = {"id": id, "period": period, "result": result, "months": months}
+        name, layout, trading = read_history(table, choices | named)
+        found = history_choices(name, layout, self._table)
+        return self.with_trading(corrected(found, corrections), trading)
+
+    def with_trading(self, choices: HistoryChoices, trading: Trading) -> Self:
+        sources = replace(self.sources, history=(choices.attachment, trading))
+        study = self._changed(spec=self.spec.with_history(choices), sources=sources)
+        method_for(self.spec.method, {"learn_from": choices.column})
+        history = study.history_of(self._table)
+        assert history
+        with_levels(without_derived(self._table), history)
+        return study
 
     def with_method(self, method: str, **options: Any) -> Self:
         """Rank by the method with this key, and these of its options."""
@@ -279,9 +320,34 @@ class Study(StudyResults):
         sources = replace(self.sources, version=version, load_sites=lambda: sites)
         return study._changed(sources=sources, cache=Cache())
 
-    def forecast(self, *, level: float = USUAL_LEVEL) -> pd.DataFrame:
-        """As ``ranking.forecast``."""
-        return self.ranking.forecast(level=level)
+    def forecast(self, year: int | None = None, level: float = USUAL_LEVEL) -> pd.DataFrame:
+        """As ``ranking.forecast``. With a history, for a new store in the last year's money.
+
+        ``year`` is 1 for its first full year of trading, and None once it has settled.
+        """
+        return self.ranking.forecast(level=level, year=year)
+
+    def ramp(self) -> pd.DataFrame:
+        """Each year's ``share`` of a new store's settled level, and that over an old one's."""
+        self.require_history()
+        growth = self.ranking.require_forecasts().growth
+        assert growth
+        return growth.table
+
+    def backtest(self) -> pd.DataFrame:
+        """Each past opening's first full year, as forecast beforehand and its ``actual``."""
+        return self.past_openings().table.copy()
+
+    def performance(self) -> pd.DataFrame:
+        """Each store's ``level``, what is ``expected`` of its place without it, and the ``gap``."""
+        table = self.store_performance
+        return table.set_axis(self.sites.ids[table.index])
+
+    def transfers(self) -> pd.DataFrame:
+        """What own stores nearby lost to past openings and gained from closures, by distance."""
+        self.require_history()
+        assert self.measured_transfers
+        return self.measured_transfers.table.copy()
 
     def score(self, new_sites: Source | pd.DataFrame | Sites) -> pd.DataFrame:
         """A table of new sites by id, with the layers' features, rank, score and forecasts."""

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ordmetric_core.learners.rows import in_fixed_order
 from ordmetric_core.learners.smooth_basis import SmoothBasis
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Monitor
+from ordmetric_core.ranking.cohorts import Growth
 from ordmetric_core.ranking.target import Target
 
 # Up to this many sites, a method keeps hundreds of numbers for each, so that new marks are answered
@@ -133,10 +134,23 @@ class Forecaster(ABC):
         The rows whose results were learned from.
     relevance : ndarray
         The size of each feature column's effect, as a share of all of theirs.
+    growth : Growth or None
+        How new stores behave, if it learned from a history. Its forecasts are then for a new store.
     """
 
     rows: Rows
     relevance: Floats
+    growth: Growth | None = None
+
+    def in_year(self, year: int | None) -> Self:
+        """For this full year of a new store's trading. It takes a ``growth``."""
+        raise NotImplementedError
+
+    def forecast_stores(
+        self, features: Features, scores: Floats, rows: Rows, level: float
+    ) -> Floats:
+        """For these rows of the table as the stores that they are, and not as new ones."""
+        return self.forecast(features, scores, level)
 
     @abstractmethod
     def encode(self, features: Features) -> Features:

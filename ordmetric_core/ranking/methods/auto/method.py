@@ -9,6 +9,7 @@ from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.progress import Monitor
 from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.methods.auto.marks import ANSWER_NOISE, DesignModel, MarksLearner
+from ordmetric_core.ranking.methods.auto.new_stores import NewStoreFit
 from ordmetric_core.ranking.methods.auto.results import MOST_RESULTS, ResultsFit, ResultsModel
 from ordmetric_core.ranking.methods.auto.table_rows import SAMPLE, TableRows
 from ordmetric_core.ranking.methods.base import Examples, Method, Model, Option, Results
@@ -87,7 +88,8 @@ class Auto(Method):
         target, rows, held = results.target, results.rows[:MOST_RESULTS], self._whole_fit
         if held and held[0] is target and np.array_equal(held[1].rows, rows):
             return held[1:]
-        fit = ResultsFit(self.features.take(rows), target, rows, self._position, self._signs)
+        learn = NewStoreFit.best if target.cohorts else ResultsFit
+        fit = learn(self.features.take(rows), target, rows, self._position, self._signs)
         if len(rows) < min(int(np.isfinite(target.values).sum()), MOST_RESULTS):
             return fit, None, None
         encoded = fit.encode(self.features)

@@ -68,7 +68,7 @@ class ResultsFit(Forecaster):
         self.design = design = Design(stores, order, with_position, extrapolates=True)
         self.directions = Directions(design, stores.take(order[:SAMPLE]), signs)
         self._sign = 1 if target.higher_is_better else -1
-        self._scale = (ClassScale if target.classes else NumberScale)(target.values[rows])
+        self._scale = self._scale_of(target)
         targets, design_rows = self._sign * self._scale.scores, design.transform(stores)
         few = slice(MOST_FOR_VARIANCES)
         variances, self._noise = fit_variances(design, design_rows[few], targets[few])
@@ -104,6 +104,9 @@ class ResultsFit(Forecaster):
         # A missing cell counts as average, so what its feature explains joins the error.
         self._gap_variances = explained * np.isfinite(stores.values).mean(axis=0)
 
+    def _scale_of(self, target: Target) -> ClassScale | NumberScale:
+        return (ClassScale if target.classes else NumberScale)(target.values[self.rows])
+
     def encode(self, features: Features) -> Features:
         return self._encoder.encode(features.values, features.positions)
 
@@ -125,12 +128,15 @@ class ResultsFit(Forecaster):
         return np.asarray(self._tree_weight * np.concatenate(parts))
 
     def forecast(self, features: Features, scores: Floats, level: float) -> Floats:
+        return self._with_range(scores, self._deviations(features, scores), level)
+
+    def _deviations(self, features: Features, scores: Floats) -> Floats:
         variances = np.empty(len(features))
         for batch in gen_batches(len(features), _BATCH):
             part = features.take(batch)
             rows = self.design.transform(self.encode(part))
             variances[batch] = self._posterior.variances_of(rows) + self._own_variances(part)
-        return self._with_range(scores, self.errors.widened(scores, variances), level)
+        return self.errors.widened(scores, variances)
 
     def left_out(self, level: float) -> Floats:
         return self._with_range(self.errors.scores, self.errors.deviations, level)
@@ -143,16 +149,25 @@ class ResultsFit(Forecaster):
         order = np.lexsort((weights, scores.round(6)))
         count = min(len(order), _MOST_SUMMED)
         kept = order[((np.arange(count) + 0.5) * len(order) / count).astype(np.intp)]
-        sample, own, fit = features.take(kept), scores[kept, None], self.errors
-        random = np.random.default_rng(0)
-        slopes = np.sqrt(fit.slope_variance) * random.choice(fit.likely_errors, _DRAWS)
-        shared = self._posterior.draw_errors(self.design.transform(self.encode(sample)), _DRAWS)
-        luck = random.choice(fit.likely_errors, (count, _DRAWS))
-        drawn = own + own / fit.slope * slopes + fit.factor * shared
-        drawn += np.sqrt(self._own_variances(sample))[:, None] * luck
-        results = self._scale.in_units(self._sign * drawn)
-        surprises = weights[kept] @ (results - self.expected(own))
+        results = self._draw_results(features.take(kept), scores[kept], _DRAWS)
+        surprises = weights[kept] @ (results - self.expected(scores[kept])[:, None])
         return np.asarray(weights @ self.expected(scores) + surprises * len(order) / count)
+
+    def _draw_results(self, sample: Features, scores: Floats, count: int) -> Floats:
+        """(sites, count)"""
+        random = np.random.default_rng(0)
+        drawn = scores[:, None] + self._shared_errors(sample, scores, count, random)
+        luck = random.choice(self.errors.likely_errors, drawn.shape)
+        drawn += np.sqrt(self._own_variances(sample))[:, None] * luck
+        return self._scale.in_units(self._sign * drawn)
+
+    def _shared_errors(
+        self, sample: Features, scores: Floats, count: int, random: np.random.Generator
+    ) -> Floats:
+        fit = self.errors
+        slopes = np.sqrt(fit.slope_variance) * random.choice(fit.likely_errors, count)
+        shared = self._posterior.draw_errors(self.design.transform(self.encode(sample)), count)
+        return np.asarray(scores[:, None] / fit.slope * slopes + fit.factor * shared)
 
     def _own_variances(self, features: Features) -> Floats:
         """Of the errors that a site shares with no other."""

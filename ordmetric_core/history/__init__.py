@@ -1,0 +1,1 @@
+"""Results over time: yearly levels, the ramp of new stores, backtests and measured transfers."""
