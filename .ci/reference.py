@@ -14,6 +14,7 @@ from typing import Any
 import typer
 
 import ordmetric_core
+from ordmetric_core.cli.history_options import HISTORY
 from ordmetric_core.cli.inputs import LAYERS, TABLES
 from ordmetric_core.cli.options import COLUMNS, DELIVERY, READING
 from ordmetric_core.cli.planning_options import MARKET, SHORTLIST, STORES
@@ -24,6 +25,7 @@ DOCS = Path(__file__).resolve().parents[1] / "docs"
 COMMANDS = typer.main.get_group(app).commands
 FLAG_GROUPS: dict[str, Collection[str]] = {
     "learning": LEARNING,
+    "history": HISTORY,
     "shortlist": STORES | SHORTLIST,
     "market": MARKET,
     "layers": TABLES | LAYERS,
@@ -33,8 +35,9 @@ FLAG_GROUPS: dict[str, Collection[str]] = {
 # The public members. All others may change between releases.
 MEMBERS = {
     "Study": (
-        "with_marks learn_from with_method with_stores with_layer with_market with_shortlist "
-        "with_settings forecast score shortlist evidence export save open"
+        "with_marks learn_from with_history with_method with_stores with_layer with_market "
+        "with_shortlist with_settings forecast ramp backtest performance transfers score "
+        "shortlist evidence export save open"
     ),
     "Shortlist": "table total",
     "Ranking": (

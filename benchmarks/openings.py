@@ -7,6 +7,7 @@ opened next, without the market's trend. The peers learn from the same stores, w
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ MANY, FEW = (170, 30), (40, 10)
 _RATIO, _HELD, _HELD_OF_FEW, _LEAD = (0.75, 1.33), (0.74, 0.86), 0.72, 0.03
 
 
-def judged(case: Case, result: str, roles: dict[str, object]) -> pd.DataFrame:
+def judged(case: Case, result: str, roles: dict[str, Any]) -> pd.DataFrame:
     """For each opening, the logarithm of each forecast over the truth."""
     study = Study(case.sites, id="id", lat="lat", lon="lon", **roles)
     months = "months" if "months" in case.history else None

@@ -32,11 +32,15 @@ class Demo:
     layers: list[dict[str, Any]] = field(default_factory=list, repr=False, compare=False)
     recipe: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     hexagons: int = 0
+    # The files of its results over time, and of the stores that have closed.
+    history: tuple[str, ...] = ()
 
     def is_example(self, marks: Collection[str], learned_column: str | None) -> bool:
         """Whether any of the demo's own examples are among those in use."""
         if self.good or self.bad:
             return any(key in marks for key in (*self.good, *self.bad))
+        if self.history:
+            return learned_column is not None
         return self.spec.get("target", {}).get("column") == learned_column
 
 

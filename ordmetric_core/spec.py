@@ -152,7 +152,7 @@ class Spec(SpecPart):
         return [
             *(layer.attachment for layer in self.layers),
             *(table.attachment for table in self.kept_tables),
-            *filter(None, [self.history and self.history.attachment]),
+            *([self.history.attachment] if self.history and self.history.attachment else []),
         ]
 
     @property

@@ -9,6 +9,7 @@ from pages.components.ranking.scenarios import scenarios_panel
 from pages.components.ranking.shortlist import shortlist_panel
 from pages.components.ranking.side_by_side import side_by_side_panel
 from pages.components.ranking.stability_panel import stability_panel
+from pages.components.ranking.stores import performance_panel, ramp_panel, transfers_panel
 from pages.components.ranking.table import ranking_table
 from pages.components.ranking.views import ranking_views
 from pages.components.ranking.what_matters import what_matters_panel
@@ -45,6 +46,9 @@ panels = {
 }
 if can_have_market(workspace.spec):
     panels["Net sales"] = market_panel
+if ranking and workspace.study.growth:
+    panels["Performance"], panels["New stores"] = performance_panel, ramp_panel
+    panels["Past transfers"] = transfers_panel
 if workspace.study.has_zones:
     panels["White space"] = white_space_panel
 ranking_views(workspace, panels)

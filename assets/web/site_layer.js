@@ -239,7 +239,7 @@ const SiteLayer = L.Layer.extend({
       const half = marks.has(row) ? 13 : 6; // wide enough to frame a mark
       context.beginPath();
       context.rect(this.screen[2 * row] - half, this.screen[2 * row + 1] - half, 2 * half, 2 * half);
-      paint(context, "#fff", INK, 2.5);
+      paint(context, this.look.colours[this.look.bands[row]], INK, 2);
     }
     for (const [row, text] of [...top].reverse()) {
       this.circle(context, row, Math.max(BADGE_RADIUS, context.measureText(text).width / 2 + 2));

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from ordmetric_core.cli.history_options import HISTORY, history_choices
 from ordmetric_core.cli.options import (
     by_column,
     given_options,
@@ -66,6 +67,7 @@ _FILES = (
     "isochrones",
     "places",
     "candidates",
+    "history",
 )
 _NEEDS = {
     **dict.fromkeys(("sum", "mean", "value"), ("areas", "pois")),
@@ -75,6 +77,7 @@ _NEEDS = {
     **dict.fromkeys(MARKET, ("demand",)),
     **dict.fromkeys(RULES, ("shortlist",)),
     **dict.fromkeys(("classes", "lower_is_better"), ("learn_from",)),
+    **dict.fromkeys(HISTORY, ("history",)),
     "demand": ("areas", "pois"),
     "competitor_size": ("competitors",),
     "visit_count": ("visits",),
@@ -103,13 +106,24 @@ class Inputs:
         from ordmetric_core.study.combining import combine
         from ordmetric_core.study.study import Study
 
-        held = [data for _, data in self.layers]
+        held, history = [data for _, data in self.layers], self.given.get("history")
+        is_one_table = (
+            file
+            and history
+            and Path(history).resolve() == file.resolve()
+            and not self.given.keys() & {"history_sheet", "candidates"}
+        )
         with show_progress(f"Reading {file.name}" if file else "Laying out hexagons"):
-            if file:
+            if file and is_one_table:
+                study = Study.of_history(self.files(file)[0], **history_choices(self.given))
+            elif file:
                 files = self.files(file)
                 study = Study.of_files(files, self.placed(combine(files)))
             else:
                 study = Study(cover(held[0].bounds, self.given["hexagons"], held))
+        if history and not is_one_table:
+            with show_progress(f"Reading {Path(history).name}"):
+                study = study.with_history(Path(history), **history_choices(self.given))
         for layer, data in self.layers:
             study = study.with_layer_data(
                 layer.changed(name=study.free_layer_name(layer.name)), data

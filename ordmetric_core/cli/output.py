@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ordmetric_core.cli.history_options import history_in_words
 from ordmetric_core.cli.progress import printable, show_progress
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
@@ -81,7 +82,7 @@ def deliver_study(
     with show_progress(f"Ranking {len(study.sites):,} sites"):
         used = ", ".join(column.name for column in study.ranking.prepared.features.columns)
         messages = study.ranking_messages
-    print_messages([*messages, f"Features: {used}."])
+    print_messages([*messages, *history_in_words(study), f"Features: {used}."])
     try:
         study = _with_picks(study)
     except InputError as error:

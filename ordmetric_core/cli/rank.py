@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ordmetric_core.cli.history_options import HISTORY
 from ordmetric_core.cli.inputs import LAYERS, TABLES, Inputs
 from ordmetric_core.cli.options import (
     COLUMNS,
@@ -43,7 +44,7 @@ LEARNING = {
 }
 
 
-@sharing(LEARNING, COLUMNS, STORES, SHORTLIST, MARKET, DELIVERY, TABLES, LAYERS, READING)
+@sharing(LEARNING, HISTORY, COLUMNS, STORES, SHORTLIST, MARKET, DELIVERY, TABLES, LAYERS, READING)
 def rank(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with one site a row.")],
@@ -59,8 +60,10 @@ def rank(
     """
     inputs = Inputs(context)
     given = inputs.given
-    if not given.keys() & {"learn_from", "good", "kind"}:
-        raise InputError("Name some good sites with --good, or a column with --learn-from.")
+    if not given.keys() & {"learn_from", "history", "good", "kind"}:
+        raise InputError(
+            "Name some good sites with --good, a column with --learn-from, or --history."
+        )
     method = given.get("method", DEFAULT_METHOD)
     options, good = _method_options(method, given), _good_by_kind(given)
     check_targets([file, *inputs.paths], out, save, documents=True)
@@ -78,7 +81,7 @@ def rank(
 
 
 def _with_target(study: "Study", given: Mapping[str, Any]) -> "Study":
-    if "learn_from" not in given:
+    if "learn_from" not in given or "history" in given:
         return study
     classes, is_higher = split(given.get("classes")), "lower_is_better" not in given
     return study.learn_from(given["learn_from"], classes, is_higher)

@@ -1,6 +1,6 @@
 """What would have been said of each past opening, from only what was known before it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -62,8 +62,8 @@ def backtest(
         progress(turn / len(distinct))
         with suppress(InputError):  # too little was known then
             then, own = history.before(cut), cuts == cut
-            table = _sites_then(sites, history, then, stores[own], store_features)
-            figures[own] = _forecasts(ranking, table, then, site_rows[stores[own]])
+            known = _sites_then(sites, history, then, stores[own], store_features)
+            figures[own] = _forecasts(ranking, known, then, site_rows[stores[own]])
     # Years that end with the history's last whole one are those that the forecasts were for.
     is_cut_short = np.floor(periods.starts[-1] + periods.length + 1e-6) == years[-1]
     end = int(np.searchsorted(years, years[-1])) if is_cut_short and periods.per_year > 1 else 0
@@ -109,7 +109,7 @@ def _sites_then(
 
 def _forecasts(ranking: Ranking, sites: Sites, then: History, rows: Rows) -> Floats:
     cohorts = cohorts_of(then, sites)
-    options: Mapping[str, object] = {"learn_from": then.choices.column, "cohorts": cohorts}
+    options = {"learn_from": then.choices.column, "cohorts": cohorts}
     ranker = Ranker(PreparedSites(sites), ranking.method, ranking.ranker.method.settings | options)
     found = ranker.rank({}).forecast(year=1)[FIGURES[:3]]
     earlier = cohorts.first_years[np.isfinite(cohorts.first_years)]

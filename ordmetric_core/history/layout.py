@@ -135,7 +135,7 @@ def _period_parts(frame: pd.DataFrame, names: list[str]) -> tuple[str, ...]:
             # Amounts can look like years or serial days, unless their heading says more.
             if len(texts) and (is_named or cells.dtype.kind not in "iuf" or len(texts) < 40):
                 share = np.average([is_period(text) for text in texts[:200]], weights=rows[:200])
-                if share > 0.8 and rows.sum() > 0.8 * min(len(cells), _SAMPLE_ROWS / 2):
+                if share > 0.8 and (is_named or cells.notna().mean() > 0.5):
                     counts[name] = (is_named, texts.str.contains("[0-9]").all(), len(texts))
     if not counts:
         return ()

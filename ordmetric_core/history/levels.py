@@ -222,7 +222,7 @@ class History:
         normal = np.r_[self.normal[per_year - self._padding : per_year], self.normal]
         # Less than a year shows no seasons.
         normal = np.pad(normal, (-len(normal) % per_year, 0), "mean").reshape(-1, per_year)
-        weights = normal / normal.sum(axis=1, keepdims=True)
+        self._weights = weights = normal / normal.sum(axis=1, keepdims=True)
         self.coverage = (self._by_year(is_used * self.shares) * weights).sum(axis=2)
         sums = self._by_year(np.where(is_used, self.results, 0)).sum(axis=2)
         logs = np.log(np.divide(sums, self.coverage, out=sums * np.nan, where=sums > 0))
@@ -295,6 +295,12 @@ class History:
         totals = weights.sum(axis=1)
         sums = (weights * np.nan_to_num(settled)).sum(axis=1)
         return np.asarray(np.exp(np.divide(sums, totals, out=totals * np.nan, where=totals > 0)))
+
+    def usual_results(self, store: int) -> Floats:
+        """By period, what its level would give with the chain's seasons, trend and ramp."""
+        years = (np.arange(len(self.periods)) + self._padding) // self.periods.per_year
+        yearly = self.levels[store] * np.exp(self.trend + self.ramp.logs[self.ages[store]])
+        return np.asarray(yearly[years] * self._weights.ravel()[self._padding :][: len(years)])
 
     @cached_property
     def years_open(self) -> Floats:

@@ -82,7 +82,7 @@ def read_periods(labels: Sequence[str]) -> tuple[Periods, Rows]:
     if len(breaks := np.flatnonzero(np.diff(known) > _LONGEST_BREAK_YEARS * per_year)):
         is_late = places > known[breaks[0]]
         strays = np.flatnonzero(is_late if is_late.mean() < 0.5 else ~is_late)
-        raise _bad([labels[it] for it in strays], "lie years away from the other periods")
+        raise _bad([labels[it] for it in strays.tolist()], "lie years away from the other periods")
     named = dict(zip(places.tolist()[::-1], labels[::-1], strict=True))
     run = [named.get(place, f"({NOUNS[per_year]} {place + 1})") for place in range(known[-1] + 1)]
     return Periods(tuple(run), per_year, start), places

@@ -10,6 +10,7 @@ from ordmetric_core.history.periods import Periods, labels_of, read_periods, tim
 from ordmetric_core.history.trading import OPENED, OWN, PERIOD, RESULT, SHARE, STORE, Trading
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import distinct, holds_numbers, says_missing, texts_of
+from ordmetric_core.reading.frames import plain_cells
 from ordmetric_core.reading.numbers import likely_mark, numbers_of, table_decimal_mark
 from ordmetric_core.reading.words import english_words, mentions
 from ordmetric_core.wording import MOST_LISTED, column_notice, counted, listed, quoted
@@ -19,16 +20,19 @@ _MOST_CELLS = 20_000_000
 
 
 def read_trading(frame: pd.DataFrame, layout: Layout) -> Trading:
+    if layout.period:  # A candidate's row has neither.
+        frame = frame.dropna(subset=[*layout.period, layout.result], how="all")
     frame, messages = _without_totals(frame, layout)
     codes, ids = distinct(frame[layout.id])
     stores, names = pd.factorize(ids)
-    rows = pd.DataFrame({STORE: stores[codes]})
+    rows = pd.DataFrame({STORE: stores[codes]}, frame.index)
     if layout.opened:
         codes, texts = distinct(labels_of(frame[layout.opened]))
         rows[OPENED] = times_of(texts.tolist())[codes]
     if layout.wide:
         periods, places = read_periods(layout.wide)
         cells = pd.concat([frame[name] for name in layout.wide], ignore_index=True)
+        cells = plain_cells(cells)
         rows = pd.concat([rows] * len(places), ignore_index=True)
         rows[PERIOD] = places.repeat(len(frame))
     else:
@@ -67,7 +71,7 @@ def _without_totals(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, 
     which = listed([*map(quoted, found), *["those with no store"] * (not found)])
     fact = f"Left out {counted(int(is_out.sum()), 'row')} of the history: {which}."
     code = "total_rows" if found else "history_rows_left_out"
-    return frame[~is_out].reset_index(drop=True), [Message(fact, code=code)]
+    return frame[~is_out], [Message(fact, code=code)]
 
 
 def _periods(frame: pd.DataFrame, layout: Layout, rows: pd.DataFrame) -> tuple[Periods, Rows]:

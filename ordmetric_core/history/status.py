@@ -1,6 +1,7 @@
 """The two columns that a history adds to the sites."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,7 +39,7 @@ def with_levels(sites: Sites, history: History) -> Sites:
     status = unique_headings([*sites.frame.columns, "store status"])[-1]
     # Six digits, so that the order of adding up leaves no trace.
     levels = [float(f"{level:.6g}") for level in history.levels]
-    added = {
+    added: dict[str, Any] = {
         choices.column: by_site(history, sites, np.array(levels)),
         status: pd.Series(closed, sites.frame.index).map({0: OPEN, 1: CLOSED}).astype("str"),
     }

@@ -73,6 +73,7 @@ class Shortlist:
         if ranking.forecasts and len(rows):
             found = ranking.forecasts.table(ranking.prepared.features.take(rows), added["score"])
             added |= {name: found[name].to_numpy() for name in found.columns}
+            added |= ranking.forecasts.by_year(added["forecast"])
         table = ranking.table_of(rows, added | (self.sales.parts if self.sales else {}))
         return by_id(table, ranking.sites.ids[rows])
 

@@ -78,6 +78,13 @@ class Forecasts:
         table = self._named(self._forecaster.forecast(features, scores, level))
         return table if self.target.classes else table.assign(expected=self.expected(scores))
 
+    def by_year(self, forecasts: Floats) -> dict[str, Floats]:
+        """A new store's first full years, from its settled forecast. Empty without a history."""
+        return {
+            f"forecast_year_{year}": (share * forecasts).round(self._decimals)
+            for year, share in enumerate(self.growth.shares if self.growth else (), start=1)
+        }
+
     def expected(self, scores: Floats) -> Floats:
         """The mean result at each score. A forecast is the median, and sums of those run low."""
         return np.asarray(self._forecaster.expected(scores).round(self._decimals) + 0.0)

@@ -76,7 +76,7 @@ class Target:
             f"{counted(rows - len(self.repeats), 'store')}. Each counts once, with the average of "
             "its rows, so a forecast is for one such row."
         )
-        hint = "For another period, give one row for each store, with its total."
+        hint = "If the rows are periods, give them as a history."
         return [Message(fact, hint, code="repeated_stores", column=self.column)]
 
     @property

@@ -46,6 +46,7 @@ from ordmetric_core.planning.rules import Stores
 from ordmetric_core.planning.shortlist import Shortlist, choose_shortlist
 from ordmetric_core.planning.zones import Zone, find_zones, has_zones
 from ordmetric_core.progress import Progress, no_progress
+from ordmetric_core.ranking.cohorts import Growth
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.ranking.methods.base import Method
@@ -192,6 +193,12 @@ class StudyResults:
     @property
     def learns_from_history(self) -> bool:
         return bool(self.history and self.learned_column() == self.history.choices.column)
+
+    @property
+    def growth(self) -> Growth | None:
+        """How new stores behave, if the ranking forecasts from a history."""
+        forecasts = self.ranking.forecasts if self.learns_from_history else None
+        return forecasts.growth if forecasts else None
 
     @cached_property
     def surroundings(self) -> Surroundings:
@@ -415,7 +422,7 @@ class StudyResults:
         )
 
     def _with_backtest(self, find: Callable[[Progress], Evidence], progress: Progress) -> Evidence:
-        if not (self.learns_from_history and self.ranking.forecasts):
+        if not self.growth:
             return find(progress)
         found = find(lambda share: progress(0.6 * share))
         return replace(found, backtest=self.past_openings(lambda it: progress(0.6 + 0.4 * it)))

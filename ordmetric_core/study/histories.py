@@ -50,7 +50,9 @@ def read_history(
         name, frame = "the history", plain_frame(source)
     else:
         name = source_name(source, None)
-        reading = {key: value for key, value in choices.items() if key not in LAYOUT[1:]}
+        reading = {
+            key: value for key, value in choices.items() if key not in (*LAYOUT[1:], *CORRECTIONS)
+        }
         frame = read_table(source, name, Schema(**reading)).frame
     with naming_errors(name):
         layout = find_layout(frame, **named)
@@ -65,14 +67,15 @@ def history_choices(name: str, layout: Layout, sites: Sites) -> HistoryChoices:
         _heading(layout.result, sites),
         name,
         f"history {secrets.token_hex(16)}",
-        own_columns=[it for it in dict.fromkeys(own) if it in sites.frame],
+        own_columns=tuple(it for it in dict.fromkeys(own) if it in sites.frame),
     )
 
 
 def corrected(history: HistoryChoices, corrections: Mapping[str, Any]) -> HistoryChoices:
     """Ids and periods may be given as numbers."""
     changes: dict[str, Any] = {}
-    for name, given in corrections.items():
+    for name in corrections.keys() & CORRECTIONS:
+        given = corrections[name]
         if isinstance(given, Mapping):
             changes[name] = {as_text(key): as_text(label or "") for key, label in given.items()}
         else:
@@ -105,7 +108,7 @@ def part_years(sites: Sites, result: str) -> HistoryChoices | None:
         _heading(result, sites),
         months=months,
         opened=opened,
-        own_columns=list(filter(None, (result, months, opened))),
+        own_columns=tuple(filter(None, (result, months, opened))),
     )
     try:
         trading = trading_of(choices, sites, lambda _: b"")
@@ -143,9 +146,8 @@ def sites_in(frame: pd.DataFrame, layout: Layout, trading: Trading) -> pd.DataFr
     if layout.period:
         times = np.full(len(frame), -1.0)
         times[trading.rows.index] = trading.rows["period"]
-    latest = (
-        pd.Series(times).groupby(keys.to_numpy(), sort=False).idxmax().drop("", errors="ignore")
-    )
+    latest = pd.Series(times).groupby(keys.to_numpy(), sort=False).idxmax()
+    latest = latest.drop("", errors="ignore")
     gone = [name for name in layout.columns if name != layout.id]
     gone += filter(tells_of_closure, frame.columns)
     return frame.iloc[latest].drop(columns=gone).reset_index(drop=True)

@@ -11,6 +11,7 @@ from ordmetric_core.ranking.target import TargetChoice, read_target, store_label
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec import Spec
+from ordmetric_core.study.histories import learning_from
 
 # A number whose heading says nothing may be a result if no more than this share of sites have it.
 _MOST_FILLED = 0.5
@@ -26,11 +27,11 @@ class ResultsOffer:
     labels: tuple[str, ...]
 
     def accepted(
-        self, spec: Spec, *, as_stores: bool = True, higher_is_better: bool = True
+        self, sites: Sites, spec: Spec, *, as_stores: bool = True, higher_is_better: bool = True
     ) -> Spec:
         """Learning from the column, by a method that forecasts."""
-        return spec.changed(
-            target=TargetChoice(self.column, self.classes, higher_is_better),
+        target = TargetChoice(self.column, self.classes, higher_is_better)
+        return learning_from(target, sites, spec).changed(
             stores={"from_results": as_stores},
             method=spec.method if find_method(spec.method).forecasts else DEFAULT_METHOD,
         )

@@ -13,6 +13,9 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData, read_layer
 from ordmetric_core.geo.systems import NO_MAP
+from ordmetric_core.ranking import DEFAULT_METHOD
+from ordmetric_core.ranking.methods import find_method
+from ordmetric_core.ranking.target import read_target
 from ordmetric_core.reading.schema import Schema
 from ordmetric_core.results.layers import packed, with_features, without_derived
 from ordmetric_core.sites.columns import Role
@@ -213,6 +216,24 @@ def change_layers(
         changed, {layer.attachment: packed(layer, draft.layer_data(layer)) for layer in added}
     )
     project.store_features(sites, state)
+
+
+def change_history(project: Project, draft: Study) -> None:
+    """Store the draft's history as one step, unless no ranking could learn from it."""
+    choices, history = draft.spec.history, draft.history
+    assert choices and history
+    read_target(draft.sites, {"learn_from": choices.column})
+    is_new = draft.sources.history is not None
+
+    def changed(old: Spec) -> Spec:
+        method = old.method if find_method(old.method).forecasts else DEFAULT_METHOD
+        return (
+            old.with_history(choices).changed(method=method)
+            if is_new
+            else old.changed(history=choices)
+        )
+
+    project.change_spec(changed, {choices.attachment: history.trading.to_bytes()} if is_new else {})
 
 
 def losses(study: Study, rows: Rows) -> Iterator[str]:

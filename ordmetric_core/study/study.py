@@ -19,6 +19,8 @@ from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.surroundings import check_placed, layer_numbers
 from ordmetric_core.geo.systems import NO_MAP
 from ordmetric_core.history.choices import HistoryChoices
+from ordmetric_core.history.layout import find_layout
+from ordmetric_core.history.reading import read_trading
 from ordmetric_core.history.status import with_levels
 from ordmetric_core.history.trading import Trading
 from ordmetric_core.notebook import notebook_view
@@ -36,7 +38,7 @@ from ordmetric_core.results.layers import LayerSource, layer_from, packed, witho
 from ordmetric_core.results.results import Sources, StudyResults
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.sites.ids import by_id
-from ordmetric_core.sites.loading import read_sites
+from ordmetric_core.sites.loading import read_sites, sites_from
 from ordmetric_core.sites.revision import with_saved_roles
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec import Remembered, Spec
@@ -50,10 +52,12 @@ from ordmetric_core.study.combining import combine
 from ordmetric_core.study.files import SiteFile, keeping, read_file, read_new_sites
 from ordmetric_core.study.histories import (
     CORRECTIONS,
+    LAYOUT,
     corrected,
     history_choices,
     learning_from,
     read_history,
+    sites_in,
 )
 from ordmetric_core.study.improvements import improvement_notices
 from ordmetric_core.wording import counted, quoted, unknown_column
@@ -194,16 +198,31 @@ class Study(StudyResults):
         a column of the months traded in the period. Columns that are not named are guessed.
         """
         check_names(choices, [*_READING, "opened", *CORRECTIONS])
-        corrections = {name: choices.pop(name) for name in CORRECTIONS if name in choices}
         named = {"id": id, "period": period, "result": result, "months": months}
         name, layout, trading = read_history(table, choices | named)
         found = history_choices(name, layout, self._table)
-        return self.with_trading(corrected(found, corrections), trading)
+        method_for(self.spec.method, {"learn_from": found.column})
+        return self.with_trading(corrected(found, choices), trading)
+
+    @classmethod
+    def of_history(cls, file: SiteFile, **choices: Any) -> Self:
+        """From one table that holds the sites' features beside their results over time."""
+        frame = file.table.frame
+        layout = find_layout(frame, **{it: choices[it] for it in LAYOUT if choices.get(it)})
+        trading = read_trading(frame, layout)
+        table = replace(file.table, frame=sites_in(frame, layout, trading))
+        sites = sites_from(table, file.schema.changed(id=layout.id, outcome=None))
+        if not (sites.feature_columns or sites.has_positions):
+            fact = "The history says nothing about the sites, such as their features or positions."
+            hint = "Open a table of the sites first, and add this one as its history."
+            raise InputError(fact, hint, code="history_without_sites")
+        study = cls.of_files([], sites)._changed(name=project_name(Path(file.name).name))
+        found = history_choices(Path(file.name).name, layout, sites)
+        return study.with_trading(corrected(found, choices), trading)
 
     def with_trading(self, choices: HistoryChoices, trading: Trading) -> Self:
         sources = replace(self.sources, history=(choices.attachment, trading))
         study = self._changed(spec=self.spec.with_history(choices), sources=sources)
-        method_for(self.spec.method, {"learn_from": choices.column})
         history = study.history_of(self._table)
         assert history
         with_levels(without_derived(self._table), history)

@@ -29,7 +29,9 @@ def created(shops, revenue=None, **marks):
 def learning(shops, revenue=None, higher=True, **marks):
     project = created(shops, revenue, **marks)
     (offer,) = results_offers(project.load_sites())
-    project.change_spec(lambda spec: offer.accepted(spec, higher_is_better=higher))
+    project.change_spec(
+        lambda spec: offer.accepted(project.load_sites(), spec, higher_is_better=higher)
+    )
     return project
 
 

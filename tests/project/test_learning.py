@@ -28,7 +28,7 @@ def estate(shops):
 
 def accepted(table, spec=Spec(), **choices):
     sites = describe_sites(table)
-    spec = results_offers(sites)[0].accepted(spec, **choices)
+    spec = results_offers(sites)[0].accepted(sites, spec, **choices)
     return Project.create(Library().new_path(), "Shops", sites, spec=spec)
 
 

@@ -10,6 +10,7 @@ from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.evaluation.comparison import Comparison
 from ordmetric_core.evaluation.cross_validation import BASELINE_LABEL
 from ordmetric_core.evaluation.evidence import Evidence
+from ordmetric_core.evaluation.forecast_errors import ForecastErrors
 from ordmetric_core.reporting.figures.palette import ACCENT, CONTRAST, MUTED
 from ordmetric_core.reporting.figures.style import axis_label, faded, new_figure, plain
 from ordmetric_core.reporting.prose.evidence import RANGES
@@ -88,9 +89,20 @@ def outcome_figure(evidence: Evidence, sites: Sites) -> go.Figure:
 
 def forecast_figure(evidence: Evidence, sites: Sites) -> go.Figure:
     """Forecast against actual for the tested sites, or for ``MOST_POINTS`` of them."""
-    figure, errors, held = new_figure(400), evidence.forecasts, evidence.held
+    errors, held = evidence.forecasts, evidence.held
     assert errors and held
-    places = np.random.default_rng(0).permutation(len(held.rows))[:MOST_POINTS]
+    return _against_actual(errors, sites, held.rows, held.truth.column)
+
+
+def backtest_figure(evidence: Evidence, sites: Sites) -> go.Figure:
+    assert evidence.openings and evidence.backtest
+    rows = evidence.backtest.rows[evidence.backtest.is_judged]
+    return _against_actual(evidence.openings, sites, rows, "first full year")
+
+
+def _against_actual(errors: ForecastErrors, sites: Sites, rows: Rows, what: str) -> go.Figure:
+    figure = new_figure(400)
+    places = np.random.default_rng(0).permutation(len(rows))[:MOST_POINTS]
     hover = "Actual %{x:,}<br>Forecast %{y:,.3r} (%{customdata[0]:,.3r} to %{customdata[1]:,.3r})"
     for name, is_inside in (("Within its range", True), ("Outside its range", False)):
         shown = places[errors.is_inside[places] == is_inside]
@@ -103,14 +115,14 @@ def forecast_figure(evidence: Evidence, sites: Sites) -> go.Figure:
             error_y=bars if len(places) <= _MOST_RANGES else None,
             name=name,
             customdata=np.column_stack([low, high]),
-            **_site_dots(sites, held.rows[shown], len(places), is_inside, hover),
+            **_site_dots(sites, rows[shown], len(places), is_inside, hover),
         )
     values = np.r_[errors.actual[places], errors.forecast[places]]
     ends, line = [values.min(), values.max()], {"color": MUTED, "width": 1.2, "dash": "dot"}
     figure.add_scatter(
         x=ends, y=ends, name="Perfect forecast", mode="lines", line=line, hoverinfo="skip"
     )
-    name, scale, axis = axis_label(held.truth.column), "", {}
+    name, scale, axis = axis_label(what), "", {}
     if _is_skewed(values) and errors.low.min() > 0:
         scale, axis = " (log scale)", _log_axis(values)
     figure.update_xaxes(title=f"Actual {name}{scale}", **axis)

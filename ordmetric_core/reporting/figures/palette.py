@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ordmetric_core.arrays import Floats, Rows
@@ -53,6 +54,16 @@ def colour_by_chance(chances: Floats) -> Colouring:
     labels = tuple(f"{tier}: {span}" for tier, span in zip(TIERS, spans, strict=True))
     bands = np.searchsorted(-np.array(least), -chances).astype(np.uint8)
     return Colouring("Chance of the top fifth", bands, labels, tuple(TIER_COLOURS.values()))
+
+
+def colour_by_gap(count: int, performance: pd.DataFrame) -> Colouring:
+    """The stores by their gap, among this many sites."""
+    labels = ("Much better than its place", "Better", "Worse", "Much worse", "No result")
+    bands = np.full(count, len(labels) - 1, dtype=np.uint8)
+    bands[performance.index] = (performance[["gap_low", "gap", "gap_high"]] < 0).sum(axis=1)
+    return Colouring(
+        "Stores", bands, labels, ("#14509b", "#94c4e6", "#f6b667", "#b8500a", "#e4e2dc")
+    )
 
 
 def colour_unranked(count: int, label: str = "Not ranked yet") -> Colouring:

@@ -39,17 +39,21 @@ class ForecastColumns:
         units, self._stores = Units.of(sites, forecasts), forecasts.stores
         pairs = zip(store_names(sites, forecasts), forecasts.results(self._stores), strict=True)
         self._labels = pa.array([f"{name} ({units.exact(own)})" for name, own in pairs], _TEXT)
+        self._by_year = forecasts.by_year
+        years = forecasts.by_year(np.zeros(0))
         self.types = (
             dict.fromkeys(AMOUNT_COLUMNS, _TEXT)
             if forecasts.target.classes
-            else dict.fromkeys([*AMOUNT_COLUMNS, "expected"], pa.float64())
+            else dict.fromkeys([*AMOUNT_COLUMNS, "expected", *years], pa.float64())
         ) | {"similar_stores": _TEXT}
 
     def cells(self, forecast: pd.DataFrame, similar_stores: Rows) -> dict[str, Any]:
         places = np.searchsorted(self._stores, similar_stores)
         labels = (self._labels.take(nth) for nth in places.T)
         joined = pc.binary_join_element_wise(*labels, pa.scalar("; ", _TEXT))
-        columns = [*(cells.array for _, cells in forecast.items()), pd.array(joined, dtype="str")]
+        columns: list[Any] = [cells.array for _, cells in forecast.items()]
+        columns += [*self._by_year(forecast["forecast"].to_numpy()).values()]
+        columns.append(pd.array(joined, dtype="str"))
         return dict(zip(self.types, columns, strict=True))
 
 

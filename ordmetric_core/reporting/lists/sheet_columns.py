@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -9,11 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.reporting.lists.typed_columns import TOO_LONG, WrittenNumbers, has_times
 from ordmetric_core.reporting.prose.chances import LEAST_SAID, MOST_SAID, chance_text
 from ordmetric_core.reporting.prose.forecasts import Units
 from ordmetric_core.reporting.prose.values import around_number
+from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import quoted
 
 TEXT = "@"
@@ -105,6 +109,15 @@ def result_column(heading: str, cells: pd.Series, units: Units) -> SheetColumn:
     digits = "#,##0" + ("." + "0" * decimals if decimals else "")
     longest = len(f"{units.before}{-cells.abs().max():,.{decimals}f}{units.after}")
     return SheetColumn(heading, cells, _with_unit(digits, units.before, units.after), longest)
+
+
+def about_sites(sites: Sites, rows: Rows, added: Mapping[str, Any]) -> list[SheetColumn]:
+    """The sites' ids and names under the client's headings, and then the added columns."""
+    cells = {str(sites.ids.name or "row"): sites.ids[rows]}
+    if name := sites.column_for(Role.NAME):
+        cells[name.name] = pd.Index(sites.frame[name.name].iloc[rows])
+    columns = [*cells.items(), *added.items()]
+    return [sheet_column(heading, pd.Series(values)) for heading, values in columns]
 
 
 def chance_column(heading: str, cells: pd.Series) -> SheetColumn:

@@ -1,15 +1,12 @@
 """The Excel workbook: the shortlist, the list, the scorecard, surprises, marks and the method."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError, or_why_not
 from ordmetric_core.messages import Message
 from ordmetric_core.planning.market.net_sales import SALES_COLUMNS
@@ -18,11 +15,12 @@ from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking, free_name
 from ordmetric_core.reporting.figures.palette import CONTRAST
 from ordmetric_core.reporting.lists.added_columns import AMOUNT_COLUMNS
+from ordmetric_core.reporting.lists.history_sheets import add_history
 from ordmetric_core.reporting.lists.listings import DeliveredList, Listing
 from ordmetric_core.reporting.lists.market_sheets import add_market
 from ordmetric_core.reporting.lists.scorecard_sheet import add_scorecard
 from ordmetric_core.reporting.lists.sheet_columns import (
-    SheetColumn,
+    about_sites,
     amount_column,
     chance_column,
     result_column,
@@ -33,6 +31,7 @@ from ordmetric_core.reporting.lists.typed_columns import written_dates, written_
 from ordmetric_core.reporting.prose.chances import RANGE_MEANING
 from ordmetric_core.reporting.prose.credits import data_credits
 from ordmetric_core.reporting.prose.forecasts import Units, surprises_meaning
+from ordmetric_core.reporting.prose.history import which_year
 from ordmetric_core.reporting.prose.market import shortlist_headline, story_of
 from ordmetric_core.reporting.prose.method import (
     feature_in_words,
@@ -45,9 +44,13 @@ from ordmetric_core.results.notices import Bearing, for_client, headline_in_brie
 from ordmetric_core.results.record import MADE_BY
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.table import Sites
 
-_IN_UNITS = (*AMOUNT_COLUMNS, "expected", *SALES_COLUMNS)
+_IN_UNITS = (
+    *AMOUNT_COLUMNS,
+    "expected",
+    *SALES_COLUMNS,
+    *(f"forecast_year_{n}" for n in range(1, 6)),
+)
 _SURPRISE_HEADINGS = {
     "actual": "actual",
     "forecast": "expected",
@@ -90,7 +93,10 @@ def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
             add_market(sheets, listing.study)
         if study:
             _add_scorecard(sheets, study)
-            _add_surprises(sheets, study.ranking)
+            if study.growth:
+                add_history(sheets, study)
+            else:
+                _add_surprises(sheets, study.ranking)
             if study.marks or not study.ranking.forecasts:
                 _add_marks(sheets, study)
             _add_method(sheets, study, listing.messages)
@@ -108,7 +114,7 @@ def _add_delivered(sheets: Sheets, listing: DeliveredList) -> None:
     if shortlist.left_out:
         rows, why = map(list, zip(*shortlist.left_out, strict=True))
         added = {"rank": ranking.ranks[rows], "why_left_out": why}
-        sheets.table("Left out", _about_sites(listing.sites, np.array(rows), added))
+        sheets.table("Left out", about_sites(listing.sites, np.array(rows), added))
 
 
 def _add_list(
@@ -165,7 +171,7 @@ def _add_surprises(sheets: Sheets, ranking: Ranking) -> None:
         return
     found, units = forecasts.surprises, Units.of(ranking.sites, forecasts)
     sides = {"does": np.where(found["is_better"], "Better than expected", "Worse than expected")}
-    columns = _about_sites(ranking.sites, found.index.to_numpy(), sides)
+    columns = about_sites(ranking.sites, found.index.to_numpy(), sides)
     for name, heading in _SURPRISE_HEADINGS.items():
         columns.append(result_column(heading, found[name], units))
     sheets.table("Surprises", columns, remark=surprises_meaning(forecasts))
@@ -181,16 +187,7 @@ def _add_marks(sheets: Sheets, study: StudyResults) -> None:
         added["taken_from"] = sources
     added["note"] = [study.spec.notes.get(key, "") for key in marks]
     sites = study.ranking.sites
-    sheets.table("Marks", _about_sites(sites, sites.rows(marks), added))
-
-
-def _about_sites(sites: Sites, rows: Rows, added: Mapping[str, Any]) -> list[SheetColumn]:
-    """The sites' ids and names under the client's headings, and then the added columns."""
-    cells = {str(sites.ids.name or "row"): sites.ids[rows]}
-    if name := sites.column_for(Role.NAME):
-        cells[name.name] = pd.Index(sites.frame[name.name].iloc[rows])
-    columns = [*cells.items(), *added.items()]
-    return [sheet_column(heading, pd.Series(values)) for heading, values in columns]
+    sheets.table("Marks", about_sites(sites, sites.rows(marks), added))
 
 
 def _add_method(sheets: Sheets, study: StudyResults, messages: Sequence[Message]) -> None:
@@ -201,6 +198,7 @@ def _add_method(sheets: Sheets, study: StudyResults, messages: Sequence[Message]
             f"The columns rank_from and rank_to give a rank range. {RANGE_MEANING}",
         ],
         "Surprises": [surprises_meaning(ranking.forecasts)] if ranking.forecasts else [],
+        "The history": [which_year(study.history)] if study.history and study.growth else [],
         "The market model": [story.model, story.fit] if story else [],
         "Version and settings": settings_in_words(study),
         "The rules": rules_in_words(study.picks) if study.picks else [],

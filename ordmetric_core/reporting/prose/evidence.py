@@ -2,10 +2,12 @@
 
 from math import floor, log10
 
+import numpy as np
+
 from ordmetric_core.evaluation.comparison import Comparison
 from ordmetric_core.evaluation.cross_validation import MOST_RESULTS
 from ordmetric_core.evaluation.estimates import Estimate, is_ahead
-from ordmetric_core.evaluation.evidence import Evidence
+from ordmetric_core.evaluation.evidence import FEWEST_OPENINGS, Evidence
 from ordmetric_core.evaluation.forecast_errors import ForecastErrors
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL
 from ordmetric_core.wording import counted, listed, quoted
@@ -38,8 +40,11 @@ def verdict(evidence: Evidence | None) -> str:
     """The one sentence with which the Evidence page and the report open."""
     if evidence is None or evidence.held is None:
         return "This ranking is untested: it has not been checked against known results."
+    if openings := evidence.openings:
+        start = f"Forecasts for the first full year of {len(openings.actual):,} past openings"
+        return _forecasts(openings, start)
     if evidence.forecasts:
-        return _forecasts(evidence.forecasts, evidence.held.truth.column)
+        return _forecasts(evidence.forecasts, f"Forecasts of {quoted(evidence.held.truth.column)}")
     return _order(evidence) if evidence.leads_with_order else _pairs(evidence.measures.auroc)
 
 
@@ -48,11 +53,28 @@ def after_verdict(evidence: Evidence) -> str:
     if (errors := evidence.forecasts) is None:
         return against_baseline(evidence)
     held = f"The {RANGES} held {errors.inside:,} of the {len(errors.actual):,} results."
+    if evidence.openings:
+        held = f"{_forecasts(errors, 'Among the stores, forecasts')} {held}"
     return " ".join(filter(None, [held, _order(evidence), against_baseline(evidence)]))
 
 
-def _forecasts(errors: ForecastErrors, column: str) -> str:
-    start = f"Forecasts of {quoted(column)}"
+def backtest_in_words(evidence: Evidence) -> str:
+    """What goes with the table of past openings."""
+    assert evidence.backtest
+    if (errors := evidence.openings) is None:
+        count = counted(int(evidence.backtest.is_judged.sum()), "past opening")
+        return (
+            f"{count} can be checked against a first full year. The verdict would need "
+            f"{FEWEST_OPENINGS}, so it rests on the stores instead."
+        )
+    ratio = np.median(errors.forecast / errors.actual)
+    return (
+        f"The {RANGES} held {errors.inside:,} of the {len(errors.actual):,} openings, and the "
+        f"typical forecast was {ratio:.0%} of what the store then made."
+    )
+
+
+def _forecasts(errors: ForecastErrors, start: str) -> str:
     own, simple = (
         typical_miss(errors, miss.value)
         for miss in (errors.typical_error, errors.typical_median_error)

@@ -9,6 +9,7 @@ from ordmetric_core.planning.market.net_sales import TRADE_SHARE
 from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.contributions import position_name
 from ordmetric_core.reporting.figures.gains import gains_caption, gains_figure
+from ordmetric_core.reporting.figures.history import ramp_figure
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
 from ordmetric_core.reporting.figures.outlook import chance_figure, forecast_figure
 from ordmetric_core.reporting.figures.reasons import importance_figure, response_figure
@@ -61,6 +62,7 @@ def gather(study: StudyResults, progress: Progress) -> Contents:
         "evidence": evidence.charts,
         "chances": _chances(picks),
         "forecasts": _forecasts(study, picks),
+        "ramp": _ramp(study),
         "intervals": intervals.charts,
     }
     return Contents(picks, evidence, intervals, charts)
@@ -132,6 +134,12 @@ def _forecasts(study: StudyResults, picks: list[Pick]) -> list[Chart]:
     title = _of_the_first(f"Forecasts of {target.column}", picks)
     caption = f"{target.direction} Sites whose ranges overlap may well change places."
     return [Chart("forecasts", title, figure, caption, shows_picks=True)]
+
+
+def _ramp(study: StudyResults) -> list[Chart]:
+    if not (study.history and study.growth):
+        return []
+    return [Chart("ramp", "The ramp of a new store", ramp_figure(study.growth, study.history, 240))]
 
 
 def _of_the_first(title: str, picks: list[Pick]) -> str:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from ordmetric_core.evaluation.estimates import Estimate
 from ordmetric_core.evaluation.evidence import Evidence
 from ordmetric_core.evaluation.forecast_errors import ForecastErrors
+from ordmetric_core.history.backtest import Backtest
 from ordmetric_core.messages import Audience, Message, worded
 from ordmetric_core.reporting.figures.evidence import (
+    backtest_figure,
     forecast_caption,
     forecast_figure,
     outcome_figure,
@@ -16,11 +18,13 @@ from ordmetric_core.reporting.figures.evidence import (
 from ordmetric_core.reporting.prose.evidence import (
     RANGES,
     after_verdict,
+    backtest_in_words,
     how_tested,
     marks_check,
     typical_miss,
     verdict,
 )
+from ordmetric_core.reporting.prose.history import BACKTEST_MEANING
 from ordmetric_core.reporting.report.charts import Chart
 from ordmetric_core.results.results import StudyResults
 
@@ -38,6 +42,7 @@ class EvidencePart:
     detail: str = ""
     measures: list[tuple[str, str, str, str]] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
+    backtest: tuple[str, Backtest] | None = None
 
 
 def evidence_part(study: StudyResults, evidence: Evidence | Message) -> EvidencePart:
@@ -53,16 +58,17 @@ def evidence_part(study: StudyResults, evidence: Evidence | Message) -> Evidence
     how = f"{how_tested(evidence, 'example')} A site counts as good if {held.truth.rule}."
     return EvidencePart(
         verdict(evidence),
-        f"The ranking was tested on {evidence.sample}.",
+        "" if evidence.openings else f"The ranking was tested on {evidence.sample}.",
         _card(evidence),
         " ".join([after_verdict(evidence), how, *warnings]),
         _measures(evidence),
         _charts(evidence, study),
+        (backtest_in_words(evidence), evidence.backtest) if evidence.backtest else None,
     )
 
 
 def _card(evidence: Evidence) -> tuple[str, str]:
-    if errors := evidence.forecasts:
+    if errors := evidence.openings or evidence.forecasts:
         own, low, high = _misses(errors, errors.typical_error)
         return own, f"typical miss of a forecast\n95% interval: {low} to {high}"
     auroc = evidence.measures.auroc
@@ -106,7 +112,10 @@ def _forecast_measures(evidence: Evidence) -> list[tuple[str, str, str, str]]:
 def _charts(evidence: Evidence, study: StudyResults) -> list[Chart]:
     assert evidence.held
     sites, column = study.ranking.sites, evidence.held.truth.column
-    if evidence.forecasts:
+    if evidence.openings:
+        key, title = "backtest", "Past openings: forecast against actual"
+        figure, caption = backtest_figure(evidence, sites), BACKTEST_MEANING
+    elif evidence.forecasts:
         key, title = "forecast-against-actual", f"Forecast against actual {column}"
         figure, caption = forecast_figure(evidence, sites), forecast_caption(evidence)
     else:

@@ -13,7 +13,7 @@ from ordmetric_core.messages import Audience, Message, worded
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.reporting.figures.maps import locator_figure
 from ordmetric_core.reporting.figures.palette import INK
-from ordmetric_core.reporting.prose import chances, forecasts, market, method, scorecard
+from ordmetric_core.reporting.prose import chances, forecasts, history, market, method, scorecard
 from ordmetric_core.reporting.prose.credits import data_credits
 from ordmetric_core.reporting.prose.reasons import importance_sentence
 from ordmetric_core.reporting.report import summary
@@ -27,6 +27,7 @@ _LONGEST_FOOTER = 80
 _WORDING = {
     "chances": chances,
     "forecasts": forecasts,
+    "history": history,
     "market": market,
     "method": method,
     "scorecard": scorecard,

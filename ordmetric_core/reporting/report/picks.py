@@ -79,7 +79,10 @@ class Pick:
     def chart(self) -> Chart:
         parts = self.contributions
         # A note, the similar stores and a flag each take room from the chart.
-        room = max(310 - 50 * sum(map(bool, [self.note, self.forecast, self.warning])), 190)
+        room = max(
+            310 - 50 * sum(map(bool, [self.note, self.forecast, self.warning, self.study.growth])),
+            190,
+        )
         most = min(_MOST_BARS, room // 27)
         figure = contribution_figure(self.study.ranking, [self.row], parts, most=most)
         height = max(min(50 + 44 * len(parts), room), min(figure.layout.height, room + 30))

@@ -1,6 +1,7 @@
 """The tables of sites in a project: adding, revising, reading again and removing them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -24,7 +25,7 @@ from ordmetric_core.study.revising import (
 )
 from ordmetric_core.wording import counted, quoted
 from pages.components.data.replacing import confirm
-from pages.components.data.review import review
+from pages.components.data.review import looks_like_history, review
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
 from pages.components.widgets.messages import note, plain_errors, show_text
@@ -195,6 +196,15 @@ def _add(workspace: Workspace, files: list[SiteFile]) -> None:
     if not upload:
         return
     top = st.container()
+    if looks_like_history(upload):
+        with top.container(horizontal=True, vertical_alignment="center"):
+            note("This looks like results over time, and not like a list of sites.")
+            if st.button("Use it as the history", type="primary"):
+                st.session_state.update(offered_history=replace(upload), data_tab="History")
+                upload.clear()
+                st.rerun()
+        if not upload.read.sites:
+            return
     if not (new := review(upload)):
         return
     with top, plain_errors():

@@ -67,11 +67,17 @@ def review_screen() -> bool:
         from ordmetric_core.storage.library import Library
         from ordmetric_core.study.study import Study
         from ordmetric_core.wording import counted
-        from pages.components.data.review import review
+        from pages.components.data.review import looks_like_history, review
 
     show_problem()
     top, problem = st.container(horizontal=True, vertical_alignment="center"), st.container()
-    file = review(upload)
+    is_offered = looks_like_history(upload)
+    if is_offered:
+        with problem, plain_errors():
+            _offer_history(upload)
+    # As a list of sites, such a table would only get an error on its repeated ids.
+    is_listed = not is_offered or upload.read.sites or st.toggle("No, it is a list of sites")
+    file = review(upload) if is_listed else None
     with top:
         size = f": {counted(len(file.sites), 'site')}" if file else ""
         show_text(upload.name + size, "project-name")
@@ -84,6 +90,21 @@ def review_screen() -> bool:
             upload.clear()
             switch_to(path.stem, "data")
     return True
+
+
+def _offer_history(upload: Upload) -> None:
+    from ordmetric_core.storage.library import Library
+    from ordmetric_core.study.study import Study
+
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        show_text("This table holds results over time. Learn from that history?", "strong")
+        if not st.button("Use it as sites and history", type="primary"):
+            return
+    with st.spinner("Finding each store's level…", show_time=True):
+        Study.of_history(upload.read.file).save(path := Library().new_path())
+    upload.clear()
+    st.session_state.data_tab = "History"
+    switch_to(path.stem, "data")
 
 
 def hexagon_button() -> None:

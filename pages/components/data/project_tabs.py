@@ -9,6 +9,7 @@ from ordmetric_core.wording import listed, quoted
 from pages.components.data.column_questions import column_questions
 from pages.components.data.column_roles import column_roles, table_summary
 from pages.components.data.files import files_panel, other_sheets
+from pages.components.data.history import history_panel
 from pages.components.data.layers import layers_panel
 from pages.components.data.positions import positions_panel
 from pages.components.runtime.workspace import Workspace, open_workspace
@@ -29,11 +30,14 @@ def project_tabs() -> AbstractContextManager[object] | None:
         history_buttons(workspace)
     sites = workspace.sites
     needs_positions = HOW in sites.frame or len(unplaced_rows(sites))
-    panels = {"Files": files_panel, "Layers": layers_panel}
+    panels = {"Files": files_panel, "History": history_panel, "Layers": layers_panel}
     panels |= {"Positions": positions_panel} if needs_positions else {}
+    key = f"data_{workspace.project.id}"
+    if "data_tab" in st.session_state:
+        st.session_state[key] = st.session_state.pop("data_tab")
     columns, preview, *tabs, opening = st.tabs(
         ["Columns", "Table", *panels, "Open other sites"],
-        key=(key := f"data_{workspace.project.id}"),
+        key=key,
         on_change="rerun",
     )
     if columns.open:
@@ -65,5 +69,9 @@ def _point_to_sheets(workspace: Workspace, key: str) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         note(f"Your workbook also has {listed(map(quoted, sheets))}.")
-        for label, tab in (("Add as sites", "Files"), ("Add as a layer", "Layers")):
+        for label, tab in (
+            ("Add as sites", "Files"),
+            ("Add as history", "History"),
+            ("Add as a layer", "Layers"),
+        ):
             st.button(label, on_click=st.session_state.update, args=({key: tab},))

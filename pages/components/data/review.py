@@ -12,7 +12,9 @@ from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.questions import Choices
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.study.files import SiteFile
+from ordmetric_core.study.histories import history_layout
 from ordmetric_core.wording import counted, listed
+from pages.components.runtime.memory import CACHE
 from pages.components.widgets.figures import show_figure
 from pages.components.widgets.messages import notes, show_text
 from pages.components.widgets.reading import attempt, chosen, reading_controls
@@ -55,6 +57,13 @@ def review(upload: Upload, with_roles: bool = True) -> SiteFile | None:
         with st.expander(f"{counted(len(others), 'note')} on repairs and gaps"):
             notes(others)
     return file
+
+
+def looks_like_history(upload: Upload) -> bool:
+    if (table := attempt(upload).table) is None:
+        return False
+    find = partial(history_layout, table.frame)
+    return CACHE.get("history layout", (None, upload.version), find) is not None
 
 
 def _first_rows(frame: pd.DataFrame, sites: Sites | None) -> None:

@@ -17,6 +17,7 @@ from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.evidence import (
+    backtest_figure,
     forecast_caption,
     forecast_figure,
     outcome_figure,
@@ -26,11 +27,14 @@ from ordmetric_core.reporting.figures.evidence import (
 from ordmetric_core.reporting.prose.evidence import (
     RANGES,
     after_verdict,
+    backtest_in_words,
     how_tested,
     marks_check,
     typical_miss,
     verdict,
 )
+from ordmetric_core.reporting.prose.forecasts import Units
+from ordmetric_core.reporting.prose.history import BACKTEST_MEANING, backtest_table
 from pages.components.runtime.jobs import in_background
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored_count
@@ -77,6 +81,8 @@ def evidence_view(
             show_text(verdict(found), "verdict")
             for warning in found.warnings:
                 note(warning, "warning")
+            if found.backtest and len(found.backtest.rows):
+                _past_openings(workspace, found)
         _figures(found, found.held)
         _charts(workspace, found, found.held)
     elif found:
@@ -104,6 +110,21 @@ def _evidence(workspace: Workspace) -> Evidence | Message | None:
 
     inputs = workspace.spec.truth, workspace.spec.evidence_top
     return in_background(workspace, "evidence", "Testing the ranking", work, inputs)
+
+
+def _past_openings(workspace: Workspace, evidence: Evidence) -> None:
+    assert evidence.backtest
+    ranking = workspace.study.ranking
+    units = Units.of(ranking.sites, ranking.require_forecasts())
+    show_text(backtest_in_words(evidence), "plain")
+    places = st.columns(2, gap="large") if evidence.openings else [st.container()]
+    if evidence.openings:
+        with places[0]:
+            show_figure(backtest_figure(evidence, workspace.sites), "backtest")
+    table = backtest_table(evidence.backtest, workspace.sites, units)
+    places[-1].dataframe(table, hide_index=True, height=400 if evidence.openings else "auto")
+    st.caption(BACKTEST_MEANING)
+    st.subheader("Tested among the stores")
 
 
 def _figures(evidence: Evidence, held: HeldOut) -> None:

@@ -15,6 +15,7 @@ from ordmetric_core.ranking.target import (
 )
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.spec import Spec
+from ordmetric_core.study.histories import learning_from
 from pages.components.runtime.jobs import loss_chart
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.conditions import outcome_names
@@ -118,7 +119,10 @@ def learn_from_controls(workspace: Workspace) -> None:
     def choose(name: str) -> None:
         classes = guess_classes(sites, name)[0] if name else ()
         usable = classes if len(classes) <= MOST_CLASSES else ()
-        workspace.project.update_spec(target=TargetChoice(name, usable) if name else None)
+        if name:
+            workspace.project.change_spec(partial(learning_from, TargetChoice(name, usable), sites))
+        else:
+            workspace.project.update_spec(target=None)
         # Whoever has chosen a column, or given one up, needs no offer of it.
         workspace.project.remember_also("answered_offers", filter(None, [name, chosen]))
 

@@ -27,7 +27,7 @@ from ordmetric_core.storage.preferences import Preferences
 from ordmetric_core.storage.project import ProjectError
 from pages.components.runtime.memory import in_a_hurry
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.chances import is_coloured_by_chance
+from pages.components.widgets.chances import is_coloured_by_rank
 from pages.components.widgets.inbox import Selection, receipts, receive, selection
 from pages.components.widgets.messages import has_problem
 from pages.components.widgets.site_card import similar_rows
@@ -97,7 +97,7 @@ def _map_alone(workspace: Workspace, placing: int | None) -> None:
 
 def _after_marks(old: Workspace) -> Workspace:
     """The project, ranked anew. What needs a job or a message is left to the whole page."""
-    if has_problem() or old.method.is_slow_to_refit or is_coloured_by_chance():
+    if has_problem() or old.method.is_slow_to_refit or not is_coloured_by_rank():
         st.rerun()
     with suppress(ProjectError), in_a_hurry():
         new = Workspace(old.project)

@@ -29,7 +29,7 @@ def map_toolbar(workspace: Workspace) -> AbstractContextManager[object] | None:
         method = st.popover(
             label, icon=":material/tune:", key="method_menu", on_change="rerun", width=225
         )
-        colour_control()
+        colour_control(workspace)
         more = st.popover("More", icon=":material/layers:", key="more_menu", on_change="rerun")
         next_step("ranking", "shortlist")
     # Closed menus are left empty, which keeps a click on the map quick.

@@ -15,6 +15,7 @@ from pages.components.runtime.jobs import shortlist_status
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.chances import chances_for
 from pages.components.widgets.figures import show_figure
+from pages.components.widgets.forecasts import ShownForecasts
 from pages.components.widgets.messages import guarded, note, plain_errors, show_text
 from pages.components.widgets.site_actions import (
     table_with_actions,
@@ -71,6 +72,7 @@ def _picks(workspace: Workspace, ranking: Ranking, shortlist: Shortlist) -> None
         # What the headline adds up comes first.
         **{name: column for name, column in outlook.items() if name == "expected"},
         **outlook,
+        **(shown.year_columns(rows) if (shown := ShownForecasts.of(ranking)) else {}),
         **pinned,
         "note": ([workspace.spec.notes.get(key, "") for key in keys], "Note"),
         **own_columns(workspace, rows, rules.columns),

@@ -14,7 +14,8 @@ _MOST_LISTED = 200
 
 
 def surprising_stores(workspace: Workspace, ranking: Ranking) -> None:
-    if not (ranking.forecasts and (shown := ShownForecasts.of(ranking))):
+    # With a history, all stores have a table of their own.
+    if workspace.study.growth or not (ranking.forecasts and (shown := ShownForecasts.of(ranking))):
         return
     st.subheader("Stores that do much better or worse than expected")
     st.caption(surprises_meaning(ranking.forecasts))

@@ -1,4 +1,4 @@
-"""The Ranking page's four tabs, and the views in each."""
+"""The Ranking page's tabs, and the views in each."""
 
 from collections.abc import Callable, Mapping
 
@@ -10,6 +10,7 @@ from pages.components.widgets.messages import plain_errors
 TABS = {
     "Sites": ("All sites", "White space", "Compare", "New sites"),
     "Shortlist": ("Picks", "Net sales", "Scenarios"),
+    "Stores": ("Performance", "New stores", "Past transfers"),
     "Why": ("What matters", "Why this site"),
     "How sure": ("How sure",),
 }
@@ -32,8 +33,11 @@ def ranking_views(workspace: Workspace, panels: Mapping[str, Callable[[Workspace
     st.session_state.setdefault(
         "ranking_tab", "Shortlist" if workspace.spec.rules.count else "Sites"
     )
-    tabs = st.tabs(list(TABS), key="ranking_tab", on_change="rerun")
-    name, tab = next(pair for pair in zip(TABS, tabs, strict=True) if pair[1].open)
+    names = [name for name, views in TABS.items() if panels.keys() & views]
+    if st.session_state.ranking_tab not in names:
+        st.session_state.ranking_tab = names[0]
+    tabs = st.tabs(names, key="ranking_tab", on_change="rerun")
+    name, tab = next(pair for pair in zip(names, tabs, strict=True) if pair[1].open)
     views, key = [view for view in TABS[name] if view in panels], f"ranking_view_{name}"
     if st.session_state.get(key) not in views:
         st.session_state[key] = views[0]

@@ -8,7 +8,12 @@ import streamlit as st
 from ordmetric_core.arrays import Floats
 from ordmetric_core.jobs import Job
 from ordmetric_core.ranking.chances import Chances, tiers
-from ordmetric_core.reporting.figures.palette import TIER_COLOURS, colour_by_chance, colour_unranked
+from ordmetric_core.reporting.figures.palette import (
+    TIER_COLOURS,
+    colour_by_chance,
+    colour_by_gap,
+    colour_unranked,
+)
 from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, chance_text, tiers_in_words
 from pages.components.runtime.jobs import result_of, wait_for
 from pages.components.runtime.workspace import Workspace
@@ -55,12 +60,15 @@ def chance_columns(chances: Floats) -> dict[str, tuple[Any, Any]]:
     }
 
 
-def colour_control() -> None:
+def colour_control(workspace: Workspace) -> None:
     """One element, which computes nothing. The page must also show :func:`colouring_status`."""
+    has_gaps = workspace.study.learns_from_history and workspace.method.forecasts
+    choices = ("Rank", "Chance", "Gap") if has_gaps else ("Rank", "Chance")
+    if st.session_state.get("colour_by") not in choices:
+        st.session_state.colour_by = "Rank"
     st.segmented_control(
         "Colour by",
-        ("Rank", "Chance"),
-        default="Rank",
+        choices,
         required=True,
         label_visibility="collapsed",
         key="colour_by",
@@ -68,13 +76,16 @@ def colour_control() -> None:
     )
 
 
-def is_coloured_by_chance() -> bool:
-    return st.session_state.get("colour_by") == "Chance"
+def is_coloured_by_rank() -> bool:
+    return bool(st.session_state.get("colour_by", "Rank") == "Rank")
 
 
 def colour_as_chosen(workspace: Workspace) -> Job[Chances] | None:
-    """Colour the sites by their tiers, if this tab asks. Returns a job that has no result yet."""
-    if not (workspace.ranking and is_coloured_by_chance()):
+    """Colour the sites as this tab asks. Returns a job that has no result yet."""
+    if not workspace.ranking or is_coloured_by_rank():
+        return None
+    if st.session_state.colour_by == "Gap":
+        workspace.colouring = colour_by_gap(len(workspace.sites), workspace.study.store_performance)
         return None
     # A short wait often spares the map a moment in grey.
     found = _find(workspace, TIMEOUT)

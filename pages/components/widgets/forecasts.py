@@ -98,6 +98,13 @@ class ShownForecasts:
             for name in table.columns
         }
 
+    def year_columns(self, rows: Rows) -> dict[str, tuple[Any, Any]]:
+        years = self._forecasts.by_year(self.table(rows)["forecast"].to_numpy())
+        return {
+            name: (self.units.rounded(cells), self.column(f"Year {year}", "A forecast"))
+            for year, (name, cells) in enumerate(years.items(), start=1)
+        }
+
     def column(self, label: str, meaning: str | None = None) -> Any:
         """Settings for a column in the outcome's units."""
         if self.target.classes:
@@ -117,8 +124,11 @@ class ShownForecasts:
             middle, low, high, *_ = self.table([row]).iloc[0]
             kind, figure = "Forecast", self.units.rough(middle)
             aside = f"{RANGE_NAME}: {self.units.span(low, high)}"
+            if growth := self._forecasts.growth:
+                years = " · ".join(self.units.rough(share * middle) for share in growth.shares)
+                flag = f'<div class="quiet">Years 1 to 5: {escape(years)}</div>'
             if warning := self.warnings([row])[0]:
-                flag = f'<div class="note warning" role="note">{escape(warning)}.</div>'
+                flag += f'<div class="note warning" role="note">{escape(warning)}.</div>'
         better = "" if self.target.higher_is_better or self.target.classes else " (lower is better)"
         return (
             f'<div class="forecast"><div class="quiet">{kind} {escape(self.target.column)}{better}'

@@ -40,7 +40,7 @@ class Attempt:
     error: Exception | None
 
 
-def attempt(upload: Upload) -> Attempt:
+def attempt(upload: Upload, as_sites: bool = True) -> Attempt:
     last: Attempt | None = upload.read
     if last is None or last.version != upload.version:
         file = table = sites = error = None
@@ -49,9 +49,10 @@ def attempt(upload: Upload) -> Attempt:
                 schema = Schema(**upload.choices, earlier=upload.earlier)
                 file = SiteFile(upload.name, upload.data, schema)
                 table = file.table
-                sites = file.sites
-                asked = {question.key: question for question in questions_about(table, sites)}
-                upload.questions = asked | upload.questions
+                if as_sites:
+                    sites = file.sites
+                    asked = {it.key: it for it in questions_about(table, sites)}
+                    upload.questions = asked | upload.questions
             except Exception as problem:
                 error = problem
         last = upload.read = Attempt(upload.version, file, table, sites, error)

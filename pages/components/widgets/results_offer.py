@@ -49,7 +49,7 @@ def _ask(workspace: Workspace, offers: list[ResultsOffer]) -> None:
                 "as_stores": state.get("offer_stores", True),
                 "higher_is_better": not state.get("offer_lower"),
             }
-            project.change_spec(partial(offer.accepted, **chosen))
+            project.change_spec(partial(offer.accepted, workspace.sites, **chosen))
             source = f"{quoted(offer.column)} at {counted(offer.count, 'site')}"
             fact = f"The ranking now learns from {source}."
             announce(project.id, Message(fact, code="learning_from_results", column=offer.column))

@@ -178,7 +178,9 @@ class NewStoreFit(ResultsFit):
         """What this year adds to the logarithm that a score stands for, and how unsure that is."""
         weights = self.growth.against_old(self._year)
         variance = weights @ self.growth.covariance @ weights
-        return float(weights @ self.growth.logs) - self._shift, float(np.sqrt(max(variance, 0)))
+        return float(weights @ self.growth.logs) - self._shift, float(
+            np.sqrt(max(float(variance), 0))
+        )
 
     @cached_property
     def _own_misses(self) -> tuple[Floats, Floats]:
