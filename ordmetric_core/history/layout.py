@@ -26,7 +26,7 @@ _SAMPLE_ROWS, _MOST_PERIODS = 5000, 4000
 
 
 @dataclass(frozen=True)
-class Layout:
+class HistoryLayout:
     """With no ``period`` columns, each of the ``wide`` ones is a period, and ``result`` a name."""
 
     id: str
@@ -49,7 +49,7 @@ def find_layout(
     result: str | None = None,
     months: str | None = None,
     opened: str | None = None,
-) -> Layout:
+) -> HistoryLayout:
     """What is None is guessed, and "" means that there is no such column."""
     names = list(frame.columns)
     periods = (period,) if isinstance(period, str) and period else tuple(period or ())
@@ -62,7 +62,7 @@ def find_layout(
     free = [name for name in names if name not in (id, result, months, opened, *wide)]
     if wide:
         name = result or without_period(wide[0]) or "sales"
-        return Layout(id or _id_column(frame, free), name, (), wide, "", opened)
+        return HistoryLayout(id or _id_column(frame, free), name, (), wide, "", opened)
     free = [name for name in free if not tells_of_closure(name)]
     periods = _period_parts(frame, free) if period is None else periods
     if period is None and not (periods or months or opened):
@@ -72,7 +72,7 @@ def find_layout(
     free = [name for name in free if name not in periods]
     id = id or _id_column(frame, free)
     result = result or _result_column(frame, [name for name in free if name != id])
-    return Layout(id, result, periods, (), months, opened)
+    return HistoryLayout(id, result, periods, (), months, opened)
 
 
 def period_columns(frame: pd.DataFrame, result: str | None = None) -> tuple[str, ...]:

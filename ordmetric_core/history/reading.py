@@ -5,7 +5,7 @@ import pandas as pd
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.history.layout import UNITS, Layout, part_letter
+from ordmetric_core.history.layout import UNITS, HistoryLayout, part_letter
 from ordmetric_core.history.periods import Periods, labels_of, read_periods, times_of
 from ordmetric_core.history.trading import OPENED, OWN, PERIOD, RESULT, SHARE, STORE, Trading
 from ordmetric_core.messages import Message
@@ -19,7 +19,7 @@ _MOST_NEGATIVE = 0.05
 _MOST_CELLS = 20_000_000
 
 
-def read_trading(frame: pd.DataFrame, layout: Layout) -> Trading:
+def read_trading(frame: pd.DataFrame, layout: HistoryLayout) -> Trading:
     if layout.period:  # A candidate's row has neither.
         frame = frame.dropna(subset=[*layout.period, layout.result], how="all")
     frame, messages = _without_totals(frame, layout)
@@ -53,7 +53,9 @@ def read_trading(frame: pd.DataFrame, layout: Layout) -> Trading:
     return Trading(tuple(names[used]), periods, rows, (*messages, *unread, *repeats))
 
 
-def _without_totals(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, list[Message]]:
+def _without_totals(
+    frame: pd.DataFrame, layout: HistoryLayout
+) -> tuple[pd.DataFrame, list[Message]]:
     is_out, found = np.zeros(len(frame), dtype=bool), []
     for name in (layout.id, *layout.period):
         codes, texts = distinct(frame[name])
@@ -74,7 +76,9 @@ def _without_totals(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, 
     return frame[~is_out], [Message(fact, code=code)]
 
 
-def _periods(frame: pd.DataFrame, layout: Layout, rows: pd.DataFrame) -> tuple[Periods, Rows]:
+def _periods(
+    frame: pd.DataFrame, layout: HistoryLayout, rows: pd.DataFrame
+) -> tuple[Periods, Rows]:
     if not layout.period:
         return _only_year(frame, layout, rows), np.zeros(len(frame), dtype=np.intp)
     cells = labels_of(frame[layout.period[0]])
@@ -89,7 +93,7 @@ def _periods(frame: pd.DataFrame, layout: Layout, rows: pd.DataFrame) -> tuple[P
     return periods, places[codes]
 
 
-def _only_year(frame: pd.DataFrame, layout: Layout, rows: pd.DataFrame) -> Periods:
+def _only_year(frame: pd.DataFrame, layout: HistoryLayout, rows: pd.DataFrame) -> Periods:
     """The year in the result's heading, or else that of the latest opening with a result."""
     (year,) = times_of([layout.result])
     if np.isnan(year) and OPENED in rows:

@@ -1,10 +1,10 @@
 """What a history says of new stores, beside the levels that a ranking learns from."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from ordmetric_core.arrays import Floats, Mask
 
@@ -38,7 +38,9 @@ class Growth:
     @property
     def table(self) -> pd.DataFrame:
         """By year, and then "settled against old": the ``share``, and a 90% range."""
-        reach = ndtri((1 + RANGE_LEVEL) / 2) * np.sqrt(np.diag(self.covariance).clip(0))
+        reach = NormalDist().inv_cdf((1 + RANGE_LEVEL) / 2) * np.sqrt(
+            np.diag(self.covariance).clip(0)
+        )
         cells = np.exp(self.logs[:, None] + reach[:, None] * [0, -1, 1])
         index = pd.Index([*range(1, len(self.logs)), "settled against old"], name="year")
         return pd.DataFrame(cells, index, ["share", "low", "high"])

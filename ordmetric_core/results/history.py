@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ordmetric_core.history.choices import HistoryChoices
-from ordmetric_core.history.layout import Layout
+from ordmetric_core.history.layout import HistoryLayout
 from ordmetric_core.history.levels import History
 from ordmetric_core.history.reading import read_trading
 from ordmetric_core.history.status import by_site
@@ -23,7 +23,7 @@ def trading_of(choices: HistoryChoices, sites: Sites, read: Callable[[str], byte
         frame = pd.DataFrame({"": sites.keys} | {it: sites.cells(it).array for it in names})
         frame[choices.result] = sites.values(choices.result)
         return read_trading(
-            frame, Layout("", choices.result, (), (), choices.months, choices.opened)
+            frame, HistoryLayout("", choices.result, (), (), choices.months, choices.opened)
         )
     with decoding():
         try:

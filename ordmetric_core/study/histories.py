@@ -11,7 +11,7 @@ import pandas as pd
 from ordmetric_core.errors import InputError
 from ordmetric_core.history.choices import HistoryChoices
 from ordmetric_core.history.layout import (
-    Layout,
+    HistoryLayout,
     find_layout,
     months_column,
     opened_column,
@@ -43,7 +43,7 @@ _FEWEST_PERIODS = 3
 
 def read_history(
     source: Source | pd.DataFrame, choices: Mapping[str, Any]
-) -> tuple[str, Layout, Trading]:
+) -> tuple[str, HistoryLayout, Trading]:
     """What to call it, how it is laid out, and what it holds."""
     named = {name: choices[name] for name in LAYOUT if choices.get(name) is not None}
     if isinstance(source, pd.DataFrame):
@@ -59,7 +59,7 @@ def read_history(
         return Path(name).name, layout, read_trading(frame, layout)
 
 
-def history_choices(name: str, layout: Layout, sites: Sites) -> HistoryChoices:
+def history_choices(name: str, layout: HistoryLayout, sites: Sites) -> HistoryChoices:
     own = [it for it in layout.columns if it != layout.id]
     own += [*filter(tells_of_closure, sites.frame.columns), opened_column(sites.frame.columns)]
     return HistoryChoices(
@@ -124,7 +124,7 @@ def part_years(sites: Sites, result: str) -> HistoryChoices | None:
     return choices if made < max(_SHORTFALL, (1 + share) / 2 if months else 0) else None
 
 
-def history_layout(frame: pd.DataFrame) -> Layout | None:
+def history_layout(frame: pd.DataFrame) -> HistoryLayout | None:
     """How a table is laid out, if it looks like a history and not like a list of sites."""
     try:
         layout = find_layout(frame)
@@ -139,7 +139,7 @@ def history_layout(frame: pd.DataFrame) -> Layout | None:
     return layout if is_keyed else None
 
 
-def sites_in(frame: pd.DataFrame, layout: Layout, trading: Trading) -> pd.DataFrame:
+def sites_in(frame: pd.DataFrame, layout: HistoryLayout, trading: Trading) -> pd.DataFrame:
     """A row for each site of a table that is a history too: its last, without the results."""
     keys = texts_of(frame[layout.id])
     times = np.zeros(len(frame))

@@ -9,7 +9,7 @@ import streamlit as st
 
 from ordmetric_core.errors import OpenQuestionError, or_why_not
 from ordmetric_core.history.choices import SETTLED_YEAR, HistoryChoices
-from ordmetric_core.history.layout import Layout, find_layout, period_columns
+from ordmetric_core.history.layout import HistoryLayout, find_layout, period_columns
 from ordmetric_core.history.levels import History
 from ordmetric_core.history.notices import history_notices
 from ordmetric_core.history.reading import read_trading
@@ -56,7 +56,7 @@ def _review(workspace: Workspace, upload: Upload) -> None:
     st.dataframe(table.frame.iloc[:4, :40].astype("str"), hide_index=True, placeholder="")
     named = _named_columns(upload, table)
 
-    def load() -> tuple[Layout, Trading]:
+    def load() -> tuple[HistoryLayout, Trading]:
         layout = find_layout(table.frame, **named)
         return layout, read_trading(table.frame, layout)
 
