@@ -165,6 +165,9 @@ def _id_column(frame: pd.DataFrame, names: list[str]) -> str:
 def _result_column(frame: pd.DataFrame, names: list[str]) -> str:
     sample = frame.iloc[:_SAMPLE_ROWS]
     amounts = [name for name in names if np.isfinite(numbers_of(sample[name])).any()]
+    if not amounts:
+        fact = "The history has no column of numbers."
+        raise InputError(fact, "Add one with the results.", code="not_numeric")
     likeness = {name: headings.outcome_likeness(name) for name in amounts}
     if not any(likeness.values()):
         # A result differs in nearly every row, and a feature stays.
@@ -172,6 +175,6 @@ def _result_column(frame: pd.DataFrame, names: list[str]) -> str:
     best = [name for name in amounts if likeness[name] == max(likeness.values())]
     if len(best) != 1:
         fact = "It is not clear which column of the history holds the results."
-        hint = f"Name one of {listed(map(quoted, best or names))}."
+        hint = f"Name one of {listed(map(quoted, best))}."
         raise InputError(fact, hint, code="which_result")
     return best[0]
