@@ -175,7 +175,7 @@ class Spec(SpecPart):
         """Changes whenever the columns from layers and from the history would."""
         if not self.makes_features:
             return ""
-        layers = [layer.model_dump(exclude={"is_shown"}) for layer in self.layers]
+        layers = [layer.model_dump(exclude={"is_shown", "is_register"}) for layer in self.layers]
         uses_stores = self.recipe.own_stores or self.feature_market
         stores = (self.stores, self.target and self.target.column) if uses_stores else None
         return digest(layers, self.recipe, self.feature_market, stores, self.history)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core import rank_sites
+from ordmetric_core.features.layer_reading import read_layer
 from ordmetric_core.features.layer_use import Layer
-from ordmetric_core.features.layers import read_layer
 from ordmetric_core.features.recipe import Recipe
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.planning.market.choices import MarketChoices

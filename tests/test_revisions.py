@@ -10,12 +10,13 @@ import pytest
 
 from ordmetric_core import Study, read_sites
 from ordmetric_core.cli import main
+from ordmetric_core.features.layer_reading import read_layer
 from ordmetric_core.features.layer_use import Layer
-from ordmetric_core.features.layers import read_layer
+from ordmetric_core.geo.addresses import match_places
 from ordmetric_core.reading.schema import Schema
 from ordmetric_core.sites.found_positions import (
     address_texts,
-    match_in_file,
+    read_places,
     unplaced_rows,
     with_matches,
     with_positions,
@@ -220,7 +221,7 @@ def addressed(shops, clicks):
     project = saved(Study(csv(table)).with_marks(**clicks))
     sites = project.load_sites()
     texts = address_texts(sites, ["address"], rows := unplaced_rows(sites))
-    matches = match_in_file(texts, places, "places.csv")
+    matches = match_places(texts, *read_places(places, "places.csv"))
     project.change_columns(lambda now: with_matches(now, rows, texts, matches))
     place(project, 59, 52.35)
     return project, table

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from ordmetric_core.cli import main
-from ordmetric_core.features.layers import read_layer
+from ordmetric_core.features.layer_reading import read_layer
 from ordmetric_core.features.recipe import Recipe
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.sites.found_positions import with_positions

@@ -18,7 +18,7 @@ from ordmetric_core.cli.options import (
 from ordmetric_core.cli.output import print_messages
 from ordmetric_core.cli.planning_options import MARKET, RULES
 from ordmetric_core.cli.progress import show_progress
-from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.errors import InputError
 from ordmetric_core.wording import counted, listed, quoted, split, unknown_column
 
 if TYPE_CHECKING:
@@ -44,7 +44,12 @@ LAYERS = {
     "pois_sheet": option(str, "NAME", "The sheet or layer of the points."),
     "category": option(str, "COLUMN", "The points' categories."),
     "groups": option(Path, "FILE", "Your own table of OpenStreetMap tags."),
-    "areas": option(list[Path], "FILE", "Areas, or points, with figures such as population."),
+    "areas": option(
+        list[Path],
+        "FILE",
+        "Areas or points with figures. A table with no shapes joins the one before.",
+    ),
+    "areas_sheet": option(list[str], "NAME", "The sheet or layer of the areas or isochrones."),
     "sum": option(list[str], "COLUMN", "Add this column up in each catchment."),
     "mean": option(list[str], "COLUMN", "Average it there, weighted by the first --sum."),
     "value": option(list[str], "COLUMN", "Take it from the area that the site lies in."),
@@ -78,6 +83,7 @@ _NEEDS = {
     **dict.fromkeys(RULES, ("shortlist",)),
     **dict.fromkeys(("classes", "lower_is_better"), ("learn_from",)),
     **dict.fromkeys(HISTORY, ("history",)),
+    "areas_sheet": ("areas", "isochrones"),
     "demand": ("areas", "pois"),
     "competitor_size": ("competitors",),
     "visit_count": ("visits",),
@@ -134,7 +140,7 @@ class Inputs:
         from ordmetric_core.reading.schema import Schema
         from ordmetric_core.study.files import CANDIDATES, STORES, read_file
 
-        first = read_file(file, self.choices)
+        first = read_file(file, self._choices_for_sites(file))
         shared: dict[str, Any] = {
             name: self.choices[name] for name in ("crs", "encoding") if name in self.choices
         }
@@ -161,20 +167,16 @@ class Inputs:
 
     def placed(self, sites: "Sites") -> "Sites":
         """With the positions that --address finds."""
-        from ordmetric_core.geo.addresses import match_streets
+        from ordmetric_core.features.surroundings import Surroundings
+        from ordmetric_core.geo.addresses import first_matches
         from ordmetric_core.sites import found_positions as found
-        from ordmetric_core.study.files import read_file
 
         if "address" not in self.given or not len(rows := found.unplaced_rows(sites)):
             return sites
         texts = found.address_texts(sites, self.given["address"], rows)
-        if "places" in self.given:
-            places = read_file(Path(self.given["places"]), {})
-            matches = found.match_in_file(texts, places.data, places.name, self.choices.get("crs"))
-        elif streets := next((data.streets for _, data in self.layers if data.streets), None):
-            matches = match_streets(texts, streets)
-        else:
+        if not (finders := Surroundings(self.layers, self.recipe).finders):
             raise InputError("--address needs --places, or an extract as --streets.")
+        matches = first_matches(texts, finders)
         for how in sorted(set(matches.how)):
             ids = sites.keys[rows[[it == how for it in matches.how]]]
             words = f"{counted(len(ids), 'site')} ({listed(map(quoted, ids))})"
@@ -210,65 +212,25 @@ class Inputs:
 
     @cached_property
     def layers(self) -> "list[tuple[Layer, LayerData]]":
-        from ordmetric_core.features.layer_use import Layer
-        from ordmetric_core.storage.folder import project_name
+        from ordmetric_core.cli.layer_files import read_layers
 
-        layers: list[tuple[Layer, LayerData]] = []
-        uses = {use: self.given.get(use[:-1], ()) for use in ("sums", "means", "values")}
-        has_others = bool(self.given.keys() & {"pois", "areas"})
-        for kind in ("pois", "areas", "isochrones", "streets"):
-            for path in self._paths(kind):
-                if kind == "streets" and path in self._paths("pois"):
-                    continue
-                data = self._read(path, kind)
-                own: dict[str, Any] = {
-                    use: tuple(it for it in names if it in data.table and kind != "isochrones")
-                    for use, names in uses.items()
-                }
-                counts = kind == "pois" or (
-                    kind == "streets"
-                    and not has_others
-                    and bool(self.given.keys() & {"walk", "drive", "radius"})
-                )
-                layer = Layer(
-                    project_name(path.name),
-                    path.name,
-                    counts=counts,
-                    is_catchments=kind == "isochrones",
-                    **own,
-                )
-                if kind == "areas" and not (
-                    any(own.values()) or self.given.get("demand") in data.amounts
-                ):
-                    has = listed(map(quoted, data.amounts)) or "no numbers"
-                    fact = f'Say what to take from "{path}" with --sum, --mean or --value.'
-                    raise InputError(fact, f"It has {has}.")
-                layers.append((layer, data))
-        columns = [name for _, data in layers for name in data.table.columns]
-        for name in sorted({name for names in uses.values() for name in names} - set(columns)):
-            raise unknown_column(name, columns)
-        return layers
+        return read_layers(self.given, self.choices, self._paths)
 
-    def _read(self, path: Path, kind: str) -> "LayerData":
-        from ordmetric_core.results.layers import layer_from
+    def _choices_for_sites(self, file: Path) -> dict[str, Any]:
+        """Without those that name a column which only a layer has."""
+        from ordmetric_core.cli.layer_files import headings_of, named_columns, narrowed
 
-        choices = {"crs": self.choices.get("crs"), "groups": self.given.get("groups")}
-        if kind == "pois":
-            choices |= {
-                "sheet": self.given.get("pois_sheet"),
-                "category": self.given.get("category"),
-            }
-        with show_progress(f"Reading {path.name}"):
-            try:
-                _, data = layer_from(path, kind, choices)
-            except OpenQuestionError as question:
-                hint = question.message.hint.replace("--sheet", "--pois-sheet")
-                raise InputError(replace(question.message, hint=hint)) from None
-        if kind == "streets" and not data.streets:
-            raise InputError(f'"{path}" holds no streets. Give --streets an .osm.pbf extract.')
-        if kind == "isochrones" and data.areas is None:
-            raise InputError(f'"{path}" holds no areas. Give --isochrones polygons.')
-        return data
+        named = named_columns(self.choices)
+        if not (named and self.given.keys() & {"areas", "pois"}):
+            return self.choices
+        sheets = [*self.given.get("areas_sheet", ()), self.given.get("pois_sheet")]
+        theirs = {
+            name
+            for path in (*self._paths("areas"), *self._paths("pois"))
+            for name in headings_of(path, sheets)
+        }
+        own = headings_of(file, [self.choices.get("sheet")])
+        return narrowed(self.choices, named - (theirs - own))
 
     def _paths(self, name: str) -> list[Path]:
         given = self.given.get(name, ())

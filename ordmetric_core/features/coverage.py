@@ -3,19 +3,21 @@
 from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
+import shapely
 
 from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.recipe import SQUARE_KM_RADIUS
-from ordmetric_core.geo.catchments import Catchment, Journey
-from ordmetric_core.geo.earth import circles, outside
+from ordmetric_core.geo.catchments import Catchment, Isochrones, Items, Journey
+from ordmetric_core.geo.earth import circles, in_space, outside
 from ordmetric_core.geo.network import FAR_METRES
 from ordmetric_core.messages import Message
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted, listed, quoted
 
-CODES = _UNCOVERED, _PAST_EDGE, _OFF_STREET = "sites_uncovered", "past_edge", "far_from_streets"
+_UNCOVERED, _PAST_EDGE, _OFF_STREET = "sites_uncovered", "past_edge", "far_from_streets"
+CODES = _UNCOVERED, _PAST_EDGE, _OFF_STREET, "layer_gaps"
 _PROBES = 8
 
 
@@ -26,6 +28,35 @@ def coverage_notices(
         if len(names := sites.names[is_hit]):
             first = listed(map(quoted, names[:5]), len(names))
             yield at(notice, f"{counted(len(names), 'site')} ({first})")
+    for layer, data in layers:
+        if gaps := {
+            name: own for name in layer.sums if (own := np.isnan(data.counts(name).amounts)).any()
+        }:
+            is_near = within_reach(sites.positions, data.items, catchments)
+            noun = "area" if data.items.has_areas else "point"
+            for name, is_gap in gaps.items():
+                if count := int((is_gap & is_near).sum()):
+                    fact = (
+                        f"{quoted(name)} has no figure for {count:,} of the "
+                        f"{counted(is_near.sum(), noun)} in the "
+                        "sites' catchments. Sums there are too low by what those hold."
+                    )
+                    yield Message(fact, "If they hold nobody, fill in 0.", code="layer_gaps")
+
+
+def within_reach(positions: Floats, items: Items, catchments: Collection[Catchment]) -> Mask:
+    """The items that lie in any site's catchment, or for a journey, about so far."""
+    positions = positions[np.isfinite(positions[:, 0])]
+    found = np.zeros(len(items.positions), dtype=bool)
+    for catchment in catchments if len(positions) else ():
+        if isinstance(catchment, Isochrones):
+            found |= items.touched(catchment.shapes(positions))
+        else:
+            metres = catchment.metres or SQUARE_KM_RADIUS
+            # Sites that lie close together stand for one another.
+            rows = np.unique((in_space(positions) * 10 // metres), axis=0, return_index=True)[1]
+            found |= items.touched(shapely.polygons(circles(positions[rows], metres, 24)))
+    return found
 
 
 def at(notice: Message, where: str) -> Message:
@@ -39,7 +70,7 @@ def coverage(
     reach = max((catchment.metres for catchment in catchments), default=0)
     is_placed, found = np.isfinite(positions[:, 0]), dict[Message, Mask]()
     for layer, data in layers:
-        if not ((layer.counts and data.points) or layer.sums or layer.means or layer.values):
+        if not ((layer.counts and data.points) or layer.columns):
             continue
         name = (
             "the points of interest cover"

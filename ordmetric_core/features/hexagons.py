@@ -85,8 +85,8 @@ def cover(box: Box, resolution: int, layers: Sequence[LayerData] = ()) -> Sites:
     if areas:
         is_near = ~outside(positions, box, hexagon_width(resolution))
         for items in areas:
-            for rows, _, shares in OwnHexagon(resolution).shares(positions, items):
-                is_kept[rows[shares > 0]] = True
+            each = np.ones((len(items.positions), 1))
+            is_kept |= OwnHexagon(resolution).totals(positions, items, each)[:, 0] > 0
         is_kept &= is_near
     elif cells:
         is_kept = ~_is_on_water(positions, streets)

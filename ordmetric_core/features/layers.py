@@ -3,36 +3,28 @@
 import io
 import json
 import zipfile
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
-from types import MappingProxyType
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 import shapely
 
-from ordmetric_core.errors import InputError, OpenQuestionError
+from ordmetric_core.arrays import Floats
+from ordmetric_core.errors import InputError
 from ordmetric_core.features.categories import CategoryChoice, category_name
-from ordmetric_core.features.osm import Groups
-from ordmetric_core.features.points_of_interest import PointsOfInterest, from_table, read_points
+from ordmetric_core.features.counts import Counts, counts_of
+from ordmetric_core.features.figures import LONG_FORM
+from ordmetric_core.features.points_of_interest import PointsOfInterest
 from ordmetric_core.geo.catchments import Items, Shapes
 from ordmetric_core.geo.earth import Box, box_around
-from ordmetric_core.geo.layers import areas_of, with_positions
-from ordmetric_core.geo.street_map import StreetMap, is_extract, read_street_map
+from ordmetric_core.geo.street_map import StreetMap
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import texts_of
-from ordmetric_core.reading.files import naming_errors, read_file
-from ordmetric_core.reading.schema import Schema
-from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.conditions import numbers_in
-from ordmetric_core.sites.loading import sites_from
-from ordmetric_core.sites.table import Sites
-from ordmetric_core.wording import counted
+from ordmetric_core.wording import counted, quoted, unknown_column
 
-_STREET_TABLES = ("ways", "grounds", "addresses", "places")
+_STREET_TABLES = ("ways", "grounds", "addresses", "places", "barriers")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +36,7 @@ class LayerData:
     points: PointsOfInterest | None = None
     streets: StreetMap | None = None
     messages: tuple[Message, ...] = ()
+    _counts: dict[str, Counts] = field(default_factory=dict, init=False)
 
     def __str__(self) -> str:
         parts = {
@@ -74,6 +67,26 @@ class LayerData:
         """The columns that hold numbers."""
         return list(self.table.select_dtypes("number").columns)
 
+    def cells(self, name: str) -> pd.Series:
+        if name in self.table.columns:
+            return self.table[name]
+        for found in self.messages:
+            if (found.code, found.column) == (LONG_FORM, name):
+                raise InputError(replace(found, hint="Name one of those."))
+        raise unknown_column(name, list(self.table.columns))
+
+    def numbers(self, name: str) -> Floats:
+        if (cells := self.cells(name)).dtype.kind not in "iuf":
+            fact = f"Column {quoted(name)} of the layer holds no numbers."
+            raise InputError(fact, "Choose another.", code="not_numeric", column=name)
+        return cells.to_numpy(np.float64)
+
+    def counts(self, name: str) -> Counts:
+        if name not in self._counts:
+            self.numbers(name)
+            self._counts[name] = counts_of(self.table, name, self.items)
+        return self._counts[name]
+
     @property
     def category(self) -> CategoryChoice:
         """The column that the points' categories came from, or False if none did."""
@@ -83,6 +96,9 @@ class LayerData:
             if 2 * sum(own == kind for own, kind in pairs) > len(cells):
                 return str(name)
         return False
+
+    def joins(self, outlines: "LayerData | None") -> bool:
+        return outlines is not None and self.areas is outlines.areas
 
     def holds_the_same(self, other: Self) -> bool:
         is_in_place = np.array_equal(self.items.positions, other.items.positions)
@@ -123,81 +139,13 @@ class LayerData:
                 frame["shape"] = shapely.from_wkb(frame["shape"].to_numpy(object))
             return frame
 
-        ways, grounds, addresses, places = (
-            table(name) if about["box"] else pd.DataFrame() for name in _STREET_TABLES
-        )
+        streets = {name: table(name) for name in _STREET_TABLES if f"{name}.parquet" in held}
         return cls(
             table("table"),
             table("areas")["shape"].to_numpy(copy=True) if "areas.parquet" in held else None,
             PointsOfInterest.from_bytes(archive.read("points.parquet"))
             if "points.parquet" in held
             else None,
-            StreetMap(ways, grounds, addresses, places, tuple(about["box"]))
-            if about["box"]
-            else None,
+            StreetMap.from_stored(streets, tuple(about["box"])) if about["box"] else None,
             tuple(Message(**fields) for fields in about["messages"]),
         )
-
-
-def read_layer(
-    data: bytes, name: str, choices: Mapping[str, Any] = MappingProxyType({}), groups: Groups = None
-) -> LayerData:
-    """`choices` are those of `read_sites`, and the points' `category`."""
-    if is_extract(data) or name.lower().endswith((".pbf", ".osm")):
-        return _from_extract(data, name, groups)
-    own = {key: value for key, value in choices.items() if key != "category"}
-    schema = Schema(**own).changed(id=False)
-    table = read_file(data, name, schema)
-    with naming_errors(name):
-        areas, repairs = areas_of(table, schema.crs)
-        if table.shapes is not None:
-            table = with_positions(table, schema.crs)
-    sites = sites_from(table, schema)
-    if areas is not None:
-        is_area = ~shapely.is_missing(areas)
-        notices = [
-            note for note in sites.source_messages if note.code in ("no_data_code", "total_rows")
-        ]
-        return LayerData(_figures(sites, is_area), areas[is_area], messages=(*repairs, *notices))
-    try:
-        points = from_table(sites, choices.get("category"), name)
-    except OpenQuestionError:
-        if choices.get("category"):
-            raise
-        points = from_table(sites, False, name)
-    if set(points.categories) == {"points"}:
-        label = category_name(table.part or Path(name).name.split(".")[0]) or "points"
-        points = replace(points, categories=np.full(len(points), label, dtype=object))
-    is_placed = np.isfinite(sites.positions[:, 0])
-    return LayerData(_figures(sites, is_placed), points=points, messages=points.messages)
-
-
-def _from_extract(data: bytes, name: str, groups: Groups) -> LayerData:
-    with naming_errors(name):
-        streets = read_street_map(data) if is_extract(data) else None
-    try:
-        points = read_points(data, name, groups=groups)
-    except InputError as error:
-        if not streets or error.code != "no_tagged_objects":
-            raise
-        return LayerData(streets=streets)
-    return LayerData(points=points, streets=streets, messages=points.messages)
-
-
-def _figures(sites: Sites, rows: np.ndarray) -> pd.DataFrame:
-    """Amounts as numbers, and every other column as text."""
-    columns: dict[str, Any] = {}
-    for column in sites.columns:
-        if column.name in sites.coordinates:
-            continue
-        cells = sites.frame[column.name]
-        is_amount = cells.dtype.kind in "iuf" or (
-            column.role in (Role.NUMERIC, Role.OUTCOME) and not column.levels
-        )
-        if cells.dtype.kind in "iuf":
-            columns[column.name] = sites.cells(column.name).to_numpy(float, na_value=np.nan)[rows]
-        else:
-            columns[column.name] = (
-                numbers_in(sites, column.name) if is_amount else texts_of(cells)
-            )[rows]
-    return pd.DataFrame(columns, index=range(rows.sum()))

@@ -124,7 +124,11 @@ def read_points(
 def from_table(table: Sites, category: CategoryChoice, name: str) -> PointsOfInterest:
     if not table.has_positions:
         fact = f"No positions were found in {name}."
-        raise InputError(fact, 'Give it columns named "lat" and "lon".', code="no_positions")
+        hint = (
+            'Give it columns named "lat" and "lon". If it holds figures by area, add the '
+            "outlines first."
+        )
+        raise InputError(fact, hint, code="no_positions")
     categories, notices = table_categories(table, category)
     placed = np.isfinite(table.positions).all(axis=1)
     if unplaced := int((~placed).sum()):

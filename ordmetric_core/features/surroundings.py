@@ -1,34 +1,35 @@
 """What lies around each site, as features."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import cast
 
 import numpy as np
 import pandas as pd
-import shapely
 from numpy.typing import ArrayLike
-from scipy import sparse
 from scipy.spatial import KDTree
 
 from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.errors import InputError
-from ordmetric_core.features.coverage import CODES, coverage_notices
+from ordmetric_core.features.coverage import CODES, coverage_notices, within_reach
 from ordmetric_core.features.hexagons import resolution_of
+from ordmetric_core.features.isochrones import isochrones_of
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.points_of_interest import PointsOfInterest
 from ordmetric_core.features.recipe import NEAREST, Recipe
-from ordmetric_core.geo.catchments import Catchment, Circle, Isochrones, Journey, OwnHexagon, Shapes
+from ordmetric_core.geo.addresses import Finder, match_places, match_streets
+from ordmetric_core.geo.catchments import Catchment, Circle, Journey, OwnHexagon, Shapes
 from ordmetric_core.geo.earth import arc, checked_positions, in_space
 from ordmetric_core.geo.network import Network
 from ordmetric_core.geo.point_index import PointIndex
 from ordmetric_core.geo.speeds import METRES_A_MINUTE, within
 from ordmetric_core.geo.street_map import StreetMap
-from ordmetric_core.reading.cells import rows_named
 from ordmetric_core.sites.columns import Column, Role
+from ordmetric_core.sites.roles import column_as
 from ordmetric_core.sites.table import Sites
-from ordmetric_core.wording import listed, quoted, unknown_column
+from ordmetric_core.wording import listed, quoted
 
 Origin = tuple[str, ...]
 Layers = Sequence[tuple[Layer, LayerData]]
@@ -60,6 +61,16 @@ class Surroundings:
         ]
         return np.concatenate(found) if found else None
 
+    @property
+    def finders(self) -> list[Finder]:
+        """What places an address, the most exact first."""
+        found: list[Finder] = [partial(match_streets, streets=self.streets)] if self.streets else []
+        return found + [
+            partial(match_places, names=data.table, positions=data.items.positions)
+            for layer, data in self.layers
+            if layer.is_register
+        ]
+
     def network(self, mode: str) -> Network:
         if self.streets is None:
             fact = "Walking and driving times need streets."
@@ -83,7 +94,7 @@ class Surroundings:
                 found[within(minutes, mode)] = Journey(self.network(mode), minutes, reach)
         for layer, data in self.layers:
             if layer.is_catchments and data.areas is not None:
-                found[f"in {layer.name}"] = Isochrones(data.areas, _owners(data, known))
+                found[f"in {layer.name}"] = isochrones_of(data.table, data.areas, known)
         return found
 
     def features(self, positions: ArrayLike, keys: pd.Index | None = None) -> pd.DataFrame:
@@ -108,7 +119,13 @@ class Surroundings:
         own = sites.frame[[column.name for column in kept]]
         return Sites(
             pd.concat([own, added.set_axis(own.index)], axis=1),
-            (*kept, *(Column(name, Role.NUMERIC, origin=origins[name]) for name in added.columns)),
+            (
+                *kept,
+                *(
+                    replace(_column(cells), origin=origins[str(name)])
+                    for name, cells in added.items()
+                ),
+            ),
             (*notices, *coverage_notices(sites, self.layers, self.catchments.values())),
             shapes=sites.shapes,
             kept=sites.kept,
@@ -165,7 +182,7 @@ class Surroundings:
             if isinstance(catchment, Circle):
                 counts = np.array([index.count(sites, catchment.metres) for index in indexes])
             else:
-                counts = _totals(catchment, sites, data, np.eye(len(categories))[codes]).T
+                counts = catchment.totals(sites, data.items, np.eye(len(categories))[codes]).T
             yield from zip([f"{name} {words}" for name in categories], counts, strict=True)
             if self.recipe.shares and len(counts) > 1:
                 shares = counts / np.maximum(counts.sum(axis=0), 1)
@@ -179,27 +196,38 @@ class Surroundings:
     def _figures(
         self, layer: Layer, data: LayerData, sites: Floats
     ) -> Iterator[tuple[str, Floats]]:
-        summed, averaged = (layer_numbers(data, names) for names in (layer.sums, layer.means))
+        counts = [data.counts(name) for name in layer.sums]
+        for own in counts:
+            if own.clashes.any():
+                own.refuse_clashes(within_reach(sites, data.items, self.catchments.values()))
+        summed = [own.amounts for own in counts]
         weights = (
-            np.nan_to_num(summed[:, :1])
-            if layer.sums
-            else data.items.sizes[:, None]
-            if layer.means
-            else 0
+            np.nan_to_num(summed[0]).clip(0) if summed else data.items.sizes if layer.means else 0
         )
-        parts = np.nan_to_num(
-            np.hstack([summed, averaged * weights, np.isfinite(averaged) * weights])
-        )
-        for words, catchment in self.catchments.items() if parts.size else ():
-            totals = _totals(catchment, sites, data, parts).T
-            sums, products, bases = np.split(totals, np.cumsum([len(layer.sums), len(layer.means)]))
+        averaged = [data.numbers(name) for name in layer.means]
+        gaps = [np.isnan(it) for it in summed]
+        groups = [
+            summed,
+            gaps,
+            [~it for it in gaps],
+            [it * weights for it in averaged],
+            [np.isfinite(it) * weights for it in averaged],
+        ]
+        for words, catchment in self.catchments.items() if summed or averaged else ():
+            parts = np.nan_to_num(np.column_stack([part for group in groups for part in group]))
+            totals = catchment.totals(sites, data.items, parts).T
+            sums, unknown, known, products, bases = np.split(
+                totals, np.cumsum(list(map(len, groups[:-1])))
+            )
+            sums[(unknown > 0) & (known == 0)] = np.nan
             means = products / np.where(bases > 0, bases, np.nan)
             yield from zip([f"{name} {words}" for name in layer.sums], sums, strict=True)
             yield from zip([f"{name}, mean {words}" for name in layer.means], means, strict=True)
         if layer.values:
             areas = data.items.holding(sites)
-            for name, values in zip(layer.values, layer_numbers(data, layer.values).T, strict=True):
-                yield f"{name} of its area", np.where(areas >= 0, values[areas], np.nan)
+            for name in layer.values:
+                cells = data.cells(name).reindex(areas)
+                yield f"{name} of its area", cast(Floats, cells.mask(cells == "").array)
 
     def _nearest_store(self, sites: Floats, keys: pd.Index | None) -> Floats:
         """A store is not its own neighbour. With no ids, it is known by its position."""
@@ -239,38 +267,7 @@ def check_placed(sites: Sites) -> None:
         raise InputError(fact, hint, code="no_positions")
 
 
-def layer_numbers(data: LayerData, names: Sequence[str]) -> Floats:
-    for name in names:
-        if name not in data.table.columns:
-            raise unknown_column(name, list(data.table.columns))
-        if name not in data.amounts:
-            fact = f"Column {quoted(name)} of the layer holds no numbers."
-            raise InputError(fact, "Choose another.", code="not_numeric", column=name)
-    return data.table[list(names)].to_numpy(np.float64)
-
-
-def _totals(catchment: Catchment, sites: Floats, data: LayerData, parts: Floats) -> Floats:
-    """Each column of `parts`, added up by the items' shares. NaN for a site with no catchment."""
-    totals = np.zeros((len(sites), parts.shape[1]))
-    for rows, items, shares in catchment.shares(sites, data.items):
-        if len(rows):
-            first, last = rows.min(), rows.max() + 1
-            held = sparse.coo_array(
-                (shares, (rows - first, items)), shape=(last - first, len(parts))
-            )
-            totals[first:last] += held @ parts
-    if isinstance(catchment, Isochrones):
-        totals[shapely.is_missing(catchment.shapes(sites))] = np.nan
-    if isinstance(catchment, Journey):
-        totals[~catchment.network.locate(sites).are_in_reach] = np.nan
-    return totals
-
-
-def _owners(data: LayerData, known: Sites | None) -> dict[tuple[float, float], int]:
-    """By a known site's position, the area that names its id. Of several, the largest."""
-    if known is None or not known.column_for(Role.ID):
-        return {}
-    if (rows := rows_named(data.table, known.keys)) is None:
-        return {}
-    order = [area for area in np.argsort(data.items.sizes).tolist() if rows[area] >= 0]
-    return {tuple(known.positions[rows[area]].tolist()): area for area in order}
+def _column(cells: pd.Series) -> Column:
+    if cells.dtype.kind == "f":
+        return Column(str(cells.name), Role.NUMERIC)
+    return column_as(cells, Role.NOMINAL if cells.notna().any() else Role.IGNORED)

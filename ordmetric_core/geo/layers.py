@@ -25,7 +25,10 @@ def with_positions(layer: Table, crs: str | None) -> Table:
     if layer.shapes is None or not len(layer.shapes):
         fact = "The layer is empty."
         raise InputError(fact, "Export it again, with one shape for each site.", code="no_sites")
-    points = shapely.point_on_surface(layer.shapes)
+    # A KML's area may come with a pin.
+    pins = shapely.get_geometry(layer.shapes, 0)
+    is_pinned = (shapely.get_type_id(layer.shapes) == 7) & (shapely.get_type_id(pins) == 0)
+    points = np.where(is_pinned, pins, shapely.point_on_surface(layer.shapes))
     given = ~(shapely.is_missing(points) | shapely.is_empty(points))
     frame, notices = layer.frame.copy(deep=False), list(layer.messages)
     coordinates = shapely.get_coordinates(points[given])
@@ -35,7 +38,7 @@ def with_positions(layer: Table, crs: str | None) -> Table:
     notices += [systems.exchange_notice(system)] if is_exchanged else []
     degrees = np.full((len(points), 2), np.nan)
     degrees[given] = in_degrees(coordinates, system, is_exchanged)
-    if others := int((shapely.get_type_id(layer.shapes[given]) != 0).sum()):
+    if others := int((shapely.get_type_id(layer.shapes[given & ~is_pinned]) != 0).sum()):
         fact = f"A point inside the shape stands for {counted(others, 'site')}."
         notices.append(Message(fact, code="shapes_as_points"))
 
@@ -115,17 +118,21 @@ def areas_of(layer: Table, crs: str | None) -> tuple[NDArray[np.object_] | None,
     if shapes is None:
         written = (shapes_of(cells) for _, cells in layer.frame.items() if holds_points(cells))
         shapes, own = next(filter(None, written), (None, None))
-    if shapes is None or not len(shapes) or (shapely.get_dimensions(shapes) == 2).mean() <= 0.5:
+    if shapes is None or not len(shapes) or (shapely.get_dimensions(shapes) == 2).mean() < 0.5:
         return None, []
     inside = shapely.get_coordinates(shapely.centroid(shapes))
     if (found := find_system(inside, own, crs)) is None:
         raise systems.ask_for_system("Areas need their coordinate system.", "crs_needed")
     shapes = shapely.transform(shapes, lambda points: in_degrees(points, *found))
     shapes[~np.isfinite(shapely.bounds(shapes)).all(axis=1)] = None
+    for row in np.flatnonzero(np.ptp(shapely.bounds(shapes)[:, ::2], axis=1) > 180):
+        shapes[row] = _cut_at_date_line(shapes[row])
     is_broken = ~shapely.is_valid(shapes) & ~shapely.is_missing(shapes)
     shapes[is_broken] = shapely.make_valid(
         shapes[is_broken], method="structure", keep_collapsed=False
     )
+    is_mixed = shapely.get_type_id(shapes) == 7
+    shapes[is_mixed] = shapely.buffer(shapes[is_mixed], 0)
     is_lost = ~(shapely.area(shapes) > 0)
     shapes[is_lost] = None
     facts = {
@@ -140,3 +147,13 @@ def areas_of(layer: Table, crs: str | None) -> tuple[NDArray[np.object_] | None,
         for code, (fact, count) in facts.items()
         if count
     ]
+
+
+def _cut_at_date_line(shape: shapely.Geometry) -> shapely.Geometry:
+    """An outline that leaps from 179° to -179° goes the short way."""
+    whole = shapely.transform(shape, lambda points: points + [360, 0] * (points[:, :1] < 0))
+    if not whole.area or whole.bounds[2] - whole.bounds[0] > 90:
+        return shape
+    whole = shapely.make_valid(whole, method="structure", keep_collapsed=False)
+    west, east = (whole & shapely.box(edge, -90, edge + 180, 90) for edge in (0, 180))
+    return west | shapely.transform(east, lambda points: points - [360, 0])

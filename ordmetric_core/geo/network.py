@@ -1,8 +1,7 @@
 """Walking and driving times along an extract's streets."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from typing import Any
 
@@ -15,21 +14,24 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial import KDTree
 
 from ordmetric_core.arrays import Floats, Mask, Rows
+from ordmetric_core.cores import on_all_cores
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.earth import checked_positions, in_space
 from ordmetric_core.geo.speeds import MODES, Speeds, speed_table
 from ordmetric_core.geo.street_map import StreetMap, is_extract, read_street_map
+from ordmetric_core.geo.street_tags import FERRY
 from ordmetric_core.reading.files import load_bytes, naming_errors, source_name
 
 # A place this far from any street is flagged, and one beyond the second distance is out of reach.
-FAR_METRES, _OUT_OF_REACH_METRES = 250, 1000
+FAR_METRES, OUT_OF_REACH_METRES = 250, 1000
 _SAMPLE_METRES, _SAMPLES_TRIED = 40, 6
-# A smaller piece of the network is a car park or a fault in the map, and not an island.
-_LEAST_NODES = 2_000
-# In a town, a cell this wide holds at least this many metres of road for each square kilometre.
-_CELL_METRES, _TOWN_DENSITY = 1500, 8000
+# A smaller piece of the network is a car park or a fault in the map, unless it is an island: a
+# piece of some length that lies this far from the rest.
+_LEAST_NODES, _ISLAND_LENGTH, _ISLAND_GAP = 2_000, 500, 250
+# As in Valhalla, a town has 12 km of road for each square kilometre, within about 2 km.
+_CELL_METRES, _TOWN_DENSITY = 1180, 12_000
 _JUNCTION_SECONDS = 2.0
-_PAIRS_AT_ONCE = 1_000_000
+_PLACES_AT_ONCE, _BATCHES = 50_000, 32
 Pairs = tuple[Rows, Rows, Floats]
 
 
@@ -46,10 +48,15 @@ class Stops:
 
     @property
     def are_in_reach(self) -> Mask:
-        return self.gaps <= _OUT_OF_REACH_METRES
+        return self.gaps <= OUT_OF_REACH_METRES
 
     def take(self, rows: Any) -> "Stops":
         return Stops(self.segments[rows], self.shares[rows], self.gaps[rows])
+
+
+def _keys(corners: Floats) -> Rows:
+    """OpenStreetMap keeps seven decimals, and ways meet where they share a position."""
+    return np.asarray((corners * 1e7).round().astype(np.int64) @ [1 << 31, 1])
 
 
 class Network:
@@ -63,50 +70,79 @@ class Network:
             fact = f"The extract has no streets to {mode} on."
             raise InputError(fact, "Use an extract of a larger area.", code="no_streets")
         corners, owners = shapely.get_coordinates(ways["shape"].to_numpy(), return_index=True)
-        # OpenStreetMap keeps seven decimals, and ways meet where they share a position.
-        nodes, _ = pd.factorize((corners * 1e7).round().astype(np.int64) @ [1 << 31, 1])
-        self.positions = np.empty((nodes.max() + 1, 2))
+        nodes, keys = pd.factorize(_keys(corners))
+        self.positions = np.empty((len(keys), 2))
         self.positions[nodes] = corners[:, ::-1]
-        self._points = in_space(self.positions)
         is_segment = (owners[1:] == owners[:-1]) & (nodes[1:] != nodes[:-1])
         self._ends = np.column_stack([nodes[:-1], nodes[1:]])[is_segment]
-        owners = owners[1:][is_segment]
+        ways = ways.drop(columns=["shape", "name"]).iloc[owners[1:][is_segment]]
+        self._points = in_space(self.positions)
         metres = np.linalg.norm(np.subtract(*self._points[self._ends.T]), axis=1)
         self._pace = 0.06 / table["town"]["walking" if mode == "walk" else "service"]
         self._minutes = np.column_stack([metres * self._pace] * 2)
         if mode == "drive":
-            self._minutes[:] = self._driving_minutes(ways, owners, metres, table)[:, None]
-            oneway = ways["oneway"].to_numpy()[owners]
-            self._minutes[np.column_stack([oneway < 0, oneway > 0])] = np.inf
-        parts = connected_components(self._graph(), connection="strong")[1]
-        sizes = np.bincount(parts)
-        first, second = parts[self._ends.T]
-        is_kept = (first == second) & (sizes[first] >= min(sizes.max(), _LEAST_NODES))
-        if not is_kept.any():
-            is_kept[:] = True
+            self._minutes = self._driving_minutes(ways, metres, table)
+        elif (is_ferry := (ways["kind"] == FERRY).to_numpy()).any():
+            speeds_there = ways["limit"][is_ferry].fillna(table["town"][FERRY]).to_numpy()
+            self._minutes[is_ferry] = (0.06 * metres[is_ferry] / speeds_there)[:, None]
+        shut = streets.barriers[["lon", "lat"]][~streets.barriers[mode].astype(bool)]
+        is_kept = self._cut_at(np.isin(keys, _keys(shut.to_numpy(np.float64))), metres)
         self._ends, self._minutes = self._ends[is_kept], self._minutes[is_kept]
+        is_sealed = ways["is_sealed"].to_numpy(bool)[is_kept]
         counts = np.ceil(metres[is_kept] / _SAMPLE_METRES).astype(np.intp)
+        counts *= ~is_sealed | is_sealed.all()
         self._sampled = np.repeat(np.arange(len(counts)), counts)
         steps = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
         start, end = self._points[self._ends[self._sampled].T]
         samples = start + (end - start) * ((steps + 0.5) / counts[self._sampled])[:, None]
         self._tree = KDTree(samples, balanced_tree=False, compact_nodes=False)
 
+    def _cut_at(self, is_barrier: Mask, metres: Floats) -> Mask:
+        """Give each segment an end of its own at these nodes. Returns the segments to keep."""
+        joined = connected_components(self._graph(), connection="weak")[1][self._ends[:, 0]]
+        cut = is_barrier[self._ends]
+        copied = np.r_[: len(self.positions), self._ends[cut]]
+        self._ends[cut] = np.arange(len(self.positions), len(copied))
+        self.positions, self._points = self.positions[copied], self._points[copied]
+        parts = connected_components(self._graph(), connection="strong")[1]
+        sizes, (own, other) = np.bincount(parts), parts[self._ends.T]
+        is_inner = own == other
+        is_kept = is_inner & (sizes[own] >= min(sizes.max(), _LEAST_NODES))
+        if not is_kept.any():
+            return np.ones(len(own), dtype=bool)
+        is_long = np.bincount(own, metres * is_inner)[own] >= _ISLAND_LENGTH
+        if (apart := is_inner & is_long & ~np.isin(joined, joined[is_kept])).any():
+            mainland = KDTree(self._points[self._ends[is_kept, 0]], balanced_tree=False)
+            gaps = pd.Series(mainland.query(self._points[self._ends[apart, 0]])[0])
+            is_kept[apart] = gaps.groupby(own[apart]).transform("median") > _ISLAND_GAP
+        return is_kept
+
+    @cached_property
+    def top_speed(self) -> float:
+        """In metres a minute."""
+        metres = np.linalg.norm(np.subtract(*self._points[self._ends.T]), axis=1)
+        return float(max((metres / self._minutes.min(axis=1)).max(), 1 / self._pace))
+
     def locate(self, positions: Floats) -> Stops:
-        """The nearest point on a street. A place with no position is infinitely far from it."""
-        is_placed = np.isfinite(positions).all(axis=1)
-        count = len(positions)
+        """The nearest point on a street that can be joined. With no position, it is never near."""
+        count, placed = len(positions), np.flatnonzero(np.isfinite(positions).all(axis=1))
         stops = Stops(np.zeros(count, np.intp), np.zeros(count), np.full(count, np.inf))
-        places, reach = in_space(positions[is_placed]), 2 * _OUT_OF_REACH_METRES
-        _, near = self._tree.query(places, _SAMPLES_TRIED, distance_upper_bound=reach)
-        segments = self._sampled[np.minimum(near, len(self._sampled) - 1)]
-        start, end = (self._points[self._ends[segments, side]] for side in (0, 1))
-        along, away = end - start, places[:, None] - start
-        shares = np.clip((away * along).sum(axis=2) / (along**2).sum(axis=2), 0, 1)
-        gaps = np.linalg.norm(away - shares[..., None] * along, axis=2)
-        best = np.arange(len(places)), gaps.argmin(axis=1)
-        stops.segments[is_placed], stops.shares[is_placed] = segments[best], shares[best]
-        stops.gaps[is_placed] = gaps[best]
+
+        def fill(rows: Rows) -> None:
+            places, reach = in_space(positions[rows]), 2 * OUT_OF_REACH_METRES
+            _, near = self._tree.query(places, _SAMPLES_TRIED, distance_upper_bound=reach)
+            segments = self._sampled[np.minimum(near, len(self._sampled) - 1)]
+            start, end = (self._points[self._ends[segments, side]] for side in (0, 1))
+            along, away = end - start, places[:, None] - start
+            dot = "ijk,ijk->ij"
+            shares = (np.einsum(dot, away, along) / np.einsum(dot, along, along)).clip(0, 1)
+            away -= shares[..., None] * along
+            gaps = np.einsum(dot, away, away)
+            best = np.arange(len(places)), gaps.argmin(axis=1)
+            stops.segments[rows], stops.shares[rows] = segments[best], shares[best]
+            stops.gaps[rows] = np.sqrt(gaps[best])
+
+        on_all_cores(fill, np.array_split(placed, 1 + len(placed) // _PLACES_AT_ONCE))
         return stops
 
     def outline(self, position: Floats, limit: float) -> Any:
@@ -148,22 +184,32 @@ class Network:
         size = len(self.positions)
         return sparse.csr_array((minutes[order], (starts[order], ends[order])), shape=(size, size))
 
-    def _driving_minutes(
-        self, ways: pd.DataFrame, owners: Rows, metres: Floats, table: pd.DataFrame
-    ) -> Floats:
+    def _driving_minutes(self, ways: pd.DataFrame, metres: Floats, table: pd.DataFrame) -> Floats:
+        """Along each segment, and against it."""
         north, east = np.radians(self.positions[self._ends[:, 0]]).T * 6_371_000 / _CELL_METRES
-        east = east * np.cos(np.radians(np.median(self.positions[:, 0])))
-        cells = pd.factorize(np.floor(north) * 1e6 + np.floor(east))[0]
-        is_town = np.bincount(cells, metres)[cells] > _TOWN_DENSITY * (_CELL_METRES / 1000) ** 2
-        own = table.index.get_indexer(pd.Index(ways["kind"]))[owners], np.where(is_town, 0, 1)
+        east = east * np.cos(np.radians(self.positions[self._ends[:, 0], 0].round()))
+        cells, keys = pd.factorize(np.floor(north) * 1e6 + np.floor(east))
+        kinds = table.index.get_indexer(pd.Index(ways["kind"]))
+        # Car parks and ferries make no town.
+        roads = pd.Series(
+            np.bincount(cells, metres * (kinds < table.index.get_loc("service"))), keys
+        )
+        steps = (1e6 * row + column for row in (-1, 0, 1) for column in (-1, 0, 1))
+        around = np.nansum([roads.reindex(keys + step) for step in steps], axis=0)
+        is_town = around[cells] > _TOWN_DENSITY * 9 * (_CELL_METRES / 1000) ** 2
+        own = kinds, np.where(is_town, 0, 1)
         # An edited speed scales the posted limits of its kind of street too.
         usual, edits = table.to_numpy()[own], (table / speed_table(())).to_numpy()[own]
-        limits = ways["limit"].to_numpy(np.float64)[owners]
-        speeds = np.where(np.isnan(limits), usual, limits * edits)
-        is_junction = np.bincount(self._ends.ravel()) > 2
-        has_stops = (ways["kind"] != "motorway").to_numpy()[owners]
-        stops = np.where(has_stops, is_junction[self._ends].mean(axis=1), 0)
-        return np.asarray(0.06 * metres / speeds + stops * _JUNCTION_SECONDS / 60)
+        limits = ways[["limit", "back_limit"]].to_numpy(np.float64)
+        speeds = np.where(np.isnan(limits), usual[:, None], limits * edits[:, None])
+        # A road that is of a higher class than those it meets has the right of way.
+        meeting = np.zeros((len(self.positions), len(table)), dtype=np.int16)
+        np.add.at(meeting, (self._ends, kinds[:, None]), 1)
+        gives_way = meeting.cumsum(axis=1, dtype=np.int16)[self._ends, kinds[:, None]] > 2
+        stops = np.where(ways["kind"] == "motorway", 0, gives_way.mean(axis=1))
+        minutes = 0.06 * metres[:, None] / speeds + stops[:, None] * _JUNCTION_SECONDS / 60
+        oneway = ways["oneway"].to_numpy()
+        return np.where(np.column_stack([oneway < 0, oneway > 0]), np.inf, minutes)
 
 
 class Reach:
@@ -175,44 +221,54 @@ class Reach:
     def __init__(self, network: Network, targets: Stops, back: bool = False) -> None:
         self._network, self._targets, self._back = network, targets, back
         graph = network._backward if back else network._forward
-        self._graph = graph.indptr.astype(np.intp), graph.indices.astype(np.intp), graph.data
+        self._graph = graph.indptr.astype(np.int32), graph.indices.astype(np.int32), graph.data
+        self._width = float(np.median(graph.data)) / 2 or 0.01
         nodes = network._ends[targets.segments].ravel()
         order = np.argsort(nodes, kind="stable")
-        first = np.searchsorted(nodes[order], np.arange(graph.shape[0] + 1))
-        self._exits = first, order // 2, network._delays(targets, leaving=back).ravel()[order]
+        first = np.searchsorted(nodes[order], np.arange(graph.shape[0] + 1)).astype(np.int32)
+        delays = network._delays(targets, leaving=back).ravel()[order]
+        self._exits = first, (order // 2).astype(np.int32), delays
         self._by_segment = np.argsort(targets.segments, kind="stable")
+        self._segments = targets.segments[self._by_segment]
 
-    def pairs(self, origins: Stops, limit: float) -> Iterator[Pairs]:
-        """Batches of origins, targets and minutes, for all pairs within the limit."""
+    def totals(self, origins: Stops, limit: float, amounts: Floats) -> Floats:
+        """For each origin, the sums of the targets' rows of ``amounts`` within the limit."""
+        amounts = np.ascontiguousarray(amounts, dtype=np.float64)
+        # Origins that lie together visit the same nodes, which keeps those in the cache.
+        order = np.argsort(origins.segments, kind="stable")
+        search = partial(self._search, origins, limit, amounts, False)
+        totals = np.empty((len(order), amounts.shape[1]))
+        batches = np.array_split(order, min(len(order), _BATCHES) or 1)
+        totals[order] = np.vstack([found[0] for found in on_all_cores(search, batches)])
+        return totals
+
+    def pairs(self, origins: Stops, limit: float) -> Pairs:
+        """Origins, targets and minutes, for all pairs within the limit."""
+        rows = np.arange(len(origins))
+        search = partial(self._search, origins, limit, np.empty((len(self._targets), 0)), True)
+        found = on_all_cores(search, np.array_split(rows, min(1 + len(rows) // 16, _BATCHES)))
+        _, counts, targets, minutes = map(np.concatenate, zip(*found, strict=True))
+        return np.repeat(rows, counts), targets, minutes
+
+    def _search(
+        self, origins: Stops, limit: float, amounts: Floats, lists_pairs: bool, rows: Rows
+    ) -> tuple[Floats, Rows, Rows, Floats]:
         from ordmetric_core.geo.street_search import search
 
-        network, done = self._network, 0
-        scratch = np.full(len(network.positions), np.inf), np.full(len(self._targets), np.inf)
-        starts = np.ascontiguousarray(network._ends[origins.segments], dtype=np.intp)
+        network, origins, limit = self._network, origins.take(rows), min(float(limit), 1e300)
+        starts = np.ascontiguousarray(network._ends[origins.segments], dtype=np.int32)
         delays = np.ascontiguousarray(network._delays(origins, leaving=not self._back))
-        limit = min(float(limit), np.finfo(float).max)
-        while done < len(origins):
-            count, rows, targets, minutes = search(
-                self._graph,
-                self._exits,
-                starts[done:],
-                delays[done:],
-                limit,
-                scratch,
-                _PAIRS_AT_ONCE,
-            )
-            found = rows.astype(np.intp), targets.astype(np.intp), minutes
-            rows, targets, minutes = self._with_direct(
-                origins.take(slice(done, done + count)), found, limit
-            )
-            yield rows + done, targets, minutes
-            done += count
+        ways = self._graph, self._exits, self._direct(origins, limit)
+        found: tuple[Floats, Rows, Rows, Floats]
+        found = search(*ways, starts, delays, limit, self._width, amounts, lists_pairs)
+        return found
 
-    def _with_direct(self, origins: Stops, found: Pairs, limit: float) -> Pairs:
+    def _direct(self, origins: Stops, limit: float) -> tuple[Any, Any, Floats]:
         """Two places on one segment need pass neither of its ends."""
         network, stops = self._network, self._targets
-        ordered = stops.segments[self._by_segment]
-        low, high = (np.searchsorted(ordered, origins.segments, side) for side in ("left", "right"))
+        low, high = (
+            np.searchsorted(self._segments, origins.segments, it) for it in ("left", "right")
+        )
         rows = np.repeat(np.arange(len(origins)), high - low)
         targets = self._by_segment[
             np.arange(len(rows)) + np.repeat(high - np.cumsum(high - low), high - low)
@@ -220,16 +276,15 @@ class Reach:
         along = (stops.shares[targets] - origins.shares[rows]) * (-1 if self._back else 1)
         whole = network._minutes[origins.segments[rows], (along < 0).astype(int)]
         minutes = np.where(along == 0, 0, whole) * np.abs(along)
-        gaps = network._off_street(origins)[rows], network._off_street(stops)[targets]
+        gaps = network._off_street(origins)[rows], network._off_street(stops.take(targets))
         is_same = (along == 0) & (gaps[0] == gaps[1]) & np.isfinite(gaps[0])
         minutes = np.where(is_same, 0, minutes + gaps[0] + gaps[1])
-        is_rival = origins.segments[found[0]] == stops.segments[found[1]]
-        rivals = pd.Series(found[2][is_rival], found[0][is_rival] * len(stops) + found[1][is_rival])
-        minutes = np.fmin(minutes, rivals.reindex(rows * len(stops) + targets).to_numpy())
-        direct = (part[minutes <= limit] for part in (rows, targets, minutes))
-        joined = (np.append(old[~is_rival], new) for old, new in zip(found, direct, strict=True))
-        rows, targets, minutes = joined
-        return rows, targets, minutes
+        first = np.searchsorted(rows[minutes <= limit], np.arange(len(origins) + 1))
+        return (
+            first.astype(np.int32),
+            targets[minutes <= limit].astype(np.int32),
+            minutes[minutes <= limit],
+        )
 
 
 def travel_times(
@@ -255,8 +310,8 @@ def travel_times(
     starts, ends = checked_positions(origins), checked_positions(destinations)
     network = Network(read_streets(streets), mode)
     reach, minutes = Reach(network, network.locate(ends)), np.full((len(starts), len(ends)), np.inf)
-    for rows, columns, found in reach.pairs(network.locate(starts), np.inf):
-        minutes[rows, columns] = found
+    rows, columns, found = reach.pairs(network.locate(starts), np.inf)
+    minutes[rows, columns] = found
     return minutes
 
 

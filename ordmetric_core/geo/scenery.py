@@ -10,7 +10,8 @@ import shapely
 from ordmetric_core.arrays import Floats
 from ordmetric_core.geo.catchments import Shapes
 from ordmetric_core.geo.earth import Box
-from ordmetric_core.geo.street_map import ROADS, StreetMap
+from ordmetric_core.geo.street_map import StreetMap
+from ordmetric_core.geo.street_tags import ROADS
 from ordmetric_core.resources import ASSETS
 
 OPENSTREETMAP, NATURAL_EARTH = "© OpenStreetMap contributors", "Made with Natural Earth"

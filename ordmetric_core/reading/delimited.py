@@ -26,6 +26,8 @@ from ordmetric_core.wording import listed
 
 _SEPARATORS = ("\t", ";", "|", ",")
 _SAMPLE_BYTES = 500_000
+# One cell may hold a whole outline.
+csv.field_size_limit(2**31 - 1)
 
 
 def read_delimited(data: bytes, schema: Schema) -> Table:

@@ -55,7 +55,9 @@ def read_shapefile(archive: zipfile.ZipFile, name: str, schema: Schema) -> Table
         raise InputError(fact, "Export it again.", code="damaged_file")
     # ArcGIS writes code pages as "ANSI 1250" or "88591", which GDAL does not all know.
     page = parts.pop("cpg", b"").decode("ascii", "ignore").strip()
-    page = re.sub(r"(?i)^(?:ansi|oem) *(?=[0-9])", "cp", re.sub("^8859-?", "iso8859-", page))
+    page = re.sub(
+        r"(?i)^(?:ansi|oem|windows-)? *(?=[0-9]{3,4}$)", "cp", re.sub("^8859-?", "iso8859-", page)
+    )
     with suppress(LookupError, ValueError):
         encoding = encoding or codecs.lookup(page).name
     # Without that or a language byte, nothing says how the text is encoded.

@@ -126,12 +126,13 @@ def _kml_shape(mark: ElementTree.Element) -> Any:
         ]
 
     try:
-        if points := paths(mark, ".//{*}Point"):
-            return shapely.Point(points[0][0])
         areas = [
             shapely.Polygon(paths(area, "{*}outerBoundaryIs")[0], paths(area, "{*}innerBoundaryIs"))
             for area in mark.iterfind(".//{*}Polygon")
         ]
+        if points := paths(mark, ".//{*}Point"):
+            pin = shapely.Point(points[0][0])
+            return shapely.GeometryCollection([pin, *areas]) if areas else pin
         return shapely.MultiPolygon(areas) if areas else shapely.MultiLineString(paths(mark, "."))
     except _MALFORMED:
         return None

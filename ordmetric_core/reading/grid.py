@@ -165,7 +165,9 @@ def _other_rows(
         ends = _EndRows(body.iloc[end])
         for place, row in enumerate(end[:_ROWS_AT_AN_END].tolist()):
             is_weights[row] |= ends.holds_weights(place)
-            is_heading[row] |= (is_top or ends.has_weights) and ends.holds_units(place)
+            is_heading[row] |= ends.holds_directions(place) or (
+                (is_top or ends.has_weights) and ends.holds_units(place)
+            )
             if not (is_weights[row] or is_heading[row]):
                 break
     kinds = {"total": is_total, "note": is_note & ~is_total}
@@ -197,6 +199,33 @@ class _EndRows:
         units = row[is_numeric & ~says_missing(row)]
         is_enough = units.nunique() > (row.iloc[0] != "") or (self.has_weights and len(units) > 1)
         return bool(np.isnan(parse_numbers(units)).all() and is_enough)
+
+    def holds_directions(self, place: int) -> bool:
+        """As a decision matrix writes them: max and min, + and -, or under a label, 1 and -1."""
+        row = pd.Series(self.texts[place], dtype="str").str.strip()
+        is_numeric = (
+            np.isfinite(self.values[_ROWS_AT_AN_END:]).sum(axis=0)
+            > (len(self.texts) - _ROWS_AT_AN_END) / 2
+        )
+        cells = row[is_numeric & (row != "") & (row.index > 0)]
+        is_labelled = words.starts_with(row.iloc[0], "cells", "direction")
+        signs = {
+            "+",
+            "-",
+            "\u2212",
+            "\u2191",
+            "\u2193",
+            *(("1", "+1", "-1") if is_labelled else ()),
+        }
+        are_directions = all(
+            it in signs or words.starts_with(it, "cells", "direction") for it in cells
+        )
+        return (
+            len(self.texts) > _ROWS_AT_AN_END
+            and len(cells) > 1
+            and are_directions
+            and (is_labelled or set(cells) != {"-"})
+        )
 
     def holds_weights(self, place: int) -> bool:
         """Whether the row is a decision matrix's weights, which add up to a whole."""

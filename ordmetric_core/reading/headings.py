@@ -57,7 +57,12 @@ _POSITION = _set(
     " wkt wkb centroid"
 )
 _SYSTEMS = _set("utm wgs twd tm epsg etrs nad osgb bng os rd lambert l lv gk mga svy sweref grid")
-_AXIS_NOISE = _SITE | _POSITION | _SYSTEMS | _set("center centre m ft feet metres meters proj map")
+_AXIS_NOISE = (
+    _SITE
+    | _POSITION
+    | _SYSTEMS
+    | _set("center centre mp sw koord m ft feet metres meters proj map")
+)
 _KINDS = _set(
     "type kind category district region city town country county state province borough ward"
     " neighbourhood neighborhood brand chain owner landlord manager agent format colour color"

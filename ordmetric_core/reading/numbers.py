@@ -15,12 +15,13 @@ import pyarrow.compute as pc
 from ordmetric_core.arrays import Floats, Mask
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import distinct, holds_numbers
-from ordmetric_core.reading.words import by_worth
+from ordmetric_core.reading.words import by_worth, spellings
 
 # These patterns run in Arrow's RE2, which has \p{..} classes and no look-around.
 _CURRENCY = (
     r"(?:[A-Z]{1,3}\$|\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|RMB|TWD|NTD|SGD|HKD|AUD|NZD|CAD|INR|SEK|NOK"
-    r"|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|AED|KRW|kr\.?|Fr\.|Rs\.?|zł|Kč|元|円)"
+    r"|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|AED|KRW|kr\.?|Fr\.|Rs\.?|zł|Kč|元|円"
+    rf"|(?i:{'|'.join(spellings('cells', 'currency'))})\.?)"
 )
 _MEASURE = (
     r"(?:%|m2|m3|qm|sqm|sq\.? ?(?:ft|m)|ft2|ft|sf|km2|km|mi|miles?|m|ha|acres?|mins?|h"

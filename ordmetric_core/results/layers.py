@@ -16,8 +16,9 @@ import pyarrow as pa
 from ordmetric_core.arrays import Mask
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.coverage import CODES
+from ordmetric_core.features.layer_reading import read_layer
 from ordmetric_core.features.layer_use import Layer
-from ordmetric_core.features.layers import LayerData, read_layer
+from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.history.levels import History
 from ordmetric_core.history.status import with_levels
@@ -36,7 +37,9 @@ LayerSource = Source | pd.DataFrame
 LayerLoader = Callable[[Layer], LayerData]
 
 
-def layer_from(source: LayerSource, name: str, choices: Mapping[str, Any]) -> tuple[str, LayerData]:
+def layer_from(
+    source: LayerSource, name: str, choices: Mapping[str, Any], outlines: LayerData | None = None
+) -> tuple[str, LayerData]:
     """What to call the source, and what it holds. A DataFrame is read as its file would be."""
     own = {key: value for key, value in choices.items() if key != "groups"}
     if isinstance(source, pd.DataFrame):
@@ -45,7 +48,7 @@ def layer_from(source: LayerSource, name: str, choices: Mapping[str, Any]) -> tu
     path = name if isinstance(source, bytes) else str(source)
     with naming_errors(path):
         data = load_bytes(source)
-    return Path(path).name, read_layer(data, path, own, choices.get("groups"))
+    return Path(path).name, read_layer(data, path, own, choices.get("groups"), outlines)
 
 
 def packed(layer: Layer, data: LayerData) -> bytes:

@@ -42,7 +42,8 @@ _DETAILS = {
     *("likely_amounts", "categories_merged", "digits_cut", "short_lines", "sites_without_position"),
     # Layers
     *("past_edge", "far_from_streets", "areas_left_out", "objects_left_out"),
-    *("points_without_position", "points_without_category"),
+    *("points_without_position", "points_without_category", "figures_unmatched"),
+    *("figures_suppressed", "sizes_unknown"),
     # The history
     *("history_gaps", "history_shock", "part_years", "usual_ramp", "history_rows_repeated"),
     *("history_cells_unread", "history_rows_left_out"),
@@ -59,6 +60,15 @@ _NOTES = {
     *("positions_read", "positions_converted", "positions_guessed", "position_copies"),
     *("projected_unused", "x_is_northing", "axes_exchanged", "coordinates_exchanged"),
     *("longitudes_to_360", "letter_o", "shapes_as_points", "areas_repaired", "broken_outlines"),
+    *(
+        "grid_cells",
+        "long_form",
+        "figures_joined",
+        "areas_repeated",
+        "areas_in_pieces",
+        "areas_nested",
+    ),
+    *("own_stores_among_rivals",),
     # Which columns the ranking uses, and how
     *("outcome_guessed", "labels", "likely_codes", "exported_columns", "constant_feature"),
     *("store_label", "column_renamed", "learned_from_column", "shortcuts", "method_improved"),
@@ -128,14 +138,17 @@ def beside_results(messages: Iterable[Message], columns: Iterable[str | None]) -
     return [found for found in messages if not (found.column in names and found.code in _NO_FAULTS)]
 
 
-def layer_notices(layers: Layers) -> list[Message]:
-    """A layer's categories matter only where its points are counted. One file may be two layers."""
-    found = (
-        (layer.source, message)
-        for layer, data in layers
-        for message in data.messages
-        if layer.counts or message.code not in _OF_CATEGORIES
-    )
+def layer_notices(layers: Layers, also_used: Iterable[str] = ()) -> list[Message]:
+    """On the columns that are used. One file may be two layers."""
+    found: list[tuple[str, Message]] = []
+    for layer, data in layers:
+        unused = set(data.amounts) - {*layer.columns, *also_used}
+        repairs = (it for name in layer.sums for it in data.counts(name).messages)
+        found += [
+            (layer.source, message)
+            for message in (*data.messages, *repairs)
+            if message.column not in unused and (layer.counts or message.code not in _OF_CATEGORIES)
+        ]
     return [message for _, message in dict.fromkeys(found)]
 
 

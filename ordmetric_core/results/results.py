@@ -404,7 +404,7 @@ class StudyResults:
         """New sites under the ranking's model. They are placed as the table's sites were."""
         if self.sites.derived or has_found_positions(self.sites):
             new = conform(without_derived(self.ranking.sites), table)
-            table = self.enrich(placed_like(self.sites, new, self.surroundings.streets))
+            table = self.enrich(placed_like(self.sites, new, self.surroundings.finders))
         return NewSites(self.ranking, table, progress=progress)
 
     def truth_column(self) -> str | None:
@@ -511,7 +511,10 @@ class StudyResults:
     @cached_property
     def ranking_messages(self) -> tuple[Message, ...]:
         """On the layers, the table and the ranking."""
-        of_layers = (*self.opening_messages, *notices.layer_notices(self.surroundings.layers))
+        of_layers = (
+            *self.opening_messages,
+            *notices.layer_notices(self.surroundings.layers, self.spec.market.columns),
+        )
         if history := self.history:
             of_layers += self.cached(
                 "history notices", None, lambda: tuple(history_notices(history, self.sites))

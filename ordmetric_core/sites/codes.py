@@ -1,5 +1,6 @@
 """Digits that measure nothing, such as postcodes, telephone numbers and dates."""
 
+from collections.abc import Iterable
 from enum import Enum, auto
 
 import numpy as np
@@ -32,6 +33,8 @@ def judge_digits(cells: pd.Series) -> Digits:
     is_named = headings.names_an_amount(name)
     if _are_times(values) and (not is_named or words.mentions(name, "hints", "date")):
         return Digits.CODE
+    if not is_named and _names_an_area(name) and 1 < len(np.unique(values)) <= len(values) / 2:
+        return Digits.CODE
     # A spreadsheet drops the zero that some postcodes begin with.
     is_fixed = (widths == width).mean() >= 0.8 and widths.max() - widths.min() <= 1 + (width > 8)
     if is_named or not is_fixed:
@@ -47,6 +50,29 @@ def judge_digits(cells: pd.Series) -> Digits:
     # An amount that spreads so widely would spill over into another length.
     is_spread = values.max() > 4 * values.min() and len(values) >= 2 * _FEWEST_ROWS
     return Digits.LIKELY_CODE if width >= 9 or (is_unique and is_spread) else Digits.LIKELY_AMOUNT
+
+
+def _names_an_area(heading: str) -> bool:
+    """As in "county", "WARD_NO" and "cod_mun"."""
+    own = words.english_words(heading)
+    rest = [word for word in own if word not in ("no", "nr", "num", "number", "cd")]
+    return "code" in own[:1] or (len(rest) == 1 and words.mentions(rest[0], "hints", "area"))
+
+
+def grades_matches(cells: pd.Series, headings: Iterable[str]) -> bool:
+    """Whether this is a geocoder's score: full marks for many rows, and nearly so for the rest."""
+    if not {"score", "confidence", "relevance"}.intersection(words.english_words(str(cells.name))):
+        return False
+    values = numbers_of(cells)
+    if len(values := values[values > 0]) < _FEWEST_ROWS or (top := values.max()) not in (1, 100):
+        return False
+    is_geocoded = any(words.mentions(name, "hints", "geocoder") for name in headings)
+    return bool(
+        values.min() >= top / 2
+        and np.median(values) >= 0.85 * top
+        and (values == top).mean() >= (0.1 if is_geocoded else 0.4)
+        and values.min() < top
+    )
 
 
 def counts_rows(cells: pd.Series) -> bool:

@@ -9,11 +9,11 @@ import pandas as pd
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.geo.addresses import Matches, match_places, match_streets
-from ordmetric_core.geo.street_map import StreetMap
+from ordmetric_core.geo.addresses import POSTCODE_WORDS, Finder, Matches, first_matches
 from ordmetric_core.reading import containers
 from ordmetric_core.reading.cells import texts_of
 from ordmetric_core.reading.frames import unique_headings
+from ordmetric_core.reading.headings import names_an_amount
 from ordmetric_core.reading.words import english_words
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.loading import read_sites
@@ -23,7 +23,6 @@ from ordmetric_core.wording import no_positions
 HOW, TEXT = "position found", "position found for"
 BY_HAND = "by hand"
 STREET_WORDS = frozenset({"address", "street"})
-POSTCODE_WORDS = frozenset({"postcode", "zip", "zipcode", "postal", "plz"})
 _MOST_WAYS = 10
 # By site id: the latitude, the longitude, and the cells of `HOW` and `TEXT`. None is no position.
 Placements = Mapping[str, Sequence[float | str] | None]
@@ -54,8 +53,8 @@ def address_texts(sites: Sites, columns: Sequence[str], rows: Rows) -> list[str]
     return [", ".join(filter(None, row)) for row in zip(*parts, strict=True)]
 
 
-def match_in_file(texts: list[str], data: bytes, name: str, crs: str | None = None) -> Matches:
-    """The file is any table with positions, or one of GeoNames', which have no headings."""
+def read_places(data: bytes, name: str, crs: str | None = None) -> tuple[pd.DataFrame, Floats]:
+    """Names and codes with their positions. GeoNames' files have no headings."""
     if data.startswith(b"PK\x03\x04"):
         archive = containers.open_zip(data)
         inner = [
@@ -75,23 +74,15 @@ def match_in_file(texts: list[str], data: bytes, name: str, crs: str | None = No
     names = [
         name
         for name, cells in table.frame.items()
-        if (name in ("postcode", "place") if is_geonames else cells.dtype.kind != "f")
+        if (name in ("postcode", "place") if is_geonames else _may_name_places(cells))
     ]
     columns = pd.DataFrame({name: texts_of(table.frame[name]) for name in names})[is_placed]
-    # A postcode may equal some town's population, so the column that most texts are in goes first.
-    known = pd.Index(texts).str.lower().str.lstrip("0")
-    hits = {
-        name: known.isin(cells.str.lower().str.lstrip("0")).sum() for name, cells in columns.items()
-    }
-    worded = [
-        name
-        for name in names
-        if table.frame[name].dtype.kind not in "iu"
-        or is_geonames
-        or 0 < hits[name] == max(hits.values())
-    ]
-    return match_places(
-        texts, columns[sorted(worded, key=lambda name: -hits[name])], table.positions[is_placed]
+    return columns.reset_index(drop=True), table.positions[is_placed]
+
+
+def _may_name_places(cells: pd.Series) -> bool:
+    return cells.dtype.kind != "f" and not (
+        cells.dtype.kind in "iu" and names_an_amount(str(cells.name))
     )
 
 
@@ -152,18 +143,18 @@ def with_placements(sites: Sites, wanted: Placements) -> Sites:
     return replace(sites, frame=sites.frame.drop(columns=spare), columns=columns)
 
 
-def placed_like(known: Sites, new: Sites, streets: StreetMap | None) -> Sites:
+def placed_like(known: Sites, new: Sites, finders: Sequence[Finder]) -> Sites:
     """Positions for the sites with none, from the columns that placed the known ones.
 
-    An address gets the position that was found for it before, or else the one on these streets.
+    An address gets the position that was found for it before, or else the first finder's.
     """
     earlier = {found[3]: found for found in placements(known).values() if found and found[3]}
     for columns in _address_columns(known):
         if set(columns) <= set(new.frame.columns) and len(rows := unplaced_rows(new)):
             texts = address_texts(new, columns, rows)
             found = {text: earlier[text] for text in texts if text in earlier}
-            if streets and (unknown := sorted(set(texts) - {"", *found})):
-                matches = match_streets(unknown, streets)
+            if finders and (unknown := sorted(set(texts) - {"", *found})):
+                matches = first_matches(unknown, finders)
                 for text, position, how in zip(
                     unknown, matches.positions, matches.how, strict=True
                 ):
@@ -174,7 +165,7 @@ def placed_like(known: Sites, new: Sites, streets: StreetMap | None) -> Sites:
     return new
 
 
-def with_earlier_positions(old: Sites, new: Sites, rows: Rows, streets: StreetMap | None) -> Sites:
+def with_earlier_positions(old: Sites, new: Sites, rows: Rows, finders: Sequence[Finder]) -> Sites:
     """A site keeps a found position, unless it now brings its own or has another address."""
     if not has_found_positions(old):
         return new
@@ -186,7 +177,7 @@ def with_earlier_positions(old: Sites, new: Sites, rows: Rows, streets: StreetMa
         was = was[texts_of(old.frame[name])[was] == texts_of(new.frame[name])[rows[was]]]
     found, keys = placements(old), zip(old.keys[was], new.keys[rows[was]], strict=True)
     new = with_placements(new, {new_key: found[old_key] for old_key, new_key in keys})
-    return placed_like(old, new, streets)
+    return placed_like(old, new, finders)
 
 
 def _address_columns(sites: Sites) -> list[tuple[str, ...]]:

@@ -10,7 +10,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.reading import headings
 from ordmetric_core.reading.cells import as_text, filled, holds_numbers
-from ordmetric_core.sites.codes import Digits, counts_rows, judge_digits
+from ordmetric_core.sites.codes import Digits, counts_rows, grades_matches, judge_digits
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.levels import BLANK, off_scale
 from ordmetric_core.sites.roles import column_as, guess_column
@@ -31,6 +31,7 @@ _DISTINCTIVE = {
     "similar_stores",
     "shared_with_picks",
     "taken_from_stores",
+    *(f"forecast_year_{year}" for year in range(1, 6)),
 }
 _FORECAST = ["forecast", "forecast_low", "forecast_high"]
 _ADDED = {
@@ -113,6 +114,11 @@ class Guesses:
                 return self._assign(name, Role.NAME)
 
     def outcome(self, *, announce: bool) -> None:
+        for name in self._open() if self.by_content else ():
+            if grades_matches(self.frame[name], self.frame.columns):
+                self._assign(name, Role.IGNORED)
+                if announce:
+                    self._announce_unused(name, "looks like a geocoder's score", "labels")
         likely = [name for name in self._open() if headings.outcome_likeness(name)]
         for name in sorted(likely, key=lambda name: -headings.outcome_likeness(name)):
             wanted = not self.holder(Role.OUTCOME) and self.frame[name].notna().any()

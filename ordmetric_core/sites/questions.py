@@ -2,18 +2,24 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from ordmetric_core.messages import Message
 from ordmetric_core.reading.frames import Table
 from ordmetric_core.reading.text import OFFERED
-from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import quoted
 
 # Arguments of a `Schema`, by name.
 Choices = Mapping[str, Any]
 DECIMAL_LABELS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 _BY_COLUMN = ("decimal", "missing", "roles")
+
+
+class Read(Protocol):
+    """Sites, or a layer."""
+
+    @property
+    def messages(self) -> tuple[Message, ...]: ...
 
 
 @dataclass(frozen=True)
@@ -28,8 +34,8 @@ class ReadingQuestion:
         return self.message.code, self.message.column
 
 
-def questions_about(table: Table, sites: Sites) -> list[ReadingQuestion]:
-    found = (ReadingQuestion(message, dict(_answers(message, table))) for message in sites.messages)
+def questions_about(table: Table, read: Read) -> list[ReadingQuestion]:
+    found = (ReadingQuestion(message, dict(_answers(message, table))) for message in read.messages)
     return list({question.key: question for question in found if question.answers}.values())
 
 
@@ -68,7 +74,7 @@ def _answers(message: Message, table: Table) -> Iterator[tuple[str, Choices]]:
         case "ambiguous_numbers":
             for mark in sorted(DECIMAL_LABELS, key=lambda mark: mark != value):
                 yield DECIMAL_LABELS[mark], {"decimal": {name: mark}}
-        case "no_data_code":
+        case "no_data_code" | "figures_suppressed":
             yield "It means missing", {"missing": {name: value.split("; ")}}
             yield "It is a true value", {"missing": {name: []}}
         case "likely_codes" | "likely_amounts":

@@ -174,6 +174,13 @@ def _is_label(cells: pd.Series) -> bool:
     texts = filled(cells)[0].str.lower()
     if texts.str.fullmatch(f"{_DATE}|{_CODE}|{_POSTCODE}").mean() > 0.5:
         return True
+    is_padded = texts.str.fullmatch("[0-9]{3,}").all() and texts.str.len().nunique() == 1
+    if (
+        is_padded
+        and texts.str.startswith("0").any()
+        and not headings.names_an_amount(str(cells.name))
+    ):
+        return True
     # Bands and opening hours have dashes too, but they are few and short, or in order.
     is_dashed = texts.str.fullmatch(_DASHED) & (texts.str.count(r"\d") >= 5)
     if is_dashed.mean() <= 0.8 or len(texts) > _MOST_GUESSED_LEVELS:

@@ -62,6 +62,7 @@ class Layout:
             name: source for name, source in own.items() if source in sample.schema.names
         }
         self.made = [name for name in sites.frame.columns if name not in self.sources]
+        self.made_as_text = {name for name in self.made if not holds_numbers(sites.frame[name])}
         self.coordinates = sites.coordinates
         self._conversion = read.axes
         self._converted = [name for name in own if own[name] in read.coordinates]

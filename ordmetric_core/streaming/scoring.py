@@ -89,7 +89,10 @@ class ScoredStream:
         forecast_columns = ForecastColumns(ranking.sites, forecasts) if forecasts else None
         types |= forecast_columns.types if forecast_columns else {}
         scored = self._fields(types)
-        added = pa.schema([*((name, pa.float64()) for name in layout.made), *scored])
+        made = [
+            (it, pa.string() if it in layout.made_as_text else pa.float64()) for it in layout.made
+        ]
+        added = pa.schema([*made, *scored])
         own = [
             added.field(name)
             if name in layout.made

@@ -10,8 +10,9 @@ import pandas as pd
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
+from ordmetric_core.features.layer_reading import read_layer
 from ordmetric_core.features.layer_use import Layer
-from ordmetric_core.features.layers import LayerData, read_layer
+from ordmetric_core.features.layers import LayerData
 from ordmetric_core.geo.systems import NO_MAP
 from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.methods import find_method
@@ -286,7 +287,7 @@ def _finished(
     old, draft = study.sites, study
     for layer, data in layers:
         draft = draft.with_layer_data(layer, data)
-    sites = with_earlier_positions(old, sites, rows, study.surroundings.streets)
+    sites = with_earlier_positions(old, sites, rows, study.surroundings.finders)
     spec = Spec.from_stored(renamed(draft.spec.to_stored(), renaming_of(old, sites, rows)))
     sites = with_features(sites, keeping(files, spec)[0], draft.layer_data, draft.history_of, old)
     fresh = [layer for layer in draft.spec.layers if layer not in study.spec.layers]

@@ -16,7 +16,7 @@ from ordmetric_core.cache import Cache, digest
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
-from ordmetric_core.features.surroundings import check_placed, layer_numbers
+from ordmetric_core.features.surroundings import check_placed
 from ordmetric_core.geo.systems import NO_MAP
 from ordmetric_core.history.choices import HistoryChoices
 from ordmetric_core.history.layout import find_layout
@@ -249,25 +249,38 @@ class Study(StudyResults):
         name: str | None = None,
         **choices: Any,
     ) -> Self:
-        """Add features from points, areas or streets. If no column is named, they are guessed."""
+        """Add features from points, areas or streets. If no column is named, they are guessed.
+
+        A table of figures with no positions joins the last layer of areas, on the areas' codes.
+        """
         check_names(choices, [*_READING, "category", "groups"])
-        file, data = layer_from(source, name or "layer", choices)
+        before, outlines = self.last_areas()
+        file, data = layer_from(source, name or "layer", choices, outlines)
         layer = Layer.guessed(name or self.free_layer_name(project_name(file)), file, data.amounts)
         if (sum, mean, value) != (None, None, None):
             sums, means, values = map(as_list, (sum, mean, value))
             layer = layer.changed(sums=sums, means=means, values=values, counts=False)
+        if before and data.joins(outlines):
+            layer = layer.after(before)
         return self.with_layer_data(layer if count is None else layer.changed(counts=count), data)
 
     def with_layer_data(self, layer: Layer, data: LayerData) -> Self:
         """The layer takes the place of any of the same name."""
-        if not data.streets:  # which may be what the sites are placed by
+        if not (data.streets or layer.is_register):  # which the sites may be placed by
             check_placed(self._table)
-        layer_numbers(data, [*layer.sums, *layer.means, *layer.values])
+        for column in layer.columns:
+            data.numbers(column) if column in (*layer.sums, *layer.means) else data.cells(column)
         layer = layer.changed(attachment=f"layer {secrets.token_hex(16)}")
         sources = replace(self.sources, layers={**self.sources.layers, layer.attachment: data})
         return self._changed(
             spec=self.spec.with_layers([*self.spec.layers, layer]), sources=sources
         )
+
+    def last_areas(self) -> tuple[Layer, LayerData] | tuple[None, None]:
+        for layer in reversed(self.spec.layers):
+            if not layer.is_catchments and (data := self.layer_data(layer)).areas is not None:
+                return layer, data
+        return None, None
 
     def free_layer_name(self, name: str) -> str:
         taken = [layer.name for layer in self.spec.layers]

@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose
 
 from ordmetric_core import Recipe
 from ordmetric_core.features.hexagons import cover
+from ordmetric_core.features.layer_reading import read_layer
 from ordmetric_core.features.layer_use import Layer
-from ordmetric_core.features.layers import read_layer
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.resources import ASSETS
 from ordmetric_core.sites.describing import describe_sites

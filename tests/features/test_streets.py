@@ -11,15 +11,16 @@ from numpy.testing import assert_allclose
 
 from ordmetric_core import Recipe, rank_sites, read_points, travel_times
 from ordmetric_core.features.hexagons import cover
+from ordmetric_core.features.layer_reading import read_layer
 from ordmetric_core.features.layer_use import Layer
-from ordmetric_core.features.layers import LayerData, read_layer
+from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.surroundings import Surroundings
-from ordmetric_core.geo.addresses import match_streets
+from ordmetric_core.geo.addresses import match_places, match_streets
 from ordmetric_core.geo.network import Network, read_streets
 from ordmetric_core.planning.rules import Rules
 from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.sites.describing import describe_sites
-from ordmetric_core.sites.found_positions import match_in_file
+from ordmetric_core.sites.found_positions import read_places
 from tests.codes import codes, refused
 from tests.towns import at, write_town
 
@@ -191,8 +192,8 @@ def test_postcodes_are_matched_in_geonames_files_and_plain_tables():
         pd.DataFrame(rows, columns=["postcode", "place", "lat", "lon"]).to_csv(index=False).encode()
     )
     for data in (file.getvalue(), plain):
-        matches = match_in_file(
-            ["1067", "sw1a 1aa", "DRESDEN", "Neustadt", "99999"], data, "places"
+        matches = match_places(
+            ["1067", "sw1a 1aa", "DRESDEN", "Neustadt", "99999"], *read_places(data, "places")
         )
         assert matches.how[:3] == ["by postcode", "by the start of its postcode", "by place"]
         assert_allclose(matches.positions[:, 0], [51.05, 51.5, 51.05, np.nan, np.nan])

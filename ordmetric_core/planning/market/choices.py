@@ -72,5 +72,10 @@ class MarketChoices(SpecPart):
             hint = f"Give {LEAST_DECAY:g} to {MOST_DECAY:g}, or none to have it fitted."
             raise InputError(fact, hint, code="bad_exponent")
 
+    @property
+    def columns(self) -> list[str]:
+        """Those of layers that it uses."""
+        return [getattr(self, name) for name in LAYER_COLUMNS.values()]
+
     def __bool__(self) -> bool:
         return bool(self.demand)

@@ -7,14 +7,18 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.spatial import KDTree
 
 from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.layers import LayerData
-from ordmetric_core.features.surroundings import Surroundings, layer_numbers
+from ordmetric_core.features.surroundings import Surroundings
+from ordmetric_core.geo.earth import in_space
 from ordmetric_core.geo.speeds import METRES_A_MINUTE, journey
+from ordmetric_core.messages import Message
 from ordmetric_core.planning.market.calibration import Calibration, fit_visits
 from ordmetric_core.planning.market.choices import MarketChoices
+from ordmetric_core.planning.market.demand import read_demand
 from ordmetric_core.planning.market.trip_costs import (
     Demand,
     TripCosts,
@@ -25,12 +29,14 @@ from ordmetric_core.planning.market.trip_costs import (
 from ordmetric_core.planning.rules import distance
 from ordmetric_core.reading.cells import rows_named
 from ordmetric_core.sites.conditions import costs_in
-from ordmetric_core.sites.table import Sites
-from ordmetric_core.wording import quoted
+from ordmetric_core.sites.table import Sites, display_names
+from ordmetric_core.wording import counted, listed, quoted
 
 _USUAL_MINUTES = 20.0
 # Areas, and layers of very many points, are gathered into cells of this share of the reach.
-_CELL, _MOST_SINGLE_POINTS = 1 / 14, 50_000
+_CELL = 1 / 14
+# A competitor this near a store may be that store.
+_SAME_METRES, _GEOCODED_METRES = 2, 40
 _MOST_VISIT_CELLS = 1_000_000
 
 
@@ -49,6 +55,7 @@ class MarketInputs:
     competitors: Floats
     competitor_sizes: Floats
     visits: LayerData | None = None
+    messages: tuple[Message, ...] = ()
 
     @classmethod
     def of(cls, sites: Sites, is_store: Mask, choices: MarketChoices, around: Surroundings) -> Self:
@@ -61,7 +68,10 @@ class MarketInputs:
         cell = (
             _CELL * min(reach, 2 * choices.cover or reach) * METRES_A_MINUTE.get(choices.travel, 1)
         )
-        demand = _demand(_layer(around, choices.demand), choices, cell)
+        metres = reach * METRES_A_MINUTE.get(choices.travel, 1)
+        demand, notices = read_demand(
+            _layer(around, choices.demand), choices, sites.positions, metres, cell
+        )
         trip_costs = TripCosts(
             demand, reach, around.network(choices.travel) if choices.travel else None
         )
@@ -70,10 +80,26 @@ class MarketInputs:
         if choices.competitors:
             data = _layer(around, choices.competitors)
             places, theirs = data.items.positions, _column(data, choices.competitor_size, np.nan)
+            is_own = _are_own(places, sites.positions[stores])
+            places, theirs = places[~is_own], theirs[~is_own]
+            if is_own.any():
+                fact = (
+                    "Left out of the competitors, as they are own stores: "
+                    f"{counted(is_own.sum(), 'outlet')}."
+                )
+                notices.append(Message(fact, code="own_stores_among_rivals"))
+        unsized = (
+            list(display_names(sites, np.flatnonzero(~(own > 0)).tolist())) if choices.size else []
+        )
+        if count := int((~(theirs > 0)).sum()) if choices.competitor_size else 0:
+            unsized.insert(0, counted(count, "competitor"))
+        if unsized:
+            fact = f"With no size, or one of 0, these count as a typical store: {listed(unsized)}."
+            notices.append(Message(fact, code="sizes_unknown"))
         typical = _median(own[stores]) or _median(own) or _median(theirs) or 1.0
         own, theirs = (np.where(it > 0, it / typical, 1.0) for it in (own, theirs))
         visits = _layer(around, choices.visits) if choices.visits else None
-        return cls(choices, sites, trip_costs, stores, own, places, theirs, visits)
+        return cls(choices, sites, trip_costs, stores, own, places, theirs, visits, tuple(notices))
 
     @property
     def cover(self) -> float:
@@ -166,14 +192,17 @@ def _layer(around: Surroundings, name: str) -> LayerData:
 def _column(data: LayerData, name: str, otherwise: float) -> Floats:
     if not name:
         return np.full(len(data.items.positions), otherwise)
-    return layer_numbers(data, [name])[:, 0]
+    return data.numbers(name)
 
 
-def _demand(data: LayerData, choices: MarketChoices, cell: float) -> Demand:
-    positions, owners, shares = data.items.samples
-    amounts = _column(data, choices.amount, 1.0)[owners] * shares
-    is_merged = data.items.has_areas or len(amounts) > _MOST_SINGLE_POINTS
-    return Demand.of(choices.amount or choices.demand, positions, amounts, cell * is_merged)
+def _are_own(rivals: Floats, stores: Floats) -> Mask:
+    """A list of all outlets holds most of the stores. Otherwise, one next door is a true rival."""
+    found = np.zeros(len(rivals), dtype=bool)
+    if len(stores):
+        gaps, nearest = map(np.asarray, KDTree(in_space(rivals)).query(in_space(stores)))
+        is_listed = len(stores) > 2 and (gaps <= _GEOCODED_METRES).mean() > 0.6
+        found[nearest[gaps <= (_GEOCODED_METRES if is_listed else _SAME_METRES)]] = True
+    return found
 
 
 def _median(sizes: Floats) -> float:

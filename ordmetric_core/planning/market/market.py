@@ -47,7 +47,7 @@ class Market:
         forecasts = self.ranking.forecasts
         if forecasts is None or forecasts.target.classes or not forecasts.target.higher_is_better:
             return False
-        return bool((forecasts.target.values[forecasts.stores] >= 0).all())
+        return bool((forecasts.target.values[forecasts.stores] > 0).mean() > 0.5)
 
     @cached_property
     def results(self) -> Floats:
@@ -55,7 +55,7 @@ class Market:
         forecasts, stores = self.ranking.forecasts, self.inputs.stores
         if forecasts is None or not self.is_in_sales:
             return np.full(len(stores), np.nan)
-        return forecasts.target.values[stores]
+        return np.maximum(forecasts.target.values[stores], 0)
 
     @cached_property
     def calibration(self) -> Calibration:

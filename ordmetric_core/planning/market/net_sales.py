@@ -120,7 +120,7 @@ class NetSales:
     @property
     def messages(self) -> list[Message]:
         """What bears on these figures."""
-        inputs, found = self.market.inputs, []
+        inputs, found = self.market.inputs, list(self.market.inputs.messages)
         if not len(inputs.stores):
             fact = "No site is an existing store, so nothing is taken from one."
             found.append(Message(fact, code="market_without_stores"))

@@ -94,8 +94,9 @@ class TripCosts:
         if not len(placed):
             return placed, placed, np.empty(0)
         if self.network:
-            batches = self._homes.pairs(self.network.locate(outlets[placed]), limit)
-            columns, points, minutes = map(np.concatenate, zip(*batches, strict=True))
+            columns, points, minutes = self._homes.pairs(
+                self.network.locate(outlets[placed]), limit
+            )
             return placed[columns], points, minutes
         near = KDTree(in_space(outlets[placed])).sparse_distance_matrix(
             self._tree, chord(limit), output_type="ndarray"

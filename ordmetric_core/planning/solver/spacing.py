@@ -110,8 +110,8 @@ class Journeys:
             times = self._found[row] = np.full(len(self._stops), np.inf)
             times[row] = 0
             for reach in self._reaches:
-                for _, targets, minutes in reach.pairs(self._stops.take([row]), self._minutes):
-                    times[targets] = np.minimum(times[targets], minutes)
+                _, targets, minutes = reach.pairs(self._stops.take([row]), self._minutes)
+                times[targets] = np.minimum(times[targets], minutes)
         return self._found[row]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.geo.earth import outside
 from ordmetric_core.geo.scenery import paths_of
@@ -22,7 +23,8 @@ from ordmetric_core.reporting.figures.palette import (
     STORE_COLOUR,
     colour_by_rank,
 )
-from ordmetric_core.reporting.figures.scenery import add_scenery
+from ordmetric_core.reporting.figures.scenery import add_scenery, add_shading
+from ordmetric_core.reporting.figures.shading import shading_of
 from ordmetric_core.reporting.figures.style import faded, new_figure, plain
 from ordmetric_core.results.notices import has_result
 from ordmetric_core.sites.table import Sites, display_names
@@ -149,6 +151,32 @@ def positions_figure(sites: Sites, height: int) -> go.Figure:
     _show_degrees(figure, view, every=2)
     margin = {"l": 52, "r": 2, "t": 2, "b": 28}
     return figure.update_layout(margin=margin, showlegend=False, hovermode=False)
+
+
+def layer_figure(data: LayerData, column: str, is_count: bool, height: int) -> go.Figure:
+    """A layer by one of its columns, for a check of how it was read."""
+    south, west, north, east = data.bounds
+    frame = Frame.around(np.array([[south, west], [north, east]] * 2))
+    figure = _blank_map(view := frame.filling(np.array([1.3 * height, height])), height)
+    add_scenery(figure, view, None, _LOCATOR_CORNERS, spare=0.5)
+    if data.areas is not None:
+        add_shading(figure, view, data, column, is_count)
+    else:
+        points = frame.points(data.items.positions)
+        rows = frame.thinned(points, np.flatnonzero(frame.holds(points)), MOST_DOTS)
+        shading = shading_of(data, column, is_count, rows)
+        for place, (label, colour) in enumerate(zip(shading.labels, shading.colours, strict=True)):
+            _add_dots(
+                figure,
+                points[rows[shading.classes[rows] == place]],
+                {"color": colour, "size": 7},
+                name=plain(label),
+            )
+    _show_degrees(figure, view, every=2)
+    legend = {"orientation": "v", "x": 1.01, "yanchor": "top"}
+    return figure.update_layout(
+        margin={"l": 56, "r": 2, "t": 2, "b": 28}, legend=legend, showlegend=True, hovermode=False
+    )
 
 
 def frame_of(sites: Sites) -> Frame:

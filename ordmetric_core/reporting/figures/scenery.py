@@ -4,11 +4,13 @@ import numpy as np
 import plotly.graph_objects as go
 import shapely
 
+from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.geo.scenery import FILLED, Scenery, paths_of, scenery_in
 from ordmetric_core.reporting.figures.map_frame import Frame
 from ordmetric_core.reporting.figures.palette import MUTED
-from ordmetric_core.reporting.figures.style import faded, plain
+from ordmetric_core.reporting.figures.shading import shaded_areas
+from ordmetric_core.reporting.figures.style import axis_label, faded, plain
 
 _WATER = faded("#5b9bd5", 0.24)
 # Each kind's colour, and the width of its lines. They let a light or a dark page show through.
@@ -62,6 +64,24 @@ def add_scenery(
         figure.add_annotation(
             text=scenery.credit, showarrow=False, font_size=8, opacity=0.7, **corner
         )
+
+
+def add_shading(
+    figure: go.Figure, view: Frame, data: LayerData, column: str, is_count: bool
+) -> None:
+    shading, outlines = shaded_areas(data, column, is_count, view)
+    group = {
+        "legendgroup": "shading",
+        "legendgrouptitle_text": axis_label(shading.title, 22),
+        "legendrank": 2000,
+    }
+    for label, colour, shapes in zip(shading.labels, shading.colours, outlines, strict=True):
+        if len(shapes):
+            x, y = paths_of(_without_holes(shapes)).T.astype(np.float32)
+            look = {"fill": "toself", "fillcolor": faded(colour, 0.6), "line_width": 0}
+            figure.add_scatter(
+                x=x, y=y, mode="lines", name=plain(label), hoverinfo="skip", **look, **group
+            )
 
 
 def _without_holes(shapes: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from pages.components.data.layer_files import (
     choose_use,
     describe,
     read_upload,
+    show_checks,
 )
 from pages.components.widgets.messages import plain_errors
 from pages.components.widgets.navigation import switch_to
@@ -30,6 +31,7 @@ def hexagon_dialog() -> None:
         layer, data = found
         describe(data)
         layer = choose_use(f"hexagons_{upload.file_id}", layer, data)
+        show_checks("hexagons", layer, data, upload)
     with right, plain_errors():
         edges = zip(st.columns(4), ("South", "West", "North", "East"), data.bounds, strict=True)
         south, west, north, east = (

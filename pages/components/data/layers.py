@@ -18,6 +18,7 @@ from pages.components.data.layer_files import (
     choose_use,
     describe,
     read_upload,
+    show_checks,
 )
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import note, notes, plain_errors, show_text
@@ -64,14 +65,22 @@ def save_layers(
 def _new_layer(workspace: Workspace) -> None:
     with st.container(border=True, key="new_layer"), plain_errors():
         upload = ask_for_sheet_or_file(workspace, FILE_LABEL, "layer", ["pbf"])
-        if not (upload and (found := read_upload(upload))):
+        before, outlines = workspace.study.last_areas() if upload else (None, None)
+        if not (upload and (found := read_upload(upload, outlines=outlines))):
             return
         layer, data = found
         describe(data)
+        if before and data.joins(outlines):
+            layer = choose_use(f"layer_{upload.version}", layer.after(before), data)
+            show_checks("new_layer", layer, data, upload)
+            if st.button("Add the figures to the areas", type="primary"):
+                save_layers(workspace, lambda same: same, (layer, data), upload.clear)
+            return
         name = st.text_input("Name", layer.name, key=f"layer_name_{upload.version}").strip()
         earlier = next((old for old in workspace.spec.layers if old.name == name), None)
         start = (earlier or layer).changed(name=name or layer.name, source=layer.source)
         layer = choose_use(f"layer_{upload.version}_{bool(earlier)}", start, data)
+        show_checks("new_layer", layer, data, upload)
         if st.button("Replace the layer" if earlier else "Add the layer", type="primary"):
             save_layers(workspace, lambda same: same, (layer, data), upload.clear)
 
@@ -93,6 +102,8 @@ def _stored_layer(workspace: Workspace, layer: Layer) -> None:
             )
         describe(data)
         changed = choose_use(key, layer, data)
+        if not is_removed:
+            show_checks(key, changed, data)
         if is_removed or (
             changed != layer and st.button("Update", key=f"{key}_update", type="primary")
         ):

@@ -6,11 +6,15 @@ import streamlit as st
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
-from ordmetric_core.geo.addresses import Matches, match_streets
+from ordmetric_core.features.layer_reading import read_register
+from ordmetric_core.features.layer_use import Layer
+from ordmetric_core.features.layers import LayerData
+from ordmetric_core.geo.addresses import POSTCODE_WORDS, Matches, match_places, match_streets
 from ordmetric_core.geo.positions import points_of
 from ordmetric_core.reading.cells import texts_of
 from ordmetric_core.sites import found_positions as found
 from ordmetric_core.sites.table import display_names
+from ordmetric_core.study.revising import change_layers
 from ordmetric_core.wording import counted, quoted
 from pages.components.map.site_map import show_map
 from pages.components.runtime.workspace import Workspace
@@ -46,7 +50,7 @@ def positions_panel(workspace: Workspace) -> None:
 def _by_address(workspace: Workspace, rows: Rows, by_street: bool) -> None:
     sites, streets = workspace.sites, workspace.study.surroundings.streets
     left, right = st.columns([1, 2], gap="medium")
-    likely = found.columns_naming(sites, found.STREET_WORDS if by_street else found.POSTCODE_WORDS)
+    likely = found.columns_naming(sites, found.STREET_WORDS if by_street else POSTCODE_WORDS)
     with left:
         columns = st.multiselect(
             "The address is in", list(sites.frame.columns), likely[:1], key=f"address_{by_street}"
@@ -65,18 +69,29 @@ def _by_address(workspace: Workspace, rows: Rows, by_street: bool) -> None:
                 "Add an OpenStreetMap extract under Layers.",
                 code="no_streets",
             )
-    if not columns or not (upload or by_street):
+    kept = next((it for it in workspace.spec.layers if it.is_register), None)
+    if not columns or not (upload or kept or by_street):
         return
     texts = found.address_texts(sites, columns, rows)
 
-    def match() -> Matches:
+    def register() -> LayerData:
         if upload:
-            return found.match_in_file(texts, upload.data, upload.name)
-        assert streets
-        return match_streets(texts, streets)
+            return workspace.study.cached(
+                "register", upload.version, lambda: read_register(upload.data, upload.name)
+            )
+        assert kept
+        return workspace.study.layer_data(kept)
+
+    def match() -> Matches:
+        if by_street and streets:
+            return match_streets(texts, streets)
+        return match_places(texts, register().table, register().items.positions)
 
     matches = workspace.study.cached(
-        "matches", (*columns, upload.version if upload else streets), match, "Matching…"
+        "matches",
+        (*columns, upload.version if upload else streets if by_street else kept),
+        match,
+        "Matching…",
     )
     is_found = np.isfinite(matches.positions[:, 0])
     with right:
@@ -85,6 +100,11 @@ def _by_address(workspace: Workspace, rows: Rows, by_street: bool) -> None:
             type="primary",
             disabled=not is_found.any(),
         ):
+            if upload:  # New and changed addresses are placed by it too.
+                new = Layer.register(upload.name), register()
+                change_layers(
+                    workspace.project, workspace.state, workspace.study, lambda same: same, new
+                )
             workspace.change_columns(lambda now: found.with_matches(now, rows, texts, matches))
             st.rerun()
         order = np.argsort(is_found, kind="stable")[:_MOST_LISTED]
