@@ -21,7 +21,7 @@ from ordmetric_core.arrays import Floats
 from ordmetric_core.geo.catchments import Items
 from ordmetric_core.geo.network import Network
 from ordmetric_core.geo.street_map import StreetMap
-from ordmetric_core.geo.street_tags import way_from
+from ordmetric_core.geo.street_tags import Way, way_from
 
 _MOST_ERRORS = {"poa": {"walk": 0.02, "drive": 0.07}, "andorra": {"walk": 0.02, "drive": 0.12}}
 _SIDE, _BLOCK, _SITES, _HOMES = 475, 0.0009, 2_000, 50_000
@@ -37,11 +37,10 @@ def nodes(name):
     return network.get_node_ids(*map(pd.Series, given[name].T[::-1]))
 homes, sites, limit = nodes("homes"), nodes("sites").to_numpy(), float(sys.argv[2])
 print(time.perf_counter() - start, flush=True)
-people = np.bincount(homes, minlength=len(lat))
+people, total = np.bincount(homes, minlength=len(lat)), 0
 for part in np.array_split(sites, 40):
-    reached = network.nodes_in_range(part, limit)
-    total = people[reached["destination"].to_numpy(int)].sum()
-    print(time.perf_counter() - start, total / len(part), flush=True)
+    total += people[network.nodes_in_range(part, limit)["destination"].to_numpy(int)].sum()
+print(time.perf_counter() - start, total / len(sites), flush=True)
 """
 
 
@@ -69,7 +68,7 @@ def street_grid() -> StreetMap:
         rows += [(shapely.LineString(it), *way) for it in (corners, corners[:, ::-1])]
     empty = pd.DataFrame()
     tables = dict.fromkeys(("grounds", "addresses", "places"), empty)
-    ways = pd.DataFrame(rows, columns=["shape", *way._fields])
+    ways = pd.DataFrame(rows, columns=["shape", *Way._fields])
     return StreetMap.from_stored(tables | {"ways": ways}, (0, 0, steps[-1], steps[-1]))
 
 

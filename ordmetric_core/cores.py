@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from joblib import cpu_count
 
-T, U = TypeVar("T"), TypeVar("U")
+T = TypeVar("T")
+U = TypeVar("U")
 
 
 def on_all_cores(work: Callable[[T], U], parts: Sequence[T]) -> list[U]:

@@ -79,7 +79,7 @@ def read_layers(
 def _read(
     path: Path, kind: str, given: Options, choices: Options, outlines: LayerData | None
 ) -> LayerData:
-    own = {"crs": choices.get("crs"), "groups": given.get("groups")}
+    own: dict[str, Any] = {"crs": choices.get("crs"), "groups": given.get("groups")}
     flag, sheets = "--areas-sheet", given.get("areas_sheet", ())
     if kind == "pois":
         flag, sheets = "--pois-sheet", [given.get("pois_sheet")]

@@ -148,7 +148,7 @@ def widened(table: pd.DataFrame, areas: Rows) -> tuple[pd.DataFrame, Rows, list[
         for name in varying
         if name in numeric and name not in keys and not names_a_code(str(name))
     ]
-    labels, used = pd.Index([""] * len(table)), []
+    labels, used = pd.Index([""] * len(table)), list[str]()
     for name in keys:
         finer = (labels + " " + texts_of(table[name])).str.strip()
         if finer.nunique() > labels.nunique():

@@ -5,7 +5,7 @@ import pandas as pd
 import shapely
 
 from ordmetric_core.geo.catchments import Isochrones, Shapes
-from ordmetric_core.reading.cells import texts_of
+from ordmetric_core.reading.cells import rows_by_key, texts_of
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import Sites
 
@@ -26,7 +26,7 @@ def isochrones_of(table: pd.DataFrame, areas: Shapes, known: Sites | None) -> Is
                 rows = names.get_indexer(texts) if names.is_unique else np.full(len(texts), -1)
                 if 2 * (rows >= 0).sum() < min(len(rows), len(names)):
                     continue
-                groups = pd.Series(rows).groupby(rows).indices
+                groups = rows_by_key(rows)
                 wholes = {
                     row: shapely.union_all(areas[own]) for row, own in groups.items() if row >= 0
                 }

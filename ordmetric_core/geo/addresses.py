@@ -17,6 +17,7 @@ from scipy.spatial import KDTree
 from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.geo.earth import in_space
 from ordmetric_core.geo.street_map import StreetMap
+from ordmetric_core.reading.cells import rows_by_key
 from ordmetric_core.reading.words import by_key, english_words, words_of
 
 POSTCODE_WORDS = frozenset({"postcode", "zip", "zipcode", "postal", "plz", "outcode", "pcd"})
@@ -99,8 +100,7 @@ def _phrases(text: str) -> list[str]:
 def match_places(texts: list[str], names: pd.DataFrame, positions: Floats) -> Matches:
     """By postcode, or else by the name of a place. `names` holds a table's columns as text."""
     registers = {
-        str(name): pd.Series(0, cells.map(_key).to_numpy()).groupby(level=0).indices
-        for name, cells in names.items()
+        str(name): rows_by_key(cells.map(_key).to_numpy()) for name, cells in names.items()
     }
     is_coded = {name: names[name].str.contains("[0-9]").mean() > 0.5 for name in registers}
 
@@ -177,7 +177,7 @@ class _Gazetteer:
         self._numbers = _each(texts["number"], _number_key)
         self._postcodes, self._towns = (_each(texts[it], _key) for it in ("postcode", "town"))
         keys = _each(rows["street"], lambda name: "".join(_tokens(name)))
-        self._by_street = pd.Series(0, keys).groupby(level=0).indices
+        self._by_street = rows_by_key(keys)
         self._places = _each(streets.places["name"], _key)
         self._known_towns = {*self._towns, *self._places} - {""}
 

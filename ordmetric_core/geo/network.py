@@ -19,7 +19,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.geo.earth import checked_positions, in_space
 from ordmetric_core.geo.speeds import MODES, Speeds, speed_table
 from ordmetric_core.geo.street_map import StreetMap, is_extract, read_street_map
-from ordmetric_core.geo.street_tags import FERRY
+from ordmetric_core.geo.street_tags import FERRY, ROADS
 from ordmetric_core.reading.files import load_bytes, naming_errors, source_name
 
 # A place this far from any street is flagged, and one beyond the second distance is out of reach.
@@ -81,7 +81,12 @@ class Network:
         self._pace = 0.06 / table["town"]["walking" if mode == "walk" else "service"]
         self._minutes = np.column_stack([metres * self._pace] * 2)
         if mode == "drive":
-            self._minutes = self._driving_minutes(ways, metres, table)
+            at = _keys(streets.barriers[["lon", "lat"]].to_numpy(np.float64))
+            waits = (
+                pd.Series(streets.barriers["seconds"].to_numpy(np.float64), at).groupby(at).max()
+            )
+            waits_at_ends = waits.reindex(keys, fill_value=0).to_numpy()[self._ends[:, ::-1]]
+            self._minutes = self._driving_minutes(ways, metres, table) + waits_at_ends / 60
         elif (is_ferry := (ways["kind"] == FERRY).to_numpy()).any():
             speeds_there = ways["limit"][is_ferry].fillna(table["town"][FERRY]).to_numpy()
             self._minutes[is_ferry] = (0.06 * metres[is_ferry] / speeds_there)[:, None]
@@ -191,9 +196,8 @@ class Network:
         cells, keys = pd.factorize(np.floor(north) * 1e6 + np.floor(east))
         kinds = table.index.get_indexer(pd.Index(ways["kind"]))
         # Car parks and ferries make no town.
-        roads = pd.Series(
-            np.bincount(cells, metres * (kinds < table.index.get_loc("service"))), keys
-        )
+        is_road = ways["kind"].isin(ROADS[:-1]).to_numpy()
+        roads = pd.Series(np.bincount(cells, metres * is_road).astype(np.float64), keys)
         steps = (1e6 * row + column for row in (-1, 0, 1) for column in (-1, 0, 1))
         around = np.nansum([roads.reindex(keys + step) for step in steps], axis=0)
         is_town = around[cells] > _TOWN_DENSITY * 9 * (_CELL_METRES / 1000) ** 2
@@ -201,6 +205,7 @@ class Network:
         # An edited speed scales the posted limits of its kind of street too.
         usual, edits = table.to_numpy()[own], (table / speed_table(())).to_numpy()[own]
         limits = ways[["limit", "back_limit"]].to_numpy(np.float64)
+        usual = usual * ways["share"].to_numpy(np.float64)
         speeds = np.where(np.isnan(limits), usual[:, None], limits * edits[:, None])
         # A road that is of a higher class than those it meets has the right of way.
         meeting = np.zeros((len(self.positions), len(table)), dtype=np.int16)

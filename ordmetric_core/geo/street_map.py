@@ -13,7 +13,7 @@ import shapely
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.earth import Box, box_around, in_space
 from ordmetric_core.geo.shores import cut_lake, sea
-from ordmetric_core.geo.street_tags import FERRY, Way, minutes_of, passage, way_from
+from ordmetric_core.geo.street_tags import FERRY, Way, delay, minutes_of, passage, way_from
 
 MOST_EXTRACT_BYTES = 500_000_000
 _WATER = {("natural", "water"), ("waterway", "riverbank"), ("landuse", "reservoir")}
@@ -21,7 +21,7 @@ _PARKS = {("leisure", "park"), ("landuse", "forest"), ("natural", "wood"), ("lan
 _PLACES = ("city", "town", "suburb", "village", "quarter", "neighbourhood", "hamlet")
 _MOST_BETWEEN = 1000
 _ADDRESS = ["street", "number", "lat", "lon", "postcode", "town", "is_between"]
-_BARRIER = ["lat", "lon", "walk", "drive"]
+_BARRIER = ["lat", "lon", "walk", "drive", "seconds"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class StreetMap:
     places : DataFrame
         name, lat and lon, with the largest places first.
     barriers : DataFrame
-        lat, lon, and whether to walk and to drive through.
+        lat, lon, whether to walk and to drive through, and the seconds that a car loses there.
     """
 
     ways: pd.DataFrame
@@ -54,7 +54,8 @@ class StreetMap:
         """Projects of format 1 kept fewer tags."""
         ways = tables["ways"]
         if "is_sealed" not in ways:
-            ways = ways.assign(back_limit=ways["limit"], is_sealed=ways["kind"] == "motorway")
+            is_sealed = ways["kind"] == "motorway"
+            ways = ways.assign(back_limit=ways["limit"], is_sealed=is_sealed, share=1.0)
         addresses = tables["addresses"].reindex(columns=_ADDRESS)
         barriers = tables.get("barriers", pd.DataFrame(columns=_BARRIER))
         return cls(ways, tables["grounds"], addresses, tables["places"], barriers, box)
@@ -133,7 +134,7 @@ class _Found:
         self.grounds: list[tuple[Any, str]] = []
         self.addresses: list[tuple[Any, ...]] = []
         self.places: list[tuple[int, str, float, float]] = []
-        self.barriers: list[tuple[float, float, bool, bool]] = []
+        self.barriers: list[tuple[float, float, bool, bool, float]] = []
         self.coasts: list[str] = []
         self.lakes: dict[tuple[bool, int], list[int]] = {}
         self._houses: dict[int, tuple[Any, ...]] = {}
@@ -156,8 +157,8 @@ class _Found:
             return
         if item.is_way():
             self._add_way(item, tags, is_water)
-        elif "barrier" in tags and not all(passes := passage(tags)):
-            self.barriers.append((item.lat, item.lon, *passes))
+        elif not all(passes := passage(tags)) or delay(tags):
+            self.barriers.append((item.lat, item.lon, *passes, delay(tags)))
         elif tags.get("place") in _PLACES and "name" in tags:
             self.places.append((_PLACES.index(tags["place"]), tags["name"], item.lat, item.lon))
         if "addr:housenumber" in tags:

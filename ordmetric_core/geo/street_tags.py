@@ -28,6 +28,12 @@ _CARS_PASS = {
     *("height_restrictor", "checkpoint", "coupure"),
 }
 _NOBODY_PASSES = {"wall", "fence", "hedge", "retaining_wall", "city_wall"}
+# These delays, and the slowing on rough ground and in roundabouts, are those of Valhalla's profile.
+_SECONDS = {"traffic_signals": 2.0, "toll_booth": 15.0, "gate": 30.0, "lift_gate": 30.0}
+_ROUGH = {
+    *("cobblestone", "unhewn_cobblestone", "brick", "bricks", "compacted", "wood", "unpaved"),
+    *("gravel", "fine_gravel", "pebblestone", "dirt", "earth", "ground", "mud", "sand", "grass"),
+}
 _KM_A_MILE = 1.609344
 # The limits of a kind of zone, and of the countries in which they differ.
 _ZONES = {"urban": 50, "rural": 90, "living_street": 10, "walk": 7, "bicycle_road": 30}
@@ -41,6 +47,7 @@ class Way(NamedTuple):
     """Limits are in km/h, along the way and against it. ``oneway`` is 1, -1 or 0.
 
     A site cannot join a way that ``is_sealed``, such as a motorway, a tunnel or a bridge.
+    With no limit, cars go at this ``share`` of its kind's usual speed.
     """
 
     kind: str
@@ -51,6 +58,7 @@ class Way(NamedTuple):
     walk: bool
     drive: bool
     is_sealed: bool
+    share: float = 1.0
 
 
 def way_from(tags: Tags) -> Way | None:
@@ -77,16 +85,34 @@ def way_from(tags: Tags) -> Way | None:
     for side, other in (("forward", -1), ("backward", 1)):
         if _is_open(tags, tuple(f"{key}:{side}" for key in _BY_CAR)) is False:
             drive, direction = drive and direction != -other, other
+    is_rough, is_round = tags.get("surface") in _ROUGH, tags.get("junction") == "roundabout"
+    share = 0.85 if highway.endswith("_link") else 0.5 ** (is_rough + is_round)
     limits = (_limit(tags, side) for side in ("forward", "backward"))
+    limits = (it - (10 if it >= 50 else 5) if is_rough and it > 15 else it for it in limits)
     is_buried = tags.get("tunnel", "no") not in ("no", "building_passage")
     is_sealed = is_fast or is_buried or tags.get("bridge", "no") != "no"
     return Way(
-        kind, tags.get("name", ""), next(limits), next(limits), direction, walk, drive, is_sealed
+        kind,
+        tags.get("name", ""),
+        next(limits),
+        next(limits),
+        direction,
+        walk,
+        drive,
+        is_sealed,
+        share,
     )
+
+
+def delay(tags: Tags) -> float:
+    """The seconds that a car loses at a node."""
+    return _SECONDS.get(tags.get("barrier") or tags.get("highway", ""), 0.0)
 
 
 def passage(tags: Tags) -> tuple[bool, bool]:
     """Whether a barrier lets people on foot through, and cars."""
+    if "barrier" not in tags:
+        return True, True
     if tags.get("locked") == "yes":
         return bool(_is_open(tags, _ON_FOOT[:1])), False
     walk, kind = _is_open(tags, _ON_FOOT), tags["barrier"]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -81,3 +82,8 @@ def filled(cells: pd.Series) -> tuple[pd.Series, Rows]:
     codes, texts = distinct(cells)
     keep = ~says_missing(texts)
     return texts[keep].reset_index(drop=True), np.bincount(codes, minlength=len(texts))[keep]
+
+
+def rows_by_key(keys: np.ndarray) -> dict[Any, np.ndarray]:
+    groups = pd.Series(0, keys).groupby(level=0).indices
+    return {key: np.asarray(rows) for key, rows in groups.items()}

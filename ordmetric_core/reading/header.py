@@ -142,8 +142,14 @@ def _is_second_row(rows: Grid, place: int, fits_above: bool) -> bool:
     ]
     is_year = re.compile(r"(19|20)[0-9]{2}").fullmatch
     is_repeated = len(set(_numbers(row))) <= len(_numbers(row)) / 2 and not row[0]
+    top, low = _padded(rows[place - 1 : place + 1])
+    # A site has a name or an id of its own, which a heading that is merged down leaves no room for.
+    is_merged_down = top[0] and low[0] in ("", top[0]) and all(it[0] for it in below if any(it))
     return bool(over_numbers) and all(
-        not _numbers([cell]) or is_repeated or (is_year(cell) and not all(map(is_year, numbers)))
+        not _numbers([cell])
+        or is_repeated
+        or is_merged_down
+        or (is_year(cell) and not all(map(is_year, numbers)))
         for cell, numbers in over_numbers
     )
 

@@ -56,7 +56,8 @@ def read_workbook(data: bytes, archive: zipfile.ZipFile | None, schema: Schema) 
         if archive:
             _check_extents(archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        chosen, parts, notices = _chosen_sheet(book, schema)
+        is_ods = bool(archive and "content.xml" in archive.namelist())
+        chosen, parts, notices = _chosen_sheet(book, schema, loads_merged=not is_ods)
         limits.check_shape(chosen.height, chosen.width)
         rows: list[list[Any]] = chosen.to_python(skip_empty_area=False)
         if archive and _has_zero_formats(archive):
@@ -69,7 +70,7 @@ def read_workbook(data: bytes, archive: zipfile.ZipFile | None, schema: Schema) 
         # Damage surfaces as errors of any type, among them Rust panics, which are no Exception.
         fact = "The file is a damaged workbook, or another kind of document."
         raise InputError(fact, "Save it again as XLSX.", code="damaged_file") from None
-    for (top, left), (bottom, _) in chosen.merged_cell_ranges or []:
+    for (top, left), (bottom, _) in [] if is_ods else chosen.merged_cell_ranges or []:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     top = (chosen.start or (0, 0))[0]
@@ -132,11 +133,14 @@ def _ambiguous_text(cells: list[object]) -> str | None:
 
 
 def _chosen_sheet(
-    book: CalamineWorkbook, schema: Schema
+    book: CalamineWorkbook, schema: Schema, loads_merged: bool
 ) -> tuple[CalamineSheet, list[str], list[Message]]:
     """Plainly the table is the only visible sheet with positions, or else by far the largest."""
     listing = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
-    sheets = {about.name: book.get_sheet_by_name(about.name) for about in listing}
+    sheets = {
+        about.name: book.get_sheet_by_name(about.name, load_merged_cells=loads_merged)
+        for about in listing
+    }
     sheets = {name: sheet for name, sheet in sheets.items() if sheet.height}
     sizes = {
         about.name: (sheets[about.name].height - 1) * (sheets[about.name].width - 1)

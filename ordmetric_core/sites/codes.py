@@ -70,7 +70,7 @@ def grades_matches(cells: pd.Series, headings: Iterable[str]) -> bool:
     return bool(
         values.min() >= top / 2
         and np.median(values) >= 0.85 * top
-        and (values == top).mean() >= (0.1 if is_geocoded else 0.4)
+        and (values == top).mean() >= (0.1 if is_geocoded else 0.25)
         and values.min() < top
     )
 

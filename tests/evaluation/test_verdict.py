@@ -18,7 +18,9 @@ SIGNS = np.resize([1, -1], 41)
 def judged(actual, forecast, guess):
     truth = SimpleNamespace(values=actual, column="sales")
     held = HeldOut(truth, np.arange(41), np.arange(41) > 20)
-    errors = forecast_errors(held, np.column_stack([forecast, forecast, forecast, guess]))
+    errors = forecast_errors(
+        actual, np.column_stack([forecast, forecast, forecast, guess]), np.arange(41) > 20
+    )
     trial = SimpleNamespace(held=held)
     return errors, verdict(Evidence("", "", None, None, (), trial, forecasts=errors))
 

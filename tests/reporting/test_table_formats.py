@@ -39,7 +39,10 @@ def read_csv(data):
 
 def read_xlsx(data):
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    sheets = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        for name in book.sheet_names
+    }
     header, *rows = sheets.get("Ranking") or sheets[book.sheet_names[0]]
     return [dict(zip(header, row, strict=True)) for row in rows], str(sheets.get("Method"))
 

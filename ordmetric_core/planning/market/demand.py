@@ -29,7 +29,7 @@ def read_demand(
     if items.has_areas:
         positions, owners, shares = items.samples(sites, reach, cell)
     is_near = np.isin(rows, owners)
-    amounts, notices = np.ones(len(rows)), []
+    amounts, notices = np.ones(len(rows)), list[Message]()
     if name:
         counts = data.counts(name)
         counts.refuse_clashes(is_near)

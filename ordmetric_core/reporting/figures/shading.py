@@ -19,7 +19,7 @@ _MOST_AREAS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Shading:
+class AreaClasses:
     """Each row's class, and each class's name and colour."""
 
     title: str
@@ -28,7 +28,7 @@ class Shading:
     colours: tuple[str, ...]
 
 
-def shading_of(data: LayerData, column: str, is_count: bool, rows: Rows) -> Shading:
+def shading_of(data: LayerData, column: str, is_count: bool, rows: Rows) -> AreaClasses:
     """Five classes that are equally full among these rows. A count is shown as a density."""
     cells = data.cells(column)
     if column not in data.amounts:
@@ -37,7 +37,7 @@ def shading_of(data: LayerData, column: str, is_count: bool, rows: Rows) -> Shad
         )
         classes = names.get_indexer(pd.Index(cells))
         labels, colours = (*names, "Other"), (*CATEGORY_COLOURS[: len(names)], _NO_FIGURE[1])
-        return Shading(column, np.where(classes < 0, len(names), classes), labels, colours)
+        return AreaClasses(column, np.where(classes < 0, len(names), classes), labels, colours)
     values = data.numbers(column)
     if is_count and data.areas is not None:
         values, column = (
@@ -50,14 +50,14 @@ def shading_of(data: LayerData, column: str, is_count: bool, rows: Rows) -> Shad
     texts = list(map(readable, edges))
     labels = (f"Under {texts[0]}", *map(" to ".join, pairwise(texts)), f"{texts[-1]} or more")
     classes = np.where(np.isnan(values), len(labels), np.searchsorted(edges, values, "right"))
-    return Shading(
+    return AreaClasses(
         column, classes, (*labels, _NO_FIGURE[0]), (*_GREENS[-len(labels) :], _NO_FIGURE[1])
     )
 
 
 def shaded_areas(
     data: LayerData, column: str, is_count: bool, view: Frame
-) -> tuple[Shading, list[np.ndarray]]:
+) -> tuple[AreaClasses, list[np.ndarray]]:
     """For each class, its outlines in the view, with no more detail than a screen shows."""
     assert data.areas is not None
     rows = np.flatnonzero(
