@@ -1,38 +1,35 @@
-"""The market model against published results, spopt, simulated truths and greedy picking.
+"""The market model against published results, spopt, and New York's bank branches.
 
 python -m venv PEER && PEER/bin/pip install spopt highspy
-python -m benchmarks.market published --data FOLDER --peer PEER/bin/python
-python -m benchmarks.market simulated
-python -m benchmarks.market large
+python -m benchmarks.market --data FOLDER --peer PEER/bin/python
 """
 
 import argparse
 import json
-import resource
 import subprocess
 import time
 from fractions import Fraction
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import shapely
 from scipy import sparse
+from scipy.spatial import KDTree
 
-from benchmarks.simulated_markets import SimulatedMarket
-from ordmetric_core import HuffModel
-from ordmetric_core.errors import InputError
-from ordmetric_core.planning.aims import JointAim
-from ordmetric_core.planning.screening import Screening
-from ordmetric_core.planning.shortlist import choose_shortlist
-from ordmetric_core.planning.solver.gains import Gains
-from ordmetric_core.planning.solver.joint_search import best_joint_list, greedy_list
+from ordmetric_core import HuffModel, Study
+from ordmetric_core.features.layer_reading import read_layer
+from ordmetric_core.geo.earth import in_space
+from ordmetric_core.planning.changes import Changes
+from ordmetric_core.planning.market.net_sales import NetSales
+from ordmetric_core.planning.solver.actions import Actions
+from ordmetric_core.planning.solver.gains import Covered, Gains
+from ordmetric_core.planning.solver.joint_search import best_plan
 from ordmetric_core.planning.solver.problem import Problem
 from ordmetric_core.planning.solver.search import Clock
 from ordmetric_core.progress import no_progress
 
 _BEST_COVERAGE = 875_247
-_SPACINGS = (0, 500, 1000, 1500, 2000, 3000)
 _PEER = """
 import sys, time
 import pandas as pd, pulp
@@ -81,11 +78,12 @@ def san_francisco(folder: Path, peer: str) -> bool:
     people = table.groupby("DestinationName")["demand"].first().to_numpy(np.float64)
     for _ in range(5):
         start, sites = time.perf_counter(), np.arange(metres.shape[1])
-        gains = Gains(people, sparse.csc_array((metres <= 5000).astype(np.float64)), True)
+        covered = Covered(people, sparse.csc_array((metres <= 5000).astype(np.float64)), 0 * people)
+        gains = Gains((covered,), np.zeros(len(sites)))
         problem = Problem(
             sites, np.zeros(len(sites)), 4, None, (), np.zeros(len(sites)), Fraction()
         )
-        found = best_joint_list(problem, gains, sites[:0], Clock(10, no_progress))
+        found = best_plan(Actions(0, (problem,)), gains, Clock(10, no_progress))
         times.append(time.perf_counter() - start)
     assert found.rows is not None
     printed = subprocess.run([peer, "-c", _PEER, path], capture_output=True, text=True, check=True)
@@ -96,75 +94,36 @@ def san_francisco(folder: Path, peer: str) -> bool:
     return total == _BEST_COVERAGE and min(times) <= theirs
 
 
-def simulated(seeds: range) -> bool:
-    rows = []
-    for seed in seeds:
-        truth = SimulatedMarket.drawn(seed)
-        study = truth.study()
-        ranking, rules = study.ranking, study.spec.rules
-        found = choose_shortlist(
-            ranking, rules.changed(aim="net_sales"), study.stores, market=study.market
-        )
-        assert found.sales
-        row = {"net": truth.net(found.rows), "stated": found.sales.net.sum()}
-        for apart, from_stores in product(_SPACINGS, _SPACINGS):
-            spaced = rules.changed(aim="forecast", apart=apart, from_stores=from_stores)
-            try:
-                earned = truth.net(choose_shortlist(ranking, spaced, study.stores).rows)
-            except InputError:
-                earned = 0.0
-            row[f"{apart} m apart and {from_stores} m from stores"] = earned
-        rows.append(row)
-    table = pd.DataFrame(rows)
-    net, spaced_lists = table["net"], table.iloc[:, 2:]
-    best = spaced_lists.mean().idxmax()
-    others = {
-        "the top forecasts": spaced_lists.iloc[:, 0],
-        f"the best fixed spacing, {best}": spaced_lists[best],
-        "each market's best spacing, in hindsight": spaced_lists.max(axis=1),
-    }
-    for name, other in others.items():
-        lead = (net - other) / other.mean()
-        wins = f"ahead in {(net > other).sum()} of {len(net)}"
-        print(f"Against {name}: {lead.mean():+.1%} ± {lead.sem():.1%}, {wins}.")
-    ratios = (table["stated"] / net).quantile([0.1, 0.5, 0.9]).round(2).tolist()
-    print(f"Stated over true net sales, at 10%, 50% and 90%: {ratios}")
-    return bool(net.mean() > spaced_lists.mean().max())
-
-
-def large(seed: int) -> bool:
-    study = SimulatedMarket.drawn(seed, 200, 5000, 20_000).study()
-    ranking, rules = study.ranking, study.spec.rules.changed(aim="net_sales")
-    start, market = time.perf_counter(), study.market
-    found = choose_shortlist(ranking, rules, study.stores, market=market)
-    seconds, screening = time.perf_counter() - start, Screening(ranking, rules, study.stores)
-    problem = screening.problem(screening.all_rules)
-    assert market and problem and found.outcome
-    start, gains = time.perf_counter(), JointAim(screening, problem, market).gains
-    picks = greedy_list(problem, gains)
-    assert picks is not None
-    greedy_seconds, total = time.perf_counter() - start, found.outcome.total
-    gap, peak = found.outcome.gap / total, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    print(f"{gains.pulls.nnz:,} pairs. Within {gap:.2%} of the bound in {seconds:.1f} s.")
-    print(f"Greedy: {gains.total(picks) / total:.2%} of that in {greedy_seconds:.1f} s.")
-    print(f"The process peaked at {peak:.2f} GB.")
-    return gap <= 0.02 and peak < 1
+def new_york(folder: Path) -> bool:
+    """The Chase branches that lie in the city's tracts."""
+    tracts = folder / "geo/nyc_tracts_2000.geojson"
+    table = pd.read_csv(folder / "business/chase_branches.csv").query("state == 'NY'")
+    areas = read_layer(tracts.read_bytes(), tracts.name).areas
+    inside = shapely.STRtree(areas).query(shapely.points(table[["lon", "lat"]]), "within")[0]
+    study = Study(table.iloc[np.unique(inside)]).learn_from("deposits_2016_k").with_layer(tracts)
+    study = study.with_stores(study.sites.ids).with_market(study.spec.layers[0].sums[0])
+    assert study.market
+    results, points = study.sites.values("deposits_2016_k"), in_space(study.sites.positions)
+    gap = np.abs(NetSales(study.market, Changes()).after / results - 1).max()
+    print(f"New York: {len(results)} branches are modelled within {gap:.2%} of their results.")
+    metres, closures = np.asarray(KDTree(points).query(points, [2])[0])[:, 0], study.closures()
+    kept = (closures["kept"] / closures["sales"])[study.sites.ids]
+    print(
+        f"A closure keeps a median of {kept.median():.0%}, and {kept[metres < 50].median():.0%} "
+        "with a sister within 50 m."
+    )
+    return bool(gap < 0.01)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["published", "simulated", "large"])
-    parser.add_argument("--data", type=Path)
-    parser.add_argument("--peer")
-    parser.add_argument("--seed", type=int, default=100, help="seeds below 100 are for development")
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--peer", required=True)
     options = parser.parse_args()
-    if options.part == "simulated":
-        return int(not simulated(range(options.seed, options.seed + 20)))
-    if options.part == "large":
-        return int(not large(options.seed))
-    folder = options.data / "geo"
-    karlsruhe(folder)
-    return int(not (freiburg(folder) & san_francisco(folder, options.peer)))
+    karlsruhe(folder := options.data / "geo")
+    return int(
+        not (freiburg(folder) & new_york(options.data) & san_francisco(folder, options.peer))
+    )
 
 
 if __name__ == "__main__":

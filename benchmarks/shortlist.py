@@ -19,9 +19,9 @@ from scipy.spatial import KDTree
 from benchmarks.markdown import markdown_table
 from ordmetric_core.cli.muting import muted_stdout
 from ordmetric_core.demos import DEMOS
+from ordmetric_core.planning.picking import choose_shortlist
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.screening import Screening
-from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.planning.solver.greedy import fill
 from ordmetric_core.planning.solver.problem import LinearProgram, Problem
 from ordmetric_core.ranking.api import rank_sites

@@ -1,13 +1,15 @@
 """Seeded markets whose shoppers do not follow Huff's model.
 
-Custom falls exponentially with distance, at one rate for walkers and another for drivers. Every
-store has a quality that no column shows, and results are noisy.
+Custom falls exponentially with distance, at one rate for walkers and another for drivers. Shoppers
+first choose a chain, to which they are more or less loyal. Every store has a quality that no column
+shows, and results are noisy.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from ordmetric_core import Recipe, Study
 from ordmetric_core.arrays import Floats, Rows
@@ -30,6 +32,9 @@ class SimulatedMarket:
     ranges: Floats
     store_count: int
     noise: Floats
+    rents: Floats
+    nesting: float
+    elsewhere: float
 
     @classmethod
     def drawn(
@@ -57,29 +62,41 @@ class SimulatedMarket:
             np.array([random.uniform(0.3, 0.8), random.uniform(1, 2.5)]),
             stores,
             random.lognormal(0, 0.08, stores),
+            random.lognormal(0, 0.4, count),
+            random.uniform(0.6, 1),
+            random.uniform(0.2, 1),
         )
 
-    def sales(self, picks: Rows) -> Floats:
-        """The true sales of the stores, then of the picks."""
-        rows = np.append(np.arange(self.store_count), picks)
+    def sales(self, picks: Rows, closed: Rows | None = None) -> Floats:
+        """The true sales of the stores that stay, then of the picks."""
+        rows = np.append(
+            np.setdiff1d(np.arange(self.store_count), [] if closed is None else closed), picks
+        )
         outlets = np.vstack([self.sites[rows], self.rivals])
         sizes = np.append(self.site_sizes[rows], self.rival_sizes)
         appeal = (sizes / 665) ** 0.7 * np.append(self.quality[rows], np.ones(len(self.rivals)))
-        away, won = np.linalg.norm(self.homes[:, None] - outlets, axis=2), 0
-        for reach in self.ranges:
-            pulls = appeal * np.exp(-away / reach)
-            won += self.people / 2 @ (pulls / (pulls.sum(axis=1, keepdims=True) + 0.3))
-        return np.asarray(_SPEND * won)[: len(rows)]
+        won = np.zeros(len(rows))
+        for part in np.array_split(np.arange(len(self.homes)), 1 + len(self.homes) // 2500):
+            away = cdist(self.homes[part], outlets)
+            for reach in self.ranges:
+                pulls = appeal * np.exp(-away / reach)
+                own = pulls[:, : len(rows)] ** (1 / self.nesting) + 1e-300
+                chain, others = own.sum(axis=1) ** self.nesting, pulls[:, len(rows) :].sum(axis=1)
+                shares = chain / (chain + others + self.elsewhere)
+                won += self.people[part] / 2 * shares / own.sum(axis=1) @ own
+        return _SPEND * won
 
-    def net(self, picks: Rows) -> float:
-        return float(self.sales(picks).sum() - self.sales(picks[:0]).sum())
+    def net(self, picks: Rows, closed: Rows | None = None) -> float:
+        return float(self.sales(picks, closed).sum() - self.sales(picks[:0]).sum())
 
     def study(self) -> Study:
         """As an analyst would set it up, with no setting fitted to the truth."""
         revenue = np.full(len(self.sites), np.nan)
         revenue[: self.store_count] = (self.sales(np.arange(0)) * self.noise).round()
         ids = [f"S{row}" for row in range(len(revenue))]
-        table = _table(self.sites, id=ids, sqm=self.site_sizes, revenue=revenue)
+        # Rent goes with floor space, and with luck.
+        rent = (0.1 * np.nanmedian(revenue) * self.site_sizes / 665 * self.rents).round()
+        table = _table(self.sites, id=ids, sqm=self.site_sizes, revenue=revenue, rent=rent)
         recipe = Recipe((1000, 3000), False, shares=False, own_stores=True, expected_demand=True)
         return (
             Study(table, id="id", features=["sqm"], outcome="revenue")
@@ -88,6 +105,7 @@ class SimulatedMarket:
             .with_layer(_table(self.rivals, sqm=self.rival_sizes), name="rivals")
             .with_market("people", "rivals", competitor_size="sqm", size="sqm")
             .with_settings(recipe=recipe, rules={"count": 8})
+            .with_costs(0.25, yearly="rent", investment=0.4 * np.nanmedian(revenue))
         )
 
 

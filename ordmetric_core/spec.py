@@ -10,6 +10,7 @@ from ordmetric_core.evaluation.truth import TruthChoice
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.recipe import Recipe
 from ordmetric_core.history.choices import HistoryChoices
+from ordmetric_core.planning.costs import Costs
 from ordmetric_core.planning.market.choices import LAYER_COLUMNS, MarketChoices
 from ordmetric_core.planning.rules import Rules, Stores
 from ordmetric_core.ranking import DEFAULT_METHOD
@@ -64,6 +65,8 @@ class Spec(SpecPart):
         Whether the top list leaves out marked sites. By default it does for hexagons.
     demo : str
         The key of the demo that the study began as.
+    has_new_city : bool
+        Whether candidates lie in a city with no store, so that the ranking must travel.
     """
 
     target: TargetChoice | None = None
@@ -85,6 +88,8 @@ class Spec(SpecPart):
     hide_marked: bool | None = None
     tables: tuple[SourceTable, ...] = ()
     demo: str = ""
+    costs: Costs | None = None
+    has_new_city: bool = False
 
     def options_of(self, method: str) -> dict[str, Any]:
         return dict(self.options.get(method, {}))
@@ -143,9 +148,15 @@ class Spec(SpecPart):
             if getattr(self.market, use) not in by_name
             for part in (use, column)
         }
-        market = self.market.changed(**gone)
-        rules = {"aim": "score"} if self.rules.is_joint and not market else {}
+        parts = [part for part in self.market.demand_parts if part.layer in by_name]
+        market = self.market.changed(**gone).with_demand(parts)
+        rules: dict[str, Any] = {} if market else {"closures": 0}
+        rules |= {"aim": "score"} if self.rules.needs_market and not market else {}
         return self.changed(layers=tuple(by_name.values()), market=market, rules=rules)
+
+    @property
+    def has_plan(self) -> bool:
+        return self.rules.is_searched or self.market.changes_something
 
     @property
     def attachments(self) -> list[str]:
@@ -168,7 +179,8 @@ class Spec(SpecPart):
         """Today's market, if expected demand is a feature."""
         if not (self.market and self.recipe.expected_demand):
             return None
-        return self.market.changed(closed=(), added=(), visits="", visit_count="")
+        unused = {"closed": (), "added": (), "moves": {}, "share": 0.0}
+        return self.market.changed(visits="", visit_count="", **unused)
 
     @property
     def features_version(self) -> str:
@@ -188,7 +200,8 @@ class Spec(SpecPart):
             for name in ("stores", "market", "rules")
         }
         options = {key: own for key, own in options.items() if own}
-        return self.changed(target=other.target, method=other.method, options=options, **parts)
+        chosen = {"target": other.target, "method": other.method, "costs": other.costs}
+        return self.changed(options=options, **chosen, **parts)
 
 
 class Remembered(SpecPart):

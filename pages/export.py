@@ -16,7 +16,7 @@ workspace = require_workspace()
 page_head(workspace, "Export")
 # One container, so that a message coming or going does not cut off a download below it.
 with st.container():
-    ranking = workspace.rank()
+    workspace.rank()
     ranking_status(workspace)
     workspace.pick(timeout=1.0)
     shortlist_status(workspace)
@@ -28,7 +28,7 @@ with st.container():
 left, right = st.columns(2)
 
 with left.card("Ranked list", icon=":material/format_list_numbered:", height="content"):
-    if ranking:
+    if workspace.can_plan:
         list_downloads(workspace)
     elif workspace.training:
         st.write("Training has not finished.")
@@ -36,7 +36,7 @@ with left.card("Ranked list", icon=":material/format_list_numbered:", height="co
         st.write("Nothing is ranked yet. Mark a few good and a few bad sites first.")
         link_to("map", "Go to the Map")
 
-if ranking:
+if workspace.can_plan:
     with right.card("Report", icon=":material/description:", height="content"):
         report_panel(workspace)
     with left.card("Interactive map", icon=":material/map:", height="content"):
@@ -44,7 +44,7 @@ if ranking:
     with right.card("Figures", icon=":material/bar_chart:", height="content"):
         figures_panel(workspace)
 
-with (left if ranking else right).card(
+with (left if workspace.can_plan else right).card(
     "Project file", icon=":material/inventory_2:", height="content"
 ):
     st.write(

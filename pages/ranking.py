@@ -1,12 +1,8 @@
-"""Read the ranked list, pick a shortlist, compare sites and scenarios, and score new sites."""
+"""Read the ranked list, compare sites, see why they rank so, and score new sites."""
 
 import streamlit as st
 
-from ordmetric_core.study.choosing import can_have_market
-from pages.components.ranking.market import market_panel
 from pages.components.ranking.new_sites import new_sites_panel
-from pages.components.ranking.scenarios import scenarios_panel
-from pages.components.ranking.shortlist import shortlist_panel
 from pages.components.ranking.side_by_side import side_by_side_panel
 from pages.components.ranking.stability_panel import stability_panel
 from pages.components.ranking.stores import performance_panel, ramp_panel, transfers_panel
@@ -25,7 +21,7 @@ from pages.components.widgets.why_site import why_site_panel
 begin_page()
 workspace = require_workspace()
 
-page_head(workspace, "Ranking", "evidence", "test it")
+page_head(workspace, "Ranking", "plan", "plan")
 with st.container():
     ranking = workspace.rank()
     ranking_status(workspace)
@@ -38,14 +34,10 @@ panels = {
     "All sites": ranking_table,
     "Compare": side_by_side_panel,
     "New sites": new_sites_panel,
-    "Picks": shortlist_panel,
-    "Scenarios": scenarios_panel,
     "What matters": what_matters_panel,
     "Why this site": why_site_panel,
     "How sure": stability_panel,
 }
-if can_have_market(workspace.spec):
-    panels["Net sales"] = market_panel
 if ranking and workspace.study.growth:
     panels["Performance"], panels["New stores"] = performance_panel, ramp_panel
     panels["Past transfers"] = transfers_panel

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ordmetric_core import rank_sites
+from ordmetric_core import Study, rank_sites
 from ordmetric_core.features.layer_reading import read_layer
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.recipe import Recipe
@@ -13,8 +13,8 @@ from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.planning.market.choices import MarketChoices
 from ordmetric_core.planning.market.inputs import MarketInputs
 from ordmetric_core.planning.market.market import Market
+from ordmetric_core.planning.picking import choose_shortlist
 from ordmetric_core.planning.rules import Rules, Stores
-from ordmetric_core.planning.shortlist import choose_shortlist
 
 METRE = np.array([1 / 110_574.3, 1 / 111_319.5])
 REACH, SPEND = 4000.0, 900.0
@@ -76,6 +76,12 @@ class City:
     def shortlist(self, ranking, market=CHOICES, count=3, aim="net_sales", **rules):
         rules = Rules(count, aim=aim, **rules)
         return choose_shortlist(ranking, rules, self.existing, market=self.market(ranking, market))
+
+    def study(self, **choices):
+        study = Study(self.sites, id="id", features=["sqm", "footfall"]).learn_from("revenue")
+        study = study.with_layer(self.homes, sum=[], name="homes")
+        sizes = {"competitor_size": "sqm", "size": "sqm"}
+        return study.with_market("people", self.rivals, **{"reach": REACH} | sizes | choices)
 
     def write(self, folder):
         self.sites.assign(status=np.where(self.sites["revenue"].notna(), "open", "offer")).to_csv(

@@ -12,8 +12,8 @@ import pytest
 
 from ordmetric_core import rank_sites, read_sites
 from ordmetric_core.cli import main
+from ordmetric_core.planning.picking import choose_shortlist
 from ordmetric_core.planning.rules import Budget, Quota, Rules, Stores
-from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.ranking.ranking import Ranker
 from ordmetric_core.reporting.documents import DOCUMENTS, Document
 from ordmetric_core.resources import APP_FOLDER

@@ -7,6 +7,7 @@ const SHAPES = {
 };
 const SELECTED = "#c026d3";
 const UNSERVED = "20 160 110";
+const LEAVING = "#c81e1e";
 const INK = "#1c2733";
 const BADGE_RADIUS = 9;
 // A pick's number stands off its site, so that a mark there stays in sight.
@@ -75,7 +76,7 @@ const SiteLayer = L.Layer.extend({
   },
 
   // look: bands, colours, markColours, marks (row to verdict), unsaved (likewise), top,
-  // picks, apart (metres), stores, selected, similar, outlines, tradeAreas, unserved.
+  // picks, closed, moves, rivals, apart (metres), stores, selected, similar, outlines, tradeAreas, unserved.
   show(look) {
     const hasSameDots = this.look?.bands === look.bands;
     this.look = look;
@@ -256,11 +257,41 @@ const SiteLayer = L.Layer.extend({
       this.shape(context, row, unsaved.get(row));
       paint(context, "#fff", markColours[unsaved.get(row)], 2);
     }
+    this.drawChanges(context);
     this.drawPicks(context);
     const ring = selected.length === 1 ? 15 : this.radius + 1.5;
     for (const row of this.uncrowded(selected)) {
       this.circle(context, row, ring);
       paint(context, "transparent", SELECTED, selected.length === 1 ? 2.5 : 1.2);
+    }
+  },
+
+  drawChanges(context) {
+    const at = (row) => [this.screen[2 * row], this.screen[2 * row + 1]];
+    const stroke = (...lines) => {
+      context.beginPath();
+      for (const [from, to] of lines) {
+        context.moveTo(...from);
+        context.lineTo(...to);
+      }
+      paint(context, "transparent", "#fff", 6);
+      paint(context, "transparent", LEAVING, 3);
+    };
+    for (const [x, y] of this.look.closed.map(at)) stroke([[x - 7, y - 7], [x + 7, y + 7]], [[x - 7, y + 7], [x + 7, y - 7]]);
+    for (const [from, to] of this.look.moves) {
+      stroke([at(from), at(to)]);
+      this.circle(context, to, 6);
+      paint(context, LEAVING, "#fff", 2);
+    }
+    for (const [lat, lon, name] of this.look.rivals) {
+      const { x, y } = this._map.latLngToContainerPoint([lat, lon]);
+      context.beginPath();
+      for (const [dx, dy] of SHAPES.neutral) context.lineTo(x + 0.8 * dx, y + 0.8 * dy);
+      context.closePath();
+      paint(context, "#facc15", INK, 2);
+      Object.assign(context, { strokeStyle: "#fff", lineWidth: 3, fillStyle: INK });
+      context.strokeText(name, x, y + 17);
+      context.fillText(name, x, y + 17);
     }
   },
 

@@ -97,6 +97,7 @@ class SiteMap {
     }
     this.state = state;
     this.root.classList.toggle("placing", state.placing !== null);
+    this.root.classList.toggle("plan", state.isPlan);
     this.startWith(state.firstTool);
     // The same array tells the layer that no site has changed its colour.
     const dots = JSON.stringify([state.version, state.bands, state.legend.colours, state.unserved]);
@@ -116,8 +117,8 @@ class SiteMap {
     if (state.isPartial) this.followUp = setTimeout(() => this.outbox.flush(), FOLLOW_UP_MS);
   }
 
-  loadSites({ version, view, sites }) {
-    this.viewKey = `ordmetric.view.${view}`;
+  loadSites({ version, view, sites, isPlan }) {
+    this.viewKey = `ordmetric.view.${view}${isPlan ? ".plan" : ""}`;
     this.layer?.remove();
     this.scenery?.remove();
     this.scenery = new SceneryLayer(sites.scenery).addTo(this.map);
@@ -196,6 +197,9 @@ class SiteMap {
       unsaved,
       top: new Map(state.top),
       picks: state.picks,
+      closed: state.closed,
+      moves: state.moves,
+      rivals: state.rivals,
       apart: state.apart,
       stores: this.stores,
       selected: this.selected,
@@ -219,7 +223,13 @@ class SiteMap {
         element("span", "", line, label);
       });
     }
-    for (const [rows, swatch, label] of [[this.state.picks, "pick", "Shortlist"], [this.stores, "store", "Existing store"]]) {
+    for (const [rows, swatch, label] of [
+      [this.state.picks, "pick", "Shortlist"],
+      [this.stores, "store", "Existing store"],
+      [this.state.closed, "closed", "Closes"],
+      [this.state.moves, "moved", "Moves"],
+      [this.state.rivals, "rival", "New competitor"],
+    ]) {
       if (!rows.length) continue;
       const line = element("div", "", this.legend);
       element("i", `swatch ${swatch}`, line);
@@ -263,6 +273,7 @@ class SiteMap {
     const { placing, table } = this.state;
     if (placing !== null) return this.outbox.post({ action: "place", rows: [placing], at: [latlng.lat, latlng.wrap().lng], table });
     let rows = this.layer.sitesAt(containerPoint);
+    if (this.state.isPlan) return;
     if (this.tool === "erase") rows = rows.filter((row) => this.marks.has(row));
     if (rows.length === 1) this.act(rows);
     if (rows.length > 1) this.offerChoice(rows);

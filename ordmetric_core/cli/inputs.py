@@ -16,7 +16,7 @@ from ordmetric_core.cli.options import (
     switch,
 )
 from ordmetric_core.cli.output import print_messages
-from ordmetric_core.cli.planning_options import MARKET, RULES
+from ordmetric_core.cli.planning_options import COSTS, MARKET
 from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
 from ordmetric_core.wording import counted, listed, quoted, split, unknown_column
@@ -73,6 +73,8 @@ _FILES = (
     "places",
     "candidates",
     "history",
+    "city",
+    "city_layer",
 )
 _NEEDS = {
     **dict.fromkeys(("sum", "mean", "value"), ("areas", "pois")),
@@ -80,7 +82,7 @@ _NEEDS = {
     **dict.fromkeys(("pois_sheet", "category", "groups"), ("pois", "streets")),
     **dict.fromkeys(("radius", "isochrones"), ("pois", "areas", "streets")),
     **dict.fromkeys(MARKET, ("demand",)),
-    **dict.fromkeys(RULES, ("shortlist",)),
+    **dict.fromkeys(COSTS, ("margin",)),
     **dict.fromkeys(("classes", "lower_is_better"), ("learn_from",)),
     **dict.fromkeys(HISTORY, ("history",)),
     "areas_sheet": ("areas", "isochrones"),

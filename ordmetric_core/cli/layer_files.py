@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ordmetric_core.cli.planning_options import weighted
 from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError, OpenQuestionError
 from ordmetric_core.features.layer_reading import read_register
@@ -57,7 +58,7 @@ def read_layers(
             if found.column == name:
                 raise InputError(replace(found, hint="Name one of those."))
         raise unknown_column(name, columns)
-    demand = {given.get("demand")}
+    demand = {weighted(text)[0] for text in given.get("demand", ())}
     for layer, data in layers:
         is_areas = any(layer.source.startswith(path.name) for path in paths("areas"))
         if is_areas and not (

@@ -80,9 +80,9 @@ def deliver_study(
     if out and kind_of(out).needs_positions:
         check_positions(study.sites, f'"{out}"')
     with show_progress(f"Ranking {len(study.sites):,} sites"):
-        used = ", ".join(column.name for column in study.ranking.prepared.features.columns)
-        messages = study.ranking_messages
-    print_messages([*messages, *history_in_words(study), f"Features: {used}."])
+        features = () if study.is_unranked else study.ranking.prepared.features.columns
+        used, messages = ", ".join(column.name for column in features), study.ranking_messages
+    print_messages([*messages, *history_in_words(study), *([f"Features: {used}."] if used else [])])
     try:
         study = _with_picks(study)
     except InputError as error:
@@ -102,22 +102,26 @@ def deliver_study(
         study.export(out, all_sites, advance)
     if isinstance(kind := kind_of(out), Document):
         return print_messages([f'{kind.label} written to "{out}".'])
-    report_written(len(picks.rows if picks else study.sites), out)
+    report_written(len(picks.chosen if picks else study.sites), out)
     if picks:
         print_messages(["They are the shortlist. Add --all-sites for the whole ranking."])
 
 
 def _with_picks(study: "Study") -> "Study":
     from ordmetric_core.cli.muting import muted_stdout
-    from ordmetric_core.reporting.prose.market import aim_in_words, story_of, totals_in_words
+    from ordmetric_core.reporting.prose.market import share_in_words
+    from ordmetric_core.reporting.prose.plan import PlanStory
 
     with show_progress("Picking the shortlist") as advance, muted_stdout():
-        study = study.holding_picks(picks := study.pick(advance))
-    print_messages(filter(None, [*study.plan_messages, totals_in_words(study)]))
-    if picks and picks.rules.aim != "score":
-        print_messages([aim_in_words(picks)])
-    if story := story_of(study):
-        print_messages([story.fit])
+        study = study.holding_picks(study.pick(advance))
+    plan, story = study.plan, PlanStory(study.plan)
+    print_messages(study.plan_messages)
+    if story.result or plan.rules.aim != "score":
+        print_messages(filter(None, [story.headline, story.breakdown, story.proof]))
+    if plan.market and len(plan.changes.left):
+        print_messages(story.actions.to_string(index=False).splitlines())
+    if plan.sales:
+        print_messages([share_in_words(plan.sales.market)])
     return study
 
 

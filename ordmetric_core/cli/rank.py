@@ -20,7 +20,15 @@ from ordmetric_core.cli.options import (
     titles,
 )
 from ordmetric_core.cli.output import check_targets, deliver_study, print_messages
-from ordmetric_core.cli.planning_options import MARKET, SHORTLIST, STORES, with_plan, with_stores
+from ordmetric_core.cli.planning_options import (
+    CITY,
+    COSTS,
+    MARKET,
+    SHORTLIST,
+    STORES,
+    with_plan,
+    with_stores,
+)
 from ordmetric_core.cli.progress import show_progress
 from ordmetric_core.errors import InputError
 from ordmetric_core.ranking import DEFAULT_METHOD
@@ -44,7 +52,20 @@ LEARNING = {
 }
 
 
-@sharing(LEARNING, HISTORY, COLUMNS, STORES, SHORTLIST, MARKET, DELIVERY, TABLES, LAYERS, READING)
+@sharing(
+    LEARNING,
+    HISTORY,
+    COLUMNS,
+    STORES,
+    SHORTLIST,
+    MARKET,
+    COSTS,
+    CITY,
+    DELIVERY,
+    TABLES,
+    LAYERS,
+    READING,
+)
 def rank(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with one site a row.")],
@@ -60,7 +81,10 @@ def rank(
     """
     inputs = Inputs(context)
     given = inputs.given
-    if not given.keys() & {"learn_from", "history", "good", "kind"}:
+    if (
+        not given.keys() & {"learn_from", "history", "good", "kind"}
+        and given.get("aim") != "coverage"
+    ):
         raise InputError(
             "Name some good sites with --good, a column with --learn-from, or --history."
         )

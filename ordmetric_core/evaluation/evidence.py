@@ -1,7 +1,7 @@
 """How far to trust one ranking, beside a simple baseline."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -101,10 +101,12 @@ def find_evidence(
     marks: Mapping[str, Mark],
     progress: Progress,
     left_out: Rows | None = None,
+    parts: Sequence[Rows] = (),
 ) -> Evidence:
     """Judge a ranking against a truth, or else its marks. InputError says why it cannot be done.
 
     ``marks`` are the project's, and ``top`` is the N of precision in the top N.
+    ``parts`` are rows to hide together, in place of random ones.
     """
     label, prepared = ranking.ranker.method.label, ranking.prepared
     if truth is None:
@@ -115,7 +117,7 @@ def find_evidence(
 
     if not (ranking.results or has_good_and_bad(ranking.marks)):
         label = "Similarity to the marks"
-    trial = plan_trial(prepared, truth, *_learned_from(ranking, marks), left_out)
+    trial = plan_trial(prepared, truth, *_learned_from(ranking, marks), left_out, parts)
     held, simple = trial.held, predict_by_weights(trial)
     found = predict(trial, ranking.ranker, lambda share: progress(0.9 * share), ranking)
     usual_top = min(_USUAL_TOP, math.ceil(len(held.rows) / 4))

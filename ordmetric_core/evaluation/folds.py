@@ -3,7 +3,7 @@
 The plan depends on no method, so that all methods are judged in the same way.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -89,6 +89,7 @@ def plan_trial(
     target: Target | None,
     marks: Mapping[str, Mark],
     left_out: Rows | None = None,
+    parts: Sequence[Rows] = (),
 ) -> TrialPlan:
     """Test on the untouched sites if nearly all are, and else cross-validate over all known ones.
 
@@ -105,7 +106,9 @@ def plan_trial(
 
     # A mark taken from a class rests on its own site alone, so hiding that site is enough.
     ends = None if truth.classes else find_ends(sites, truth.column, truth.values, marks)
-    parts = _even_parts(prepared, truth.values, is_known)
+    parts = [rows[is_known[rows]] for rows in parts] or _even_parts(
+        prepared, truth.values, is_known
+    )
     if not (target or ends):
         parts = [_sparing_last_marks(prepared, marks, rows) for rows in parts]
     parts = [rows for rows in parts if len(rows)]

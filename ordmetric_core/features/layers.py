@@ -3,9 +3,10 @@
 import io
 import json
 import zipfile
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ from ordmetric_core.messages import Message
 from ordmetric_core.reading.cells import texts_of
 from ordmetric_core.wording import counted, quoted, unknown_column
 
+_POINT_ARRAYS = ("positions", "categories", "names", "outlines")
 _STREET_TABLES = ("ways", "grounds", "addresses", "places", "barriers")
 
 
@@ -99,6 +101,28 @@ class LayerData:
 
     def joins(self, outlines: "LayerData | None") -> bool:
         return outlines is not None and self.areas is outlines.areas
+
+    def extended(self, other: Self) -> Self:
+        """With another place's areas, points and streets. Only the columns of both are kept."""
+
+        def stacked(own: Any, theirs: Any, names: Sequence[str]) -> dict[str, Any]:
+            pairs = {name: (getattr(own, name), getattr(theirs, name)) for name in names}
+            return {
+                name: pd.concat(pair, ignore_index=True)
+                if isinstance(pair[0], pd.DataFrame)
+                else np.concatenate(pair)
+                for name, pair in pairs.items()
+            }
+
+        points, streets = self.points, self.streets
+        if points and other.points:
+            points = replace(points, **stacked(points, other.points, _POINT_ARRAYS), box=None)
+        if streets and other.streets:
+            box = box_around(np.reshape([streets.box, other.streets.box], (-1, 2)))
+            streets = replace(streets, **stacked(streets, other.streets, _STREET_TABLES), box=box)
+        table = pd.concat([self.table, other.table], join="inner", ignore_index=True)
+        areas = None if self.areas is None else np.concatenate([self.areas, other.areas])
+        return type(self)(table, areas, points, streets, (*self.messages, *other.messages))
 
     def holds_the_same(self, other: Self) -> bool:
         is_in_place = np.array_equal(self.items.positions, other.items.positions)

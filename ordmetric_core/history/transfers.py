@@ -36,10 +36,22 @@ class Transfers:
     Its columns are ``kind``, the ``event``'s and the ``store``'s place in the history, the
     ``metres`` between them, and whether the store ``is_nearest``. The store's gain from the year
     before to the year after, beyond the chain's, is ``change`` as a share of its own results, and
-    ``moved`` as a share of the event's.
+    ``moved`` as a share of the event's. ``full_change`` is the change if all of that had moved.
+
+    ``neighbours`` also has the pairs that could not be measured.
     """
 
-    pairs: pd.DataFrame
+    neighbours: pd.DataFrame
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        return self.neighbours.dropna(ignore_index=True)
+
+    @property
+    def for_fitting(self) -> pd.DataFrame:
+        """A store's opening and its closure are two events."""
+        pairs = self.neighbours
+        return pairs.assign(event=2 * pairs["event"] + (pairs["kind"] == OPENING), is_own=True)
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -88,8 +100,9 @@ def measure_transfers(history: History, positions: Floats) -> Transfers:
         is_enough = (counts > _ENOUGH * per_year) & (made > 0)
         return np.asarray(np.divide(made, weights, out=made * np.nan, where=is_enough))
 
-    parts = [near.iloc[:0].assign(change=np.nan, moved=np.nan)]
-    for _, pairs in near[~keys[0].isin(keys[1])].groupby("time"):
+    is_blurred = keys[0].isin(keys[1])
+    parts = [near[is_blurred].assign(change=np.nan, moved=np.nan, full_change=np.nan)]
+    for _, pairs in near[~is_blurred].groupby("time"):
         time = pairs["time"].iloc[0]
         before, after = levels(time - per_year), levels(time + 1)
         changes = np.where(time - history.opened > 3 * per_year, after / before, np.nan)
@@ -99,10 +112,11 @@ def measure_transfers(history: History, positions: Floats) -> Transfers:
         if np.isfinite(others).sum() >= FEWEST_EVENTS:
             changes /= np.nanmedian(others)
         sizes = np.where(pairs["kind"] == OPENING, after[pairs["event"]], before[pairs["event"]])
-        change = changes[pairs["store"]] - 1
-        parts.append(pairs.assign(change=change, moved=change * before[pairs["store"]] / sizes))
-    found = pd.concat(parts, ignore_index=True).drop(columns=["number", "time"])
-    return Transfers(found.dropna(ignore_index=True))
+        ratios = sizes / before[pairs["store"]]
+        change = np.where(np.isfinite(ratios), changes[pairs["store"]] - 1, np.nan)
+        full = np.where(pairs["kind"] == OPENING, -ratios, ratios)
+        parts.append(pairs.assign(change=change, moved=change / ratios, full_change=full))
+    return Transfers(pd.concat(parts, ignore_index=True).drop(columns=["number", "time"]))
 
 
 def _near_pairs(history: History, positions: Floats) -> pd.DataFrame:

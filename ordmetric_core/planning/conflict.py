@@ -9,6 +9,9 @@ from ordmetric_core.messages import Message
 from ordmetric_core.planning.left_out import short_distance, why_barred
 from ordmetric_core.planning.rules import Quota, amount
 from ordmetric_core.planning.screening import Pin, Rule, Screening, SingleRule
+from ordmetric_core.planning.solver.actions import Actions
+from ordmetric_core.planning.solver.gains import Gains
+from ordmetric_core.planning.solver.joint_search import best_plan
 from ordmetric_core.planning.solver.problem import at_most, exact
 from ordmetric_core.planning.solver.search import Clock, SearchResult, search
 from ordmetric_core.wording import counted, listed, quoted
@@ -17,7 +20,8 @@ from ordmetric_core.wording import counted, listed, quoted
 def plain_conflict(screening: Screening) -> Message | None:
     """A conflict that needs no search, if there is one."""
     rules, pins = screening.rules, screening.pins
-    if rules.count > len(screening.sites):
+    least = 0 if rules.aim == "profit" else rules.count
+    if least > len(screening.sites):
         asked, size = counted(rules.count, "site"), len(screening.sites)
         fact = f"The shortlist asks for {asked}, but the table has only {size:,}."
         return Message(fact, "Ask for fewer.", code="shortlist_too_long")
@@ -42,7 +46,7 @@ def plain_conflict(screening: Screening) -> Message | None:
         )
         return Message(fact, "Unpin one, or shorten the distance.", code="pins_too_near")
     others = [rule for rule in screening.barred if rule is not SingleRule.EXPERIENCE]
-    if screening.eligible(screening.barred).sum() < rules.count <= screening.eligible(others).sum():
+    if screening.eligible(screening.barred).sum() < least <= screening.eligible(others).sum():
         (outside,) = screening.outside_experience()
         opening = f"No list of {counted(rules.count, 'site')} can be picked."
         return replace(outside.after(opening), code="too_many_outside")
@@ -58,6 +62,9 @@ def conflicting_rules(screening: Screening, clock: Clock) -> tuple[list[Rule], b
             return SearchResult(None, False)
         if (problem := screening.problem(some)) is None:
             return SearchResult(None, True)
+        if problem.spare:
+            nothing = Gains((), np.zeros(len(problem)))
+            return best_plan(Actions(0, (problem,)), nothing, clock.part(share))
         # With equal scores, the first list found ends the search.
         return search(replace(problem, scores=np.zeros(len(problem))), clock.part(share))
 
@@ -103,6 +110,7 @@ def _in_words(screening: Screening, rule: Rule) -> str:
         SingleRule.BAD_MARKS: "sites marked bad are not picked",
         SingleRule.FROM_STORES: rules.from_stores_in_words,
         SingleRule.APART: rules.apart_in_words,
+        SingleRule.COSTS: "sites with unknown costs are not picked",
         SingleRule.EXPERIENCE: "sites far outside the stores' experience are not picked",
     }[rule]
 

@@ -23,13 +23,14 @@ _PLAIN: dict[Rule, str] = {
     SingleRule.STORES: "Existing store.",
     SingleRule.VETOES: "Vetoed.",
     SingleRule.BAD_MARKS: "Marked bad.",
+    SingleRule.COSTS: "Its costs are not known.",
 }
 
 
 def left_out(aim: Aim, picks: Rows, proven: bool) -> tuple[tuple[int, str], ...]:
     """A row and a sentence for the best sites above the lowest pick."""
     screening = aim.screening
-    above = screening.ranking.order[: screening.ranking.ranks[picks].max()]
+    above = screening.ranking.order[: screening.ranking.ranks[picks].max(initial=0)]
     above = above[~np.isin(above, picks)]
     stores = screening.barred[SingleRule.STORES][above]
     room = max(_LEAST_STORES_EXPLAINED, MOST_EXPLAINED - int((~stores).sum()))
@@ -52,7 +53,7 @@ def _adds_less(aim: Aim, picks: Rows, row: int) -> str:
     others = np.delete(picks, last)
     own, theirs = aim.added(others, np.array([row, picks[last]]))
     name = screening.name(picks[last])
-    if own > theirs:
+    if own > theirs or (own > 0 and len(picks) < rules.count):
         broken = (
             "break a quota or the budget" if rules.quotas or rules.budget else "add little more"
         )
@@ -61,7 +62,9 @@ def _adds_less(aim: Aim, picks: Rows, row: int) -> str:
         return f"It would add the same as {name}."
     if not rules.is_joint:
         return f"Its expected result is worse than that of {name}."
-    what = "net sales" if rules.aim == "net_sales" else "covered demand"
+    if own <= 0 and rules.aim == "profit":
+        return "It would not pay."
+    what = {"net_sales": "net sales", "coverage": "covered demand", "profit": "profit"}[rules.aim]
     return f"In place of {name} it would add {math.floor(100 * own / theirs)}% as much to {what}."
 
 
@@ -77,7 +80,7 @@ def why_barred(screening: Screening, row: int) -> str:
     if isinstance(rule, Condition):
         return _unmet(rule, screening.sites.frame[rule.column].iloc[row])
     if isinstance(rule, Budget):
-        return f"{rule.column} has no number; the budget needs one."
+        return f"{rule.column or 'The investment'} has no number; the budget needs one."
     if not screening.placed[row]:
         return "No position, so its distance from other sites is unknown."
     store, metres = screening.from_stores.nearest(row, screening.placed_stores)
@@ -188,6 +191,7 @@ class _Swaps:
         over = self.spent + exact(costs[row]) - exact(costs[lower].max()) - exact(budget.limit)
         excess = f"{amount(at_most(over))} or more " if over >= exact(0.01) else ""
         return (
-            f"{budget.column} is {amount(costs[row])}; in place of a lower pick, "
+            f"{budget.column or 'The investment'} is {amount(costs[row])}; in place of a lower "
+            "pick, "
             f"it would go {excess}over the budget of {amount(budget.limit)}."
         )

@@ -11,11 +11,14 @@ from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec_part import Distinct, SpecPart
 
 _USUAL_COUNT = 8
+# The most openings that a plan for profit is given, unless the user says.
+MOST_FOR_PROFIT = 50
 AIMS = {
     "score": "Total score",
     "forecast": "Total forecast",
     "net_sales": "Net sales",
     "coverage": "Demand covered",
+    "profit": "Profit",
 }
 
 
@@ -50,7 +53,7 @@ class Quota(SpecPart):
 
 
 class Budget(SpecPart):
-    """The most that a column may add up to over the picks."""
+    """The most that a column may add up to over the picks. With none, it is their investment."""
 
     column: str
     limit: float
@@ -61,7 +64,7 @@ class Budget(SpecPart):
             raise InputError(fact, "Give an amount.", code="bad_budget", column=self.column)
 
     def __str__(self) -> str:
-        return f"total {self.column} at most {amount(self.limit)}"
+        return f"total {self.column or 'investment'} at most {amount(self.limit)}"
 
 
 class Stores(SpecPart):
@@ -83,8 +86,9 @@ class Stores(SpecPart):
 
 
 class Rules(SpecPart):
-    """``count`` sites are picked; 0 means that there is no shortlist. Distances are in metres.
+    """``count`` sites are picked, and ``closures`` stores closed, but none of those that ``stay``.
 
+    For profit, both numbers are upper limits. Distances are in metres.
     ``seconds`` limits the search. If ``travel`` is "walk" or "drive", distances are minutes.
     Unless ``allow_outside``, only a pin picks a site far outside the stores' experience.
     """
@@ -101,11 +105,13 @@ class Rules(SpecPart):
     travel: str = ""
     aim: str = "score"
     allow_outside: bool = False
+    closures: int = 0
+    stay: Distinct[str] = ()
 
     def model_post_init(self, _context: object) -> None:
-        if self.count < 0:
-            fact = f"A shortlist cannot have {self.count} sites."
-            raise InputError(fact, "Ask for 1 or more.", code="bad_shortlist_count")
+        if (least := min(self.count, self.closures)) < 0:
+            fact = f"A plan cannot open or close {least} sites."
+            raise InputError(fact, "Ask for 0 or more.", code="bad_shortlist_count")
         for metres in (self.apart, self.from_stores):
             if not 0 <= metres < math.inf:
                 fact = f"A distance cannot be {metres:g} m."
@@ -121,13 +127,21 @@ class Rules(SpecPart):
     @property
     def is_joint(self) -> bool:
         """Whether what a pick adds to the aim depends on the other picks."""
+        return self.needs_market or self.aim == "profit"
+
+    @property
+    def needs_market(self) -> bool:
         return self.aim in ("net_sales", "coverage")
+
+    @property
+    def is_searched(self) -> bool:
+        return bool(self.count or self.closures)
 
     @property
     def columns(self) -> list[str]:
         """The columns that decide whether a candidate can be picked."""
         named = [rule.column for rule in self.conditions] + [rule.column for rule in self.quotas]
-        return named + ([self.budget.column] if self.budget else [])
+        return named + ([self.budget.column] if self.budget and self.budget.column else [])
 
     def length(self, value: float) -> str:
         """Metres or minutes, as they are said. Minutes are rounded down."""

@@ -12,16 +12,18 @@ from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.network import Network
 from ordmetric_core.messages import Message
+from ordmetric_core.planning.changes import NO_CHANGES, OPEN, Changes
+from ordmetric_core.planning.money import SiteCosts
 from ordmetric_core.planning.outside import outside_notice, outside_sites
 from ordmetric_core.planning.rules import Budget, Quota, Rules, Stores
 from ordmetric_core.planning.solver.problem import GroupLimits, Problem, exact
 from ordmetric_core.planning.solver.spacing import spacing_of
 from ordmetric_core.ranking.marks import Verdict
-from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.ranking.order import Order
 from ordmetric_core.sites.columns import CLOSED
 from ordmetric_core.sites.conditions import Condition, costs_in, groups_in, matching
-from ordmetric_core.sites.table import display_names
-from ordmetric_core.wording import counted, quoted
+from ordmetric_core.sites.table import Sites, display_names
+from ordmetric_core.wording import counted, listed, quoted
 
 
 class SingleRule(Enum):
@@ -33,6 +35,7 @@ class SingleRule(Enum):
     FROM_STORES = auto()
     APART = auto()
     EXPERIENCE = auto()
+    COSTS = auto()
 
 
 @dataclass(frozen=True)
@@ -48,12 +51,14 @@ class Screening:
 
     def __init__(
         self,
-        ranking: Ranking,
+        ranking: Order,
         rules: Rules,
         existing: Stores = Stores(),
         network: Network | None = None,
-        closed: Collection[str] = (),
+        settled: Changes = NO_CHANGES,
+        costs: SiteCosts | None = None,
     ) -> None:
+        self.site_costs = costs
         self.ranking, self.rules, self.sites, self.stores = ranking, rules, ranking.sites, existing
         self.pins = self._by_rank(self._listed("pins", rules.pins))
         self._listed("existing stores", existing.ids)
@@ -65,6 +70,7 @@ class Screening:
             SingleRule.VETOES: self._listed("vetoes", rules.vetoes),
             SingleRule.BAD_MARKS: self._listed("marks", bad),
         }
+        self.barred[SingleRule.STORES][settled.targets] = True
         self.barred[SingleRule.BAD_MARKS][self.pins] = False
         for condition in rules.conditions:
             with _naming(f'the condition "{condition}"'):
@@ -72,7 +78,7 @@ class Screening:
         self.placed: Mask = np.isfinite(self.sites.positions.sum(axis=1))
         if network:  # off the streets, no time can be kept
             self.placed &= network.locate(self.sites.positions).are_in_reach
-        stores = stores & ~self.sites.keys.isin(closed)
+        stores[settled.left], stores[settled.targets] = False, True
         self.placed_stores = self._by_rank(stores & self.placed)
         self.apart = spacing_of(rules.apart, self.sites.positions, network)
         self.from_stores = spacing_of(rules.from_stores, self.sites.positions, network)
@@ -84,12 +90,23 @@ class Screening:
         self.costs: Floats = np.zeros(len(self.sites))
         if rules.budget:
             with _naming(f'the budget "{rules.budget}"'):
-                self.costs = costs_in(self.sites, rules.budget.column)
+                self.costs = self._budgeted(rules.budget.column)
             self.barred[rules.budget] = ~np.isfinite(self.costs)
+        if costs:
+            self.barred[SingleRule.COSTS] = costs.lacking(OPEN)
         self.barred[SingleRule.EXPERIENCE] = outside_sites(ranking, rules)
         self._names: dict[int, str] = {}
-        self.values: dict[Quota, tuple[str, ...]] = {}
-        self.quota_limits = {quota: self._limits(quota) for quota in rules.quotas}
+        quotas = {quota: _quota_limits(self.sites, quota) for quota in rules.quotas}
+        self.quota_limits = {quota: found[0] for quota, found in quotas.items()}
+        self.values = {quota: found[1] for quota, found in quotas.items()}
+
+    def _budgeted(self, column: str) -> Floats:
+        if column:
+            return costs_in(self.sites, column)
+        if not (self.site_costs and self.site_costs.costs.investment):
+            hint = 'Give one with the costs, or name a column, as in "rent=30000".'
+            raise InputError("There is no investment to limit.", hint, code="bad_budget")
+        return self.site_costs.values["investment"]
 
     @property
     def all_rules(self) -> list[Rule]:
@@ -119,6 +136,7 @@ class Screening:
             tuple(limits for quota, limits in self.quota_limits.items() if quota in rules),
             self.costs if budget else np.zeros(len(order)),
             exact(budget.limit) if budget else Fraction(),
+            self.rules.count if self.rules.aim == "profit" else 0,
         ).take(order[eligible[order]])
         return problem.after(np.flatnonzero(np.isin(problem.rows, pins)))
 
@@ -137,7 +155,16 @@ class Screening:
         if spaced and (count := int((others & ~self.placed).sum())):
             fact = f"The distance rule leaves out {counted(count, 'site')} with no position."
             yield Message(fact, code="candidates_without_position")
-        if budget and budget in among and (count := int((others & self.barred[budget]).sum())):
+        if self.site_costs and len(rows := np.flatnonzero(others & self.barred[SingleRule.COSTS])):
+            columns = listed(self.site_costs.lacking_columns(OPEN, rows))
+            fact = f"Left out for want of {columns}: {counted(len(rows), 'candidate')}."
+            yield Message(fact, "Fill those in.", code="candidates_without_cost")
+        if (
+            budget
+            and budget.column
+            and budget in among
+            and (count := int((others & self.barred[budget]).sum()))
+        ):
             column = quoted(budget.column)
             fact = f"The budget leaves out {counted(count, 'site')} with no number for {column}."
             yield Message(fact, code="candidates_without_cost", column=budget.column)
@@ -183,23 +210,23 @@ class Screening:
                 found[self.sites.rows(ids)] = True
         return found
 
-    def _limits(self, quota: Quota) -> GroupLimits:
-        """The last group has no limits. It holds the sites that count to no other."""
-        with _naming(f'the quota "{quota}"'):
-            if quota.value is None:
-                groups, values = groups_in(self.sites, quota.column)
-            else:
-                groups = np.where(matching(self.sites, quota.column, quota.value), 0, -1)
-                values = (quota.value,)
-        self.values[quota] = values
-        groups, beyond = groups % (len(values) + 1), len(groups) + 1
-        least = np.full(len(values) + 1, min(quota.least, beyond))
-        most = np.full(len(least), beyond if quota.most is None else min(quota.most, beyond))
+
+def _quota_limits(sites: Sites, quota: Quota) -> tuple[GroupLimits, tuple[str, ...]]:
+    """With each group's value. The last has none and no limits, and holds all other sites."""
+    with _naming(f'the quota "{quota}"'):
         if quota.value is None:
-            # A level that was declared, but that no site has, is no value of the column.
-            least[np.bincount(groups, minlength=len(least)) == 0] = 0
-        least[-1], most[-1] = 0, beyond
-        return GroupLimits(groups, least, most)
+            groups, values = groups_in(sites, quota.column)
+        else:
+            groups = np.where(matching(sites, quota.column, quota.value), 0, -1)
+            values = (quota.value,)
+    groups, beyond = groups % (len(values) + 1), len(groups) + 1
+    least = np.full(len(values) + 1, min(quota.least, beyond))
+    most = np.full(len(least), beyond if quota.most is None else min(quota.most, beyond))
+    if quota.value is None:
+        # A level that was declared, but that no site has, is no value of the column.
+        least[np.bincount(groups, minlength=len(least)) == 0] = 0
+    least[-1], most[-1] = 0, beyond
+    return GroupLimits(groups, least, most), values
 
 
 def _links_picks(rule: Rule) -> bool:

@@ -1,52 +1,57 @@
 """A sum over some sites, with its range."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
 from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.ranking.chances import check_share
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL
-from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.ranking.order import Order
 
 
 @dataclass(frozen=True)
 class Total:
-    """The range is the forecasts' usual one, unless it spans the distance ``exponents`` tried."""
+    """A range that ``is_partial`` allows only for the transfers, and has no stated chance."""
 
     expected: float
     low: float
     high: float
-    exponents: tuple[float, float] | None = None
+    is_partial: bool = False
 
     @classmethod
-    def over_exponents(cls, expected: float, trials: Iterable[tuple[float, float]]) -> Self:
-        """From pairs of an exponent and the sum under it, those in use included."""
-        exponents, sums = zip(*trials, strict=True)
-        return cls(expected, min(sums), max(sums), (min(exponents), max(exponents)))
-
-    def moved_to(self, expected: float) -> Self:
-        shift = expected - self.expected
-        return replace(self, expected=expected, low=self.low + shift, high=self.high + shift)
+    def of(
+        cls, expected: float, draws: Floats, level: float = USUAL_LEVEL, is_partial: bool = False
+    ) -> Self:
+        check_share(level, "A range cannot hold {} of the results.", "0.8")
+        low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2]).tolist()
+        return cls(float(expected), low, high, is_partial)
 
     def __neg__(self) -> Self:
         return replace(self, expected=-self.expected, low=-self.high, high=-self.low)
 
 
-def has_amounts(ranking: Ranking) -> bool:
+def has_amounts(ranking: Order) -> bool:
     """Whether the ranking forecasts numbers, which can be added up."""
     return ranking.forecasts is not None and not ranking.forecasts.target.classes
 
 
-def expected_values(ranking: Ranking, rows: Rows) -> Floats:
+def has_sales(ranking: Order) -> bool:
+    """Whether those are amounts of which more is better."""
+    forecasts = ranking.forecasts
+    if forecasts is None or forecasts.target.classes or not forecasts.target.higher_is_better:
+        return False
+    return bool((forecasts.target.values[forecasts.stores] > 0).mean() > 0.5)
+
+
+def expected_values(ranking: Order, rows: Rows) -> Floats:
     """Means. Forecasts are medians, and their sum would run low."""
     assert ranking.forecasts
     return ranking.forecasts.expected(ranking.values[rows])
 
 
-def expected_total(
-    ranking: Ranking, rows: Rows, weights: Floats | None = None, level: float = USUAL_LEVEL
-) -> Total:
+def expected_total(ranking: Order, rows: Rows, level: float = USUAL_LEVEL) -> Total:
     assert ranking.forecasts
-    features, scores = ranking.prepared.features.take(rows), ranking.values[rows]
-    found = ranking.forecasts.total(features, scores, level, weights)
+    found = ranking.forecasts.total(rows, ranking.values[rows], level)
     return Total(float(found["expected"]), float(found["low"]), float(found["high"]))

@@ -30,8 +30,12 @@ def typed_quota(text: str) -> Quota:
     return Quota(column, found["value"], least=int(found["count"]))
 
 
-def typed_budget(text: str, sites: Sites) -> Budget:
-    """What 30.000 means depends on the table's decimal mark."""
+def typed_budget(text: str | float, sites: Sites) -> Budget:
+    """A bare amount limits the investment. What 30.000 means depends on the table's mark."""
+    if not isinstance(text, str):
+        return Budget("", text)
+    if "=" not in text and text.strip()[:1].isdigit():
+        return Budget("", typed_number(sites, text))
     column, found = _parts("budget", text, r"<?=(?P<amount>.*\d.*)", '"rent=30000"')
     return Budget(column, typed_number(sites, found["amount"]))
 

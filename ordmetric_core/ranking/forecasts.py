@@ -24,6 +24,7 @@ from ordmetric_core.ranking.target import Target
 
 USUAL_LEVEL = 0.8
 SIMILAR_STORES = 3
+DRAWS, _MOST_SUMMED = 4000, 1000
 # A store is listed if its result lies outside this range, which about one in ten does by chance.
 SURPRISE_LEVEL = 0.9
 # Position's weight in the likeness of two sites, where the features' weights add up to 1.
@@ -89,23 +90,34 @@ class Forecasts:
         """The mean result at each score. A forecast is the median, and sums of those run low."""
         return np.asarray(self._forecaster.expected(scores).round(self._decimals) + 0.0)
 
-    def total(
-        self,
-        features: Features,
-        scores: Floats,
-        level: float = USUAL_LEVEL,
-        weights: Floats | None = None,
-    ) -> "pd.Series[float]":
-        """Expected, low and high, for the sum of these rows' results times their weights."""
+    def total(self, rows: Rows, scores: Floats, level: float = USUAL_LEVEL) -> "pd.Series[float]":
+        """Expected, low and high, for the sum of the results at these rows of the table."""
         check_share(level, "A range cannot hold {} of the results.", "0.8")
         self.check_amounts()
-        weights = np.ones(len(scores)) if weights is None else weights
-        low = high = expected = math.fsum(weights * self.expected(scores))
-        if len(scores):
-            draws = self._forecaster.draw_totals(features, scores, weights)
-            low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2])
+        low = high = expected = math.fsum(self.expected(scores))
+        if count := min(len(rows), _MOST_SUMMED):
+            spread = ((np.arange(count) + 0.5) * len(rows) / count).astype(np.intp)
+            kept = np.argsort(scores.round(6), kind="stable")[spread]
+            misses = (
+                self.draws(rows[kept], scores[kept]).sum(axis=0) - self.expected(scores[kept]).sum()
+            )
+            low, high = (
+                expected
+                + np.quantile(misses, [(1 - level) / 2, (1 + level) / 2]) * len(rows) / count
+            )
         found = pd.Series({"expected": expected, "low": low, "high": high}, name="total")
         return found.round(self._decimals) + 0.0
+
+    def draws(self, rows: Rows, scores: Floats) -> Floats:
+        """(rows, draws) of their results, with the errors that they share."""
+        # Neither the order of the sites nor rounding noise may change the draws.
+        order = np.argsort(scores.round(6), kind="stable")
+        drawn = self._forecaster.draw_results(self.features(rows[order]), scores[order], DRAWS)
+        return drawn[np.argsort(order)]
+
+    def features(self, rows: Rows | None = None) -> Features:
+        """Of these rows of the table, by default all."""
+        return self._prepared.features if rows is None else self._prepared.features.take(rows)
 
     def check_amounts(self) -> None:
         if self.target.classes:

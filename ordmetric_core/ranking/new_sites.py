@@ -13,8 +13,9 @@ from ordmetric_core.geo.earth import arc, in_space
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.neighbours import Neighbours
+from ordmetric_core.ranking.order import free_name
 from ordmetric_core.ranking.prepared import PreparedSites
-from ordmetric_core.ranking.ranking import Ranking, free_name
+from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.levels import level_numbers
 from ordmetric_core.sites.table import Sites

@@ -32,6 +32,7 @@ from ordmetric_core.ranking.marks import (
 )
 from ordmetric_core.ranking.methods import find_method, method_for
 from ordmetric_core.ranking.methods.base import Examples, Method, Model, Results
+from ordmetric_core.ranking.order import Order, free_name
 from ordmetric_core.ranking.prepared import Duplicates, PreparedSites
 from ordmetric_core.ranking.similarity import Similarity
 from ordmetric_core.ranking.steps import Steps, learn_steps, steps_table
@@ -167,7 +168,7 @@ class Ranker:
         return find_method(DEFAULT_METHOD)(self.prepared.features, {"position": False})
 
 
-class Ranking:
+class Ranking(Order):
     """Every site's score and rank for one set of marks. :func:`rank_sites` makes one.
 
     Attributes
@@ -194,15 +195,14 @@ class Ranking:
         training_rows: Rows,
         results: Results | None = None,
     ) -> None:
+        super().__init__(ranker.prepared.sites, ranker.scores_of(model))
         self.training_rows: Rows = np.sort(training_rows)
         self.results, self.learned_from = results, results.target.column if results else None
         self.ranker, self.prepared = ranker, ranker.prepared
-        self.sites = ranker.prepared.sites
         self.marks = marks
         self.method, self.uses_position = ranker.method.key, ranker.method.uses_position
         self.model = model
         self._steps: dict[str, Steps] | None = None
-        self.values: Floats = ranker.scores_of(model)
 
     @property
     def scores(self) -> "pd.Series[float]":
@@ -214,31 +214,11 @@ class Ranking:
         """Row numbers, best first."""
         return self.prepared.best_first(self.values)
 
-    @cached_property
-    def ranks(self) -> Rows:
-        """Each row's rank. The best site has rank 1."""
-        ranks = np.empty_like(self.order)
-        ranks[self.order] = np.arange(1, len(ranks) + 1)
-        return ranks
-
     @property
     def table(self) -> pd.DataFrame:
         """The user's columns plus ``rank`` and ``score``, best first."""
         rows = self.order
         return self.table_of(rows, {"rank": self.ranks[rows], "score": self.values[rows]})
-
-    def table_of(self, rows: Rows, added: Mapping[str, Any]) -> pd.DataFrame:
-        """These rows with further columns. A GeoDataFrame, if the sites came as one."""
-        named = {free_name(self.sites, name): cells for name, cells in added.items()}
-        table = self.sites.frame.iloc[rows].reset_index(drop=True).assign(**named)
-        if self.sites.shapes is None:
-            return table
-        from geopandas import GeoDataFrame
-
-        located: pd.DataFrame = GeoDataFrame(
-            table, geometry=self.sites.shapes.iloc[rows].set_axis(table.index)
-        )
-        return located
 
     @cached_property
     def geometry(self) -> Geometry:
@@ -290,7 +270,7 @@ class Ranking:
         """
         forecasts = self.require_forecasts()
         rows = np.unique(self.sites.rows(as_list(ids)))
-        return forecasts.total(self.prepared.features.take(rows), self.values[rows], level)
+        return forecasts.total(rows, self.values[rows], level)
 
     def require_forecasts(self) -> Forecasts:
         if self.forecasts is None:
@@ -400,14 +380,6 @@ class Ranking:
 def _label_notice(name: str, target: Target) -> Message:
     fact = f'Column "{name}" only tells the sites that have "{target.column}" from the rest'
     return Message(f"{fact}, so it is left out of the ranking.", code="store_label", column=name)
-
-
-def free_name(sites: Sites, name: str) -> str:
-    """The name of an added column: it gives way if the user's table has one like it."""
-    taken = {column.casefold() for column in sites.frame.columns}
-    while name in taken:
-        name = f"ordmetric_{name}"
-    return name
 
 
 def _rounded(scores: Floats) -> Floats:

@@ -9,11 +9,11 @@ from textwrap import shorten
 
 import numpy as np
 
-from ordmetric_core.arrays import Mask
+from ordmetric_core.arrays import Mask, Rows
 from ordmetric_core.features.surroundings import Layers
 from ordmetric_core.messages import Audience, Message
-from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.marks import Mark
+from ordmetric_core.ranking.order import Order
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.wording import quoted
 
@@ -49,7 +49,8 @@ _DETAILS = {
     *("history_cells_unread", "history_rows_left_out"),
     # The ranking and the shortlist
     *("sampled_sites", "sampled_marks", "sampled_results", "marks_unused", "marks_outweighed"),
-    *("direction_unused", "weight_unused", "outside_experience"),
+    *("direction_unused", "weight_unused", "outside_experience", "stores_kept"),
+    *("market_without_competitors", "sales_by_default_method"),
 }
 _NOTES = {
     # How a file was read
@@ -60,19 +61,12 @@ _NOTES = {
     *("positions_read", "positions_converted", "positions_guessed", "position_copies"),
     *("projected_unused", "x_is_northing", "axes_exchanged", "coordinates_exchanged"),
     *("longitudes_to_360", "letter_o", "shapes_as_points", "areas_repaired", "broken_outlines"),
-    *(
-        "grid_cells",
-        "long_form",
-        "figures_joined",
-        "areas_repeated",
-        "areas_in_pieces",
-        "areas_nested",
-    ),
-    *("own_stores_among_rivals",),
+    *("grid_cells", "long_form", "figures_joined", "areas_repeated", "areas_in_pieces"),
+    *("areas_nested", "own_stores_among_rivals"),
     # Which columns the ranking uses, and how
     *("outcome_guessed", "labels", "likely_codes", "exported_columns", "constant_feature"),
     *("store_label", "column_renamed", "learned_from_column", "shortcuts", "method_improved"),
-    *("history_read", "closed_ids_unknown"),
+    *("history_read", "closed_ids_unknown", "ranking_travels"),
 }
 # These change what every figure means, so they lead, and are the last to be cut for want of room.
 _LEADING = {"stale_ranking", "outcome_copy", "outcome_copy_set_aside", "repeated_stores"}
@@ -120,9 +114,9 @@ def headline_in_brief(messages: Iterable[Message], room: int, rest: str) -> str:
     return shorten(text, room, placeholder=f"… See {rest} for all warnings.")
 
 
-def has_result(ranking: Ranking) -> Mask:
+def has_result(ranking: Order) -> Mask:
     """Which sites have a value in the column that was learned from."""
-    if ranking.results is None:
+    if not isinstance(ranking, Ranking) or ranking.results is None:
         return np.zeros(len(ranking.sites), dtype=bool)
     return ranking.results.target.has_result
 
@@ -164,9 +158,9 @@ def unused_marks(ranking: Ranking, marks: Mapping[str, Mark]) -> list[Message]:
     return [Message(fact, code="marks_outweighed", column=ranking.learned_from)] if count else []
 
 
-def picks_with_results(shortlist: Shortlist) -> list[Message]:
-    is_known, column = has_result(shortlist.ranking), shortlist.ranking.learned_from
-    if is_known.all() or not (count := int(is_known[shortlist.rows].sum())):
+def picks_with_results(ranking: Ranking, rows: Rows) -> list[Message]:
+    is_known, column = has_result(ranking), ranking.learned_from
+    if is_known.all() or not (count := int(is_known[rows].sum())):
         return []
     fact = f"{quoted(column)} is already known for {count:,} of the picks."
     hint = "If they are existing stores, set them apart as such."

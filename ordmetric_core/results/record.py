@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ordmetric_core import __version__
+from ordmetric_core.ranking.order import Order
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.ranking.target import TARGET_OPTIONS
 from ordmetric_core.sites.columns import Role
@@ -22,25 +23,29 @@ _SITE_ROLES = (Role.ID, Role.LATITUDE, Role.LONGITUDE)
 _DIGITS = 12
 
 
-def record_of(name: str, ranking: Ranking, spec: Spec) -> dict[str, Any]:
+def record_of(name: str, ranking: Order, spec: Spec) -> dict[str, Any]:
     """As JSON values. Two with the same ``fingerprint`` come from the same table and settings."""
-    sites, ranker = ranking.sites, ranking.ranker
-    options = dict(ranker.method.settings)
-    if ranking.learned_from and (target := ranker.target):
-        column = (target.column, target.classes, target.higher_is_better)
-        options |= dict(zip(TARGET_OPTIONS, column, strict=False))
+    sites = ranking.sites
     inputs: dict[str, Any] = {
         "table": {"sites": len(sites), "digest": _table_digest(sites.frame)},
-        "method": ranking.method,
-        "revision": ranker.method.revision,
-        "options": options,
+        "method": "coverage",
         "columns": {role: it.name for role in _SITE_ROLES if (it := sites.column_for(role))},
         "features": list(map(asdict, sites.feature_columns)),
         "marks": {
             key: {"verdict": mark.verdict, "kind": mark.kind} for key, mark in ranking.marks.items()
         },
-        **spec.model_dump(mode="json", include={"rules", "stores", "market"}),
+        **spec.model_dump(mode="json", include={"rules", "stores", "market", "costs"}),
     }
+    if isinstance(ranking, Ranking):
+        method = ranking.ranker.method
+        inputs |= {
+            "method": method.key,
+            "revision": method.revision,
+            "options": {**method.settings},
+        }
+        if ranking.learned_from and (target := ranking.ranker.target):
+            column = (target.column, target.classes, target.higher_is_better)
+            inputs["options"] |= dict(zip(TARGET_OPTIONS, column, strict=False))
     if history := spec.history:
         inputs["history"] = history.model_dump(mode="json", exclude={"attachment", "source"})
     text = json.dumps(inputs, sort_keys=True, default=_plain)

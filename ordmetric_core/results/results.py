@@ -5,6 +5,7 @@ background job. Slow steps are methods that take a callback, and the dashboard r
 """
 
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any, Self, TypeVar
@@ -27,6 +28,7 @@ from ordmetric_core.evaluation.importance import Response, importance, responses
 from ordmetric_core.evaluation.intervals.thresholds import Intervals, learn_thresholds
 from ordmetric_core.evaluation.scorecard import Accuracy, Scorecard, check_scorecard, make_scorecard
 from ordmetric_core.evaluation.stability import Stability, rank_stability
+from ordmetric_core.evaluation.towns import town_test
 from ordmetric_core.evaluation.truth import Truth, read_truth, truth_column
 from ordmetric_core.features.hexagons import resolution_of
 from ordmetric_core.features.layer_use import Layer
@@ -39,18 +41,24 @@ from ordmetric_core.history.status import cohorts_of
 from ordmetric_core.history.trading import Trading
 from ordmetric_core.history.transfers import Transfers, measure_transfers
 from ordmetric_core.messages import Message, worded
+from ordmetric_core.planning.closures import closure_table
+from ordmetric_core.planning.coverage import by_unserved_demand
 from ordmetric_core.planning.market.inputs import MarketInputs
 from ordmetric_core.planning.market.market import Market
-from ordmetric_core.planning.market.net_sales import NetSales
+from ordmetric_core.planning.money import SiteCosts
+from ordmetric_core.planning.picking import choose_shortlist
 from ordmetric_core.planning.rules import Stores
-from ordmetric_core.planning.shortlist import Shortlist, choose_shortlist
+from ordmetric_core.planning.shortlist import Shortlist
+from ordmetric_core.planning.totals import has_sales
 from ordmetric_core.planning.zones import Zone, find_zones, has_zones
 from ordmetric_core.progress import Progress, no_progress
+from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.cohorts import Growth
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.ranking.methods.base import Method
 from ordmetric_core.ranking.new_sites import NewSites
+from ordmetric_core.ranking.order import Order
 from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.ranking import Ranker, Ranking, can_rank, has_good_and_bad
 from ordmetric_core.ranking.target import Target, read_target
@@ -133,7 +141,8 @@ class StudyResults:
 
     def holding_picks(self, picks: Shortlist | None) -> Self:
         """With the outcome of :meth:`pick`, or with no shortlist."""
-        return self._changed(ranking=self.ranking, picks=picks)
+        held = {} if self.is_unranked else {"ranking": self.ranking}
+        return self._changed(picks=picks, **held)
 
     def cached(
         self, kind: str, version: Hashable, make: Callable[[], T], doing: str = "", most: int = 2
@@ -351,48 +360,92 @@ class StudyResults:
             lambda: find_zones(self.ranking, self.hidden, self.surroundings.streets),
         )
 
+    @property
+    def is_unranked(self) -> bool:
+        """Whether it plans for coverage, with nothing to learn from."""
+        return bool(self.spec.rules.aim == "coverage" and self.spec.market) and not self.can_rank()
+
+    @cached_property
+    def order(self) -> Order:
+        """The ranking or, without one, the sites by the demand that they would cover."""
+        if not self.is_unranked:
+            return self.ranking
+        inputs = self._market_inputs
+        return self.cached("coverage order", inputs, lambda: by_unserved_demand(inputs))
+
+    @cached_property
+    def forecasting(self) -> Order:
+        """A method that does not forecast leaves that to the default one, so no unit changes."""
+        if self.spec.target and not self.method.forecasts:
+            with suppress(InputError):
+                return self.rank(DEFAULT_METHOD)
+        return self.order
+
+    @cached_property
+    def _market_inputs(self) -> MarketInputs:
+        def make() -> MarketInputs:
+            stores = without_repeats(self.stores.among(self.sites), self.sites, self.spec)
+            return MarketInputs.of(self.sites, stores, self.spec.market, self.surroundings)
+
+        version = self.spec.market, self.stores, self.spec.target, self.spec.layers
+        return self.cached("market inputs", version, make)
+
+    def check_named_actions(self) -> None:
+        """Raise InputError unless the closures and moves that the user has named can be made."""
+        self._market_inputs.settled  # noqa: B018
+
     @cached_property
     def market(self) -> Market | None:
         """None without a layer of demand."""
-        if not (choices := self.spec.market):
+        if not self.spec.market:
             return None
+        given = self._market_inputs, self.forecasting if has_sales(self.forecasting) else self.order
+        return self.cached("markets", given, lambda: Market(*given, self.measured_transfers))
 
-        def make() -> Market:
-            stores = without_repeats(self.stores.among(self.sites), self.sites, self.spec)
-            inputs = MarketInputs.of(self.sites, stores, choices, self.surroundings)
-            return Market(inputs, self.ranking)
-
-        return self.cached("markets", (self.ranking, choices, self.stores), make)
+    @cached_property
+    def costs(self) -> SiteCosts | None:
+        return SiteCosts.of(self.spec.costs, self.forecasting) if self.spec.costs else None
 
     def pick(self, progress: Progress = no_progress) -> Shortlist | None:
-        """Search for the shortlist that the rules ask for, if they do."""
-        if not (rules := self.spec.rules).count:
+        """Search for the plan that the rules ask for, if they do."""
+        if not (rules := self.spec.rules).is_searched:
             return None
         is_timed = rules.travel and (rules.apart or rules.from_stores)
         network = self.surroundings.network(rules.travel) if is_timed else None
-        return choose_shortlist(self.ranking, rules, self.stores, progress, network, self.market)
+        return choose_shortlist(
+            self.order, rules, self.stores, progress, network, self.market, self.costs
+        )
 
     @cached_property
     def picks(self) -> Shortlist | None:
         return self.pick()
 
     @cached_property
-    def sales(self) -> NetSales | None:
-        """With a market: of the shortlist, or else of the closures and new competitors alone."""
-        return (self.picks or self.no_picks).sales
+    def plan(self) -> Shortlist:
+        """The ``picks``, or else only the closures, moves and competitors that were named."""
+        if self.picks:
+            return self.picks
+        costs, rules = self.costs if self.spec.has_plan else None, self.spec.rules
+        return Shortlist(
+            self.order, self.stores, np.arange(0), rules, market=self.market, costs=costs
+        )
 
     @cached_property
-    def no_picks(self) -> Shortlist:
-        rows = np.arange(0)
-        sales = NetSales(self.market, rows) if self.market else None
-        return Shortlist(self.ranking, self.stores, rows, self.spec.rules, sales=sales)
+    def each_closure(self) -> pd.DataFrame:
+        """By row, the least loss first. See `Study.closures`."""
+        if (market := self.market) is None:
+            hint = "Name a layer's demand first."
+            raise InputError(
+                "What a closure loses depends on the market.", hint, code="aim_needs_demand"
+            )
+        return closure_table(market, self.costs, self.spec.rules.aim == "coverage")
 
     @cached_property
     def presented(self) -> Shortlist:
         """What documents show: the shortlist or, without one, the best candidates."""
-        return self.picks or best_sites(
-            self.ranking, self.spec.rules, self.stores, self.hidden, self.zones
-        )
+        if self.picks or self.spec.market.changes_something or self.is_unranked:
+            return self.plan
+        return best_sites(self.ranking, self.spec.rules, self.stores, self.hidden, self.zones)
 
     def enrich(self, sites: Sites) -> Sites:
         """New sites with the study's features from layers, if it has any."""
@@ -467,6 +520,10 @@ class StudyResults:
             ),
         )
 
+    def towns(self, progress: Progress = no_progress) -> tuple[Evidence | None, Message]:
+        ranking, doing = self.ranking, "Holding towns out…"
+        return self.cached("towns", ranking, lambda: town_test(ranking, progress), doing)
+
     def importance(self) -> "pd.Series[int]":
         ranking = self.ranking
         doing = "Working out what matters…"
@@ -529,16 +586,25 @@ class StudyResults:
             *ranking.messages,
             *(Message(fact, code="shortcuts") for fact in ranking.shortcuts),
             *notices.unused_marks(ranking, self.marks),
+            *([self.towns()[1]] if self.spec.has_new_city else []),
         )
 
     @cached_property
     def plan_messages(self) -> tuple[Message, ...]:
         """On the shortlist and the market."""
-        if not self.can_rank():
+        if not (self.can_rank() or self.is_unranked):
             return ()
-        picks = self.picks
-        of_picks = [*picks.messages, *notices.picks_with_results(picks)] if picks else []
-        return (*of_picks, *(self.sales.messages if self.sales else ()))
+        plan = self.plan
+        found = [*plan.messages, *plan.market_messages]
+        found += notices.picks_with_results(self.ranking, plan.rows) if self.can_rank() else []
+        if (
+            (plan.sales or plan.priced)
+            and self.forecasting is not self.order
+            and has_sales(self.forecasting)
+        ):
+            fact = f"{self.method.label} gives no forecasts, so sales are the default method's."
+            found.append(Message(fact, code="sales_by_default_method"))
+        return tuple(found)
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -555,7 +621,7 @@ class StudyResults:
 
     @cached_property
     def record(self) -> dict[str, Any]:
-        return record_of(self.name, self.ranking, self.spec)
+        return record_of(self.name, self.order, self.spec)
 
     @property
     def made_with(self) -> str:

@@ -31,6 +31,7 @@ _DISTINCTIVE = {
     "similar_stores",
     "shared_with_picks",
     "taken_from_stores",
+    *("newly_covered", "covers_alone", "chance_of_loss"),
     *(f"forecast_year_{year}" for year in range(1, 6)),
 }
 _FORECAST = ["forecast", "forecast_low", "forecast_high"]
@@ -38,6 +39,7 @@ _ADDED = {
     *_DISTINCTIVE,
     *_FORECAST,
     *("expected", "gross", "net", "tier", "mark", "note", "pick", "existing_store", "warning"),
+    *("action", "payback_years", "present_value", "break_even"),
 }
 # A client may have a forecast or a tier too. Ours are known by the columns beside them.
 _GROUPS = (

@@ -108,7 +108,7 @@ def find_scenario(scenarios: Sequence[Scenario], name: str) -> Scenario:
         if _same(scenario.name, name):
             return scenario
     names = listed(quoted(scenario.name) for scenario in scenarios)
-    cure = f"It has {names}." if names else "Save one on the Ranking page."
+    cure = f"It has {names}." if names else "Save one on the Plan page."
     raise InputError(
         f"This project has no scenario named {quoted(name)}.", cure, code="unknown_scenario"
     )

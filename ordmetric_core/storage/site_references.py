@@ -22,7 +22,9 @@ _NAMING_SITES = (
     "rules.pins",
     "rules.vetoes",
     "stores.ids",
+    "rules.stay",
     "market.closed",
+    "market.moves",
     "notes",
     "skipped",
     "marks",
@@ -66,4 +68,7 @@ def _renamed_paths(paths: Mapping[str, Any], renaming: Renaming) -> dict[str, An
         ids, names = paths[path], renaming(paths[path])
         is_by_id = isinstance(ids, dict)
         found[path] = {names[old]: ids[old] for old in names} if is_by_id else [*names.values()]
+    if moves := found.get("market.moves"):
+        targets = renaming(moves.values())
+        found["market.moves"] = {key: targets[old] for key, old in moves.items() if old in targets}
     return found

@@ -23,6 +23,8 @@ _LISTS = {
     "rules.conditions": "condition",
     "rules.quotas": "quota",
     "market.closed": "closure",
+    "market.moves": "move",
+    "rules.stay": "store that must stay",
     "market.added": "competitor",
     "new_sites": "new site",
     "notes": "note",
@@ -36,6 +38,8 @@ _SINGLES = {
     "rules.aim": "the aim",
     "rules.budget": "the budget",
     "rules.count": "the shortlist",
+    "rules.closures": "the number of closures",
+    "costs": "the costs",
     "rules.apart": "the distance apart",
     "rules.from_stores": "the distance from stores",
     "market.demand": "the market",
@@ -131,7 +135,7 @@ def removed_layers(database: sqlite3.Connection) -> list[str]:
 
 
 def _label(old: Stored, new: Stored) -> str:
-    growth = {path: len(new[path]) - len(old[path]) for path in _LISTS if path in new}
+    growth = {path: len(new[path]) - len(old[path] or ()) for path in _LISTS if path in new}
     for verb, sign in (("adding", 1), ("removing", -1)):
         for path, count in growth.items():
             if sign * count > 0:

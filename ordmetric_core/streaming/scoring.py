@@ -17,7 +17,7 @@ from ordmetric_core.ranking.new_sites import (
     NewSiteScorer,
     guess_messages,
 )
-from ordmetric_core.ranking.ranking import free_name
+from ordmetric_core.ranking.order import free_name
 from ordmetric_core.reading.cells import texts_of
 from ordmetric_core.reading.frames import frame_from_arrow, plain_cells
 from ordmetric_core.reading.schema import Schema

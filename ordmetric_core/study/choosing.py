@@ -1,21 +1,41 @@
 """From what a program or a command is given to parts of the spec, checked against the table."""
 
+import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from numbers import Integral
+from typing import Any, cast
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.planning.rules import Rules, Stores
+from ordmetric_core.planning.costs import COST_NAMES, SHARES, Costs
+from ordmetric_core.planning.market.choices import DemandPart
+from ordmetric_core.planning.rules import MOST_FOR_PROFIT, Rules, Stores
 from ordmetric_core.planning.typed_rules import typed_budget, typed_condition, typed_quota
 from ordmetric_core.ranking.marks import SiteIds, as_list
+from ordmetric_core.sites.conditions import costs_in, typed_number
 from ordmetric_core.sites.lengths import typed_length
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec import Spec
 from ordmetric_core.spec_part import check_names
-from ordmetric_core.wording import no_positions
+from ordmetric_core.wording import no_positions, unknown_column
 
 # The arguments that stand for lists of rules, and the rules' other fields.
-_RULE_LISTS = {"where": "conditions", "quota": "quotas", "pin": "pins", "veto": "vetoes"}
-_PLAIN_RULES = ("count", "aim", "apart", "from_stores", "travel", "budget", "allow_outside")
+_RULE_LISTS = {
+    "where": "conditions",
+    "quota": "quotas",
+    "pin": "pins",
+    "veto": "vetoes",
+    "stay": "stay",
+}
+_PLAIN_RULES = (
+    "count",
+    "aim",
+    "apart",
+    "from_stores",
+    "travel",
+    "budget",
+    "allow_outside",
+    "closures",
+)
 _RIVAL_WORDS = ("competit", "rival")
 
 
@@ -63,6 +83,67 @@ def chosen_rules(sites: Sites, old: Rules, given: Mapping[str, Any]) -> Rules:
     if (rules.apart or rules.from_stores) and not sites.has_positions:
         raise no_positions("A least distance", "leave the distance out")
     return rules
+
+
+def chosen_plan(
+    sites: Sites,
+    old: Spec,
+    count: int | None,
+    close: SiteIds | int,
+    move: Mapping[Any, Any] | None,
+    rules: Mapping[str, Any],
+) -> Spec:
+    given, market = {**rules} if count is None else {**rules, "count": count}, dict[str, Any]()
+    if isinstance(close, Integral):
+        given["closures"] = int(close)
+    elif close is not None:
+        market["closed"] = keys_of(sites, cast("SiteIds", close))
+        given.setdefault("closures", 0)
+    if move is not None:
+        market["moves"] = dict(
+            zip(keys_of(sites, list(move)), keys_of(sites, list(move.values())), strict=True)
+        )
+    if any(market.values()) and not old.market:
+        fact = "What a closure or a move costs depends on the market."
+        raise InputError(fact, "Name a layer's demand first.", code="aim_needs_demand")
+    new = old.changed(rules=chosen_rules(sites, old.rules, given), market=market)
+    if count is None and given.get("aim") == "profit" and not new.has_plan:
+        return new.changed(rules={"count": MOST_FOR_PROFIT})
+    return new
+
+
+def demand_parts(
+    amounts: Mapping[str, list[str]], demand: str | Iterable[str] | Mapping[str, float]
+) -> list[DemandPart]:
+    """``amounts`` holds each layer's columns of numbers."""
+    if not amounts:
+        hint = "Add one first, such as census areas."
+        raise InputError("A market needs a layer of demand.", hint, code="aim_needs_demand")
+    weights = demand if isinstance(demand, Mapping) else dict.fromkeys(as_list(demand), 1.0)
+    homes = {column: layer for layer in reversed(list(amounts)) for column in amounts[layer]}
+    for column in weights.keys() - homes.keys():
+        raise unknown_column(column, list(homes))
+    return [DemandPart(homes[column], column, weight) for column, weight in weights.items()]
+
+
+def typed_share(sites: Sites, given: float | str) -> float:
+    """A share may be given as 0.25, as 25 or as "25%"."""
+    number = typed_number(sites, given) if isinstance(given, str) else given
+    return number / 100 if number > 1 or "%" in str(given) else number
+
+
+def chosen_costs(sites: Sites, given: Mapping[str, Any]) -> Costs:
+    """A text is a column, or else a number."""
+    found = {name: value for name, value in given.items() if value is not None}
+    for name in found.keys() & COST_NAMES:
+        value = found[name]
+        if isinstance(value, str) and (value in sites.frame or not re.search("[0-9]", value)):
+            costs_in(sites, value)
+        elif name in SHARES:
+            found[name] = typed_share(sites, value)
+        elif isinstance(value, str):
+            found[name] = typed_number(sites, value)
+    return Costs(**found)
 
 
 def can_have_market(spec: Spec) -> bool:

@@ -17,6 +17,7 @@ from ordmetric_core.geo.systems import NO_MAP
 from ordmetric_core.ranking import DEFAULT_METHOD
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.ranking.target import read_target
+from ordmetric_core.reading.frames import unique_headings
 from ordmetric_core.reading.schema import Schema
 from ordmetric_core.results.layers import packed, with_features, without_derived
 from ordmetric_core.sites.columns import Role
@@ -28,8 +29,9 @@ from ordmetric_core.storage.project import Attachments, Project
 from ordmetric_core.storage.site_references import renamed, renaming_of
 from ordmetric_core.storage.state import ProjectState
 from ordmetric_core.storage.stored_sites import to_parquet
+from ordmetric_core.study.cities import extended_layer, hexagons_over, travelling
 from ordmetric_core.study.combining import combine
-from ordmetric_core.study.files import SiteFile, keeping
+from ordmetric_core.study.files import CANDIDATES, SiteFile, keeping
 from ordmetric_core.study.study import Study
 from ordmetric_core.wording import counted, listed
 
@@ -47,6 +49,7 @@ class Revision:
     sites: Sites
     rows: Rows
     layers: Sequence[tuple[Layer, LayerData]] = ()
+    is_new_city: bool = False
 
 
 def stored_files(study: Study) -> list[SiteFile]:
@@ -135,7 +138,12 @@ def with_file(files: Sequence[SiteFile], old: SiteFile, new: SiteFile) -> list[S
     return [new.placed(old.title, old.kind, matches) if file is old else file for file in files]
 
 
-def rearranged(study: Study, before: Sequence[SiteFile], after: Sequence[SiteFile]) -> Revision:
+def rearranged(
+    study: Study,
+    before: Sequence[SiteFile],
+    after: Sequence[SiteFile],
+    layers: Sequence[tuple[Layer, LayerData]] = (),
+) -> Revision:
     """After a table was added, removed or read in another way.
 
     A column keeps the role that the user gave it, unless another reading changes what it is.
@@ -158,7 +166,7 @@ def rearranged(study: Study, before: Sequence[SiteFile], after: Sequence[SiteFil
         rows = (
             sites.keys.get_indexer(old.keys) if old.column_for(Role.ID) else np.full(len(old), -1)
         )
-    return _finished(study, after, sites, rows)
+    return _finished(study, after, sites, rows, layers)
 
 
 def revised(
@@ -179,9 +187,27 @@ def revised(
     return _finished(study, after, sites, rows, layers)
 
 
+def with_city(
+    study: Study,
+    candidates: SiteFile | None,
+    layers: Sequence[tuple[str, LayerData]],
+    resolution: int | None = None,
+) -> Revision:
+    """With another city's candidates, or else hexagons over its first layer. Those go by file."""
+    extended, draft = {}, study
+    for file, data in layers:
+        layer, whole = extended_layer(draft, file, data)
+        extended[layer.name], draft = (layer, whole), draft.with_layer_data(layer, whole)
+    new = candidates or hexagons_over([data for _, data in layers], resolution)
+    before = stored_files(study)
+    title = unique_headings([*(file.title for file in before), new.title])[-1]
+    after = [*before, new.placed(title, CANDIDATES, {})]
+    return replace(rearranged(study, before, after, list(extended.values())), is_new_city=True)
+
+
 def apply_revision(project: Project, revision: Revision) -> None:
     def change(old: Spec) -> tuple[Spec, Attachments]:
-        new, attachments = keeping(revision.files, old)
+        new, attachments = keeping(revision.files, travelling(old) if revision.is_new_city else old)
         for layer, data in revision.layers:
             new = new.with_layers([*new.layers, layer])
             attachments[layer.attachment] = packed(layer, data)

@@ -10,11 +10,9 @@ from ordmetric_core.arrays import Rows
 from ordmetric_core.errors import InputError
 from ordmetric_core.messages import Message
 from ordmetric_core.planning.market.choices import MarketChoices
-from ordmetric_core.planning.market.net_sales import NetSales
 from ordmetric_core.planning.rules import usual_count
-from ordmetric_core.planning.totals import Total
+from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.ranking.forecasts import Forecasts
 from ordmetric_core.ranking.methods import find_method
 from ordmetric_core.storage.scenarios import Scenario
 from ordmetric_core.study.study import Study
@@ -23,7 +21,11 @@ from ordmetric_core.wording import counted, listed, quoted
 _MOST_MOVERS = 10
 _MARKET_WORDS = {
     "closed": "closed stores",
+    "moves": "moves",
     "added": "new competitors",
+    "share": "the share that moves",
+    "weight": "the demand's weight",
+    "more_demand": "further demand",
     "demand": "demand",
     "amount": "its amount",
     "competitors": "competitors",
@@ -77,9 +79,7 @@ class ScenarioResult:
 
     ranks: Rows
     picks: Rows
-    sales: NetSales | None = None
-    forecasts: Forecasts | None = None
-    total: Total | None = None
+    plan: Shortlist | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,28 +101,30 @@ def compare_scenarios(
     def outcome(scenario: Scenario, done: float) -> ScenarioResult:
         name, rules = quoted(scenario.name), scenario.spec.rules
         messages.extend(scenario.lacking(sites))
-        if not rules.count:
+        if not scenario.spec.has_plan:
             rules = rules.changed(count=count)
             fact = f"{name} has no shortlist, so its best {count:,} stand in for one."
             messages.append(Message(fact, code="scenario_has_no_shortlist"))
         try:
             own = present.with_scenario(scenario).with_settings(rules=rules)
-            ranker = own.prepare()
-            ranking = ranker.rank(scenario.marks, lambda share, _loss: progress(done + 0.4 * share))
+            if not own.is_unranked:
+                own = own.holding(
+                    own.prepare().rank(
+                        scenario.marks, lambda share, _loss: progress(done + 0.4 * share)
+                    )
+                )
+            ranking = own.order
         except InputError as error:
             raise InputError(error.message.after(f"{name} cannot be ranked.")) from error
         try:
-            shortlist = own.holding(ranking).pick(lambda _share: progress(done + 0.4))
+            shortlist = own.holding_picks(own.pick(lambda _share: progress(done + 0.4))).plan
         except InputError as error:
             messages.append(error.message.after(f"{name} picks nothing."))
             return ScenarioResult(ranking.ranks, ranking.order[:0])
-        assert shortlist
         if any(it.code == "shortlist_unproven" for it in shortlist.messages):
             fact = f"The shortlist of {name} is not proven to be the best."
             messages.append(Message(fact, code="shortlist_unproven"))
-        return ScenarioResult(
-            ranking.ranks, shortlist.rows, shortlist.sales, ranking.forecasts, shortlist.gross
-        )
+        return ScenarioResult(ranking.ranks, shortlist.changes.rows, shortlist)
 
     first, second = outcome(before, 0.0), outcome(after, 0.5)
     changes = rank_changes(first.ranks, second.ranks, first.picks, second.picks)
@@ -162,6 +164,10 @@ def differences(before: Scenario, after: Scenario) -> list[str]:
         lines.append(f"Settings: {'; '.join(changed)}.")
     if changed := _changed_market(before.spec.market, after.spec.market):
         lines.append(f"Market: {'; '.join(changed)}.")
+    if before.spec.costs != after.spec.costs:
+        lines.append(
+            f"Costs: {after.spec.costs or 'none'}, in place of {before.spec.costs or 'none'}."
+        )
     return lines
 
 
@@ -199,7 +205,9 @@ def _setting(value: Any) -> str:
     if isinstance(value, Mapping):
         value = [f"{name} {it}" for name, it in value.items()]
     if isinstance(value, list | tuple):
-        return listed([str(getattr(it, "name", it)) for it in value]) or "none"
+        return (
+            listed([str(getattr(it, "name", getattr(it, "column", it))) for it in value]) or "none"
+        )
     return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
 
 
@@ -207,6 +215,7 @@ def _rules_in_words(scenario: Scenario) -> list[str]:
     rules, stores = scenario.spec.rules, scenario.spec.stores
     return [
         *([counted(rules.count, "pick")] if rules.count else []),
+        *([counted(rules.closures, "closure")] if rules.closures else []),
         *rules.in_words(),
         *([f"existing stores where {stores.condition}"] if stores.condition else []),
     ]

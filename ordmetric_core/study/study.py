@@ -30,7 +30,7 @@ from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL
 from ordmetric_core.ranking.marks import GoodIds, Mark, SiteIds, as_list, collect_marks
 from ordmetric_core.ranking.methods import find_method, method_for
-from ordmetric_core.ranking.ranking import free_name
+from ordmetric_core.ranking.order import free_name
 from ordmetric_core.ranking.target import TargetChoice, read_target
 from ordmetric_core.reading.files import Source
 from ordmetric_core.reporting.documents import write_deliverable
@@ -46,10 +46,12 @@ from ordmetric_core.spec_part import check_names
 from ordmetric_core.storage.folder import project_name
 from ordmetric_core.storage.project import Project
 from ordmetric_core.storage.scenarios import Scenario, encoded, list_scenarios
+from ordmetric_core.storage.site_references import renamed, renaming_of
 from ordmetric_core.storage.state import ProjectState
 from ordmetric_core.study import choosing
+from ordmetric_core.study.cities import travelling
 from ordmetric_core.study.combining import combine
-from ordmetric_core.study.files import SiteFile, keeping, read_file, read_new_sites
+from ordmetric_core.study.files import SiteFile, fitted_schema, keeping, read_file, read_new_sites
 from ordmetric_core.study.histories import (
     CORRECTIONS,
     LAYOUT,
@@ -60,7 +62,7 @@ from ordmetric_core.study.histories import (
     sites_in,
 )
 from ordmetric_core.study.improvements import improvement_notices
-from ordmetric_core.wording import counted, quoted, unknown_column
+from ordmetric_core.wording import counted, quoted
 
 _READING = [name for name in inspect.signature(read_sites).parameters if name != "source"]
 _DESCRIBING = ["id", "lat", "lon", "features", "ordinal", "outcome", "crs", "roles", "missing"]
@@ -276,6 +278,45 @@ class Study(StudyResults):
             spec=self.spec.with_layers([*self.spec.layers, layer]), sources=sources
         )
 
+    def with_city(
+        self,
+        candidates: Source | pd.DataFrame | None = None,
+        layers: Iterable[LayerSource] = (),
+        hexagons: int | None = None,
+    ) -> Self:
+        """Add another city's candidates, or else hexagons of this resolution over its first layer.
+
+        Each of its ``layers`` extends the study's like one. Position is left out of the ranking,
+        and a notice says whether that holds with whole towns held out.
+        """
+        # It builds on this class.
+        from ordmetric_core.study.revising import with_city
+
+        if isinstance(candidates, pd.DataFrame):
+            candidates = candidates.to_csv(index=False).encode()
+        file = (
+            None if candidates is None else read_file(candidates, {"earlier": fitted_schema(self)})
+        )
+        sources = [layers] if isinstance(layers, str | PathLike | pd.DataFrame) else layers
+        revision = with_city(self, file, [layer_from(it, "layer", {}) for it in sources], hexagons)
+        renaming = renaming_of(self.sites, revision.sites, revision.rows)
+        spec, held = keeping(
+            revision.files, Spec.from_stored(renamed(self.spec.to_stored(), renaming))
+        )
+        added = {layer.attachment: data for layer, data in revision.layers}
+        own = replace(
+            self.sources,
+            version=secrets.token_hex(8),
+            load_sites=lambda: revision.sites,
+            read=lambda name: held[name] if name in held else self.sources.read(name),
+            layers={**self.sources.layers, **added},
+        )
+        spec = travelling(
+            spec.with_layers([*spec.layers, *(layer for layer, _ in revision.layers)])
+        )
+        marks = {new: self.marks[old] for old, new in renaming(self.marks).items()}
+        return self._changed(spec=spec, sources=own)._with_marks(marks)
+
     def last_areas(self) -> tuple[Layer, LayerData] | tuple[None, None]:
         for layer in reversed(self.spec.layers):
             if not layer.is_catchments and (data := self.layer_data(layer)).areas is not None:
@@ -292,50 +333,60 @@ class Study(StudyResults):
 
     def with_market(
         self,
-        demand: str,
+        demand: str | Iterable[str] | Mapping[str, float],
         competitors: LayerSource | None = None,
         *,
         visits: LayerSource | None = None,
         crs: str | None = None,
         **choices: Any,
     ) -> Self:
-        """Share a layer's column of ``demand`` among the stores, the competitors and the picks.
+        """Share the ``demand`` among stores, rivals and picks: a layer's column, or several.
 
-        ``competitors`` and ``visits`` are layers' names, or else their sources.
+        A dict gives each its weight. ``competitors`` and ``visits`` are layers' names or sources.
         """
-        study, layers = self, self.spec.layers
-        amounts = {layer.name: self.layer_data(layer).amounts for layer in layers}
-        if not (home := next((name for name in amounts if demand in amounts[name]), None)):
-            if not layers:
-                hint = "Add one first, such as census areas."
-                raise InputError("A market needs a layer of demand.", hint, code="aim_needs_demand")
-            raise unknown_column(demand, [name for own in amounts.values() for name in own])
-        market: dict[str, Any] = {"demand": home, "amount": demand}
+        amounts = {layer.name: self.layer_data(layer).amounts for layer in self.spec.layers}
+        study, parts, layers = self, choosing.demand_parts(amounts, demand), {}
         for use, source in (("competitors", competitors), ("visits", visits)):
             if isinstance(source, str) and source in amounts:
-                market[use] = source
+                layers[use] = source
             elif source is not None:
                 file, data = layer_from(source, use, {"crs": crs})
                 layer = study.market_layer(use, file)
-                study, market[use] = study.with_layer_data(layer, data), layer.name
-        lengths = choosing.with_lengths(choices, ("reach", "cover"), choices.get("travel", ""))
-        return study.with_settings(market=MarketChoices(**lengths, **market))
+                study, layers[use] = study.with_layer_data(layer, data), layer.name
+        choices = choosing.with_lengths(choices, ("reach", "cover"), choices.get("travel", ""))
+        choices["share"] = choosing.typed_share(self._table, choices.get("share") or 0)
+        return study.with_settings(market=MarketChoices(**choices, **layers).with_demand(parts))
 
-    def with_shortlist(self, count: int, *, close: SiteIds = None, **rules: Any) -> Self:
-        """Set the shortlist that deliverables show. ``close`` names stores that close."""
-        study = self.with_settings(
-            rules=choosing.chosen_rules(self.sites, self.spec.rules, rules | {"count": count})
+    def with_costs(self, margin: float | str, **costs: Any) -> Self:
+        """Price the plan. Each of the ``margin`` and the ``costs`` is a number or a column.
+
+        They are ``yearly``, ``investment``, ``closing``, the ``horizon`` in years and the
+        ``discount`` rate. A ``ramp`` gives a new store's first years as shares of its level.
+        """
+        return self.with_settings(
+            costs=choosing.chosen_costs(self.sites, {"margin": margin} | costs)
         )
-        if close is None:
-            return study
-        closed = self.sites.rows(as_list(close))
-        if len(closed) and not self.spec.market:
-            fact = "What a closure costs depends on the market."
-            raise InputError(fact, "Name a layer's demand first.", code="aim_needs_demand")
-        for key in self.sites.keys[closed[~self.is_store[closed]]]:
-            fact = f"{quoted(key)} cannot close, as it is no existing store."
-            raise InputError(fact, "Name it among the stores too.", code="not_a_store")
-        return study.with_settings(market={"closed": tuple(self.sites.keys[closed])})
+
+    def with_shortlist(
+        self,
+        count: int | None = None,
+        *,
+        close: SiteIds | int = None,
+        move: Mapping[Any, Any] | None = None,
+        **rules: Any,
+    ) -> Self:
+        """Set the plan that deliverables show. For profit, the numbers are upper limits.
+
+        ``close`` names stores, or is a number for the search. ``move`` maps stores to sites.
+        """
+        spec = choosing.chosen_plan(self.sites, self.spec, count, close, move, rules)
+        for key in (
+            (*spec.market.closed, *spec.market.moves) if spec.market != self.spec.market else ()
+        ):
+            if not self.is_store[self.sites.rows([key])[0]]:
+                fact = f"{quoted(key)} cannot close or move, as it is no existing store."
+                raise InputError(fact, "Name it among the stores too.", code="not_a_store")
+        return self.with_spec(spec)
 
     def with_scenario(self, scenario: Scenario) -> Self:
         """The present table under a scenario's marks, roles, method and rules."""
@@ -391,17 +442,17 @@ class Study(StudyResults):
         return by_id(scored.table.assign(**named), scored.sites.ids)
 
     def shortlist(self, count: int | None = None, **rules: Any) -> Shortlist:
-        """The picks under the rules of :meth:`with_shortlist`, by default the study's own."""
-        count = self.spec.rules.count if count is None else count
-        study = (
-            self
-            if (count, rules) == (self.spec.rules.count, {})
-            else self.with_shortlist(count, **rules)
-        )
-        if not (study.picks or study.sales):
+        """The plan under the rules of :meth:`with_shortlist`, by default the study's own."""
+        study = self.with_shortlist(count, **rules)
+        study = self if study.spec == self.spec else study
+        if not (study.spec.rules.is_searched or study.spec.market):
             fact = "The shortlist has no places."
             raise InputError(fact, "Ask for 1 or more sites.", code="bad_shortlist_count")
-        return study.picks or study.no_picks
+        return study.plan
+
+    def closures(self) -> pd.DataFrame:
+        """For each store if it alone closed: its ``sales``, and what is ``kept`` and ``lost``."""
+        return self.each_closure.set_axis(self.sites.ids[self.each_closure.index])
 
     def export(
         self, path: str | PathLike[str], all_sites: bool = False, progress: Progress = no_progress

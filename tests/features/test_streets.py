@@ -17,8 +17,8 @@ from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.geo.addresses import match_places, match_streets
 from ordmetric_core.geo.network import Network, read_streets
+from ordmetric_core.planning.picking import choose_shortlist
 from ordmetric_core.planning.rules import Rules
-from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.sites.describing import describe_sites
 from ordmetric_core.sites.found_positions import read_places
 from tests.codes import codes, refused

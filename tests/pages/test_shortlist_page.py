@@ -5,8 +5,8 @@ from streamlit.testing.v1 import AppTest
 
 from ordmetric_core import rank_sites
 from ordmetric_core.jobs import JOBS
+from ordmetric_core.planning.picking import choose_shortlist
 from ordmetric_core.planning.rules import Budget, Quota, Rules
-from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.ranking.marks import Mark, Verdict, collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.conditions import Condition

@@ -7,11 +7,11 @@ import pytest
 from scipy.optimize import LinearConstraint, milp
 
 from ordmetric_core.errors import InputError
-from ordmetric_core.planning import shortlist as choice
+from ordmetric_core.planning import picking as choice
 from ordmetric_core.planning.conflict import conflicting_rules
+from ordmetric_core.planning.picking import choose_shortlist
 from ordmetric_core.planning.rules import Budget, Quota, Rules
 from ordmetric_core.planning.screening import Screening, SingleRule
-from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.planning.solver import relaxation, search
 from ordmetric_core.planning.solver.search import Clock
 from tests.planning.cases import EARTH, Exhaustive, case, ranked, rescored, table

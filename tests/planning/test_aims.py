@@ -2,15 +2,14 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy import sparse
 
 from ordmetric_core import rank_sites
 from ordmetric_core.features.layer_use import Layer
+from ordmetric_core.planning.changes import Changes
 from ordmetric_core.planning.market.net_sales import NetSales
+from ordmetric_core.planning.picking import choose_shortlist
 from ordmetric_core.planning.rules import Budget, Quota, Rules
-from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.planning.solver import joint_search, search
-from ordmetric_core.planning.solver.gains import Gains
 from ordmetric_core.spec import Spec
 from tests.codes import refused
 from tests.markets import CHOICES, city, metres
@@ -43,14 +42,14 @@ def allowed(town, rules):
 @pytest.mark.parametrize("seed", range(5))
 def test_every_aim_agrees_with_exhaustive_search(seed, has_swaps, monkeypatch):
     if not has_swaps:  # the planes alone must find the best list too
-        monkeypatch.setattr(joint_search, "swapped", lambda problem, gains, picks, clock: picks)
-        monkeypatch.setattr(joint_search, "greedy_list", lambda *_: None)
+        monkeypatch.setattr(joint_search, "swapped", lambda actions, gains, picks, clock: picks)
+        monkeypatch.setattr(joint_search, "completed", lambda *_: None)
     town, rules = city(seed, candidates=10), RULES[seed]
     ranking, choices = town.ranking(), CHOICES.changed(cover=900)
     market, is_near = town.market(ranking, choices), metres(town.homes, town.sites) <= 900
     unserved = town.homes["people"].to_numpy() * ~is_near[:, :20].any(axis=1)
     totals = {
-        "net_sales": lambda rows: NetSales(market, rows).net.sum(),
+        "net_sales": lambda rows: NetSales(market, Changes(rows)).net.sum(),
         "coverage": lambda rows: unserved @ is_near[:, rows].any(axis=1),
         "forecast": lambda rows: market.expected(rows).sum(),
     }
@@ -64,29 +63,12 @@ def test_every_aim_agrees_with_exhaustive_search(seed, has_swaps, monkeypatch):
         assert all(why.endswith(".") for _, why in found.left_out)
 
 
-@pytest.mark.parametrize("is_coverage", [False, True])
-def test_no_list_lies_above_a_plane(is_coverage):
-    random = np.random.default_rng(0)
-    pulls = random.lognormal(0, 2, (30, 7)) * (random.random((30, 7)) < 0.5)
-    gains = Gains(
-        random.random(30), sparse.csc_array(np.sign(pulls) if is_coverage else pulls), is_coverage
-    )
-    lists = np.array(list(itertools.product([0.0, 1.0], repeat=7)))
-    totals = np.array([gains.total(np.flatnonzero(it)) for it in lists])
-    for at in random.random((20, 7)) ** 3:
-        heights, slopes = gains.planes(at)
-        assert (heights.sum() + lists @ slopes.sum(axis=0) >= totals - 1e-9).all()
-    for at, total in zip(lists[::9], totals[::9], strict=True):
-        heights, slopes = gains.planes(at)
-        assert heights.sum() + at @ slopes.sum(axis=0) == pytest.approx(total)
-
-
 def test_a_further_pick_adds_what_the_chart_says():
     town = city()
     ranking = town.ranking()
     found, market = town.shortlist(ranking), town.market(ranking)
     others = np.setdiff1d(range(20, 32), found.rows)
-    best = max(NetSales(market, np.append(found.rows, row)).net.sum() for row in others)
+    best = max(NetSales(market, Changes(np.append(found.rows, row))).net.sum() for row in others)
     assert found.outcome.further[0] == pytest.approx(best - found.outcome.total, rel=1e-4)
 
 

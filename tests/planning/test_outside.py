@@ -7,8 +7,8 @@ import pytest
 from ordmetric_core import Study, rank_sites
 from ordmetric_core.cli import main
 from ordmetric_core.features.encoding import Features
+from ordmetric_core.planning.picking import choose_shortlist
 from ordmetric_core.planning.rules import Quota, Rules, Stores
-from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.ranking.experience import Experience
 from ordmetric_core.sites.columns import Column, Role
 from tests.codes import codes, refused

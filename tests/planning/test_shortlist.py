@@ -8,9 +8,9 @@ import pytest
 
 from ordmetric_core.cli import muting
 from ordmetric_core.errors import InputError
-from ordmetric_core.planning import shortlist as choice
+from ordmetric_core.planning import picking as choice
+from ordmetric_core.planning.picking import choose_shortlist
 from ordmetric_core.planning.rules import Budget, Quota, Rules, Stores
-from ordmetric_core.planning.shortlist import choose_shortlist
 from ordmetric_core.planning.solver import relaxation, search
 from ordmetric_core.planning.solver.search import Clock
 from ordmetric_core.sites.conditions import Condition

@@ -1,4 +1,6 @@
-"""A layer's column as points of demand."""
+"""Layers' columns as points of demand."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -8,7 +10,7 @@ from ordmetric_core.errors import InputError
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.geo.earth import in_space
 from ordmetric_core.messages import Message
-from ordmetric_core.planning.market.choices import MarketChoices
+from ordmetric_core.planning.market.choices import DemandPart
 from ordmetric_core.planning.market.trip_costs import Demand
 from ordmetric_core.planning.rules import distance
 from ordmetric_core.wording import counted, quoted
@@ -19,10 +21,27 @@ _SHORTEST_REACH = 200
 
 
 def read_demand(
-    data: LayerData, choices: MarketChoices, sites: Floats, reach: float, cell: float
+    parts: Sequence[tuple[DemandPart, LayerData]], sites: Floats, reach: float, cell: float
 ) -> tuple[Demand, list[Message]]:
-    """``reach`` and ``cell`` are metres. An area far from all sites is one point."""
-    items, name, sites = data.items, choices.amount, sites[np.isfinite(sites[:, 0])]
+    """``reach`` and ``cell`` are metres."""
+    sites = sites[np.isfinite(sites[:, 0])]
+    found = [_points(data, part.column, sites, reach, cell) for part, data in parts]
+    amounts = np.concatenate(
+        [part.weight * own[1] for (part, _), own in zip(parts, found, strict=True)]
+    )
+    name = " + ".join(
+        ("" if it.weight == 1 else f"{it.weight:g} × ") + (it.column or it.layer) for it, _ in parts
+    )
+    is_merged = any(data.items.has_areas for _, data in parts) or len(amounts) > _MOST_SINGLE_POINTS
+    demand = Demand.of(name, np.vstack([own[0] for own in found]), amounts, cell * is_merged)
+    return demand, [notice for own in found for notice in own[2]]
+
+
+def _points(
+    data: LayerData, name: str, sites: Floats, reach: float, cell: float
+) -> tuple[Floats, Floats, list[Message]]:
+    """An area far from all sites is one point."""
+    items = data.items
     _check_reach(data, sites, reach)
     rows = np.arange(len(items.positions))
     positions, owners, shares = items.positions, rows, np.ones(len(rows))
@@ -47,9 +66,7 @@ def read_demand(
             )
             notices.append(Message(fact, "If they hold nobody, fill in 0.", code="demand_gaps"))
     positions = np.vstack([positions, items.positions[~is_near]])
-    amounts = np.append(amounts[owners] * shares, amounts[~is_near])
-    is_merged = items.has_areas or len(amounts) > _MOST_SINGLE_POINTS
-    return Demand.of(name or choices.demand, positions, amounts, cell * is_merged), notices
+    return positions, np.append(amounts[owners] * shares, amounts[~is_near]), notices
 
 
 def _check_reach(data: LayerData, sites: Floats, reach: float) -> None:

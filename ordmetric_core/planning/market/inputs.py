@@ -16,6 +16,7 @@ from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.geo.earth import in_space
 from ordmetric_core.geo.speeds import METRES_A_MINUTE, journey
 from ordmetric_core.messages import Message
+from ordmetric_core.planning.changes import Changes
 from ordmetric_core.planning.market.calibration import Calibration, fit_visits
 from ordmetric_core.planning.market.choices import MarketChoices
 from ordmetric_core.planning.market.demand import read_demand
@@ -27,6 +28,7 @@ from ordmetric_core.planning.market.trip_costs import (
     with_cells,
 )
 from ordmetric_core.planning.rules import distance
+from ordmetric_core.ranking.new_sites import PositionCheck
 from ordmetric_core.reading.cells import rows_named
 from ordmetric_core.sites.conditions import costs_in
 from ordmetric_core.sites.table import Sites, display_names
@@ -69,9 +71,8 @@ class MarketInputs:
             _CELL * min(reach, 2 * choices.cover or reach) * METRES_A_MINUTE.get(choices.travel, 1)
         )
         metres = reach * METRES_A_MINUTE.get(choices.travel, 1)
-        demand, notices = read_demand(
-            _layer(around, choices.demand), choices, sites.positions, metres, cell
-        )
+        parts = [(part, _layer(around, part.layer)) for part in choices.demand_parts]
+        demand, notices = read_demand(parts, sites.positions, metres, cell)
         trip_costs = TripCosts(
             demand, reach, around.network(choices.travel) if choices.travel else None
         )
@@ -98,6 +99,19 @@ class MarketInputs:
             notices.append(Message(fact, code="sizes_unknown"))
         typical = _median(own[stores]) or _median(own) or _median(theirs) or 1.0
         own, theirs = (np.where(it > 0, it / typical, 1.0) for it in (own, theirs))
+        if added := choices.added:
+            warnings = PositionCheck(sites.positions).warnings(
+                np.array([(it.lat, it.lon) for it in added])
+            )
+            notices += [
+                Message(
+                    f"The competitor {quoted(it.name)}: {said}.",
+                    "Check its position.",
+                    code="competitor_far",
+                )
+                for it, said in zip(added, warnings, strict=True)
+                if said
+            ]
         visits = _layer(around, choices.visits) if choices.visits else None
         return cls(choices, sites, trip_costs, stores, own, places, theirs, visits, tuple(notices))
 
@@ -116,10 +130,30 @@ class MarketInputs:
             np.vstack([self.sites.positions[self.stores], self.competitors])
         )
 
+    def store_numbers(self, rows: Rows) -> Rows:
+        """Where these rows stand among the stores."""
+        for name in display_names(self.sites, np.setdiff1d(rows, self.stores).tolist()):
+            fact = (
+                f"{quoted(name)} cannot close or move, as it is no existing store with a position."
+            )
+            raise InputError(fact, "Name it among the stores, and place it.", code="not_a_store")
+        return np.searchsorted(self.stores, rows)
+
     @cached_property
-    def closed(self) -> Mask:
-        """Which of the stores close in the scenario."""
-        return np.asarray(self.sites.keys[self.stores].isin(self.choices.closed))
+    def settled(self) -> Changes:
+        """The closures and moves that the user has named."""
+        sites, moves = self.sites, self.choices.moves
+        closed, moved, targets = map(
+            sites.rows, (self.choices.closed, list(moves), list(moves.values()))
+        )
+        self.store_numbers(np.append(closed, moved))
+        is_taken = np.isin(targets, self.stores) & (targets != moved)
+        for name in display_names(
+            sites, targets[is_taken | np.isnan(sites.positions[targets, 0])].tolist()
+        ):
+            fact = f"No store can move to {quoted(name)}, which is a store or has no position."
+            raise InputError(fact, "Choose a candidate with a position.", code="site_taken")
+        return Changes(closed=closed, moved=moved, targets=targets)
 
     def length(self, value: float) -> str:
         travel = self.choices.travel
@@ -130,9 +164,11 @@ class MarketInputs:
         near = self.trip_costs.distances(self.sites.positions[rows], self.cover)
         return with_cells(near, np.ones_like(near.data))
 
-    def unserved(self, picks: Rows) -> Floats:
-        """Each point's demand, or 0 if a pick or a store that stays open covers it."""
-        near = self.within_cover(np.append(self.stores[~self.closed], picks))
+    def unserved(self, changes: Changes) -> Floats:
+        """Each point's demand, or 0 if a store covers it after these changes."""
+        near = self.within_cover(
+            np.append(np.setdiff1d(self.stores, changes.left), changes.entered)
+        )
         return np.where(near.sum(axis=1) > 0, 0, self.trip_costs.demand.amounts)
 
     def expected_demand(self, positions: Floats, keys: pd.Index | None) -> Floats:

@@ -1,6 +1,5 @@
-"""What picks add to the network, and what each store loses to them."""
+"""What a plan's actions add to the network's sales, and what each store gains or loses."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,11 +10,12 @@ from scipy import sparse
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.geo.earth import circles
 from ordmetric_core.messages import Message
-from ordmetric_core.planning.market.market import Market
-from ordmetric_core.planning.totals import Total, expected_total
-from ordmetric_core.ranking.forecasts import USUAL_LEVEL
+from ordmetric_core.planning.changes import MOVE, Changes
+from ordmetric_core.planning.effects import Effects
+from ordmetric_core.planning.market.market import Market, won_alone
+from ordmetric_core.planning.market.trip_costs import with_cells
 from ordmetric_core.sites.table import display_names
-from ordmetric_core.wording import listed
+from ordmetric_core.wording import listed, quoted
 
 # A trade area holds the homes of this share of a store's customers.
 TRADE_SHARE = 0.7
@@ -25,18 +25,20 @@ SALES_COLUMNS = ("shared_with_picks", "taken_from_stores", "net")
 
 @dataclass(frozen=True, eq=False)
 class NetSales:
-    """For each pick, ``gross - unmet + shift - shared - taken`` is ``net``.
+    """For each site that is entered, ``gross - unmet + shift - shared - taken`` is ``won``.
 
-    For each store, ``today + store_shift - lost`` is ``after``.
+    For each that is left, ``freed`` is ``lost`` and what is ``inherited``.
     """
 
     market: Market
-    picks: Rows
+    changes: Changes
 
     @cached_property
     def gross(self) -> Floats:
-        """The expected result. Without forecasts, the demand that the pick would win alone."""
-        return self.market.expected(self.picks) if self.market.is_in_sales else self._alone_today
+        """The expected result. Without forecasts, the demand that the site would win alone."""
+        if not self.market.is_in_sales:
+            return self._alone_today
+        return self._fresh[0] * self.market.expected(self.changes.entered)
 
     @property
     def unmet(self) -> Floats:
@@ -45,96 +47,121 @@ class NetSales:
 
     @property
     def shift(self) -> Floats:
-        """What closures and new competitors change."""
-        return self._alone(self.market.scenario.total) - self._alone_today
+        """What new competitors change."""
+        return self._alone - self._alone_today
 
     @property
     def shared(self) -> Floats:
-        """What the other picks cost each pick."""
-        return _unless_noise(self._alone(self.market.scenario.total) - self._together, self.gross)
+        """What the other new sites cost each."""
+        return _unless_noise(self._alone - self.won - self.taken, self.gross)
 
     @cached_property
-    def transfers(self) -> Floats:
-        """(picks, stores): the sales that move."""
-        before = self.market.scenario
-        weights = sparse.diags_array(self.market.worth / before.total / self._total)
-        return np.asarray((self._pulls.T @ weights @ before.stores).toarray())
+    def won(self) -> Floats:
+        """From rivals, seen and unseen."""
+        return np.asarray(self._shares.T @ self.market.scenario.others)
+
+    @cached_property
+    def _drawn(self) -> Floats:
+        return np.asarray((self._shares.T @ self.market.scenario.stores).toarray())
 
     @property
     def taken(self) -> Floats:
-        return np.asarray(self.transfers.sum(axis=1))
+        return np.asarray(self._drawn.sum(axis=1))
 
     @property
-    def net(self) -> Floats:
-        return self._together - self.taken
+    def transfers(self) -> Floats:
+        """(entered, stores): the sales that move from stores which go on trading."""
+        staying = np.ones(len(self.today))
+        staying[self._leaving] -= self._fresh[1]
+        return self._drawn * staying
+
+    @property
+    def freed(self) -> Floats:
+        return self._fresh[1] * self.market.scenario.results[self._leaving]
 
     @cached_property
-    def today(self) -> Floats:
-        """Each store's result, or what the model gives it."""
-        pulls, results = self.market.today, self.market.results
-        modelled = pulls.stores.T @ (self.market.worth / pulls.total)
-        return np.where(np.isfinite(results), results, modelled)
-
-    @cached_property
-    def store_shift(self) -> Floats:
-        market = self.market
-        old, new = (
-            it.stores.T @ (market.worth / it.total) for it in (market.today, market.scenario)
+    def _odds(self) -> sparse.csr_array:
+        """(left, stores and then entered)"""
+        market, changes = self.market, self.changes
+        sisters = market.sisters(changes.left) * ~np.isin(market.inputs.stores, changes.left)
+        return sparse.csr_array(
+            sparse.hstack([sisters, market.odds(changes.left, changes.entered)])
         )
-        return np.where(market.inputs.closed, -self.today, new - old)
 
     @property
     def lost(self) -> Floats:
-        return np.asarray(self.transfers.sum(axis=0))
+        return np.asarray(self.freed / (1 + self._odds.sum(axis=1)))
+
+    @property
+    def inherited(self) -> Floats:
+        """By each store, and then by each site that is entered."""
+        return np.asarray(self._odds.T @ self.lost)
+
+    @property
+    def today(self) -> Floats:
+        return self.market.today.results
 
     @property
     def after(self) -> Floats:
-        return self.today + self.store_shift - self.lost
+        """Each store's sales, a moved one's at its new site, and then those of the openings."""
+        stores, opened = len(self.today), len(self.changes.opened)
+        gained = self.inherited
+        gained[stores:] += self.won + self.transfers.sum(axis=1)
+        found = self.market.scenario.results - self.transfers.sum(axis=0) + gained[:stores]
+        found[self._leaving] -= self.freed
+        found[self._leaving[len(self.changes.closed) :]] += gained[stores + opened :]
+        return np.append(found, gained[stores : stores + opened])
 
     @property
-    def change(self) -> float:
-        """Of the whole network, with picks, closures and new competitors."""
-        return float(self.net.sum() + self.store_shift.sum())
+    def net(self) -> Floats:
+        """By action."""
+        return self.changes.by_action(self.won, -self.lost)
 
     @cached_property
-    def gross_total(self) -> Total:
-        return self._total_of(lambda sales: float(sales.gross.sum()), np.ones(len(self.picks)))
-
-    @cached_property
-    def net_total(self) -> Total:
-        return self._total_of(lambda sales: float(sales.net.sum()), self._kept)
-
-    @cached_property
-    def change_total(self) -> Total:
-        return self.change_at(USUAL_LEVEL)
-
-    def change_at(self, level: float) -> Total:
-        return self._total_of(lambda sales: sales.change, self._kept, level)
+    def effects(self) -> Effects:
+        market, changes = self.market, self.changes
+        lone = won_alone(self._pulls, market.scenario.others)[0]
+        alone = changes.by_action(lone, -closure_losses(market, changes.left))
+        for action in np.flatnonzero(changes.kinds == MOVE).tolist():
+            alone[action] = NetSales(market, changes.only(action)).net[0]
+        opened = np.append(self.gross[: len(changes.opened)], np.zeros(len(changes.moved)))
+        return Effects(
+            changes,
+            market.ranking if market.is_in_sales else None,
+            changes.by_action(opened, self.today[self._leaving]),
+            alone,
+            self.won,
+            self.lost,
+            np.divide(self.taken, self.won, out=np.zeros(len(opened)), where=self.won > 0),
+            np.asarray(self._odds.sum(axis=1)),
+            float((market.scenario.results - self.today).sum()),
+            market.rule.doubt,
+        )
 
     @property
     def parts(self) -> dict[str, Floats]:
-        """By the headings of a list. Gross sales are there as ``expected``, if they are sales."""
-        parts = dict(zip(SALES_COLUMNS, (self.shared, self.taken, self.net), strict=True))
-        return parts if self.market.is_in_sales else {"gross": self.gross} | parts
+        """For the openings, by a list's headings. Gross sales are there as ``expected``."""
+        parts = {} if self.market.is_in_sales else {"gross": self.gross}
+        parts |= zip(SALES_COLUMNS, (self.shared, self.taken, self.won), strict=True)
+        return {name: cells[: len(self.changes.opened)] for name, cells in parts.items()}
 
     @property
     def messages(self) -> list[Message]:
         """What bears on these figures."""
-        inputs, found = self.market.inputs, list(self.market.inputs.messages)
+        inputs, found = self.market.inputs, []
+        if not self.market.is_in_sales:
+            fact = (
+                f"Net sales count {quoted(inputs.trip_costs.demand.name)}, and are no money, as no "
+                "results of sales are learned from."
+            )
+            found.append(Message(fact, code="market_counts_demand"))
         if not len(inputs.stores):
             fact = "No site is an existing store, so nothing is taken from one."
             found.append(Message(fact, code="market_without_stores"))
         elif not len(inputs.competitors):
-            fact = (
-                "The market has no competitors. If there are any, far less is taken from own "
-                "stores than is shown here."
-            )
-            hint = "Add them as a layer, and name it in the market model."
-            on_page = "Add them under Net sales, on the Ranking page."
-            found.append(
-                Message(fact, hint, code="market_without_competitors", dashboard_hint=on_page)
-            )
-        if len(short := self.picks[self.unmet > 0.05 * self.gross]):
+            fact = "No competitors are given, so they are taken to be spread evenly."
+            found.append(Message(fact, "Add them if you can.", code="market_without_competitors"))
+        if len(short := self.changes.entered[self.unmet > 0.05 * self.gross]):
             fact = (
                 f"The demand within reach cannot supply the expected sales of "
                 f"{listed(display_names(inputs.sites, short.tolist()))}. The rest is left out of "
@@ -145,73 +172,68 @@ class NetSales:
         return found
 
     @cached_property
-    def trials(self) -> "tuple[NetSales, ...]":
-        """These picks at the distance exponent in use and at its range's ends, lowest first."""
-        others = (NetSales(market, self.picks) for market in self.market.alternatives)
-        return tuple(sorted([self, *others], key=lambda it: it.market.calibration.decay))
-
-    def _total_of(
-        self, figure: "Callable[[NetSales], float]", weights: Floats, level: float = USUAL_LEVEL
-    ) -> Total:
-        """``weights`` are the shares of the picks' results that reach the figure."""
-        if self.market.is_in_sales and len(self.picks):
-            return expected_total(self.market.ranking, self.picks, weights, level).moved_to(
-                figure(self)
-            )
-        trials = ((it.market.calibration.decay, figure(it)) for it in self.trials)
-        return Total.over_exponents(figure(self), trials)
-
-    @property
-    def _kept(self) -> Floats:
-        return np.divide(self.net, self.gross, out=np.zeros(len(self.picks)), where=self.gross > 0)
-
-    @cached_property
     def trade_areas(self) -> tuple[np.ndarray, np.ndarray]:
-        """Polygons for the picks, and for the stores that they hit. With no picks, for all."""
-        inputs = self.market.inputs
-        stores = np.flatnonzero(
-            ~inputs.closed & ((self.lost > _HIT * self.today) | (not len(self.picks)))
+        """Polygons for the openings, and for the stores that they hit. With none, for all."""
+        opened, stores = self.changes.opened, self.market.inputs.stores
+        is_hit = (self.transfers.sum(axis=0) > _HIT * self.today) | (not len(opened))
+        is_hit[self._leaving] = False
+        spending, amounts = self.market.scenario, self.market.inputs.trip_costs.demand.amounts
+        own = spending.stores[:, is_hit]
+        shares = with_cells(own, own.data / amounts[own.indices])
+        return self._areas(self._shares, opened, spending.whole), self._areas(
+            shares, stores[is_hit], amounts
         )
-        pulls = self.market.scenario.stores[:, stores]
-        return self._areas(self._pulls, self.picks), self._areas(pulls, inputs.stores[stores])
 
-    def _areas(self, pulls: sparse.csc_array, rows: Rows) -> np.ndarray:
+    def _areas(self, shares: sparse.csc_array, rows: Rows, spending: Floats) -> np.ndarray:
         """Around the points where a store's share is highest."""
         inputs, found = self.market.inputs, []
         for column, place in enumerate(inputs.sites.positions[rows]):
-            part = slice(*pulls.indptr[column : column + 2])
-            points = pulls.indices[part]
-            shares = pulls.data[part] / self._total[points]
-            order = np.argsort(-shares)
-            won = (shares * self.market.worth[points])[order]
-            if not won.any():
-                continue
-            homes = points[order[np.cumsum(won) - won < TRADE_SHARE * won.sum()]]
-            places = inputs.trip_costs.demand.positions[homes, ::-1]
-            corners = [places, circles(place[None], 30, 8)[0]]
+            part = slice(*shares.indptr[column : column + 2])
+            order = np.argsort(-shares.data[part])
+            points = shares.indices[part][order]
+            won = shares.data[part][order] * spending[points]
+            homes = points[np.cumsum(won) - won < TRADE_SHARE * won.sum()]
+            corners = [
+                inputs.trip_costs.demand.positions[homes, ::-1],
+                circles(place[None], 30, 8)[0],
+            ]
             found.append(shapely.convex_hull(shapely.multipoints(np.vstack(corners))))
         return np.array(found, dtype=object)
 
     @cached_property
+    def _fresh(self) -> tuple[Floats, Floats]:
+        return self.market.fresh_shares(self.changes)
+
+    @cached_property
+    def _leaving(self) -> Rows:
+        return self.market.inputs.store_numbers(self.changes.left)
+
+    @cached_property
+    def _pulls_today(self) -> sparse.csc_array:
+        return self.market.site_pulls(self.changes.entered, self._fresh[0]).astype(np.float64)
+
+    @cached_property
     def _pulls(self) -> sparse.csc_array:
-        return self.market.site_pulls(self.picks).astype(np.float64)
+        return self.market.beside_newcomers(self._pulls_today)
 
     @cached_property
-    def _total(self) -> Floats:
-        return np.asarray(self.market.scenario.total + self._pulls.sum(axis=1))
-
-    @cached_property
-    def _together(self) -> Floats:
-        return np.asarray(self._pulls.T @ (self.market.worth / self._total))
+    def _shares(self) -> sparse.csc_array:
+        pulls = self._pulls
+        return with_cells(pulls, pulls.data / (1 + pulls.sum(axis=1))[pulls.indices])
 
     @cached_property
     def _alone_today(self) -> Floats:
-        return self._alone(self.market.today.total)
+        return won_alone(self._pulls_today, self.market.today.whole)[0]
 
-    def _alone(self, others: Floats) -> Floats:
-        pulls = self._pulls.tocoo()
-        won = self.market.worth[pulls.row] * pulls.data / (others[pulls.row] + pulls.data)
-        return np.bincount(pulls.col, won, len(self.picks)).astype(np.float64)
+    @cached_property
+    def _alone(self) -> Floats:
+        return won_alone(self._pulls, self.market.scenario.whole)[0]
+
+
+def closure_losses(market: Market, stores: Rows) -> Floats:
+    """What the network would lose if each of these rows alone closed."""
+    results = market.scenario.results[market.inputs.store_numbers(stores)]
+    return np.asarray(results / (1 + market.sisters(stores).sum(axis=1)))
 
 
 def _unless_noise(parts: Floats, wholes: Floats) -> Floats:

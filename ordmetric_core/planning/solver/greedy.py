@@ -31,7 +31,9 @@ class PartialList:
         """The sites that quotas and budget allow next, given the places still to fill."""
         problem = self.problem
         later = problem.count - len(self.picks) - 1
-        fits = problem.costs[sites] <= at_most(self._room - problem.cheapest[later])
+        fits = problem.costs[sites] <= at_most(
+            self._room - problem.cheapest[max(later - problem.spare, 0)]
+        )
         for limits, used in zip(problem.quotas, self._used, strict=True):
             groups, owed = limits.groups[sites], np.maximum(limits.least - used, 0)
             fits &= used[groups] < limits.most[groups]

@@ -1,4 +1,4 @@
-"""The best list where picks share customers: swaps find it, and cutting planes bound it."""
+"""The best plan where actions bear on one another: swaps find it, and cutting planes bound it."""
 
 import math
 from typing import Any
@@ -7,188 +7,167 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
-from ordmetric_core.arrays import Floats, Rows
+from ordmetric_core.arrays import Floats, Mask, Rows
+from ordmetric_core.planning.solver.actions import Actions, completed, swapped
 from ordmetric_core.planning.solver.gains import Gains
-from ordmetric_core.planning.solver.greedy import PartialList, fill
-from ordmetric_core.planning.solver.problem import LinearProgram, Problem
-from ordmetric_core.planning.solver.search import Clock, SearchResult, is_infeasible, search
+from ordmetric_core.planning.solver.problem import LinearProgram
+from ordmetric_core.planning.solver.search import Clock, SearchResult, is_infeasible
 from ordmetric_core.planning.solver.spacing import Clique, covering, members, violated
 
-_EXACT = 1e-7
-# While more sites than this could be in a better list, the search ends this near to the bound.
+# While more actions than this could be in a better plan, the search ends this near to the bound.
 _MOST_SOLVED_EXACTLY, _NEAR_ENOUGH = 150, 0.005
-_TRIED_AT_ONCE = 100
-# The totals that HiGHS sees are about so large.
-_SPAN = 1e4
+# The totals that HiGHS sees are about so large, and it is trusted to so much of that unit.
+_SPAN, _EXACT = 1e4, 1e-3
 
 
-def best_joint_list(problem: Problem, gains: Gains, fixed: Rows, clock: Clock) -> SearchResult:
-    """``gains`` has a column for each of the problem's sites, and then those ``fixed`` already."""
-    if problem.fails_by_counting():
+def best_plan(actions: Actions, gains: Gains, clock: Clock) -> SearchResult:
+    """Its ``rows`` are the numbers of the actions, with the fixed ones."""
+    if any(problem.fails_by_counting() for problem in actions.problems):
         return SearchResult(None, True)
-    if not problem.count:
-        return SearchResult(problem.rows[:0], True)
-    gains = beside(gains, fixed, len(problem))
-    picks = greedy_list(problem, gains)
-    if picks is None:
-        first = search(problem, clock)
-        if first.rows is None:
-            return first
-        picks = np.flatnonzero(np.isin(problem.rows, first.rows))
-    return _JointSearch(problem, gains, clock).run(picks)
-
-
-def beside(gains: Gains, fixed: Rows, size: int) -> Gains:
-    """What the first sites add to the fixed ones, which has the same form."""
-    if not len(fixed):
-        return gains
-    there, pulls = gains.pull_of(fixed), gains.pulls[:, :size]
-    if gains.is_coverage:
-        return Gains(gains.weights * (there == 0), pulls, True)
-    pulls.data = (pulls.data / (1 + there[pulls.indices])).astype(pulls.dtype)
-    return Gains(gains.weights / (1 + there), pulls)
-
-
-def best_addition(gains: Gains, picks: Rows, sites: Rows, least: float = -1.0) -> int | None:
-    """The site that adds most to the picks, if that is more than ``least``."""
-    sites, best = sites[np.argsort(-gains.alone[sites], kind="stable")], None
-    for start in range(0, len(sites), _TRIED_AT_ONCE):
-        part = sites[start : start + _TRIED_AT_ONCE]
-        if gains.alone[part[0]] <= least:
-            break
-        added = gains.added(picks, part)
-        if added.max() > least:
-            best, least = int(part[added.argmax()]), float(added.max())
-    return best
-
-
-def greedy_list(problem: Problem, gains: Gains) -> Rows | None:
-    """Each pick in turn adds the most that the rules allow. None if that ends short."""
-    draft, everyone = PartialList(problem, np.arange(0)), np.arange(len(problem))
-    for _ in range(problem.count):
-        if (site := best_addition(gains, draft.picks, draft.allowed(everyone))) is None:
-            return None
-        draft.add(site)
-    return draft.picks if problem.holds(draft.picks) else None
-
-
-def swapped(problem: Problem, gains: Gains, picks: Rows, clock: Clock) -> Rows:
-    """Swap single picks for better ones, while there is time."""
-    draft, everyone, is_better = PartialList(problem, picks), np.arange(len(problem)), True
-    while is_better:
-        is_better = False
-        for pick in draft.picks.tolist():
-            if not clock.left():
-                return draft.picks
-            draft.remove(pick)
-            own = gains.added(draft.picks, np.array([pick]))[0] * (1 + _EXACT)
-            site = best_addition(gains, draft.picks, draft.allowed(everyone), own)
-            draft.add(pick if site is None else site)
-            is_better |= site is not None
-    return draft.picks
+    if not any(problem.count and len(problem) for problem in actions.problems):
+        return SearchResult(np.arange(actions.fixed), True)
+    return _JointSearch(actions, gains, clock).run()
 
 
 class _JointSearch:
-    """Variables are the sites that could still be in a better list, then each group's earnings."""
+    """Variables are the actions that could be in a better plan, then each group's earnings."""
 
-    def __init__(self, problem: Problem, gains: Gains, clock: Clock) -> None:
-        self.problem, self.gains, self.clock = problem, gains, clock
-        self.picks, self.total = np.arange(0), -1.0
-        self.bound = float(np.sort(gains.alone)[::-1][: problem.count].sum())
-        self.unit = (self.bound or 1.0) / _SPAN
-        self.groups = gains.groups.shape[0]
+    def __init__(self, actions: Actions, gains: Gains, clock: Clock) -> None:
+        self.actions, self.gains, self.clock = actions, gains, clock
+        self.numbers = np.arange(len(actions))
+        self.picks: Rows | None = None
+        self.total, self.bound = -math.inf, math.inf
+        sizes = np.sort(np.abs(gains.at_most(np.arange(0))))[::-1]
+        count = actions.fixed + sum(problem.count for problem in actions.problems)
+        self._offer(np.arange(actions.fixed))
+        self.unit = (float(sizes[:count].sum()) or 1.0) / _SPAN
+        if self.picks is not None and len(self.picks):
+            # One giant among the stores must not blur the plans that leave it alone.
+            own = np.abs(gains.added(np.arange(0), self.picks)).sum()
+            self.unit = max(own / _SPAN, self.unit / 1000)
+        self.ceilings = gains.ceilings / self.unit
         self.heights, self.owners = np.empty(0), np.arange(0)
-        self.slopes = sparse.csr_array((0, len(problem)))
-        self.cliques: list[Clique] = []
+        self.slopes = sparse.csr_array((0, len(actions)))
+        self.cliques: list[list[Clique]] = [[] for _ in actions.problems]
 
-    def run(self, picks: Rows) -> SearchResult:
-        self._offer(picks)
-        self._cut(np.zeros(len(self.problem)))
-        self._cut(np.isin(np.arange(len(self.problem)), self.picks).astype(np.float64))
+    def run(self) -> SearchResult:
+        self._cut(np.zeros(len(self.actions)))
+        if self.picks is not None:
+            self._cut(np.isin(np.arange(len(self.actions)), self.picks).astype(np.float64))
         self._relax()
         self._branch()
+        if self.picks is None:
+            return SearchResult(None, self.bound == -math.inf)
         gap = max(self.bound - self.total, 0.0)
-        return SearchResult(self.problem.rows[self.picks], gap <= _EXACT * self.total, gap)
+        return SearchResult(self.numbers[self.picks], gap <= _EXACT * self.unit, gap)
 
     def _seconds(self) -> float:
         """The time left, or 0 once the search is done."""
-        seconds = self.clock.left()
-        slack = _EXACT if len(self.problem) <= _MOST_SOLVED_EXACTLY else _NEAR_ENOUGH
-        return 0.0 if self.bound <= self.total * (1 + slack) else seconds
+        seconds, slack = self.clock.left(), _EXACT * self.unit
+        if len(self.actions) > _MOST_SOLVED_EXACTLY and self.picks is not None:
+            slack += _NEAR_ENOUGH * abs(self.total)
+        return 0.0 if self.bound <= self.total + slack else seconds
 
-    def _offer(self, picks: Rows | None) -> None:
-        if picks is not None and self.gains.total(picks) > self.total * (1 - _NEAR_ENOUGH):
-            if len(self.picks) and set(picks) == set(self.picks):
-                return
-            picks = swapped(self.problem, self.gains, picks, self.clock)
-            if (total := self.gains.total(picks)) > self.total * (1 + 1e-12):
+    def _offer(self, start: Rows) -> None:
+        picks = completed(self.actions, self.gains, start)
+        if picks is None or (self.picks is not None and set(picks) == set(self.picks)):
+            return
+        if self.gains.total(picks) > self.total - _NEAR_ENOUGH * abs(self.total):
+            picks = swapped(self.actions, self.gains, picks, self.clock)
+            if (total := self.gains.total(picks)) > self.total + 1e-12 * abs(total):
                 self.picks, self.total = picks, total
 
     def _cut(self, picked: Floats, claimed: Floats | None = None) -> float:
         """Add planes for the groups that are claimed to earn too much. Gives the excess."""
         heights, slopes = self.gains.planes(picked)
         heights, slopes = heights / self.unit, sparse.csr_array(slopes * (1 / self.unit))
-        excess = np.ones(self.groups) if claimed is None else claimed - heights - slopes @ picked
-        groups = np.flatnonzero(excess > max(1e-7, 1e-3 * excess.max()))
+        excess = np.ones(len(heights)) if claimed is None else claimed - heights - slopes @ picked
+        groups = np.flatnonzero(excess > max(1e-7, 1e-3 * excess.max(initial=0)))
         self.heights = np.append(self.heights, heights[groups])
         self.owners = np.append(self.owners, groups)
         self.slopes = sparse.csr_array(sparse.vstack([self.slopes, slopes[groups]]))
         return float(excess[groups].sum() * self.unit)
 
-    def _program(self, sets: sparse.csr_array) -> tuple[Floats, sparse.csr_array, Floats, Floats]:
-        """Costs, rows, their upper limits, and those of the variables."""
-        model, size, cuts = LinearProgram(self.problem), len(self.problem), len(self.owners)
+    def _program(
+        self, sets: list[sparse.csr_array]
+    ) -> tuple[Floats, sparse.csr_array, Floats, Floats]:
+        """Costs, rows, their upper limits, and the variables' two limits."""
+        actions, cuts, groups = self.actions, len(self.owners), len(self.ceilings)
+        rules, limits = [sparse.csr_array((0, actions.fixed))], []
+        for problem, own in zip(actions.problems, sets, strict=True):
+            if len(problem):
+                model = LinearProgram(problem)
+                rules.append(sparse.csr_array(sparse.vstack([model.matrix, -model.matrix, own])))
+                limits += [model.upper, -model.lower, np.ones(own.shape[0])]
         earnings = sparse.csr_array(
-            (np.ones(cuts), (np.arange(cuts), self.owners)), shape=(cuts, self.groups)
+            (np.ones(cuts), (np.arange(cuts), self.owners)), shape=(cuts, groups)
         )
-        rules = sparse.vstack([model.matrix, -model.matrix, sets])
-        blocks: Any = [[rules, None], [-self.slopes, earnings]]
-        rows = sparse.csr_array(sparse.block_array(blocks))
-        limits = np.concatenate([model.upper, -model.lower, np.ones(sets.shape[0]), self.heights])
-        most = np.append(np.ones(size), self.gains.groups.sum(axis=1) / self.unit)
-        return np.append(np.zeros(size), -np.ones(self.groups)), rows, limits, most
+        blocks: Any = [[sparse.block_diag(rules), None], [-self.slopes, earnings]]
+        least = np.append(np.arange(len(actions)) < actions.fixed, np.full(groups, -np.inf))
+        bounds = np.column_stack([least, np.append(np.ones(len(actions)), self.ceilings)])
+        costs = -np.append(self.gains.own / self.unit, np.ones(groups))
+        return (
+            costs,
+            sparse.csr_array(sparse.block_array(blocks)),
+            np.concatenate([*limits, self.heights]),
+            bounds,
+        )
 
-    def _sets(self) -> sparse.csr_array:
-        return members(self.problem.spacing, self.cliques, np.arange(len(self.problem)))
+    def _sets(self) -> list[sparse.csr_array]:
+        pairs = zip(self.actions.problems, self.cliques, strict=True)
+        return [members(problem.spacing, own, np.arange(len(problem))) for problem, own in pairs]
 
     def _relax(self) -> None:
-        """With fractions of sites, until further planes gain little."""
+        """With fractions of actions, until further planes gain little."""
         while seconds := self._seconds():
-            size, spacing = len(self.problem), self.problem.spacing
-            costs, rows, limits, most = self._program(self._sets())
-            given: Any = {"A_ub": rows, "bounds": np.column_stack([np.zeros(len(most)), most])}
+            size = len(self.actions)
+            costs, rows, limits, bounds = self._program(self._sets())
+            given: Any = {"A_ub": rows, "bounds": bounds}
             found = linprog(costs, b_ub=limits, options={"time_limit": seconds}, **given)
             if not found.success or found.x is None or found.fun is None:
                 return
             picked, bound = found.x[:size], -found.fun * self.unit
             self.bound = min(self.bound, bound)
-            self._offer(fill(self.problem, np.lexsort((-self.gains.alone, -picked))))
-            used = np.flatnonzero(picked > 1e-6)
-            cliques = violated(spacing, used, picked[used]) if spacing else []
-            self.cliques += cliques
-            is_kept = bound - found.lower.marginals[:size] * self.unit >= self.total * (1 - _EXACT)
-            is_kept[used] = is_kept[self.picks] = True
+            self._offer(self.actions.rounded(picked))
+            used, known = np.flatnonzero(picked > 1e-6), sum(map(len, self.cliques))
+            for (problem, start, own), cliques in zip(
+                self.actions.parts(used), self.cliques, strict=True
+            ):
+                if problem.spacing and len(own):
+                    cliques += violated(problem.spacing, own, picked[start + own])
+            is_kept = (
+                bound - found.lower.marginals[:size] * self.unit >= self.total - _EXACT * self.unit
+            )
+            is_kept[used] = True
             self._keep(is_kept)
             excess = self._cut(picked[is_kept], found.x[size:])
-            if not cliques and excess <= 0.05 * (bound - self.total):
+            if sum(map(len, self.cliques)) == known and excess <= 0.05 * (bound - self.total):
                 return
 
-    def _keep(self, sites: np.ndarray) -> None:
-        if not sites.all():
-            self.problem, self.gains = self.problem.take(sites), self.gains.take(sites)
-            self.slopes, self.picks = self.slopes[:, sites], np.cumsum(sites)[self.picks] - 1
+    def _keep(self, is_kept: Mask) -> None:
+        if self.picks is None:
+            return
+        is_kept[self.picks] = True
+        is_kept[self.actions.fixed] |= not is_kept[self.actions.fixed :].any()
+        if is_kept.all():
+            return
+        parts = zip(self.actions.parts(np.flatnonzero(is_kept)), self.cliques, strict=True)
+        self.cliques = [[it.among(kept) for it in own] for (_, _, kept), own in parts]
+        self.actions, self.gains = self.actions.take(is_kept), self.gains.take(is_kept)
+        self.numbers, self.slopes = self.numbers[is_kept], self.slopes[:, is_kept]
+        self.picks = np.cumsum(is_kept)[self.picks] - 1
 
     def _branch(self) -> None:
-        """With whole sites. Each list that is found gets exact planes."""
-        problem, size, sets = self.problem, len(self.problem), self._sets()
+        """With whole actions. Each plan that is found gets its own planes, and is then barred."""
+        actions, size, sets = self.actions, len(self.actions), self._sets()
         barred: list[LinearConstraint] = []
         while seconds := self._seconds():
-            costs, rows, limits, most = self._program(sets)
+            costs, rows, limits, bounds = self._program(sets)
             gap = 0 if size <= _MOST_SOLVED_EXACTLY else _NEAR_ENOUGH / 2
             found = milp(
                 costs,
-                integrality=(costs == 0).astype(int),
-                bounds=Bounds(0, most),
+                integrality=(np.arange(len(costs)) < size).astype(int),
+                bounds=Bounds(*bounds.T),
                 constraints=[LinearConstraint(rows, ub=limits), *barred],
                 options={"time_limit": seconds, "mip_rel_gap": gap},
             )
@@ -196,15 +175,18 @@ class _JointSearch:
                 self.bound = self.total
             if found.x is None:
                 return
+            picked = found.x[:size].round()
+            self._offer(actions.rounded(picked))
+            picks = np.flatnonzero(picked)
+            if actions.holds(picks) and (total := self.gains.total(picks)) > self.total:
+                self.picks, self.total = picks, total
             if math.isfinite(found.mip_dual_bound):
                 self.bound = min(self.bound, max(-found.mip_dual_bound * self.unit, self.total))
-            picked = found.x[:size].round()
-            picks = np.flatnonzero(picked)
-            self._offer(fill(problem, np.append(picks, np.arange(size))))
-            if problem.spacing and problem.spacing.clashing_pair(picks):
-                more = covering(problem.spacing, np.arange(size), picks, sets)
-                sets = sparse.csr_array(sparse.vstack([sets, more]))
-            else:  # this list has been judged
-                row = np.append(picked, np.zeros(self.groups))
-                barred += [LinearConstraint(row, ub=problem.count - 1)]
+            for place, (problem, _, own) in enumerate(actions.parts(picks)):
+                if problem.spacing and len(own) and problem.spacing.clashing_pair(own):
+                    more = covering(problem.spacing, np.arange(len(problem)), own, sets[place])
+                    sets[place] = sparse.csr_array(sparse.vstack([sets[place], more]))
+            is_optional = any(problem.spare for problem in actions.problems)
+            row = np.append(2 * picked - 1 if is_optional else picked, np.zeros(len(self.ceilings)))
+            barred += [LinearConstraint(row, ub=len(picks) - 1)]
             self._cut(picked, found.x[size:])

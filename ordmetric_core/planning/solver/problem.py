@@ -55,7 +55,10 @@ class GroupLimits:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Pick ``count`` of the table's ``rows``. Without a budget, all ``costs`` are 0."""
+    """Pick ``count`` of the table's ``rows``, or in a joint search up to ``spare`` fewer.
+
+    Without a budget, all ``costs`` are 0.
+    """
 
     rows: Rows
     scores: Floats
@@ -64,6 +67,15 @@ class Problem:
     quotas: tuple[GroupLimits, ...]
     costs: Floats
     limit: Fraction
+    spare: int = 0
+
+    @classmethod
+    def empty(cls) -> "Problem":
+        return cls(np.arange(0), np.zeros(0), 0, None, (), np.zeros(0), Fraction())
+
+    @property
+    def least(self) -> int:
+        return max(self.count - self.spare, 0)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -102,19 +114,27 @@ class Problem:
     def holds(self, picks: Rows) -> bool:
         """Whether the picks keep every rule, with no tolerance."""
         return (
-            len(picks) == self.count
+            self.least <= len(picks) <= self.count
             and all(limits.holds(picks) for limits in self.quotas)
             and self.cost(picks) <= self.limit
-            and not (self.spacing and self.spacing.clashing_pair(picks))
+            and not (self.spacing and len(picks) and self.spacing.clashing_pair(picks))
         )
 
     def fails_by_counting(self) -> bool:
         """Whether mere counting shows that no list exists."""
-        if not 0 <= self.count <= len(self) or self.cheapest[-1] > self.limit:
+        if (
+            self.count < 0
+            or self.least > len(self)
+            or min(self.cheapest[self.least :]) > self.limit
+        ):
             return True
         for limits in self.quotas:
             room = np.minimum(limits.most, limits.used(np.arange(len(self))))
-            if (room < limits.least).any() or not limits.least.sum() <= self.count <= room.sum():
+            if (
+                (room < limits.least).any()
+                or limits.least.sum() > self.count
+                or self.least > room.sum()
+            ):
                 return True
         return False
 
@@ -131,14 +151,21 @@ class LinearProgram:
         self.unit = (float(np.ptp(problem.scores)) or 1.0) / SPAN
         self.gains: Floats = (problem.scores - problem.scores.min()) / self.unit
         blocks = [sparse.csr_array(np.ones((1, size)))]
-        lower, upper = [np.array([count])], [np.array([count])]
+        lower, upper = [np.array([problem.least])], [np.array([count])]
         for limits in problem.quotas:
             cells = (np.ones(size), (limits.groups, np.arange(size)))
             binding = (limits.least > 0) | (limits.most < count)
             blocks.append(sparse.csr_array(cells, shape=(len(binding), size))[binding])
             lower.append(limits.least[binding])
             upper.append(np.minimum(limits.most[binding], count))
-        if count * exact(problem.costs.max()) > problem.limit:
+        if problem.spare and problem.costs.any():
+            size_of_costs = np.abs(problem.costs).max() / _COST_SPAN
+            blocks.append(sparse.csr_array(problem.costs[None] / size_of_costs))
+            lower.append(np.array([-_COST_SPAN * count]))
+            upper.append(
+                np.array([min(float(problem.limit) / size_of_costs, _COST_SPAN * count) + 1e-7])
+            )
+        elif count * exact(problem.costs.max()) > problem.limit:
             costs, limit = _scaled_budget(problem)
             blocks.append(sparse.csr_array(costs[None]))
             lower.append(np.zeros(1))

@@ -171,6 +171,10 @@ class Clique:
     centre: Floats
     beyond: Floats
 
+    def among(self, kept: Rows) -> "Clique":
+        """Once only these sites, which are sorted, are left and numbered anew."""
+        return replace(self, kernel=np.flatnonzero(np.isin(kept, self.kernel)))
+
 
 def around(spacing: Spacing, kernel: Rows) -> Clique:
     """The ball lies between the kernel's two farthest sites."""
@@ -184,7 +188,7 @@ def around(spacing: Spacing, kernel: Rows) -> Clique:
 def members(spacing: Spacing | None, cliques: Sequence[Clique], sites: Rows) -> sparse.csr_array:
     """(cliques, sites): 1 for a member. The sites are sorted."""
     shape = (len(cliques), len(sites))
-    if not spacing or not cliques:
+    if not (spacing and cliques and len(sites)):
         return sparse.csr_array(shape)
     points = spacing.points[sites]
     pairs = KDTree([clique.centre for clique in cliques]).sparse_distance_matrix(

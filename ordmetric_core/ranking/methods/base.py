@@ -169,8 +169,8 @@ class Forecaster(ABC):
         """The mean result at each score. Not for classes."""
 
     @abstractmethod
-    def draw_totals(self, features: Features, scores: Floats, weights: Floats) -> Floats:
-        """Seeded draws of the weighted sum of these rows' results. Not for classes."""
+    def draw_results(self, sample: Features, scores: Floats, count: int) -> Floats:
+        """Seeded draws of these rows' results, (rows, count). Not for classes."""
 
 
 class Model(ABC):

@@ -1,30 +1,25 @@
-"""What each further pick adds."""
+"""What each further pick adds, and what the plan earns year by year."""
 
 import numpy as np
 import plotly.graph_objects as go
 
 from ordmetric_core.planning.rules import AIMS
 from ordmetric_core.planning.shortlist import Shortlist
-from ordmetric_core.reporting.figures.palette import ACCENT, MUTED
+from ordmetric_core.reporting.figures.palette import ACCENT, CONTRAST, MUTED
 from ordmetric_core.reporting.figures.style import faded, new_figure, plain
-from ordmetric_core.reporting.prose.market import aim_units
+from ordmetric_core.reporting.prose.plan import PlanStory
 
 _MOST_LABELLED = 14
 
 
-def gains_caption(shortlist: Shortlist) -> str:
-    aim, sales = shortlist.rules.aim, shortlist.sales
-    total = {"forecast": shortlist.gross, "net_sales": sales and sales.net_total}.get(aim)
-    adds = "is expected to add" if total and total.exponents is None else "adds"
-    whole = f" The blue ones add up to {aim_units(shortlist).total(total)}." if total else ""
-    return (
-        f"Each bar is what a pick {adds} to those before it.{whole} The grey ones would come next, "
-        "if no quota or budget stood in their way. Stop where a bar no longer pays for a store."
-    )
+GAINS_CAPTION = (
+    "Each bar is what a pick adds to those before it. The grey ones would come next, if no quota "
+    "or budget stood in their way."
+)
 
 
 def gains_figure(shortlist: Shortlist, height: int = 240) -> go.Figure:
-    outcome, aim, units = shortlist.outcome, shortlist.rules.aim, aim_units(shortlist)
+    outcome, aim, units = shortlist.outcome, shortlist.rules.aim, PlanStory(shortlist).aim_units
     assert outcome
     forecasts = shortlist.ranking.forecasts
     is_turned = aim == "forecast" and forecasts and not forecasts.target.higher_is_better
@@ -47,5 +42,26 @@ def gains_figure(shortlist: Shortlist, height: int = 240) -> go.Figure:
             hoverinfo="text",
         )
     figure.update_xaxes(title="Pick", dtick=1 if count <= 30 else None, showgrid=False)
-    title = "Expected result" if aim == "forecast" else AIMS[aim]
+    title = {"forecast": "Expected result", "profit": "Present value"}.get(aim, AIMS[aim])
     return figure.update_yaxes(title=title, tickformat=",~r").update_layout(barmode="overlay")
+
+
+def cash_figure(story: PlanStory, height: int = 240) -> go.Figure:
+    assert story.plan.priced
+    flows, figure = story.plan.priced.cash_flows, new_figure(height)
+    years, say = np.arange(len(flows)), story.money_units.rough
+
+    def labels(amounts: np.ndarray) -> dict[str, list[str] | str]:
+        return {"hovertext": [plain(say(it)) for it in amounts], "hoverinfo": "text"}
+
+    colours = np.where(flows < 0, CONTRAST, ACCENT)
+    figure.add_bar(x=years, y=flows, name="In the year", marker_color=colours, **labels(flows))
+    line = {"color": MUTED, "width": 2.5}
+    figure.add_scatter(
+        x=years, y=flows.cumsum(), name="So far", line=line, **labels(flows.cumsum())
+    )
+    figure.update_xaxes(title="Year", dtick=1, showgrid=False)
+    prefix = plain(story.money_units.before)
+    return figure.update_yaxes(
+        title="Profit", tickformat=",~r", tickprefix=prefix, zeroline=True, zerolinecolor=MUTED
+    )

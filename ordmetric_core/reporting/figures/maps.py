@@ -10,6 +10,7 @@ from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.surroundings import Surroundings
 from ordmetric_core.geo.earth import outside
 from ordmetric_core.geo.scenery import paths_of
+from ordmetric_core.planning.changes import NO_CHANGES
 from ordmetric_core.planning.rules import distance
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.marks import Verdict
@@ -18,6 +19,7 @@ from ordmetric_core.reporting.figures.palette import (
     ACCENT,
     CONTRAST,
     INK,
+    LEAVING,
     MARK_COLOURS,
     MUTED,
     STORE_COLOUR,
@@ -100,6 +102,31 @@ def shortlist_map_figure(
         own = thinned(own)
         add(own, name, _outlined(colour, size if len(own) < 100 else 0.6 * size, symbol))
 
+    changes = shortlist.changes
+    add(
+        changes.closed[is_shown[changes.closed]],
+        "Closes",
+        _outlined(LEAVING, 11, "x"),
+        legendrank=0,
+    )
+    add(
+        changes.targets[is_shown[changes.targets]],
+        "Moves here",
+        _outlined(LEAVING, 10),
+        legendrank=0,
+    )
+    for start, end in zip(points[changes.moved], points[changes.targets], strict=True):
+        figure.add_shape(
+            type="line", x0=start[0], y0=start[1], x1=end[0], y1=end[1], line_color=LEAVING
+        )
+    if added := shortlist.market.inputs.choices.added if shortlist.market else ():
+        places, names = (
+            frame.points(np.array([(it.lat, it.lon) for it in added])),
+            [plain(it.name) for it in added],
+        )
+        _add_dots(
+            figure, places, _outlined("#d9a400", 12, "diamond"), name="New competitor", text=names
+        )
     add(picks[is_shown[picks]], pick_label, _outlined(INK, 8), legendrank=0)
     beyond = int(np.isfinite(points[:, 0]).sum()) - len(visible)
     remarks = [
@@ -112,6 +139,47 @@ def shortlist_map_figure(
     figure.update_xaxes(title={"text": ". ".join(remarks), "font_size": 10, "standoff": 6})
     legend = {"orientation": "v", "x": 1.01, "yanchor": "top", "itemsizing": "constant"}
     return figure.update_layout(margin=_MARGIN, legend=legend, showlegend=True)
+
+
+def unserved_figure(
+    plan: Shortlist, is_after: bool, around: Surroundings, height: int = 320
+) -> go.Figure:
+    """The demand that no store covers. Both maps size their discs alike."""
+    assert plan.coverage
+    coverage, frame, changes = (
+        plan.coverage,
+        frame_of(plan.ranking.sites),
+        plan.changes if is_after else NO_CHANGES,
+    )
+    inputs, amounts = coverage.inputs, coverage.after if is_after else coverage.before
+    figure = _blank_map(view := frame.filling(np.array([height, height])), height)
+    add_scenery(figure, view, around, _LOCATOR_CORNERS, spare=0.4)
+    homes = view.points(inputs.trip_costs.demand.positions)
+    cells, owners = np.unique(homes // ((view.high - view.low) / 60), axis=0, return_inverse=True)
+    sums, whole = (
+        np.bincount(owners.ravel(), it) for it in (amounts, inputs.trip_costs.demand.amounts)
+    )
+    centres = (cells + 0.5) * (view.high - view.low) / 60
+    is_shown = (sums > 0) & view.holds(centres)
+    sizes = 2 + 5 * np.sqrt(np.minimum(sums[is_shown] / np.quantile(whole, 0.95), 1))
+    _add_dots(
+        figure,
+        centres[is_shown],
+        {"color": faded(CONTRAST, 0.75), "size": sizes, "line_width": 0},
+        name="Unserved",
+    )
+    points = view.points(plan.ranking.sites.positions)
+    _add_dots(
+        figure,
+        points[np.setdiff1d(inputs.stores, changes.left)],
+        _outlined(STORE_COLOUR, 6, "square"),
+        name="Store",
+    )
+    if len(changes.entered):
+        _add_dots(figure, points[changes.entered], _outlined(ACCENT, 10), name="New")
+    return figure.update_layout(
+        margin={"l": 1, "r": 1, "t": 24, "b": 1}, legend_itemsizing="constant", hovermode=False
+    )
 
 
 def locator_figure(

@@ -16,7 +16,7 @@ MARK_COLOURS = {Verdict.GOOD: "#0b4f9e", Verdict.BAD: "#c2410c", Verdict.NEUTRAL
 CATEGORY_COLOURS = ("#aa3377", "#117733", "#222222", "#ddcc00", "#00b3a4", "#8866ee", "#888888")
 # Blue, orange and grey, which all stand out on white and on dark.
 ACCENT, CONTRAST, MUTED = "#3b8bd0", "#dd7318", "#7f93a8"
-INK, STORE_COLOUR = "#1c2733", "#7b3fa0"
+INK, STORE_COLOUR, LEAVING = "#1c2733", "#7b3fa0", "#c81e1e"
 
 # The share of the ranking at which each band ends, its name and its colour.
 _RANK_BANDS = (

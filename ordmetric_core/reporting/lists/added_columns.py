@@ -62,13 +62,14 @@ def known_forecasts(ranking: Ranking, rows: Rows, progress: Progress = no_progre
     if (forecasts := ranking.forecasts) is None:
         return pd.DataFrame()
     columns, parts = ForecastColumns(ranking.sites, forecasts), []
-    for start in range(0, len(rows), BATCH_ROWS):
-        progress(start / len(rows))
-        batch = rows[start : start + BATCH_ROWS]
+    for start in range(0, len(rows) or 1, BATCH_ROWS):
+        progress(start / (len(rows) or 1))
+        # A list with no rows still has the columns.
+        batch = rows[start : start + BATCH_ROWS] if len(rows) else ranking.order[:1]
         features = ranking.prepared.features.take(batch)
         cells = columns.cells(
             forecasts.table(features, ranking.values[batch]),
             forecasts.similar_stores(features, batch),
         )
         parts.append(pd.DataFrame(cells | {"warning": forecasts.warnings(features)}))
-    return pd.concat(parts, ignore_index=True)
+    return pd.concat(parts, ignore_index=True).head(len(rows))

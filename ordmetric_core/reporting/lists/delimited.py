@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from ordmetric_core.arrays import Floats
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.ranking.ranking import free_name
+from ordmetric_core.ranking.order import free_name
 from ordmetric_core.reporting.lists.listings import Listing, row_chunks
 from ordmetric_core.reporting.lists.typed_columns import written_numbers
 from ordmetric_core.results.notices import warning_texts

@@ -17,13 +17,13 @@ from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.marks import Mark
 from ordmetric_core.ranking.new_sites import NewSites
-from ordmetric_core.ranking.ranking import free_name
+from ordmetric_core.ranking.order import free_name
 from ordmetric_core.reporting.lists.added_columns import (
     ForecastColumns,
     chance_columns,
     known_forecasts,
 )
-from ordmetric_core.reporting.prose.market import SalesStory
+from ordmetric_core.reporting.prose.plan import PlanStory
 from ordmetric_core.results.notices import table_notices, warning_record
 from ordmetric_core.results.record import MADE_BY
 from ordmetric_core.results.results import StudyResults
@@ -44,23 +44,26 @@ class DeliveredList:
 
     def __init__(self, study: StudyResults, only_shortlist: bool = False) -> None:
         self.study, self.only_shortlist = study, only_shortlist
-        self.sites, self.messages = study.ranking.sites, study.messages
-        self.order: Rows = study.ranking.order
+        self.sites, self.messages = study.order.sites, study.messages
+        self.order: Rows = study.order.order
         self._reasons: pd.Series | None = None
         self._forecasts: pd.DataFrame | None = None
         if only_shortlist:
             if study.picks is None:
                 hint = "Pick one first, or export all sites."
                 raise InputError("There is no shortlist.", hint, code="no_shortlist")
-            self.order = study.picks.rows
+            self.order = study.picks.chosen
 
     def find_reasons(self, progress: Progress = no_progress) -> pd.Series:
         if self._reasons is None:
-            lines = main_reasons(self.study.ranking, self.order, progress)
+            is_learned = len(self.order) and not self.study.is_unranked
+            lines = main_reasons(self.study.ranking, self.order, progress) if is_learned else []
             self._reasons = pd.Series(lines, dtype="str")
         return self._reasons
 
     def find_forecasts(self, progress: Progress = no_progress) -> dict[str, Any]:
+        if self.study.is_unranked:
+            return {}
         if self._forecasts is None:
             self._forecasts = known_forecasts(self.study.ranking, self.order, progress)
         return {name: self._forecasts[name] for name in self._forecasts.columns}
@@ -69,10 +72,11 @@ class DeliveredList:
     def table(self) -> pd.DataFrame:
         """The client's columns, then ours. Those with nothing to say for any site are left out."""
         study, rows, added = self.study, self.order, self._scores()
-        added |= chance_columns(study.ranking.chances()(added["score"]))
-        ranges = study.stability()
-        added |= {"rank_from": ranges.low[rows], "rank_to": ranges.high[rows]}
-        added["main_reasons"] = self.find_reasons()
+        if not study.is_unranked:
+            added |= chance_columns(study.ranking.chances()(added["score"]))
+            ranges = study.stability()
+            added |= {"rank_from": ranges.low[rows], "rank_to": ranges.high[rows]}
+            added["main_reasons"] = self.find_reasons()
         marks = {key: mark_text(mark) for key, mark in study.marks.items()}
         for name, texts in (("mark", marks), ("note", study.spec.notes)):
             if texts:
@@ -82,7 +86,9 @@ class DeliveredList:
     @property
     def brief_table(self) -> pd.DataFrame:
         """Rank and score, the picks' numbers if they stand among others, and any forecasts."""
-        picks = {} if self.only_shortlist else self._picks()
+        picks = self._picks()
+        if self.only_shortlist:
+            del picks["pick"]
         return self._with(self._scores() | picks | self.find_forecasts() | self._sales())
 
     def _with(self, added: Mapping[str, Any]) -> pd.DataFrame:
@@ -91,24 +97,29 @@ class DeliveredList:
         return pd.concat([own, pd.DataFrame(named)], axis=1)
 
     def _scores(self) -> dict[str, Any]:
-        ranking = self.study.ranking
-        return {"rank": ranking.ranks[self.order], "score": ranking.values[self.order]}
+        order, name = self.study.order, "covers_alone" if self.study.is_unranked else "score"
+        return {"rank": order.ranks[self.order], name: order.values[self.order]}
 
     def _picks(self) -> dict[str, Any]:
         if (shortlist := self.study.picks) is None:
             return {}
-        numbers = {row: number for number, row in enumerate(shortlist.rows.tolist(), 1)}
-        return {"pick": _looked_up(pd.Index(self.order), numbers, "Int64")}
+        numbers = {row: number for number, row in enumerate(shortlist.chosen.tolist(), 1)}
+        found = {"pick": _looked_up(pd.Index(self.order), numbers, "Int64")}
+        if shortlist.rules.closures:
+            kinds = dict(zip(shortlist.chosen.tolist(), shortlist.changes.kinds, strict=False))
+            found["action"] = _looked_up(pd.Index(self.order), kinds, "str")
+        return found
 
     def _sales(self) -> dict[str, Any]:
         """Of the picks. Their gross sales are in the column expected, where there is one."""
-        if not (shortlist := self.study.picks) or not (sales := shortlist.sales):
+        if not (shortlist := self.study.picks):
             return {}
-        decimals = max(SalesStory(sales).units.most_decimals + 1, 0)
-        return {
-            name: pd.Series(cells.round(decimals), sales.picks).reindex(self.order).to_numpy()
-            for name, cells in sales.parts.items()
-        }
+        decimals = max(PlanStory(shortlist).sales_units.most_decimals + 1, 0)
+        table = pd.DataFrame(shortlist.figures, shortlist.chosen).reindex(self.order)
+        table = table.round(
+            dict.fromkeys(table, decimals) | {"payback_years": 2, "chance_of_loss": 3}
+        )
+        return {name: table[name].to_numpy() for name in table.columns}
 
     def _status(self) -> dict[str, Any]:
         shortlist, rows, status = self.study.picks, pd.Index(self.order), self._picks()

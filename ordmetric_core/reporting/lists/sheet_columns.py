@@ -106,9 +106,13 @@ def result_column(heading: str, cells: pd.Series, units: Units) -> SheetColumn:
     if cells.dtype.kind != "f":
         return sheet_column(heading, cells)
     decimals = max(units.most_decimals, 0)
-    digits = "#,##0" + ("." + "0" * decimals if decimals else "")
     longest = len(f"{units.before}{-cells.abs().max():,.{decimals}f}{units.after}")
-    return SheetColumn(heading, cells, _with_unit(digits, units.before, units.after), longest)
+    return SheetColumn(heading, cells, amount_format(units), longest)
+
+
+def amount_format(units: Units) -> str:
+    decimals = "." + "0" * units.most_decimals if units.most_decimals > 0 else ""
+    return _with_unit(f"#,##0{decimals}", units.before, units.after)
 
 
 def about_sites(sites: Sites, rows: Rows, added: Mapping[str, Any]) -> list[SheetColumn]:

@@ -12,7 +12,8 @@ from ordmetric_core.messages import Message
 from ordmetric_core.planning.market.net_sales import SALES_COLUMNS
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.marks import Verdict
-from ordmetric_core.ranking.ranking import Ranking, free_name
+from ordmetric_core.ranking.order import free_name
+from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.figures.palette import CONTRAST
 from ordmetric_core.reporting.lists.added_columns import AMOUNT_COLUMNS
 from ordmetric_core.reporting.lists.history_sheets import add_history
@@ -32,13 +33,14 @@ from ordmetric_core.reporting.prose.chances import RANGE_MEANING
 from ordmetric_core.reporting.prose.credits import data_credits
 from ordmetric_core.reporting.prose.forecasts import Units, surprises_meaning
 from ordmetric_core.reporting.prose.history import which_year
-from ordmetric_core.reporting.prose.market import shortlist_headline, story_of
+from ordmetric_core.reporting.prose.market import market_in_words
 from ordmetric_core.reporting.prose.method import (
     feature_in_words,
     method_in_words,
     rules_in_words,
     settings_in_words,
 )
+from ordmetric_core.reporting.prose.plan import PlanStory
 from ordmetric_core.reporting.prose.scorecard import how_to_use
 from ordmetric_core.results.notices import Bearing, for_client, headline_in_brief
 from ordmetric_core.results.record import MADE_BY
@@ -49,6 +51,7 @@ _IN_UNITS = (
     *AMOUNT_COLUMNS,
     "expected",
     *SALES_COLUMNS,
+    *("present_value", "break_even"),
     *(f"forecast_year_{n}" for n in range(1, 6)),
 )
 _SURPRISE_HEADINGS = {
@@ -83,7 +86,9 @@ def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
         xlsxwriter.Workbook(file, {mode: True, "tmpdir": folder, "use_zip64": True}) as book,
     ):
         book.set_properties({"title": title, "comments": made_with})
-        sheets = Sheets(book, title, made_with, lambda rows: progress(rows / len(listing.order)))
+        sheets = Sheets(
+            book, title, made_with, lambda rows: progress(rows / max(len(listing.order), 1))
+        )
         if isinstance(listing, DeliveredList):
             _add_delivered(sheets, listing)
         else:
@@ -91,7 +96,7 @@ def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
         _add_warnings(sheets, listing)
         if isinstance(listing, DeliveredList):
             add_market(sheets, listing.study)
-        if study:
+        if study and not study.is_unranked:
             _add_scorecard(sheets, study)
             if study.growth:
                 add_history(sheets, study)
@@ -99,18 +104,19 @@ def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
                 _add_surprises(sheets, study.ranking)
             if study.marks or not study.ranking.forecasts:
                 _add_marks(sheets, study)
+        if study:
             _add_method(sheets, study, listing.messages)
     return file.getvalue()
 
 
 def _add_delivered(sheets: Sheets, listing: DeliveredList) -> None:
-    shortlist, ranking = listing.study.picks, listing.study.ranking
+    shortlist, ranking = listing.study.picks, listing.study.order
     if shortlist is None:
         return _add_list(sheets, "Ranking", listing)
     picks = DeliveredList(listing.study, only_shortlist=True)
-    _add_list(sheets, "Shortlist", picks, remark=shortlist_headline(shortlist))
+    _add_list(sheets, "Shortlist", picks, remark=PlanStory(shortlist).headline)
     if not listing.only_shortlist:
-        _add_list(sheets, "Ranking", listing, set((ranking.ranks[shortlist.rows] - 1).tolist()))
+        _add_list(sheets, "Ranking", listing, set((ranking.ranks[shortlist.chosen] - 1).tolist()))
     if shortlist.left_out:
         rows, why = map(list, zip(*shortlist.left_out, strict=True))
         added = {"rank": ranking.ranks[rows], "why_left_out": why}
@@ -124,8 +130,8 @@ def _add_list(
     numbers, dates = written_numbers(listing), written_dates(listing)
     amounts = {c.name for c in sites.columns if c.role in (Role.NUMERIC, Role.OUTCOME)}
     study, units = listing.study, None
-    if study and (forecasts := study.ranking.forecasts):
-        units = Units.of(study.ranking.sites, forecasts)
+    if study and (forecasts := study.order.forecasts):
+        units = Units.of(study.order.sites, forecasts)
     forecast_headings = {free_name(sites, name) for name in _IN_UNITS}
     columns = []
     for heading in table.columns:
@@ -191,15 +197,19 @@ def _add_marks(sheets: Sheets, study: StudyResults) -> None:
 
 
 def _add_method(sheets: Sheets, study: StudyResults, messages: Sequence[Message]) -> None:
-    ranking, story = study.ranking, story_of(study)
+    ranking, market = study.order, study.plan.market if study.plan.sales else None
     sections: dict[str, Sequence[str | tuple[str, str]]] = {
         "How the ranking was made": [
             *method_in_words(study),
-            f"The columns rank_from and rank_to give a rank range. {RANGE_MEANING}",
+            *(
+                []
+                if study.is_unranked
+                else [f"The columns rank_from and rank_to give a rank range. {RANGE_MEANING}"]
+            ),
         ],
         "Surprises": [surprises_meaning(ranking.forecasts)] if ranking.forecasts else [],
         "The history": [which_year(study.history)] if study.history and study.growth else [],
-        "The market model": [story.model, story.fit] if story else [],
+        "The market model": market_in_words(market) if market else [],
         "Version and settings": settings_in_words(study),
         "The rules": rules_in_words(study.picks) if study.picks else [],
         "Features": [(c.name, feature_in_words(c)) for c in ranking.sites.feature_columns],

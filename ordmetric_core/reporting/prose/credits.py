@@ -24,20 +24,20 @@ def data_credits(study: StudyResults) -> list[tuple[str, str]]:
         # On paper, a link is of use only if its address is written out.
         credit = re.sub(r"\[(.+?)\]\((.+?)\)", r"\1 (\2)", demo.credit)
         found.append(("Sites", f"{demo.title}, a demonstration table. {credit}"))
-        if any(key in study.ranking.marks for key in (*demo.good, *demo.bad)):
+        if any(key in study.marks for key in (*demo.good, *demo.bad)):
             found.append(("Examples", demo.marks_note))
     else:
         owner = f", prepared for {study.spec.client}" if study.spec.client else ""
-        size = counted(len(study.ranking.sites), "site")
+        size = counted(len(study.sites), "site")
         found.append(("Sites", f"The project's own table of {size}{owner}."))
     if _uses_openstreetmap(study):
         licence = "under the Open Database Licence (https://www.openstreetmap.org/copyright)"
         found.append(("Surroundings", f"{_OPENSTREETMAP}, {licence}."))
     if others := [layer.source for layer in study.spec.layers if not _is_extract(layer.source)]:
         found.append(("Layers", f"From {listed(others)}."))
-    if study.ranking.sites.has_positions:
+    if study.sites.has_positions:
         found.append(("Coasts and towns", "Natural Earth, in the public domain."))
-    return [*found, ("Methods", "\n".join(_PAPERS))]
+    return found if study.is_unranked else [*found, ("Methods", "\n".join(_PAPERS))]
 
 
 def credit_line(study: StudyResults) -> str:
@@ -55,6 +55,6 @@ def _uses_openstreetmap(study: StudyResults) -> bool:
     if layers := study.spec.layers:
         return any(_is_extract(layer.source) for layer in layers)
     # A table that `ordmetric enrich` wrote has only its headings to show where they came from.
-    headings = study.ranking.sites.frame.columns
+    headings = study.sites.frame.columns
     groups = {name.removeprefix(NEAREST) for name in headings if name.startswith(NEAREST)}
     return len(groups) > 1 and groups <= set(default_groups()["group"])

@@ -1,6 +1,6 @@
 """Results and forecasts in the client's units, and the sentences that go with them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -80,9 +80,31 @@ class Units:
 
     def range_of(self, total: Total) -> str:
         span = self.span(total.low, total.high)
-        if total.exponents is None:
-            return f"{RANGE_NAME}: {span}"
-        return "{} with distance exponents from {:.1f} to {:.1f}".format(span, *total.exponents)
+        return (
+            f"{span}, by how much moves within the chain"
+            if total.is_partial
+            else f"{RANGE_NAME}: {span}"
+        )
+
+    def like(self, typical: float) -> Self:
+        """With every figure rounded as this one would be."""
+        decimals = min(_DIGITS - 1 - int(_magnitude(typical)), max(self.most_decimals, 0))
+        return replace(self, most_decimals=decimals, fewest_decimals=decimals)
+
+    def adding_up(self, parts: Floats) -> Floats:
+        """Rounded so that they add up to their rounded sum.
+
+        >>> Units("", "", -1, -1).adding_up(np.array([14.0, 13, 14.5])).tolist()
+        [10.0, 10.0, 20.0]
+        """
+        step = 10.0**-self.most_decimals
+        steps = np.round(parts / step)
+        short = round(parts.sum() / step) - int(steps.sum())
+        steps[np.argsort(np.sign(short) * (steps - parts / step))[: abs(short)]] += np.sign(short)
+        return np.asarray(steps * step)
+
+    def signed(self, change: float) -> str:
+        return ("+" if self.rounded(np.asarray(change)) > 0 else "") + self.rough(change)
 
     def exact(self, result: Any) -> str:
         """An actual result. It loses only the decimals that are far beyond a forecast's."""

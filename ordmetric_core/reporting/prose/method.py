@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from textwrap import shorten
 from typing import Any
 
-from ordmetric_core.planning.rules import AIMS, amount
+from ordmetric_core.planning.rules import amount
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.marks import Verdict, kind_names
 from ordmetric_core.ranking.methods.base import ORDMETRIC, Option
@@ -12,6 +12,7 @@ from ordmetric_core.ranking.ranking import Ranking, has_good_and_bad
 from ordmetric_core.reporting.prose.chances import CHANCE_MEANING, tiers_in_words
 from ordmetric_core.reporting.prose.examples import examples_in_words, source_in_words
 from ordmetric_core.reporting.prose.forecasts import forecast_meaning
+from ordmetric_core.reporting.prose.plan import PlanStory
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import display_names
@@ -28,6 +29,13 @@ _KINDS = {
 
 def method_in_words(study: StudyResults) -> list[str]:
     """Paragraphs on what was learned from, how, what a score says, and how picks were chosen."""
+    if study.is_unranked:
+        return [
+            "Nothing was learned. Demand counts as covered if it lies within the stated distance "
+            "of "
+            "a store, and sites are ranked by the demand that each alone would newly cover.",
+            PlanStory(study.plan).proof,
+        ]
     ranking = study.ranking
     paragraphs = [
         f"{source_in_words(study)} {_compared(ranking)}{_unused_middling(ranking)}",
@@ -46,20 +54,12 @@ def method_in_words(study: StudyResults) -> list[str]:
         if not study.spec.rules.allow_outside:
             text += " Such a site is picked only by choice."
         paragraphs.append(text)
-    if shortlist := study.picks:
-        aim, size = shortlist.rules.aim, counted(len(shortlist.rows), "site")
-        best = "best expected total" if aim == "forecast" else f"highest {AIMS[aim].lower()}"
-        ending = "among those that keep every rule."
-        if not shortlist.proven:
-            ending = f"found {ending} The search could not prove that no better set exists."
-        paragraphs.append(f"The shortlist is the set of {size} with the {best} {ending}")
-    return paragraphs
+    return [*paragraphs, *([PlanStory(study.picks).proof] if study.picks else [])]
 
 
 def settings_in_words(study: StudyResults) -> list[tuple[str, str]]:
     """The record as rows of a label and its text."""
-    ranking, record = study.ranking, study.record
-    sites, method = ranking.sites, ranking.ranker.method
+    sites, record = study.order.sites, study.record
     features = ", ".join(column.name for column in sites.feature_columns)
     rows = [
         ("Project", study.name),
@@ -67,9 +67,12 @@ def settings_in_words(study: StudyResults) -> list[tuple[str, str]]:
         ("Made on", f"{record['made'][:16].replace('T', ' ')} UTC"),
         ("Fingerprint", record["fingerprint"]),
         ("Table", f"{counted(len(sites), 'site')}, digest {record['table']['digest']}"),
-        ("Features", shorten(features, _LONGEST_ROW, placeholder=" and more")),
-        ("Learned from", examples_in_words(ranking)),
     ]
+    if study.is_unranked:
+        return rows
+    ranking, method = study.ranking, study.ranking.ranker.method
+    rows.append(("Features", shorten(features, _LONGEST_ROW, placeholder=" and more")))
+    rows.append(("Learned from", examples_in_words(ranking)))
     if _ranks_by_likeness(ranking):
         rows.append(("Method", f"Likeness to the marked sites, in place of {method.label}"))
         options = _stated_directions(ranking)
@@ -94,10 +97,11 @@ def rules_in_words(shortlist: Shortlist) -> list[tuple[str, str]]:
     if stores := int(existing.among(sites).sum()):
         where = f", including all where {existing.condition}" if existing.condition else ""
         rows.append(("Existing stores", f"{counted(stores, 'site')} set apart{where}"))
-    for label, keys in (("Included by choice", rules.pins), ("Ruled out by choice", rules.vetoes)):
+    named = {"Included by choice": rules.pins, "Ruled out by choice": rules.vetoes}
+    for label, keys in (named | {"Kept open by choice": rules.stay}).items():
         if keys:
             rows.append((label, listed(display_names(sites, sites.rows(keys).tolist()))))
-    return rows
+    return rows + ([("Costs", str(shortlist.costs.costs))] if shortlist.costs else [])
 
 
 def feature_in_words(column: Column) -> str:

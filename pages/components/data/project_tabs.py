@@ -6,6 +6,7 @@ import streamlit as st
 
 from ordmetric_core.sites.found_positions import HOW, unplaced_rows
 from ordmetric_core.wording import listed, quoted
+from pages.components.data.city import city_panel
 from pages.components.data.column_questions import column_questions
 from pages.components.data.column_roles import column_roles, table_summary
 from pages.components.data.files import files_panel, other_sheets
@@ -32,6 +33,7 @@ def project_tabs() -> AbstractContextManager[object] | None:
     needs_positions = HOW in sites.frame or len(unplaced_rows(sites))
     panels = {"Files": files_panel, "History": history_panel, "Layers": layers_panel}
     panels |= {"Positions": positions_panel} if needs_positions else {}
+    panels |= {"Another city": city_panel} if sites.has_positions else {}
     key = f"data_{workspace.project.id}"
     if "data_tab" in st.session_state:
         st.session_state[key] = st.session_state.pop("data_tab")

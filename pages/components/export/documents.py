@@ -46,7 +46,7 @@ def report_panel(workspace: Workspace) -> None:
 
 
 def map_panel(workspace: Workspace) -> None:
-    if not workspace.study.ranking.sites.has_positions:
+    if not workspace.sites.has_positions:
         st.write("A map needs positions, and this table has none.")
         return
     st.write("One file with every site, to zoom and click. It opens with no network.")
@@ -133,7 +133,7 @@ def _result(
 ) -> bytes | None:
     """The file as the project stands now. Until then, a button or the progress is shown."""
     # A search that ran out of time may find other picks when it is run again.
-    picks = workspace.shortlist.rows.tolist() if workspace.shortlist else None
+    picks = workspace.shortlist.chosen.tolist() if workspace.shortlist else None
     inputs = digest(workspace.state.name, workspace.spec, picks, also)
     task, wanted = f"export {ending}", f"wants_{ending}"
     # The job starts here and not in the callback, so that it gets a title typed just before.

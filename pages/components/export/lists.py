@@ -19,12 +19,12 @@ _FEW_NOTICES = 3
 
 def list_downloads(workspace: Workspace) -> None:
     study = workspace.study
-    sites, shortlist = study.ranking.sites, study.picks
+    sites, shortlist = study.order.sites, study.picks
     only_shortlist = False
     if shortlist:
         labels = {
             False: f"All {counted(len(sites), 'site')}",
-            True: f"The shortlist of {len(shortlist.rows):,}",
+            True: f"The shortlist of {len(shortlist.chosen):,}",
         }
         only_shortlist = st.radio(
             "Which sites",
@@ -60,4 +60,4 @@ def list_downloads(workspace: Workspace) -> None:
                 name = file_name(workspace, what, ending)
                 list_download(if_stale(workspace, kind.label), kind, listing, name, key=ending)
     if not shortlist:
-        link_to("ranking", "Go to the shortlist" if workspace.search else "Pick a shortlist")
+        link_to("plan", "Go to the Plan")

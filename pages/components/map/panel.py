@@ -85,7 +85,7 @@ def top_list(workspace: Workspace) -> None:
     notes(message for message in messages if not (ranking.forecasts and is_source(message)))
     if shortlist:
         unproven = "" if shortlist.proven else ", not proven to be the best"
-        st.caption(f"Your shortlist{unproven}. Its rules are on the Ranking page.")
+        st.caption(f"Your shortlist{unproven}. Its rules are on the Plan page.")
         picks = shortlist.rows.tolist()
         tags = {row: f"pick {number}" for number, row in enumerate(picks, start=1)}
         site_list(workspace, picks, "picked_sites", page_size=12, tags=tags)

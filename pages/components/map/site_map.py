@@ -61,15 +61,15 @@ class _Update(MacroElement):
         return ""
 
 
-def show_map(workspace: Workspace, placing: int | None = None) -> None:
-    """With ``placing``, a click gives that row its position."""
+def show_map(workspace: Workspace, placing: int | None = None, is_plan: bool = False) -> None:
+    """With ``placing``, a click gives that row its position. The plan's map takes no marks."""
     st.session_state.pop(_MAIL, None)
     with st.container(key="map_frame"):
-        _map_alone(workspace, placing)
+        _map_alone(workspace, placing, is_plan)
 
 
 @st.fragment
-def _map_alone(workspace: Workspace, placing: int | None) -> None:
+def _map_alone(workspace: Workspace, placing: int | None, is_plan: bool) -> None:
     """A mark runs only this. Once the new colours are on screen, the frame asks for the rest."""
     is_partial = _MAIL in st.session_state
     if is_partial:
@@ -81,7 +81,8 @@ def _map_alone(workspace: Workspace, placing: int | None) -> None:
         only_marks = all(event["action"] == "mark" for event in mail.get("events", ()))
         st.session_state[_MAIL] = only_marks and receipts() != before
 
-    state = _map_state(workspace, is_partial) | {"placing": placing}
+    state = _map_state(workspace, is_partial) | {"placing": placing, "isPlan": is_plan}
+    state |= _plan_layers(workspace, is_plan)
     group = folium.FeatureGroup(control=False)
     group.add_child(_Update(state))
     st_folium(
@@ -136,22 +137,33 @@ def _outlines(workspace: Workspace, selected: Selection) -> list[Any]:
     return workspace.study.cached("outlines", (selected.rows, around), draw)
 
 
-def _market_layers(workspace: Workspace) -> dict[str, Any]:
-    """Trade areas and unserved demand, where the user has asked for them."""
-    found: dict[str, Any] = {"tradeAreas": [], "unserved": None}
-    has_areas = st.session_state.get("shows_trade_areas")
-    has_unserved = st.session_state.get("shows_unserved")
-    if not ((has_areas or has_unserved) and workspace.ranking):
+def _plan_layers(workspace: Workspace, is_plan: bool) -> dict[str, Any]:
+    """Closures, moves and new competitors. Trade areas and unserved demand where asked for."""
+    market, state = workspace.spec.market, st.session_state
+    found: dict[str, Any] = {"tradeAreas": [], "unserved": None, "closed": [], "moves": []}
+    found["rivals"] = [(it.lat, it.lon, it.name) for it in market.added] if market else []
+    has_areas, has_unserved = is_plan or state.get("shows_trade_areas"), state.get("shows_unserved")
+    if not (market and workspace.can_plan and (has_areas or has_unserved)):
+        return found
+    if workspace.spec.rules.is_searched and not workspace.shortlist:
         return found
     try:
-        if not (sales := (workspace.shortlist or workspace.study.no_picks).sales):
-            return found
-        if has_areas:
-            found["tradeAreas"] = [outline_arrays(list(shapes)) for shapes in sales.trade_areas]
-    except InputError:  # the Ranking page says why
+        plan = workspace.shortlist or workspace.study.plan
+        changes = plan.changes
+        if has_areas and plan.sales and (len(plan.rows) or not is_plan):
+            picks, stores = plan.sales.trade_areas
+            found["tradeAreas"] = [
+                outline_arrays(list(it)) for it in (picks, () if is_plan else stores)
+            ]
+    except InputError:  # the Plan page says why
         return found
-    inputs = sales.market.inputs
-    if has_unserved and (amounts := inputs.unserved(sales.picks)).any():
+    found["closed"], found["moves"] = (
+        changes.closed.tolist(),
+        np.c_[changes.moved, changes.targets].tolist(),
+    )
+    assert plan.market
+    inputs = plan.market.inputs
+    if (has_unserved or plan.coverage) and (amounts := inputs.unserved(changes)).any():
         points = np.argsort(-amounts)[: min(np.count_nonzero(amounts), _MOST_UNSERVED)]
         sizes = np.minimum(amounts[points] / np.quantile(amounts[points], 0.95), 1)
         places = inputs.trip_costs.demand.positions[points]
@@ -169,11 +181,10 @@ def _map_state(workspace: Workspace, is_partial: bool) -> dict[str, Any]:
     mail = st.session_state.get(_KEY) or {}
     # Two sets of numbers would be confusing, so the picks take the place of the top ten.
     top: list[int] = []
-    if ranking and not workspace.spec.rules.count:
+    if ranking and not workspace.spec.rules.is_searched:
         zones = study.zones if study.hides_marked else []
         top = [zone.best for zone in zones] or study.best_candidates(_NUMBERED).tolist()
     return {
-        **_market_layers(workspace),
         "version": version,
         "view": study.sites_version,
         "table": workspace.state.table_digest,

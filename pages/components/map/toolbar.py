@@ -31,7 +31,7 @@ def map_toolbar(workspace: Workspace) -> AbstractContextManager[object] | None:
         )
         colour_control(workspace)
         more = st.popover("More", icon=":material/layers:", key="more_menu", on_change="rerun")
-        next_step("ranking", "shortlist")
+        next_step("plan", "plan")
     # Closed menus are left empty, which keeps a click on the map quick.
     if more.open:
         with more, st.container(width=340, gap="xsmall"):

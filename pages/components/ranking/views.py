@@ -9,13 +9,12 @@ from pages.components.widgets.messages import plain_errors
 
 TABS = {
     "Sites": ("All sites", "White space", "Compare", "New sites"),
-    "Shortlist": ("Picks", "Net sales", "Scenarios"),
     "Stores": ("Performance", "New stores", "Past transfers"),
     "Why": ("What matters", "Why this site"),
     "How sure": ("How sure",),
 }
 # The panels of all other views are called only with a ranking.
-_UNRANKED = ("All sites", "Compare", "Net sales", "Scenarios")
+_UNRANKED = ("All sites", "Compare")
 
 
 def view_state(view: str) -> dict[str, str]:
@@ -29,12 +28,9 @@ def show_view(view: str) -> None:
 
 
 def ranking_views(workspace: Workspace, panels: Mapping[str, Callable[[Workspace], None]]) -> None:
-    """Only views with a panel are offered. The page opens on the shortlist, if there is one."""
-    st.session_state.setdefault(
-        "ranking_tab", "Shortlist" if workspace.spec.rules.count else "Sites"
-    )
+    """Only views with a panel are offered."""
     names = [name for name, views in TABS.items() if panels.keys() & views]
-    if st.session_state.ranking_tab not in names:
+    if st.session_state.get("ranking_tab") not in names:
         st.session_state.ranking_tab = names[0]
     tabs = st.tabs(names, key="ranking_tab", on_change="rerun")
     name, tab = next(pair for pair in zip(names, tabs, strict=True) if pair[1].open)

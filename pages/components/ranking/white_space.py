@@ -5,7 +5,7 @@ import streamlit as st
 
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.reporting.figures.maps import shortlist_map_figure
-from ordmetric_core.reporting.prose.market import zone_table
+from ordmetric_core.reporting.prose.zones import zone_table
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
 from pages.components.widgets.figures import show_figure

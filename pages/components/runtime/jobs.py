@@ -120,4 +120,4 @@ def shortlist_status(workspace: Workspace) -> None:
     with st.container():
         if workspace.search and not workspace.shortlist:
             limit = workspace.spec.rules.seconds
-            wait_for(workspace.search, f"Searching for the best shortlist, for up to {limit:g} s")
+            wait_for(workspace.search, f"Searching for the best plan, for up to {limit:g} s")

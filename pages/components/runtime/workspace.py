@@ -83,11 +83,15 @@ class Workspace:
             self.study = self.study.holding(self.ranking, is_stale)
         return self.ranking
 
+    @property
+    def can_plan(self) -> bool:
+        return bool(self.ranking) or self.study.is_unranked
+
     def pick(self, timeout: float) -> Shortlist | None:
         """The shortlist, if one is asked for and its search has ended. All pages share that."""
         spec = self.spec
-        if self.ranking and spec.rules.count:
-            inputs = spec.rules, spec.stores, spec.market
+        if self.can_plan and spec.rules.is_searched:
+            inputs = digest(spec.rules, spec.stores, spec.market, spec.costs, spec.layers)
             self.search = self.job("shortlist", self.study.pick, inputs, timeout=timeout)
             self.shortlist = self.search.result
             self.study = self.study.holding_picks(self.shortlist)

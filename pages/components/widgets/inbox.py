@@ -6,6 +6,7 @@ All tabs share one history, so a tab undoes and redoes only from the state that 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,11 @@ import streamlit as st
 from ordmetric_core.errors import InputError
 from ordmetric_core.geo.earth import checked_positions
 from ordmetric_core.messages import Message
+from ordmetric_core.planning.market.choices import NewCompetitor
 from ordmetric_core.ranking.marks import Mark, Verdict, clean_kind, kind_names
 from ordmetric_core.sites.found_positions import BY_HAND, with_positions
 from ordmetric_core.sites.table import display_names
+from ordmetric_core.spec import Spec
 from ordmetric_core.storage.state import ProjectState
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.messages import forget_announcement, guarded, unsaved_marks
@@ -24,6 +27,8 @@ from pages.components.widgets.messages import forget_announcement, guarded, unsa
 TYPED_KIND = "kind"
 # With a project's id, the key of the row that was last placed by hand.
 LAST_PLACED = "last_placed_"
+# The key of the switch by which a click places a competitor, and the row that stands for one.
+PLACES_COMPETITOR, COMPETITOR = "places_competitor", -1
 _MOST_SENDERS = 50
 _TABLE_CHANGED = Message(
     "The table changed just before that click.", "Please click again.", code="table_changed"
@@ -151,13 +156,26 @@ def _handle(workspace: Workspace, client: str, event: Mapping[str, Any]) -> None
         verdict = Verdict(event["verdict"]) if event["verdict"] else None
         receipt = (client, event["sequence"])
         mark_rows(workspace, event["rows"], verdict, receipt, event.get("kind"))
-    if event["action"] == "place":
+    if event["action"] == "place" and event["rows"] == [COMPETITOR]:
+        _add_competitor(workspace, *event["at"])
+    elif event["action"] == "place":
         place_by_hand(workspace, event["rows"][0], *event["at"])
     if event["action"] == "select":
         select(workspace, event["rows"], fly=event.get("fly", False))
     # A mark that had to be sent again may arrive after a later search, whose site stays selected.
     elif event.get("select") and selection(workspace).flight in (None, event.get("flight")):
         select(workspace, event["rows"], opened=False)
+
+
+def _add_competitor(workspace: Workspace, lat: float, lon: float) -> None:
+    def change(old: Spec) -> Spec:
+        taken = [it.name for it in old.market.added]
+        name = next(it for n in count(1) if (it := f"Competitor {n}") not in taken)
+        rival = NewCompetitor(name, round(lat, 5), round(lon, 5))
+        return old.changed(market={"added": (*old.market.added, rival)})
+
+    workspace.project.change_spec(change)
+    st.session_state[PLACES_COMPETITOR] = False
 
 
 def place_by_hand(workspace: Workspace, row: int, lat: float, lon: float) -> None:

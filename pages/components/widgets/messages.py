@@ -19,6 +19,14 @@ def show_text(
     st.html(f'<div class="{style}">{escape(text)}</div>')
 
 
+def show_cards(cards: Iterable[tuple[str, str]]) -> None:
+    """Figures, each with its label."""
+    inner = (
+        f"<div><b>{escape(value)}</b><span>{escape(label)}</span></div>" for value, label in cards
+    )
+    st.html(f'<div class="cards">{"".join(inner)}</div>')
+
+
 def in_words(*messages: Message | str) -> str:
     """Messages as the dashboard says them."""
     return " ".join(

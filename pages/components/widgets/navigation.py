@@ -10,6 +10,7 @@ _PAGES = {
     "data": ("Data", ":material/table_chart:"),
     "map": ("Map", ":material/map:"),
     "ranking": ("Ranking", ":material/format_list_numbered:"),
+    "plan": ("Plan", ":material/storefront:"),
     "evidence": ("Evidence", ":material/fact_check:"),
     "intervals": ("Intervals", ":material/straighten:"),
     "embedding": ("Embedding", ":material/scatter_plot:"),

@@ -71,7 +71,11 @@ def viewing_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None
         choose_sites(workspace, "compare", rows[:MOST_COMPARED])
         show_view("Compare")
 
-    st.button("Compare", key=f"{key}_compare", size="small", disabled=not rows, on_click=compare)
+    is_pressed = st.button(
+        "Compare", key=f"{key}_compare", size="small", disabled=not rows, on_click=compare
+    )
+    if is_pressed and st.session_state.get("last_page") == "Plan":
+        st.switch_page(script("ranking"))
     map_button(workspace, rows, key)
 
 

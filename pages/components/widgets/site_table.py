@@ -8,7 +8,7 @@ import streamlit as st
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.ranking.chances import Chances
-from ordmetric_core.ranking.ranking import Ranking
+from ordmetric_core.ranking.order import Order
 from ordmetric_core.reporting.figures.palette import ACCENT
 from ordmetric_core.reporting.lists.listings import mark_text
 from ordmetric_core.sites.columns import Role
@@ -42,7 +42,7 @@ def plain_table(columns: Columns, **options: Any) -> Any:
     )
 
 
-def rank_column(ranking: Ranking, rows: Rows) -> Columns:
+def rank_column(ranking: Order, rows: Rows) -> Columns:
     return {"rank": (ranking.ranks[rows], st.column_config.NumberColumn("Rank", pinned=True))}
 
 

@@ -215,7 +215,7 @@ class NewStoreFit(ResultsFit):
         factor = np.exp(self._own_misses[self._year != 1]).mean()
         return np.asarray(np.exp(self._logs(scores) + self._middle[0]) * factor)
 
-    def _draw_results(self, sample: Features, scores: Floats, count: int) -> Floats:
+    def draw_results(self, sample: Features, scores: Floats, count: int) -> Floats:
         random, misses = np.random.default_rng(0), self._own_misses[self._year != 1]
         fitted = self._logs(scores[:, None] + self._shared_errors(sample, scores, count, random))
         fitted -= self._logs(scores)[:, None]

@@ -37,7 +37,6 @@ _TREE_ODDS = 1.0
 _EXTREME, _MARK_NOISE = 1.3, 0.5
 _BATCH = 8192
 # A longer sum is drawn for an even sample of its sites, whose own errors then count a little more.
-_DRAWS, _MOST_SUMMED = 4000, 1000
 # Means are worked out at these scores, and interpolated.
 _GRID = np.linspace(-10, 10, 4001)
 
@@ -144,17 +143,7 @@ class ResultsFit(Forecaster):
     def expected(self, scores: Floats) -> Floats:
         return np.asarray(np.interp(scores, _GRID, self._means))
 
-    def draw_totals(self, features: Features, scores: Floats, weights: Floats) -> Floats:
-        # Neither the order of the sites nor rounding noise may change the draws.
-        order = np.lexsort((weights, scores.round(6)))
-        count = min(len(order), _MOST_SUMMED)
-        kept = order[((np.arange(count) + 0.5) * len(order) / count).astype(np.intp)]
-        results = self._draw_results(features.take(kept), scores[kept], _DRAWS)
-        surprises = weights[kept] @ (results - self.expected(scores[kept])[:, None])
-        return np.asarray(weights @ self.expected(scores) + surprises * len(order) / count)
-
-    def _draw_results(self, sample: Features, scores: Floats, count: int) -> Floats:
-        """(sites, count)"""
+    def draw_results(self, sample: Features, scores: Floats, count: int) -> Floats:
         random = np.random.default_rng(0)
         drawn = scores[:, None] + self._shared_errors(sample, scores, count, random)
         luck = random.choice(self.errors.likely_errors, drawn.shape)

@@ -8,7 +8,7 @@ import streamlit as st
 
 from ordmetric_core.arrays import Rows
 from ordmetric_core.ranking.methods import find_method
-from ordmetric_core.reporting.prose.market import SalesStory, total_in_words
+from ordmetric_core.reporting.prose.plan import PlanStory
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.storage.scenarios import (
     LONGEST_NAME,
@@ -41,7 +41,7 @@ def scenarios_panel(workspace: Workspace) -> None:
             scenario_comparison(workspace, scenarios, now)
         else:
             st.caption(
-                "A scenario keeps your marks, features, method and shortlist rules under a "
+                "A scenario keeps your marks, features, method, rules and costs under a "
                 "name. Save one, change something, and see here who rose and who fell."
             )
 
@@ -72,7 +72,7 @@ def _card(workspace: Workspace, scenario: Scenario, in_use: bool) -> None:
         counted(len(scenario.marks), "mark"),
         counted(sum(column.role.is_feature for column in scenario.columns), "feature"),
         find_method(scenario.spec.method).label,
-        counted(scenario.spec.rules.count, "pick") if scenario.spec.rules.count else "no shortlist",
+        counted(scenario.spec.rules.count, "pick") if scenario.spec.has_plan else "no plan",
         f"{scenario.saved.astimezone():%d %b %Y, %H:%M}",
     ]
     with st.container(border=True, gap="xsmall", key=key):
@@ -126,15 +126,8 @@ def _result(sites: Sites, found: ScenarioComparison, before: str, after: str) ->
     )
 
     for result, name in ((found.before, before), (found.after, after)):
-        said = []
-        if result.forecasts and result.total:
-            said.append(total_in_words(result.forecasts, sites, result.total))
-        if sales := result.sales:
-            story = SalesStory(sales)
-            change = story.units.total(sales.change_total, story.what)
-            said.append(f"The whole network changes by {change}.")
-        if said:
-            show_text(f"{name}: {' '.join(said)}", "plain")
+        if result.plan and (story := PlanStory(result.plan)).result:
+            show_text(f"{name}: {story.headline}", "plain")
 
     def table(rows: Rows, **more: list[str]) -> None:
         ranks = {"before": found.before.ranks[rows], "after": found.after.ranks[rows]}

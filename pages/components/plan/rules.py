@@ -7,14 +7,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ordmetric_core.planning.rules import AIMS, Budget, Quota
-from ordmetric_core.planning.totals import has_amounts
+from ordmetric_core.planning.rules import Budget, Quota
 from ordmetric_core.sites.conditions import costs_in, typed_number
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.spec import Spec
-from ordmetric_core.study.choosing import can_have_market, with_aim
 from ordmetric_core.wording import counted, listed
-from pages.components.ranking.lengths import length_field, travel_choice
+from pages.components.plan.lengths import length_field, travel_choice
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.conditions import (
     column_choice,
@@ -22,7 +20,7 @@ from pages.components.widgets.conditions import (
     removable,
     values_on_offer,
 )
-from pages.components.widgets.controls import stored, stored_count, stored_number, submit_button
+from pages.components.widgets.controls import stored, stored_number, submit_button
 from pages.components.widgets.site_actions import set_status
 
 _MOST_NAMED = 6
@@ -34,11 +32,6 @@ def rules_editor(workspace: Workspace) -> None:
         return lambda new: set_rule(workspace, **{field: new})
 
     rules = workspace.spec.rules
-    first, second = st.columns(2)
-    count = stored_count("rule_count", rules.count, saving("count"))
-    first.number_input("Sites to pick", min_value=1, step=1, **count)
-    with second:
-        _aim_control(workspace)
     if workspace.sites.has_positions or rules.apart or rules.from_stores:
         first, second = st.columns(2)
         with first:
@@ -56,29 +49,13 @@ def rules_editor(workspace: Workspace) -> None:
         _rule_lines(workspace)
         _site_lines(workspace)
     _new_rule(workspace)
-    with st.expander("The search"):
-        st.text_input(
-            "Time limit (s)",
-            help="If the search is cut short, you get the best list found so far, with a warning.",
-            **stored_number(
-                "rule_seconds", rules.seconds, saving("seconds"), workspace.sites, unit="s"
-            ),
-        )
-
-
-def _aim_control(workspace: Workspace) -> None:
-    """Only the aims that this project can have."""
-    ranking, rules = workspace.ranking, workspace.spec.rules
-    aims = ["score", *(["forecast"] if ranking and has_amounts(ranking) else [])]
-    aims += ["net_sales", "coverage"] if can_have_market(workspace.spec) else []
-
-    def save(aim: str) -> None:
-        workspace.project.change_spec(lambda old: with_aim(old, aim))
-
-    if len(offered := list(dict.fromkeys([*aims, rules.aim]))) > 1:
-        st.selectbox(
-            "Aim", offered, format_func=AIMS.__getitem__, **stored("rule_aim", rules.aim, save)
-        )
+    st.text_input(
+        "Time limit (s)",
+        help="If the search is cut short, you get the best list found so far, with a warning.",
+        **stored_number(
+            "rule_seconds", rules.seconds, saving("seconds"), workspace.sites, unit="s"
+        ),
+    )
 
 
 def set_rule(workspace: Workspace, **values: Any) -> None:
@@ -163,7 +140,7 @@ def _new_rule(workspace: Workspace) -> None:
 def _stores_form(workspace: Workspace, save: Callable[..., None]) -> None:
     spec = workspace.spec
     st.caption(
-        "Say which column tells your stores from the candidates, or tick them under All sites. "
+        "Say which column tells your stores from the candidates, or tick them under Ranking. "
         "They teach the model, but are never picked. So far: "
         f"{counted(int(workspace.study.is_store.sum()), 'store')}."
     )
@@ -194,12 +171,17 @@ def _quota_form(workspace: Workspace, add: Callable[[Quota], None]) -> None:
 
 def _budget_form(workspace: Workspace, put: Callable[[Budget], None]) -> None:
     sites = workspace.sites
-    if (name := column_choice(sites, "budget_column", "Cost column")) is None:
+    has_investment = workspace.spec.costs and workspace.spec.costs.investment
+    is_investment = has_investment and st.checkbox("Limit the investment", True)
+    if (
+        name := "" if is_investment else column_choice(sites, "budget_column", "Cost column")
+    ) is None:
         return
     st.text_input("Most for all picks together", key="budget_limit")
 
     def submit() -> None:
-        costs_in(sites, name)
+        if name:
+            costs_in(sites, name)
         put(Budget(name, typed_number(sites, st.session_state.budget_limit)))
 
     submit_button("Add", "budget_add", submit)
