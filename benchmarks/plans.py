@@ -43,6 +43,11 @@ def one_market(seed: int) -> dict[str, float]:
     for name, plan in (("openings", net), ("closures", closing), ("both", mixed)):
         (expected, low, high), real = plan.total(), truth.net(plan.rows, plan.closures)
         found |= {f"holds {name}": low <= real <= high, f"ratio {name}": expected / real}
+    merged = truth.merged()
+    after = merged.study().with_settings(rules={"seconds": 1})
+    chosen = after.shortlist(0, aim="net-sales", close=3 * _CLOSURES).closures
+    smallest = np.argsort(after.sites.values("revenue"))[: 3 * _CLOSURES]
+    found |= {"merger": merged.net(none, chosen), "its smallest": merged.net(none, smallest)}
     # A plan whose rent leaves it no sure thing.
     costs = study.with_costs(0.25, yearly=0.25 * 0.85 * net.total()["expected"] / 8).costs
     tight = replace(net, costs=costs)
@@ -58,6 +63,7 @@ def simulated(seeds: range) -> bool:
         "Net sales, against the top forecasts": ("net", "top"),
         "Profit, against the plan for net sales": ("profit", "profit of net"),
         "Closures, against closing the smallest": ("closing", "smallest"),
+        "The same, of 15 in 80 after a merger": ("merger", "its smallest"),
     }
     leads = []
     for name, (own, other) in pairs.items():

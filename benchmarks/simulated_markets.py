@@ -5,7 +5,7 @@ first choose a chain, to which they are more or less loyal. Every store has a qu
 shows, and results are noisy.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -66,6 +66,14 @@ class SimulatedMarket:
             random.uniform(0.6, 1),
             random.uniform(0.2, 1),
         )
+
+    def merged(self) -> "SimulatedMarket":
+        """After the chain has bought a rival, a quarter of whose stores stand beside its own."""
+        count, random = self.store_count, np.random.default_rng(0)
+        sites, pairs = self.sites.copy(), count // 4
+        sites[count : count + pairs] = sites[:pairs] + random.normal(0, 0.15, (pairs, 2))
+        noise = np.append(self.noise, self.noise[::-1])
+        return replace(self, sites=sites, store_count=2 * count, noise=noise)
 
     def sales(self, picks: Rows, closed: Rows | None = None) -> Floats:
         """The true sales of the stores that stay, then of the picks."""

@@ -21,6 +21,7 @@ from ordmetric_core.planning.market.transfer_rule import (
     LOYALTY,
     USUAL_SHARE,
     TransferRule,
+    crowding,
 )
 from ordmetric_core.planning.market.trip_costs import Demand, by_column, with_cells
 from ordmetric_core.planning.totals import expected_values, has_sales
@@ -144,7 +145,8 @@ class Market:
         """The same before the new competitors, and the draw of a rival next door."""
         rivals = self.nearness(self.inputs.stores, self.inputs.competitors).sum(axis=1)
         rival, unseen = self.rule.others(rivals.sum() / max(len(rivals), 1))
-        return unseen + rival * rivals, rival
+        near = self.nearness(stores := self.inputs.stores, self.inputs.sites.positions[stores])
+        return crowding(near.sum(axis=1) - 1) * (unseen + rival * rivals), rival
 
     def fresh_shares(self, changes: Changes) -> tuple[Floats, Floats]:
         """How much each site that is entered is a new store, and each that is left a closed one.

@@ -18,7 +18,7 @@ from ordmetric_core.arrays import Floats
 USUAL_SHARE, LOYALTY = 0.45, 2.0
 # Standard deviations of the logarithm of the odds of keeping a sale: between chains, and between
 # the stores of one.
-USUAL_DOUBT, STORE_DOUBT = 0.6, 0.5
+USUAL_DOUBT, STORE_DOUBT = 0.35, 0.35
 # In half-way distances.
 FARTHEST = 5.0
 FEWEST_EVENTS = 5
@@ -67,8 +67,10 @@ class TransferRule:
         events, is_own = pd.factorize(pairs["event"])[0], pairs["is_own"].to_numpy()
         near = self.nearness(pairs["metres"].to_numpy())
         rival, unseen = self.others(near[~is_own].sum() / (events.max() + 1))
-        draws = np.where(is_own, near, rival * near)
-        return np.asarray(draws / (unseen + np.bincount(events, draws)[events]))
+        crowds = crowding(np.bincount(events, near * is_own))
+        outside = crowds * (unseen + np.bincount(events, rival * near * ~is_own))
+        draws = np.where(is_own, near, crowds[events] * rival * near)
+        return np.asarray(draws / (outside + np.bincount(events, near * is_own))[events])
 
     def fitted(self, pairs: pd.DataFrame) -> Self:
         """Averaged over a grid around this rule, by how well each explains the stores' changes.
@@ -93,3 +95,11 @@ class TransferRule:
         doubt = np.sqrt(np.square(grid[0] - odds) @ weights + (self.doubt / 2) ** 2)
         found = {"share": expit(odds), "half_way": np.exp(length), "doubt": doubt}
         return replace(self, events=int(events), **{name: float(it) for name, it in found.items()})
+
+
+def crowding(sisters: np.ndarray) -> Floats:
+    """Rivals gather where own stores do. ``sisters`` is each store's total nearness to those.
+
+    Beside one sister next door, this factor on the rivals' draw is 1.
+    """
+    return np.asarray(np.sqrt((1 + sisters) / 2))
