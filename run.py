@@ -66,8 +66,9 @@ def install(dev: bool) -> None:
             "on Debian and Ubuntu, install the package python3-venv."
         )
     target = str(ROOT) + ("[dev]" if dev else "")
+    # An older wheel is better than a newer source, which would need a compiler.
     pip = (PYTHON, "-m", "pip", "install", "--disable-pip-version-check")
-    if not succeeds(*pip, "--no-compile", "-qe", target):
+    if not succeeds(*pip, "--no-compile", "--prefer-binary", "-qe", target):
         sys.exit("The libraries could not be installed. Check the network and run this again.")
     # pip would compile on one core, and the libraries' own tests too. A failure here only leaves
     # a file to be compiled when it is imported, which is quicker in all for a single CI run.

@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import Field
 
 from ordmetric_core.cache import digest
+from ordmetric_core.delivery import Delivery
 from ordmetric_core.evaluation.truth import TruthChoice
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.recipe import Recipe
@@ -90,6 +91,7 @@ class Spec(SpecPart):
     demo: str = ""
     costs: Costs | None = None
     has_new_city: bool = False
+    delivery: Delivery = Delivery()
 
     def options_of(self, method: str) -> dict[str, Any]:
         return dict(self.options.get(method, {}))
@@ -155,6 +157,11 @@ class Spec(SpecPart):
         return self.changed(layers=tuple(by_name.values()), market=market, rules=rules)
 
     @property
+    def shown_notes(self) -> dict[str, str]:
+        """Those that go to the client."""
+        return self.notes if self.delivery.includes("notes") else {}
+
+    @property
     def has_plan(self) -> bool:
         return self.rules.is_searched or self.market.changes_something
 
@@ -163,6 +170,7 @@ class Spec(SpecPart):
         return [
             *(layer.attachment for layer in self.layers),
             *(table.attachment for table in self.kept_tables),
+            *filter(None, (self.delivery.logo, self.delivery.template)),
             *([self.history.attachment] if self.history and self.history.attachment else []),
         ]
 

@@ -1,9 +1,10 @@
-"""Download the lists, the report, the map, the figures and the project file."""
+"""Word and download the deck, the report, the lists, the map, the figures and the project file."""
 
 import streamlit as st
 
 from pages.components.export.documents import figures_panel, map_panel, report_panel
 from pages.components.export.lists import list_downloads
+from pages.components.export.words import words_panel
 from pages.components.runtime.jobs import ranking_status, shortlist_status
 from pages.components.runtime.workspace import require_workspace
 from pages.components.widgets.downloads import project_download
@@ -27,7 +28,14 @@ with st.container():
         )
 left, right = st.columns(2)
 
-with left.card("Ranked list", icon=":material/format_list_numbered:", height="content"):
+if workspace.can_plan:
+    with left.card("For the client", icon=":material/edit_note:", height="content"):
+        words_panel(workspace)
+    with right.card("Deck and report", icon=":material/description:", height="content"):
+        report_panel(workspace)
+with (right if workspace.can_plan else left).card(
+    "Ranked list", icon=":material/format_list_numbered:", height="content"
+):
     if workspace.can_plan:
         list_downloads(workspace)
     elif workspace.training:
@@ -37,8 +45,6 @@ with left.card("Ranked list", icon=":material/format_list_numbered:", height="co
         link_to("map", "Go to the Map")
 
 if workspace.can_plan:
-    with right.card("Report", icon=":material/description:", height="content"):
-        report_panel(workspace)
     with left.card("Interactive map", icon=":material/map:", height="content"):
         map_panel(workspace)
     with right.card("Figures", icon=":material/bar_chart:", height="content"):

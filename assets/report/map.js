@@ -111,10 +111,11 @@ function showRanking(map) {
     const card = element("div", "site");
     element("b", "", card, names[site]);
     const rank = `Rank ${commas(site + 1)} of ${commas(count)} · Score ${scores[site].toFixed(2)}`;
-    const outlook = `${tier(site)}: ${chance(site)} chance of the top fifth\n${rank}`;
+    const outlook = `${outlooks(site)}\n${rank}`;
     const standing = [
       picks.includes(site) && `${drawing.listName}, no. ${picks.indexOf(site) + 1}`,
       stores.has(site) && "Existing store",
+      drawing.closed.includes(site) && "Closes or moves",
       marks.has(site) && `Example: ${marks.get(site)[1]}`,
     ];
     const note = notes.has(site) && `Note: ${notes.get(site)}`;
@@ -152,7 +153,9 @@ function showRanking(map) {
   const verdicts = new Set([...marks.values()].map(([verdict]) => verdict));
   const entries = [
     ...drawing.legend.map(([label, colour]) => ["●", colour, label]),
-    ...(stores.size ? [["■", colours.store, "Existing store"]] : []),
+    ...(stores.size ? [["□", colours.store, "Existing store"]] : []),
+    ...(drawing.closed.length ? [["✕", "#c81e1e", "Closes or moves"]] : []),
+    ...(drawing.shading?.labels ?? []).map((label, band) => ["■", drawing.shading.colours[band], `${drawing.shading.title}: ${label}`]),
     ...Object.entries(VERDICTS)
       .filter(([verdict]) => verdicts.has(verdict))
       .map(([verdict, { glyph, label }]) => [glyph, colours[verdict], `${label} example`]),
@@ -184,6 +187,7 @@ function forecastTexts({ column, rangeName, ...coded }) {
   const [amount, actual, warning] = [coded.amounts, coded.actual, coded.warnings].map(decoded);
   return (site) => {
     const [middle, ...ends] = [0, 1, 2].map((place) => amount(3 * site + place));
+    if (!middle) return [];
     const lines = [
       actual(site) && `Actual ${column}: ${actual(site)}`,
       `Forecast ${column}: ${middle}`,

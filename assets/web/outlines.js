@@ -34,3 +34,11 @@ function drawTradeAreas(context, map, areas) {
 function tradeAreaKinds(areas) {
   return TRADE_AREAS.filter((_, kind) => areas[kind]?.length);
 }
+
+function drawShading(context, map, shading) {
+  shading?.outlines.forEach((outlines, band) => {
+    trace(context, map, outlines);
+    context.fillStyle = `${shading.colours[band]}88`;
+    context.fill("evenodd");
+  });
+}

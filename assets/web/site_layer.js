@@ -8,6 +8,7 @@ const SHAPES = {
 const SELECTED = "#c026d3";
 const UNSERVED = "20 160 110";
 const LEAVING = "#c81e1e";
+const STORE_COLOURS = [LEAVING, "#8a4fb5", "#117733"]; // by the sign of the gap
 const INK = "#1c2733";
 const BADGE_RADIUS = 9;
 // A pick's number stands off its site, so that a mark there stays in sight.
@@ -76,7 +77,7 @@ const SiteLayer = L.Layer.extend({
   },
 
   // look: bands, colours, markColours, marks (row to verdict), unsaved (likewise), top,
-  // picks, closed, moves, rivals, apart (metres), stores, selected, similar, outlines, tradeAreas, unserved.
+  // picks, closed, moves, rivals, apart (metres), stores, storeLooks, zones, selected, similar, outlines, tradeAreas, unserved.
   show(look) {
     const hasSameDots = this.look?.bands === look.bands;
     this.look = look;
@@ -104,6 +105,9 @@ const SiteLayer = L.Layer.extend({
     if (this.visible.length > MOST_OUTLINED) this.stampDots(context, ratio);
     else if (this.corners) this.fillHexagons(context);
     else this.outlineDots(context);
+    context.globalCompositeOperation = "destination-over";
+    drawShading(context, map, this.shading);
+    context.globalCompositeOperation = "source-over";
     if (this.points) this.drawPoints(context);
     if (this.look.unserved) this.drawUnserved(context);
     this.drawOverlays();
@@ -236,11 +240,17 @@ const SiteLayer = L.Layer.extend({
     context.font = "600 11px system-ui, sans-serif";
     context.textAlign = "center";
     context.textBaseline = "middle";
-    for (const row of this.uncrowded(this.look.stores)) {
-      const half = marks.has(row) ? 13 : 6; // wide enough to frame a mark
+    trace(context, this._map, this.look.zones);
+    paint(context, "transparent", getComputedStyle(this.canvas).color, 2);
+    // Stores are hollow, and fainter in a crowd, so that they hide no colour.
+    const { stores, storeLooks } = this.look;
+    const isCrowded = stores.length > 150 && this.radius < 5;
+    for (const row of this.uncrowded(stores)) {
+      const [size, sign] = storeLooks.get(row) ?? [1, 0];
+      const half = marks.has(row) ? 13 : size * Math.min(this.radius + 1, 7); // wide enough to frame a mark
       context.beginPath();
       context.rect(this.screen[2 * row] - half, this.screen[2 * row + 1] - half, 2 * half, 2 * half);
-      paint(context, this.look.colours[this.look.bands[row]], INK, 2);
+      paint(context, "transparent", STORE_COLOURS[sign + 1], isCrowded ? 0.7 : 1.6);
     }
     for (const [row, text] of [...top].reverse()) {
       this.circle(context, row, Math.max(BADGE_RADIUS, context.measureText(text).width / 2 + 2));

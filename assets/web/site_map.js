@@ -131,6 +131,7 @@ class SiteMap {
       places: new SiteLayer(sites.origin, decode(sites.points.offsets, Float32Array)),
       groups: decode(sites.points.groups, Uint8Array),
     };
+    this.layer.shading = sites.shading;
     this.layer.addTo(this.map);
     this.placed = false;
     this.resized();
@@ -202,6 +203,8 @@ class SiteMap {
       rivals: state.rivals,
       apart: state.apart,
       stores: this.stores,
+      storeLooks: new Map(state.storeLooks),
+      zones: state.zones,
       selected: this.selected,
       similar: state.similar,
       outlines: state.outlines,
@@ -214,7 +217,7 @@ class SiteMap {
 
   drawLegend() {
     this.legend.replaceChildren();
-    for (const [key, swatch] of [[this.state.legend, "swatch"], [this.layer.points, "swatch point"]]) {
+    for (const [key, swatch] of [[this.state.legend, "swatch"], [this.layer.points, "swatch point"], [this.layer.shading, "swatch point"]]) {
       if (!key) continue;
       element("strong", "", this.legend, key.title);
       key.labels.forEach((label, band) => {

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from ordmetric_core.cli.options import DELIVERY, Out, ProjectFile, given_options, sharing, titles
+from ordmetric_core.cli.delivery_options import DELIVERY, with_delivery
+from ordmetric_core.cli.options import Out, ProjectFile, given_options, sharing
 from ordmetric_core.cli.output import check_targets, deliver_study
 from ordmetric_core.cli.planning_options import AllowOutside
 
@@ -18,7 +19,7 @@ def export(
         str | None, typer.Option(metavar="NAME", help="Use this saved scenario.")
     ] = None,
 ) -> None:
-    """Rank a saved PROJECT again, and write its list, report, map or figures.
+    """Rank a saved PROJECT again, and write its list, report, deck, map or figures.
 
     Where the project has a shortlist, a table holds the picks. The project is not changed.
     """
@@ -31,4 +32,4 @@ def export(
         study = study.with_scenario(find_scenario(study.sources.scenarios, scenario))
     if "allow_outside" in given:
         study = study.with_settings(rules={"allow_outside": True})
-    deliver_study(study.with_settings(**titles(given)), out, "all_sites" in given, is_saved=True)
+    deliver_study(with_delivery(study, given), out, "all_sites" in given, is_saved=True)

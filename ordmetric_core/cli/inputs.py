@@ -75,6 +75,8 @@ _FILES = (
     "history",
     "city",
     "city_layer",
+    "logo",
+    "template",
 )
 _NEEDS = {
     **dict.fromkeys(("sum", "mean", "value"), ("areas", "pois")),

@@ -11,18 +11,25 @@ import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ordmetric_core.errors import InputError
 from ordmetric_core.resources import APP_FOLDER
 
 _HOST = "127.0.0.1"
 _USUAL_PORTS = range(8501, 8601)
+_SERVER = "pages.components.runtime.server"
 _START_SECONDS = 120
 _STOP_SECONDS = 5
 
-# Mask outrank the user's own Streamlit files and environment, which may be set up for sharing.
+# Flags outrank the user's own Streamlit files and environment, which may be set up for sharing.
 _FLAGS = (
     f"--server.address={_HOST}",
+    f"--browser.serverAddress={_HOST}",
+    *(f"--server.allowedHosts={name}" for name in (_HOST, "localhost")),
+    f"--server.corsAllowedOrigins=http://{_HOST}",
+    "--server.enableCORS=true",
+    "--server.enableXsrfProtection=true",
     "--server.baseUrlPath=",
     "--server.headless=true",
     "--server.fileWatcherType=none",
@@ -39,7 +46,9 @@ def choose_port(wanted: int | None) -> int:
             if os.name == "posix":
                 probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             probe.bind((_HOST, port))
-            return port
+            # Some systems let two programs bind one port, if one takes all addresses.
+            if not _is_listening(port):
+                return port
     raise InputError(
         f"Port {port} is in use or reserved. If Ordmetric is running there already, open "
         f"http://{_HOST}:{port}; otherwise choose another port with --port."
@@ -50,11 +59,22 @@ def serve(port: int, projects: Path, page: str = "", *, open_browser: bool = Tru
     """Serve the dashboard on the ``projects`` folder until Ctrl-C or a signal to stop."""
     address = f"http://{_HOST}:{port}/{page}"
     script = str(APP_FOLDER / "app.py")
-    with _stop_requests() as stopping:
+    with _stop_requests() as stopping, TemporaryDirectory() as folder:
+        # The server makes this file. An answer on the port could be another program's.
+        started = Path(folder, "started")
         # Streamlit reads .streamlit/config.toml beside the script. Starting there as well keeps
         # the modules and Streamlit settings of the user's working directory out.
         server = subprocess.Popen(
-            [sys.executable, "-m", "streamlit", "run", script, f"--server.port={port}", *_FLAGS],
+            [
+                sys.executable,
+                "-m",
+                _SERVER,
+                started,
+                "run",
+                script,
+                f"--server.port={port}",
+                *_FLAGS,
+            ],
             cwd=APP_FOLDER,
             env=os.environ | {"ORDMETRIC_HOME": str(projects)},
             stdin=subprocess.DEVNULL,
@@ -63,7 +83,7 @@ def serve(port: int, projects: Path, page: str = "", *, open_browser: bool = Tru
             deadline = time.monotonic() + _START_SECONDS
             ready = False
             while not stopping and server.poll() is None:
-                if not ready and (ready := _is_listening(port)):
+                if not ready and (ready := started.exists()):
                     _announce(address, open_browser)
                 if not ready and time.monotonic() > deadline:
                     raise InputError(

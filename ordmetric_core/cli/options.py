@@ -25,11 +25,6 @@ def switch(flag: str, help: str) -> Any:
     return Annotated[bool, typer.Option(flag, help=help)]
 
 
-DELIVERY = {
-    "all_sites": switch("--all-sites", "List every site, not only the shortlist's picks."),
-    "title": option(str, "TEXT", "The title of the report, the map and the workbook."),
-    "client": option(str, "NAME", "The client whom they are for."),
-}
 Levels = option(list[str], "COLUMN=A,B,C", "A column's levels, lowest first. Can be repeated.")
 COLUMNS = {
     "features": option(list[str], "A,B", "The columns to rank by."),
@@ -144,7 +139,3 @@ def level_orders(levels: list[str] | None) -> dict[str, list[str]] | None:
             raise InputError(f'--levels is given twice for "{name}". List its levels once.')
         orders[name] = split([order])
     return orders or None
-
-
-def titles(given: Mapping[str, Any]) -> dict[str, str]:
-    return {name: given[name].strip() for name in ("title", "client") if name in given}

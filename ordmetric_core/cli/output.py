@@ -64,7 +64,7 @@ def _check_ending(out: Path, documents: bool) -> None:
         format_for(out)
     elif isinstance(kind_of(out), Document) and not documents:
         raise InputError(
-            f'"{out}" names a report, a map or figures, which only "rank" and "export" make. '
+            f'"{out}" names a document, which only "rank" and "export" make. '
             f"End it with one of {', '.join(f'.{ending}' for ending in FORMATS)}."
         )
 
@@ -94,7 +94,7 @@ def deliver_study(
         study = study.holding_picks(None)
     picks = None if all_sites else study.picks
     if out is None:
-        listing = DeliveredList(study, only_shortlist=bool(picks))
+        listing = DeliveredList(study, only_shortlist=bool(picks), is_private=True)
         with show_progress("Working out forecasts") as advance:
             listing.find_forecasts(advance)
         return _print_csv(listing.brief_table)

@@ -7,18 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ordmetric_core.cli.delivery_options import DELIVERY, with_delivery
 from ordmetric_core.cli.history_options import HISTORY
 from ordmetric_core.cli.inputs import LAYERS, TABLES, Inputs
-from ordmetric_core.cli.options import (
-    COLUMNS,
-    DELIVERY,
-    READING,
-    Out,
-    option,
-    sharing,
-    switch,
-    titles,
-)
+from ordmetric_core.cli.options import COLUMNS, READING, Out, option, sharing, switch
 from ordmetric_core.cli.output import check_targets, deliver_study, print_messages
 from ordmetric_core.cli.planning_options import (
     CITY,
@@ -96,12 +88,18 @@ def rank(
     study = study.with_marks(good, split(given.get("bad")), split(given.get("neutral")))
     study = with_stores(_with_target(study, given), given)
     with show_progress("Looking around each site") if study.spec.makes_features else nullcontext():
-        study = with_plan(study, given).with_settings(**titles(given))
-    deliver_study(study, out, "all_sites" in given)
+        study = with_delivery(with_plan(study, given), given)
+    # The project comes first, since it replaces nothing and can be taken back.
     if save is not None:
         with show_progress("Saving the project"):
             study.save(save)
-        print_messages([f'Saved the project as "{save}".'])
+    try:
+        deliver_study(study, out, "all_sites" in given)
+    except BaseException:
+        if save is not None:
+            save.unlink(missing_ok=True)
+        raise
+    print_messages([f'Saved the project as "{save}".'] if save else [])
 
 
 def _with_target(study: "Study", given: Mapping[str, Any]) -> "Study":

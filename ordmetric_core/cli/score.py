@@ -34,7 +34,7 @@ def score(
         str | None,
         typer.Option(
             metavar="ADDRESS",
-            help="Score Parquet on this Dask cluster. The project's sites are sent to it.",
+            help="Score Parquet on this Dask cluster. It is sent the model, and no result.",
         ),
     ] = None,
 ) -> None:

@@ -70,6 +70,11 @@ class Evidence:
         return self.trial.held if self.trial else None
 
     @property
+    def title(self) -> str:
+        """What the client calls the truth."""
+        return self.trial.prepared.sites.title(self.trial.held.truth.column) if self.trial else ""
+
+    @property
     def leads_with_order(self) -> bool:
         """Whether Spearman's correlation is the main figure, and not AUROC."""
         return bool(self.trial and self.trial.target and self.measures.spearman)

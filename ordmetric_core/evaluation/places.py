@@ -9,6 +9,9 @@ from ordmetric_core.geo.earth import arc, in_space
 from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.sites.table import display_names
 
+# From farther away, one site is no reason.
+_NEAR = 3000
+
 
 def place_phrases(ranking: Ranking, rows: Rows, effects: Floats) -> NDArray[np.object_]:
     """What position stands for: the good site that is near, or where it counts against, the bad.
@@ -50,7 +53,9 @@ def place_phrases(ranking: Ranking, rows: Rows, effects: Floats) -> NDArray[np.o
     (to_good, good), (to_bad, bad) = nearest(1), nearest(-1)
     metres, other = np.where(effects > 0, to_good, to_bad), np.where(effects > 0, good, bad)
     # A site that lies well beyond one of the other kind explains nothing.
-    named = np.flatnonzero(np.isfinite(metres) & (metres <= 2 * np.minimum(to_good, to_bad) + 1))
+    is_nearest = np.isfinite(metres) & (metres <= 2 * np.minimum(to_good, to_bad) + 1)
+    phrases[is_nearest] = np.where(effects[is_nearest] > 0, "in a strong area", "in a weak area")
+    named = np.flatnonzero(is_nearest & (metres <= _NEAR))
     names = display_names(sites, other[named].tolist())
     phrases[named] = [
         f"{_rough_distance(away)} from {noun} {name}"

@@ -100,8 +100,8 @@ def main_reasons(ranking: Ranking, rows: ArrayLike, progress: Progress = no_prog
 def _feature_factor(response: Response, cells: Floats, mean: float) -> _Factor:
     column, order = response.column, np.argsort(response.values)
     third = None if column.levels else _middle_third(cells)
-    words = [f"{column.name} {level}" for level in column.levels]
-    words = words or [f"{word} {column.name}" for word in _THIRDS]
+    words = [f"{column.title} {level}" for level in column.levels]
+    words = words or [f"{word} {column.title}" for word in _THIRDS]
     phrases = np.array(words, dtype=object)
 
     def factor(rows: Rows) -> tuple[Floats, _Phrases]:

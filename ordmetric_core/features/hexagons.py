@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -100,6 +101,18 @@ def cover(box: Box, resolution: int, layers: Sequence[LayerData] = ()) -> Sites:
     )
     roles = (Role.ID, Role.NAME, Role.LATITUDE, Role.LONGITUDE)
     return Sites(frame, tuple(map(Column, frame.columns, roles)))
+
+
+def named_by_streets(sites: Sites, streets: StreetMap | None) -> Sites:
+    """Hexagons that were laid out before there were streets get those streets' names."""
+    if streets is None or (resolution := resolution_of(sites)) is None or "name" not in sites.frame:
+        return sites
+    width = hexagon_width(resolution)
+    if sites.frame["name"].tolist() != place_names(sites.positions, None, width):
+        return sites
+    return replace(
+        sites, frame=sites.frame.assign(name=place_names(sites.positions, streets, width))
+    )
 
 
 def resolution_of(sites: Sites) -> int | None:

@@ -31,9 +31,10 @@ class SiteCosts:
     ranking: Order
     values: dict[str, Floats]
     ramp: Floats
+    currency: str
 
     @classmethod
-    def of(cls, costs: Costs, ranking: Order) -> Self:
+    def of(cls, costs: Costs, ranking: Order, currency: str = "") -> Self:
         if not (ranking.forecasts and has_sales(ranking)):
             hint = "Learn from the stores' sales, or remove the costs."
             raise InputError("Profit needs forecasts of sales.", hint, code="aim_needs_forecasts")
@@ -48,7 +49,7 @@ class SiteCosts:
                 check_cost(field, value, given)
         growth = ranking.forecasts.growth
         ramp = costs.ramp or (growth.shares if growth else USUAL_RAMP)
-        return cls(costs, ranking, values, np.array(ramp))
+        return cls(costs, ranking, values, np.array(ramp), currency)
 
     def lacking(self, kind: str) -> Mask:
         """The sites that could not be priced if they opened, or closed."""

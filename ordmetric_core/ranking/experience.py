@@ -59,12 +59,12 @@ class Experience:
                 continue
             if column.role is not Role.NOMINAL:
                 leeway = max(_LEEWAY / weight, _LEAST_LEEWAY) * np.ptp(seen)
-                causes[f"{column.name} is far above theirs"] = cells > seen[-1] + leeway
-                causes[f"{column.name} is far below theirs"] = cells < seen[0] - leeway
+                causes[f"{column.title} is far above theirs"] = cells > seen[-1] + leeway
+                causes[f"{column.title} is far below theirs"] = cells < seen[0] - leeway
             # Where some store has a category to itself, further ones are to be expected.
             elif weight >= _LEAST_WEIGHT and counts.min() > 1:
                 is_new = np.isfinite(cells) & ~np.isin(cells, seen)
-                causes[f"no store has its {column.name}"] = is_new
+                causes[f"no store has its {column.title}"] = is_new
         causes["it lies far from all of them"] = self._is_remote(features.positions)
         causes["most of its features are missing"] = np.isnan(features.values).mean(axis=1) > 0.5
         return causes

@@ -56,6 +56,11 @@ class Forecasts:
         self._places = placed[np.isfinite(placed[:, 0])] if uses_position else placed[:0]
 
     @property
+    def title(self) -> str:
+        """What the client calls the results."""
+        return self._prepared.sites.title(self.target.column)
+
+    @property
     def growth(self) -> Growth | None:
         return self._forecaster.growth
 

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 
 from ordmetric_core.arrays import Floats, Mask, Rows
 from ordmetric_core.features.encoding import Features
+from ordmetric_core.features.hexagons import resolution_of
 from ordmetric_core.geo.earth import arc, in_space
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
@@ -129,7 +130,8 @@ class NewSiteScorer:
     def score(self, features: Features, progress: Progress = no_progress) -> NewScores:
         parts = []
         for start in range(0, len(features), BATCH_ROWS):
-            parts.append(self._score_batch(features.take(slice(start, start + BATCH_ROWS))))
+            batch = features.take(slice(start, start + BATCH_ROWS))
+            parts.append(self.finish(batch, self.ranking.model.score(batch)))
             progress(min((start + BATCH_ROWS) / len(features), 1))
         ranks, values, similar, warnings, forecasts, stores = zip(*parts, strict=True)
         has_forecasts = self.ranking.forecasts is not None
@@ -142,8 +144,9 @@ class NewSiteScorer:
             np.concatenate(stores) if has_forecasts else None,
         )
 
-    def _score_batch(self, batch: Features) -> NewScores:
-        scores = self.ranking.score_features(batch)
+    def finish(self, batch: Features, scores: Floats) -> NewScores:
+        """From the model's own scores of a batch."""
+        scores = self.ranking.final_scores(batch, scores)
         ranks = 1 + np.searchsorted(self._negated_scores, -scores)
         similar = self._search.nearest(self.ranking.geometry.place(batch, scores))[0]
         warnings = self._novelty.warnings(batch, similar)
@@ -157,7 +160,10 @@ class NewSiteScorer:
 
     def cells(self, found: NewScores) -> list[Any]:
         """The cells of each of `ADDED_COLUMNS`."""
-        first, *others = (self.ranking.sites.keys[rows] for rows in found.similar.T)
+        sites = self.ranking.sites
+        # A hexagon's id says nothing to a reader.
+        names = sites.keys if resolution_of(sites) is None else sites.names
+        first, *others = (names[rows] for rows in found.similar.T)
         return [found.ranks, found.values, first.str.cat(others, sep="; "), found.warnings]
 
 

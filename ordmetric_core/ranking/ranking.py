@@ -366,8 +366,11 @@ class Ranking(Order):
         return pd.Series(self.score_features(features), index=new.ids, name="score")
 
     def score_features(self, features: Features) -> Floats:
+        return self.final_scores(features, self.model.score(features))
+
+    def final_scores(self, features: Features, scores: Floats) -> Floats:
         known = self.ranker.duplicates.find(features)
-        return np.where(known >= 0, self.values[known], _rounded(self.model.score(features)))
+        return np.where(known >= 0, self.values[known], _rounded(scores))
 
     def __repr__(self) -> str:
         source = f'from "{self.learned_from}"' if self.learned_from else f"{len(self.marks)} marks"

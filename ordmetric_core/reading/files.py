@@ -42,7 +42,10 @@ def naming_errors(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        error.message = error.message.after(f"Cannot read {name}.")
+        is_question = isinstance(error, OpenQuestionError)
+        error.message = error.message.after(
+            f"{'About' if is_question else 'Cannot read'} {name}{':' if is_question else '.'}"
+        )
         raise
 
 

@@ -34,6 +34,11 @@ class Document:
 DOCUMENTS = {
     "html": Document("Report", "text/html", "page.write_report"),
     "pdf": Document("Report as PDF", "application/pdf", "pdf.write_pdf"),
+    "pptx": Document(
+        "Deck",
+        "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+        "deck.write_deck",
+    ),
     "map.html": Document("Interactive map", "text/html", "standalone_map.write_map", True),
     "zip": Document("All figures", "application/zip", "images.write_images"),
 }

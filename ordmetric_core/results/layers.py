@@ -16,6 +16,7 @@ import pyarrow as pa
 from ordmetric_core.arrays import Mask
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.coverage import CODES
+from ordmetric_core.features.hexagons import named_by_streets
 from ordmetric_core.features.layer_reading import read_layer
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
@@ -108,7 +109,7 @@ def with_features(
         enriched = with_levels(enriched, found)
     if spec.layers or spec.recipe.own_stores:
         around = replace(surroundings_for(enriched, spec, load), headings=headings)
-        enriched = around.enrich(enriched)
+        enriched = named_by_streets(around.enrich(enriched), around.streets)
     enriched = with_roles_of([it for it in known if it.name in enriched.derived], enriched)
     return replace(enriched, features_version=spec.features_version)
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
@@ -30,7 +29,7 @@ def record_of(name: str, ranking: Order, spec: Spec) -> dict[str, Any]:
         "table": {"sites": len(sites), "digest": _table_digest(sites.frame)},
         "method": "coverage",
         "columns": {role: it.name for role in _SITE_ROLES if (it := sites.column_for(role))},
-        "features": list(map(asdict, sites.feature_columns)),
+        "features": [column.stored for column in sites.feature_columns],
         "marks": {
             key: {"verdict": mark.verdict, "kind": mark.kind} for key, mark in ranking.marks.items()
         },

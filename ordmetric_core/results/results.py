@@ -75,6 +75,7 @@ from ordmetric_core.results.layers import (
 )
 from ordmetric_core.results.presented import best_sites
 from ordmetric_core.results.record import record_of
+from ordmetric_core.results.words import with_words, words_version
 from ordmetric_core.sites.columns import CLOSED, Column, Role
 from ordmetric_core.sites.describing import conform
 from ordmetric_core.sites.found_positions import has_found_positions, placed_like
@@ -152,7 +153,8 @@ class StudyResults:
 
     @cached_property
     def sites_version(self) -> str:
-        return digest(self.sources.version, self.keeps_features or self.spec.features_version)
+        features = self.keeps_features or self.spec.features_version
+        return digest(self.sources.version, features, words_version(self.spec))
 
     @cached_property
     def sites(self) -> Sites:
@@ -160,9 +162,9 @@ class StudyResults:
 
         def load() -> Sites:
             sites = self.sources.load_sites()
-            if self.keeps_features:
-                return sites
-            return with_features(sites, self.spec, self.layer_data, self.history_of)
+            if not self.keeps_features:
+                sites = with_features(sites, self.spec, self.layer_data, self.history_of)
+            return with_words(sites, self.spec)
 
         return self.cached("sites", None, load, "Opening the table…")
 
@@ -385,7 +387,9 @@ class StudyResults:
     def _market_inputs(self) -> MarketInputs:
         def make() -> MarketInputs:
             stores = without_repeats(self.stores.among(self.sites), self.sites, self.spec)
-            return MarketInputs.of(self.sites, stores, self.spec.market, self.surroundings)
+            return MarketInputs.of(
+                self.sites, stores, self.spec.market, self.surroundings, self.spec.delivery.labels
+            )
 
         version = self.spec.market, self.stores, self.spec.target, self.spec.layers
         return self.cached("market inputs", version, make)
@@ -404,7 +408,11 @@ class StudyResults:
 
     @cached_property
     def costs(self) -> SiteCosts | None:
-        return SiteCosts.of(self.spec.costs, self.forecasting) if self.spec.costs else None
+        return (
+            SiteCosts.of(self.spec.costs, self.forecasting, self.spec.delivery.currency)
+            if self.spec.costs
+            else None
+        )
 
     def pick(self, progress: Progress = no_progress) -> Shortlist | None:
         """Search for the plan that the rules ask for, if they do."""
@@ -608,7 +616,29 @@ class StudyResults:
 
     @property
     def messages(self) -> tuple[Message, ...]:
-        return (*self.ranking_messages, *self.plan_messages)
+        say = self.spec.delivery.relabelled
+        found = (*self.ranking_messages, *self.plan_messages)
+        return tuple(
+            replace(it, fact=say(it.fact), report_fact=it.report_fact and say(it.report_fact))
+            for it in found
+        )
+
+    @cached_property
+    def logo(self) -> bytes | None:
+        return self.sources.read(name) if (name := self.spec.delivery.logo) else None
+
+    @cached_property
+    def shading(self) -> tuple[LayerData, str, bool] | None:
+        """The areas that maps shade, their column, and whether that is a count."""
+        name, spec = self.spec.delivery.shade, self.spec
+        for layer in reversed(spec.layers if name else ()):
+            if (data := self.layer_data(layer)).areas is not None and name in data.table:
+                return (
+                    data,
+                    name,
+                    name in (*layer.sums, *(it.column for it in spec.market.demand_parts)),
+                )
+        return None
 
     @property
     def notices(self) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
 """What each column of a site table is for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from typing import Any
 
 # The origins of the columns that a history adds, and what the second says of a store.
 LEVEL_ORIGIN, STATUS_ORIGIN = ("", "history", "level"), ("", "history", "status")
@@ -44,6 +45,17 @@ class Column:
     missing: tuple[str, ...] = ()
     order: tuple[str, ...] = ()
     origin: tuple[str, ...] = ()
+    label: str = field(default="", compare=False)
+    unit: str = field(default="", compare=False)
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        """Without the client's words, which are the spec's."""
+        return {it.name: getattr(self, it.name) for it in fields(self) if it.compare}
 
     @property
     def is_of_history(self) -> bool:

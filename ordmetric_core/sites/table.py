@@ -107,6 +107,10 @@ class Sites:
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
+    def title(self, name: str | None) -> str:
+        """What the client calls a column. Any other name stays as it is."""
+        return self._by_name[name].title if name in self._by_name else name or ""
+
     def cells(self, name: str) -> pd.Series:
         """A column's cells, without those that stand for "no data"."""
         if not (missing := self.column(name).missing):
@@ -330,7 +334,8 @@ def _following(old: Column, new: Column) -> Column:
     if new == old:
         return old
     order = () if new.role is Role.ORDINAL else new.order or own_order(old)
-    return replace(new, missing=new.missing or old.missing, order=order, origin=old.origin)
+    kept: dict[str, Any] = {"origin": old.origin, "label": old.label, "unit": old.unit}
+    return replace(new, missing=new.missing or old.missing, order=order, **kept)
 
 
 def _read_only(values: Floats) -> Floats:

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -58,7 +57,7 @@ def put_columns(database: sqlite3.Connection, old: Sites, new: Sites) -> Stored:
     names = [it.name for it in old.columns if it.name in new.frame and it != new.column(it.name)]
     if not names:
         return {}
-    before, after = ([asdict(sites.column(name)) for name in names] for sites in (old, new))
+    before, after = ([sites.column(name).stored for name in names] for sites in (old, new))
     label = "changing a column's role"
     return {"label": label, "before": {"columns": before}, "after": {"columns": after}}
 

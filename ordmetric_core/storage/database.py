@@ -53,10 +53,17 @@ _READ_ONLY = Message(
     "Allow writing to both, or work on a copy.",
     code="project_read_only",
 )
+_TOO_LARGE = Message(
+    "That is too large for a project, in which SQLite holds at most 1 GB for a table or a layer, "
+    "and 2 GB for a new or downloaded file. Nothing was changed.",
+    "Use fewer rows or columns, or a layer of a smaller area.",
+    code="over_limit",
+)
 _FAILURES = {
     **dict.fromkeys((sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED), _LOCKED),
     **dict.fromkeys((sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM), _READ_ONLY),
     sqlite3.SQLITE_NOTADB: _FOREIGN,
+    sqlite3.SQLITE_TOOBIG: _TOO_LARGE,
     sqlite3.SQLITE_CANTOPEN: Message(
         "The project file cannot be opened.",
         "Check that you may read and write it and its folder.",
@@ -110,7 +117,7 @@ def transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connecti
     # Without mode=rw, SQLite would create a file that is missing.
     address = f"{path.absolute().as_uri()}?mode=rw".replace("file://", "file:////", _is_share(path))
     with (
-        _explained(path),
+        explained(path),
         closing(
             sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
         ) as database,
@@ -120,6 +127,8 @@ def transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connecti
         # disk's own cache, unless it is asked for more.
         database.execute("PRAGMA synchronous = EXTRA")
         database.execute("PRAGMA fullfsync = ON")
+        # Many builds of SQLite leave what is deleted in the file's free pages.
+        database.execute("PRAGMA secure_delete = ON")
         database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         _check_format(database)
         yield database
@@ -131,7 +140,7 @@ def snapshot(data: bytes) -> Iterator[sqlite3.Connection]:
     """A project file's bytes as a database in memory."""
     if not data:
         raise ProjectError(_FOREIGN)
-    with _explained(), closing(sqlite3.connect(":memory:")) as database:
+    with explained(), closing(sqlite3.connect(":memory:")) as database:
         database.deserialize(data)
         database.execute("PRAGMA trusted_schema = OFF")
         _check_format(database)
@@ -176,14 +185,18 @@ def _check_format(database: sqlite3.Connection) -> None:
 
 
 @contextmanager
-def _explained(path: Path | None = None) -> Iterator[None]:
+def explained(path: Path | None = None) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
         if path is not None and not path.exists():
             raise ProjectError(_MISSING) from error
         primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        raise ProjectError(_FAILURES.get(primary_code, _DAMAGED)) from error
+        # Python gives no code where a database is too large to be copied in one piece.
+        other = _TOO_LARGE if "unable to serialize" in str(error) else _DAMAGED
+        raise ProjectError(_FAILURES.get(primary_code, other)) from error
+    except OverflowError as error:
+        raise ProjectError(_TOO_LARGE) from error
     except UnicodeDecodeError as error:
         # SQLite's own message can quote the damaged bytes.
         raise damaged() from error

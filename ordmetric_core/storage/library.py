@@ -1,6 +1,8 @@
 """The folder that holds a user's projects."""
 
+import os
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,6 +13,9 @@ from ordmetric_core.messages import Message
 from ordmetric_core.storage.atomic import remove_old_drafts
 from ordmetric_core.storage.folder import projects_folder
 from ordmetric_core.storage.project import ENDING, Project, ProjectError
+
+KEPT_DAYS = 30
+_DELETED = "deleted"
 
 
 @dataclass(frozen=True)
@@ -46,8 +51,34 @@ class Library:
                 entries.append(_describe(path))
         return sorted(entries, key=lambda entry: entry.modified, reverse=True)
 
+    @property
+    def deleted(self) -> "Library":
+        """The projects that can be brought back. Those that have waited too long are purged."""
+        found = Library(self.folder / _DELETED)
+        for id, path in found._paths().items():
+            with suppress(FileNotFoundError):
+                if time.time() - path.stat().st_mtime > KEPT_DAYS * 86_400:
+                    found.purge(id)
+        return found
+
     def delete(self, id: str) -> None:
-        """Remove a project for good, also a damaged one."""
+        """Put a project among the ``deleted``, also a damaged one."""
+        self._move(id, self.deleted)
+
+    def restore(self, id: str) -> None:
+        self.deleted._move(id, self)
+
+    def _move(self, id: str, other: "Library") -> None:
+        """A journal of a change that was cut off goes along. The days count from now."""
+        path, target = self._path_of(id), other.new_path()
+        with self._explained():
+            target = target if (same := other.folder / path.name).exists() else same
+            if (journal := Path(f"{path}-journal")).exists():
+                journal.rename(f"{target}-journal")
+            os.utime(path.rename(target))
+
+    def purge(self, id: str) -> None:
+        """Remove a project for good."""
         path = self._path_of(id)
         with self._explained():
             path.unlink(missing_ok=True)
@@ -60,7 +91,7 @@ class Library:
             yield project
         except Exception:
             with suppress(ProjectError):
-                self.delete(project.id)
+                self.purge(project.id)
             raise
 
     def add_file(self, data: bytes) -> Project:

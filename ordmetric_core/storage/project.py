@@ -4,7 +4,6 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
@@ -198,7 +197,7 @@ class Project:
                 if it.name in fresh and it.origin == sites.column(it.name).origin
             ]
             stored_sites.write_sites(database, with_roles_of(back, sites))
-            gone = [asdict(it) for name, it in known.items() if name not in sites.frame]
+            gone = [it.stored for name, it in known.items() if name not in sites.frame]
             write_facts(database, former_features=gone)
 
     def attachment(self, name: str) -> bytes:
@@ -246,12 +245,12 @@ class Project:
         """
         with transaction(self.path) as database:
             data, has_removed = database.serialize(), removed_layers(database)
-        if not has_removed:
-            return data
         with snapshot(data) as copy:
-            copy.execute("DELETE FROM steps")
-            forget_spare_attachments(copy)
-            copy.commit()
+            if has_removed:
+                copy.execute("DELETE FROM steps")
+                forget_spare_attachments(copy)
+                copy.commit()
+            # Older files may hold what was deleted in their free pages.
             copy.execute("VACUUM")
             return copy.serialize()
 

@@ -138,7 +138,7 @@ def encoded(scenario: Scenario) -> dict[str, Any]:
         "name": scenario.name,
         "saved": scenario.saved.isoformat(),
         "marks": {key: asdict(mark) for key, mark in scenario.marks.items()},
-        "columns": [asdict(column) for column in scenario.columns],
+        "columns": [column.stored for column in scenario.columns],
         "spec": scenario.spec.to_stored(),
     }
 

@@ -44,6 +44,7 @@ _SINGLES = {
     "rules.from_stores": "the distance from stores",
     "market.demand": "the market",
     "title": "the title",
+    "delivery": "the deliverables' words and looks",
     "client": "the client",
     "truth": "what is judged against",
     "evidence_top": "the tested top",
@@ -125,10 +126,11 @@ def forget_spare_attachments(database: sqlite3.Connection) -> None:
 
 
 def removed_layers(database: sqlite3.Connection) -> list[str]:
-    """The attachments of layers and histories that are kept only for Undo."""
+    """The attachments of layers, histories, logos and templates that are kept only for Undo."""
     query = (
         "SELECT a.name FROM attachments a, facts f WHERE f.name = 'spec' "
-        "AND (a.name GLOB 'layer *' OR a.name GLOB 'history *' OR a.name = 'surroundings') "
+        "AND (a.name GLOB 'layer *' OR a.name GLOB 'history *' OR a.name GLOB 'asset *' "
+        "OR a.name = 'surroundings') "
         """AND NOT instr(f.value, '"' || a.name || '"')"""
     )
     return [name for (name,) in database.execute(query).fetchall()]

@@ -78,7 +78,7 @@ def write_sites(database: sqlite3.Connection, sites: Sites, old: Sites | None = 
         database.executemany("INSERT INTO sites VALUES (?, ?)", enumerate(map(str, sites.keys)))
     write_facts(
         database,
-        columns=list(map(asdict, sites.columns)),
+        columns=[column.stored for column in sites.columns],
         features_version=sites.features_version,
         source_messages=list(map(asdict, sites.source_messages)),
         site_count=len(sites.frame),

@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ordmetric_core.features.encoding import Features
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.new_sites import (
@@ -25,8 +25,9 @@ from ordmetric_core.reporting.lists.added_columns import ForecastColumns, chance
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.streaming.cell_counts import CellCounts
 from ordmetric_core.streaming.dataset import DataSet
-from ordmetric_core.streaming.layout import Layout
+from ordmetric_core.streaming.layout import Batch, Layout
 from ordmetric_core.streaming.sample import draw_sample
+from ordmetric_core.streaming.slim_model import SlimModel
 from ordmetric_core.study.files import schema_for_scoring
 
 _BATCH_BYTES, _FEWEST_ROWS = 2**24, 256
@@ -35,30 +36,6 @@ _CHANCE_TYPES = {"chance_in_top": pa.float64(), "tier": pa.large_string()}
 
 # Like `map`: it gives a function's results in the order of the items.
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
-
-
-@dataclass(frozen=True)
-class _Scorer:
-    """All that scoring a batch takes. It opens no file, so it can run on another computer."""
-
-    layout: Layout
-    scorer: NewSiteScorer
-    forecast_columns: ForecastColumns | None
-    added: pa.Schema
-
-    def __call__(self, batch: tuple[int, pa.Table]) -> tuple[pa.Table, CellCounts]:
-        start, table = batch
-        rows, counts = self.layout.read(table), CellCounts()
-        counts.count(self.layout, rows, start)
-        encoder = self.scorer.ranking.prepared.encoder
-        found = self.scorer.score(encoder.encode(rows.values, rows.positions))
-        counts.guessed_scores = sum(map(bool, found.warnings))
-        cells = [*(rows.frame[name] for name in self.layout.made), *self.scorer.cells(found)]
-        if self.forecast_columns:
-            assert found.forecast is not None and found.similar_stores is not None
-            cells += self.forecast_columns.cells(found.forecast, found.similar_stores).values()
-        columns = [pa.array(column, from_pandas=True) for column in cells]
-        return pa.Table.from_arrays(columns, schema=self.added), counts
 
 
 class ScoredStream:
@@ -81,12 +58,15 @@ class ScoredStream:
         progress: Progress = no_progress,
         with_chances: bool = True,
     ) -> None:
+        with_results = study.spec.delivery.includes("results") or not with_chances
         self.data, self._size, ranking = data, _batch_rows(data), study.ranking
         self.sample = draw_sample(data.batches(self._size), data.rows, self._size, progress)
         reading = Schema(**choices, earlier=schema_for_scoring(study))
         self.layout = layout = Layout(study, self.sample, reading)
         types, forecasts = dict(zip(ADDED_COLUMNS, _ADDED_TYPES, strict=True)), ranking.forecasts
-        forecast_columns = ForecastColumns(ranking.sites, forecasts) if forecasts else None
+        forecast_columns = (
+            ForecastColumns(ranking.sites, forecasts, with_results) if forecasts else None
+        )
         types |= forecast_columns.types if forecast_columns else {}
         scored = self._fields(types)
         made = [
@@ -99,30 +79,58 @@ class ScoredStream:
             else data.schema.field(layout.sources[name]).with_name(name)
             for name in layout.sites.frame.columns
         ]
-        # A chance follows from the score alone, so a cluster need not work it out.
         self._chances = ranking.chances() if with_chances else None
         self.schema = pa.schema(
             [*own, *scored, *self._fields(_CHANCE_TYPES if with_chances else {})]
         )
-        self._scorer = _Scorer(layout, NewSiteScorer(ranking), forecast_columns, added)
+        self._scorer, self._forecast_columns, self._added = (
+            NewSiteScorer(ranking),
+            forecast_columns,
+            added,
+        )
         self._counts, self._done = CellCounts(), 0
 
-    def tables(self, mapper: Mapper = map, progress: Progress = no_progress) -> Iterator[pa.Table]:
-        """The result, in the data set's order. `mapper` is given only the columns that count."""
-        self._counts, self._done, waiting = CellCounts(), 0, deque[pa.Table]()
+    def tables(
+        self, mapper: Mapper | None = None, progress: Progress = no_progress
+    ) -> Iterator[pa.Table]:
+        """The result, in the data set's order. `mapper` gets only the model and encoded rows."""
+        self._counts, self._done, waiting = (
+            CellCounts(),
+            0,
+            deque[tuple[pa.Table, Batch, Features]](),
+        )
+        ranking = self._scorer.ranking
 
-        def batches() -> Iterator[tuple[int, pa.Table]]:
+        def batches() -> Iterator[Features]:
             for number, table in enumerate(self.data.batches(self._size)):
-                waiting.append(table)
-                yield number * self._size, table.select(self.layout.needed)
+                rows, counts = self.layout.read(table.select(self.layout.needed)), CellCounts()
+                counts.count(self.layout, rows, number * self._size)
+                self._counts.add(counts)
+                features = ranking.prepared.encoder.encode(rows.values, rows.positions)
+                waiting.append((table, rows, features))
+                yield features
 
-        for added, counts in mapper(self._scorer, batches()):
-            self._counts.add(counts)
+        scored = (
+            mapper(SlimModel.of(ranking.model), batches())
+            if mapper
+            else map(ranking.model.score, batches())
+        )
+        for scores in scored:
+            table, rows, features = waiting.popleft()
+            found = self._scorer.finish(features, scores)
+            self._counts.guessed_scores += sum(map(bool, found.warnings))
+            own = [*(rows.frame[name] for name in self.layout.made), *self._scorer.cells(found)]
+            if self._forecast_columns:
+                assert found.forecast is not None and found.similar_stores is not None
+                own += self._forecast_columns.cells(found.forecast, found.similar_stores).values()
+            added = pa.Table.from_arrays(
+                [pa.array(it, from_pandas=True) for it in own], schema=self._added
+            )
             if self._chances:
                 cells = chance_columns(self._chances(added[self._named("score")].to_numpy()))
                 for field, column in zip(self._fields(_CHANCE_TYPES), cells.values(), strict=True):
                     added = added.append_column(field, pa.array(column, field.type))
-            table, sources = waiting.popleft(), self.layout.sources
+            sources = self.layout.sources
             columns = [table[sources[n]] if n in sources else added[n] for n in self.schema.names]
             self._done += len(table)
             progress(self._done / self.data.rows)

@@ -32,7 +32,7 @@ from ordmetric_core.ranking.marks import GoodIds, Mark, SiteIds, as_list, collec
 from ordmetric_core.ranking.methods import find_method, method_for
 from ordmetric_core.ranking.order import free_name
 from ordmetric_core.ranking.target import TargetChoice, read_target
-from ordmetric_core.reading.files import Source
+from ordmetric_core.reading.files import Source, load_bytes, naming_errors, source_name
 from ordmetric_core.reporting.documents import write_deliverable
 from ordmetric_core.results.layers import LayerSource, layer_from, packed, without_derived
 from ordmetric_core.results.results import Sources, StudyResults
@@ -49,6 +49,7 @@ from ordmetric_core.storage.scenarios import Scenario, encoded, list_scenarios
 from ordmetric_core.storage.site_references import renamed, renaming_of
 from ordmetric_core.storage.state import ProjectState
 from ordmetric_core.study import choosing
+from ordmetric_core.study.assets import checked_asset
 from ordmetric_core.study.cities import travelling
 from ordmetric_core.study.combining import combine
 from ordmetric_core.study.files import SiteFile, fitted_schema, keeping, read_file, read_new_sites
@@ -62,7 +63,7 @@ from ordmetric_core.study.histories import (
     sites_in,
 )
 from ordmetric_core.study.improvements import improvement_notices
-from ordmetric_core.wording import counted, quoted
+from ordmetric_core.wording import counted, quoted, unknown_column
 
 _READING = [name for name in inspect.signature(read_sites).parameters if name != "source"]
 _DESCRIBING = ["id", "lat", "lon", "features", "ordinal", "outcome", "crs", "roles", "missing"]
@@ -145,6 +146,8 @@ class Study(StudyResults):
         spec, sources = self.spec, self.sources
         attachments = {it.attachment: self._packed(it) for it in spec.layers}
         attachments |= {it.attachment: sources.read(it.attachment) for it in spec.kept_tables}
+        assets = filter(None, (spec.delivery.logo, spec.delivery.template))
+        attachments |= {name: sources.read(name) for name in assets}
         if self.history and (name := self.history.choices.attachment):
             attachments[name] = self.history.trading.to_bytes()
         attachments["scenarios"] = json.dumps(list(map(encoded, sources.scenarios))).encode()
@@ -304,18 +307,17 @@ class Study(StudyResults):
             revision.files, Spec.from_stored(renamed(self.spec.to_stored(), renaming))
         )
         added = {layer.attachment: data for layer, data in revision.layers}
-        own = replace(
-            self.sources,
+        study = self._reading(
+            held,
             version=secrets.token_hex(8),
             load_sites=lambda: revision.sites,
-            read=lambda name: held[name] if name in held else self.sources.read(name),
             layers={**self.sources.layers, **added},
         )
         spec = travelling(
             spec.with_layers([*spec.layers, *(layer for layer, _ in revision.layers)])
         )
         marks = {new: self.marks[old] for old, new in renaming(self.marks).items()}
-        return self._changed(spec=spec, sources=own)._with_marks(marks)
+        return study.with_spec(spec)._with_marks(marks)
 
     def last_areas(self) -> tuple[Layer, LayerData] | tuple[None, None]:
         for layer in reversed(self.spec.layers):
@@ -388,6 +390,41 @@ class Study(StudyResults):
                 raise InputError(fact, "Name it among the stores too.", code="not_a_store")
         return self.with_spec(spec)
 
+    def with_delivery(
+        self, logo: Source | None = None, template: Source | None = None, **choices: Any
+    ) -> Self:
+        """Word and shape the deliverables, with a picture as the ``logo`` and a deck's ``template``.
+
+        ``labels`` and ``units`` go by column, and add to those given before.
+        """
+        old, held = self.spec.delivery, {}
+        for kind, source in (("logo", logo), ("template", template)):
+            if source is not None:
+                with naming_errors(source_name(source, None)):
+                    choices[kind], held[choices[kind]] = checked_asset(kind, load_bytes(source))
+        of_layers = [name for it in self.spec.layers for name in self.layer_data(it).table.columns]
+        known = [*self.sites.frame.columns, *of_layers]
+        for part in choices.keys() & {"labels", "units"}:
+            for name in choices[part].keys() - set(known):
+                raise unknown_column(name, known)
+            choices[part] = getattr(old, part) | choices[part]
+        choices |= {
+            part: as_list(choices[part]) for part in choices.keys() & {"sections", "include"}
+        }
+        study = self._reading(held).with_settings(delivery=choices)
+        if choices.get("shade") and not study.shading:
+            raise unknown_column(choices["shade"], of_layers)
+        return study
+
+    def _reading(self, held: Mapping[str, bytes], **sources: Any) -> Self:
+        """With these attachments too."""
+        earlier = self.sources.read
+
+        def read(name: str) -> bytes:
+            return held[name] if name in held else earlier(name)
+
+        return self._changed(sources=replace(self.sources, read=read, **sources))
+
     def with_scenario(self, scenario: Scenario) -> Self:
         """The present table under a scenario's marks, roles, method and rules."""
         study = self._with_marks(scenario.marks)._changed(
@@ -457,7 +494,7 @@ class Study(StudyResults):
     def export(
         self, path: str | PathLike[str], all_sites: bool = False, progress: Progress = no_progress
     ) -> None:
-        """Write a list, the report, the map or the figures, as the path's ending says.
+        """Write a list, the report, the deck, the map or the figures, as the path's ending says.
 
         With a shortlist, a list holds only its picks, unless ``all_sites``.
         """

@@ -1,6 +1,6 @@
 """Layers' columns as points of demand."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -21,7 +21,11 @@ _SHORTEST_REACH = 200
 
 
 def read_demand(
-    parts: Sequence[tuple[DemandPart, LayerData]], sites: Floats, reach: float, cell: float
+    parts: Sequence[tuple[DemandPart, LayerData]],
+    labels: Mapping[str, str],
+    sites: Floats,
+    reach: float,
+    cell: float,
 ) -> tuple[Demand, list[Message]]:
     """``reach`` and ``cell`` are metres."""
     sites = sites[np.isfinite(sites[:, 0])]
@@ -30,7 +34,9 @@ def read_demand(
         [part.weight * own[1] for (part, _), own in zip(parts, found, strict=True)]
     )
     name = " + ".join(
-        ("" if it.weight == 1 else f"{it.weight:g} × ") + (it.column or it.layer) for it, _ in parts
+        ("" if it.weight == 1 else f"{it.weight:g} × ")
+        + (labels.get(it.column) or it.column or it.layer)
+        for it, _ in parts
     )
     is_merged = any(data.items.has_areas for _, data in parts) or len(amounts) > _MOST_SINGLE_POINTS
     demand = Demand.of(name, np.vstack([own[0] for own in found]), amounts, cell * is_merged)

@@ -1,5 +1,6 @@
 """A market's demand, stores and competitors, read from the layers and the table of sites."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -60,7 +61,14 @@ class MarketInputs:
     messages: tuple[Message, ...] = ()
 
     @classmethod
-    def of(cls, sites: Sites, is_store: Mask, choices: MarketChoices, around: Surroundings) -> Self:
+    def of(
+        cls,
+        sites: Sites,
+        is_store: Mask,
+        choices: MarketChoices,
+        around: Surroundings,
+        labels: Mapping[str, str] | None = None,
+    ) -> Self:
         if not sites.has_positions:
             fact = "The market model needs the sites' positions."
             raise InputError(fact, "Choose latitude and longitude.", code="no_positions")
@@ -72,7 +80,7 @@ class MarketInputs:
         )
         metres = reach * METRES_A_MINUTE.get(choices.travel, 1)
         parts = [(part, _layer(around, part.layer)) for part in choices.demand_parts]
-        demand, notices = read_demand(parts, sites.positions, metres, cell)
+        demand, notices = read_demand(parts, labels or {}, sites.positions, metres, cell)
         trip_costs = TripCosts(
             demand, reach, around.network(choices.travel) if choices.travel else None
         )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import shapely
 from scipy import sparse
 
@@ -96,6 +97,13 @@ class NetSales:
     def inherited(self) -> Floats:
         """By each store, and then by each site that is entered."""
         return np.asarray(self._odds.T @ self.lost)
+
+    def heirs(self, place: int) -> tuple["pd.Series[float]", float]:
+        """Of a left site's sales: the shares that go to other rows, and the share that stays."""
+        odds, fresh = self._odds[[place]].toarray()[0], self._fresh[1][place]
+        rows = np.append(self.market.inputs.stores, self.changes.entered)
+        shares = pd.Series(fresh * odds / (1 + odds.sum()), rows).sort_values(ascending=False)
+        return shares, float(1 - fresh + shares.sum())
 
     @property
     def today(self) -> Floats:

@@ -75,13 +75,13 @@ def outcome_figure(evidence: Evidence, sites: Sites) -> go.Figure:
         figure.add_scatter(
             x=evidence.scores[shown], y=truth.values[shown] + spread, name=name, **dots
         )
-    figure.update_xaxes(title="Score").update_yaxes(title=axis_label(truth.column, 40))
+    figure.update_xaxes(title="Score").update_yaxes(title=axis_label(evidence.title, 40))
     values = truth.values[rows]
     if truth.classes:
         labels = [axis_label(name) for name in truth.classes]
         figure.update_yaxes(tickvals=list(range(len(labels))), ticktext=labels)
     elif _is_skewed(values):
-        figure.update_yaxes(title=f"{axis_label(truth.column)} (log scale)", **_log_axis(values))
+        figure.update_yaxes(title=f"{axis_label(evidence.title)} (log scale)", **_log_axis(values))
     if not truth.higher_is_better:
         figure.update_yaxes(autorange="reversed")
     return figure
@@ -91,7 +91,7 @@ def forecast_figure(evidence: Evidence, sites: Sites) -> go.Figure:
     """Forecast against actual for the tested sites, or for ``MOST_POINTS`` of them."""
     errors, held = evidence.forecasts, evidence.held
     assert errors and held
-    return _against_actual(errors, sites, held.rows, held.truth.column)
+    return _against_actual(errors, sites, held.rows, evidence.title)
 
 
 def backtest_figure(evidence: Evidence, sites: Sites) -> go.Figure:

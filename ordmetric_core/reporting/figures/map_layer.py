@@ -14,6 +14,8 @@ from ordmetric_core.geo.scenery import paths_of
 from ordmetric_core.reporting.figures.map_frame import Frame
 from ordmetric_core.reporting.figures.palette import CATEGORY_COLOURS
 from ordmetric_core.reporting.figures.scenery import scenery_of
+from ordmetric_core.reporting.figures.shading import shaded_areas
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.table import Sites, display_names
 
 _MOST_OUTLINES = 50_000
@@ -57,6 +59,25 @@ def scenery_arrays(sites: Sites, around: Surroundings | None) -> dict[str, Any]:
         },
         "labels": scenery.labels,
         "credit": scenery.credit,
+    }
+
+
+def shading_arrays(study: StudyResults) -> dict[str, Any] | None:
+    """For assets/web/outlines.js."""
+    if not (shading := study.shading):
+        return None
+    frame = Frame.around(study.sites.positions)
+    room = 0.3 * frame.size.max() / frame.stretch
+    classes, outlines = shaded_areas(*shading, Frame(frame.low - room, frame.high + room))
+    title = classes.title.replace(
+        shading[1], study.spec.delivery.labels.get(shading[1], shading[1]), 1
+    )
+    shown = [it for it in zip(classes.labels, classes.colours, outlines, strict=True) if len(it[2])]
+    return {
+        "title": title,
+        "labels": [label for label, _, _ in shown],
+        "colours": [colour for _, colour, _ in shown],
+        "outlines": [outline_arrays(list(shapes)) for _, _, shapes in shown],
     }
 
 

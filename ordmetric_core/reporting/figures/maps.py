@@ -1,20 +1,19 @@
-"""Maps as plain Plotly figures, which need no tiles, network or WebGL."""
+"""Maps as plain Plotly figures or pictures, which need no tiles, network or WebGL."""
 
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+import shapely
 
 from ordmetric_core.arrays import Floats, Rows
 from ordmetric_core.features.layers import LayerData
-from ordmetric_core.features.surroundings import Surroundings
-from ordmetric_core.geo.earth import outside
-from ordmetric_core.geo.scenery import paths_of
 from ordmetric_core.planning.changes import NO_CHANGES
-from ordmetric_core.planning.rules import distance
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.ranking.marks import Verdict
+from ordmetric_core.reporting.figures.map_canvas import MapCanvas
 from ordmetric_core.reporting.figures.map_frame import Frame, label_offsets
+from ordmetric_core.reporting.figures.map_marks import store_sizes, zone_outlines
 from ordmetric_core.reporting.figures.palette import (
     ACCENT,
     CONTRAST,
@@ -27,224 +26,185 @@ from ordmetric_core.reporting.figures.palette import (
 )
 from ordmetric_core.reporting.figures.scenery import add_scenery, add_shading
 from ordmetric_core.reporting.figures.shading import shading_of
-from ordmetric_core.reporting.figures.style import faded, new_figure, plain
-from ordmetric_core.results.notices import has_result
+from ordmetric_core.reporting.figures.style import faded, plain
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted, no_positions
 
 MOST_DOTS, MOST_LABELS = 6000, 100
-_LOCATOR_DOTS, _LOCATOR_SIDE = 500, 230
-_MOST_CORNERS, _LOCATOR_CORNERS = 40_000, 5_000
-# In degrees of latitude: about 600 m each way.
-_STREET_VIEW = 0.0055
+_FEW_DOTS = 500
+_MOST_CORNERS, _FEW_CORNERS = 40_000, 5_000
+_METRES_A_DEGREE = 111_200
 _SYMBOLS = {Verdict.GOOD: "triangle-up", Verdict.NEUTRAL: "diamond", Verdict.BAD: "triangle-down"}
-_MARGIN = {"l": 64, "r": 160, "t": 6, "b": 44}
+_MARGIN = 64, 160, 6, 44
+_LEGEND = {"orientation": "v", "x": 1.01, "yanchor": "top", "itemsizing": "constant"}
+_RIVAL = "#b8860b"
 
 
-def shortlist_map_figure(
-    shortlist: Shortlist,
-    height: int = 480,
-    width: int = 660,
-    pick_label: str = "Shortlisted",
-    around: Surroundings | None = None,
-    has_trade_areas: bool = False,
+def plan_figure(
+    study: StudyResults, plan: Shortlist, height: int = 480, width: int = 660, label: str = "Opens"
 ) -> go.Figure:
-    """Sites by rank, with the marks, the existing stores and the picks, numbered from 1.
+    """It fills whatever width it gets: ``width`` is the one that labels are spaced for."""
+    room = width - _MARGIN[0] - _MARGIN[1], height - _MARGIN[2] - _MARGIN[3]
+    canvas, remarks = plan_map(study, plan, room, label)
+    figure = canvas.figure(_MARGIN, 1, legend=_LEGEND, showlegend=True)
+    return figure.update_xaxes(title={"text": remarks, "font_size": 10, "standoff": 6})
 
-    The figure fills whatever width it gets: ``width`` is the one that labels are spaced for.
-    """
-    ranking, sites, picks = shortlist.ranking, shortlist.ranking.sites, shortlist.rows
-    frame = frame_of(sites)
+
+def plan_map(
+    study: StudyResults, plan: Shortlist, room: tuple[int, int], label: str = "Opens"
+) -> tuple[MapCanvas, str]:
+    """Sites by rank, with the marks, the stores and the plan, and a remark on what is not shown."""
+    ranking, sites, picks = plan.ranking, plan.ranking.sites, plan.rows
+    canvas = MapCanvas(frame := frame_of(sites), room)
     points = frame.points(sites.positions)
-    is_shown = frame.holds(points)
-    room = np.array([width - _MARGIN["l"] - _MARGIN["r"], height - _MARGIN["t"] - _MARGIN["b"]])
-    view = frame.filling(room)
-    figure = _blank_map(view, height)
-    add_scenery(figure, view, around, _MOST_CORNERS, spare=0.4)
-    if has_trade_areas and shortlist.sales:
-        picked, own = shortlist.sales.trade_areas
-        label = "Stores that lose" if len(picked) else "Stores' trade areas"
-        _add_areas(figure, frame, own, label, STORE_COLOUR, 0.04)
-        _add_areas(figure, frame, picked, "Picks' trade areas", CONTRAST, 0.14)
+    is_shown, is_store = frame.holds(points), plan.stores.among(sites)
+    _add_ground(canvas, study, _MOST_CORNERS, 0.4)
+    if plan.sales and len(picks):
+        canvas.areas(plan.sales.trade_areas[0], "Trade area", CONTRAST, 0.07)
 
     def add(rows: Rows, name: str, marker: dict[str, Any], **options: Any) -> None:
-        if len(rows):
-            names = display_names(sites, rows.tolist())
-            text = [
-                f"{plain(name)}<br>Rank {rank:,}"
-                for name, rank in zip(names, ranking.ranks[rows], strict=True)
-            ]
-            _add_dots(figure, points[rows], marker, name=name, text=text, **options)
-
-    def thinned(rows: Rows) -> Rows:
-        return frame.thinned(points, rows[is_shown[rows]], MOST_DOTS // 4)
+        names = display_names(sites, rows.tolist())
+        text = [
+            f"{plain(it)}<br>Rank {rank:,}"
+            for it, rank in zip(names, ranking.ranks[rows], strict=True)
+        ]
+        canvas.dots(points[rows], marker, name=name, text=text, **options)
 
     visible = ranking.order[is_shown[ranking.order]]
-    rows = frame.thinned(points, visible, MOST_DOTS)
-    colouring = colour_by_rank(ranking.ranks)
-    size = float(np.clip(210 / np.sqrt(len(rows)), 3.5, 9))
+    rows, colouring = frame.thinned(points, visible, MOST_DOTS), colour_by_rank(ranking.ranks)
+    size = float(np.clip(160 / np.sqrt(len(rows)), 3.5, 9))
     for band in reversed(range(len(colouring.labels))):
         marker = {"color": colouring.colours[band], "size": size}
-        own = rows[colouring.bands[rows] == band]
-        add(own, colouring.labels[band], marker, legendrank=band + 1)
-
-    stores = shortlist.stores.among(sites)
-    # Where every site has a result, rings would tell nothing.
-    if not (is_known := has_result(ranking)).all():
-        ring = {"color": STORE_COLOUR, "size": size + 1, "symbol": "circle-open"}
-        add(thinned(np.flatnonzero(is_known & ~stores)), "Known result", ring)
-    # Stores are often examples too, so their squares are large enough to frame a mark.
-    shapes = [(np.flatnonzero(stores), "Existing store", STORE_COLOUR, "square", 14)]
+        add(
+            rows[colouring.bands[rows] == band], colouring.labels[band], marker, legendrank=band + 1
+        )
+    canvas.areas(zone_outlines(study), "Zone", INK, 0, 1.5)
+    stores = frame.thinned(points, np.flatnonzero(is_store & is_shown), MOST_DOTS // 4)
+    _add_stores(canvas, study, stores, points, size + 1)
     for verdict, symbol in _SYMBOLS.items():
         marked = sites.rows(key for key, mark in ranking.marks.items() if mark.verdict is verdict)
-        shapes.append((marked, f"{verdict.label} example", MARK_COLOURS[verdict], symbol, 12))
-    for own, name, colour, symbol, size in shapes:
-        own = thinned(own)
-        add(own, name, _outlined(colour, size if len(own) < 100 else 0.6 * size, symbol))
-
-    changes = shortlist.changes
-    add(
-        changes.closed[is_shown[changes.closed]],
-        "Closes",
-        _outlined(LEAVING, 11, "x"),
-        legendrank=0,
-    )
-    add(
-        changes.targets[is_shown[changes.targets]],
-        "Moves here",
-        _outlined(LEAVING, 10),
-        legendrank=0,
-    )
-    for start, end in zip(points[changes.moved], points[changes.targets], strict=True):
-        figure.add_shape(
-            type="line", x0=start[0], y0=start[1], x1=end[0], y1=end[1], line_color=LEAVING
+        marked = frame.thinned(points, marked[is_shown[marked]], MOST_DOTS // 4)
+        add(
+            marked,
+            f"{verdict.label} example",
+            _outlined(MARK_COLOURS[verdict], 12 if len(marked) < 100 else 7, symbol),
         )
-    if added := shortlist.market.inputs.choices.added if shortlist.market else ():
-        places, names = (
-            frame.points(np.array([(it.lat, it.lon) for it in added])),
-            [plain(it.name) for it in added],
-        )
-        _add_dots(
-            figure, places, _outlined("#d9a400", 12, "diamond"), name="New competitor", text=names
-        )
-    add(picks[is_shown[picks]], pick_label, _outlined(INK, 8), legendrank=0)
+    _add_changes(canvas, plan, points)
+    add(picks[is_shown[picks]], label, _outlined(INK, 8), legendrank=0)
+    canvas.annotations += _pick_labels(canvas.view, points[picks[:MOST_LABELS]], np.array(room))
     beyond = int(np.isfinite(points[:, 0]).sum()) - len(visible)
     remarks = [
         *([f"{counted(beyond, 'site')} far off the map"] if beyond else []),
         *(["Crowded sites share a dot"] if len(rows) < len(visible) else []),
         *([f"The first {MOST_LABELS} are numbered"] if len(picks) > MOST_LABELS else []),
     ]
-    figure.layout.annotations += tuple(_pick_labels(view, points[picks[:MOST_LABELS]], room))
-    _show_degrees(figure, view, every=1)
-    figure.update_xaxes(title={"text": ". ".join(remarks), "font_size": 10, "standoff": 6})
-    legend = {"orientation": "v", "x": 1.01, "yanchor": "top", "itemsizing": "constant"}
-    return figure.update_layout(margin=_MARGIN, legend=legend, showlegend=True)
+    return canvas, ". ".join(remarks)
 
 
-def unserved_figure(
-    plan: Shortlist, is_after: bool, around: Surroundings, height: int = 320
-) -> go.Figure:
+def action_map(
+    study: StudyResults, plan: Shortlist, rows: Rows, metres: float, room: tuple[int, int]
+) -> MapCanvas:
+    """An action's sites, at the scale of a pick's trade area, or else of so many metres."""
+    positions, areas = study.sites.positions, np.array([], dtype=object)
+    corners = positions[rows, ::-1]
+    half = metres / _METRES_A_DEGREE / Frame(corners[0], corners[0]).stretch
+    corners = np.vstack([corners - half, corners + half])
+    if plan.sales and rows[0] in plan.rows:
+        areas = plan.sales.trade_areas[0][plan.rows == rows[0]]
+        corners = np.vstack([(corners + corners.mean(axis=0)) / 2, shapely.get_coordinates(areas)])
+    edge = 0.08 * np.ptp(corners, axis=0)
+    canvas = MapCanvas(Frame(corners.min(axis=0) - edge, corners.max(axis=0) + edge), room)
+    view = canvas.view
+    points = view.points(positions)
+    is_shown = view.holds(points)
+    _add_ground(canvas, study, _FEW_CORNERS, 0)
+    canvas.areas(areas, "Trade area", CONTRAST, 0.1, 1.5)
+    others = view.thinned(points, np.flatnonzero(is_shown & ~study.is_store), _FEW_DOTS)
+    canvas.dots(points[others], {"color": faded(MUTED, 0.4), "size": 4}, name="Candidate")
+    if plan.market:
+        rivals = view.points(plan.market.inputs.competitors)
+        canvas.dots(rivals[view.holds(rivals)], _outlined(_RIVAL, 7, "diamond"), name="Competitor")
+    _add_stores(canvas, study, np.flatnonzero(is_shown & study.is_store), points, 9)
+    _add_changes(canvas, plan, points)
+    picks = np.setdiff1d(plan.rows[is_shown[plan.rows]], rows)
+    canvas.dots(points[picks], _outlined(ACCENT, 10), name="Other pick")
+    canvas.dots(
+        points[rows[-1:]],
+        {"color": INK, "size": 18, "symbol": "circle-open", "line": {"width": 3}},
+        name="This site",
+        legendrank=0,
+    )
+    return canvas
+
+
+def unserved_map(
+    study: StudyResults, plan: Shortlist, is_after: bool, room: tuple[int, int]
+) -> MapCanvas:
     """The demand that no store covers. Both maps size their discs alike."""
     assert plan.coverage
-    coverage, frame, changes = (
-        plan.coverage,
-        frame_of(plan.ranking.sites),
-        plan.changes if is_after else NO_CHANGES,
-    )
+    coverage, changes = plan.coverage, plan.changes if is_after else NO_CHANGES
     inputs, amounts = coverage.inputs, coverage.after if is_after else coverage.before
-    figure = _blank_map(view := frame.filling(np.array([height, height])), height)
-    add_scenery(figure, view, around, _LOCATOR_CORNERS, spare=0.4)
-    homes = view.points(inputs.trip_costs.demand.positions)
-    cells, owners = np.unique(homes // ((view.high - view.low) / 60), axis=0, return_inverse=True)
-    sums, whole = (
-        np.bincount(owners.ravel(), it) for it in (amounts, inputs.trip_costs.demand.amounts)
-    )
-    centres = (cells + 0.5) * (view.high - view.low) / 60
-    is_shown = (sums > 0) & view.holds(centres)
-    sizes = 2 + 5 * np.sqrt(np.minimum(sums[is_shown] / np.quantile(whole, 0.95), 1))
-    _add_dots(
-        figure,
+    canvas = MapCanvas(frame_of(study.sites), room)
+    add_scenery(canvas, study.surroundings, _FEW_CORNERS, spare=0.4)
+    view, demand = canvas.view, inputs.trip_costs.demand
+    side = (view.high - view.low) * 6 / np.array(room)
+    cells, owners = np.unique(view.points(demand.positions) // side, axis=0, return_inverse=True)
+    sums, whole = (np.bincount(owners.ravel(), it) for it in (amounts, demand.amounts))
+    is_shown = (sums > 0) & view.holds(centres := (cells + 0.5) * side)
+    sizes = 1.5 + 5 * np.sqrt(np.minimum(sums[is_shown] / np.quantile(whole, 0.95), 1))
+    canvas.dots(
         centres[is_shown],
-        {"color": faded(CONTRAST, 0.75), "size": sizes, "line_width": 0},
+        {"color": faded(CONTRAST, 0.75), "size": sizes, "line": {"width": 0}},
         name="Unserved",
     )
-    points = view.points(plan.ranking.sites.positions)
-    _add_dots(
-        figure,
+    points = view.points(study.sites.positions)
+    canvas.dots(
         points[np.setdiff1d(inputs.stores, changes.left)],
-        _outlined(STORE_COLOUR, 6, "square"),
+        _outlined(STORE_COLOUR, 7, "square"),
         name="Store",
     )
-    if len(changes.entered):
-        _add_dots(figure, points[changes.entered], _outlined(ACCENT, 10), name="New")
-    return figure.update_layout(
-        margin={"l": 1, "r": 1, "t": 24, "b": 1}, legend_itemsizing="constant", hovermode=False
+    canvas.dots(points[changes.entered], _outlined(ACCENT, 11), name="New")
+    return canvas
+
+
+def unserved_figure(study: StudyResults, plan: Shortlist, is_after: bool) -> go.Figure:
+    return unserved_map(study, plan, is_after, (316, 300)).figure(
+        (1, 1, 24, 1), legend_itemsizing="constant", hovermode=False
     )
-
-
-def locator_figure(
-    sites: Sites, picks: Rows, row: int, around: Surroundings | None = None
-) -> go.Figure | None:
-    """One site in its streets, or else among all sites. None if it has no position."""
-    if np.isnan(sites.positions[row]).any():
-        return None
-    frame = frame_of(sites)
-    if around and around.streets and not outside(sites.positions[[row]], around.streets.box)[0]:
-        middle = sites.positions[row, ::-1]
-        half = _STREET_VIEW / Frame(middle, middle).stretch
-        frame = Frame(middle - half, middle + half)
-    elif not frame.holds(frame.points(sites.positions[[row]]))[0]:
-        # With as many copies of the stray as of the others, neither is left out.
-        ends = [sites.positions[row], frame.centre[::-1]]
-        frame = Frame.around(np.repeat(ends, 2, axis=0))
-    points = frame.points(sites.positions)
-    rows = frame.thinned(points, np.flatnonzero(frame.holds(points)), _LOCATOR_DOTS)
-    figure = _blank_map(view := frame.filling(np.full(2, _LOCATOR_SIDE)), _LOCATOR_SIDE)
-    add_scenery(figure, view, around, _LOCATOR_CORNERS, spare=0.2)
-    _add_dots(figure, points[rows], {"color": faded(MUTED, 0.35), "size": 5})
-    _add_dots(figure, points[picks], _outlined(ACCENT, 9))
-    _add_dots(figure, points[[row]], _outlined(INK, 14))
-    return figure.update_layout(margin=dict.fromkeys("lrtb", 1), showlegend=False, hovermode=False)
 
 
 def positions_figure(sites: Sites, height: int) -> go.Figure:
     """Where the sites lie, for a check of their positions."""
-    frame = frame_of(sites)
+    canvas = MapCanvas(frame := frame_of(sites), (int(1.2 * height), height - 30))
+    add_scenery(canvas, None, _FEW_CORNERS, spare=0.5)
     points = frame.points(sites.positions)
-    view = frame.filling(np.array([1.2 * height, height]))
-    figure = _blank_map(view, height)
-    add_scenery(figure, view, None, _LOCATOR_CORNERS, spare=0.5)
-    rows = frame.thinned(points, np.flatnonzero(frame.holds(points)), _LOCATOR_DOTS)
-    _add_dots(figure, points[rows], {"color": ACCENT, "size": 6})
-    _show_degrees(figure, view, every=2)
-    margin = {"l": 52, "r": 2, "t": 2, "b": 28}
-    return figure.update_layout(margin=margin, showlegend=False, hovermode=False)
+    canvas.dots(
+        points[frame.thinned(points, np.flatnonzero(frame.holds(points)), _FEW_DOTS)],
+        {"color": ACCENT, "size": 6},
+    )
+    return canvas.figure((52, 2, 2, 28), 2, showlegend=False, hovermode=False)
 
 
 def layer_figure(data: LayerData, column: str, is_count: bool, height: int) -> go.Figure:
     """A layer by one of its columns, for a check of how it was read."""
     south, west, north, east = data.bounds
     frame = Frame.around(np.array([[south, west], [north, east]] * 2))
-    figure = _blank_map(view := frame.filling(np.array([1.3 * height, height])), height)
-    add_scenery(figure, view, None, _LOCATOR_CORNERS, spare=0.5)
+    canvas = MapCanvas(frame, (int(1.3 * height), height - 30))
+    add_scenery(canvas, None, _FEW_CORNERS, spare=0.5)
     if data.areas is not None:
-        add_shading(figure, view, data, column, is_count)
+        add_shading(canvas, data, column, is_count)
     else:
         points = frame.points(data.items.positions)
         rows = frame.thinned(points, np.flatnonzero(frame.holds(points)), MOST_DOTS)
         shading = shading_of(data, column, is_count, rows)
         for place, (label, colour) in enumerate(zip(shading.labels, shading.colours, strict=True)):
-            _add_dots(
-                figure,
+            canvas.dots(
                 points[rows[shading.classes[rows] == place]],
                 {"color": colour, "size": 7},
                 name=plain(label),
             )
-    _show_degrees(figure, view, every=2)
-    legend = {"orientation": "v", "x": 1.01, "yanchor": "top"}
-    return figure.update_layout(
-        margin={"l": 56, "r": 2, "t": 2, "b": 28}, legend=legend, showlegend=True, hovermode=False
-    )
+    return canvas.figure((56, 2, 2, 28), 2, legend=_LEGEND, showlegend=True, hovermode=False)
 
 
 def frame_of(sites: Sites) -> Frame:
@@ -253,56 +213,73 @@ def frame_of(sites: Sites) -> Frame:
     return Frame.around(sites.positions)
 
 
-def _blank_map(view: Frame, height: int) -> go.Figure:
-    """Axes on which a metre east is as long as a metre north, and a scale bar."""
-    figure = new_figure(height)
-    axis = {"visible": False, "automargin": False, "showline": True, "mirror": True}
-    edge = {"showgrid": False, "linecolor": faded(MUTED, 0.5)}
-    figure.update_xaxes(range=[view.low[0], view.high[0]], **axis, **edge)
-    figure.update_yaxes(range=[view.low[1], view.high[1]], **axis, **edge)
-    figure.update_yaxes(scaleanchor="x", scaleratio=1 / view.stretch[0])
-    metres, degrees = view.scale_bar()
-    x, y = view.low + 0.03 * (view.high - view.low)
-    figure.add_shape(
-        type="line", x0=x, x1=x + degrees, y0=y, y1=y, line={"color": MUTED, "width": 3}
-    )
-    # East to west, the scale changes with latitude.
-    where = f" at {abs(view.centre[1]):.0f}°{'S' if view.centre[1] < 0 else 'N'}"
-    text = distance(metres) + (where if view.size[1] > 5 else "")
-    return figure.add_annotation(
-        x=x, y=y, text=text, showarrow=False, xanchor="left", yanchor="bottom", font_size=11
-    )
+def _add_ground(canvas: MapCanvas, study: StudyResults, most_corners: int, spare: float) -> None:
+    if shading := study.shading:
+        add_shading(canvas, *shading, study.spec.delivery.labels.get(shading[1], ""))
+    add_scenery(canvas, study.surroundings, most_corners, spare)
 
 
-def _show_degrees(figure: go.Figure, view: Frame, every: int) -> None:
-    for axis, update in enumerate((figure.update_xaxes, figure.update_yaxes)):
-        values, labels = view.grid(axis)
-        update(visible=True, tickvals=values[::every], ticktext=labels[::every], tickfont_size=10)
-        update(tickangle=0, ticklabelstandoff=4)
-
-
-def _add_dots(figure: go.Figure, points: Floats, marker: dict[str, Any], **options: Any) -> None:
-    x, y = points.T
-    figure.add_scatter(x=x, y=y, mode="markers", marker=marker, hoverinfo="text", **options)
-
-
-def _add_areas(
-    figure: go.Figure, frame: Frame, shapes: np.ndarray, name: str, colour: str, opacity: float
+def _add_stores(
+    canvas: MapCanvas, study: StudyResults, stores: Rows, points: Floats, size: float
 ) -> None:
-    if len(shapes):
-        x, y = frame.points(paths_of(shapes)[:, ::-1]).T
-        look = {
-            "line": {"color": faded(colour, 0.6), "width": 1},
-            "fillcolor": faded(colour, opacity),
+    """They are hollow, so that they hide nothing."""
+    sizes, signs = store_sizes(study, stores)
+    by_result = (
+        "Store, by result" if np.ptp(np.append(sizes, sizes[:1].sum())) else "Existing store"
+    )
+    kinds = (
+        (0, by_result, STORE_COLOUR),
+        (1, "Store, above its place", "#117733"),
+        (-1, "Store, below its place", LEAVING),
+    )
+    for sign, name, colour in kinds:
+        own = stores[signs == sign]
+        line = {"width": 1.3 if len(stores) < 150 else 0.7}
+        marker = {
+            "color": colour,
+            "size": size * sizes[signs == sign],
+            "symbol": "square-open",
+            "line": line,
         }
-        figure.add_scatter(
-            x=x, y=y, mode="lines", fill="toself", name=name, hoverinfo="skip", **look
+        canvas.dots(
+            points[own],
+            marker,
+            name=name,
+            text=list(map(plain, display_names(study.sites, own.tolist()))),
+        )
+
+
+def _add_changes(canvas: MapCanvas, plan: Shortlist, points: Floats) -> None:
+    changes, view = plan.changes, canvas.view
+    for rows, name, symbol in (
+        (changes.closed, "Closes", "x"),
+        (changes.targets, "Moves here", "circle"),
+    ):
+        canvas.dots(
+            points[rows][view.holds(points[rows])],
+            _outlined(LEAVING, 11, symbol),
+            name=name,
+            legendrank=0,
+        )
+    for start, end in zip(points[changes.moved], points[changes.targets], strict=True):
+        canvas.line(start, end, LEAVING)
+    if added := plan.market.inputs.choices.added if plan.market else ():
+        places = view.points(np.array([(it.lat, it.lon) for it in added]))
+        canvas.dots(
+            places,
+            _outlined("#e6b800", 12, "diamond"),
+            name="New competitor",
+            text=[plain(it.name) for it in added],
         )
 
 
 def _outlined(colour: str, size: float, symbol: str = "circle") -> dict[str, Any]:
-    line = {"color": "white", "width": 1.2}
-    return {"color": colour, "size": size, "symbol": symbol, "line": line}
+    return {
+        "color": colour,
+        "size": size,
+        "symbol": symbol,
+        "line": {"color": "white", "width": 1.2},
+    }
 
 
 def _pick_labels(view: Frame, points: Floats, room: Floats) -> list[dict[str, Any]]:

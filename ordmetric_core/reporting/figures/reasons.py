@@ -1,6 +1,7 @@
 """Charts of what drives the score: overall, for one site, and between two."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -17,8 +18,9 @@ from ordmetric_core.reporting.figures.style import (
     row_height,
     rows_figure,
 )
-from ordmetric_core.reporting.prose.reasons import value_text
+from ordmetric_core.reporting.prose.reasons import value_text, worth_of
 from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.table import Sites
 
 _NEARNESS = "nearness to good sites"
 
@@ -31,7 +33,12 @@ def contribution_figure(
     most: int = 12,
 ) -> go.Figure:
     """Bars for one site's contributions or, given two rows, for the first against the second."""
-    largest = contributions.sort_values(key=abs, ascending=False, kind="stable")
+    amounts, say, meaning = worth_of(
+        ranking, min(rows, key=ranking.ranks.__getitem__), contributions
+    )
+    largest = pd.Series(amounts, contributions.index).sort_values(
+        key=abs, ascending=False, kind="stable"
+    )
     shown, rest = _split(largest, 6 if compact else most)
     longest = 16 if compact or len(rows) > 1 else 28
     labels = []
@@ -39,25 +46,26 @@ def contribution_figure(
         values = [
             axis_label(text, longest) for row in rows if (text := value_text(ranking, name, row))
         ]
-        label = axis_label(name, 22) if compact else axis_label(name)
+        label = axis_label(ranking.sites.title(name), 22 if compact else 36)
         if name == position_name(ranking):
             label = _NEARNESS
         labels.append(f"{label}: <b>{' vs '.join(values)}</b>" if values else label)
-    colours = [ACCENT if value >= 0 else CONTRAST for value in shown]
-    figure = _bars(shown, rest, labels, colours, "+z.2f")
+    colours = [ACCENT if contributions[name] >= 0 else CONTRAST for name in shown.index]
+    figure = _bars(shown, rest, labels, colours, say)
     if compact:
         return figure.update_layout(font_size=11)
-    return figure.update_xaxes(title="Effect on the score")
+    return figure.update_xaxes(title=axis_label(meaning, 70))
 
 
-def importance_figure(sizes: "pd.Series[int]") -> go.Figure:
+def importance_figure(sizes: "pd.Series[int]", sites: Sites) -> go.Figure:
     shown, rest = _split(sizes.astype(float), 15)
     position = sizes.attrs.get("position")
     labels = [
-        f"{_NEARNESS} (on top)" if name == position else axis_label(name) for name in shown.index
+        f"{_NEARNESS} (on top)" if name == position else axis_label(sites.title(name))
+        for name in shown.index
     ]
     colours = [MUTED if name == position else ACCENT for name in shown.index]
-    figure = _bars(shown, rest[rest.index != position], labels, colours, ",.0f")
+    figure = _bars(shown, rest[rest.index != position], labels, colours, "{:,.0f}".format)
     return figure.update_xaxes(title="Weight: the features share 100 points")
 
 
@@ -80,7 +88,7 @@ def response_figure(response: Response, among: Sequence[Response] = ()) -> go.Fi
     scores = np.concatenate([each.scores for each in (response, *among)])
     margin = 0.08 * np.ptp(scores) or 1.0
     figure.update_yaxes(title="Mean score", range=[scores.min() - margin, scores.max() + margin])
-    return figure.update_xaxes(title=axis_label(column.name))
+    return figure.update_xaxes(title=axis_label(column.title))
 
 
 def _split(values: "pd.Series[float]", most: int) -> tuple["pd.Series[float]", "pd.Series[float]"]:
@@ -94,9 +102,9 @@ def _bars(
     rest: "pd.Series[float]",
     labels: list[str],
     colours: list[str],
-    number_format: str,
+    say: Callable[[float], str],
 ) -> go.Figure:
-    values, names = shown.tolist(), [plain(name) for name in shown.index]
+    values, names = shown.tolist(), [re.sub("<.*?>", " ", label) for label in labels]
     if len(rest):
         others = f"{len(rest):,} others"
         values, names = [*values, rest.sum()], [*names, others]
@@ -107,7 +115,7 @@ def _bars(
         y=list(range(len(values))),
         orientation="h",
         marker_color=colours,
-        text=[format(value, number_format) for value in values],
+        text=[plain(say(value)) for value in values],
         textposition="outside",
         cliponaxis=False,
         hovertext=names,

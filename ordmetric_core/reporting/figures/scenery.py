@@ -1,12 +1,12 @@
 """Streets, water and names beneath a Plotly map."""
 
 import numpy as np
-import plotly.graph_objects as go
 import shapely
 
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.features.surroundings import Surroundings
-from ordmetric_core.geo.scenery import FILLED, Scenery, paths_of, scenery_in
+from ordmetric_core.geo.scenery import FILLED, Scenery, scenery_in
+from ordmetric_core.reporting.figures.map_canvas import MapCanvas
 from ordmetric_core.reporting.figures.map_frame import Frame
 from ordmetric_core.reporting.figures.palette import MUTED
 from ordmetric_core.reporting.figures.shading import shaded_areas
@@ -40,48 +40,51 @@ def scenery_of(view: Frame, around: Surroundings | None, most_corners: int) -> S
 
 
 def add_scenery(
-    figure: go.Figure, view: Frame, around: Surroundings | None, most_corners: int, spare: float = 0
+    canvas: MapCanvas, around: Surroundings | None, most_corners: int, spare: float = 0
 ) -> None:
     """``spare`` is how much wider than the view the figure may be shown, as a share of it."""
+    view = canvas.view
     room = (view.high - view.low) * [spare + 0.01, 0.01]
     scenery = scenery_of(Frame(view.low - room, view.high + room), around, most_corners)
-    quiet = {"hoverinfo": "skip", "showlegend": False}
     for kind, shapes in scenery.shapes.items():
         colour, width = _LOOKS[kind]
-        x, y = paths_of(_without_holes(shapes) if kind in FILLED else shapes).T.astype(np.float32)
-        fill = {"fill": "toself", "fillcolor": colour} if kind in FILLED else {}
-        line = {"color": colour, "width": width}
-        figure.add_scatter(x=x, y=y, mode="lines", line=line, **fill, **quiet)
+        is_filled = kind in FILLED
+        canvas.paths(
+            _without_holes(shapes) if is_filled else shapes,
+            colour,
+            width,
+            colour if is_filled else "",
+        )
     taken: list[np.ndarray] = []
     for name, lat, lon in scenery.labels:
         share = (np.array([lon, lat]) - view.low) / (view.high - view.low)
         is_free = all((np.abs(share - other) > [0.25, 0.08]).any() for other in taken)
         if is_free and (np.abs(share - 0.5) < [0.4, 0.46]).all() and len(taken) < _MOST_LABELS:
             taken.append(share)
-            figure.add_annotation(x=lon, y=lat, text=f"<i>{plain(name)}</i>", **_PLACE_NAME)
-    if scenery.shapes:
-        corner = {"x": 1, "y": 0, "xref": "x domain", "yref": "y domain"}
-        figure.add_annotation(
-            text=scenery.credit, showarrow=False, font_size=8, opacity=0.7, **corner
+            canvas.annotations.append(
+                {"x": lon, "y": lat, "text": f"<i>{plain(name)}</i>", **_PLACE_NAME}
+            )
+    if scenery.shapes and scenery.credit:
+        corner = {"x": 1, "y": 0, "xref": "x domain", "yref": "y domain", "showarrow": False}
+        canvas.annotations.append(
+            {"text": scenery.credit, "font": {"size": 8}, "opacity": 0.7, **corner}
         )
 
 
 def add_shading(
-    figure: go.Figure, view: Frame, data: LayerData, column: str, is_count: bool
+    canvas: MapCanvas, data: LayerData, column: str, is_count: bool, label: str = ""
 ) -> None:
-    shading, outlines = shaded_areas(data, column, is_count, view)
+    shading, outlines = shaded_areas(data, column, is_count, canvas.view)
+    title = shading.title.replace(column, label or column, 1)
     group = {
         "legendgroup": "shading",
-        "legendgrouptitle_text": axis_label(shading.title, 22),
+        "legendgrouptitle": {"text": axis_label(title, 22)},
         "legendrank": 2000,
     }
-    for label, colour, shapes in zip(shading.labels, shading.colours, outlines, strict=True):
-        if len(shapes):
-            x, y = paths_of(_without_holes(shapes)).T.astype(np.float32)
-            look = {"fill": "toself", "fillcolor": faded(colour, 0.6), "line_width": 0}
-            figure.add_scatter(
-                x=x, y=y, mode="lines", name=plain(label), hoverinfo="skip", **look, **group
-            )
+    for name, colour, shapes in zip(shading.labels, shading.colours, outlines, strict=True):
+        canvas.paths(
+            _without_holes(shapes), colour, 0, faded(colour, 0.5), name=plain(name), **group
+        )
 
 
 def _without_holes(shapes: np.ndarray) -> np.ndarray:

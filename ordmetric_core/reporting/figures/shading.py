@@ -11,7 +11,7 @@ from ordmetric_core.arrays import Rows
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.reporting.figures.map_frame import Frame
 from ordmetric_core.reporting.figures.palette import CATEGORY_COLOURS
-from ordmetric_core.reporting.prose.values import readable
+from ordmetric_core.reporting.prose.values import told_apart
 
 _GREENS = ("#f1f7e8", "#cfe8bb", "#9ccf94", "#5aa86f", "#237347")
 _NO_FIGURE = "No figure", "#b9b9b9"
@@ -47,7 +47,7 @@ def shading_of(data: LayerData, column: str, is_count: bool, rows: Rows) -> Area
     known = values[rows][np.isfinite(values[rows])]
     cuts = np.quantile(known, [0.2, 0.4, 0.6, 0.8]) if len(known) else np.zeros(1)
     edges = np.unique([float(f"{cut:.2g}") for cut in cuts])
-    texts = list(map(readable, edges))
+    texts = told_apart(edges.tolist())
     labels = (f"Under {texts[0]}", *map(" to ".join, pairwise(texts)), f"{texts[-1]} or more")
     classes = np.where(np.isnan(values), len(labels), np.searchsorted(edges, values, "right"))
     return AreaClasses(

@@ -33,12 +33,14 @@ def store_names(sites: Sites, forecasts: Forecasts) -> list[str]:
 
 
 class ForecastColumns:
-    """Words any rows' forecasts. It holds little, so it can be sent to a cluster."""
+    """Words any rows' forecasts."""
 
-    def __init__(self, sites: Sites, forecasts: Forecasts) -> None:
+    def __init__(self, sites: Sites, forecasts: Forecasts, with_results: bool = True) -> None:
         units, self._stores = Units.of(sites, forecasts), forecasts.stores
         pairs = zip(store_names(sites, forecasts), forecasts.results(self._stores), strict=True)
-        self._labels = pa.array([f"{name} ({units.exact(own)})" for name, own in pairs], _TEXT)
+        self._labels = pa.array(
+            [f"{name} ({units.exact(own)})" if with_results else name for name, own in pairs], _TEXT
+        )
         self._by_year = forecasts.by_year
         years = forecasts.by_year(np.zeros(0))
         self.types = (
@@ -57,11 +59,13 @@ class ForecastColumns:
         return dict(zip(self.types, columns, strict=True))
 
 
-def known_forecasts(ranking: Ranking, rows: Rows, progress: Progress = no_progress) -> pd.DataFrame:
+def known_forecasts(
+    ranking: Ranking, rows: Rows, progress: Progress = no_progress, with_results: bool = True
+) -> pd.DataFrame:
     """The forecast columns and the warning for these rows. It is empty without forecasts."""
     if (forecasts := ranking.forecasts) is None:
         return pd.DataFrame()
-    columns, parts = ForecastColumns(ranking.sites, forecasts), []
+    columns, parts = ForecastColumns(ranking.sites, forecasts, with_results), []
     for start in range(0, len(rows) or 1, BATCH_ROWS):
         progress(start / (len(rows) or 1))
         # A list with no rows still has the columns.

@@ -14,7 +14,7 @@ from ordmetric_core.reporting.prose.forecasts import Units
 from ordmetric_core.results.results import StudyResults
 
 
-def add_history(sheets: Sheets, study: StudyResults) -> None:
+def add_history(sheets: Sheets, study: StudyResults, with_results: bool) -> None:
     history, sites = study.require_history(), study.ranking.sites
     forecasts = study.ranking.require_forecasts()
     units = Units.of(sites, forecasts)
@@ -35,13 +35,14 @@ def add_history(sheets: Sheets, study: StudyResults) -> None:
             for name in table.columns
         ]
 
-    table = study.store_performance
-    columns = about_sites(sites, table.index.to_numpy(), {}) + amounts(table)
-    sheets.table("Performance", columns, remark=words.PERFORMANCE_MEANING)
+    if with_results:
+        table = study.store_performance
+        columns = about_sites(sites, table.index.to_numpy(), {}) + amounts(table)
+        sheets.table("Performance", columns, remark=words.PERFORMANCE_MEANING)
     assert forecasts.growth and study.measured_transfers
     ramp = forecasts.growth.table.rename(index=str).reset_index()
     sheets.table("Ramp", shares(ramp), remark=words.ramp_in_words(forecasts.growth, history))
-    if len((backtest := study.past_openings()).rows):
+    if with_results and len((backtest := study.past_openings()).rows):
         columns = about_sites(sites, backtest.rows, {}) + amounts(backtest.table)
         sheets.table("Backtest", columns, remark=words.BACKTEST_MEANING)
     if len((transfers := study.measured_transfers).pairs):

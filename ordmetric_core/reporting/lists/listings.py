@@ -40,9 +40,17 @@ def row_chunks(table: pd.DataFrame, progress: Progress) -> Iterator[slice]:
 
 
 class DeliveredList:
-    """The ranking for the client, best first: every site, or only the shortlist's picks."""
+    """The ranking for the client, best first: every site, or only the shortlist's picks.
 
-    def __init__(self, study: StudyResults, only_shortlist: bool = False) -> None:
+    A list of all sites holds the stores' results anyway. One that ``is_private`` may too.
+    """
+
+    def __init__(
+        self, study: StudyResults, only_shortlist: bool = False, is_private: bool = False
+    ) -> None:
+        self.has_results = (
+            is_private or not only_shortlist or study.spec.delivery.includes("results")
+        )
         self.study, self.only_shortlist = study, only_shortlist
         self.sites, self.messages = study.order.sites, study.messages
         self.order: Rows = study.order.order
@@ -65,7 +73,9 @@ class DeliveredList:
         if self.study.is_unranked:
             return {}
         if self._forecasts is None:
-            self._forecasts = known_forecasts(self.study.ranking, self.order, progress)
+            self._forecasts = known_forecasts(
+                self.study.ranking, self.order, progress, self.has_results
+            )
         return {name: self._forecasts[name] for name in self._forecasts.columns}
 
     @cached_property
@@ -78,7 +88,7 @@ class DeliveredList:
             added |= {"rank_from": ranges.low[rows], "rank_to": ranges.high[rows]}
             added["main_reasons"] = self.find_reasons()
         marks = {key: mark_text(mark) for key, mark in study.marks.items()}
-        for name, texts in (("mark", marks), ("note", study.spec.notes)):
+        for name, texts in (("mark", marks), ("note", study.spec.shown_notes)):
             if texts:
                 added[name] = _looked_up(self.sites.keys[rows], texts, "str")
         return self._with(added | self._status() | self.find_forecasts() | self._sales())
@@ -138,6 +148,7 @@ class ScoredList:
     def __init__(self, scored: NewSites, study: StudyResults) -> None:
         self.sites, self.order = scored.sites, scored.order
         self.study, self._scored = study, scored
+        self.has_results = study.spec.delivery.includes("results")
 
     @cached_property
     def messages(self) -> tuple[Message, ...]:
@@ -148,15 +159,19 @@ class ScoredList:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        return self._with(self.brief_table, chance_columns(self._scored.chances))
+        table = self._with_forecasts(self.has_results)
+        return self._with(table, chance_columns(self._scored.chances))
 
     @property
     def brief_table(self) -> pd.DataFrame:
-        """Without the chances and tiers."""
+        """For the terminal, without the chances and tiers."""
+        return self._with_forecasts(with_results=True)
+
+    def _with_forecasts(self, with_results: bool) -> pd.DataFrame:
         scored, ranking = self._scored, self._scored.ranking
         if ranking.forecasts is None or scored.forecast is None or scored.similar_stores is None:
             return scored.table
-        columns = ForecastColumns(ranking.sites, ranking.forecasts)
+        columns = ForecastColumns(ranking.sites, ranking.forecasts, with_results)
         return self._with(scored.table, columns.cells(scored.forecast, scored.similar_stores))
 
     def _with(self, table: pd.DataFrame, added: Mapping[str, Any]) -> pd.DataFrame:
@@ -166,7 +181,7 @@ class ScoredList:
 class Unranked:
     """Sites to be written as they are."""
 
-    study = None
+    study, has_results = None, True
 
     def __init__(self, sites: Sites) -> None:
         self.sites, self.table, self.order = sites, sites.frame, np.arange(len(sites))

@@ -17,7 +17,7 @@ from ordmetric_core.sites.table import display_names
 _LEAST_TRANSFER = 0.001
 
 
-def add_market(sheets: Sheets, study: StudyResults) -> None:
+def add_market(sheets: Sheets, study: StudyResults, with_results: bool) -> None:
     plan, story = study.plan, PlanStory(study.plan)
 
     def add(name: str, table: pd.DataFrame, units: Units | None = None, remark: str = "") -> None:
@@ -41,11 +41,15 @@ def add_market(sheets: Sheets, study: StudyResults) -> None:
             plan.ranking.sites, [*sales.changes.entered, *sales.market.inputs.stores]
         )
         add("Net sales", _picks(sales, names), story.sales_units, story.breakdown)
-        add("Stores", story.stores, story.sales_units)
+        add(
+            "Stores",
+            story.stores if with_results else story.stores[["Store", "Change"]],
+            story.sales_units,
+        )
         add("Transfers", _transfers(sales, names), story.sales_units)
         if len(plan.changes):
             add("Sensitivity", story.sensitivity, story.sales_units, share_in_words(sales.market))
-        if len(plan.changes.left):
+        if with_results and len(plan.changes.left):
             add("Closing each store", *closure_table(study))
     if plan.outcome and plan.rules.is_joint:
         gains, count = [*plan.outcome.gains, *plan.outcome.further], len(plan.rows)

@@ -38,13 +38,13 @@ def add_scorecard(sheets: Sheets, card: Scorecard, use: str, example: list[float
     top = _FIRST_ROW
     for row, (line, value) in enumerate(zip(card.lines, example, strict=True), _FIRST_ROW):
         bands = _bands(line)
-        cells += [(row, 0, line.column.name, text), (row, 3, line.weight, number)]
+        cells += [(row, 0, line.column.title, text), (row, 3, line.weight, number)]
         cells.append((row, 1, _answer(line, value), style(typed, **_format_of(line))))
         formulas[row] = _formula(line, row + 1, top + 1, top + len(bands))
         sheet.data_validation(row, 1, row, 1, _validation(line, top + 1, top + len(bands)))
         bands.append((otherwise_label(line), None, line.otherwise))
         for at, (label, start, points) in enumerate(bands, top):
-            cells += [(at, 5, line.column.name if at == top else None, text), (at, 6, label, text)]
+            cells += [(at, 5, line.column.title if at == top else None, text), (at, 6, label, text)]
             cells += [(at, 7, start, number), (at, 8, points, number)]
         top += len(bands)
 

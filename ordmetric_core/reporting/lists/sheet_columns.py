@@ -96,7 +96,7 @@ def amount_column(heading: str, cells: pd.Series, numbers: WrittenNumbers) -> Sh
     """Numbers that the table keeps as text. Their unit becomes part of the format."""
     number_format, longest = _number_format(numbers.cells, is_amount=True)
     before, after = around_number(numbers.unit, numbers.unit_is_first)
-    number_format, longest = _with_unit(number_format, before, after), longest + len(before + after)
+    number_format, longest = with_unit(number_format, before, after), longest + len(before + after)
     longest = max(longest, _longest(cells[numbers.cells.isna()]))
     return SheetColumn(heading, numbers.cells, number_format, longest, cells)
 
@@ -112,7 +112,7 @@ def result_column(heading: str, cells: pd.Series, units: Units) -> SheetColumn:
 
 def amount_format(units: Units) -> str:
     decimals = "." + "0" * units.most_decimals if units.most_decimals > 0 else ""
-    return _with_unit(f"#,##0{decimals}", units.before, units.after)
+    return with_unit(f"#,##0{decimals}", units.before, units.after)
 
 
 def about_sites(sites: Sites, rows: Rows, added: Mapping[str, Any]) -> list[SheetColumn]:
@@ -130,7 +130,8 @@ def chance_column(heading: str, cells: pd.Series) -> SheetColumn:
     return SheetColumn(heading, cells, number_format, len(over))
 
 
-def _with_unit(digits: str, before: str, after: str) -> str:
+def with_unit(digits: str, before: str, after: str) -> str:
+    before, after = before.replace('"', "″"), after.replace('"', "″")
     return (before and f'"{before}"') + digits + (after and f'"{after}"')
 
 

@@ -1,6 +1,7 @@
 """The Excel workbook: the shortlist, the list, the scorecard, surprises, marks and the method."""
 
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from tempfile import TemporaryDirectory
@@ -26,6 +27,7 @@ from ordmetric_core.reporting.lists.sheet_columns import (
     chance_column,
     result_column,
     sheet_column,
+    with_unit,
 )
 from ordmetric_core.reporting.lists.sheets import Sheets
 from ordmetric_core.reporting.lists.typed_columns import written_dates, written_numbers
@@ -42,6 +44,7 @@ from ordmetric_core.reporting.prose.method import (
 )
 from ordmetric_core.reporting.prose.plan import PlanStory
 from ordmetric_core.reporting.prose.scorecard import how_to_use
+from ordmetric_core.reporting.prose.values import unit_of
 from ordmetric_core.results.notices import Bearing, for_client, headline_in_brief
 from ordmetric_core.results.record import MADE_BY
 from ordmetric_core.results.results import StudyResults
@@ -95,12 +98,12 @@ def write_workbook(listing: Listing, progress: Progress = no_progress) -> bytes:
             _add_list(sheets, "New sites" if study else "Sites", listing)
         _add_warnings(sheets, listing)
         if isinstance(listing, DeliveredList):
-            add_market(sheets, listing.study)
+            add_market(sheets, listing.study, listing.has_results)
         if study and not study.is_unranked:
             _add_scorecard(sheets, study)
             if study.growth:
-                add_history(sheets, study)
-            else:
+                add_history(sheets, study, listing.has_results)
+            elif listing.has_results:
                 _add_surprises(sheets, study.ranking)
             if study.marks or not study.ranking.forecasts:
                 _add_marks(sheets, study)
@@ -147,7 +150,15 @@ def _add_list(
             column = replace(column, words=table[heading])
         if heading == free_name(sites, "score"):
             column = replace(column, number_format="0.000", longest=min(column.longest, 8))
-        columns.append(column)
+        if heading in amounts and sites.column(heading).unit and column.cells.dtype.kind in "iuf":
+            before, after = unit_of(sites, heading)
+            digits = re.sub('".*?"', "", column.number_format)
+            column = replace(
+                column,
+                number_format=with_unit(digits, before, after),
+                longest=column.longest + len(before + after),
+            )
+        columns.append(replace(column, heading=sites.title(heading)))
     labels = [place for place, c in enumerate(sites.columns) if c.role in (Role.ID, Role.NAME)]
     if study:
         warning = headline_in_brief(listing.messages, _LONGEST_WARNING, "the sheet Warnings")
@@ -191,7 +202,7 @@ def _add_marks(sheets: Sheets, study: StudyResults) -> None:
         added["kind"] = kinds
     if any(sources := [mark.source for mark in marks.values()]):
         added["taken_from"] = sources
-    added["note"] = [study.spec.notes.get(key, "") for key in marks]
+    added["note"] = [study.spec.shown_notes.get(key, "") for key in marks]
     sites = study.ranking.sites
     sheets.table("Marks", about_sites(sites, sites.rows(marks), added))
 
@@ -212,7 +223,7 @@ def _add_method(sheets: Sheets, study: StudyResults, messages: Sequence[Message]
         "The market model": market_in_words(market) if market else [],
         "Version and settings": settings_in_words(study),
         "The rules": rules_in_words(study.picks) if study.picks else [],
-        "Features": [(c.name, feature_in_words(c)) for c in ranking.sites.feature_columns],
+        "Features": [(c.title, feature_in_words(c)) for c in ranking.sites.feature_columns],
         "Notices": for_client(messages, *Bearing),
         "Data and credits": data_credits(study),
     }

@@ -44,7 +44,7 @@ def verdict(evidence: Evidence | None) -> str:
         start = f"Forecasts for the first full year of {len(openings.actual):,} past openings"
         return _forecasts(openings, start)
     if evidence.forecasts:
-        return _forecasts(evidence.forecasts, f"Forecasts of {quoted(evidence.held.truth.column)}")
+        return _forecasts(evidence.forecasts, f"Forecasts of {quoted(evidence.title)}")
     return _order(evidence) if evidence.leads_with_order else _pairs(evidence.measures.auroc)
 
 
@@ -142,7 +142,7 @@ def how_tested(evidence: Evidence, noun: str) -> str:
     trial = evidence.trial
     if trial is None:
         return "No known results were used."
-    column, count = f'"{trial.held.truth.column}"', len(trial.held.rows)
+    column, count = quoted(evidence.title), len(trial.held.rows)
     if not trial.parts:
         return f"The test used {count:,} sites with {column} that the ranking did not learn from."
     if evidence.folds > 1:

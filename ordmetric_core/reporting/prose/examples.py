@@ -24,7 +24,7 @@ def result_count(ranking: Ranking) -> int:
 def examples_in_words(ranking: Ranking) -> str:
     if not ranking.learned_from:
         return _marks(ranking, "site")
-    results = f"{quoted(ranking.learned_from)} at {counted(result_count(ranking), 'site')}"
+    results = f"{quoted(ranking.sites.title(ranking.learned_from))} at {counted(result_count(ranking), 'site')}"
     return f"{results}, and {_marks(ranking, 'example')}" if ranking.marks else results
 
 
@@ -55,7 +55,8 @@ def source_in_words(study: StudyResults) -> str:
         return f"The ranking starts from {marks}."
     target, sites = ranking.results.target, counted(result_count(ranking), "site")
     sentences = [
-        f"The ranking was learned from the values of {quoted(target.column)} at {sites}.",
+        f"The ranking was learned from the values of {quoted(study.sites.title(target.column))} "
+        f"at {sites}.",
         target.direction,
     ]
     if found:

@@ -4,13 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.planning.totals import Total
 from ordmetric_core.ranking.forecasts import SURPRISE_LEVEL, USUAL_LEVEL, Forecasts
-from ordmetric_core.reading.numbers import units_of
-from ordmetric_core.reporting.prose.values import around_number, is_unit_first
+from ordmetric_core.reporting.prose.values import unit_of
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted, quoted
 
@@ -45,16 +43,14 @@ class Units:
     @classmethod
     def of(cls, sites: Sites, forecasts: Forecasts) -> Self:
         target = forecasts.target
-        cells, results = sites.frame[target.column], target.values[forecasts.stores]
-        is_text = isinstance(cells.dtype, pd.StringDtype) and not target.classes
-        units = units_of(cells) if is_text else ()
-        unit = units[0] if len(units) == 1 else ""
+        results = target.values[forecasts.stores]
+        before, after = ("", "") if target.classes else unit_of(sites, target.column)
         sizes = np.abs(results[results != 0])
         typical = np.quantile(sizes, 0.25) if len(sizes) else 1.0
         # Results that differ little, such as 99.1 and 99.4, need more digits to be told apart.
         fewest = _DIGITS_OF_SPREAD - 1 - int(_magnitude(results.std()))
         most = max(_DIGITS - 1 - int(_magnitude(typical)), fewest)
-        return cls(*around_number(unit, is_unit_first(unit, cells)), most, fewest)
+        return cls(before, after, most, fewest)
 
     def rounded(self, forecasts: Floats) -> Floats:
         scale = 10.0 ** self._decimals(forecasts)
@@ -139,7 +135,7 @@ def forecast_meaning(forecasts: Forecasts) -> str:
     # A range of classes takes in whole classes, so it tends to hold more than it must.
     what, often = ("class", "at least") if target.classes else ("value", "about")
     text = (
-        f"A forecast is the typical {what} of {quoted(target.column)} for a site, judging by the "
+        f"A forecast is the typical {what} of {quoted(forecasts.title)} for a site, judging by the "
         f"{counted(len(forecasts.stores), 'store')}: the sites whose results were learned from. "
         f"Its range is meant to hold the true {what} {often} {times} times in 10."
     )

@@ -60,7 +60,7 @@ def method_in_words(study: StudyResults) -> list[str]:
 def settings_in_words(study: StudyResults) -> list[tuple[str, str]]:
     """The record as rows of a label and its text."""
     sites, record = study.order.sites, study.record
-    features = ", ".join(column.name for column in sites.feature_columns)
+    features = ", ".join(column.title for column in sites.feature_columns)
     rows = [
         ("Project", study.name),
         ("Made with", f"{record['software']} {record['version']}"),
@@ -121,11 +121,11 @@ def _stated_directions(ranking: Ranking) -> tuple[Option, ...]:
 
 def _compared(ranking: Ranking) -> str:
     sites = ranking.sites
-    names = [column.name for column in sites.feature_columns]
+    names = [column.title for column in sites.feature_columns]
     compared = f"All {len(sites):,} sites were compared on {counted(len(names), 'feature')}"
     outcome = sites.column_for(Role.OUTCOME)
     if outcome and outcome.name != ranking.learned_from:
-        return f"{compared}: {listed(names)}. {quoted(outcome.name)} is not among them."
+        return f"{compared}: {listed(names)}. {quoted(outcome.title)} is not among them."
     return f"{compared}: {listed(names)}."
 
 

@@ -1,7 +1,7 @@
 """A plan as the sentences and tables that the page and every deliverable share."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from ordmetric_core.arrays import Floats, Rows
-from ordmetric_core.planning.changes import MOVE, OPEN
+from ordmetric_core.planning.changes import MOVE
 from ordmetric_core.planning.rules import AIMS
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.planning.totals import Total
 from ordmetric_core.reporting.prose.chances import chance_text
 from ordmetric_core.reporting.prose.forecasts import Units
+from ordmetric_core.reporting.prose.values import around_unit
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.table import display_names
 from ordmetric_core.wording import counted, listed
@@ -70,7 +71,13 @@ class PlanStory:
         assert self.plan.priced
         terms = self.plan.priced.terms
         profits = np.abs(terms.margin * self.plan.priced.effects.sales)
-        return self.sales_units.like(float(np.median(profits)) if profits.any() else 100)
+        units, currency = self.sales_units, self.plan.costs.currency if self.plan.costs else ""
+        if currency:
+            before, after = around_unit(currency)
+            units = replace(units, before=before, after=after)
+        return replace(units, most_decimals=2).like(
+            float(np.median(profits)) if profits.any() else 100
+        )
 
     @property
     def what(self) -> str:
@@ -83,7 +90,7 @@ class PlanStory:
     @property
     def sales_name(self) -> str:
         ranking = self.plan.effects.ranking if self.plan.effects else None
-        return str(ranking.learned_from) if ranking else self.what
+        return ranking.sites.title(ranking.learned_from) if ranking else self.what
 
     @cached_property
     def total(self) -> Total | None:
@@ -232,15 +239,20 @@ class PlanStory:
     def actions(self) -> pd.DataFrame:
         """As text, by action."""
         plan, kinds = self.plan, self.plan.changes.kinds
-        numbers = [str(place + 1) if kind == OPEN else "" for place, kind in enumerate(kinds)]
+        numbers = np.arange(1, len(kinds) + 1).astype(str)
         found: dict[str, Any] = {
             "No.": numbers,
-            "Action": np.char.capitalize(kinds),
+            "Action": [kind.capitalize() for kind in kinds],
             "Site": self.names,
         }
         if plan.effects and not plan.coverage:
+            sales = (
+                self.sales_units.adding_up(plan.effects.sales)
+                if not plan.sales
+                else plan.effects.sales
+            )
             found["Its sales" if plan.effects.ranking else "Its demand"] = list(
-                map(self.sales_units.rough, plan.effects.sales)
+                map(self.sales_units.rough, sales)
             )
         if own := plan.coverage or (plan.sales and plan.effects):
             extra = plan.effects.to_newcomers if plan.effects and not plan.coverage else 0.0

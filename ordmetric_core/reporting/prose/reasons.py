@@ -5,15 +5,17 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 
+from ordmetric_core.arrays import Floats
 from ordmetric_core.evaluation.importance import Response
 from ordmetric_core.evaluation.places import place_phrases
 from ordmetric_core.evaluation.reasons import NO_EFFECT, leading, thirds
 from ordmetric_core.ranking.contributions import position_name
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.reporting.prose.values import level_or_number, readable
+from ordmetric_core.reporting.prose.forecasts import Units
+from ordmetric_core.reporting.prose.values import level_or_number, told_apart
 from ordmetric_core.sites.columns import Role
-from ordmetric_core.sites.table import display_names
+from ordmetric_core.sites.table import Sites, display_names
 from ordmetric_core.wording import counted, listed
 
 
@@ -48,7 +50,7 @@ def site_sentence(ranking: Ranking, row: int, contributions: "pd.Series[float]")
             text += f", {thirds(cells, np.array([row]))[0]}"
         return text
 
-    main, counter = _reasons(contributions, detail)
+    main, counter = _reasons(ranking, contributions, detail)
     opening = f"{display_names(sites, [row])[0]} ranks {nth(int(ranking.ranks[row]))}"
     if not main:
         return f"{opening}; no feature sets it apart from the average site."
@@ -68,7 +70,7 @@ def pair_sentence(ranking: Ranking, row: int, other: int, difference: "pd.Series
     def detail(name: str) -> str:
         return " against ".join(filter(None, (value_text(ranking, name, at) for at in (high, low))))
 
-    main, counter = _reasons(difference, detail)
+    main, counter = _reasons(ranking, difference, detail)
     reasons = f", mostly for its {main}" if main else " by a hair"
     ending = f"; {counter} favours {loser}" if counter else ""
     return f"{winner} beats {loser}{reasons}{ending}."
@@ -85,13 +87,13 @@ def examples_sentence(ranking: Ranking, nearest: Mapping[Verdict, list[int]]) ->
     )
 
 
-def importance_sentence(sizes: "pd.Series[int]") -> str:
+def importance_sentence(sizes: "pd.Series[int]", sites: Sites) -> str:
     position = sizes.attrs.get("position")
     main = sizes[(sizes > 0) & (sizes.index != position)].head(3)
     extra = sizes[position] if position else 0
     if main.empty:
         return "Only position changes the score." if extra else "No feature changes the score."
-    named = listed([f"{name} ({points})" for name, points in main.items()])
+    named = listed([f"{sites.title(str(name))} ({points})" for name, points in main.items()])
     said = f"Of the features' 100 points of weight, most go to {named}."
     if idle := int(((sizes == 0) & (sizes.index != position)).sum()):
         said += f" {counted(idle, 'feature')} {'gets' if idle == 1 else 'get'} none."
@@ -100,23 +102,50 @@ def importance_sentence(sizes: "pd.Series[int]") -> str:
 
 def response_sentence(response: Response) -> str:
     column, scores = response.column, response.scores
-    labels = response.levels if column.levels else list(map(readable, response.values))
+    labels = response.levels if column.levels else told_apart(response.values.tolist())
     best, worst, spread = labels[scores.argmax()], labels[scores.argmin()], np.ptp(scores)
     if spread < NO_EFFECT:
-        return f"The score does not respond to {column.name}."
+        return f"The score does not respond to {column.title}."
     if column.role in (Role.NUMERIC, Role.ORDINAL):
         change = scores[-1] - scores[0]
         if np.abs(np.diff(scores)).sum() < 1.2 * abs(change):
             return (
                 f"The score {'rises' if change > 0 else 'falls'} by {abs(change):.2g} as "
-                f"{column.name} goes from {labels[0]} to {labels[-1]}."
+                f"{column.title} goes from {labels[0]} to {labels[-1]}."
             )
-    return f"The score is highest where {column.name} is {best}, and {spread:.2g} lower at {worst}."
+    return (
+        f"The score is highest where {column.title} is {best}, and {spread:.2g} lower at {worst}."
+    )
 
 
-def _reasons(effects: "pd.Series[float]", detail: Callable[[str], str]) -> list[str]:
+def worth_of(
+    ranking: Ranking, row: int, contributions: "pd.Series[float]"
+) -> tuple[Floats, Callable[[float], str], str]:
+    """Contributions in the results' units, or else as shares of them all. How to write one, and
+    what they are."""
+    parts, forecasts = contributions.to_numpy(np.float64), ranking.forecasts
+    if not forecasts or forecasts.target.classes:
+        return parts / (np.abs(parts).sum() or 1), "{:+z.0%}".format, "Share of what sets it apart"
+    score = ranking.values[row]
+    ends = (
+        np.array([score - parts.sum(), score])
+        if abs(parts.sum()) > 0.05
+        else score + np.array([-0.05, 0.05])
+    )
+    amounts = parts * np.diff(forecasts.expected(ends))[0] / np.diff(ends)[0]
+    units = Units.of(ranking.sites, forecasts).like(10 * np.abs(amounts).max(initial=0))
+    return amounts, units.signed, f"Effect on the expected {forecasts.title}"
+
+
+def _reasons(
+    ranking: Ranking, effects: "pd.Series[float]", detail: Callable[[str], str]
+) -> list[str]:
     """The main reasons, and the main one to the contrary."""
+
+    def said(name: str) -> str:
+        return ranking.sites.title(name) + (f" ({text})" if (text := detail(name)) else "")
+
     return [
-        listed([f"{name} ({text})" if (text := detail(name)) else name for name in names])
-        for names in (effects.index[places] for places in leading(np.asarray(effects, np.float64)))
+        listed(list(map(said, effects.index[places])))
+        for places in leading(np.asarray(effects, np.float64))
     ]

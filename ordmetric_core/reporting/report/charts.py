@@ -1,6 +1,7 @@
 """A figure with its name, as it stands in the report and on a slide."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from html import unescape
 from textwrap import wrap
@@ -24,7 +25,7 @@ _LONGEST_TITLE, _LONGEST_WARNING, _LINE = 80, 720, 150
 
 @dataclass(frozen=True)
 class Chart:
-    """``key`` is its id in the report. ``wide`` has the same traces, laid out for a slide.
+    """``key`` is its id in the report. ``wide`` makes it anew, laid out for a slide.
 
     Only a chart that ``shows_picks`` carries the warnings about the shortlist and the market.
     """
@@ -33,7 +34,7 @@ class Chart:
     title: str
     figure: go.Figure
     caption: str = ""
-    wide: go.Figure | None = None
+    wide: Callable[[], go.Figure] | None = None
     shows_picks: bool = False
 
     def messages(self, study: StudyResults) -> tuple[Message, ...]:
@@ -45,7 +46,7 @@ class Chart:
         lines = [
             f'<span style="color:#a3500a">{plain(line)}</span>' for line in wrap(warning, _LINE)
         ]
-        figure = go.Figure(self.wide or self.figure)
+        figure = go.Figure(self.wide() if self.wide else self.figure)
         margin, legend = figure.layout.margin, figure.layout.legend
         has_legend_above = legend.orientation == "h" and len(figure.data) > 1
         # Plotly's own margins would set labels hard against the slide's edge.

@@ -44,6 +44,11 @@ class EvidencePart:
     charts: list[Chart] = field(default_factory=list)
     backtest: tuple[str, Backtest] | None = None
 
+    @property
+    def has_dots(self) -> bool:
+        """Whether a chart of the tested sites' results comes before the ROC curve."""
+        return len(self.charts) > 1
+
 
 def evidence_part(study: StudyResults, evidence: Evidence | Message) -> EvidencePart:
     if isinstance(evidence, Message):
@@ -60,7 +65,7 @@ def evidence_part(study: StudyResults, evidence: Evidence | Message) -> Evidence
         verdict(evidence),
         "" if evidence.openings else f"The ranking was tested on {evidence.sample}.",
         _card(evidence),
-        " ".join([after_verdict(evidence), how, *warnings]),
+        study.spec.delivery.relabelled(" ".join([after_verdict(evidence), how, *warnings])),
         _measures(evidence),
         _charts(evidence, study),
         (backtest_in_words(evidence), evidence.backtest) if evidence.backtest else None,
@@ -111,7 +116,7 @@ def _forecast_measures(evidence: Evidence) -> list[tuple[str, str, str, str]]:
 
 def _charts(evidence: Evidence, study: StudyResults) -> list[Chart]:
     assert evidence.held
-    sites, column = study.ranking.sites, evidence.held.truth.column
+    sites, column = study.ranking.sites, evidence.title
     if evidence.openings:
         key, title = "backtest", "Past openings: forecast against actual"
         figure, caption = backtest_figure(evidence, sites), BACKTEST_MEANING
@@ -129,4 +134,4 @@ def _charts(evidence: Evidence, study: StudyResults) -> list[Chart]:
         "Going down the ranking, each good site moves the curve up and each bad one moves it "
         "right. The nearer the top left corner, the better.",
     )
-    return [dots, roc] if evidence.forecasts else [roc, dots]
+    return [dots, roc] if study.spec.delivery.includes("results") else [roc]

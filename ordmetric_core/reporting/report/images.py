@@ -14,7 +14,7 @@ from PIL.PngImagePlugin import PngInfo
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.reporting.report.browser import OfflineChromium, find_browser, finish
 from ordmetric_core.reporting.report.charts import SLIDE_HEIGHT, SLIDE_SCALE, SLIDE_WIDTH, Chart
-from ordmetric_core.reporting.report.contents import gather
+from ordmetric_core.reporting.report.contents import Contents
 from ordmetric_core.results.notices import warning_record, warning_texts
 from ordmetric_core.results.results import StudyResults
 
@@ -26,7 +26,11 @@ _OTHER_WAY = 'Or open the report, and use "Save as image" beside each figure.'
 def write_images(study: StudyResults, progress: Progress = no_progress) -> bytes:
     """A zip of every figure, with the version, the settings and the titles in one JSON file."""
     browser = find_browser(_OTHER_WAY)
-    charts = gather(study, lambda share: progress(0.3 * share)).all_charts
+    contents = Contents(study, lambda share: progress(0.3 * share))
+    charts = [
+        *contents.all_charts,
+        *(it.chart() for it in contents.profiles if it.chance is not None),
+    ]
     slides = [chart.slide(study) for chart in charts]
     pictures = _draw(slides, browser, lambda share: progress(0.3 + 0.7 * share))
     file, titles = io.BytesIO(), {}

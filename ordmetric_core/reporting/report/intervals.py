@@ -52,19 +52,38 @@ def intervals_part(study: StudyResults, progress: Progress) -> IntervalsPart:
     distances: list[Chart] = []
     for number, name in enumerate(drawn, start=1):
         own, finding = steps[name], findings[name]
-        figure, caption = worth_figure(own, name), f"{finding.text} {worth_key(own)}"
-        charts.append(_chart(f"intervals-{number}", f"The worth of {name}", figure, caption, own))
+        figure, caption = (
+            worth_figure(own, ranking.sites.title(name)),
+            f"{finding.text} {worth_key(own)}",
+        )
+        charts.append(
+            _chart(
+                f"intervals-{number}",
+                f"The worth of {ranking.sites.title(name)}",
+                figure,
+                caption,
+                own,
+            )
+        )
         if not (finding.is_news and own.is_scale):
             continue
         thresholds = or_why_not(lambda: study.thresholds(lambda share: progress((1 + share) / 2)))
         if not isinstance(thresholds, Message) and name in thresholds.scales:
-            title, key = f"Ordinal LMNN's distance for {name}", "" if distances else THRESHOLDS_KEY
+            title, key = (
+                f"Ordinal LMNN's distance for {ranking.sites.title(name)}",
+                "" if distances else THRESHOLDS_KEY,
+            )
             figure = threshold_figure(thresholds, name)
             distances.append(_chart(f"thresholds-{number}", title, figure, key, own))
     rest = grouped({name: finding for name, finding in findings.items() if name not in drawn})
     return IntervalsPart(
-        f"{steps_summary(findings)} {steps_source(ranking)} {RANGES_KEY}",
-        [(listed(names), finding.sentence, finding.detail) for names, finding in rest],
+        study.spec.delivery.relabelled(
+            f"{steps_summary(findings)} {steps_source(ranking)} {RANGES_KEY}"
+        ),
+        [
+            (listed(list(map(ranking.sites.title, names))), finding.sentence, finding.detail)
+            for names, finding in rest
+        ],
         charts + distances,
     )
 
@@ -75,4 +94,4 @@ def _chart(key: str, title: str, figure: go.Figure, caption: str, steps: Steps) 
     if steps.role is Role.NOMINAL:
         height = figure.layout.height
     small = go.Figure(figure).update_layout(height=height, showlegend=False)
-    return Chart(key, title, small, caption, wide=figure)
+    return Chart(key, title, small, caption, wide=lambda: figure)

@@ -1,29 +1,30 @@
 """The report as one HTML file."""
 
 import json
-from datetime import datetime
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs, get_plotlyjs_version
 
+from ordmetric_core.cores import on_all_cores
 from ordmetric_core.errors import or_why_not
 from ordmetric_core.messages import Audience, Message, worded
 from ordmetric_core.progress import Progress, no_progress
-from ordmetric_core.reporting.figures.maps import locator_figure
 from ordmetric_core.reporting.figures.palette import INK
 from ordmetric_core.reporting.prose import chances, forecasts, history, market, method, scorecard
 from ordmetric_core.reporting.prose.credits import data_credits
 from ordmetric_core.reporting.prose.reasons import importance_sentence
+from ordmetric_core.reporting.prose.zones import zone_table
 from ordmetric_core.reporting.report import summary
 from ordmetric_core.reporting.report.charts import FONT, SLIDE_SCALE
-from ordmetric_core.reporting.report.contents import gather
+from ordmetric_core.reporting.report.contents import Contents
 from ordmetric_core.reporting.report.web_page import asset, render_page
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.table import display_names
 
 _LONGEST_FOOTER = 80
+_PROFILE_MAP = 500, 270
 _WORDING = {
     "chances": chances,
     "forecasts": forecasts,
@@ -35,35 +36,34 @@ _WORDING = {
 }
 
 
-def write_report(study: StudyResults, progress: Progress = no_progress) -> bytes:
+def write_report(
+    study: StudyResults, progress: Progress = no_progress, for_print: bool = False
+) -> bytes:
     """The templates read the study, and word it with the modules in ``say``."""
-    contents, ranking = gather(study, lambda share: progress(0.7 * share)), study.ranking
+    contents, ranking = Contents(study, lambda share: progress(0.6 * share)), study.order
     figures = {
-        chart.key: _values(chart.figure) | {"slide": _values(chart.slide(study))["layout"]}
+        chart.key: _values(chart.figure)
+        | ({} if for_print else {"slide": _values(chart.slide(study))["layout"]})
         for chart in contents.all_charts
     }
-    profiled = contents.picks[: len(contents.charts["picks"])]
-    for pick in profiled:
-        progress(0.7 + 0.1 * pick.number / len(profiled))
-        locator = locator_figure(ranking.sites, study.presented.rows, pick.row, study.surroundings)
-        if locator:
-            figures[f"pick-{pick.number}-map"] = _values(locator)
-    made = datetime.fromisoformat(study.record["made"]).astimezone()
+    progress(0.6)
+    pictures = on_all_cores(lambda profile: profile.picture(_PROFILE_MAP), contents.profiles)
     return render_page(
         "report.html",
         study,
         [get_plotlyjs(), asset("report/report.js")],
         [asset("report/report.css")],
-        **vars(contents),
-        **_scorecard(study, lambda share: progress(0.8 + 0.2 * share)),
+        contents=contents,
+        **_scorecard(contents, lambda share: progress(0.8 + 0.2 * share)),
         say=_WORDING,
-        profiled=profiled,
-        story=market.story_of(study),
+        pictures=pictures,
         units=ranking.forecasts and forecasts.Units.of(ranking.sites, ranking.forecasts),
         name_of=lambda row: display_names(ranking.sites, [row])[0],
-        main_features=importance_sentence(study.importance()),
+        main_features=importance_sentence(study.importance(), study.sites)
+        if contents.has("why")
+        else "",
         zones=_zones(study),
-        date=f"{made.day} {made:%B %Y}",
+        date=summary.date_of(study),
         footer=_footer(study),
         credits=data_credits(study),
         plotly_version=get_plotlyjs_version(),
@@ -76,8 +76,13 @@ def write_report(study: StudyResults, progress: Progress = no_progress) -> bytes
     )
 
 
-def _scorecard(study: StudyResults, progress: Progress) -> dict[str, Any]:
-    if isinstance(card := or_why_not(study.scorecard), Message):
+def _scorecard(contents: Contents, progress: Progress) -> dict[str, Any]:
+    study = contents.study
+    if (
+        study.is_unranked
+        or not contents.has("appendix")
+        or isinstance(card := or_why_not(study.scorecard), Message)
+    ):
         return {"scorecard": None}
     accuracy = or_why_not(lambda: study.scorecard_accuracy(progress))
     if isinstance(accuracy, Message):
@@ -89,7 +94,9 @@ def _scorecard(study: StudyResults, progress: Progress) -> dict[str, Any]:
 
 
 def _zones(study: StudyResults) -> pd.DataFrame:
-    table = market.zone_table(study.ranking, study.zones)
+    if study.is_unranked:
+        return pd.DataFrame()
+    table = zone_table(study.ranking, study.zones)
     if study.presented.rows.tolist() == [zone.best for zone in study.zones]:
         return table.drop(columns="Main reasons")  # they stand just above
     return table

@@ -18,7 +18,7 @@ _MOST_SECONDS = 600
 
 def write_pdf(study: StudyResults, progress: Progress = no_progress) -> bytes:
     path = find_browser(_OTHER_WAY)
-    page = write_report(study, lambda share: progress(0.5 * share)).decode()
+    page = write_report(study, lambda share: progress(0.5 * share), for_print=True).decode()
 
     async def printed() -> bytes:
         async with (

@@ -1,7 +1,7 @@
 """The ranking as an interactive folium map in one HTML file."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import folium
@@ -12,7 +12,12 @@ from ordmetric_core.evaluation.reasons import main_reasons
 from ordmetric_core.progress import Progress, no_progress
 from ordmetric_core.ranking.chances import tiers
 from ordmetric_core.ranking.ranking import Ranking
-from ordmetric_core.reporting.figures.map_layer import outline_arrays, packed, scenery_arrays
+from ordmetric_core.reporting.figures.map_layer import (
+    outline_arrays,
+    packed,
+    scenery_arrays,
+    shading_arrays,
+)
 from ordmetric_core.reporting.figures.maps import frame_of
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS, STORE_COLOUR, colour_by_rank
 from ordmetric_core.reporting.lists.added_columns import AMOUNT_COLUMNS, known_forecasts
@@ -32,10 +37,14 @@ _TILE_HOST = re.compile(r"(https?://(?:\{s\}\.)?[A-Za-z0-9.-]+(?::\d+)?)/")
 
 
 def write_map(study: StudyResults, progress: Progress = no_progress) -> bytes:
-    """Opening the file requests nothing. If tiles are on here, its reader can turn them on too."""
+    """Opening the file requests nothing. If the tiles are included, its reader can turn them on."""
     drawing = _drawing(study, progress)
     preferences = Preferences.load(Library().folder)
-    host = _TILE_HOST.match(preferences.tile_address) if preferences.show_tiles else None
+    host = (
+        _TILE_HOST.match(preferences.tile_address)
+        if preferences.show_tiles and study.spec.delivery.includes("tiles")
+        else None
+    )
     # OpenStreetMap's own servers refuse a saved page, which sends no Referer.
     host = None if host and host[1].endswith("openstreetmap.org") else host
     tiles = {"address": preferences.tile_address, "credit": preferences.tile_credit}
@@ -63,14 +72,26 @@ def write_map(study: StudyResults, progress: Progress = no_progress) -> bytes:
 
 def _drawing(study: StudyResults, progress: Progress) -> dict[str, Any]:
     """Sites go best first, so a site is known by its rank less one."""
-    ranking, shortlist = study.ranking, study.presented
+    ranking, shortlist = study.order, study.presented
     sites, order, places = ranking.sites, ranking.order, ranking.ranks - 1
     frame, colouring = frame_of(sites), colour_by_rank(ranking.ranks)
     progress(0.1)
-    reasons = _coded(main_reasons(ranking, order))
+    reasons, outlooks = (
+        [""] * len(order),
+        [f"Covers {it:,.0f} more" for it in ranking.values[order]],
+    )
+    if isinstance(ranking, Ranking):
+        reasons, chances = main_reasons(ranking, order), ranking.chances()(ranking.values[order])
+        outlooks = [
+            f"{tier}: {chance_text(it)} chance of the top fifth"
+            for tier, it in zip(tiers(chances), chances, strict=True)
+        ]
     progress(0.6)
-    chances = ranking.chances()(ranking.values[order])
-    forecasts = _forecasts(ranking)
+    forecasts = (
+        None
+        if study.is_unranked
+        else _forecasts(study.ranking, study.spec.delivery.includes("results"))
+    )
     trade_areas = shortlist.sales.trade_areas if shortlist.sales else ()
     progress(0.9)
 
@@ -85,46 +106,52 @@ def _drawing(study: StudyResults, progress: Progress) -> dict[str, Any]:
         "scenery": scenery_arrays(sites, study.surroundings),
         "names": display_names(sites)[order].tolist(),
         "scores": packed(ranking.values[order], "<f8"),
-        "chances": _coded(list(map(chance_text, chances))),
-        "tiers": _coded(tiers(chances)),
+        "outlooks": _coded(outlooks),
         "forecasts": forecasts,
-        "reasons": reasons,
+        "reasons": _coded(reasons),
         "bands": packed(colouring.bands[order], "u1"),
         "legend": list(zip(colouring.labels, colouring.colours, strict=True)),
         "picks": places[shortlist.rows].tolist(),
         "listName": "Shortlist" if study.picks else "Best candidates",
         "stores": places[shortlist.stores.among(sites)].tolist(),
+        "closed": places[shortlist.changes.left].tolist(),
+        "shading": shading_arrays(study),
         "tradeAreas": [outline_arrays(list(shapes)) for shapes in trade_areas],
         "marks": by_place(
             {key: (mark.verdict, mark_text(mark)) for key, mark in ranking.marks.items()}
         ),
-        "notes": by_place(study.spec.notes),
+        "notes": by_place(study.spec.shown_notes),
         "colours": {**MARK_COLOURS, "store": STORE_COLOUR},
         "credit": credit_line(study),
     }
 
 
-def _forecasts(ranking: Ranking) -> dict[str, Any] | None:
+def _forecasts(ranking: Ranking, with_results: bool) -> dict[str, Any] | None:
     if (forecasts := ranking.forecasts) is None:
         return None
     units, order = Units.of(ranking.sites, forecasts), ranking.order
-    table = known_forecasts(ranking, order)
-    amounts = table[list(AMOUNT_COLUMNS)].to_numpy().ravel()
-    known = np.flatnonzero(has_result(ranking)[order])
+    table, known = known_forecasts(ranking, order), np.flatnonzero(has_result(ranking)[order])
+    amounts = table[list(AMOUNT_COLUMNS)].to_numpy()
+    amounts = amounts if forecasts.target.classes else units.rounded(amounts)
+    texts = (
+        pd.Series(amounts.ravel())
+        .map({it: units.rough(it) for it in set(amounts.ravel())})
+        .to_numpy(object, copy=True)
+    )
+    if not with_results:  # A store's own forecast has seen its result.
+        texts.reshape(-1, 3)[known], known = "", known[:0]
     actual = np.full(len(order), "", dtype=object)
     actual[known] = list(map(units.exact, forecasts.results(order[known])))
     return {
-        "column": forecasts.target.column,
+        "column": forecasts.title,
         "rangeName": RANGE_NAME,
-        "amounts": _coded(
-            amounts if forecasts.target.classes else units.rounded(amounts), units.rough
-        ),
+        "amounts": _coded(texts),
         "actual": _coded(actual),
         "warnings": _coded(table["warning"]),
     }
 
 
-def _coded(values: Any, word: Callable[[Any], str] = str) -> dict[str, Any]:
+def _coded(values: Any) -> dict[str, Any]:
     """Many sites share a text, so each is sent once, and each site has its number."""
     numbers, distinct = pd.factorize(pd.Series(values))
-    return {"texts": list(map(word, distinct)), "numbers": packed(numbers, "<u4")}
+    return {"texts": list(map(str, distinct)), "numbers": packed(numbers, "<u4")}

@@ -1,22 +1,21 @@
 """The report's summary and caveats."""
 
 from collections import Counter
+from datetime import datetime
 
-from ordmetric_core.planning.rules import AIMS
+import pandas as pd
+
 from ordmetric_core.ranking.chances import TIERS
 from ordmetric_core.ranking.marks import Verdict
-from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.reporting.prose.chances import chance_text
 from ordmetric_core.reporting.prose.examples import (
     BY_JUDGEMENT,
     examples_in_words,
     origins,
-    result_count,
 )
-from ordmetric_core.reporting.prose.forecasts import Units
-from ordmetric_core.reporting.prose.market import story_of
-from ordmetric_core.reporting.prose.reasons import nth
-from ordmetric_core.reporting.report.picks import Pick
+from ordmetric_core.reporting.prose.plan import ALONE, IN_PLAN, Card
+from ordmetric_core.reporting.report.contents import Contents
+from ordmetric_core.reporting.report.profiles import Profile
 from ordmetric_core.results.notices import Bearing, for_client, has_result
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.wording import counted, listed, quoted
@@ -24,70 +23,91 @@ from ordmetric_core.wording import counted, listed, quoted
 _FEW_EXAMPLES = 20
 
 
-def total_card(study: StudyResults) -> tuple[str, str] | None:
-    """What the shortlist adds, net if there is a market, and a label with its range."""
-    ranking, shortlist, story = study.ranking, study.picks, story_of(study)
-    if shortlist and story:
-        units, total, what = story.units, story.sales.net_total, f"{story.what} added, net"
-    elif shortlist and shortlist.gross and ranking.forecasts:
-        units, total = Units.of(ranking.sites, ranking.forecasts), shortlist.gross
-        what = f"{ranking.learned_from} expected in all"
-    else:
-        return None
-    return units.rough(total.expected), f"{what}\n{units.range_of(total)}"
+def date_of(study: StudyResults) -> str:
+    made = datetime.fromisoformat(study.record["made"]).astimezone()
+    return f"{made.day} {made:%B %Y}"
 
 
-def examples_card(ranking: Ranking) -> tuple[str, str]:
-    """A figure and its label."""
-    results, marks = result_count(ranking), len(ranking.marks)
-    if results and marks:
-        return f"{results:,} + {marks:,}", "results and marks learned from"
-    if results:
-        return f"{results:,}", "results learned from"
-    return f"{marks:,}", "examples learned from" if marks > 1 else "example learned from"
+def advice_in_words(contents: Contents) -> str:
+    """What to do, and where."""
+    study, names = contents.study, contents.story.names
+    if study.spec.has_plan:
+        return contents.story.advice or "No site opens or closes."
+    if not names:
+        return (
+            "There is no candidate to present."
+            if not study.is_unranked
+            else "No plan was drawn up."
+        )
+    return f"Look first at {listed(names[:3])}."
 
 
-def outcome_in_words(study: StudyResults, picks: list[Pick]) -> str:
-    sites, shortlist = study.ranking.sites, study.presented
-    opening = (
+def outcome_in_words(contents: Contents) -> str:
+    """What was ranked, and what stands in for a plan."""
+    study, count = contents.study, len(contents.actions)
+    if study.is_unranked:
+        return f"{counted(int((~study.is_store).sum()), 'candidate')} were compared by the demand that they would cover."
+    sites, rows = study.ranking.sites, study.presented.rows
+    said = (
         f"{counted(len(sites), 'site')} were ranked on "
-        f"{counted(len(sites.feature_columns), 'feature')}, learning from "
-        f"{examples_in_words(study.ranking)}."
+        f"{counted(len(sites.feature_columns), 'feature')}, "
+        f"learning from {examples_in_words(study.ranking)}."
     )
-    if not picks:
-        return f"{opening} All are existing stores, so there is no candidate to present."
-    best = f"the best {len(picks):,} candidates" if len(picks) > 1 else "the best candidate"
-    rules = shortlist.rules
-    if not study.picks:
-        if study.ranking.results and not has_result(study.ranking)[shortlist.rows].any():
-            best += " with no result yet"
-        if [zone.best for zone in study.zones] == shortlist.rows.tolist():
-            best = f"the best site in each of {counted(len(picks), 'zone')}"
-        choice = f"No shortlist was drawn up, so this report presents {best}"
-        choice += " within the stores' experience." if shortlist.messages else ", under no rules."
-    elif not (rules.in_words() or rules.pins or rules.vetoes):
-        if any(message.code == "outside_experience" for message in shortlist.messages):
-            best += " within the stores' experience"
-        choice = f"The shortlist holds {best}."
-    else:
-        count, found = counted(len(picks), "site"), "" if shortlist.proven else " found"
-        aim = "" if rules.aim == "score" else f" for {AIMS[rules.aim].lower()}"
-        choice = f"The shortlist is the best set of {count}{found}{aim} under the rules."
-    first = f"First is {picks[0].name}, which ranks {nth(picks[0].rank)} overall"
-    if forecasts := study.ranking.forecasts:
-        units, own = Units.of(sites, forecasts), picks[0].forecast
-        value = units.rough(own["forecast"])
-        first += f", with a forecast of {value}"
-        if (span := units.span(own["forecast_low"], own["forecast_high"])) != value:
-            first += f" ({span})"
-    return f"{opening} {choice} {first}."
+    if study.spec.has_plan or not count:
+        return said
+    best = f"the best {count:,} candidates" if count > 1 else "the best candidate"
+    if study.ranking.results and not has_result(study.ranking)[rows].any():
+        best += " with no result yet"
+    if [zone.best for zone in study.zones] == rows.tolist():
+        best = f"the best site in each of {counted(count, 'zone')}"
+    ending = " within the stores' experience." if study.presented.messages else ", under no rules."
+    return f"{said} No shortlist was drawn up, so this report presents {best}{ending}"
 
 
-def uncertainty_in_words(picks: list[Pick]) -> str:
+def cards_of(contents: Contents) -> list[Card]:
+    study, found = contents.study, contents.story.cards
+    if not found:
+        found = [(f"{len(study.sites):,}", "sites ranked")]
+        found.append(
+            (f"{len(contents.actions):,}", "shortlisted" if study.picks else "presented here")
+        )
+    return found + ([contents.evidence.card] if contents.evidence.card else [])
+
+
+def action_table(contents: Contents) -> pd.DataFrame:
+    """As text. With results, a pick leads with its forecast, and else with its chance."""
+    story, actions = contents.story, contents.actions
+    table = story.actions[
+        ["No.", "Action", "Site"] if len(story.plan.changes.left) else ["No.", "Site"]
+    ].copy()
+    if any(it.forecast for it in actions):
+        today = story.actions.get("Its sales", [""] * len(actions))
+        table["Forecast or sales today" if "Action" in table else "Forecast"] = [
+            f"{it.units.rough(it.forecast['forecast'])}{' !' if it.warning else ''}\n{it.forecast_range}"
+            if it.forecast
+            else own
+            for it, own in zip(actions, today, strict=True)
+        ]
+    elif "Its sales" in story.actions and story.total:
+        table["Its sales"] = story.actions["Its sales"]
+    elif contents.picks:
+        table["Chance of the top fifth"] = [
+            "" if it.chance is None else f"{chance_text(it.chance)}\n{it.tier}" for it in actions
+        ]
+    shown = [it for it in (ALONE, IN_PLAN, "Present value", "Payback") if it in story.actions]
+    if story.total and ALONE not in shown and "Its sales" in story.actions:
+        table["Expected"] = story.actions["Its sales"]
+    table[shown] = story.actions[shown]
+    if len(table.columns) < 6 and contents.picks:
+        table["Main reasons"] = [it.reasons for it in actions]
+    return table
+
+
+def uncertainty_in_words(picks: list[Profile]) -> str:
     """The picks' chances and tiers, and how many are flagged."""
     if not picks:
         return ""
-    chances, counts = [pick.chance for pick in picks], Counter(pick.tier for pick in picks)
+    chances, counts = [pick.chance or 0.0 for pick in picks], Counter(pick.tier for pick in picks)
     least, most = chance_text(min(chances)), chance_text(max(chances))
     span = least if least == most else f"{least} to {most}"
     if len(picks) == 1:
@@ -106,8 +126,15 @@ def uncertainty_in_words(picks: list[Pick]) -> str:
     return text
 
 
-def caveats(study: StudyResults, picks: list[Pick]) -> list[str]:
+def caveats(study: StudyResults, picks: list[Profile]) -> list[str]:
     """Those of any such ranking, and then the notices that the report shows nowhere else."""
+    details = for_client(study.messages, Bearing.DETAIL)
+    if study.is_unranked:
+        return [
+            "Being near a store is not the same as using it, and the layer's figures may be out "
+            "of date.",
+            *details,
+        ]
     ranking = study.ranking
     found = [
         "A forecast assumes that a new site is run like the stores, in the same market. The "
@@ -118,7 +145,7 @@ def caveats(study: StudyResults, picks: list[Pick]) -> list[str]:
         "The ranking sees only the table. What is not in it, such as lease terms or a rival's "
         "plans, needs checking on the ground.",
         "Net sales rest on a model of where people shop. It does not see how rivals would respond."
-        if study.sales
+        if study.presented.sales
         else "Each site is scored on its own: sales that new sites take from one another, or from "
         "existing stores, are not estimated.",
     ]
@@ -126,7 +153,8 @@ def caveats(study: StudyResults, picks: list[Pick]) -> list[str]:
         is_known = has_result(ranking)
         if known := [pick.name for pick in picks if is_known[pick.row]]:
             found.append(
-                f"{quoted(ranking.learned_from)} is already known for {listed(known)}, so a high "
+                f"{quoted(ranking.sites.title(ranking.learned_from))} is already known for "
+                f"{listed(known)}, so a high "
                 "rank there is no independent finding."
             )
     else:
@@ -142,5 +170,4 @@ def caveats(study: StudyResults, picks: list[Pick]) -> list[str]:
             f"The ranking was taught that {listed(taught)} {'are' if len(taught) > 1 else 'is'} "
             "good, so a high rank there is no independent finding."
         )
-    others = [message for message in study.messages if message not in study.presented.messages]
-    return [*found, *for_client(others, Bearing.DETAIL)]
+    return [*found, *details]

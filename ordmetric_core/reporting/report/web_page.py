@@ -44,7 +44,9 @@ def render_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(css_text=_css_text, commas="{:,}".format, for_client=for_client)
+    environment.filters.update(
+        css_text=_css_text, commas="{:,}".format, for_client=for_client, png=_png_address
+    )
     page = environment.get_template(template).render(
         study=study,
         record=study.record | warning_record(study.messages),
@@ -55,6 +57,10 @@ def render_page(
         **values,
     )
     return page.encode()
+
+
+def _png_address(picture: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(picture).decode()}"
 
 
 def _css_text(text: str) -> Markup:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.reading.cells import filled, holds_numbers
-from ordmetric_core.reporting.prose.values import readable
+from ordmetric_core.reporting.prose.values import readable, told_apart
 from ordmetric_core.sites.columns import Column, Role
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted
@@ -58,7 +58,7 @@ def _summary(sites: Sites, column: Column) -> tuple[_Bars, str, int]:
         if not len(values):
             return [], "empty", 0
         if not column.levels:
-            extent = f"{readable(values.min())} to {readable(values.max())}"
+            extent = " to ".join(dict.fromkeys(told_apart([values.min(), values.max()])))
             return _histogram(values), extent, len(values)
         counts = np.bincount(values.astype(int), minlength=len(column.levels))
         bars = list(zip(column.levels, counts.tolist(), strict=True))
@@ -79,7 +79,8 @@ def _histogram(values: Floats) -> _Bars:
     if low == high:
         return [(readable(low), len(values))]
     edges = np.linspace(low, high, _MOST_BARS + 1)
+    texts = told_apart(edges.tolist())
     return [
-        (f"{readable(edges[place])} to {readable(edges[place + 1])}", int(count))
+        (f"{texts[place]} to {texts[place + 1]}", int(count))
         for place, count in enumerate(np.histogram(values, edges)[0])
     ]

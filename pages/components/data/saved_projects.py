@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from ordmetric_core.storage.library import Entry, Library
+from ordmetric_core.storage.library import KEPT_DAYS, Entry, Library
 from ordmetric_core.wording import counted
 from pages.components.widgets.downloads import project_download
-from pages.components.widgets.messages import note, plain_errors, show_text
+from pages.components.widgets.messages import guarded, note, plain_errors, show_text
 from pages.components.widgets.navigation import close_project, switch_to
 
 
@@ -50,10 +50,33 @@ def _rename(entry: Entry) -> None:
 
 @st.dialog("Delete the project?")
 def _delete(entry: Entry) -> None:
-    note(f'"{entry.name}" and its marks will be gone for good.', "warning")
+    note(f'"{entry.name}" can be brought back for {KEPT_DAYS} days.')
     with plain_errors():
-        if st.button("Delete for good", type="primary"):
+        if st.button("Delete", type="primary", key="confirm_delete"):
             Library().delete(entry.id)
             if st.session_state.get("project") == entry.id:
                 close_project()
             st.rerun()
+
+
+def deleted_lines() -> None:
+    deleted = Library().deleted
+    if not (entries := deleted.entries()):
+        return
+    with st.expander(f"Deleted in the last {KEPT_DAYS} days: {len(entries)}"):
+        for entry in entries:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                show_text(entry.name, "strong")
+                st.button(
+                    "Bring back",
+                    key=f"restore_{entry.id}",
+                    on_click=guarded(Library().restore),
+                    args=(entry.id,),
+                )
+                with st.popover("Purge", type="tertiary", key=f"purging_{entry.id}"):
+                    st.button(
+                        "Purge it for good",
+                        key=f"purge_{entry.id}",
+                        on_click=guarded(deleted.purge),
+                        args=(entry.id,),
+                    )

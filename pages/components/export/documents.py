@@ -14,10 +14,7 @@ from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.preferences import Preferences
 from pages.components.runtime.jobs import job_status
 from pages.components.runtime.workspace import Workspace
-from pages.components.widgets.controls import stored
 from pages.components.widgets.downloads import MakeListing, download, list_bytes
-
-_LONGEST_FIELD = 120
 
 
 def if_stale(workspace: Workspace, label: str) -> str:
@@ -31,15 +28,13 @@ def file_name(workspace: Workspace, what: str, ending: str) -> str:
 
 def report_panel(workspace: Workspace) -> None:
     st.write(
-        "One file for the client: where, how much, why and how sure, with a page for each pick. "
-        "It opens with no network."
+        "The recommendation, the map, the money, a profile for each action, and how sure it is."
     )
-    title, client = st.columns(2)
-    with title:
-        _field(workspace, "Title", "title", workspace.study.name)
-    with client:
-        _field(workspace, "Client", "client", "Optional")
-    for ending, label in (("html", "Make the report"), ("pdf", "Make the PDF")):
+    for ending, label in (
+        ("pptx", "Make the deck"),
+        ("pdf", "Make the PDF"),
+        ("html", "Make the report"),
+    ):
         with st.container():
             if report := _made(workspace, ending, label):
                 _offer(workspace, ending, report, label.replace("Make", "Download"), "report")
@@ -99,17 +94,6 @@ def long_list_panel(
         download(label, lambda: data, name, kind.mime, key="list", main=True)
         # Streamlit compresses a download before it sends any of it.
         st.caption(f"{len(data) / 1e6:,.0f} MB. The download may take a few seconds to start.")
-
-
-def _field(workspace: Workspace, label: str, key: str, placeholder: str) -> None:
-    project, text = workspace.project, getattr(workspace.study.spec, key)
-    st.text_input(
-        label,
-        placeholder=placeholder,
-        # The command line takes any length, and what is stored must fit.
-        max_chars=max(_LONGEST_FIELD, len(text)),
-        **stored(f"report_{key}", text, lambda new: project.update_spec(**{key: new.strip()})),
-    )
 
 
 def _offer(workspace: Workspace, ending: str, data: bytes, label: str, what: str) -> None:

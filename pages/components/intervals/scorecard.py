@@ -51,7 +51,7 @@ def _accuracy(workspace: Workspace) -> None:
 
 def _table(card: Scorecard) -> str:
     rows = "".join(
-        f"<tr><th>{escape(line.column.name)}</th><td><b>{line.weight}</b></td>"
+        f"<tr><th>{escape(line.column.title)}</th><td><b>{line.weight}</b></td>"
         f'<td><div class="bands">{_bands(line)}</div></td></tr>'
         for line in card.lines
     )

@@ -97,9 +97,13 @@ def top_list(workspace: Workspace) -> None:
         rows = study.best_candidates(_TOP)
         if ranking.forecasts or study.has_candidates:
             best = "The best candidates" if study.has_candidates else "The best sites"
-            figure = f", with their {ranking.learned_from}" if ranking.forecasts else ""
+            figure = (
+                f", with their {ranking.sites.title(ranking.learned_from)}"
+                if ranking.forecasts
+                else ""
+            )
             if ranking.forecasts and np.isnan(ranking.forecasts.target.values[rows]).all():
-                figure = f", with forecast {ranking.learned_from}"
+                figure = f", with forecast {ranking.sites.title(ranking.learned_from)}"
             show_text(best + figure, "quiet")
         site_list(workspace, rows, "top_sites")
 

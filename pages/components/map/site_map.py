@@ -19,7 +19,13 @@ from streamlit_folium import st_folium
 
 from ordmetric_core.cache import digest
 from ordmetric_core.errors import InputError
-from ordmetric_core.reporting.figures.map_layer import outline_arrays, packed, site_arrays
+from ordmetric_core.reporting.figures.map_layer import (
+    outline_arrays,
+    packed,
+    shading_arrays,
+    site_arrays,
+)
+from ordmetric_core.reporting.figures.map_marks import store_sizes, zone_outlines
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS
 from ordmetric_core.resources import ASSETS
 from ordmetric_core.storage.library import Library
@@ -121,7 +127,11 @@ def _base_map() -> folium.Map:
 
 def _static_arrays(workspace: Workspace, version: str) -> dict[str, Any]:
     study = workspace.study
-    return study.cached("map", version, lambda: site_arrays(study.sites, study.surroundings))
+    return study.cached(
+        "map",
+        version,
+        lambda: site_arrays(study.sites, study.surroundings) | {"shading": shading_arrays(study)},
+    )
 
 
 def _outlines(workspace: Workspace, selected: Selection) -> list[Any]:
@@ -171,13 +181,20 @@ def _plan_layers(workspace: Workspace, is_plan: bool) -> dict[str, Any]:
     return found
 
 
+def _store_looks(workspace: Workspace) -> list[tuple[int, tuple[float, int]]]:
+    if not (workspace.ranking and workspace.spec.delivery.size_stores):
+        return []
+    sizes, signs = store_sizes(workspace.study, stores := np.flatnonzero(workspace.study.is_store))
+    return list(zip(stores.tolist(), zip(sizes.tolist(), signs.tolist(), strict=True), strict=True))
+
+
 def _map_state(workspace: Workspace, is_partial: bool) -> dict[str, Any]:
     sites, ranking, colouring = workspace.sites, workspace.ranking, workspace.colouring
     marks, selected = workspace.state.marks, selection(workspace)
     study, shortlist = workspace.study, workspace.shortlist
     preferences = Preferences.load(Library().folder)
     tiles = {"address": preferences.tile_address, "credit": preferences.tile_credit}
-    version = digest(study.sites_version, workspace.spec.layers)
+    version = digest(study.sites_version, workspace.spec.layers, workspace.spec.delivery.shade)
     mail = st.session_state.get(_KEY) or {}
     # Two sets of numbers would be confusing, so the picks take the place of the top ten.
     top: list[int] = []
@@ -201,6 +218,10 @@ def _map_state(workspace: Workspace, is_partial: bool) -> dict[str, Any]:
         "picks": shortlist.rows.tolist() if shortlist else [],
         "apart": 0 if workspace.spec.rules.travel else workspace.spec.rules.apart,
         "outlines": _outlines(workspace, selected),
+        "zones": outline_arrays(list(zone_outlines(study)))
+        if ranking and study.hides_marked
+        else [],
+        "storeLooks": _store_looks(workspace),
         "stores": packed(np.flatnonzero(study.is_store), "<u4"),
         "marks": [
             (int(row), mark.verdict)

@@ -9,6 +9,7 @@ from ordmetric_core.ranking.marks import kind_names
 from ordmetric_core.spec import Spec
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.preferences import Preferences
+from pages.components.export.words import map_looks
 from pages.components.ranking.white_space import hiding_control
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.chances import colour_control
@@ -58,6 +59,7 @@ def _layer_control(workspace: Workspace) -> None:
         shown = [layer.name for layer in layers if layer.is_shown]
         names = [layer.name for layer in layers]
         st.multiselect("Layers on the map", names, **stored("shown_layers", shown, show))
+    map_looks(workspace)
     if workspace.spec.market:
         st.toggle("Trade areas", key="shows_trade_areas", persist_state="session")
         st.toggle("Demand that no store serves", key="shows_unserved", persist_state="session")

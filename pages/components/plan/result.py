@@ -99,7 +99,7 @@ def _details(workspace: Workspace, story: PlanStory) -> None:
         for side, is_after in zip(st.columns(2), (False, True), strict=True):
             with side:
                 show_text(f"Unserved {'after' if is_after else 'before'}", "strong")
-                figure = unserved_figure(plan, is_after, workspace.study.surroundings)
+                figure = unserved_figure(workspace.study, plan, is_after)
                 show_figure(figure, f"unserved_{is_after}", alt="A map of the unserved demand")
     if len(plan.rows):
         show_text("The picks", "strong")

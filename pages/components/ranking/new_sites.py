@@ -50,6 +50,8 @@ def new_sites_panel(workspace: Workspace) -> None:
             "Source",
             ["Type in", "Upload"],
             default="Type in",
+            key="new_sites_source",
+            persist_state="session",
             required=True,
             label_visibility="collapsed",
         )
@@ -172,7 +174,7 @@ def _field(column: Column, key: str, round: int, cell: float | str | None) -> st
     with st.container(key=key):
         name, field = st.columns(2, vertical_alignment="center")
     with name:
-        show_text(column.name, "quiet")
+        show_text(column.title, "quiet")
     look: dict[str, Any] = {
         "key": f"{key}_value_{round}",
         "placeholder": "Unknown",

@@ -50,7 +50,7 @@ def side_by_side_panel(workspace: Workspace) -> None:
                 degrees = sites.positions[rows, int(column.role is Role.LONGITUDE)]
                 texts = [f"{at:.5f}" if np.isfinite(at) else readable(None) for at in degrees]
             bars = [percentile_bar(sites, column, row) for row in rows]
-            lines += [_line(column.name, texts, bars)]
+            lines += [_line(column.title, texts, bars)]
     head = "".join(f"<th>{escape(name)}</th>" for name in display_names(sites, rows))
     st.html(
         f'<div class="side-by-side"><table><thead><tr><td></td>{head}</tr></thead>'
@@ -60,7 +60,7 @@ def side_by_side_panel(workspace: Workspace) -> None:
 
 
 def _forecast_lines(forecasts: ShownForecasts, rows: list[int]) -> list[str]:
-    table, name = forecasts.table(rows), forecasts.target.column
+    table, name = forecasts.table(rows), workspace.sites.title(forecasts.target.column)
     texts = {
         f"Forecast {name}": list(map(forecasts.units.rough, table["forecast"])),
         RANGE_NAME: list(map(forecasts.units.span, table["low"], table["high"])),

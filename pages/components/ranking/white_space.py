@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from ordmetric_core.planning.shortlist import Shortlist
-from ordmetric_core.reporting.figures.maps import shortlist_map_figure
+from ordmetric_core.reporting.figures.maps import plan_figure
 from ordmetric_core.reporting.prose.zones import zone_table
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
@@ -39,6 +39,6 @@ def white_space_panel(workspace: Workspace) -> None:
         return [row for zone in zones if zone.best in ticked for row in zone.rows.tolist()]
 
     table_with_actions(workspace, best, columns, "zones", whole)
-    shown, around = Shortlist(ranking, workspace.study.stores, best), workspace.study.surroundings
-    figure = shortlist_map_figure(shown, pick_label="Best of a zone", around=around)
+    shown = Shortlist(ranking, workspace.study.stores, best)
+    figure = plan_figure(workspace.study, shown, label="Best of a zone")
     show_figure(figure, "map_of_zones", alt="A map of all sites with the zones numbered")

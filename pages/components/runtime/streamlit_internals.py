@@ -95,3 +95,22 @@ def forget_upload(file_id: str) -> None:
     context: Any = get_script_run_ctx()
     with suppress(AttributeError):
         context.uploaded_file_mgr.remove_file(context.session_id, file_id)
+
+
+def stop_address_lookups() -> None:
+    """Before it refuses a page from elsewhere, Streamlit would look up this computer's address."""
+    from streamlit import net_util
+
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+
+
+def after_server_start(then: Callable[[], None]) -> None:
+    from streamlit.web import bootstrap
+
+    usual = bootstrap._on_server_start
+
+    def started(server: Any) -> None:
+        usual(server)
+        then()
+
+    bootstrap._on_server_start = started

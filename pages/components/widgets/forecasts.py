@@ -131,7 +131,7 @@ class ShownForecasts:
                 flag += f'<div class="note warning" role="note">{escape(warning)}.</div>'
         better = "" if self.target.higher_is_better or self.target.classes else " (lower is better)"
         return (
-            f'<div class="forecast"><div class="quiet">{kind} {escape(self.target.column)}{better}'
+            f'<div class="forecast"><div class="quiet">{kind} {escape(self.forecasts.title)}{better}'
             f"</div><b>{escape(figure)}</b> <span>{escape(aside)}</span></div>{flag}"
         )
 

@@ -59,7 +59,7 @@ def note_field(workspace: Workspace, row: int, key: str) -> None:
     )
     st.text_input(
         "Note",
-        placeholder="A note on this site, for the exports and the report",
+        placeholder="A private note on this site",
         label_visibility="collapsed",
         max_chars=_LONGEST_NOTE,
         **control,

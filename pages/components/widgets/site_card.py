@@ -125,7 +125,7 @@ def _facts(sites: Sites, row: int) -> str:
     lines = []
     for column in sites.feature_columns:
         bar = percentile_bar(sites, column, row)
-        name, text = escape(column.name), escape(readable(sites.frame[column.name].iloc[row]))
+        name, text = escape(column.title), escape(readable(sites.frame[column.name].iloc[row]))
         cells = f'<td title="{name}">{name}</td><td title="{text}">{text}</td><td>{bar}</td>'
         lines.append(f"<tr>{cells}</tr>")
     return f'<table class="facts">{"".join(lines)}</table>'

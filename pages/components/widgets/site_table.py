@@ -75,7 +75,7 @@ def own_columns(workspace: Workspace, rows: Rows, first: Sequence[str] = ()) -> 
         key=lambda pair: (pair[1].role not in (Role.ID, Role.NAME), pair[1].name not in first),
     )
     return {
-        f"own {place}": (sites.frame[column.name].array[rows], column.name)
+        f"own {place}": (sites.frame[column.name].array[rows], column.title)
         for place, column in places
     }
 

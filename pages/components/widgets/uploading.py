@@ -11,6 +11,7 @@ import streamlit as st
 from ordmetric_core.cache import digest
 from ordmetric_core.reading.limits import ENDINGS
 from pages.components.runtime.streamlit_internals import forget_upload
+from pages.components.widgets.messages import show_text
 
 
 @dataclass
@@ -51,12 +52,24 @@ def ask_for_file(
 ) -> Upload | None:
     """An upload control. ``earlier`` is the fitted schema that its file is read by."""
     control = f"{key}_{st.session_state.get(f'{key}_round', 0)}"
-    file = st.file_uploader(label, type=[*ENDINGS, *other_endings], key=f"{control}_file")
-    if file is None:
+
+    def drop() -> None:
         st.session_state.pop(f"{key}_upload", None)
-        return None
-    upload = held_upload(key)
-    if upload is None or upload.file_id != file.file_id:
+
+    file = st.file_uploader(
+        label, type=[*ENDINGS, *other_endings], key=f"{control}_file", on_change=drop
+    )
+    upload, project = held_upload(key), st.session_state.get("project")
+    if file is None:
+        # Streamlit empties the control whenever it is out of sight.
+        if upload is None or st.session_state.get(f"{key}_held_for") != (project, upload.file_id):
+            drop()
+            return None
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show_text(upload.name, "strong")
+            st.button("Put it away", key=f"{key}_away", type="tertiary", on_click=upload.clear)
+    elif upload is None or upload.file_id != file.file_id:
+        st.session_state[f"{key}_held_for"] = project, file.file_id
         upload = Upload(key, file.file_id, file.name, file.getvalue())
         st.session_state[f"{key}_upload"] = upload
     upload.earlier = earlier

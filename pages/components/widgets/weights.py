@@ -48,7 +48,7 @@ def weights_editor(workspace: Workspace) -> None:
             weight = float(weights.get(column.name, 0))
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 with st.container():
-                    show_text(column.name, "strong")
+                    show_text(column.title, "strong")
                 st.text_input(
                     f"Weight of feature {number + 1}",
                     width=130,
