@@ -14,10 +14,11 @@ from typing import Any
 import typer
 
 import ordmetric_core
+from ordmetric_core.cli.delivery_options import DELIVERY
 from ordmetric_core.cli.history_options import HISTORY
 from ordmetric_core.cli.inputs import LAYERS, TABLES
-from ordmetric_core.cli.options import COLUMNS, DELIVERY, READING
-from ordmetric_core.cli.planning_options import MARKET, SHORTLIST, STORES
+from ordmetric_core.cli.options import COLUMNS, READING
+from ordmetric_core.cli.planning_options import CITY, COSTS, MARKET, SHORTLIST, STORES
 from ordmetric_core.cli.program import app
 from ordmetric_core.cli.rank import LEARNING
 
@@ -27,7 +28,8 @@ FLAG_GROUPS: dict[str, Collection[str]] = {
     "learning": LEARNING,
     "history": HISTORY,
     "shortlist": STORES | SHORTLIST,
-    "market": MARKET,
+    "market": MARKET | CITY,
+    "costs": COSTS,
     "layers": TABLES | LAYERS,
     "reading": COLUMNS | READING,
     "output": [*DELIVERY, "out", "save"],
@@ -36,10 +38,10 @@ FLAG_GROUPS: dict[str, Collection[str]] = {
 MEMBERS = {
     "Study": (
         "with_marks learn_from with_history with_method with_stores with_layer with_market "
-        "with_shortlist with_settings forecast ramp backtest performance transfers score "
-        "shortlist evidence export save open"
+        "with_costs with_city with_shortlist with_delivery with_settings forecast ramp backtest "
+        "performance transfers score shortlist closures towns evidence export save open"
     ),
-    "Shortlist": "table total",
+    "Shortlist": "table actions total",
     "Ranking": (
         "scores table ranks shortcuts with_marks suggest explain similar chance_in_top forecast "
         "total intervals score"

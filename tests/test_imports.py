@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "ordmetric_core"
 LAYERS = [
     *("__version__", "arrays", "messages", "errors", "wording", "progress", "resources"),
-    *("cache", "jobs", "compiling", "cores", "notebook", "spec_part", "demos"),
+    *("cache", "jobs", "compiling", "cores", "notebook", "spec_part", "delivery", "demos"),
     *("reading", "geo", "sites", "features", "learners", "ranking", "history", "evaluation"),
     *(
         "planning",

@@ -4,14 +4,14 @@ function showRanking(map) {
   const { names, picks, colours } = drawing;
   const points = unpack(drawing.points, Float64Array);
   const scores = unpack(drawing.scores, Float64Array);
-  const [chance, tier, reasons] = [drawing.chances, drawing.tiers, drawing.reasons].map(decoded);
+  const [outlooks, reasons] = [drawing.outlooks, drawing.reasons].map(decoded);
   const forecast = drawing.forecasts ? forecastTexts(drawing.forecasts) : () => [];
   const bands = unpack(drawing.bands, Uint8Array);
   const marks = new Map(drawing.marks), notes = new Map(drawing.notes);
   const stores = new Set(drawing.stores);
   const count = names.length;
   const showsTradeAreas = document.getElementById("trade-areas");
-  const REACH = 8, MOST_NEIGHBOURS = 200, MOST_LABELS = 200, LABEL = 22;
+  const REACH = 8, MOST_NEIGHBOURS = 200, MOST_LABELS = 200, LABEL = 22, CLOSED = "#c81e1e";
 
   const isPlaced = (site) => !Number.isNaN(points[2 * site]);
   const position = (site) => L.latLng(points[2 * site + 1], points[2 * site]);
@@ -44,6 +44,7 @@ function showRanking(map) {
 
   function draw() {
     const visible = project();
+    drawShading(pen, map, drawing.shading);
     if (showsTradeAreas?.checked) drawTradeAreas(pen, map, drawing.tradeAreas);
     const radius = Math.min(Math.max(220 / Math.sqrt(visible.length), 1), 6);
     let band;
@@ -59,11 +60,13 @@ function showRanking(map) {
         pen.fill();
       }
     }
-    Object.assign(pen, { font: "24px sans-serif", textAlign: "center", textBaseline: "middle" });
-    Object.assign(pen, { strokeStyle: "white", lineWidth: 3, lineJoin: "round" });
-    for (const site of stores) stamp(site, "■", colours.store);
-    // Smaller, so that a store that is also an example shows both shapes.
-    pen.font = "15px sans-serif";
+    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
+    // Hollow, so that the stores do not hide the ranking.
+    Object.assign(pen, { strokeStyle: colours.store, lineWidth: 1.3 });
+    const half = radius + 1.5;
+    for (const site of stores) pen.strokeRect(screen[2 * site] - half, screen[2 * site + 1] - half, 2 * half, 2 * half);
+    Object.assign(pen, { font: "15px sans-serif", strokeStyle: "white", lineWidth: 3 });
+    for (const site of drawing.closed) stamp(site, "✕", CLOSED);
     for (const [site, [verdict]] of marks) stamp(site, VERDICTS[verdict].glyph, colours[verdict]);
     placeLabels();
   }
@@ -154,7 +157,7 @@ function showRanking(map) {
   const entries = [
     ...drawing.legend.map(([label, colour]) => ["●", colour, label]),
     ...(stores.size ? [["□", colours.store, "Existing store"]] : []),
-    ...(drawing.closed.length ? [["✕", "#c81e1e", "Closes or moves"]] : []),
+    ...(drawing.closed.length ? [["✕", CLOSED, "Closes or moves"]] : []),
     ...(drawing.shading?.labels ?? []).map((label, band) => ["■", drawing.shading.colours[band], `${drawing.shading.title}: ${label}`]),
     ...Object.entries(VERDICTS)
       .filter(([verdict]) => verdicts.has(verdict))

@@ -64,7 +64,7 @@ def score_in_batches(
         fact = "--leave-out does not work on Parquet in batches."
         raise InputError(fact, "Take those rows out of the data set, or out of the result.")
     with ExitStack() as stack:
-        mapper: Mapper = map
+        mapper: Mapper | None = None
         where = ""
         if address is not None:
             with show_progress("Reaching the cluster"):
@@ -98,7 +98,7 @@ def score_if_quicker(
         return False  # The reader of whole files says what is wrong.
     size = counted(data.rows, "site")
     print_messages([f"Scoring {size} in batches. Their cells are written as stored."])
-    _write(study, stream, map, out)
+    _write(study, stream, None, out)
     return True
 
 
@@ -109,7 +109,9 @@ def _checked(
         return ScoredStream(study, data, choices, advance, with_chances=out is not None)
 
 
-def _write(study: StudyResults, stream: ScoredStream, mapper: Mapper, out: Path | None) -> None:
+def _write(
+    study: StudyResults, stream: ScoredStream, mapper: Mapper | None, out: Path | None
+) -> None:
     with _clean_up_if_terminated(), progress_beside_rows("Scoring", out) as advance:
         tables = stream.tables(mapper, advance)
         if out is None:

@@ -22,18 +22,18 @@ def towns_of(positions: Floats) -> tuple[Rows, bool]:
     """Each position's town, and whether there are several. A lone one is cut into districts."""
     # Positions in one square kilometre count as one, which keeps large tables quick.
     side = 1000.0
-    while (
-        len((found := np.unique(in_space(positions) // side, axis=0, return_inverse=True))[0])
-        > _MOST_CLUSTERED
-    ):
+    while len(np.unique(in_space(positions) // side, axis=0)) > _MOST_CLUSTERED:
         side *= 1.5
-    places, cells = found[0] * side, found[1].ravel()
+    corners, cells = np.unique(in_space(positions) // side, axis=0, return_inverse=True)
+    places, cells = corners * side, cells.ravel()
     if len(places) < 2:
         return cells, False
     towns = fcluster(linkage(places, "single"), _SAME_TOWN, "distance")[cells] - 1
     if np.bincount(towns).max() <= (1 - _LEAST_REST) * len(towns):
-        return towns, True
-    return fcluster(linkage(places, "ward"), _DISTRICTS, "maxclust")[cells] - 1, False
+        return towns.astype(np.intp), True
+    return fcluster(linkage(places, "ward"), _DISTRICTS, "maxclust").astype(np.intp)[
+        cells
+    ] - 1, False
 
 
 def town_test(ranking: Ranking, progress: Progress) -> tuple[Evidence | None, Message]:
@@ -72,11 +72,11 @@ def _verdict(evidence: Evidence, count: int, are_towns: bool) -> Message:
     if errors:
         better = "better" if errors.beats_median else "no better"
         figures += f", its forecasts do {better} than guessing the median"
-        figures += f", and their 80% ranges hold {errors.coverage:.0%}"
+        figures += f", and their 80% ranges hold {errors.coverage.value:.0%}"
     if not is_ordered:
         fact = f"The ranking does not travel. {figures}. Do not rely on it in another city."
         return Message(fact, code="ranking_does_not_travel")
-    if errors and not (errors.beats_median and errors.coverage >= 0.65):
+    if errors and not (errors.beats_median and errors.coverage.value >= 0.65):
         return Message(
             f"The order travels, but the forecasts do not. {figures}.",
             code="forecasts_do_not_travel",

@@ -160,4 +160,4 @@ def _refuse_long_form(table: pd.DataFrame, name: str, positions: Floats) -> None
 def same_outlines(areas: np.ndarray) -> Rows:
     """A number for each area, which it shares with those of the same extent and size."""
     sizes = np.column_stack([shapely.bounds(areas), np.sqrt(shapely.area(areas))]).round(6)
-    return pd.DataFrame(sizes).groupby(list(range(5)), sort=False).ngroup().to_numpy(np.intp)
+    return np.array(pd.DataFrame(sizes).groupby(list(range(5)), sort=False).ngroup(), np.intp)

@@ -152,7 +152,7 @@ def widened(table: pd.DataFrame, areas: Rows) -> tuple[pd.DataFrame, Rows, list[
     for name in keys:
         finer = (labels + " " + texts_of(table[name])).str.strip()
         if finer.nunique() > labels.nunique():
-            labels, used = finer, [*used, name]
+            labels, used = finer, [*used, str(name)]
     if not values or pd.MultiIndex.from_arrays([areas, labels]).has_duplicates:
         return same
     wide = table[values].set_axis(pd.MultiIndex.from_arrays([areas, labels])).unstack()

@@ -74,7 +74,9 @@ class SiteCosts:
 
         entered, left = changes.entered, changes.left
         return Terms(
-            *(of(field, changes.rows) for field in ("margin", "horizon", "discount")),
+            of("margin", changes.rows),
+            of("horizon", changes.rows),
+            of("discount", changes.rows),
             changes.by_action(of("yearly", entered), -of("yearly", left)),
             changes.by_action(of("investment", entered), of("closing", left)),
             changes.kinds == OPEN,

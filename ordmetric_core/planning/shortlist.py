@@ -161,7 +161,7 @@ class Shortlist:
         is newly covered.
         """
         if self.coverage:
-            found = Total(*[self.coverage.gain] * 3)
+            found = Total(gain := self.coverage.gain, gain, gain)
         elif self.sales:
             found = self.sales.effects.total(level)
         else:

@@ -8,6 +8,8 @@ from platformdirs import user_data_path
 
 from ordmetric_core.storage.database import ENDING
 
+DELETED = "deleted"
+
 
 def projects_folder(chosen: str | Path | None = None) -> Path:
     """The chosen folder, or $ORDMETRIC_HOME, or else the user's data folder."""
@@ -18,7 +20,8 @@ def projects_folder(chosen: str | Path | None = None) -> Path:
 def has_no_projects() -> bool:
     """False also if the folder cannot be read, since the library has the words for that."""
     try:
-        return all(path.suffix != ENDING for path in projects_folder().iterdir())
+        names = [path.name for path in projects_folder().iterdir()]
+        return not any(name.endswith(ENDING) or name == DELETED for name in names)
     except OSError as error:
         return isinstance(error, FileNotFoundError)
 

@@ -11,11 +11,10 @@ from pathlib import Path
 
 from ordmetric_core.messages import Message
 from ordmetric_core.storage.atomic import remove_old_drafts
-from ordmetric_core.storage.folder import projects_folder
+from ordmetric_core.storage.folder import DELETED, projects_folder
 from ordmetric_core.storage.project import ENDING, Project, ProjectError
 
 KEPT_DAYS = 30
-_DELETED = "deleted"
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Library:
     @property
     def deleted(self) -> "Library":
         """The projects that can be brought back. Those that have waited too long are purged."""
-        found = Library(self.folder / _DELETED)
+        found = Library(self.folder / DELETED)
         for id, path in found._paths().items():
             with suppress(FileNotFoundError):
                 if time.time() - path.stat().st_mtime > KEPT_DAYS * 86_400:

@@ -22,6 +22,7 @@ from ordmetric_core.storage.database import (
     ProjectError,
     damaged,
     decoding,
+    explained,
     new_database,
     snapshot,
     transaction,
@@ -65,7 +66,7 @@ class Project:
     ) -> Self:
         """Write a new project file. Its first marks are not an undo step."""
         remembered = remembered.changed(revisions=remembered.present_revisions)
-        with closing(new_database()) as database:
+        with explained(), closing(new_database()) as database:
             stored_sites.write_sites(database, sites)
             stored_marks.apply(database, marks)
             _write_attachments(database, attachments)

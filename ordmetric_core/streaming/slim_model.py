@@ -10,7 +10,7 @@ import numpy as np
 
 from ordmetric_core.arrays import Floats
 from ordmetric_core.features.encoding import Features
-from ordmetric_core.learners.outcome_scale import OutcomeScale
+from ordmetric_core.learners.outcome_scale import ClassScale, NumberScale
 from ordmetric_core.ranking.cohorts import Cohorts
 from ordmetric_core.ranking.methods.auto.table_rows import TableRows
 from ordmetric_core.ranking.methods.base import Model
@@ -18,7 +18,7 @@ from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.target import Target
 from ordmetric_core.sites.table import Sites
 
-_PRIVATE = (Sites, PreparedSites, TableRows, Target, OutcomeScale, Cohorts)
+_PRIVATE = (Sites, PreparedSites, TableRows, Target, NumberScale, ClassScale, Cohorts)
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class SlimModel:
     def of(cls, model: Model) -> "SlimModel":
         from cloudpickle import Pickler
 
-        class Slimming(Pickler):  # type: ignore[misc]
+        class Slimming(Pickler):
             def reducer_override(self, part: Any) -> Any:
                 if isinstance(part, _PRIVATE):
                     return type(None), ()

@@ -119,7 +119,9 @@ def demand_parts(
     if not amounts:
         hint = "Add one first, such as census areas."
         raise InputError("A market needs a layer of demand.", hint, code="aim_needs_demand")
-    weights = demand if isinstance(demand, Mapping) else dict.fromkeys(as_list(demand), 1.0)
+    weights: Mapping[Any, float] = (
+        demand if isinstance(demand, Mapping) else dict.fromkeys(as_list(demand), 1.0)
+    )
     homes = {column: layer for layer in reversed(list(amounts)) for column in amounts[layer]}
     for column in weights.keys() - homes.keys():
         raise unknown_column(column, list(homes))

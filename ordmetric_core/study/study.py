@@ -357,7 +357,7 @@ class Study(StudyResults):
                 study, layers[use] = study.with_layer_data(layer, data), layer.name
         choices = choosing.with_lengths(choices, ("reach", "cover"), choices.get("travel", ""))
         choices["share"] = choosing.typed_share(self._table, choices.get("share") or 0)
-        return study.with_settings(market=MarketChoices(**choices, **layers).with_demand(parts))
+        return study.with_settings(market=MarketChoices(**(choices | layers)).with_demand(parts))
 
     def with_costs(self, margin: float | str, **costs: Any) -> Self:
         """Price the plan. Each of the ``margin`` and the ``costs`` is a number or a column.
@@ -393,7 +393,7 @@ class Study(StudyResults):
     def with_delivery(
         self, logo: Source | None = None, template: Source | None = None, **choices: Any
     ) -> Self:
-        """Word and shape the deliverables, with a picture as the ``logo`` and a deck's ``template``.
+        """Word and shape the deliverables. ``logo`` is a picture, and ``template`` a deck.
 
         ``labels`` and ``units`` go by column, and add to those given before.
         """

@@ -45,7 +45,8 @@ def map_picture(figure: dict[str, Any], width: int, height: int) -> MapPicture:
     layout, scale = figure["layout"], _SCALE * _FINE
     (west, east), (south, north) = (layout[axis]["range"] for axis in ("xaxis", "yaxis"))
     image = Image.new("RGB", (width * scale, height * scale), "#f7f8fa")
-    pen, legend = ImageDraw.Draw(image, "RGBA"), []
+    pen = ImageDraw.Draw(image, "RGBA")
+    legend: list[Any] = []
 
     def shares(x: Any, y: Any) -> np.ndarray:
         return np.column_stack(

@@ -24,7 +24,8 @@ def result_count(ranking: Ranking) -> int:
 def examples_in_words(ranking: Ranking) -> str:
     if not ranking.learned_from:
         return _marks(ranking, "site")
-    results = f"{quoted(ranking.sites.title(ranking.learned_from))} at {counted(result_count(ranking), 'site')}"
+    outcome = quoted(ranking.sites.title(ranking.learned_from))
+    results = f"{outcome} at {counted(result_count(ranking), 'site')}"
     return f"{results}, and {_marks(ranking, 'example')}" if ranking.marks else results
 
 

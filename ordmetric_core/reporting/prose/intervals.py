@@ -42,7 +42,8 @@ def worth_key(steps: Steps) -> str:
 def steps_source(ranking: Ranking) -> str:
     count = example_count(ranking.examples)
     if ranking.learned_from:
-        return f"Learned from {quoted(ranking.sites.title(ranking.learned_from))} at {counted(count, 'site')}."
+        outcome = quoted(ranking.sites.title(ranking.learned_from))
+        return f"Learned from {outcome} at {counted(count, 'site')}."
     return f"Learned from {counted(count, 'mark')}."
 
 

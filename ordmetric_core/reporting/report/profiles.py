@@ -234,7 +234,8 @@ class Profile:
         heirs, kept = sales.heirs(self.action - len(sales.changes.opened))
         if self.kind == MOVE:
             metres = float(metres_between(*self.study.sites.positions[self.rows][:, None])[0])
-            return f"It moves {distance(round(metres, -1))}, and {kept:.0%} of its customers stay with the chain."
+            far = distance(round(metres, -1))
+            return f"It moves {far}, and {kept:.0%} of its customers stay with the chain."
         names = display_names(self.study.sites, heirs.index[:_MOST_HEIRS].tolist())
         main = [
             f"{name} ({share:.0%})"

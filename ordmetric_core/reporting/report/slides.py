@@ -52,12 +52,13 @@ class Slides:
         self._logo, self._footer, self._is_own = logo, footer, template is None
         if self._is_own:
             self._restyle()
-        self._width, self._height = self._deck.slide_width, self._deck.slide_height
+        self._width: int = self._deck.slide_width or _WIDE[0]
+        self._height: int = self._deck.slide_height or _WIDE[1]
         self._scale = min(self._width / _WIDE[0], self._height / _WIDE[1])
 
     def _restyle(self) -> None:
         """The library's own template is narrow, and centres large titles."""
-        deck = self._deck
+        deck: Any = self._deck
         stretch, (deck.slide_width, deck.slide_height) = _WIDE[0] / deck.slide_width, _WIDE
         for owner in (deck.slide_master, *deck.slide_layouts):
             for offset in owner.element.xpath(".//p:sp//a:xfrm/*"):
@@ -222,10 +223,10 @@ class Slides:
         self, box: Box, title: str, table: pd.DataFrame, number_format: str, is_upright: bool
     ) -> None:
         """A series for each column. A lone one is coloured by sign, and shows its values."""
-        data = CategoryChartData(number_format=number_format)  # type: ignore[no-untyped-call]
+        data = CategoryChartData(number_format=number_format)
         data.categories = [_CONTROLS.sub(" ", str(it)) for it in table.index]
         for name, values in table.items():
-            data.add_series(name, values.tolist())  # type: ignore[no-untyped-call]
+            data.add_series(name, values.tolist())
         kind = XL_CHART_TYPE.COLUMN_CLUSTERED if is_upright else XL_CHART_TYPE.BAR_CLUSTERED
         chart = self._slide.shapes.add_chart(kind, *self._place(box), data).chart
         chart.font.size, is_lone = self._points(10), len(table.columns) == 1

@@ -46,7 +46,8 @@ def outcome_in_words(contents: Contents) -> str:
     """What was ranked, and what stands in for a plan."""
     study, count = contents.study, len(contents.actions)
     if study.is_unranked:
-        return f"{counted(int((~study.is_store).sum()), 'candidate')} were compared by the demand that they would cover."
+        candidates = counted(int((~study.is_store).sum()), "candidate")
+        return f"{candidates} were compared by the demand that they would cover."
     sites, rows = study.ranking.sites, study.presented.rows
     said = (
         f"{counted(len(sites), 'site')} were ranked on "
@@ -83,7 +84,8 @@ def action_table(contents: Contents) -> pd.DataFrame:
     if any(it.forecast for it in actions):
         today = story.actions.get("Its sales", [""] * len(actions))
         table["Forecast or sales today" if "Action" in table else "Forecast"] = [
-            f"{it.units.rough(it.forecast['forecast'])}{' !' if it.warning else ''}\n{it.forecast_range}"
+            f"{it.units.rough(it.forecast['forecast'])}{' !' if it.warning else ''}\n"
+            f"{it.forecast_range}"
             if it.forecast
             else own
             for it, own in zip(actions, today, strict=True)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ordmetric_core.features.hexagons import RESOLUTIONS, hexagon_width
 from ordmetric_core.features.layer_reading import read_layer
-from ordmetric_core.reading.files import ENDINGS
+from ordmetric_core.reading.limits import ENDINGS
 from ordmetric_core.results.notices import Bearing, bearing
 from ordmetric_core.study.files import fitted_schema
 from ordmetric_core.study.revising import apply_revision, with_city

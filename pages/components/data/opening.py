@@ -137,10 +137,12 @@ def _open_project_file(upload: Upload) -> None:
 def project_list() -> None:
     if has_no_projects():
         return
-    st.subheader("Saved projects")
     with st.spinner("Checking the saved projects…"):
         from ordmetric_core.storage.library import Library
-        from pages.components.data.saved_projects import project_lines
+        from pages.components.data.saved_projects import deleted_lines, project_lines
 
         entries = Library().entries()
-    project_lines(entries)
+    if entries:
+        st.subheader("Saved projects")
+        project_lines(entries)
+    deleted_lines()

@@ -60,7 +60,7 @@ def side_by_side_panel(workspace: Workspace) -> None:
 
 
 def _forecast_lines(forecasts: ShownForecasts, rows: list[int]) -> list[str]:
-    table, name = forecasts.table(rows), workspace.sites.title(forecasts.target.column)
+    table, name = forecasts.table(rows), forecasts.title
     texts = {
         f"Forecast {name}": list(map(forecasts.units.rough, table["forecast"])),
         RANGE_NAME: list(map(forecasts.units.span, table["low"], table["high"])),

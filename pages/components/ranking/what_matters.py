@@ -16,10 +16,12 @@ _CURVES_AT_FIRST = 4
 def what_matters_panel(workspace: Workspace) -> None:
     ranking = workspace.study.ranking
     sizes = workspace.study.importance()
-    note(importance_sentence(sizes))
+    note(importance_sentence(sizes, workspace.sites))
     overall, curves = st.columns([2, 3], gap="large")
     with overall:
-        show_figure(importance_figure(sizes), "importance", alt="Each feature's importance")
+        show_figure(
+            importance_figure(sizes, workspace.sites), "importance", alt="Each feature's importance"
+        )
         st.caption(
             "This describes the ranking, not cause and effect. Features that go together "
             "share the credit. A light one that is not shown to matter gets no points."

@@ -101,7 +101,8 @@ def stop_address_lookups() -> None:
     """Before it refuses a page from elsewhere, Streamlit would look up this computer's address."""
     from streamlit import net_util
 
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    for name in ("get_external_ip", "get_internal_ip"):
+        setattr(net_util, name, lambda: None)
 
 
 def after_server_start(then: Callable[[], None]) -> None:

@@ -98,6 +98,10 @@ class ShownForecasts:
             for name in table.columns
         }
 
+    @property
+    def title(self) -> str:
+        return self._forecasts.title
+
     def year_columns(self, rows: Rows) -> dict[str, tuple[Any, Any]]:
         years = self._forecasts.by_year(self.table(rows)["forecast"].to_numpy())
         return {
@@ -131,7 +135,7 @@ class ShownForecasts:
                 flag += f'<div class="note warning" role="note">{escape(warning)}.</div>'
         better = "" if self.target.higher_is_better or self.target.classes else " (lower is better)"
         return (
-            f'<div class="forecast"><div class="quiet">{kind} {escape(self.forecasts.title)}{better}'
+            f'<div class="forecast"><div class="quiet">{kind} {escape(self.title)}{better}'
             f"</div><b>{escape(figure)}</b> <span>{escape(aside)}</span></div>{flag}"
         )
 

@@ -8,6 +8,7 @@ from ordmetric_core.arrays import Rows
 from ordmetric_core.ranking.marks import Verdict
 from ordmetric_core.reporting.figures.palette import MARK_COLOURS
 from ordmetric_core.sites.table import display_names
+from ordmetric_core.wording import counted
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import page_of
 from pages.components.widgets.forecasts import ShownForecasts
@@ -86,8 +87,11 @@ def mark_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
 
     def mark(verdict: Verdict | None) -> None:
         with st.spinner("Saving the marks…"):
-            spared = marked if verdict and asks and not st.session_state[f"{key}_overwrite"] else ()
+            spared = marked if verdict and asks and not st.session_state.get(tick) else {}
             mark_rows(workspace, [row for row in rows if row not in spared], verdict)
+        st.session_state.pop(tick, None)
+        if kept := sum(it != verdict for it in spared.values()):
+            st.toast(f"{counted(kept, 'site')} kept an earlier mark. Tick the box to change it.")
 
     marks = workspace.state.marks
     marked = {
@@ -97,6 +101,8 @@ def mark_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
     }
     # Among other sites, a marked one may have been caught by accident.
     asks = bool(marked) and (len(marked) < len(rows) or len(set(marked.values())) > 1)
+    # The tick belongs to this selection alone.
+    tick = f"{key}_overwrite_{hash(tuple(rows))}"
     asked = len(rows) == 1 and rows[0] == question(workspace)
     if asked:
         # With its own keys, the second half of a double click cannot answer the next question.
@@ -116,4 +122,4 @@ def mark_buttons(workspace: Workspace, rows: Sequence[int], key: str) -> None:
                 args=(verdict,),
             )
     if asks:
-        st.checkbox(f"Change the {len(marked):,} already marked too", key=f"{key}_overwrite")
+        st.checkbox(f"Change the {len(marked):,} already marked too", key=tick)
