@@ -212,6 +212,10 @@ class Spec(SpecPart):
         return self.changed(options=options, **chosen, **parts)
 
 
+# Its key among the methods' revisions.
+MARKET_MODEL = "market model"
+
+
 class Remembered(SpecPart):
     """What pages merely remember. No result depends on it, and Undo passes it over.
 
@@ -239,9 +243,9 @@ class Remembered(SpecPart):
         # The registry imports scikit-learn, which reading a project must not wait for.
         from ordmetric_core.ranking.methods import METHODS
 
-        known = self.revisions
-        return known | {
-            key: method.revision
-            for key, method in METHODS.items()
-            if method.revision > known.get(key, 1)
+        present = {key: method.revision for key, method in METHODS.items()} | {MARKET_MODEL: 2}
+        return self.revisions | {
+            key: revision
+            for key, revision in present.items()
+            if revision > self.revisions.get(key, 1)
         }

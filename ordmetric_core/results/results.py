@@ -529,6 +529,7 @@ class StudyResults:
         )
 
     def towns(self, progress: Progress = no_progress) -> tuple[Evidence | None, Message]:
+        """The evidence with whole towns held out, and the verdict on another city."""
         ranking, doing = self.ranking, "Holding towns out…"
         return self.cached("towns", ranking, lambda: town_test(ranking, progress), doing)
 
@@ -629,8 +630,11 @@ class StudyResults:
 
     @cached_property
     def shading(self) -> tuple[LayerData, str, bool] | None:
-        """The areas that maps shade, their column, and whether that is a count."""
-        name, spec = self.spec.delivery.shade, self.spec
+        return self.shaded_by(self.spec.delivery.shade)
+
+    def shaded_by(self, name: str) -> tuple[LayerData, str, bool] | None:
+        """The areas that have this column, the column, and whether it is a count."""
+        spec = self.spec
         for layer in reversed(spec.layers if name else ()):
             if (data := self.layer_data(layer)).areas is not None and name in data.table:
                 return (

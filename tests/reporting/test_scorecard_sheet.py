@@ -1,17 +1,14 @@
 """LibreOffice recalculates the scorecard sheet to Ordmetric's own points."""
 
 import io
-import os
-import shutil
-import subprocess
 
 import numpy as np
 import openpyxl
-import pytest
 
 from ordmetric_core import Study
 from ordmetric_core.reporting.lists import workbook
 from ordmetric_core.reporting.lists.listings import DeliveredList
+from tests.documents import recalculated
 from tests.surveys import survey, surveyed
 
 KINDS = ["=1+1", "m*", "mall", "1-2", 'say "a"']
@@ -19,17 +16,6 @@ KINDS = ["=1+1", "m*", "mall", "1-2", 'say "a"']
 
 def made_for(study):
     return workbook.write_workbook(DeliveredList(study))
-
-
-def recalculated(book, folder):
-    """openpyxl saves formulas without their results, so all are LibreOffice's."""
-    if not shutil.which("soffice"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("LibreOffice was not found.")
-    book.save(folder / "typed.xlsx")
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "done"]
-    subprocess.run([*command, "typed.xlsx"], cwd=folder, check=True, capture_output=True)
-    return openpyxl.load_workbook(folder / "done" / "typed.xlsx", data_only=True)
 
 
 def test_typed_sites_get_the_products_points(tmp_path):

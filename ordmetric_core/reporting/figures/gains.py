@@ -61,7 +61,5 @@ def cash_figure(story: PlanStory, height: int = 240) -> go.Figure:
         x=years, y=flows.cumsum(), name="So far", line=line, **labels(flows.cumsum())
     )
     figure.update_xaxes(title="Year", dtick=1, showgrid=False)
-    prefix = plain(story.money_units.before)
-    return figure.update_yaxes(
-        title="Profit", tickformat=",~r", tickprefix=prefix, zeroline=True, zerolinecolor=MUTED
-    )
+    title = f"Profit ({plain(sign)})" if (sign := story.money_units.before.strip()) else "Profit"
+    return figure.update_yaxes(title=title, tickformat=",~r", zeroline=True, zerolinecolor=MUTED)

@@ -38,6 +38,7 @@ _METRES_A_DEGREE = 111_200
 _SYMBOLS = {Verdict.GOOD: "triangle-up", Verdict.NEUTRAL: "diamond", Verdict.BAD: "triangle-down"}
 _MARGIN = 64, 160, 6, 44
 _LEGEND = {"orientation": "v", "x": 1.01, "yanchor": "top", "itemsizing": "constant"}
+_LEGEND |= {"traceorder": "grouped", "tracegroupgap": 0}
 _RIVAL = "#b8860b"
 
 
@@ -92,12 +93,13 @@ def plan_map(
         )
     _add_changes(canvas, plan, points)
     add(picks[is_shown[picks]], label, _outlined(INK, 8), legendrank=0)
-    canvas.annotations += _pick_labels(canvas.view, points[picks[:MOST_LABELS]], np.array(room))
+    actions = np.concatenate([picks, plan.changes.left])
+    canvas.annotations += _pick_labels(canvas.view, points[actions[:MOST_LABELS]], np.array(room))
     beyond = int(np.isfinite(points[:, 0]).sum()) - len(visible)
     remarks = [
         *([f"{counted(beyond, 'site')} far off the map"] if beyond else []),
         *(["Crowded sites share a dot"] if len(rows) < len(visible) else []),
-        *([f"The first {MOST_LABELS} are numbered"] if len(picks) > MOST_LABELS else []),
+        *([f"The first {MOST_LABELS} are numbered"] if len(actions) > MOST_LABELS else []),
     ]
     return canvas, ". ".join(remarks)
 
@@ -118,7 +120,8 @@ def action_map(
     view = canvas.view
     points = view.points(positions)
     is_shown = view.holds(points)
-    _add_ground(canvas, study, _FEW_CORNERS, 0)
+    demand = [it.column for it in study.spec.market.demand_parts]
+    _add_ground(canvas, study, _FEW_CORNERS, 0, "".join(demand[:1]))
     canvas.areas(areas, "Trade area", CONTRAST, 0.1, 1.5)
     others = view.thinned(points, np.flatnonzero(is_shown & ~study.is_store), _FEW_DOTS)
     canvas.dots(points[others], {"color": faded(MUTED, 0.4), "size": 4}, name="Candidate")
@@ -213,8 +216,10 @@ def frame_of(sites: Sites) -> Frame:
     return Frame.around(sites.positions)
 
 
-def _add_ground(canvas: MapCanvas, study: StudyResults, most_corners: int, spare: float) -> None:
-    if shading := study.shading:
+def _add_ground(
+    canvas: MapCanvas, study: StudyResults, most_corners: int, spare: float, usual: str = ""
+) -> None:
+    if shading := study.shading or study.shaded_by(usual):
         add_shading(canvas, *shading, study.spec.delivery.labels.get(shading[1], ""))
     add_scenery(canvas, study.surroundings, most_corners, spare)
 

@@ -18,7 +18,7 @@ from ordmetric_core.reporting.prose.forecasts import Units
 from ordmetric_core.reporting.prose.values import around_unit
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.table import display_names
-from ordmetric_core.wording import counted, listed
+from ordmetric_core.wording import counted, listed, quoted
 
 # A store is listed if it gains or loses this share of its sales.
 _LEAST_CHANGE = 0.001
@@ -136,8 +136,9 @@ class PlanStory:
             (before, after), inputs = coverage.shares, coverage.inputs
             said = (
                 f"That brings {say(abs(total.expected))} "
-                f"{'fewer' if total.expected < 0 else 'more'} "
-                f"({self.what}) within {inputs.length(inputs.cover)} of a store: {after:.1%} of "
+                f"{'fewer' if total.expected < 0 else 'more'} of the "
+                f"{quoted(self.what)} within {inputs.length(inputs.cover)} of a store: "
+                f"{after:.1%} of "
                 f"all, from {before:.1%}."
             )
         elif plan.sales:

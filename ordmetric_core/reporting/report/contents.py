@@ -119,7 +119,7 @@ class Contents:
         )
         title = f"The {'plan' if study.spec.has_plan else 'best candidates'} among all sites"
         caption = (
-            "Sites are coloured by rank, and north is up. The numbers are those of the next table."
+            "Sites are coloured by rank, and north is up. The numbers are those of the table above."
         )
         return [Chart("map", title, figure, caption, wide, shows_picks=True)]
 

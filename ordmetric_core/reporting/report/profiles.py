@@ -25,7 +25,7 @@ from ordmetric_core.reporting.prose.chances import chance_text
 from ordmetric_core.reporting.prose.forecasts import RANGE_NAME, Units
 from ordmetric_core.reporting.prose.plan import ALONE, IN_PLAN, Card, PlanStory
 from ordmetric_core.reporting.prose.reasons import site_sentence, value_text, worth_of
-from ordmetric_core.reporting.prose.values import feature_text, level_or_number, readable
+from ordmetric_core.reporting.prose.values import feature_text, level_or_number
 from ordmetric_core.reporting.report.charts import Chart
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.columns import Role
@@ -234,7 +234,7 @@ class Profile:
         heirs, kept = sales.heirs(self.action - len(sales.changes.opened))
         if self.kind == MOVE:
             metres = float(metres_between(*self.study.sites.positions[self.rows][:, None])[0])
-            far = distance(round(metres, -1))
+            far = distance(float(f"{metres:.2g}"))
             return f"It moves {far}, and {kept:.0%} of its customers stay with the chain."
         names = display_names(self.study.sites, heirs.index[:_MOST_HEIRS].tolist())
         main = [
@@ -298,7 +298,7 @@ class Profile:
         """As text: its people, rivals and main features, where the yardstick's mean is 100."""
         sites, (rows, name), row = self.study.sites, self.yardstick.sites, int(self.rows[-1])
         lines = [
-            (label, f"{own[0]:,.0f}", readable(float(f"{usual:.3g}")), _index(own[0], usual))
+            (label, _rough(own[0]), _rough(usual), _index(own[0], usual))
             for (label, own), usual in zip(
                 self.yardstick.around(np.array([row])).items(),
                 self.yardstick.usual_around.values(),
@@ -313,8 +313,9 @@ class Profile:
             if len(lines) < _MOST_INDEXED and len(known) and np.isfinite(values[row]):
                 # Levels count from 1, so that the lowest is not nothing.
                 shift, mean = float(column.role is Role.ORDINAL), known.mean()
+                step = f" ({mean + 1:.1f} of {len(column.levels)})" if shift else ""
                 usual = (
-                    level_or_number(sites, key, round(mean))
+                    f"{level_or_number(sites, key, round(mean))}{step}"
                     if column.levels
                     else feature_text(sites, key, float(f"{mean:.3g}"))
                 )
@@ -347,6 +348,10 @@ class Profile:
             return None
         metres = self.yardstick.metres * (2 if self.kind == CLOSE else 1.3)
         return action_map(self.study, self.story.plan, self.rows, metres, room).picture()
+
+
+def _rough(amount: float) -> str:
+    return f"{float(f'{amount:.3g}'):,.0f}" if amount >= 10 else f"{amount:.2g}"
 
 
 def _index(own: float, usual: float) -> str:

@@ -240,9 +240,20 @@ class Slides:
         for series in plot.series:
             series.invert_if_negative = False
         if not is_lone:
+            chart.value_axis.tick_labels.number_format = number_format
+            chart.value_axis.tick_labels.number_format_is_linked = False
+            plot.series[1].format.fill.solid()
+            plot.series[1].format.fill.fore_color.rgb = RGBColor.from_string("AAB4C0")
             chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.BOTTOM, False
             return
         plot.has_data_labels = plot.data_labels.show_value = True
+        plot.data_labels.font.size = self._points(10)
+        plot.data_labels._element.xpath(".//a:bodyPr")[0].set("wrap", "none")
+        # The labels need room beside the bars.
+        low, high = min(table.to_numpy().min(), 0), max(table.to_numpy().max(), 0)
+        if spare := 0.3 * (high - low):
+            chart.value_axis.minimum_scale = float(low and low - spare)
+            chart.value_axis.maximum_scale = float(high and high + spare)
         for place, value in enumerate(table.iloc[:, 0]):
             if value < 0:
                 point = plot.series[0].points[place]
