@@ -3,7 +3,7 @@
 from ordmetric_core import Study
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
-from ordmetric_core.study.revising import change_layers
+from ordmetric_core.study.project_changes import change_layers
 
 
 def study_of(project):

@@ -79,7 +79,7 @@ def test_every_rule_reaches_the_shortlist_and_the_project(printed):
     ("words", "cause"),
     [
         ([*RANK, "--apart=500"], "needs --shortlist"),
-        ([*RANK, "--shortlist=0"], "--shortlist"),
+        ([*RANK, "--shortlist=-1"], "--shortlist"),
         ([*PICK, "--where=vacancy"], "cannot be read"),
         ([*PICK, "--where=vacancy<="], "needs one value"),
         ([*PICK, "--where=vacansy<3"], 'Did you mean "vacancy"'),

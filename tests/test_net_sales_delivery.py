@@ -37,7 +37,7 @@ def test_every_file_gives_the_same_net_sales(rank):
         "--aim net-sales --close S03 --add-competitor Lidl=0.01,10,2 --save a.ordmetric"
     )
     picks = pd.read_csv(io.StringIO(out))
-    assert status == 0 and len(picks) == 3 and "S03 closed and Lidl open" in said
+    assert status == 0 and len(picks) == 3 and "close 1 store" in said and "Lidl" in said
     for name in ("a.xlsx", "a.html"):
         assert main(["export", "a.ordmetric", "--out", name]) == 0
     book = pd.read_excel("a.xlsx", sheet_name=None, engine="openpyxl")
@@ -50,7 +50,7 @@ def test_every_file_gives_the_same_net_sales(rank):
     assert book["Gain per pick"]["Adds"][:3].sum() == pytest.approx(picks["net"].sum(), rel=1e-4)
     assert book["Stores"].iloc[0][["Store", "After"]].tolist() == ["S03", 0]
     page = Path("a.html").read_text(encoding="utf-8")
-    parts = ["where", "how-much", "net-sales", "why", "pick-1", "how-sure", "market", "appendix"]
+    parts = ["shortlist", "how-much", "net-sales", "pick-1", "why", "how-sure", "appendix"]
     places = [page.index(f'id="{part}"') for part in parts]
     assert places == sorted(places) and "are not estimated" not in page
 
@@ -63,7 +63,7 @@ def test_scenarios_differ_by_their_market(rank):
     after = Scenario.of(project.read(), "Closure")
     found = compare_scenarios(study_of(project), before, after)
     assert differences(before, after) == ["Market: closed stores: S03 in place of none."]
-    assert found.after.sales.change < found.before.sales.change
+    assert found.after.plan.total().expected < found.before.plan.total().expected
 
 
 def test_expected_demand_is_a_feature_that_follows_the_market(rank):
@@ -84,7 +84,8 @@ def test_expected_demand_is_a_feature_that_follows_the_market(rank):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("--aim profit", "net_sales"),
+        ("--aim profit", "needs --margin"),
+        ("--aim riches", "net_sales"),
         ("--close C01", "no existing store"),
         ("--add-competitor Lidl=here", "cannot be read"),
         ("--add-competitor Lidl=95,10", "no valid position"),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 SOURCE = [ROOT / "app.py", *ROOT.glob("pages/**/*.py"), *ROOT.glob("ordmetric_core/**/*.py")]
-INSTALLED_AS = {"PIL": "pillow", "sklearn": "scikit-learn"}
+INSTALLED_AS = {"PIL": "pillow", "pptx": "python-pptx", "sklearn": "scikit-learn"}
 
 
 def imported_libraries():

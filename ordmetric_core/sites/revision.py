@@ -26,7 +26,7 @@ _MOST_NEW_LEVELS = 100
 
 
 @dataclass(frozen=True)
-class Changes:
+class TableChanges:
     """How a revised table differs. Sites are given by id, and cells are counted in kept sites.
 
     The cells of features from layers only follow from the others, and are not counted.
@@ -80,7 +80,7 @@ def with_roles_of(columns: Iterable[Column], sites: Sites) -> Sites:
     return sites.with_columns(filter(None, kept))
 
 
-def changes_between(old: Sites, new: Sites, rows: Rows | None = None) -> Changes:
+def changes_between(old: Sites, new: Sites, rows: Rows | None = None) -> TableChanges:
     """What differs between a table and the result of `carry_over`."""
     rows = new_rows(old, new) if rows is None else rows
     pairs = [(old.column(c.name), c) for c in new.columns if c.name in old.frame.columns]
@@ -90,7 +90,7 @@ def changes_between(old: Sites, new: Sites, rows: Rows | None = None) -> Changes
         for before, after in pairs
         if before.levels and (fresh := _fresh_levels(before, after.levels))
     }
-    return Changes(
+    return TableChanges(
         added=list(new.keys.delete(rows[rows >= 0])),
         removed=list(old.keys[rows < 0]),
         changed_cells={name: count for name, count in counts.items() if count},

@@ -4,6 +4,7 @@ import io
 import pickle
 from dataclasses import dataclass
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from ordmetric_core.ranking.prepared import PreparedSites
 from ordmetric_core.ranking.target import Target
 from ordmetric_core.sites.table import Sites
 
-_PRIVATE = (Sites, PreparedSites, TableRows, Target, NumberScale, ClassScale, Cohorts)
+_PRIVATE = (Sites, PreparedSites, Target, NumberScale, ClassScale, Cohorts)
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class SlimModel:
             def reducer_override(self, part: Any) -> Any:
                 if isinstance(part, _PRIVATE):
                     return type(None), ()
+                if isinstance(part, TableRows):
+                    return SimpleNamespace, (), {"design": part.design}
                 if isinstance(part, Features) and len(part):
                     return part.take(np.arange(0)).__reduce_ex__(pickle.HIGHEST_PROTOCOL)
                 return super().reducer_override(part)

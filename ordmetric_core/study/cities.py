@@ -13,8 +13,8 @@ from ordmetric_core.study.files import SiteFile
 from ordmetric_core.wording import listed, quoted
 
 
-def extended_layer(study: StudyResults, file: str, data: LayerData) -> tuple[Layer, LayerData]:
-    """The study's layer of the same kind and columns, with the new city's part."""
+def like_layer(study: StudyResults, file: str, data: LayerData) -> Layer:
+    """The study's layer of the same kind and columns as this one of the new city."""
 
     def kind(it: LayerData) -> tuple[bool, bool]:
         return it.areas is None, it.streets is None
@@ -35,10 +35,7 @@ def extended_layer(study: StudyResults, file: str, data: LayerData) -> tuple[Lay
         if kind(study.layer_data(it)) == kind(data) and not it.is_register
     ]
     if fitting := [layer for layer in alike if not lacking(layer)]:
-        layer = max(fitting, key=likeness)
-        return layer.changed(source=f"{layer.source} and {file}"), study.layer_data(layer).extended(
-            data
-        )
+        return max(fitting, key=likeness)
     needs = f" It lacks {listed(map(quoted, sorted(lacking(alike[0]))))}." if alike else ""
     fact = f"{quoted(file)} is like none of the study's layers.{needs}"
     raise InputError(fact, "Give it the same kind of shapes and headings.", code="no_such_layer")

@@ -1,6 +1,6 @@
 """Changing the tables and the layers of a project."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,12 +14,10 @@ from ordmetric_core.features.layer_reading import read_layer
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.geo.systems import NO_MAP
-from ordmetric_core.ranking import DEFAULT_METHOD
-from ordmetric_core.ranking.methods import find_method
-from ordmetric_core.ranking.target import read_target
 from ordmetric_core.reading.frames import unique_headings
 from ordmetric_core.reading.schema import Schema
 from ordmetric_core.results.layers import packed, with_features, without_derived
+from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.found_positions import found_rows, with_earlier_positions
 from ordmetric_core.sites.revision import carry_over, id_column, new_rows, with_roles_of
@@ -27,12 +25,10 @@ from ordmetric_core.sites.table import Sites
 from ordmetric_core.spec import Spec
 from ordmetric_core.storage.project import Attachments, Project
 from ordmetric_core.storage.site_references import renamed, renaming_of
-from ordmetric_core.storage.state import ProjectState
 from ordmetric_core.storage.stored_sites import to_parquet
-from ordmetric_core.study.cities import extended_layer, hexagons_over, travelling
+from ordmetric_core.study.cities import hexagons_over, like_layer, travelling
 from ordmetric_core.study.combining import combine
 from ordmetric_core.study.files import CANDIDATES, SiteFile, keeping
-from ordmetric_core.study.study import Study
 from ordmetric_core.wording import counted, listed
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -52,7 +48,7 @@ class Revision:
     is_new_city: bool = False
 
 
-def stored_files(study: Study) -> list[SiteFile]:
+def stored_files(study: StudyResults) -> list[SiteFile]:
     """The study's files, or where none was kept, its table as a file."""
     if tables := study.spec.kept_tables:
         files = [
@@ -97,7 +93,7 @@ def _with_first_headings(file: SiteFile, sites: Sites) -> SiteFile:
     return file
 
 
-def schema_for_revising(study: Study, files: Sequence[SiteFile], file: SiteFile) -> Schema:
+def schema_for_revising(study: StudyResults, files: Sequence[SiteFile], file: SiteFile) -> Schema:
     """The roles of a project's only table may have been corrected since it was read."""
     sites = without_derived(study.sites) if len(files) == 1 else file.sites
     id_column(sites)
@@ -116,7 +112,9 @@ def revised_sheets(
                 yield file, other
 
 
-def revised_layers(study: Study, old: SiteFile, new: SiteFile) -> Iterator[tuple[Layer, LayerData]]:
+def revised_layers(
+    study: StudyResults, old: SiteFile, new: SiteFile
+) -> Iterator[tuple[Layer, LayerData]]:
     """Likewise its layers. One that came from a sheet has that sheet's name."""
     for layer in study.spec.layers:
         is_from_book = Path(layer.source).suffix == Path(old.name).suffix
@@ -139,7 +137,7 @@ def with_file(files: Sequence[SiteFile], old: SiteFile, new: SiteFile) -> list[S
 
 
 def rearranged(
-    study: Study,
+    study: StudyResults,
     before: Sequence[SiteFile],
     after: Sequence[SiteFile],
     layers: Sequence[tuple[Layer, LayerData]] = (),
@@ -170,7 +168,7 @@ def rearranged(
 
 
 def revised(
-    study: Study,
+    study: StudyResults,
     before: Sequence[SiteFile],
     after: Sequence[SiteFile],
     layers: Sequence[tuple[Layer, LayerData]] = (),
@@ -188,16 +186,20 @@ def revised(
 
 
 def with_city(
-    study: Study,
+    study: StudyResults,
     candidates: SiteFile | None,
     layers: Sequence[tuple[str, LayerData]],
     resolution: int | None = None,
 ) -> Revision:
     """With another city's candidates, or else hexagons over its first layer. Those go by file."""
-    extended, draft = {}, study
+    extended: dict[str, tuple[Layer, LayerData]] = {}
     for file, data in layers:
-        layer, whole = extended_layer(draft, file, data)
-        extended[layer.name], draft = (layer, whole), draft.with_layer_data(layer, whole)
+        layer = like_layer(study, file, data)
+        layer, old = extended.get(layer.name) or (layer, study.layer_data(layer))
+        extended[layer.name] = (
+            layer.changed(source=f"{layer.source} and {file}"),
+            old.extended(data),
+        )
     new = candidates or hexagons_over([data for _, data in layers], resolution)
     before = stored_files(study)
     title = unique_headings([*(file.title for file in before), new.title])[-1]
@@ -216,54 +218,7 @@ def apply_revision(project: Project, revision: Revision) -> None:
     project.replace_table(revision.sites, revision.rows, change)
 
 
-def change_layers(
-    project: Project,
-    state: ProjectState,
-    study: Study,
-    change: Callable[[Spec], Spec],
-    new: tuple[Layer, LayerData] | None = None,
-) -> None:
-    """Change the layers or the recipe, unless the features cannot be made from them.
-
-    A `new` layer takes the place of any of the same name. Making features can take minutes, so it
-    comes first, and holds no lock.
-    """
-    draft = study.with_layer_data(*new) if new else study
-    added = [layer for layer in draft.spec.layers if layer not in study.spec.layers]
-
-    def changed(old: Spec) -> Spec:
-        spec = change(old.with_layers([*old.layers, *added]))
-        is_timed = spec.recipe.walks or spec.recipe.drives
-        if is_timed and not any(draft.layer_data(layer).streets for layer in spec.layers):
-            return spec.changed(recipe={"walks": (), "drives": (), "nearest": True})
-        return spec
-
-    sites = draft.with_spec(changed(study.spec)).sites
-    project.change_spec(
-        changed, {layer.attachment: packed(layer, draft.layer_data(layer)) for layer in added}
-    )
-    project.store_features(sites, state)
-
-
-def change_history(project: Project, draft: Study) -> None:
-    """Store the draft's history as one step, unless no ranking could learn from it."""
-    choices, history = draft.spec.history, draft.history
-    assert choices and history
-    read_target(draft.sites, {"learn_from": choices.column})
-    is_new = draft.sources.history is not None
-
-    def changed(old: Spec) -> Spec:
-        method = old.method if find_method(old.method).forecasts else DEFAULT_METHOD
-        return (
-            old.with_history(choices).changed(method=method)
-            if is_new
-            else old.changed(history=choices)
-        )
-
-    project.change_spec(changed, {choices.attachment: history.trading.to_bytes()} if is_new else {})
-
-
-def losses(study: Study, rows: Rows) -> Iterator[str]:
+def losses(study: StudyResults, rows: Rows) -> Iterator[str]:
     """What the user has said about the sites that would be gone."""
     gone, spec = set(study.sites.keys[rows < 0]), study.spec
     said = {
@@ -304,7 +259,7 @@ def _origins(files: Sequence[SiteFile], by_id: bool) -> pd.Index:
 
 
 def _finished(
-    study: Study,
+    study: StudyResults,
     files: Sequence[SiteFile],
     sites: Sites,
     rows: Rows,

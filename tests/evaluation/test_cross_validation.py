@@ -156,7 +156,8 @@ def test_forecasts_are_checked_in_the_clients_units_and_reported_whatever_was_ch
         for fold in evidence.trial.folds()
     ]
     assert errors.median_error.value == pytest.approx(pd.concat(misses).mean())
-    part = evidence_part(study, evidence)
+    assert len(evidence_part(study, evidence).charts) == 1, "the other shows the stores' results"
+    part = evidence_part(study.with_delivery(include=["results"]), evidence)
     assert part.card and len(part.charts) == 2 and f"held {errors.inside} of" in part.detail
 
 

@@ -84,5 +84,5 @@ def test_a_chart_that_pools_small_bars_keeps_the_total_and_escapes_names(table):
     parts = explain_site(ranking, 0)
     figure = contribution_figure(ranking, [0], parts, compact=True)
     assert len(figure.data[0].x) == 7
-    assert sum(figure.data[0].x) == pytest.approx(parts.sum())
+    assert sum(figure.data[0].x) == pytest.approx(parts.sum() / parts.abs().sum())
     assert any(label.startswith("&lt;b&gt;") for label in figure.layout.yaxis.ticktext)

@@ -21,7 +21,7 @@ def judged(actual, forecast, guess):
     errors = forecast_errors(
         actual, np.column_stack([forecast, forecast, forecast, guess]), np.arange(41) > 20
     )
-    trial = SimpleNamespace(held=held)
+    trial = SimpleNamespace(held=held, prepared=SimpleNamespace(sites=SimpleNamespace(title=str)))
     return errors, verdict(Evidence("", "", None, None, (), trial, forecasts=errors))
 
 

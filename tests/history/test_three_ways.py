@@ -83,7 +83,7 @@ def test_one_table_can_be_sites_and_history(files, made, capsys):
 
 
 def test_the_report_and_the_workbook_show_it(made, tmp_path):
-    study = made.study().with_shortlist(2)
+    study = made.study().with_shortlist(2).with_delivery(include=["results"])
     study.export(tmp_path / "client.html")
     page = (tmp_path / "client.html").read_text()
     for words in ("first full year of 10 past openings", "How new stores grow", "<small>Year 5"):

@@ -27,10 +27,10 @@ class Tab:
         return words(self.app)
 
     def go(self, page, view=None):
-        """To a page, and to a view of Ranking, a tab of Data, or the key of a menu on the Map."""
+        """To a page, and to a view of Ranking or Plan, a tab of Data, or a menu of the Map."""
         self.open = {}
-        if view and page == "ranking":
-            self.open = view_state(view)
+        if view and page in ("ranking", "plan"):
+            self.open = place_of(view)[1]
         elif view:
             self.open = {f"data_{self.project.id}": view} if page == "data" else {view: True}
         self.app.switch_page(f"pages/{page}.py")
@@ -66,3 +66,10 @@ class Tab:
     def upload(self, path):
         self.app.file_uploader[0].upload(path.name, path.read_bytes())
         return self.run()
+
+
+def place_of(view):
+    """The page that has this view, and the state that opens it."""
+    if view in ("Plan", "Closing each store", "Scenarios"):
+        return "plan", {"plan_tab": view}
+    return "ranking", view_state(view)

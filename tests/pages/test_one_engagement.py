@@ -58,11 +58,10 @@ def in_the_dashboard(counts_rivals):
     if counts_rivals:
         tab.go("data", "Layers").upload(Path("competitors.csv")).press("Add the layer")
     tab.go("data", "Layers").upload(Path("census.geojson")).press("Add the layer")
-    tab.go("ranking", "Net sales").press("Model the market")
+    tab.go("plan").press("Make a plan").set("selectbox", "Aim", "net_sales")
     if not counts_rivals:
         tab.upload(Path("competitors.csv")).press("Use these competitors")
-    tab.go("ranking", "Picks").press("Make a shortlist").set("number_input", "Sites to pick", 4)
-    return tab.set("selectbox", "Aim", "net_sales").set("text_input", "Apart (km)", "1.5")
+    return tab.set("number_input", "Open", 4).set("text_input", "Apart (km)", "1.5")
 
 
 @pytest.mark.parametrize("counts_rivals", [False, True], ids=["in the market", "as a layer too"])
@@ -88,7 +87,7 @@ def test_features_forecasts_picks_and_notices_agree(counts_rivals, capsys, monke
     monkeypatch.setattr(
         lists, "list_download", lambda _label, *file, key: offered.update({key: file[:2]})
     )
-    (notices,) = tab.go("export").app.expander
+    *_, notices = tab.go("export").app.expander
     shown = [note.proto.body for note in notices.get("html")]
     assert len(shown) == len(study.messages)
     for body, message in zip(shown, study.messages, strict=True):

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from ordmetric_core.jobs import JOBS
 from ordmetric_core.ranking.marks import collect_marks
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.sites.describing import describe_sites
@@ -16,6 +15,7 @@ from pages.components.ranking.views import view_state
 from pages.components.widgets.inbox import Selection
 from tests.layers import study_of
 from tests.pages.reading import words
+from tests.pages.tab import Tab
 
 IS_STORE = np.arange(60) % 2 == 0
 
@@ -137,11 +137,11 @@ def test_every_kind_of_outcome_is_shown_everywhere(shops, lists, kind):
     assert "Forecast revenue" in words(panel(project, 59))
     details = [line["detail"] for line in lists["all_sites"]]
     assert lists["top_sites"][0]["row"] < 20 and not {"", "-0", "nan"} & set(details)
-    for tab in ("All sites", "Picks", "How sure", "New sites"):
+    for tab in ("All sites", "How sure", "New sites"):
         app = opened(project, "ranking", **view_state(tab))
-        if job := JOBS.current(project.path, "shortlist"):
-            assert job.wait(60)
         assert words(app) and {"forecast", "low", "high"} <= set(app.dataframe[0].value)
+    tables = Tab(project).go("plan").app.dataframe
+    assert any({"forecast", "low", "high"} <= set(table.value) for table in tables)
     assert "80% range" in words(opened(project, "ranking", **view_state("Compare")))
 
 

@@ -15,7 +15,7 @@ from ordmetric_core.spec import Spec
 from ordmetric_core.storage.library import Library
 from ordmetric_core.storage.project import Project
 from ordmetric_core.storage.scenarios import list_scenarios
-from pages.components.ranking.views import view_state
+from tests.pages.tab import place_of
 
 
 class Page:
@@ -27,13 +27,13 @@ class Page:
         )
         self.app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=60)
         self.app.session_state["project"] = self.project.id
-        self.app.run().switch_page("pages/ranking.py")
+        self.app.run().switch_page(f"pages/{place_of(tab)[0]}.py")
         self.run()
 
     def run(self):
         """Once more if a search was still going."""
         for _ in range(2):
-            for key, value in view_state(self.tab).items():
+            for key, value in place_of(self.tab)[1].items():
                 self.app.session_state[key] = value
             assert not self.app.run().exception
             jobs = [JOBS.current(self.project.path, task) for task in ("shortlist", "scenarios")]
@@ -69,9 +69,9 @@ class Page:
 
 
 def test_rules_are_entered_saved_and_kept(shops, clicks):
-    page = Page(shops, clicks, "Picks")
-    page.press("Make a shortlist")
-    page.set("number_input", "Sites to pick", 4)
+    page = Page(shops, clicks, "Plan")
+    page.press("Make a plan")
+    page.set("number_input", "Open", 4)
     page.set("text_input", "Apart (km)", "1 mile")
     assert page.project.read().spec.rules.apart == 1609.344
     page.set("text_input", "Apart (km)", "1,1")
@@ -138,7 +138,7 @@ def test_scenarios_are_saved_compared_and_restored(shops, clicks):
     assert len(list_scenarios(page.project)) == 2
 
 
-@pytest.mark.parametrize("tab", ["All sites", "Picks", "Compare", "Scenarios"])
+@pytest.mark.parametrize("tab", ["All sites", "Plan", "Compare", "Scenarios"])
 def test_each_tab_works_without_marks_or_positions(shops, tab):
     page = Page(shops.drop(columns=["lat", "lon"]), {}, tab, Rules(count=3))
     assert 'role="alert"' not in page.text and "Nothing is ranked yet" in page.text

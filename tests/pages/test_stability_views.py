@@ -28,7 +28,7 @@ def views():
     workspace = require_workspace()
     workspace.rank()
     awaited = colour_as_chosen(workspace)
-    colour_control()
+    colour_control(workspace)
     st.text(workspace.colouring.title)
     if workspace.ranking:
         stability_panel(workspace)

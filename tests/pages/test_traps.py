@@ -53,11 +53,12 @@ def test_a_selection_on_embedding_spares_marks_and_can_be_undone(shops, clicks):
 
     app.button(key="card_bad").click().run()
     assert verdicts() == ["good", "bad"]
-    app.checkbox(key="card_overwrite").check().run()
+    assert "1 site kept an earlier mark" in app.toast[0].value
+    app.checkbox[-1].check().run()
     app.button(key="card_bad").click().run()
     assert verdicts() == ["bad", "bad"]
     app.button(key="undo").click().run()
-    assert verdicts() == ["good", "bad"]
+    assert verdicts() == ["good", "bad"] and not app.checkbox[-1].value
 
 
 def test_a_kind_is_shown_and_outlasts_another_click(shops, clicks):
@@ -148,5 +149,6 @@ def test_position_is_told_by_the_good_site_that_is_near():
     good = ranking.sites.rows(west_first[10:16])
     for row, line in zip(rows, lines, strict=True):
         others, places = good[good != row], ranking.sites.positions
-        nearest = others[metres_between(places[[row] * len(others)], places[others]).argmin()]
-        assert f"from the good example {sites['id'][nearest]}" in line
+        metres = metres_between(places[[row] * len(others)], places[others])
+        near = f"from the good example {sites['id'][others[metres.argmin()]]}"
+        assert (near if metres.min() <= 3000 else "in a strong area") in line

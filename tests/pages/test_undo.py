@@ -30,9 +30,9 @@ def held(project):
 @pytest.mark.parametrize(
     ("place", "kind", "label", "value", "step"),
     [
-        (("ranking", "Picks"), "selectbox", "Aim", "net_sales", "changing the aim"),
-        (("ranking", "Picks"), "number_input", "Sites to pick", 2, "changing the shortlist"),
-        (("ranking", "Picks"), "text_input", "Apart", "1", "setting the distance apart"),
+        (("plan",), "selectbox", "Aim", "net_sales", "changing the aim"),
+        (("plan",), "number_input", "Open", 2, "changing the shortlist"),
+        (("plan",), "text_input", "Apart", "1", "setting the distance apart"),
         (("map", "method_menu"), "selectbox", "Method", "weighted_sum", "changing the method"),
         (("map", "method_menu"), "selectbox", "Learn", "", "removing the column to learn from"),
         (("map", "more_menu"), "multiselect", "Layers on", [], "changing a layer"),
@@ -56,9 +56,7 @@ def test_a_control_shows_what_undo_and_redo_restore(project, place, kind, label,
 @pytest.mark.parametrize(
     ("place", "label", "step"),
     [
-        (("ranking", "Picks"), "Remove", "removing the budget"),
-        (("ranking", "Picks"), "Put the shortlist away", "removing the shortlist"),
-        (("ranking", "Net sales"), "Model the market", "setting the market"),
+        (("plan",), "Remove", "removing the budget"),
         (("data", "Layers"), "Remove", "removing 1 layer"),
     ],
 )
@@ -76,6 +74,7 @@ def test_opening_a_page_is_no_step(project):
     before, tab = project.read(), Tab(project)
     places = [("ranking", view) for views in TABS.values() for view in views]
     places += [("data", name) for name in ("Columns", "Table", "Files", "Layers")]
+    places += [("plan", it) for it in ("Plan", "Closing each store", "Scenarios")]
     places += [("map", "method_menu"), ("map", "more_menu")]
     for place in [*places, ("evidence",), ("intervals",), ("embedding",), ("export",)]:
         assert tab.go(*place).text and not tab.control("button", "Redo").disabled
@@ -100,7 +99,7 @@ def test_undo_spares_a_role_that_another_tab_has_changed(project):
 
 
 def test_the_sites_with_a_result_can_be_made_the_stores_again(project):
-    tab = Tab(project).go("ranking", "Picks")
+    tab = Tab(project).go("plan")
     tab.app.button(key="remove_stores").click()
     assert not study_of(tab.run().project).is_store.any()
     tab.app.session_state["new_rule"] = "Existing stores"

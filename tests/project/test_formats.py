@@ -148,7 +148,16 @@ def with_unknown_keys(value, path="spec"):
     if isinstance(value, list):
         return [with_unknown_keys(item, path) for item in value]
     by_column = ("decimal", "missing", "ordinal", "roles", "levels", "found_decimal", "matches")
-    if not isinstance(value, dict) or path in ("options", "notes", "cells", "choices", *by_column):
+    if not isinstance(value, dict) or path in (
+        "options",
+        "notes",
+        "cells",
+        "choices",
+        "moves",
+        "labels",
+        "units",
+        *by_column,
+    ):
         return value
     return {name: with_unknown_keys(part, name) for name, part in value.items()} | {"later": [path]}
 

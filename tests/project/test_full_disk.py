@@ -79,7 +79,7 @@ def test_a_demo_that_half_fits_leaves_no_project(tmp_path):
     study = demo_study(demo, ranked=False)
     bare = Project.create(library.new_path(), demo.title, study.sites)
     size = bare.path.stat().st_size
-    library.delete(bare.id)
+    library.purge(bare.id)
     with room_for(size + 8192), refused("cannot_write"):
         study.save(library.new_path())
     assert list(tmp_path.iterdir()) == []

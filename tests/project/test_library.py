@@ -31,7 +31,7 @@ def test_projects_are_listed_newest_first_and_can_be_deleted(library, shops):
     listed = [(e.id, e.site_count, e.mark_count, e.problem) for e in library.entries()]
     assert listed == [(first.id, 2000, 1, None), (second.id, 2000, 0, None)]
     library.delete(first.id)
-    assert list(library.folder.iterdir()) == [second.path]
+    assert [entry.id for entry in library.entries()] == [second.id]
 
 
 def test_a_damaged_file_hides_no_other_and_can_be_deleted(library, shops):

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from ordmetric_core import rank_sites
-from ordmetric_core.ranking.methods.auto import results
 from tests.codes import refused
 
 COUNT, STORES = 400, 40
@@ -61,7 +60,7 @@ def test_a_total_agrees_with_its_sites_forecasts():
 def test_a_long_sum_from_a_sample_is_as_from_all_its_sites(monkeypatch):
     ranking, truth = chain(0)
     whole = ranking.total(truth.index)
-    monkeypatch.setattr(results, "_MOST_SUMMED", 120)
+    monkeypatch.setattr("ordmetric_core.ranking.forecasts._MOST_SUMMED", 120)
     assert ranking.total(truth.index).tolist() == pytest.approx(whole.tolist(), rel=0.04)
 
 

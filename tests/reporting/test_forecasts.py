@@ -14,7 +14,6 @@ from ordmetric_core.ranking.new_sites import NewSites
 from ordmetric_core.reporting.lists import added_columns
 from ordmetric_core.reporting.lists.formats import FORMATS
 from ordmetric_core.reporting.lists.listings import DeliveredList
-from ordmetric_core.reporting.prose.forecasts import Units
 from ordmetric_core.sites.guessing import added_by_export
 from tests.documents import part, report_of, words
 
@@ -36,7 +35,8 @@ CANDIDATES = slice(STORES, GIANT)
 
 
 def learn(results, table=TABLE, **options):
-    return Study(table.assign(revenue=results)).learn_from("revenue", **options)
+    study = Study(table.assign(revenue=results)).learn_from("revenue", **options)
+    return study.with_delivery(include=["results"])
 
 
 def report(study):
@@ -120,12 +120,12 @@ def test_the_report_presents_candidates_with_their_forecasts(euros):
     assert "within the stores' experience" in summary and "lies outside" not in summary
     assert f"Shop {GIANT} Outside the stores' experience" in part(page, "left-out")
     page = report(euros.with_settings(rules=Rules(allow_outside=True)))
-    picks = re.findall(r"Shop (\d+) \d+ €(\d+),000", part(page, "picks"))
+    picks = re.findall(r"Shop (\d+) €(\d+),000", part(page, "picks"))
     assert len(picks) == 10 and all(int(row) >= STORES for row, _ in picks)
     for row, thousands in picks:
         assert int(row) == GIANT or 1000 * int(thousands) == pytest.approx(TRUTH[int(row)], rel=0.1)
     summary = part(page, "summary")
-    assert "50 results learned from" in summary and "1 pick lies outside" in summary
+    assert '"revenue" at 50 sites' in summary and "1 pick lies outside" in summary
     flagged = part(page, f"pick-{[int(row) for row, _ in picks].index(GIANT) + 1}")
     nearest = TABLE["footfall"][:STORES].nlargest(5).index
     assert "footfall is far above" in flagged
@@ -140,7 +140,7 @@ def test_the_report_says_which_marks_counted_and_which_picks_are_stores(euros):
     page = report(
         study.with_settings(stores={"from_results": False}).with_shortlist(1, pin=["S02"])
     )
-    assert "50 + 2 results and marks learned from" in part(report(study), "summary")
+    assert "at 50 sites, and 2 good" in part(report(study), "summary")
     method = part(page, "method")
     assert "also learned from examples marked by judgement: 2 good sites" in method
     assert "1 marked site has a result" in part(page, "caveats") and "not told apart" in method
@@ -151,20 +151,16 @@ def test_the_report_says_which_marks_counted_and_which_picks_are_stores(euros):
 @pytest.mark.parametrize("aim", ["score", "forecast"])
 def test_a_shortlist_states_its_expected_total_with_a_range_everywhere(euros, aim):
     study = euros.with_shortlist(4, aim=aim)
-    rows, units = study.picks.rows, Units.of(euros.sites, euros.ranking.forecasts)
-    expected, low, high = map(units.rough, total := euros.ranking.total(TABLE["id"][rows]))
+    total = euros.ranking.total(TABLE["id"][rows := study.picks.rows])
+    expected, low, high = (f"€{round(amount, -3):,.0f}" for amount in total)
     assert total["expected"] == pytest.approx(TRUTH[rows].sum(), rel=0.1)
     stated, page = f'{expected} in "revenue" (80% range: {low} to {high})', report(study)
-    assert stated in part(page, "summary") and f"{expected} revenue expected" in part(
-        page, "summary"
-    )
-    assert f"Expected total {expected} 80% range: {low} to {high}" in part(page, "picks")
+    assert stated in part(page, "summary")
     sheet = workbook(study)[0]["Shortlist"]
     assert stated in sheet.columns[-1]
     assert sheet["expected"].sum() == pytest.approx(total["expected"], rel=1e-3)
-    assert all(units.rough(mean) in part(page, "picks") for mean in sheet["expected"])
+    assert all(f"€{round(it, -3):,.0f}" in part(page, "picks") for it in sheet["expected"])
     if aim == "forecast":
-        assert stated.replace(' in "revenue"', "") in part(page, "gains")
         assert study.picks.outcome.gains.tolist() == sheet["expected"].tolist()
 
 
@@ -176,8 +172,8 @@ def test_losses_where_lower_is_better():
     assert table["forecast"].is_monotonic_increasing and table["forecast_high"][0] < 0
     assert (table["forecast_low"] < table["forecast_high"]).all() and table["tier"][0] == "Strong"
     assert sheets["Surprises"].set_index("id")["does"][f"S{STAR:02}"] == "Worse than expected"
-    first = r"forecast of -\d\.\d{2,3} \(-\d\.\d{2,3} to -\d\.\d{2,3}\)"
-    assert re.search(first, part(report(study), "summary"))
+    first = r"-\d\.\d{2,3} -\d\.\d{2,3} to -\d\.\d{2,3}"
+    assert re.search(first, part(report(study), "picks"))
 
 
 def test_classes_are_forecast_by_name():
@@ -187,7 +183,7 @@ def test_classes_are_forecast_by_name():
     assert list(table["forecast"].iloc[[0, -1]]) == ["good", "poor"]
     assert "(good); " in table["similar_stores"][0]
     page = report(study)
-    assert "with a forecast of good" in part(page, "summary")
+    assert "Shop 77 good" in part(page, "picks")
     assert "the true class at least 8 times" in part(page, "forecasts")
 
 

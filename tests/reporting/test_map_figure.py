@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from pyproj import Geod
 
-from ordmetric_core import rank_sites
+from ordmetric_core import Study
 from ordmetric_core.errors import InputError
 from ordmetric_core.planning.rules import Stores
 from ordmetric_core.planning.shortlist import Shortlist
 from ordmetric_core.reporting.figures.map_frame import Frame
-from ordmetric_core.reporting.figures.maps import locator_figure, shortlist_map_figure
+from ordmetric_core.reporting.figures.maps import action_map, plan_figure
 
 
 def metres(*ends):
@@ -17,9 +17,9 @@ def metres(*ends):
 
 
 def drawn(shops, clicks, picks=(4, 5, 6)):
-    ranking = rank_sites(shops, **clicks, lat="lat", lon="lon", method="weighted_sum")
-    shortlist = Shortlist(ranking, Stores(("S20",)), np.array(picks))
-    return ranking, shortlist_map_figure(shortlist)
+    study = Study(shops, lat="lat", lon="lon").with_marks(**clicks).with_method("weighted_sum")
+    shortlist = Shortlist(study.ranking, Stores(("S20",)), np.array(picks))
+    return study.ranking, plan_figure(study, shortlist)
 
 
 def labels(figure):
@@ -58,15 +58,19 @@ def test_the_date_line_a_stray_and_a_gap_leave_the_map_in_one_piece(shops, click
     shops["lon"] = (shops["lon"] + 175.1 + 180) % 360 - 180
     shops.loc[5, ["lat", "lon"]] = 10.0, 20.0
     shops.loc[4, ["lat", "lon"]] = np.nan
-    ranking, figure = drawn(shops, clicks)
+    _, figure = drawn(shops, clicks)
     west, east = figure.layout.xaxis.range
     assert 179.7 < west < 180 < east < 180.3
     assert {"179.95°E", "179.95°W"} <= set(figure.layout.xaxis.ticktext)
     assert set(labels(figure)) == {"2, off the map", "3"}
     assert figure.layout.xaxis.title.text == "1 site far off the map"
-    assert locator_figure(ranking.sites, np.array([6]), 4) is None
-    south, north = locator_figure(ranking.sites, np.array([6]), 5).layout.yaxis.range
-    assert south < 10 and north > 52
+
+
+def test_a_profiles_map_is_at_its_own_scale(shops, clicks):
+    study = Study(shops).with_marks(**clicks).with_shortlist(1)
+    view = action_map(study, study.picks, np.array([6]), 500, (400, 300)).view
+    assert 1000 <= metres(4.9, view.low[1], 4.9, view.high[1]) < 1300
+    assert (view.low + view.high) / 2 == pytest.approx(shops.loc[6, ["lon", "lat"]].tolist())
 
 
 def test_thinning_keeps_a_lone_site_and_favours_no_end_of_the_ranking():
@@ -79,6 +83,6 @@ def test_thinning_keeps_a_lone_site_and_favours_no_end_of_the_ranking():
 
 
 def test_a_table_without_positions_is_refused(shops, clicks):
-    ranking = rank_sites(shops.drop(columns=["lat", "lon"]), **clicks, method="weighted_sum")
+    study = Study(shops.drop(columns=["lat", "lon"])).with_marks(**clicks)
     with pytest.raises(InputError, match="latitude and longitude"):
-        shortlist_map_figure(Shortlist(ranking, Stores(), np.arange(2)))
+        plan_figure(study, study.presented)

@@ -130,4 +130,4 @@ def test_settings_and_rules_in_words(shops, clicks):
     } <= {*settings_in_words(study), *rules_in_words(study.picks)}
     for proven in (True, False):
         last = method_in_words(study.holding_picks(replace(study.picks, proven=proven)))[-1]
-        assert ("could not prove" in last) != proven
+        assert ("within the time limit" in last) != proven

@@ -38,7 +38,9 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
     best, second, third = ranking.order[:3]
     key = shops["id"][second]
     study = study.with_shortlist(2, veto=[shops["id"][best]], budget="frontage=100")
-    study = study.with_settings(client="Acme", notes={key: "Visit first."})
+    study = study.with_settings(client="Acme", notes={key: "Visit first."}).with_delivery(
+        include=["notes", "results"]
+    )
     page, text = read(study)
 
     assert "Prepared for Acme" in text
@@ -46,15 +48,15 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
     assert figures(page) == [
         *("map", "importance", *(f"response-{number}" for number in range(1, curves + 1))),
         *("intervals-1", "intervals-2"),
-        *("pick-1-reasons", "pick-1-map", "pick-2-reasons", "pick-2-map"),
-        *("roc", "outcome", "chances"),
+        *("chances", "roc", "outcome"),
     ]
     pick, chance = part(page, "pick-1"), ranking.chance_in_top()[key]
     assert pick.startswith(f"1 Shop {second} Id {key}")
-    assert f"Strong {chance_text(chance)} chance of top fifth 2 rank of 60" in pick
+    assert f"Strong {chance_text(chance)} chance of the top fifth 2 rank of 60" in pick
     assert "rank range" not in text.lower()
-    assert f"{ranking.values[second]:.2f} score" in pick
-    assert f"frontage {shops['frontage'][second]:g} {shops['frontage'].median():g}" in pick
+    assert "score" not in pick and f"{ranking.values[second]:.2f}" in part(page, "ranks")
+    own, usual = shops["frontage"][second], shops["frontage"][:4].mean()
+    assert f"frontage {own:g} {usual:.3g} {100 * own / usual:.0f}" in pick
     assert "Visit first." in pick and "Visit first." not in part(page, "pick-2")
     assert f"add up to {shops['frontage'][[second, third]].sum():g}" in part(page, "rules")
     assert f"1 Shop {best} {study.picks.left_out[0][1]}" in part(page, "left-out")
@@ -74,7 +76,7 @@ def test_without_a_shortlist_the_best_ten_candidates_are_presented(shops, clicks
     assert "No shortlist was drawn up" in text and "have a page each" in text
     assert 'id="intervals"' in page and 'id="how-much"' not in page
     assert "marked examples alone" in part(page, "summary")
-    assert not {"map", "roc", "pick-1-map", "pick-2-reasons"} & set(figures(page))
+    assert not {"map", "roc"} & set(figures(page)) and 'id="pick-2"' not in page
 
 
 @pytest.mark.parametrize("marks", [{"good": ["S00"]}, {"bad": ["S58", "S59"]}])
@@ -91,7 +93,7 @@ def test_a_ranking_learned_from_a_column_has_chances_and_no_forecasts(shops):
     study = Study(shops[[*PLAIN, "view", "revenue"]], outcome="revenue").learn_from("revenue")
     page, text = read(study.with_method("ordinal_lmnn").with_shortlist(1))
     assert '"revenue" at 60 sites' in part(page, "summary")
-    assert "chance of top fifth" in text and "Forecast" not in text
+    assert "chance of the top fifth" in text and "Forecast" not in text
     assert "stale" not in text.lower()
 
 
@@ -128,7 +130,8 @@ def test_a_table_enriched_from_an_extract_credits_openstreetmap(shops, clicks, s
 def test_the_map_may_reach_the_tile_host_only_if_tiles_are_on(shops, clicks, home, allowed):
     home.mkdir(exist_ok=True)
     Preferences(allowed, "https://{s}.tiles.invalid/{z}/{x}/{y}.png").save(home)
-    page = make("map.html", Study(shops[[*PLAIN, "lat", "lon"]]).with_marks(**clicks)).decode()
+    study = Study(shops[[*PLAIN, "lat", "lon"]]).with_marks(**clicks)
+    page = make("map.html", study.with_delivery(include=["tiles"])).decode()
     policy = re.search(r'Security-Policy" content="(.*?)"', page)[1]
     assert re.findall(r"https?:\S+", policy) == ["https://*.tiles.invalid"] * allowed
     assert ("tiles.invalid" in page) == allowed

@@ -114,6 +114,7 @@ def study():
     study = study.with_marks({"mall": ["00000", "00001"]}, ["00002", "00003"])
     best, second = study.sites.keys[study.ranking.order[:2]]
     study = study.with_stores([best]).with_shortlist(3, veto=[second])
+    study = study.with_delivery(include=["notes"])
     return study.with_settings(notes={"00001": "Lease ends in May"}, client="B&G\x07")
 
 

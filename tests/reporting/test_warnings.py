@@ -20,7 +20,7 @@ from ordmetric_core.progress import no_progress
 from ordmetric_core.reporting.documents import DOCUMENTS
 from ordmetric_core.reporting.lists.formats import FORMATS
 from ordmetric_core.reporting.lists.listings import DeliveredList, ScoredList
-from ordmetric_core.reporting.report.contents import gather
+from ordmetric_core.reporting.report.contents import Contents
 from ordmetric_core.results.notices import Bearing, bearing, headline_in_brief
 from tests.documents import part, report_of, words
 from tests.markets import city
@@ -126,7 +126,7 @@ def test_a_slide_shows_the_warnings_about_what_it_draws(shops, clicks):
     study = Study(shops[["id", "lat", "lon", "footfall"]]).with_marks(**clicks).with_shortlist(1)
     study = study.holding(study.ranking, is_stale=True)
     study = study.holding_picks(replace(study.picks, messages=(NEW,)))
-    charts = gather(study, no_progress).all_charts
+    charts = Contents(study, no_progress).all_charts
     texts = {chart.key: chart.slide(study).layout.title.subtitle.text for chart in charts}
     assert all("ranking is stale" in text for text in texts.values())
     assert [key for key, text in texts.items() if "A &lt;b&gt;new" in text] == ["map", "chances"]

@@ -79,7 +79,7 @@ def test_a_condition_that_makes_no_sense_is_refused(make, code):
         (lambda: Quota("region", least=3, most=2), "smaller one first"),
         (lambda: Quota("region"), "has no limit"),
         (lambda: Budget("rent", float("nan")), "not a number"),
-        (lambda: Rules(count=-1), "1 or more"),
+        (lambda: Rules(count=-1), "0 or more"),
         (lambda: Rules(apart=float("nan")), "0 or more"),
         (lambda: Rules(seconds=0), "more than 0"),
     ],

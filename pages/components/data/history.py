@@ -18,7 +18,7 @@ from ordmetric_core.messages import Message
 from ordmetric_core.reading.frames import Table
 from ordmetric_core.reporting.figures.history import series_figure
 from ordmetric_core.study.histories import history_choices
-from ordmetric_core.study.revising import change_history
+from ordmetric_core.study.project_changes import change_history
 from pages.components.data.files import ask_for_sheet_or_file
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored

@@ -9,7 +9,7 @@ from ordmetric_core.features.coverage import CODES
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
 from ordmetric_core.spec import Spec
-from ordmetric_core.study.revising import change_layers
+from ordmetric_core.study.project_changes import change_layers
 from ordmetric_core.wording import counted
 from pages.components.data.files import ask_for_sheet_or_file
 from pages.components.data.layer_files import (

@@ -14,7 +14,7 @@ from ordmetric_core.geo.positions import points_of
 from ordmetric_core.reading.cells import texts_of
 from ordmetric_core.sites import found_positions as found
 from ordmetric_core.sites.table import display_names
-from ordmetric_core.study.revising import change_layers
+from ordmetric_core.study.project_changes import change_layers
 from ordmetric_core.wording import counted, quoted
 from pages.components.map.site_map import show_map
 from pages.components.runtime.workspace import Workspace

@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from ordmetric_core.sites.columns import Column
-from ordmetric_core.sites.revision import Changes, changes_between
+from ordmetric_core.sites.revision import TableChanges, changes_between
 from ordmetric_core.sites.table import Sites
 from ordmetric_core.storage.library import Library
 from ordmetric_core.study.revising import Revision, apply_revision, losses, moved_sites
@@ -22,7 +22,7 @@ def confirm(
 ) -> None:
     """`more` stands for whatever the revision depends on beside the upload."""
 
-    def compare() -> tuple[Revision, Changes]:
+    def compare() -> tuple[Revision, TableChanges]:
         revision = revise()
         return revision, changes_between(workspace.sites, revision.sites, revision.rows)
 
@@ -42,7 +42,7 @@ def confirm(
         st.rerun()
 
 
-def _list_changes(sites: Sites, changes: Changes) -> None:
+def _list_changes(sites: Sites, changes: TableChanges) -> None:
     cells = changes.changed_cells
     lines = {
         f"{counted(len(changes.added), 'site')} added": changes.added,
@@ -78,7 +78,7 @@ def _with_roles(columns: list[Column]) -> list[str]:
     return [f"{quoted(column.name)} ({ROLE_LABELS[column.role].lower()})" for column in columns]
 
 
-def _place_levels(sites: Sites, changes: Changes) -> Sites | None:
+def _place_levels(sites: Sites, changes: TableChanges) -> Sites | None:
     """Ask where each new level of unknown rank belongs. None until all are placed."""
     for name, fresh in changes.unplaced.items():
         order = [level for level in sites.column(name).levels if level not in fresh]
