@@ -41,7 +41,7 @@ MEMBERS = {
         "with_costs with_city with_shortlist with_delivery with_settings forecast ramp backtest "
         "performance transfers score shortlist closures towns evidence export save open"
     ),
-    "Shortlist": "table actions total",
+    "Shortlist": "table actions money total",
     "Ranking": (
         "scores table ranks shortcuts with_marks suggest explain similar chance_in_top forecast "
         "total intervals score"

@@ -16,7 +16,7 @@ from playwright.sync_api import Locator, Page
 from benchmarks.dashboard_session import dashboard
 from benchmarks.national_grid import national_grid
 from ordmetric_core.reporting.lists.formats import FORMATS
-from tests.browser.driver import MapPage, come_to_rest, go_to, open_view, select, use_table
+from tests.browser.driver import MapPage, come_to_rest, go_to, open_view, select, unfold, use_table
 
 _MOST_SILENT_SECONDS = 2.5
 # The map needs each site's position, name and rank. The table itself is five times this.
@@ -188,27 +188,29 @@ def ranking_page(tour: Tour, outcome: str, file: Path) -> None:
     with tour.step("Ranking: filter", page.locator(".rule")):
         page.locator(".st-key-filter_add button").click()
     page.keyboard.press("Escape")
-    tour.tab("Ranking", "Picks", "Make a shortlist")
-    with tour.step("Ranking: make a shortlist", page.locator(".st-key-shortlist_map .point")):
-        tour.press("Make a shortlist")
-    with tour.step("Ranking: keep picks 20 km apart", "High scorers that were left out"):
-        tour.enter("Apart (km)", "20")
     tour.tab("Ranking", "Compare", page.locator(".side-by-side"))
     tour.tab("Ranking", "What matters", page.locator(".st-key-response_0 .trace"))
     tour.tab("Ranking", "Why this site", "The bars add up")
     tour.tab("Ranking", "How sure", "stayed through your last")
-    tour.tab("Ranking", "Scenarios", "A scenario keeps your marks")
-    with tour.step("Ranking: save a scenario", "These two are the same"):
-        tour.enter("Save the present state as", "First")
-    open_view(page, "Picks")
-    tour.enter("Sites to pick", "10")
-    page.get_by_text("10 picks").wait_for()
-    with tour.step("Ranking: compare scenarios", "The shortlists share"):
-        open_view(page, "Scenarios")
     tour.tab("Ranking", "New sites", "Each new site gets a score")
     tour.press("Upload", "radio")
     with tour.step("Ranking: score as many new sites", "The download has all of them"):
         page.locator("input[type=file]").set_input_files(file)
+    with tour.step("Plan: open", "Make a plan"):
+        go_to(page, "Plan")
+    with tour.step("Plan: make a plan", "Open 8 sites"):
+        tour.press("Make a plan")
+    unfold(page, "Rules")
+    with tour.step("Plan: keep picks 20 km apart", "High scorers that were left out"):
+        tour.enter("Apart (km)", "20")
+    tour.tab("Plan", "Scenarios", "A scenario keeps your marks")
+    with tour.step("Plan: save a scenario", "These two are the same"):
+        tour.enter("Save the present state as", "First")
+    open_view(page, "Plan")
+    tour.enter("Open", "10")
+    page.get_by_text("Open 10 sites").wait_for()
+    with tour.step("Plan: compare scenarios", "The shortlists share"):
+        open_view(page, "Scenarios")
 
 
 def judging_pages(tour: Tour, outcome: str) -> None:

@@ -23,6 +23,7 @@ RESULT = 1_234_567
 def study(home):
     town = city(noise=0.2)
     town.sites.loc[4, "revenue"] = RESULT
+    home.mkdir()
     Preferences(tile_address="https://tiles.example/{z}/{x}/{y}?key=SECRETKEY").save(home)
     study = town.study().with_shortlist(3, aim="net-sales")
     return study.with_settings(notes=dict.fromkeys(town.sites["id"], "SECRETNOTE"))
@@ -95,4 +96,5 @@ def test_a_cluster_gets_a_model_without_the_stores(shops, clicks, method):
     features = ranking.prepared.features
     np.testing.assert_array_equal(slim(features), ranking.model.score(features))
     assert b"Shop 7" not in slim.content and b"S07" not in slim.content
-    assert shops["revenue"].to_numpy()[7].tobytes() not in slim.content
+    has_result = shops["revenue"].to_numpy()[7].tobytes() in slim.content
+    assert has_result == (method == "ordinal_lmnn"), "only that method averages the results"

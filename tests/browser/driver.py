@@ -271,12 +271,17 @@ def use_table(page):
 
 
 def open_view(page, view):
-    """One view of the Ranking page."""
+    """One view of the Ranking page, or a tab of the Plan page."""
     from pages.components.ranking.views import TABS
 
-    tab = next(tab for tab, views in TABS.items() if view in views)
+    tab = next((tab for tab, views in TABS.items() if view in views), view)
     page.get_by_role("tab", name=tab, exact=True).click()
     settle(page)
     if view != tab:
         page.locator(f".st-key-ranking_view_{tab}").get_by_text(view, exact=True).click()
         settle(page)
+
+
+def unfold(page, title):
+    page.locator("summary", has_text=title).click()
+    come_to_rest(page)

@@ -82,7 +82,7 @@ def test_a_project_is_renamed_downloaded_deleted_and_uploaded(page, visit, libra
     expect(page.locator(".project-name")).to_have_text("**Client** <A>")
     saved = downloaded(page, "Download").read_bytes()
     page.get_by_role("button", name="Delete").click()
-    page.get_by_role("button", name="Delete for good").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(page.get_by_text("Saved projects")).to_have_count(0)
     expect(page.get_by_text("Rank every site from")).to_be_visible()
 

@@ -30,6 +30,7 @@ def study(shops, clicks):
     table["format"] = np.where(shops.index < 30, LEVEL, "street")
     table.loc[10, "name"], table.loc[0, "name"] = NAME, ODD
     study = Study(table, name=ODD).with_marks(**clicks).with_shortlist(1, pin=["S10"])
+    study = study.with_delivery(include=["notes"])
     return study.with_settings(title=TITLE, client=ODD, notes={"S10": ODD})
 
 
@@ -71,22 +72,22 @@ def assert_is_a_slide(file):
 
 def test_the_report_is_drawn_offline_keeps_text_plain_and_prints(opened):
     page = opened("html")
-    assert page.locator(".plot:has(svg .trace)").count() == page.locator(".plot").count() == 9
+    assert page.locator(".plot:has(svg .trace)").count() == page.locator(".plot").count() == 7
     expect(page.locator("#figure-map .scatterlayer .point")).to_have_count(60 + 8 + 1)
     expect(page.locator("header b")).to_have_text(ODD)
     expect(page.locator("#pick-1 h2")).to_have_text(f"1{NAME}")
     expect(page.locator("#pick-1 .note")).to_have_text(f"Note {ODD}")
-    ticks = page.locator("#figure-pick-1-reasons .ytick").all_text_contents()
+    ticks = page.locator("#pick-1 .bars td").all_text_contents()
     assert f"format: {LEVEL}" in ticks and any(tick.startswith(COLUMN) for tick in ticks)
     expect(page.locator("#figure-chances .ytick")).to_have_text(NAME)
 
     with page.expect_download() as download:
-        page.locator("#pick-1").get_by_role("button", name="Save as image").click()
+        page.locator("#matters").get_by_role("button", name="Save as image").first.click()
     assert_is_a_slide(download.value.path())
 
     sheets = [sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf())).pages]
-    assert "Summary" in sheets[0] and "The shortlist among all sites" in sheets[0]
-    assert any(NAME in it and "Why" in it and "Most similar bad examples" in it for it in sheets)
+    assert "Open 1 site" in sheets[0] and "What to do" in sheets[0]
+    assert any(NAME in it and "Most similar bad examples" in it for it in sheets)
     for number, sheet in enumerate(sheets, start=1):
         assert f"Page {number} of {len(sheets)}" in sheet and TITLE in sheet
         assert "Save as image" not in sheet
@@ -118,12 +119,12 @@ def test_forecasts_fit_a_picks_sheet_and_stand_on_the_maps_card(opened, shops):
 
     page = opened("html", study)
     assert page.locator(".plot:has(svg .trace)").count() == page.locator(".plot").count()
-    expect(page.locator("#pick-1 .stores")).to_contain_text(ODD)
+    expect(page.locator("#pick-1 .examples")).to_contain_text(ODD)
     expect(page.locator("#figure-forecasts .xtitle")).to_have_text(f"{COLUMN} (€)")
     value = page.locator("#pick-1 .cards b").first.text_content()
     sheets = [sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf())).pages]
-    assert "The shortlist among all sites" in sheets[0]
-    assert any("footfall is far above" in it and "Where it lies" in it for it in sheets)
+    assert "What to do" in sheets[0]
+    assert any("footfall is far above" in it and "Most like" in it for it in sheets)
 
     page = opened("map.html", study)
     page.locator("#picks button").click()
@@ -156,7 +157,7 @@ def test_every_figure_becomes_a_slide_with_its_record(study, browser, monkeypatc
     titles = record.pop("figures")
     assert record == study.record | {"made": record["made"], "warnings": record["warnings"]}
     assert [*titles, "settings.json"] == archive.namelist()
-    assert titles["2-pick-1-reasons.png"] == f"Why {NAME} ranks where it does"
+    assert f"Why {NAME} ranks where it does" in titles.values()
     for name, title in titles.items():
         image = assert_is_a_slide(archive.open(name))
         assert image.text["Title"] == title and __version__ in image.text["Software"]

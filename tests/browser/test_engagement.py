@@ -17,6 +17,7 @@ from tests.browser.driver import (
     go_to,
     offline_context,
     settle,
+    unfold,
     upload,
     use_table,
 )
@@ -53,13 +54,12 @@ def test_from_a_workbook_to_a_printed_report(browser, page, server, shops, tmp_p
     ranking = rank_sites(shops, good=shops["id"][marked[:4]], bad=shops["id"][marked[4:]])
     assert least_distance(ranking.table[:8]) < 2000, "the rule would change nothing"
 
-    go_to(page, "Ranking")
-    page.get_by_role("tab", name="Shortlist").click()
-    page.get_by_role("button", name="Make a shortlist").click()
-    expect(page.get_by_text("8 picks. No other list")).to_be_visible()
-    settle(page)
+    go_to(page, "Plan")
+    page.get_by_role("button", name="Make a plan").click()
+    expect(page.get_by_text("Open 8 sites")).to_be_visible()
+    unfold(page, "Rules")
     # An emptied field must leave the eight picks, and not take its minimum.
-    enter(page, "Sites to pick", "")
+    enter(page, "Open", "")
     enter(page, "Apart (km)", "2")
     expect(page.locator(".st-key-left_out canvas").get_by_text("2 km apart").first).to_be_attached()
 
@@ -95,10 +95,8 @@ def test_from_a_workbook_to_a_printed_report(browser, page, server, shops, tmp_p
         assert report.locator(".plot:has(svg .trace)").count() == report.locator(".plot").count()
         for number, name in enumerate(names, start=1):
             expect(report.locator(f"#pick-{number} h2")).to_have_text(f"{number}{name}")
-            expect(report.locator(f"#figure-pick-{number}-reasons .bars .point")).not_to_have_count(
-                0
-            )
+            expect(report.locator(f"#pick-{number} .bars i")).not_to_have_count(0)
         sheets = [sheet.extract_text() for sheet in PdfReader(io.BytesIO(report.pdf())).pages]
-        assert "2 km apart" in sheets[1]
+        assert "2 km apart" in "".join(sheets[:2])
         assert sum("Most similar good examples" in sheet for sheet in sheets) == 8
         assert not desk.refused

@@ -74,8 +74,7 @@ def test_odd_names_stay_text_in_the_shortlist_and_around_it(page, visit, shops, 
     save_scenario(project, "**Plaza**")
     project.set_marks({"S30": Mark(Verdict.GOOD)})
 
-    go_to(page, "Ranking")
-    open_view(page, "Picks")
+    go_to(page, "Plan")
     picks = page.locator(".st-key-picks")
     for name in ODD:
         expect(cell(picks, name)).to_be_attached()
@@ -86,6 +85,7 @@ def test_odd_names_stay_text_in_the_shortlist_and_around_it(page, visit, shops, 
     for name in ODD:
         expect(page.get_by_test_id("stMultiSelect")).to_contain_text(name)
     expect(page.get_by_role("rowheader", name="<b>Mall</b>")).to_be_attached()
+    go_to(page, "Plan")
     open_view(page, "Scenarios")
     expect(page.get_by_text("The shortlists share 9 sites")).to_be_visible()
     expect(cell(page, "Rank: **Plaza**")).to_be_attached()

@@ -9,7 +9,15 @@ from pypdf import PdfReader
 
 from ordmetric_core.cli import main
 from ordmetric_core.storage.preferences import Preferences
-from tests.browser.driver import MapPage, come_to_rest, downloaded, go_to, open_view, select, settle
+from tests.browser.driver import (
+    MapPage,
+    come_to_rest,
+    downloaded,
+    go_to,
+    select,
+    settle,
+    unfold,
+)
 from tests.markets import city
 
 pytestmark = pytest.mark.browser
@@ -95,18 +103,19 @@ def test_from_net_sales_to_a_pdf(page, server, library, tmp_path, monkeypatch):
     words += " --areas homes.csv --sum people --shortlist 3 --save a.ordmetric"
     assert main(words.split()) == 0
     project = library.add_file((tmp_path / "a.ordmetric").read_bytes())
-    page.goto(f"{server.url}/ranking?project={project.id}")
+    page.goto(f"{server.url}/plan?project={project.id}")
     select(page.get_by_role("combobox", name="Aim"), "Net sales")
-    expect(page.get_by_text("No other list that keeps the rules adds more net")).to_be_visible()
+    expect(page.get_by_text("is better by its net sales")).to_be_visible()
+    unfold(page, "Rules")
     field = page.get_by_label("Apart (km)", exact=True)
     field.fill("far")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_be_in_viewport()
     assert abs(page.get_by_role("alert").bounding_box()["y"] - field.bounding_box()["y"]) < 120
 
-    open_view(page, "Net sales")
-    select(page.get_by_role("combobox", name="Stores that close"), "S03")
-    expect(page.get_by_text("With S03 closed")).to_be_visible()
+    unfold(page, "Stores that close or move")
+    select(page.get_by_role("combobox", name="Close in any case"), "S03")
+    expect(page.get_by_text("Open 3 sites and close 1 store")).to_be_visible()
     go_to(page, "Map")
     chart = MapPage(page)
     page.get_by_role("button", name="More").click()
@@ -120,4 +129,4 @@ def test_from_net_sales_to_a_pdf(page, server, library, tmp_path, monkeypatch):
     page.get_by_role("button", name="Make the PDF").click()
     sheets = PdfReader(downloaded(page, "Download the PDF")).pages
     printed = " ".join(" ".join(sheet.extract_text() for sheet in sheets).split())
-    assert "With S03 closed" in printed and "Further picks" in printed
+    assert "Close S03" in printed and "Further picks" in printed

@@ -2,14 +2,15 @@ import pytest
 from playwright.sync_api import expect
 
 from ordmetric_core.planning.rules import Budget
-from tests.browser.driver import MapPage, come_to_rest, go_to, select, settle
+from tests.browser.driver import MapPage, come_to_rest, go_to, select, settle, unfold
 
 pytestmark = pytest.mark.browser
 
 
 def test_undo_brings_a_budget_back_and_leaves_the_pin(page, visit, shops, clicks):
-    project = visit(shops, "ranking", {"rules": {"count": 3}}, **clicks)
+    project = visit(shops, "plan", {"rules": {"count": 3}}, **clicks)
     project.update_spec(rules={"pins": ["S20"]})
+    unfold(page, "Rules")
     page.get_by_text("Budget", exact=True).click()
     select(page.get_by_role("combobox", name="Cost column"), "frontage")
     page.get_by_label("Most for all picks together").fill("40")
@@ -44,7 +45,7 @@ def test_no_label_moves_or_crowds_the_maps_toolbar(page, visit, shops, clicks):
     project = visit(shops, **clicks)
     chart = MapPage(page)
     parts = [page.locator(f".st-key-{key}") for key in ("undo", "redo", "method_menu", "more_menu")]
-    parts += [chart.root, page.get_by_role("link", name="Next: shortlist")]
+    parts += [chart.root, page.get_by_role("link", name="Next: plan")]
     places = [part.bounding_box() for part in parts]
     assert places[-1]["x"] + places[-1]["width"] <= 1280
 

@@ -82,7 +82,9 @@ def test_features_forecasts_picks_and_notices_agree(counts_rivals, capsys, monke
     )
 
     tab = in_the_dashboard(counts_rivals)
-    assert tab.app.dataframe[0].value["own 0"].tolist() == picks
+    assert (
+        next(it.value for it in tab.app.dataframe if "own 0" in it.value)["own 0"].tolist() == picks
+    )
     offered = {}
     monkeypatch.setattr(
         lists, "list_download", lambda _label, *file, key: offered.update({key: file[:2]})

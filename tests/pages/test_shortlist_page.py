@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -98,8 +99,8 @@ def test_rules_are_entered_saved_and_kept(shops, clicks):
         budget=Budget("footfall", 28_000),
     )
     expected = choose_shortlist(rank_sites(page.sites, **clicks), page.rules)
-    assert page.column("id") == page.sites.keys[expected.rows].tolist()
-    assert page.column("Why", table=1) == [reason for _, reason in expected.left_out]
+    assert page.column("id", table=1) == page.sites.keys[expected.rows].tolist()
+    assert page.column("Why", table=2) == [reason for _, reason in expected.left_out]
 
     page.set("text_input", "Apart (km)", "500")
     assert 'role="alert"' in page.text and "500 km" in page.text and not page.app.dataframe
@@ -141,4 +142,5 @@ def test_scenarios_are_saved_compared_and_restored(shops, clicks):
 @pytest.mark.parametrize("tab", ["All sites", "Plan", "Compare", "Scenarios"])
 def test_each_tab_works_without_marks_or_positions(shops, tab):
     page = Page(shops.drop(columns=["lat", "lon"]), {}, tab, Rules(count=3))
-    assert 'role="alert"' not in page.text and "Nothing is ranked yet" in page.text
+    assert 'role="alert"' not in page.text
+    assert tab == "Scenarios" or re.search("Nothing is ranked yet|Mark some sites", page.text)

@@ -32,7 +32,7 @@ def mixed(town, margin):
 
 def test_an_opening_is_priced_as_by_hand(town):
     plan = town.study().with_costs(0.2, **COSTS).shortlist(1, aim="net-sales")
-    pick, money = plan.table.iloc[0], plan.actions.iloc[0]
+    pick, money = plan.table.iloc[0], plan.money.iloc[0]
     profits = 0.2 * pick["net"] * np.array([0.5, 0.8, 1, 1, 1, 1, 1]) - pick["lease"]
     value = sum(profit / 1.08**year for year, profit in enumerate(profits, start=1)) - 90_000
     assert money["present_value"] == pytest.approx(value, rel=1e-4)
@@ -54,7 +54,7 @@ def test_libreoffice_recalculates_the_money_sheet_with_a_new_margin(town, tmp_pa
     changed.title, changed["B3"] = "Changed", 0.25
     done = recalculated(book, tmp_path)
     for name, margin in (("Money", 0.1), ("Changed", 0.25)):
-        own = mixed(town, margin).shortlist().priced.table
+        own = mixed(town, margin).shortlist().money
         cells = list(done[name].iter_rows(min_row=13, max_row=17, values_only=True))
         columns = {9: "present_value", 10: "payback_years", 11: "break_even", 14: "profit_year_2"}
         for place, column in columns.items():
@@ -74,7 +74,7 @@ def test_the_command_gives_pythons_plan(town, tmp_path, monkeypatch):
     )
     assert main(words.split()) == 0
     study = town.study().with_costs(0.2, yearly="lease", investment=90_000)
-    own = study.shortlist(aim="profit", close=2, stay=["S01"], budget=200_000).actions
-    saved = Study.open("a.ordmetric").shortlist().actions
-    assert list(saved.index) == list(own.index) and len(own) > 0
+    own = study.shortlist(aim="profit", close=2, stay=["S01"], budget=200_000).money
+    saved = Study.open("a.ordmetric").shortlist().money
+    assert list(saved.index) == list(own.index) and len(own) > 1
     assert saved["present_value"].tolist() == pytest.approx(own["present_value"].tolist())

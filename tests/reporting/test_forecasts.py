@@ -125,11 +125,11 @@ def test_the_report_presents_candidates_with_their_forecasts(euros):
     for row, thousands in picks:
         assert int(row) == GIANT or 1000 * int(thousands) == pytest.approx(TRUTH[int(row)], rel=0.1)
     summary = part(page, "summary")
-    assert '"revenue" at 50 sites' in summary and "1 pick lies outside" in summary
+    assert '"revenue" at 50 sites' in summary and "1 pick lies outside" in part(page, "evidence")
     flagged = part(page, f"pick-{[int(row) for row, _ in picks].index(GIANT) + 1}")
     nearest = TABLE["footfall"][:STORES].nlargest(5).index
     assert "footfall is far above" in flagged
-    assert any(f"€{REVENUE[row]:,.0f} Shop {row}" in flagged for row in nearest)
+    assert any(f"Shop {row} (€{REVENUE[row]:,.0f})" in flagged for row in nearest)
     surprises = part(page, "surprises")
     assert f"Better than expected Actual Expected 90% range Shop {STAR} " in surprises
     assert "About one store in 10 does so by chance" in surprises
@@ -144,7 +144,7 @@ def test_the_report_says_which_marks_counted_and_which_picks_are_stores(euros):
     method = part(page, "method")
     assert "also learned from examples marked by judgement: 2 good sites" in method
     assert "1 marked site has a result" in part(page, "caveats") and "not told apart" in method
-    assert f"€{REVENUE[2]:,.0f} This site's own result" in part(page, "pick-1")
+    assert f"€{REVENUE[2]:,.0f} its own result" in part(page, "pick-1")
     assert "already known for Shop 2," in part(page, "caveats")
 
 
@@ -184,7 +184,7 @@ def test_classes_are_forecast_by_name():
     assert "(good); " in table["similar_stores"][0]
     page = report(study)
     assert "Shop 77 good" in part(page, "picks")
-    assert "the true class at least 8 times" in part(page, "forecasts")
+    assert "the true class at least 8 times" in part(page, "method")
 
 
 def test_new_sites_have_forecasts_only_from_results(euros):

@@ -48,7 +48,7 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
     assert figures(page) == [
         *("map", "importance", *(f"response-{number}" for number in range(1, curves + 1))),
         *("intervals-1", "intervals-2"),
-        *("chances", "roc", "outcome"),
+        *("outcome", "chances", "roc"),
     ]
     pick, chance = part(page, "pick-1"), ranking.chance_in_top()[key]
     assert pick.startswith(f"1 Shop {second} Id {key}")

@@ -12,6 +12,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from PIL import Image
+from pptx import Presentation
 from pypdf import PdfReader
 
 from ordmetric_core import Study, read_sites
@@ -28,7 +29,7 @@ from tests.reporting.test_table_formats import READERS
 
 HEADLINE = {
     *("stale_ranking", "mixed_units", "unread_cells", "sites_uncovered", "outcome_copy"),
-    *("market_without_competitors", "shortlist_unproven", "not_yet_thought_of"),
+    *("shortlist_unproven", "not_yet_thought_of"),
 }
 NEW = Message("A <b>new</b> fault.", "Use --cure on the Data page.", code="not_yet_thought_of")
 
@@ -90,6 +91,12 @@ SEEN = {
     "map.html": on_the_map,
     "zip": in_the_zip,
     "xlsx": on_the_sheet,
+    "pptx": lambda data: " ".join(
+        shape.text_frame.text
+        for slide in Presentation(io.BytesIO(data)).slides
+        for shape in slide.shapes
+        if shape.has_text_frame
+    ),
     "csv": lambda data: pd.read_csv(io.BytesIO(data))["warnings_for_all_rows"][0],
 }
 PRINTED = [pytest.param(ending, marks=pytest.mark.browser) for ending in ("pdf", "zip")]
@@ -152,7 +159,7 @@ def test_a_csv_has_them_once_and_is_read_again_without_them(study):
 def test_the_workbook_warns_beside_the_total_and_gives_no_instruction(study):
     book = openpyxl.load_workbook(io.BytesIO(data := FORMATS["xlsx"].write(DeliveredList(study))))
     assert book.sheetnames[:2] == ["Shortlist", "Ranking"]
-    assert re.search("expected total .* is stale", book["Shortlist"][1][-1].value)
+    assert re.search("network gains .* is stale", book["Shortlist"][1][-1].value)
     assert NEW.hint not in str(list(book["Method"].values))
     again = read_sites(data, sheet="Ranking")
     assert len(again) == 32 and not any("stale" in column.name for column in again.feature_columns)

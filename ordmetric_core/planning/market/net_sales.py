@@ -62,19 +62,19 @@ class NetSales:
         return np.asarray(self._shares.T @ self.market.scenario.others)
 
     @cached_property
-    def _drawn(self) -> Floats:
+    def drawn(self) -> Floats:
         return np.asarray((self._shares.T @ self.market.scenario.stores).toarray())
 
     @property
     def taken(self) -> Floats:
-        return np.asarray(self._drawn.sum(axis=1))
+        return np.asarray(self.drawn.sum(axis=1))
 
     @property
     def transfers(self) -> Floats:
         """(entered, stores): the sales that move from stores which go on trading."""
         staying = np.ones(len(self.today))
         staying[self._leaving] -= self._fresh[1]
-        return self._drawn * staying
+        return self.drawn * staying
 
     @property
     def freed(self) -> Floats:

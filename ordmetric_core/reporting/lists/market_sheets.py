@@ -77,7 +77,7 @@ def _picks(sales: NetSales, names: pd.Index) -> pd.DataFrame:
 
 def _transfers(sales: NetSales, names: pd.Index) -> pd.DataFrame:
     """A row for each pick and store between which sales move."""
-    moved = sales.transfers[: len(sales.changes.opened)]
+    moved = sales.drawn[: len(sales.changes.opened)]
     picks, losers = np.nonzero(moved > _LEAST_TRANSFER * sales.today)
     stores = names[len(sales.won) + losers]
     return pd.DataFrame(

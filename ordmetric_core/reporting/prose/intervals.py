@@ -9,6 +9,7 @@ from ordmetric_core.ranking.ranking import Ranking
 from ordmetric_core.ranking.steps import Steps, example_count
 from ordmetric_core.reporting.prose.values import feature_text
 from ordmetric_core.sites.columns import Role
+from ordmetric_core.sites.table import Sites
 from ordmetric_core.wording import counted, listed, quoted
 
 WORTH_TITLE = "What each level is worth"
@@ -47,8 +48,8 @@ def steps_source(ranking: Ranking) -> str:
     return f"Learned from {counted(count, 'mark')}."
 
 
-def steps_summary(findings: Mapping[str, Finding]) -> str:
-    said = []
+def steps_summary(findings: Mapping[str, Finding], sites: Sites) -> str:
+    said, findings = [], {sites.title(name): found for name, found in findings.items()}
     for pattern, opening in _NEWS.items():
         if names := [name for name, found in findings.items() if found.pattern is pattern]:
             said.append(f"{opening}: {listed(names)}.")

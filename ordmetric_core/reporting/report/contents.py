@@ -23,10 +23,10 @@ from ordmetric_core.reporting.report.charts import SLIDE_HEAD, SLIDE_HEIGHT, SLI
 from ordmetric_core.reporting.report.evidence import EvidencePart, evidence_part
 from ordmetric_core.reporting.report.intervals import IntervalsPart, intervals_part
 from ordmetric_core.reporting.report.profiles import Profile, profiles_of
-from ordmetric_core.results.notices import Bearing, for_client
 from ordmetric_core.results.results import StudyResults
 
 MOST_PROFILES = 200
+_MAP_HEIGHT = 480
 # The picks that a chart with a row for each has room for.
 _MOST_ROWS = 15
 _MOST_CURVES, _MOST_LEVELS = 4, 13
@@ -108,7 +108,7 @@ class Contents:
 
     def _map(self) -> list[Chart]:
         study, plan = self.study, self.study.presented
-        figure = plan_figure(study, plan, _room_for_map(study), label=self.pick_label)
+        figure = plan_figure(study, plan, _MAP_HEIGHT, label=self.pick_label)
         wide = partial(
             plan_figure,
             study,
@@ -122,16 +122,6 @@ class Contents:
             "Sites are coloured by rank, and north is up. The numbers are those of the table above."
         )
         return [Chart("map", title, figure, caption, wide, shows_picks=True)]
-
-
-def _room_for_map(study: StudyResults) -> int:
-    """In pixels: what is left of the first sheet, below the title, the verdict and the warnings."""
-    height = 470 - 34 * (len(study.title) // 36) - (60 if study.spec.costs else 0)
-    for text in filter(
-        None, [*for_client(study.messages, Bearing.HEADLINE), study.spec.delivery.recommendation]
-    ):
-        height -= 38 + 18 * (len(text) // 105)
-    return max(height, 300)
 
 
 def _unserved(study: StudyResults) -> list[Chart]:

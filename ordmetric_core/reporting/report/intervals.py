@@ -78,7 +78,7 @@ def intervals_part(study: StudyResults, progress: Progress) -> IntervalsPart:
     rest = grouped({name: finding for name, finding in findings.items() if name not in drawn})
     return IntervalsPart(
         study.spec.delivery.relabelled(
-            f"{steps_summary(findings)} {steps_source(ranking)} {RANGES_KEY}"
+            f"{steps_summary(findings, ranking.sites)} {steps_source(ranking)} {RANGES_KEY}"
         ),
         [
             (listed(list(map(ranking.sites.title, names))), finding.sentence, finding.detail)

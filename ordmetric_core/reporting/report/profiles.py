@@ -17,6 +17,7 @@ from ordmetric_core.planning.rules import distance
 from ordmetric_core.ranking.chances import tiers
 from ordmetric_core.ranking.contributions import explain_site, position_name
 from ordmetric_core.ranking.marks import Verdict
+from ordmetric_core.ranking.ranking import has_result
 from ordmetric_core.reporting.figures.map_picture import MapPicture
 from ordmetric_core.reporting.figures.maps import action_map
 from ordmetric_core.reporting.figures.reasons import contribution_figure
@@ -185,7 +186,10 @@ class Profile:
     @property
     def cards(self) -> list[Card]:
         line, story, found = self.story.actions.iloc[self.action], self.story, []
-        if self.forecast:
+        if self.forecast and has_result(self.study.ranking)[self.row]:
+            (result,) = self.study.ranking.require_forecasts().results(np.array([self.row]))
+            found.append((self.units.exact(result), "its own result"))
+        elif self.forecast:
             when = "forecast, once settled" if self.study.growth else "forecast"
             found.append(
                 (

@@ -8,6 +8,7 @@ import streamlit as st
 
 from ordmetric_core.delivery import PRIVATE, SECTIONS, STORE_SIZES
 from ordmetric_core.sites.columns import Role
+from ordmetric_core.storage.project import Project
 from pages.components.runtime.workspace import Workspace
 from pages.components.widgets.controls import stored
 from pages.components.widgets.messages import guarded, problem_at, show_text
@@ -19,10 +20,8 @@ _ASSETS = {
 }
 
 
-def _save(workspace: Workspace, field: str, value: Any) -> None:
-    workspace.project.update_spec(
-        delivery={field: value.strip() if isinstance(value, str) else value}
-    )
+def _save(project: Project, field: str, value: Any) -> None:
+    project.update_spec(delivery={field: value.strip() if isinstance(value, str) else value})
 
 
 def _control(workspace: Workspace, field: str) -> dict[str, Any]:
@@ -30,11 +29,12 @@ def _control(workspace: Workspace, field: str) -> dict[str, Any]:
     return stored(
         f"delivery_{field}",
         list(value) if isinstance(value, tuple) else value,
-        partial(_save, workspace, field),
+        partial(_save, workspace.project, field),
     )
 
 
 def words_panel(workspace: Workspace) -> None:
+    project = workspace.project
     title, client, currency = st.columns([3, 3, 2])
     for place, label, key, empty in (
         (title, "Title", "title", workspace.study.name),
@@ -43,7 +43,7 @@ def words_panel(workspace: Workspace) -> None:
         text = getattr(workspace.spec, key)
 
         def save(new: str, key: str = key) -> None:
-            workspace.project.update_spec(**{key: new.strip()})
+            project.update_spec(**{key: new.strip()})
 
         # The command line takes any length, and what is stored must fit.
         place.text_input(
@@ -71,7 +71,7 @@ def words_panel(workspace: Workspace) -> None:
 
     def include(name: str, is_on: bool) -> None:
         _save(
-            workspace,
+            project,
             "include",
             [it for it in PRIVATE if (is_on if it == name else it in included)],
         )
@@ -90,7 +90,7 @@ def words_panel(workspace: Workspace) -> None:
 
 
 def _labels(workspace: Workspace) -> None:
-    delivery, study = workspace.spec.delivery, workspace.study
+    delivery, study, project = workspace.spec.delivery, workspace.study, workspace.project
     own = [
         it.name
         for it in study.sites.columns
@@ -117,7 +117,7 @@ def _labels(workspace: Workspace) -> None:
         for row, cells in st.session_state[key]["edited_rows"].items():
             for heading, text in cells.items():
                 new[parts[heading]][names[int(row)]] = (text or "").strip()
-        workspace.project.update_spec(
+        project.update_spec(
             delivery={
                 part: {name: it for name, it in own.items() if it} for part, own in new.items()
             }
@@ -125,7 +125,7 @@ def _labels(workspace: Workspace) -> None:
 
     def tidy() -> None:
         plain = {name: name.replace("_", " ") for name in names if "_" in name}
-        _save(workspace, "labels", plain | delivery.labels)
+        _save(project, "labels", plain | delivery.labels)
 
     st.data_editor(table, hide_index=True, disabled=["Column"], key=key, on_change=guarded(save))
     st.button(
@@ -134,7 +134,7 @@ def _labels(workspace: Workspace) -> None:
 
 
 def _asset(workspace: Workspace, kind: str) -> None:
-    (label, endings), key = _ASSETS[kind], f"asset_{kind}"
+    (label, endings), key, project = _ASSETS[kind], f"asset_{kind}", workspace.project
     if getattr(workspace.spec.delivery, kind):
         with st.container(horizontal=True, vertical_alignment="center"):
             show_text(f"{label}: in use", "plain")
@@ -143,7 +143,7 @@ def _asset(workspace: Workspace, kind: str) -> None:
                 key=f"{key}_remove",
                 type="tertiary",
                 on_click=guarded(_save),
-                args=(workspace, kind, ""),
+                args=(workspace.project, kind, ""),
             )
         return
 
@@ -152,9 +152,7 @@ def _asset(workspace: Workspace, kind: str) -> None:
 
         if file := st.session_state[key]:
             name, data = checked_asset(kind, file.getvalue())
-            workspace.project.change_spec(
-                lambda old: old.changed(delivery={kind: name}), {name: data}
-            )
+            project.change_spec(lambda old: old.changed(delivery={kind: name}), {name: data})
 
     st.file_uploader(label, type=endings, key=key, on_change=guarded(keep, key))
     problem_at(key)
@@ -162,7 +160,7 @@ def _asset(workspace: Workspace, kind: str) -> None:
 
 def map_looks(workspace: Workspace) -> None:
     """They hold on the page and in print."""
-    study, shade = workspace.study, workspace.spec.delivery.shade
+    study, shade, project = workspace.study, workspace.spec.delivery.shade, workspace.project
     layers = (study.layer_data(layer) for layer in study.spec.layers if not layer.is_catchments)
     if names := list(
         dict.fromkeys(name for it in layers if it.areas is not None for name in it.table.columns)
@@ -170,7 +168,7 @@ def map_looks(workspace: Workspace) -> None:
         control = stored(
             "delivery_shade",
             shade if shade in names else None,
-            lambda it: _save(workspace, "shade", it or ""),
+            lambda it: _save(project, "shade", it or ""),
         )
         st.selectbox("Shade the areas by", names, index=None, placeholder="Nothing", **control)
     if study.target and study.is_store.any():

@@ -49,7 +49,7 @@ def steps_panel(workspace: Workspace, ranking: Ranking) -> None:
     if not (names := [name for name in findings if name in ranking.steps()]):
         note(ONE_SIDED)
         return
-    show_text(f"{steps_summary(findings)} {steps_source(ranking)}", "quiet")
+    show_text(f"{steps_summary(findings, ranking.sites)} {steps_source(ranking)}", "quiet")
     choice, summary = st.columns([1, 3], gap="medium", vertical_alignment="center")
     feature = choice.selectbox(
         "Feature",
