@@ -207,7 +207,7 @@ def ranking_page(tour: Tour, outcome: str, file: Path) -> None:
     with tour.step("Plan: save a scenario", "These two are the same"):
         tour.enter("Save the present state as", "First")
     open_view(page, "Plan")
-    tour.enter("Open", "10")
+    tour.enter("To open", "10")
     page.get_by_text("Open 10 sites").wait_for()
     with tour.step("Plan: compare scenarios", "The shortlists share"):
         open_view(page, "Scenarios")

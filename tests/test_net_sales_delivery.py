@@ -47,7 +47,8 @@ def test_every_file_gives_the_same_net_sales(rank):
     assert book["Transfers"]["Taken"].sum() == pytest.approx(
         picks["taken_from_stores"].sum(), rel=0.02
     )
-    assert book["Gain per pick"]["Adds"][:3].sum() == pytest.approx(picks["net"].sum(), rel=1e-4)
+    added = book["Plan"]["In the plan"].sum() - book["Plan"]["Alone"].iloc[-1]
+    assert book["Gain per pick"]["Adds"][:3].sum() == pytest.approx(added, rel=1e-4)
     assert book["Stores"].iloc[0][["Store", "After"]].tolist() == ["S03", 0]
     page = Path("a.html").read_text(encoding="utf-8")
     parts = ["shortlist", "how-much", "net-sales", "pick-1", "why", "how-sure", "appendix"]

@@ -16,7 +16,7 @@ from tests.documents import everything_in
 from tests.markets import city
 
 ENDINGS = ["csv", "xlsx", "geojson", "gpkg", "html", "map.html", "pptx"]
-RESULT = 1_234_567
+RESULT = 1_873_649
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def secrets_in(study, folder):
         study.export(path := folder / f"client.{ending}")
         content = everything_in(path.read_bytes())
         found |= {(ending, it.decode()) for it in re.findall(rb"SECRET[A-Z]{3,4}", content)}
-        if re.search(rb"1,?234,?567", content):
+        if re.search(rb"1,?873,?649", content):
             found.add((ending, "result"))
     return found
 
@@ -59,7 +59,8 @@ def test_a_removed_layer_is_gone_from_the_download(study, tmp_path, monkeypatch)
     study.with_layer(homes, name="customers").save(tmp_path / "a.ordmetric")
     project = Project(tmp_path / "a.ordmetric")
     stored = project.attachment(project.read().spec.layers[-1].attachment)
-    pieces = [stored[start : start + 40] for start in range(1000, len(stored) - 1000, 200)]
+    # The end of a Parquet file is much like that of any other.
+    pieces = [stored[start : start + 40] for start in range(200, len(stored) // 2, 200)]
     kept = b"".join(project.attachment(it.attachment) for it in study.spec.layers)
     pieces = [piece for piece in pieces if piece not in kept]
     assert any(piece in project.to_bytes() for piece in pieces)

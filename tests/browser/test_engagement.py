@@ -59,7 +59,7 @@ def test_from_a_workbook_to_a_printed_report(browser, page, server, shops, tmp_p
     expect(page.get_by_text("Open 8 sites")).to_be_visible()
     unfold(page, "Rules")
     # An emptied field must leave the eight picks, and not take its minimum.
-    enter(page, "Open", "")
+    enter(page, "To open", "")
     enter(page, "Apart (km)", "2")
     expect(page.locator(".st-key-left_out canvas").get_by_text("2 km apart").first).to_be_attached()
 

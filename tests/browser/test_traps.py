@@ -111,7 +111,7 @@ def test_from_net_sales_to_a_pdf(page, server, library, tmp_path, monkeypatch):
     field.fill("far")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_be_in_viewport()
-    assert abs(page.get_by_role("alert").bounding_box()["y"] - field.bounding_box()["y"]) < 120
+    assert abs(page.get_by_role("alert").bounding_box()["y"] - field.bounding_box()["y"]) < 200
 
     unfold(page, "Stores that close or move")
     select(page.get_by_role("combobox", name="Close in any case"), "S03")

@@ -61,7 +61,7 @@ def in_the_dashboard(counts_rivals):
     tab.go("plan").press("Make a plan").set("selectbox", "Aim", "net_sales")
     if not counts_rivals:
         tab.upload(Path("competitors.csv")).press("Use these competitors")
-    return tab.set("number_input", "Open", 4).set("text_input", "Apart (km)", "1.5")
+    return tab.set("number_input", "To open", 4).set("text_input", "Apart (km)", "1.5")
 
 
 @pytest.mark.parametrize("counts_rivals", [False, True], ids=["in the market", "as a layer too"])

@@ -72,7 +72,7 @@ class Page:
 def test_rules_are_entered_saved_and_kept(shops, clicks):
     page = Page(shops, clicks, "Plan")
     page.press("Make a plan")
-    page.set("number_input", "Open", 4)
+    page.set("number_input", "To open", 4)
     page.set("text_input", "Apart (km)", "1 mile")
     assert page.project.read().spec.rules.apart == 1609.344
     page.set("text_input", "Apart (km)", "1,1")

@@ -31,7 +31,7 @@ def held(project):
     ("place", "kind", "label", "value", "step"),
     [
         (("plan",), "selectbox", "Aim", "net_sales", "changing the aim"),
-        (("plan",), "number_input", "Open", 2, "changing the shortlist"),
+        (("plan",), "number_input", "To open", 2, "changing the shortlist"),
         (("plan",), "text_input", "Apart", "1", "setting the distance apart"),
         (("map", "method_menu"), "selectbox", "Method", "weighted_sum", "changing the method"),
         (("map", "method_menu"), "selectbox", "Learn", "", "removing the column to learn from"),

@@ -125,7 +125,7 @@ def test_the_report_presents_candidates_with_their_forecasts(euros):
     for row, thousands in picks:
         assert int(row) == GIANT or 1000 * int(thousands) == pytest.approx(TRUTH[int(row)], rel=0.1)
     summary = part(page, "summary")
-    assert '"revenue" at 50 sites' in summary and "1 pick lies outside" in part(page, "evidence")
+    assert '"revenue" at 50 sites' in summary and "1 pick lies outside" in summary
     flagged = part(page, f"pick-{[int(row) for row, _ in picks].index(GIANT) + 1}")
     nearest = TABLE["footfall"][:STORES].nlargest(5).index
     assert "footfall is far above" in flagged

@@ -54,7 +54,7 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
     assert pick.startswith(f"1 Shop {second} Id {key}")
     assert f"Strong {chance_text(chance)} chance of the top fifth 2 rank of 60" in pick
     assert "rank range" not in text.lower()
-    assert "score" not in pick and f"{ranking.values[second]:.2f}" in part(page, "ranks")
+    assert "score" not in pick and f"{ranking.values[second]:.2f}" in part(page, "scores")
     own, usual = shops["frontage"][second], shops["frontage"][:4].mean()
     assert f"frontage {own:g} {usual:.3g} {100 * own / usual:.0f}" in pick
     assert "Visit first." in pick and "Visit first." not in part(page, "pick-2")

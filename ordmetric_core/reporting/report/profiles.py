@@ -17,7 +17,6 @@ from ordmetric_core.planning.rules import distance
 from ordmetric_core.ranking.chances import tiers
 from ordmetric_core.ranking.contributions import explain_site, position_name
 from ordmetric_core.ranking.marks import Verdict
-from ordmetric_core.ranking.ranking import has_result
 from ordmetric_core.reporting.figures.map_picture import MapPicture
 from ordmetric_core.reporting.figures.maps import action_map
 from ordmetric_core.reporting.figures.reasons import contribution_figure
@@ -28,6 +27,7 @@ from ordmetric_core.reporting.prose.plan import ALONE, IN_PLAN, Card, PlanStory
 from ordmetric_core.reporting.prose.reasons import site_sentence, value_text, worth_of
 from ordmetric_core.reporting.prose.values import feature_text, level_or_number
 from ordmetric_core.reporting.report.charts import Chart
+from ordmetric_core.results.notices import has_result
 from ordmetric_core.results.results import StudyResults
 from ordmetric_core.sites.columns import Role
 from ordmetric_core.sites.table import display_names

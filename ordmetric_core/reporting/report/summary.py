@@ -54,6 +54,9 @@ def outcome_in_words(contents: Contents) -> str:
         f"{counted(len(sites.feature_columns), 'feature')}, "
         f"learning from {examples_in_words(study.ranking)}."
     )
+    if flagged := sum(bool(pick.warning) for pick in contents.picks):
+        lie = "lie" if flagged > 1 else "lies"
+        said += f" {counted(flagged, 'pick')} {lie} outside the stores' experience."
     if study.spec.has_plan or not count:
         return said
     best = f"the best {count:,} candidates" if count > 1 else "the best candidate"
@@ -106,7 +109,7 @@ def action_table(contents: Contents) -> pd.DataFrame:
 
 
 def uncertainty_in_words(picks: list[Profile]) -> str:
-    """The picks' chances and tiers, and how many are flagged."""
+    """The picks' chances and tiers."""
     if not picks:
         return ""
     chances, counts = [pick.chance or 0.0 for pick in picks], Counter(pick.tier for pick in picks)
@@ -122,9 +125,6 @@ def uncertainty_in_words(picks: list[Profile]) -> str:
             if (count := counts[tier])
         ]
         text = f"The picks' chances of being in the top fifth are {span}: {listed(parts)}."
-    if flagged := sum(bool(pick.warning) for pick in picks):
-        lie = "lie" if flagged > 1 else "lies"
-        text += f" {counted(flagged, 'pick')} {lie} outside the stores' experience."
     return text
 
 

@@ -40,14 +40,14 @@ def aim_controls(workspace: Workspace) -> None:
     first, second = st.columns(2, gap="xsmall")
     limit = ", at most" if rules.aim == "profit" else ""
     count = stored_count("rule_count", rules.count, lambda new: set_rule(workspace, count=new))
-    first.number_input(f"Open{limit}", min_value=0, step=1, **count)
+    first.number_input(f"To open{limit}", min_value=0, step=1, **count)
 
     def close(count: int) -> None:
         change(lambda old: with_usual_market(old).changed(rules={"closures": count}))
 
     if has_market:
         closures = stored_count("rule_closures", rules.closures, close)
-        second.number_input(f"Close{limit}", min_value=0, step=1, **closures)
+        second.number_input(f"To close{limit}", min_value=0, step=1, **closures)
 
 
 def actions_controls(workspace: Workspace) -> None:
