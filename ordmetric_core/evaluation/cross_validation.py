@@ -12,7 +12,7 @@ from ordmetric_core.evaluation.folds import Fold, TrialPlan
 from ordmetric_core.messages import Message
 from ordmetric_core.progress import Monitor, Progress, as_monitor, no_progress
 from ordmetric_core.ranking.forecasts import USUAL_LEVEL
-from ordmetric_core.ranking.methods.base import Examples, Model
+from ordmetric_core.ranking.methods.base import Examples, Model, Results
 from ordmetric_core.ranking.ranking import Ranker, Ranking
 
 BASELINE, BASELINE_LABEL = "weighted_sum", "Equal weights"
@@ -40,17 +40,24 @@ def predict(
     ranker: Ranker,
     progress: Progress = no_progress,
     ranking: Ranking | None = None,
+    recast: Callable[[Model, Examples | Results], Model] = lambda model, _: model,
 ) -> Predictions:
-    """Learn as the ranking did, in each fold. A ``ranking`` at hand may spare a fit."""
+    """Learn as the ranking did, in each fold. A ``ranking`` at hand may spare a fit.
+
+    ``recast`` makes what is tested from a fold's model, and from what that learned.
+    """
     if ranking and not trial.parts:
         return Predictions(ranking.values, messages=ranking.model.messages)
 
     def fit(fold: Fold, monitor: Monitor) -> Model:
-        if trial.target is None:
-            return ranker.fit(ranker.prepared.examples(fold.marks), monitor)
-        results = ranker.results(fold.marks, _training_rows(trial, fold))
-        assert results
-        return ranker.fit_results(results, monitor)
+        known: Any = (
+            ranker.results(fold.marks, _training_rows(trial, fold))
+            if trial.target
+            else ranker.prepared.examples(fold.marks)
+        )
+        if (key := (ranker, fold.rows.tobytes())) not in trial.models:
+            trial.models[key] = (ranker.fit_results if trial.target else ranker.fit)(known, monitor)
+        return recast(trial.models[key], known)
 
     return _in_folds(trial, ranker, fit, progress)
 

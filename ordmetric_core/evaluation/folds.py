@@ -4,8 +4,9 @@ The plan depends on no method, so that all methods are judged in the same way.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -45,6 +46,8 @@ class TrialPlan:
         The rows that are hidden together. With none, the ranking is tested as it stands.
     ends : Ends or None
         The marks that came from the two ends of the truth's column.
+    models : dict
+        Those fitted so far, by ranker and hidden rows. The scorecard's test uses them again.
     """
 
     prepared: PreparedSites
@@ -53,6 +56,7 @@ class TrialPlan:
     held: HeldOut
     parts: tuple[Rows, ...] = ()
     ends: Ends | None = None
+    models: dict[tuple[object, bytes], Any] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def result_rows(self) -> Rows:

@@ -87,7 +87,7 @@ def check_scorecard(
     if evidence.trial is None:
         pairs = choose_pairs(ranking.prepared.examples(ranking.marks))
         return Accuracy(leave_pair_out(ranker, pairs, progress), evidence)
-    scores = predict(evidence.trial, ranker, progress).scores
+    scores = predict(evidence.trial, ranking.ranker, progress, recast=ranker.card).scores
     return Accuracy(measure_all(evidence.trial.held, [scores], evidence.top)[0], evidence)
 
 
@@ -99,12 +99,9 @@ class _OnPaper(Ranker):
         self._weighing = Weighing(ranking)
 
     def fit(self, examples: Examples, monitor: Monitor | None = None) -> Model:
-        return self._card(super().fit(examples, monitor), examples)
+        return self.card(super().fit(examples, monitor), examples)
 
-    def fit_results(self, results: Results, monitor: Monitor | None = None) -> Model:
-        return self._card(super().fit_results(results, monitor), results)
-
-    def _card(self, model: Model, known: Examples | Results) -> Scorecard:
+    def card(self, model: Model, known: Examples | Results) -> Scorecard:
         steps = learn_steps(self.prepared.features, known, sweeps=_SWEEPS_IN_A_FOLD)
         return _scorecard(self._weighing.of_features(model, steps), steps)
 

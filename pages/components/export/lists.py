@@ -40,6 +40,8 @@ def list_downloads(workspace: Workspace) -> None:
         f"{which}: your own columns, with rank, score, chance, main reasons and any forecast "
         "added. The Excel workbook has sheets for the marks and the method too."
     )
+    if study.spec.target and not only_shortlist:
+        st.caption("A list of all sites holds every store's result.")
     if messages := study.messages:
         with st.expander(
             f"{counted(len(messages), 'notice')}", expanded=len(messages) <= _FEW_NOTICES

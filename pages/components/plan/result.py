@@ -56,9 +56,8 @@ def plan_panel(workspace: Workspace) -> None:
             story.actions.drop(columns=["Its sales", "Its demand", "Payback"], errors="ignore")
         )
         if budget := plan.rules.budget:
-            show_text(
-                f"Spent of the budget: {amount(plan.spent)} of {amount(budget.limit)}.", "plain"
-            )
+            say = story.money_units.rough if plan.priced and not budget.column else amount
+            show_text(f"Spent of the budget: {say(plan.spent)} of {say(budget.limit)}.", "plain")
         show_text(f"{story.breakdown} {story.proof}", "quiet")
         for message in workspace.study.plan_messages:
             note(message, "warning" if bearing(message) is Bearing.HEADLINE else "info")
@@ -159,7 +158,7 @@ def each_closure_panel(workspace: Workspace) -> None:
     plain_table(
         {
             name: (
-                cells.array,
+                cells.array if name == "Store" else units.rounded(cells.to_numpy()),
                 name
                 if name == "Store"
                 else number(name, format="localized", step=10.0 ** -max(units.most_decimals, 0)),

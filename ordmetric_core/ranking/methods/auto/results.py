@@ -123,7 +123,11 @@ class ResultsFit(Forecaster):
     def tree_scores(self, encoded: Features) -> Floats:
         """The trees' part of the scores."""
         batches = gen_batches(len(encoded), 8 * _BATCH)
-        parts = [self._trees.predict(self.design.for_trees(encoded.take(b))) for b in batches]
+        parts, trees = [], self._trees.estimators_
+        for batch in batches:
+            # The forest's own predict costs several times as much on a few rows.
+            X = np.ascontiguousarray(self.design.for_trees(encoded.take(batch)), np.float32)
+            parts.append(sum(tree.tree_.predict(X)[:, 0] for tree in trees) / len(trees))
         return np.asarray(self._tree_weight * np.concatenate(parts))
 
     def forecast(self, features: Features, scores: Floats, level: float) -> Floats:
