@@ -62,7 +62,10 @@ def test_a_full_report_matches_the_ranking_the_rules_and_the_evidence(shops, cli
     assert f"1 Shop {best} {study.picks.left_out[0][1]}" in part(page, "left-out")
     evidence = ranking_evidence(ranking, {})
     assert "60 known sites" in part(page, "summary")
-    assert f"{evidence.measures.auroc:.3f} {evidence.baseline.auroc:.3f}" in part(page, "evidence")
+    assert (
+        f"{evidence.measures.auroc:.3f} {evidence.baseline.auroc:.3f}"
+        in text.partition("Appendix")[2]
+    )
     assert re.search(r"scorecard 0\.\d\d .*full model .*equal weights", part(page, "scorecard"))
     assert study.record["fingerprint"] in part(page, "settings")
 
