@@ -29,7 +29,7 @@ _APPS = {
 }
 _MARKS = 8
 # The least speed-up, by number of sites.
-_TARGETS = {20_000: 12, 200_000: 35}
+_TARGETS = {20_000: 18, 200_000: 35}
 _MOST_FOR_MANY_PEER_CLICKS = 50_000
 
 # The clock starts as the button goes down. It stops two frames after the new colours were drawn,

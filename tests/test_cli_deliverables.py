@@ -176,3 +176,13 @@ def test_scored_sites_record_the_model_that_scored_them():
     assert {"similar_sites", "warning"} < set(scored)
     features = [read_sites(name).feature_columns for name in ("shops.csv", "scored.csv")]
     assert features[0] == features[1]
+
+
+def test_a_failed_save_leaves_the_earlier_list(monkeypatch, capsys):
+    def full_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    Path("list.csv").write_text("earlier")
+    monkeypatch.setattr("ordmetric_core.storage.project.write_atomically", full_disk)
+    assert main([*RANK, "--out=list.csv", "--save=a.ordmetric"]) == 2
+    assert "No space" in capsys.readouterr().err and Path("list.csv").read_text() == "earlier"

@@ -4,6 +4,7 @@ A project stores no model: fitting is repeatable, so its inputs are enough. Noth
 background job. Slow steps are methods that take a callback, and the dashboard runs them as jobs.
 """
 
+import secrets
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
@@ -33,7 +34,7 @@ from ordmetric_core.evaluation.truth import Truth, read_truth, truth_column
 from ordmetric_core.features.hexagons import resolution_of
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
-from ordmetric_core.features.surroundings import Surroundings
+from ordmetric_core.features.surroundings import Surroundings, check_placed
 from ordmetric_core.history.backtest import Backtest, backtest
 from ordmetric_core.history.levels import History
 from ordmetric_core.history.notices import history_notices
@@ -135,6 +136,23 @@ class StudyResults:
 
     def keeping_features(self) -> Self:
         return self._changed(keeps_features=True)
+
+    def with_layer_data(self, layer: Layer, data: LayerData) -> Self:
+        """The layer takes the place of any of the same name."""
+        if not (data.streets or layer.is_register):  # which the sites may be placed by
+            check_placed(self._table)
+        for column in layer.columns:
+            data.numbers(column) if column in (*layer.sums, *layer.means) else data.cells(column)
+        layer = layer.changed(attachment=f"layer {secrets.token_hex(16)}")
+        sources = replace(self.sources, layers={**self.sources.layers, layer.attachment: data})
+        return self._changed(
+            spec=self.spec.with_layers([*self.spec.layers, layer]), sources=sources
+        )
+
+    @property
+    def _table(self) -> Sites:
+        """The sites, without waiting for features."""
+        return self.sources.load_sites()
 
     def holding(self, ranking: Ranking, is_stale: bool = False) -> Self:
         """With a ranking that was trained elsewhere."""

@@ -16,7 +16,6 @@ from ordmetric_core.cache import Cache, digest
 from ordmetric_core.errors import InputError
 from ordmetric_core.features.layer_use import Layer
 from ordmetric_core.features.layers import LayerData
-from ordmetric_core.features.surroundings import check_placed
 from ordmetric_core.geo.systems import NO_MAP
 from ordmetric_core.history.choices import HistoryChoices
 from ordmetric_core.history.layout import find_layout
@@ -269,18 +268,6 @@ class Study(StudyResults):
             layer = layer.after(before)
         return self.with_layer_data(layer if count is None else layer.changed(counts=count), data)
 
-    def with_layer_data(self, layer: Layer, data: LayerData) -> Self:
-        """The layer takes the place of any of the same name."""
-        if not (data.streets or layer.is_register):  # which the sites may be placed by
-            check_placed(self._table)
-        for column in layer.columns:
-            data.numbers(column) if column in (*layer.sums, *layer.means) else data.cells(column)
-        layer = layer.changed(attachment=f"layer {secrets.token_hex(16)}")
-        sources = replace(self.sources, layers={**self.sources.layers, layer.attachment: data})
-        return self._changed(
-            spec=self.spec.with_layers([*self.spec.layers, layer]), sources=sources
-        )
-
     def with_city(
         self,
         candidates: Source | pd.DataFrame | None = None,
@@ -347,7 +334,8 @@ class Study(StudyResults):
         A dict gives each its weight. ``competitors`` and ``visits`` are layers' names or sources.
         """
         amounts = {layer.name: self.layer_data(layer).amounts for layer in self.spec.layers}
-        study, parts, layers = self, choosing.demand_parts(amounts, demand), {}
+        study, parts = self, choosing.demand_parts(amounts, demand)
+        layers: dict[str, Any] = {}
         for use, source in (("competitors", competitors), ("visits", visits)):
             if isinstance(source, str) and source in amounts:
                 layers[use] = source
@@ -499,11 +487,6 @@ class Study(StudyResults):
         With a shortlist, a list holds only its picks, unless ``all_sites``.
         """
         write_deliverable(self, Path(path).expanduser(), all_sites, progress)
-
-    @property
-    def _table(self) -> Sites:
-        """The sites, without waiting for features."""
-        return self.sources.load_sites()
 
     def __repr__(self) -> str:
         parts = [counted(len(self._table), "site"), counted(len(self.marks), "mark")]

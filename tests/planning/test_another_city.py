@@ -35,3 +35,17 @@ def test_the_verdict_says_whether_it_travels(slopes, travels):
     if travels:
         best = study.shortlist(1).table.index[0]
         assert offers.set_index("id")["footfall"].rank(ascending=False)[best] <= 3
+
+
+def test_the_new_citys_layer_extends_the_old_one():
+    def homes(sites):
+        return sites[["lat", "lon"]].assign(people=100)
+
+    stores = pd.concat([town(0, 0.4), town(1, 0.4)], ignore_index=True)
+    offers = town(6, 0.4).drop(columns="revenue")
+    before = Study(stores).learn_from("revenue").with_layer(homes(stores), sum=["people"])
+    after = before.with_city(offers, [homes(offers[:10]), homes(offers[10:])])
+    (feature,) = after.sites.derived
+    people = after.sites.values(feature)
+    assert len(after.spec.layers) == 1 and (people[50:] >= 100).all()
+    assert people[:50].tolist() == before.sites.values(feature).tolist()

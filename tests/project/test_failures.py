@@ -10,6 +10,7 @@ from contextlib import closing
 
 import pytest
 
+from ordmetric_core import InputError, Study
 from ordmetric_core.ranking.marks import Mark, Verdict
 from ordmetric_core.resources import APP_FOLDER
 from ordmetric_core.storage import database
@@ -178,3 +179,15 @@ def test_the_draft_of_a_killed_writer_is_removed_once_it_is_old(tmp_path, shops)
     os.utime(old, (0, 0))
     project = Project.create(Library(tmp_path).new_path(), "Shops", shops)
     assert set(tmp_path.iterdir()) == {new, project.path}
+
+
+def test_a_size_limit_is_not_called_damage(shops, tmp_path, monkeypatch):
+    connect = sqlite3.connect
+
+    def with_a_low_limit(*arguments, **options):
+        (database := connect(*arguments, **options)).setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 2000)
+        return database
+
+    monkeypatch.setattr(sqlite3, "connect", with_a_low_limit)
+    with pytest.raises(InputError, match="too large"):
+        Study(shops).save(tmp_path / "a.ordmetric")
