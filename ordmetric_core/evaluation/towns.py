@@ -21,19 +21,20 @@ _MOST_GROUPS, _DISTRICTS, _MOST_CLUSTERED = 6, 4, 3000
 def towns_of(positions: Floats) -> tuple[Rows, bool]:
     """Each position's town, and whether there are several. A lone one is cut into districts."""
     # Positions in one square kilometre count as one, which keeps large tables quick.
-    side = 1000.0
-    while len(np.unique(in_space(positions) // side, axis=0)) > _MOST_CLUSTERED:
+    points, side = in_space(positions), 1000.0
+    while True:
+        corners, cells = np.unique(points // side, axis=0, return_inverse=True)
+        if len(corners) <= _MOST_CLUSTERED:
+            break
         side *= 1.5
-    corners, cells = np.unique(in_space(positions) // side, axis=0, return_inverse=True)
     places, cells = corners * side, cells.ravel()
     if len(places) < 2:
         return cells, False
     towns = fcluster(linkage(places, "single"), _SAME_TOWN, "distance")[cells] - 1
     if np.bincount(towns).max() <= (1 - _LEAST_REST) * len(towns):
         return towns.astype(np.intp), True
-    return fcluster(linkage(places, "ward"), _DISTRICTS, "maxclust").astype(np.intp)[
-        cells
-    ] - 1, False
+    districts = fcluster(linkage(places, "ward"), _DISTRICTS, "maxclust")[cells] - 1
+    return districts.astype(np.intp), False
 
 
 def town_test(ranking: Ranking, progress: Progress) -> tuple[Evidence | None, Message]:
